@@ -1,0 +1,135 @@
+use crate::error::{check_finite, check_index, check_len};
+use crate::{CycleRange, Outcome, Result, Run};
+
+/// Runs for an [`Engine`](super::Engine): each has a start state and clamps, in activation units.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    size: usize,
+    starts: Vec<f64>,
+    /// Empty for as long as every run's a⁰ is its start.
+    anchors: Vec<f64>,
+    clamps: Vec<(usize, f64)>,
+    /// Where each run's clamps end.
+    clamp_ends: Vec<usize>,
+}
+
+/// The results of a [`Batch`], in its order and in activation units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Runs {
+    pub(super) size: usize,
+    pub(super) states: Vec<f64>,
+    pub(super) endings: Vec<Ending>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Ending {
+    pub(super) outcome: Outcome,
+    pub(super) steps: usize,
+    pub(super) range: Option<Box<CycleRange>>,
+}
+
+impl Batch {
+    /// An empty batch for a map of `size` concepts.
+    pub fn new(size: usize) -> Self {
+        Self { size, starts: vec![], anchors: vec![], clamps: vec![], clamp_ends: vec![] }
+    }
+
+    /// Runs without clamps, from start states that lie end to end.
+    pub fn from_starts(size: usize, starts: Vec<f64>) -> Result<Self> {
+        let runs = starts.len().div_ceil(size.max(1));
+        check_len("start values", runs * size, starts.len())?;
+        check_values(&starts)?;
+        Ok(Self { starts, clamp_ends: vec![0; runs], ..Self::new(size) })
+    }
+
+    /// Adds a run whose `(concept, level)` clamps hold from step 0.
+    pub fn push(&mut self, start: &[f64], clamps: &[(usize, f64)]) -> Result<()> {
+        let first = self.starts.len();
+        self.push_anchored(start, start, clamps)?;
+        clamps.iter().for_each(|&(concept, level)| self.starts[first + concept] = level);
+        Ok(())
+    }
+
+    /// Adds a run that begins exactly at `first`, has `anchor` for the a⁰ of its step, and is
+    /// clamped after each step. Of two clamps on one concept, the later wins.
+    pub fn push_anchored(
+        &mut self,
+        first: &[f64],
+        anchor: &[f64],
+        clamps: &[(usize, f64)],
+    ) -> Result<()> {
+        for state in [first, anchor] {
+            check_len("start values", self.size, state.len())?;
+            check_values(state)?;
+        }
+        for &(concept, level) in clamps {
+            check_index(concept, self.size)?;
+            check_finite(|| "a clamp".into(), level)?;
+        }
+        if !self.anchors.is_empty() || first != anchor {
+            self.anchors.extend_from_slice(&self.starts[self.anchors.len()..]);
+            self.anchors.extend_from_slice(anchor);
+        }
+        self.starts.extend_from_slice(first);
+        self.clamps.extend_from_slice(clamps);
+        self.clamp_ends.push(self.clamps.len());
+        Ok(())
+    }
+
+    /// The number of runs.
+    pub fn len(&self) -> usize {
+        self.clamp_ends.len()
+    }
+
+    /// Whether there are no runs.
+    pub fn is_empty(&self) -> bool {
+        self.clamp_ends.is_empty()
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The state in which a run begins. Like indexing, it panics if there is no such run.
+    pub fn start(&self, run: usize) -> &[f64] {
+        &self.starts[run * self.size..][..self.size]
+    }
+
+    /// A run's a⁰. Like indexing, it panics if there is no such run.
+    pub fn anchor(&self, run: usize) -> &[f64] {
+        let anchors = if self.anchors.is_empty() { &self.starts } else { &self.anchors };
+        &anchors[run * self.size..][..self.size]
+    }
+
+    /// A run's clamps. Like indexing, it panics if there is no such run.
+    pub fn clamps(&self, run: usize) -> &[(usize, f64)] {
+        let start = run.checked_sub(1).map_or(0, |before| self.clamp_ends[before]);
+        &self.clamps[start..self.clamp_ends[run]]
+    }
+}
+
+impl Runs {
+    /// The state of each run, as [`Run::state`] describes it.
+    pub fn states(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        self.states.chunks_exact(self.size)
+    }
+
+    /// The outcome of each run.
+    pub fn outcomes(&self) -> impl ExactSizeIterator<Item = Outcome> {
+        self.endings.iter().map(|ending| ending.outcome)
+    }
+
+    /// A copy of each whole result.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Run> {
+        self.states().zip(&self.endings).map(|(state, ending)| Run {
+            outcome: ending.outcome,
+            steps: ending.steps,
+            state: state.to_vec(),
+            range: ending.range.as_deref().cloned(),
+        })
+    }
+}
+
+fn check_values(values: &[f64]) -> Result<()> {
+    values.iter().try_for_each(|&value| check_finite(|| "a start value".into(), value))
+}

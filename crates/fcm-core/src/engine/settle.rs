@@ -1,0 +1,186 @@
+//! Runs a tile until each of its runs has an outcome.
+//!
+//! Each step is compared with the one before, for fixed points, and with a snapshot, for cycles.
+//! Snapshots are renewed at growing intervals, as in Brent's method, so no history is kept.
+
+use std::ops::Range;
+
+use super::Stop;
+use super::batch::Ending;
+use super::cycle::{Lap, SHARPNESS, Verdict};
+use super::tile::{Tile, narrow};
+use crate::Outcome;
+use crate::simd::{Aligned, GROUP, close_lanes};
+
+/// The fewest steps between two snapshots. Later they are a quarter of the steps so far apart.
+const FIRST_INTERVAL: usize = 8;
+
+pub(super) struct Settler<'a> {
+    tile: Tile<'a>,
+    stop: Stop,
+    snapshot: Aligned,
+    /// All bits set for each lane whose run has no outcome yet.
+    live: Vec<u64>,
+    live_count: usize,
+    /// Lanes that are walking a lap. The laps themselves are kept by run, for their storage.
+    lapping: Vec<usize>,
+    is_lapping: Vec<bool>,
+    laps: Vec<Lap>,
+    step_witnesses: Vec<usize>,
+    snapshot_witnesses: Vec<usize>,
+    lanes: Vec<usize>,
+    stack: Vec<f64>,
+}
+
+/// Where the results of one tile go.
+pub(super) struct Results<'a> {
+    pub(super) runs: Range<usize>,
+    pub(super) size: usize,
+    pub(super) states: &'a mut [f64],
+    pub(super) endings: &'a mut [Ending],
+}
+
+impl<'a> Settler<'a> {
+    /// `rows` is the number of concepts times the number of lags.
+    pub(super) fn new(tile: Tile<'a>, rows: usize, capacity: usize, stop: Stop) -> Self {
+        let width = capacity.next_multiple_of(GROUP);
+        Self {
+            tile,
+            stop,
+            snapshot: Aligned::zeros(rows * width),
+            live: Vec::with_capacity(width),
+            live_count: 0,
+            lapping: Vec::with_capacity(width),
+            is_lapping: vec![false; width],
+            laps: vec![Lap::default(); width],
+            step_witnesses: vec![0; width],
+            snapshot_witnesses: vec![0; width],
+            lanes: Vec::with_capacity(width),
+            stack: vec![0.0; rows],
+        }
+    }
+
+    pub(super) fn settle(&mut self, mut results: Results<'_>) {
+        self.tile.load(results.runs.clone());
+        self.mark_all_live();
+        self.lapping.clear();
+        self.is_lapping.fill(false);
+        let mut snapshot_step = 0;
+        self.take_snapshot();
+        for step in 1..=self.stop.max_steps {
+            self.tile.step();
+            self.retire_fixed_points(step, &mut results);
+            self.walk_laps(step, &mut results);
+            if self.live_count == 0 {
+                return;
+            }
+            let age = step - snapshot_step;
+            if age >= 2 {
+                self.begin_laps(age, &results);
+            }
+            if age >= FIRST_INTERVAL.max(snapshot_step / 4) {
+                snapshot_step = step;
+                self.take_snapshot();
+            }
+            self.narrow_if_worthwhile();
+        }
+        for lane in 0..self.tile.runs().len() {
+            if self.live[lane] != 0 {
+                self.retire(lane, Outcome::Undecided, self.stop.max_steps, &mut results);
+            }
+        }
+    }
+
+    fn retire_fixed_points(&mut self, step: usize, results: &mut Results<'_>) {
+        self.lanes.clear();
+        let states = [self.tile.current(), self.tile.previous()];
+        close_lanes(
+            states,
+            self.stop.tolerance,
+            &self.live,
+            &mut self.step_witnesses,
+            &mut self.lanes,
+        );
+        for index in 0..self.lanes.len() {
+            self.retire(self.lanes[index], Outcome::FixedPoint, step, results);
+        }
+    }
+
+    fn begin_laps(&mut self, length: usize, results: &Results<'_>) {
+        self.lanes.clear();
+        let current = self.tile.current();
+        let states = [current, &self.snapshot[..current.len()]];
+        let tolerance = self.stop.tolerance.min(SHARPNESS);
+        close_lanes(states, tolerance, &self.live, &mut self.snapshot_witnesses, &mut self.lanes);
+        for &lane in &self.lanes {
+            let slot = self.tile.runs()[lane] - results.runs.start;
+            if !std::mem::replace(&mut self.is_lapping[slot], true) {
+                self.tile.read(lane, &mut self.stack);
+                self.laps[slot].begin(length, &self.stack, results.size);
+                self.lapping.push(lane);
+            }
+        }
+    }
+
+    fn walk_laps(&mut self, step: usize, results: &mut Results<'_>) {
+        for index in (0..self.lapping.len()).rev() {
+            let lane = self.lapping[index];
+            let slot = self.tile.runs()[lane] - results.runs.start;
+            if self.live[lane] != 0 {
+                self.tile.read(lane, &mut self.stack);
+                match self.laps[slot].walk(&self.stack, self.stop.tolerance) {
+                    Verdict::Unfinished => continue,
+                    Verdict::NoCycle => {}
+                    Verdict::Cycle { period } => {
+                        self.retire(lane, Outcome::Cycle { period }, step, results);
+                    }
+                }
+            }
+            self.is_lapping[slot] = false;
+            self.lapping.swap_remove(index);
+        }
+    }
+
+    #[inline]
+    fn retire(&mut self, lane: usize, outcome: Outcome, steps: usize, results: &mut Results<'_>) {
+        let (slot, size) = (self.tile.runs()[lane] - results.runs.start, results.size);
+        let state = &mut results.states[slot * size..][..size];
+        let range = if let Outcome::Cycle { .. } = outcome {
+            Some(Box::new(self.laps[slot].finish(state)))
+        } else {
+            self.tile.read(lane, state);
+            None
+        };
+        results.endings[slot] = Ending { outcome, steps, range };
+        self.live[lane] = 0;
+        self.live_count -= 1;
+    }
+
+    /// Narrowing costs about as much as a step of a small map, so it waits for a real saving.
+    fn narrow_if_worthwhile(&mut self) {
+        let width = self.tile.width();
+        if 2 * self.live_count.next_multiple_of(GROUP) > width {
+            return;
+        }
+        self.lanes.clear();
+        self.lanes.extend((0..width).filter(|&lane| self.live[lane] != 0));
+        narrow(&mut self.snapshot[..self.tile.current().len()], width, &self.lanes);
+        for lane in &mut self.lapping {
+            *lane = self.lanes.partition_point(|kept| kept < lane);
+        }
+        self.tile.keep(&self.lanes);
+        self.mark_all_live();
+    }
+
+    fn mark_all_live(&mut self) {
+        self.live_count = self.tile.runs().len();
+        self.live.clear();
+        self.live.resize(self.live_count, u64::MAX);
+        self.live.resize(self.tile.width(), 0);
+    }
+
+    fn take_snapshot(&mut self) {
+        let current = self.tile.current();
+        self.snapshot[..current.len()].copy_from_slice(current);
+    }
+}

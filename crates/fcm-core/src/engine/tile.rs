@@ -1,0 +1,136 @@
+//! A few dozen runs that go through their steps together.
+
+use std::ops::Range;
+
+use super::Batch;
+use super::kernel::Kernel;
+use crate::simd::{Aligned, GROUP};
+
+/// States are stored concept by concept, with one lane of each row for each run. With several lags
+/// the older states follow as further rows, so that one step of the stack is first-order.
+#[derive(Debug)]
+pub(super) struct Tile<'a> {
+    kernel: &'a Kernel,
+    batch: &'a Batch,
+    /// The batch's run in each lane. Lanes beyond these only pad the row.
+    runs: Vec<usize>,
+    width: usize,
+    current: Aligned,
+    previous: Aligned,
+    anchor: Aligned,
+    /// Positions in `current`, with the level held there.
+    clamps: Vec<(usize, f64)>,
+    scratch: Vec<f64>,
+}
+
+impl<'a> Tile<'a> {
+    /// Room for `capacity` runs. Nothing grows after this but the list of clamps, on loading.
+    pub(super) fn new(kernel: &'a Kernel, batch: &'a Batch, capacity: usize) -> Self {
+        let state = kernel.size * capacity.next_multiple_of(GROUP);
+        Self {
+            kernel,
+            batch,
+            runs: Vec::with_capacity(capacity),
+            width: 0,
+            current: Aligned::zeros(kernel.lags * state),
+            previous: Aligned::zeros(kernel.lags * state),
+            anchor: Aligned::zeros(if kernel.uses_anchor() { state } else { 0 }),
+            clamps: Vec::new(),
+            scratch: vec![0.0; kernel.scratch_len()],
+        }
+    }
+
+    pub(super) fn load(&mut self, runs: Range<usize>) {
+        self.width = runs.len().next_multiple_of(GROUP);
+        self.runs.clear();
+        self.runs.extend(runs.clone());
+        for lane in 0..self.width {
+            let run = (runs.start + lane).min(runs.end - 1);
+            write_lane(&mut self.current, self.width, lane, self.batch.start(run));
+            if self.kernel.uses_anchor() {
+                write_lane(&mut self.anchor, self.width, lane, self.batch.anchor(run));
+            }
+        }
+        // Before step 0, a run is taken to have stood at its start.
+        let state = self.kernel.size * self.width;
+        for lag in 1..self.kernel.lags {
+            self.current.copy_within(..state, lag * state);
+        }
+        self.place_clamps();
+    }
+
+    pub(super) fn step(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+        let (state, stack) = (self.kernel.size * self.width, self.stack_len());
+        let (next, older) = self.current[..stack].split_at_mut(state);
+        self.kernel.step(&self.previous[..stack], &self.anchor, next, &mut self.scratch);
+        older.copy_from_slice(&self.previous[..stack - state]);
+        for &(at, level) in &self.clamps {
+            next[at] = level;
+        }
+    }
+
+    /// Drops every lane but `kept`, which ascend, and narrows the rows to fit.
+    pub(super) fn keep(&mut self, kept: &[usize]) {
+        let (state, stack) = (self.kernel.size * self.width, self.stack_len());
+        narrow(&mut self.current[..stack], self.width, kept);
+        if self.kernel.uses_anchor() {
+            narrow(&mut self.anchor[..state], self.width, kept);
+        }
+        kept.iter().enumerate().for_each(|(lane, &old)| self.runs[lane] = self.runs[old]);
+        self.runs.truncate(kept.len());
+        self.width = kept.len().next_multiple_of(GROUP);
+        self.place_clamps();
+    }
+
+    pub(super) fn runs(&self) -> &[usize] {
+        &self.runs
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(super) fn current(&self) -> &[f64] {
+        &self.current[..self.stack_len()]
+    }
+
+    pub(super) fn previous(&self) -> &[f64] {
+        &self.previous[..self.stack_len()]
+    }
+
+    /// Copies as many rows of a lane as `state` holds.
+    pub(super) fn read(&self, lane: usize, state: &mut [f64]) {
+        read_lane(&self.current, self.width, lane, state);
+    }
+
+    fn stack_len(&self) -> usize {
+        self.kernel.lags * self.kernel.size * self.width
+    }
+
+    fn place_clamps(&mut self) {
+        self.clamps.clear();
+        for (lane, &run) in self.runs.iter().enumerate() {
+            let place = |&(concept, level)| (concept * self.width + lane, level);
+            self.clamps.extend(self.batch.clamps(run).iter().map(place));
+        }
+    }
+}
+
+pub(super) fn read_lane(rows: &[f64], width: usize, lane: usize, state: &mut [f64]) {
+    state.iter_mut().enumerate().for_each(|(row, value)| *value = rows[row * width + lane]);
+}
+
+pub(super) fn write_lane(rows: &mut [f64], width: usize, lane: usize, state: &[f64]) {
+    state.iter().enumerate().for_each(|(row, &value)| rows[row * width + lane] = value);
+}
+
+/// Packs the `kept` lanes into narrower rows, in place: no value moves to a later position.
+pub(super) fn narrow(rows: &mut [f64], width: usize, kept: &[usize]) {
+    let narrow_width = kept.len().next_multiple_of(GROUP);
+    for row in 0..rows.len() / width {
+        let (from, to) = (row * width, row * narrow_width);
+        kept.iter().enumerate().for_each(|(lane, &old)| rows[to + lane] = rows[from + old]);
+        rows[to + kept.len()..to + narrow_width].fill(0.0);
+    }
+}

@@ -1,0 +1,219 @@
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::error::check_index;
+use crate::step::{incoming_magnitudes, kept_weights};
+use crate::{Batch, Engine, Error, Map, Outcome, Result, Run, Scenario, Settings, Stop};
+
+/// The largest nudge, as a share of the activation's range.
+const NUDGE: f64 = 0.005;
+/// About how many values [`Simulator::run_each`] holds at a time.
+const CHUNK_VALUES: usize = 1 << 18;
+
+/// Runs scenarios on a map, in the user's units, beside its baseline.
+///
+/// If the default start is an unstable fixed point, as 0 often is under tanh, every run begins a
+/// small seeded nudge away from it: see [`is_nudged`](Self::is_nudged). Start values that the
+/// caller gave are never changed, and neither is the a⁰ of the quasi-nonlinear rule.
+#[derive(Debug)]
+pub struct Simulator<'a> {
+    map: &'a Map,
+    settings: Settings,
+    engine: Engine,
+    /// Where concepts start unless a scenario says otherwise, in activation units.
+    start: Vec<f64>,
+    nudged_start: Option<Vec<f64>>,
+    held_sources: Vec<usize>,
+    baseline: Run,
+}
+
+impl<'a> Simulator<'a> {
+    /// Checks the settings, prepares the map and runs its baseline.
+    pub fn new(map: &'a Map, settings: &Settings) -> Result<Self> {
+        let mut simulator = Self {
+            map,
+            settings: settings.clone(),
+            engine: Engine::new(map, settings)?,
+            start: Vec::new(),
+            nudged_start: None,
+            held_sources: held_sources(map, settings)?,
+            baseline: Run { outcome: Outcome::Undecided, steps: 0, state: Vec::new(), range: None },
+        };
+        let (low, high) = settings.activation.range();
+        simulator.start = match settings.conventions.start {
+            Some(value) => (0..map.size())
+                .map(|concept| simulator.to_activation("start", concept, value))
+                .collect::<Result<_>>()?,
+            None => vec![low.midpoint(high); map.size()],
+        };
+        if settings.conventions.start.is_none() {
+            simulator.nudged_start = simulator.nudge_if_unstable(NUDGE * (high - low))?;
+        }
+        simulator.baseline = simulator.run(&Scenario::default())?;
+        Ok(simulator)
+    }
+
+    /// The map that it runs.
+    pub fn map(&self) -> &'a Map {
+        self.map
+    }
+
+    /// The settings that it runs with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The run without any scenario.
+    pub fn baseline(&self) -> &Run {
+        &self.baseline
+    }
+
+    /// Whether the default start was an unstable fixed point, so that runs begin beside it.
+    pub fn is_nudged(&self) -> bool {
+        self.nudged_start.is_some()
+    }
+
+    /// Refuses a scenario that names a concept twice or has a value out of range. Values may lie
+    /// anywhere in the activation's range, and always from -1 to 1 before scaling: Mental Modeler's
+    /// scenarios clamp below a sigmoid's range.
+    pub fn check(&self, scenario: &Scenario) -> Result<()> {
+        for (what, values) in [("start value", &scenario.starts), ("clamp", &scenario.clamps)] {
+            for &(concept, value) in values {
+                self.to_activation(what, concept, value)?;
+            }
+            if !values.is_sorted_by(|a, b| a.0 < b.0) {
+                let mut concepts: Vec<_> = values.iter().map(|&(concept, _)| concept).collect();
+                concepts.sort_unstable();
+                if let Some(pair) = concepts.windows(2).find(|pair| pair[0] == pair[1]) {
+                    let concept = self.map.labels()[pair[0]].clone();
+                    return Err(Error::SetTwice { what, concept });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs one scenario.
+    pub fn run(&self, scenario: &Scenario) -> Result<Run> {
+        Ok(self.run_all(std::slice::from_ref(scenario))?.remove(0))
+    }
+
+    /// Runs scenarios in parallel, and returns their results in order.
+    pub fn run_all(&self, scenarios: &[Scenario]) -> Result<Vec<Run>> {
+        let runs = self.engine.settle(&self.batch(scenarios)?, self.settings.conventions.stop())?;
+        let in_user_units = |mut run: Run| {
+            self.to_user(&mut run.state);
+            if let Some(range) = &mut run.range {
+                self.to_user(&mut range.low);
+                self.to_user(&mut range.high);
+            }
+            run
+        };
+        Ok(runs.iter().map(in_user_units).collect())
+    }
+
+    /// Runs any number of scenarios in bounded memory, and hands each result to `report` in order.
+    /// That is also the place to show progress; an error from it cancels the rest.
+    pub fn run_each<E: From<Error>>(
+        &self,
+        scenarios: impl IntoIterator<Item = Result<Scenario, E>>,
+        mut report: impl FnMut(&Scenario, &Run) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let chunk_size = (CHUNK_VALUES / self.map.size()).clamp(32, 16_384);
+        let mut scenarios = scenarios.into_iter().fuse();
+        loop {
+            let chunk: Vec<_> = scenarios.by_ref().take(chunk_size).collect::<Result<_, E>>()?;
+            if chunk.is_empty() {
+                return Ok(());
+            }
+            for (scenario, run) in chunk.iter().zip(self.run_all(&chunk)?) {
+                report(scenario, &run)?;
+            }
+        }
+    }
+
+    /// The states at steps 0 to `steps`, whether or not the run settles on the way.
+    pub fn trajectory(&self, scenario: &Scenario, steps: usize) -> Result<Vec<Vec<f64>>> {
+        let batch = self.batch(std::slice::from_ref(scenario))?;
+        let mut states = self.engine.trajectory(&batch, 0, steps)?;
+        states.iter_mut().for_each(|state| self.to_user(state));
+        Ok(states)
+    }
+
+    /// Scenarios as the engine takes them: in activation units, with the conventions applied.
+    pub fn batch(&self, scenarios: &[Scenario]) -> Result<Batch> {
+        let mut batch = Batch::new(self.map.size());
+        let (mut anchor, mut first, mut clamps) = (Vec::new(), Vec::new(), Vec::new());
+        for scenario in scenarios {
+            self.check(scenario)?;
+            let scaled = |&(concept, value): &(usize, f64)| {
+                (concept, self.map.concepts()[concept].scaling.to_activation(value))
+            };
+            anchor.clone_from(&self.start);
+            first.clone_from(self.nudged_start.as_ref().unwrap_or(&self.start));
+            for (concept, value) in scenario.starts.iter().map(scaled) {
+                (anchor[concept], first[concept]) = (value, value);
+            }
+            // A scenario's clamp comes last, and so wins over the hold on a source.
+            clamps.clear();
+            clamps.extend(self.held_sources.iter().map(|&source| (source, anchor[source])));
+            clamps.extend(scenario.clamps.iter().map(scaled));
+            if self.settings.conventions.clamp_at_start {
+                clamps.iter().for_each(|&(concept, level)| first[concept] = level);
+            }
+            batch.push_anchored(&first, &anchor, &clamps)?;
+        }
+        Ok(batch)
+    }
+
+    fn to_activation(&self, what: &str, concept: usize, value: f64) -> Result<f64> {
+        check_index(concept, self.map.size())?;
+        let scaling = self.map.concepts()[concept].scaling;
+        let (low, high) = self.settings.activation.range();
+        let (low, high) = (scaling.to_user(low.min(-1.0)), scaling.to_user(high.max(1.0)));
+        if (low..=high).contains(&value) {
+            return Ok(scaling.to_activation(value));
+        }
+        let what = format!("the {what} of {:?}", self.map.labels()[concept]);
+        Err(Error::invalid(what, value, format!("from {low} to {high}")))
+    }
+
+    fn to_user(&self, state: &mut [f64]) {
+        for (value, concept) in state.iter_mut().zip(self.map.concepts()) {
+            *value = concept.scaling.to_user(*value);
+        }
+    }
+
+    /// A start within `size` of the default one, if that is a fixed point which does not draw the
+    /// nudged run back.
+    fn nudge_if_unstable(&self, size: f64) -> Result<Option<Vec<f64>>> {
+        let distance = |state: &[f64]| {
+            state.iter().zip(&self.start).fold(0.0, |far, (a, b)| (a - b).abs().max(far))
+        };
+        let unmoved = self.batch(&[Scenario::default()])?;
+        if distance(&self.engine.advance(&unmoved, 1)?) > 1e-12 {
+            return Ok(None);
+        }
+        let mut random = ChaCha8Rng::seed_from_u64(self.settings.conventions.seed);
+        let mut nudged = self.start.clone();
+        nudged.iter_mut().for_each(|value| *value += size * random.random_range(-1.0..1.0));
+        let held: Vec<_> = self.held_sources.iter().map(|&at| (at, self.start[at])).collect();
+        held.iter().for_each(|&(source, value)| nudged[source] = value);
+
+        let mut probe = Batch::new(self.map.size());
+        probe.push_anchored(&nudged, &self.start, &held)?;
+        let escapes = self.engine.settle(&probe, Stop::default())?.iter().any(|run| {
+            let swing = run.range.map(|range| distance(&range.low).max(distance(&range.high)));
+            swing.unwrap_or_else(|| distance(&run.state)) > 2.0 * size
+        });
+        Ok(escapes.then_some(nudged))
+    }
+}
+
+fn held_sources(map: &Map, settings: &Settings) -> Result<Vec<usize>> {
+    if !settings.conventions.hold_sources {
+        return Ok(Vec::new());
+    }
+    let incoming = incoming_magnitudes(&kept_weights(map, settings)?, map.size());
+    Ok((0..map.size()).filter(|&concept| incoming[concept] == 0.0).collect())
+}
