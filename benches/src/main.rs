@@ -1,0 +1,43 @@
+//! Benchmarks beside Python peers. Each prints a Markdown table.
+
+mod engine;
+mod measure;
+mod streaming;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use measure::Peers;
+
+#[derive(Parser)]
+struct Args {
+    /// A Python that has the peers installed
+    #[arg(long)]
+    python: PathBuf,
+    /// Only these benchmarks [default: all]
+    names: Vec<Benchmark>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Benchmark {
+    Dense,
+    Overheads,
+    Sparse,
+    Streaming,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let peers = Peers::new(args.python);
+    println!("{}", peers.run("versions.py", [""; 0])?);
+    for benchmark in if args.names.is_empty() { Benchmark::value_variants() } else { &args.names } {
+        match benchmark {
+            Benchmark::Dense => engine::dense(&peers)?,
+            Benchmark::Overheads => engine::overheads()?,
+            Benchmark::Sparse => engine::sparse(&peers)?,
+            Benchmark::Streaming => streaming::run(&peers)?,
+        }
+    }
+    Ok(())
+}

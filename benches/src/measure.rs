@@ -1,0 +1,57 @@
+//! Timing our code, and running the peers.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+
+/// Rivals take turns this often, so that a busy spell of the machine does not favour one.
+pub const ROUNDS: usize = 3;
+
+pub struct Peers {
+    python: PathBuf,
+}
+
+impl Peers {
+    pub fn new(python: PathBuf) -> Self {
+        Self { python }
+    }
+
+    /// What a script in `peers/` prints. It runs on one thread, with the best BLAS kernel.
+    pub fn run(&self, script: &str, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<String> {
+        let output = Command::new(&self.python)
+            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(script))
+            .args(args)
+            .envs([("OPENBLAS_NUM_THREADS", "1"), ("VECLIB_MAXIMUM_THREADS", "1")])
+            .env_remove("OPENBLAS_CORETYPE")
+            .env_remove("OPENBLAS_L2_SIZE")
+            .stderr(Stdio::inherit())
+            .output()?;
+        ensure!(output.status.success(), "{script} ended with {}", output.status);
+        Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+    }
+}
+
+/// The least seconds of as many calls as fit in a second, and at least one, with the last result.
+pub fn best_time<T: Send>(
+    threads: usize,
+    work: impl Fn() -> fcm_core::Result<T> + Sync,
+) -> Result<(f64, T)> {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| {
+        let (began, mut best) = (Instant::now(), f64::INFINITY);
+        loop {
+            let start = Instant::now();
+            let result = std::hint::black_box(work()?);
+            best = best.min(start.elapsed().as_secs_f64());
+            if began.elapsed().as_secs() >= 1 {
+                return Ok((best, result));
+            }
+        }
+    })
+}
+
+pub fn print_header(title: &str, columns: &[&str]) {
+    println!("\n{title}\n\n| {} |\n|{}", columns.join(" | "), "---:|".repeat(columns.len()));
+}

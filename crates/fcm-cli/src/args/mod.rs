@@ -1,0 +1,161 @@
+//! The command line, as plain data.
+
+mod reading;
+mod reasoning;
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use fcm_data::{Decimal, parse_number};
+pub use reading::Reading;
+pub use reasoning::{Reasoning, flags_between};
+
+const FIRST_STEPS: &str = "\
+To begin:
+  fcm example lake
+  fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
+
+/// What-if scenarios on fuzzy cognitive maps.
+#[derive(Parser)]
+#[command(name = "fcm", version, after_help = FIRST_STEPS, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// Print no notes and no progress
+    #[arg(short, long, global = true, help_heading = "General")]
+    pub quiet: bool,
+
+    /// How many threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the built-in examples, or write one to the current folder
+    Example(Example),
+    /// Run a map's baseline and scenarios
+    Simulate(Box<Simulate>),
+    /// Write a map in another format
+    Convert(Box<Convert>),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Example {
+    /// The example to write
+    pub name: Option<String>,
+
+    /// Replace a file of that name, even if it was edited
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub struct Simulate {
+    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
+    pub map: PathBuf,
+
+    /// Hold a concept at a level; may be repeated
+    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
+    pub clamp: Vec<Assignment>,
+
+    /// Start a concept at a value, and leave it free; may be repeated
+    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
+    pub set: Vec<Assignment>,
+
+    /// A table with a row of clamps for each scenario; blank is free
+    #[arg(long, value_name = "FILE", group = "table")]
+    pub scenarios: Option<PathBuf>,
+
+    /// A table with a row of start values for each run
+    #[arg(long, value_name = "FILE", group = "table")]
+    pub starts: Option<PathBuf>,
+
+    /// The sheet of the --scenarios or --starts workbook [default: the first that names a concept]
+    #[arg(long, value_name = "SHEET", requires = "table")]
+    pub scenario_sheet: Option<String>,
+
+    /// Run only this stored scenario, by name or by number from 1; may be repeated
+    #[arg(long, value_name = "SCENARIO", conflicts_with = "table")]
+    pub stored: Vec<String>,
+
+    /// Show every step of each run
+    #[arg(long)]
+    pub trajectory: bool,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: OutputFormat,
+
+    /// Draw the changes, or with --trajectory the steps, in an .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub reasoning: Reasoning,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// The map to read; - is standard input
+    #[arg(value_name = "IN")]
+    pub input: PathBuf,
+
+    /// The file to write: .json, .csv, .tsv, .xlsx, .mmp, .graphml or .dot; - is standard output
+    #[arg(value_name = "OUT")]
+    pub output: PathBuf,
+
+    /// The format to write [default: OUT's extension]
+    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = fcm_io::Format::extensions())]
+    pub to: Option<String>,
+
+    /// Write an edge list instead of a matrix
+    #[arg(long)]
+    pub edges: bool,
+
+    /// Write even if the format cannot hold the model's bias, lags, scaling or weight ranges
+    #[arg(long)]
+    pub force: bool,
+
+    #[command(flatten)]
+    pub reasoning: Reasoning,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum OutputFormat {
+    #[default]
+    Table,
+    Csv,
+    Json,
+}
+
+/// `NAME=V`.
+#[derive(Clone)]
+pub struct Assignment {
+    pub name: String,
+    pub value: f64,
+}
+
+/// A name may hold `=` itself, so the value is what follows the last one.
+fn assignment(text: &str) -> Result<Assignment, String> {
+    let (name, value) =
+        text.rsplit_once('=').ok_or("write it as NAME=VALUE, such as \"Fish stock=1\"")?;
+    Ok(Assignment { name: name.to_owned(), value: number(value)? })
+}
+
+fn number(text: &str) -> Result<f64, String> {
+    parse_number(text, Decimal::Unknown).map_err(|problem| format!("{text:?} {problem}"))
+}

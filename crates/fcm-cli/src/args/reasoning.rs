@@ -1,0 +1,209 @@
+//! The flags that say how a map runs. They override what its file states or implies.
+
+use clap::Args;
+use fcm_core::{Map, Named, Preset, SettingsSpec, activation, rule};
+
+use super::number;
+use crate::console::Console;
+use crate::failure::Failure;
+
+#[derive(Args)]
+#[command(next_help_heading = "Reasoning (the defaults come from the map's file)")]
+pub struct Reasoning {
+    /// Begin from a tool's conventions: mental-modeler, fcmpy, fcmconfr, or default for ours
+    #[arg(long, value_name = "TOOL")]
+    preset: Option<Preset>,
+
+    /// classic, extended, rescaled or quasi
+    #[arg(long, value_parser = |name: &str| rule::built_in(&Named::new(name)).map(|r| r.named()))]
+    rule: Option<Named>,
+
+    /// sigmoid, tanh, bivalent, step, trivalent, unit-norm or exp-norm
+    #[arg(long, value_parser = |name: &str| activation::built_in(&Named::new(name)).map(|a| a.named()))]
+    activation: Option<Named>,
+
+    /// The steepness of sigmoid and tanh
+    #[arg(long, value_name = "L", value_parser = number, allow_negative_numbers = true)]
+    lambda: Option<f64>,
+
+    /// The input at which sigmoid and tanh are at their middle
+    #[arg(long, value_name = "H", value_parser = number, allow_hyphen_values = true)]
+    offset: Option<f64>,
+
+    /// The input above which the step activation gives 1
+    #[arg(long, value_name = "T", value_parser = number, allow_hyphen_values = true)]
+    threshold: Option<f64>,
+
+    /// The exponent of exp-norm
+    #[arg(long, value_name = "B", value_parser = number, allow_negative_numbers = true)]
+    beta: Option<f64>,
+
+    /// Under quasi, the share of each step that does not come from the start; 0 to 1
+    #[arg(long, value_parser = number, allow_negative_numbers = true)]
+    phi: Option<f64>,
+
+    /// Under extended, the weight of the other concepts; 0 to 1
+    #[arg(long, value_parser = number, allow_negative_numbers = true)]
+    k1: Option<f64>,
+
+    /// Under extended, the weight of a concept's own last value; 0 to 1
+    #[arg(long, value_parser = number, allow_negative_numbers = true)]
+    k2: Option<f64>,
+
+    /// Where every concept starts, in the baseline too
+    #[arg(long, value_name = "V", value_parser = number, allow_hyphen_values = true)]
+    start: Option<f64>,
+
+    /// A run has settled when no concept moves by more than this
+    #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true)]
+    tolerance: Option<f64>,
+
+    /// A run that has not settled after this many steps is undecided
+    #[arg(long, value_name = "N")]
+    max_steps: Option<usize>,
+
+    /// Whether clamps hold at step 0 already, or first act after one step
+    #[arg(long, value_name = "BOOL")]
+    clamp_at_start: Option<bool>,
+
+    /// Whether concepts without incoming edges keep their start value
+    #[arg(long, value_name = "BOOL")]
+    hold_sources: Option<bool>,
+
+    /// Leave out edges whose magnitude is at most this
+    #[arg(long, value_name = "W", value_parser = number, allow_negative_numbers = true)]
+    weight_threshold: Option<f64>,
+
+    /// Seeds the nudge away from an unstable default start
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Reasoning {
+    /// Refuses values that are out of range, before any file is read.
+    pub fn check(&self) -> Result<(), Failure> {
+        // Between them, these take every parameter.
+        for (rule, activation) in
+            [("quasi", "sigmoid"), ("extended", "step"), ("classic", "exp-norm")]
+        {
+            let (rule, activation) = (Named::new(rule), Named::new(activation));
+            let mut spec = spelt_out(&SettingsSpec { rule, activation, ..SettingsSpec::default() });
+            self.override_numbers(&mut spec);
+            spec.resolve().map_err(|error| Failure::Usage(error.to_string()))?;
+        }
+        Ok(())
+    }
+
+    /// The file's settings, or the preset's, with the flags applied.
+    pub fn apply(&self, from_file: &SettingsSpec) -> SettingsSpec {
+        let mut spec = self.preset.map_or_else(|| spelt_out(from_file), |p| p.settings().spec());
+        for (named, chosen) in
+            [(&mut spec.rule, &self.rule), (&mut spec.activation, &self.activation)]
+        {
+            if let Some(chosen) = chosen {
+                // A slope survives a change from sigmoid to tanh.
+                let before = std::mem::replace(named, chosen.clone());
+                named
+                    .parameters
+                    .iter_mut()
+                    .for_each(|(key, value)| *value = before.get_or(key, *value));
+            }
+        }
+        self.override_numbers(&mut spec);
+        spec
+    }
+
+    /// Lets the flags override the concepts' own parameters too, and names those that do nothing.
+    pub fn impose(&self, map: &mut Map, spec: &SettingsSpec, console: &Console) {
+        for (name, _) in self.parameters() {
+            if spec.activation.parameters.contains_key(name) {
+                map.share_parameter(name);
+            } else if !spec.rule.parameters.contains_key(name) {
+                let (rule, activation) = (&spec.rule.name, &spec.activation.name);
+                console.note(format!(
+                    "--{name} has no effect under the {rule} rule with {activation}"
+                ));
+            }
+        }
+    }
+
+    fn parameters(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let flags = [
+            ("lambda", self.lambda),
+            ("offset", self.offset),
+            ("threshold", self.threshold),
+            ("beta", self.beta),
+            ("phi", self.phi),
+            ("k1", self.k1),
+            ("k2", self.k2),
+        ];
+        flags.into_iter().filter_map(|(name, value)| Some((name, value?)))
+    }
+
+    fn override_numbers(&self, spec: &mut SettingsSpec) {
+        for (name, value) in self.parameters() {
+            for named in [&mut spec.rule, &mut spec.activation] {
+                named.parameters.entry(name.to_owned()).and_modify(|old| *old = value);
+            }
+        }
+        let own = &mut spec.conventions;
+        own.start = self.start.or(own.start);
+        own.tolerance = self.tolerance.unwrap_or(own.tolerance);
+        own.max_steps = self.max_steps.unwrap_or(own.max_steps);
+        own.clamp_at_start = self.clamp_at_start.unwrap_or(own.clamp_at_start);
+        own.hold_sources = self.hold_sources.unwrap_or(own.hold_sources);
+        own.weight_threshold = self.weight_threshold.unwrap_or(own.weight_threshold);
+        own.seed = self.seed.unwrap_or(own.seed);
+    }
+}
+
+/// The fewest flags that turn a file's settings into the `wanted` ones.
+pub fn flags_between(from_file: &SettingsSpec, wanted: &SettingsSpec) -> Vec<String> {
+    let wanted = spelt_out(wanted);
+    let from_presets = Preset::ALL.map(|preset| {
+        let flags = differences(&preset.settings().spec(), &wanted)?;
+        Some([vec![format!("--preset {}", preset.name())], flags].concat())
+    });
+    let choices = [differences(&spelt_out(from_file), &wanted)].into_iter().chain(from_presets);
+    choices.flatten().min_by_key(Vec::len).unwrap_or_default()
+}
+
+/// `None` if no flag can undo the base's start.
+fn differences(base: &SettingsSpec, wanted: &SettingsSpec) -> Option<Vec<String>> {
+    let mut flags = Vec::new();
+    let mut compare = |flag: &str, base: String, wanted: String| {
+        flags.extend((base != wanted).then(|| format!("--{flag} {wanted}")));
+    };
+    let text = |number: Option<&f64>| number.map(f64::to_string).unwrap_or_default();
+    for (flag, base, wanted) in
+        [("rule", &base.rule, &wanted.rule), ("activation", &base.activation, &wanted.activation)]
+    {
+        compare(flag, base.name.clone(), wanted.name.clone());
+        for (name, value) in &wanted.parameters {
+            compare(name, text(base.parameters.get(name)), value.to_string());
+        }
+    }
+    let (base, wanted) = (base.conventions, wanted.conventions);
+    compare("start", text(base.start.as_ref()), text(wanted.start.as_ref()));
+    compare("tolerance", format!("{:e}", base.tolerance), format!("{:e}", wanted.tolerance));
+    compare("max-steps", base.max_steps.to_string(), wanted.max_steps.to_string());
+    compare("clamp-at-start", base.clamp_at_start.to_string(), wanted.clamp_at_start.to_string());
+    compare("hold-sources", base.hold_sources.to_string(), wanted.hold_sources.to_string());
+    compare(
+        "weight-threshold",
+        base.weight_threshold.to_string(),
+        wanted.weight_threshold.to_string(),
+    );
+    compare("seed", base.seed.to_string(), wanted.seed.to_string());
+    (wanted.start.is_some() || base.start.is_none()).then_some(flags)
+}
+
+/// The settings with each built-in name in its usual spelling, and with all its parameters.
+fn spelt_out(spec: &SettingsSpec) -> SettingsSpec {
+    SettingsSpec {
+        rule: rule::built_in(&spec.rule).map_or_else(|_| spec.rule.clone(), |rule| rule.named()),
+        activation: activation::built_in(&spec.activation)
+            .map_or_else(|_| spec.activation.clone(), |activation| activation.named()),
+        conventions: spec.conventions,
+    }
+}

@@ -1,0 +1,84 @@
+//! Notes, errors and progress, which all go to standard error.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Work that ends sooner than this shows no bar.
+const PATIENCE: Duration = Duration::from_millis(400);
+
+pub struct Console {
+    is_quiet: bool,
+}
+
+/// A bar that appears once the work has proved long, and leaves no trace.
+pub struct Progress {
+    bar: Option<ProgressBar>,
+    /// When to show it; `None` if never.
+    due: Option<Instant>,
+    total: Option<u64>,
+    done: u64,
+}
+
+impl Console {
+    pub fn new(is_quiet: bool) -> Self {
+        Self { is_quiet }
+    }
+
+    pub fn note(&self, message: impl Display) {
+        if !self.is_quiet {
+            say("note", message);
+        }
+    }
+
+    pub fn error(&self, message: impl Display) {
+        say("error", message);
+    }
+
+    /// Results that scroll past on the terminal are their own progress, and would tear a bar.
+    pub fn progress(&self, total: Option<u64>) -> Progress {
+        let is_shown = !self.is_quiet && io::stderr().is_terminal() && !io::stdout().is_terminal();
+        Progress { bar: None, due: is_shown.then(|| Instant::now() + PATIENCE), total, done: 0 }
+    }
+}
+
+impl Progress {
+    pub fn advance(&mut self) {
+        self.done += 1;
+        if self.due.take_if(|due| Instant::now() >= *due).is_some() {
+            let template = match self.total {
+                Some(_) => "{wide_bar} {human_pos} runs, {eta} left",
+                None => "{spinner} {human_pos} runs",
+            };
+            let style = ProgressStyle::with_template(template).expect("the template is valid");
+            let bar = self.total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+            self.bar = Some(bar.with_style(style));
+        }
+        if let Some(bar) = &self.bar {
+            bar.set_position(self.done);
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// A user's text without the control characters that would move the cursor or break a table.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if text.contains(char::is_control) {
+        text.replace(char::is_control, " ").into()
+    } else {
+        text.into()
+    }
+}
+
+fn say(kind: &str, message: impl Display) {
+    // If standard error is gone too, there is nowhere left to complain.
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()));
+}

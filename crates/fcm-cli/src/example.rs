@@ -1,0 +1,77 @@
+//! `fcm example`.
+
+use std::io::Write;
+use std::path::Path;
+
+use crate::args;
+use crate::console::Console;
+use crate::failure::Failure;
+
+struct Example {
+    file: &'static str,
+    content: &'static str,
+    about: &'static str,
+    command: &'static str,
+}
+
+const EXAMPLES: [Example; 4] = [
+    Example {
+        file: "lake.csv",
+        content: include_str!("../examples/lake.csv"),
+        about: "Farming, water quality and tourism around a lake, as a matrix",
+        command: "fcm simulate lake.csv --clamp \"Fertiliser use=0\"",
+    },
+    Example {
+        file: "lake-scenarios.csv",
+        content: include_str!("../examples/lake-scenarios.csv"),
+        about: "Three scenarios for the lake",
+        command: "fcm simulate lake.csv --scenarios lake-scenarios.csv",
+    },
+    Example {
+        file: "traffic.json",
+        content: include_str!("../examples/traffic.json"),
+        about: "A town's traffic, with its own settings and stored scenarios",
+        command: "fcm simulate traffic.json",
+    },
+    Example {
+        file: "boom-bust.csv",
+        content: include_str!("../examples/boom-bust.csv"),
+        about: "Prices and harvests that can cycle, as an edge list",
+        command: "fcm simulate boom-bust.csv --activation tanh --lambda 3 --clamp Price=0.5",
+    },
+];
+
+impl Example {
+    fn name(&self) -> &'static str {
+        self.file.split('.').next().unwrap_or_default()
+    }
+}
+
+pub fn run(args: &args::Example, console: &Console) -> Result<(), Failure> {
+    let mut out = std::io::stdout();
+    let Some(name) = &args.name else {
+        for example in &EXAMPLES {
+            writeln!(out, "{:16}{}", example.name(), example.about)?;
+        }
+        console.note("write one to this folder with: fcm example NAME");
+        return Ok(());
+    };
+    let is_named =
+        |e: &&Example| [e.name(), e.file].iter().any(|own| own.eq_ignore_ascii_case(name));
+    let Some(example) = EXAMPLES.iter().find(is_named) else {
+        let names = EXAMPLES.map(|example| example.name()).join(", ");
+        return Err(Failure::Usage(format!("there is no example {name:?}; choose from {names}")));
+    };
+    let path = Path::new(example.file);
+    let is_same = || std::fs::read(path).is_ok_and(|bytes| bytes == example.content.as_bytes());
+    if path.exists() && !args.force && !is_same() {
+        return Err(Failure::at(
+            example.file,
+            "a different file has this name; --force replaces it",
+        ));
+    }
+    fcm_io::replace_file(path, example.content.as_bytes())?;
+    writeln!(out, "{}", example.file)?;
+    console.note(format!("try: {}", example.command));
+    Ok(())
+}

@@ -1,0 +1,47 @@
+use std::io;
+use std::process::ExitCode;
+
+/// Why a command gave no result.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The arguments make no sense, whatever the files hold.
+    #[error("{0}")]
+    Usage(String),
+    #[error("{0}")]
+    Input(String),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Failure {
+    pub fn exit_code(&self) -> ExitCode {
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe)
+    }
+
+    /// Bad input at a place, such as a file or a flag.
+    pub fn at(place: impl std::fmt::Display, error: impl std::fmt::Display) -> Self {
+        Self::Input(format!("{place}: {error}"))
+    }
+}
+
+impl From<fcm_core::Error> for Failure {
+    fn from(error: fcm_core::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<fcm_io::Error> for Failure {
+    fn from(error: fcm_io::Error) -> Self {
+        Self::Input(match error.problem() {
+            fcm_io::Problem::WeightOutOfRange(_) => format!(
+                "{error}; correct it, rescale with --weight-scale N (or max), \
+                 or accept it with --any-weights"
+            ),
+            _ => error.to_string(),
+        })
+    }
+}

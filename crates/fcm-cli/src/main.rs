@@ -1,0 +1,47 @@
+//! The `fcm` command. It parses arguments, calls the libraries and prints.
+
+mod args;
+mod console;
+mod convert;
+mod example;
+mod failure;
+mod simulate;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
+use console::Console;
+use failure::Failure;
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.quiet);
+    match run(cli, &console) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) if failure.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(failure) => {
+            console.error(&failure);
+            failure.exit_code()
+        }
+    }
+}
+
+fn run(cli: Cli, console: &Console) -> Result<(), Failure> {
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        pool.map_err(|error| Failure::Input(format!("cannot start {threads} threads: {error}")))?;
+    }
+    match cli.command {
+        Command::Example(args) => example::run(&args, console),
+        Command::Simulate(args) => simulate::run(&args, console),
+        Command::Convert(args) => convert::run(&args, console),
+        Command::Completions { shell } => {
+            // clap_complete panics if its writer fails, so it never gets the real one.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "fcm", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Picks what `--plot` shows.
+
+use std::path::Path;
+
+use fcm_core::{Outcome, Run, Scenario};
+use fcm_plot::{Bar, BarChart, Caption, LineChart, Panel};
+
+use super::{Context, Finished, outcome_in_words};
+use crate::failure::Failure;
+
+const MOST_SCENARIOS: usize = 12;
+const MOST_BARS: usize = 25;
+const MOST_LINES: usize = 100;
+const MOST_STEPS: usize = 1000;
+
+pub(super) struct Chart<'a> {
+    path: &'a Path,
+    is_png: bool,
+    runs: Vec<(Scenario, Run)>,
+    has_more: bool,
+}
+
+impl<'a> Chart<'a> {
+    pub(super) fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self, Failure> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension != "svg" && extension != "png" {
+            return Err(Failure::Usage(format!(
+                "--plot {}: end it in .svg or .png",
+                path.display()
+            )));
+        }
+        fcm_io::ensure_not_input(path, inputs.iter().copied())?;
+        Ok(Self { path, is_png: extension == "png", runs: Vec::new(), has_more: false })
+    }
+
+    pub(super) fn add(&mut self, finished: &Finished<'_>) {
+        if self.runs.len() < MOST_SCENARIOS {
+            self.runs.push((finished.scenario.clone(), finished.run.clone()));
+        } else {
+            self.has_more = true;
+        }
+    }
+
+    pub(super) fn save(&self, context: &Context<'_>) -> Result<(), Failure> {
+        let svg = if context.shows_steps {
+            self.steps(context)?.to_svg()
+        } else {
+            self.changes(context).to_svg()
+        };
+        let bytes = match self.is_png {
+            true => fcm_plot::to_png(&svg).map_err(|e| Failure::at(self.path.display(), e))?,
+            false => svg.into_bytes(),
+        };
+        Ok(fcm_io::replace_file(self.path, &bytes)?)
+    }
+
+    fn changes(&self, context: &Context<'_>) -> BarChart {
+        let baseline = context.simulator.baseline();
+        let mut panels: Vec<_> =
+            self.runs.iter().map(|(s, run)| bars(s, run, &baseline.state)).collect();
+        let mut caption = self.caption("Change from the baseline", context);
+        if panels.is_empty() {
+            panels.push(bars(
+                &Scenario::new("Baseline"),
+                baseline,
+                &vec![0.0; baseline.state.len()],
+            ));
+            caption = self.caption("Baseline", context);
+        }
+        // A clamped concept has no bar, since its change is an input and would dwarf the effects.
+        let size = |bar: &Bar| match bar {
+            Bar::Value(value) | Bar::Ranged { value, .. } => value.abs(),
+            Bar::Remark(_) => f64::INFINITY,
+        };
+        let sizes = (0..baseline.state.len())
+            .map(|at| panels.iter().map(|p| size(&p.items[at])).fold(0.0, f64::max));
+        let sizes: Vec<_> = sizes.collect();
+        let clamped = sizes.iter().filter(|size| size.is_infinite()).count();
+        let order = largest(&sizes, (MOST_BARS + clamped).min(4 * MOST_BARS), &mut caption);
+        let outcomes = || self.runs.iter().map(|(_, run)| run.outcome).chain([baseline.outcome]);
+        if outcomes().any(|outcome| outcome.period().is_some()) {
+            caption.notes.push(
+                "For a cycle, a bar is the mean over one period and a line its range.".into(),
+            );
+        }
+        if outcomes().any(|outcome| outcome == Outcome::Undecided) {
+            caption
+                .notes
+                .push("An undecided run shows its last step, which is no equilibrium.".into());
+        }
+        panels.iter_mut().for_each(|panel| panel.items = pick(&panel.items, &order));
+        BarChart { caption, labels: pick(context.labels(), &order), panels }
+    }
+
+    fn steps(&self, context: &Context<'_>) -> Result<LineChart, Failure> {
+        let (simulator, mut caption) = (&context.simulator, self.caption("Trajectories", context));
+        let baseline = (Scenario::new("Baseline"), simulator.baseline().clone());
+        let runs = || std::iter::once(&baseline).chain(&self.runs);
+        let states = |(scenario, run): &(Scenario, Run)| {
+            simulator.trajectory(scenario, run.steps.min(MOST_STEPS))
+        };
+        // The concepts that travel furthest after the first step's jump, or that are clamped.
+        let mut travel = vec![0.0; simulator.map().size()];
+        for run in runs() {
+            for pair in states(run)?.windows(2).skip(1) {
+                travel
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(at, sum)| *sum += (pair[1][at] - pair[0][at]).abs());
+            }
+        }
+        if let [(scenario, _)] = &self.runs[..] {
+            scenario.clamps.iter().for_each(|&(at, _)| travel[at] = f64::INFINITY);
+        }
+        let order = largest(&travel, MOST_LINES, &mut caption);
+        if runs().any(|(_, run)| run.steps > MOST_STEPS) {
+            caption.notes.push(format!("Only the first {MOST_STEPS} steps are drawn."));
+        }
+        let panel = |run: &(Scenario, Run)| {
+            let states = states(run)?;
+            let series = order.iter().map(|&at| states.iter().map(|state| state[at]).collect());
+            Ok(Panel::new(&run.0.name, outcome_in_words(&run.1), series.collect()))
+        };
+        let panels = runs().map(panel).collect::<Result<_, Failure>>()?;
+        Ok(LineChart { caption, labels: pick(context.labels(), &order), panels })
+    }
+
+    fn caption(&self, what: &str, context: &Context<'_>) -> Caption {
+        let file = Path::new(&context.source).file_name().unwrap_or_default().display();
+        let baseline = outcome_in_words(context.simulator.baseline());
+        let mut notes =
+            vec![format!("Baseline: {baseline}. Settings: {}.", context.settings_in_words())];
+        notes.extend(
+            self.has_more.then(|| format!("Only the first {MOST_SCENARIOS} scenarios are drawn.")),
+        );
+        Caption { title: format!("{what}: {file}"), notes }
+    }
+}
+
+fn bars(scenario: &Scenario, run: &Run, from: &[f64]) -> Panel<Bar> {
+    let bar = |(at, from): (usize, &f64)| {
+        let value = run.state[at] - from;
+        match &run.range {
+            Some(range) => {
+                Bar::Ranged { value, low: range.low[at] - from, high: range.high[at] - from }
+            }
+            None => Bar::Value(value),
+        }
+    };
+    let mut bars: Vec<_> = from.iter().enumerate().map(bar).collect();
+    for &(concept, level) in &scenario.clamps {
+        bars[concept] = Bar::Remark(format!("clamped at {level}"));
+    }
+    Panel::new(scenario.name.trim(), outcome_in_words(run), bars)
+}
+
+/// The `most` concepts with the largest sizes, largest first. The caption owns up to the rest.
+fn largest(sizes: &[f64], most: usize, caption: &mut Caption) -> Vec<usize> {
+    let mut order: Vec<_> = (0..sizes.len()).collect();
+    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    if order.len() > most {
+        caption
+            .notes
+            .push(format!("The {most} of {} concepts that move most are drawn.", order.len()));
+        order.truncate(most);
+    }
+    order
+}
+
+fn pick<T: Clone>(items: &[T], order: &[usize]) -> Vec<T> {
+    order.iter().map(|&at| items[at].clone()).collect()
+}

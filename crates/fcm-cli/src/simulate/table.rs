@@ -1,0 +1,180 @@
+//! Results as aligned text.
+
+use std::io::{self, Write};
+
+use fcm_core::{Outcome, Run};
+use unicode_width::UnicodeWidthStr;
+
+use super::{Context, Finished, Printer, counted, outcome_in_words};
+use crate::console::printable;
+
+pub(super) struct TablePrinter<'a, W> {
+    context: &'a Context<'a>,
+    out: W,
+}
+
+struct Column {
+    heading: String,
+    cells: Vec<String>,
+    is_text: bool,
+}
+
+impl<'a, W: Write> TablePrinter<'a, W> {
+    pub(super) fn new(context: &'a Context<'a>, out: W) -> Self {
+        Self { context, out }
+    }
+
+    fn headline(&mut self, title: &str, run: &Run) -> io::Result<()> {
+        let meaning = match run.outcome {
+            Outcome::FixedPoint => "",
+            _ if self.context.shows_steps => "",
+            Outcome::Cycle { .. } => "; values are means over one period",
+            Outcome::Undecided => "; values are the last step's, not an equilibrium",
+        };
+        writeln!(self.out, "{}: {}{meaning}", printable(title), outcome_in_words(run))
+    }
+
+    /// Four decimals of an activation, whatever the user's units.
+    fn number(&self, concept: usize, value: f64) -> String {
+        let factor = self.context.simulator.map().concepts()[concept].scaling.factor;
+        let text = format!("{value:.0$}", (4.0 - factor.log10().floor()).clamp(0.0, 17.0) as usize);
+        if is_zero(&text) { text.replace('-', "") } else { text }
+    }
+
+    fn numbers(&self, heading: &str, order: &[usize], values: &[f64]) -> Column {
+        Column::numbers(heading, order.iter().map(|&at| self.number(at, values[at])))
+    }
+
+    fn concepts(&self, order: &[usize]) -> Column {
+        Column::text(
+            "Concept",
+            order.iter().map(|&at| printable(&self.context.labels()[at]).into()),
+        )
+    }
+
+    fn range(&self, heading: &str, order: &[usize], run: &Run) -> Option<Column> {
+        let range = run.range.as_ref()?;
+        let cell =
+            |&at: &usize| match [range.low[at], range.high[at]].map(|end| self.number(at, end)) {
+                [low, high] if low == high => String::new(),
+                [low, high] => format!("{low} to {high:>7}"),
+            };
+        Some(Column::numbers(heading, order.iter().map(cell)))
+    }
+
+    fn steps(&mut self, states: &[Vec<f64>]) -> io::Result<()> {
+        let mut columns =
+            vec![Column::numbers("Step", (0..states.len()).map(|step| step.to_string()))];
+        for (at, label) in self.context.labels().iter().enumerate() {
+            let values = states.iter().map(|state| self.number(at, state[at]));
+            columns.push(Column::numbers(&printable(label), values));
+        }
+        self.print(&columns)
+    }
+
+    fn changes(&mut self, finished: &Finished<'_>) -> io::Result<()> {
+        let (run, baseline) = (finished.run, self.context.simulator.baseline());
+        let (change, percent) = (run.change_from(baseline), self.context.percent_change(run));
+        // Sorting the printed sizes keeps rounding noise from shuffling equal changes.
+        let mut order: Vec<_> = (0..change.len()).collect();
+        let shown: Vec<_> = order.iter().map(|&at| self.number(at, change[at])).collect();
+        let sizes: Vec<_> = shown.iter().map(|text| text.parse().map_or(0.0, f64::abs)).collect();
+        order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+
+        let mut roles = vec![""; change.len()];
+        finished.scenario.starts.iter().for_each(|&(at, _)| roles[at] = "start set");
+        finished.scenario.clamps.iter().for_each(|&(at, _)| roles[at] = "clamped");
+        let percent =
+            |&at: &usize| percent[at].map_or("n/a".into(), |p| signed(&format!("{p:.1}")));
+        let columns = [
+            Some(self.concepts(&order)),
+            Some(self.numbers("Baseline", &order, &baseline.state)),
+            Some(self.numbers("Scenario", &order, &run.state)),
+            Some(Column::numbers("Change", order.iter().map(|&at| signed(&shown[at])))),
+            Some(Column::numbers("%", order.iter().map(percent))),
+            self.range("Baseline range", &order, baseline),
+            self.range("Scenario range", &order, run),
+            Some(Column::text("", order.iter().map(|&at| roles[at].to_owned()))),
+        ];
+        self.print(&columns.into_iter().flatten().collect::<Vec<_>>())
+    }
+
+    fn print(&mut self, columns: &[Column]) -> io::Result<()> {
+        let widths: Vec<_> = (columns.iter())
+            .map(|column| {
+                column.cells.iter().map(|c| c.width()).fold(column.heading.width(), usize::max)
+            })
+            .collect();
+        let mut line = String::new();
+        for row in 0..=columns[0].cells.len() {
+            line.clear();
+            for (column, width) in columns.iter().zip(&widths) {
+                let cell = row.checked_sub(1).map_or(&column.heading, |row| &column.cells[row]);
+                let padding = width - cell.width();
+                let before = if column.is_text { 0 } else { padding };
+                line.extend(std::iter::repeat_n(' ', before + 2));
+                line.push_str(cell);
+                line.extend(std::iter::repeat_n(' ', padding - before));
+            }
+            writeln!(self.out, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+impl<W: Write> Printer for TablePrinter<'_, W> {
+    fn begin(&mut self, baseline: &Finished<'_>, is_alone: bool) -> io::Result<()> {
+        let map = self.context.simulator.map();
+        let edges = map.lags().iter().map(|weights| weights.parts()[0].edge_count()).sum();
+        let (concepts, edges) = (counted(map.size(), "concept"), counted(edges, "edge"));
+        writeln!(self.out, "{}: {concepts}, {edges}", printable(&self.context.source))?;
+        writeln!(self.out, "Settings: {}", self.context.settings_in_words())?;
+        self.headline("Baseline", baseline.run)?;
+        if let Some(states) = &baseline.trajectory {
+            self.steps(states)?;
+        } else if is_alone {
+            let order: Vec<_> = (0..map.size()).collect();
+            let mut columns =
+                vec![self.concepts(&order), self.numbers("Baseline", &order, &baseline.run.state)];
+            columns.extend(self.range("Range", &order, baseline.run));
+            self.print(&columns)?;
+        }
+        Ok(())
+    }
+
+    fn scenario(&mut self, finished: &Finished<'_>) -> io::Result<()> {
+        writeln!(self.out)?;
+        let name = finished.scenario.name.trim();
+        self.headline(if name.is_empty() { "Scenario" } else { name }, finished.run)?;
+        match &finished.trajectory {
+            Some(states) => self.steps(states),
+            None => self.changes(finished),
+        }
+    }
+
+    fn end(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+impl Column {
+    fn numbers(heading: &str, cells: impl Iterator<Item = String>) -> Self {
+        Self { heading: heading.to_owned(), cells: cells.collect(), is_text: false }
+    }
+
+    fn text(heading: &str, cells: impl Iterator<Item = String>) -> Self {
+        Self { is_text: true, ..Self::numbers(heading, cells) }
+    }
+}
+
+fn is_zero(number: &str) -> bool {
+    number.chars().all(|c| matches!(c, '-' | '0' | '.'))
+}
+
+fn signed(number: &str) -> String {
+    match number.starts_with('-') {
+        _ if is_zero(number) => number.replace('-', ""),
+        true => number.to_owned(),
+        false => format!("+{number}"),
+    }
+}

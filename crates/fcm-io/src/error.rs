@@ -1,0 +1,121 @@
+use std::fmt;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A [`Problem`], and where it is.
+#[derive(Debug)]
+pub struct Error {
+    /// From the innermost outwards, such as a cell, its sheet and its file.
+    places: Vec<String>,
+    problem: Box<Problem>,
+}
+
+/// What is wrong with a file.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Problem {
+    /// The system could not read or write it.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+
+    /// It is past one of the [`limits`](crate::limits).
+    #[error("there are more than {limit} {what}, which is the limit")]
+    TooLarge {
+        /// What was counted.
+        what: &'static str,
+        /// How many there may be.
+        limit: usize,
+    },
+
+    /// It is not in an encoding that can be read.
+    #[error("the text is not UTF-8; save the file as \"CSV UTF-8\", or as a workbook")]
+    Encoding,
+
+    /// It does not have the form that it should.
+    #[error("{0}")]
+    Malformed(String),
+
+    /// A cell does not hold a number.
+    #[error(transparent)]
+    Cell(#[from] fcm_data::CellError),
+
+    /// It describes an impossible map or scenario.
+    #[error(transparent)]
+    Map(#[from] fcm_core::Error),
+
+    /// A weight lies outside [-1, 1]. See [`WeightRange`](crate::WeightRange).
+    #[error("the weight {0} is outside [-1, 1], so it is a typing slip or on another scale")]
+    WeightOutOfRange(f64),
+
+    /// It was written by a later release.
+    #[error("the file has format version {found}, and this release reads up to {known}; upgrade")]
+    NewerVersion {
+        /// The file's version.
+        found: u64,
+        /// The latest version that this release knows.
+        known: u64,
+    },
+
+    /// Writing it would destroy an input.
+    #[error("this is also an input; choose another name for the output")]
+    OutputIsInput,
+}
+
+impl Error {
+    /// What is wrong.
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The same error inside a larger place, such as a sheet or a file.
+    #[must_use]
+    pub fn within(mut self, place: impl fmt::Display) -> Self {
+        self.places.push(place.to_string());
+        self
+    }
+
+    pub(crate) fn malformed(message: impl fmt::Display) -> Self {
+        Problem::Malformed(message.to_string()).into()
+    }
+}
+
+impl<P: Into<Problem>> From<P> for Error {
+    fn from(problem: P) -> Self {
+        Self { places: Vec::new(), problem: Box::new(problem.into()) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.places.iter().rev().try_for_each(|place| write!(f, "{place}: "))?;
+        self.problem.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Adds a place to a result's error.
+pub(crate) trait Within<T> {
+    fn within(self, place: impl fmt::Display) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> Within<T> for Result<T, E> {
+    fn within(self, place: impl fmt::Display) -> Result<T> {
+        self.map_err(|error| error.into().within(place))
+    }
+}
+
+/// A user's text in quotes, cut to a length that suits a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// Up to twenty texts in quotes.
+pub(crate) fn quoted_list<S: AsRef<str>>(texts: &[S]) -> String {
+    let shown: Vec<_> = texts.iter().take(20).map(|text| quoted(text.as_ref())).collect();
+    shown.join(", ") + if texts.len() > shown.len() { ", ..." } else { "" }
+}

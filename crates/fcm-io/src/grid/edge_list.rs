@@ -1,0 +1,292 @@
+//! Reads a map with one edge in each row.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
+
+use fcm_core::{Concept, Map, Matrix, Weights, name_key};
+use fcm_data::{Row, Table, looks_like_number};
+
+use super::layout;
+use crate::error::{Within, quoted, quoted_list};
+use crate::table::{Sheet, TITLE_ROWS, check_not_cut, outside_header, title_note};
+use crate::{Error, LoadedMap, MapFile, ReadOptions, Result, WeightRange, limits};
+
+const FROM: &[&str] = &["from", "source", "cause", "source node", "from concept", "source concept"];
+const TO: &[&str] = &["to", "target", "effect", "target node", "to concept", "target concept"];
+const WEIGHT: &[&str] = &["weight", "weights", "influence", "strength", "value"];
+/// Skipping such a column would make every edge positive.
+const SIGN: &[&str] = &["sign", "polarity"];
+
+/// Which column holds what.
+pub(super) struct Columns {
+    /// `None` in a list of three columns without a header.
+    header: Option<usize>,
+    from: usize,
+    to: usize,
+    /// The weight, or its parts from lowest to highest. Empty if the header names none.
+    parts: Vec<usize>,
+    lag: Option<usize>,
+    map: Option<usize>,
+}
+
+#[derive(Default)]
+struct Builder {
+    names: Vec<String>,
+    by_spelling: HashMap<String, usize>,
+    by_key: HashMap<String, usize>,
+    /// The line and the parts of each `(lag, cause, effect)`.
+    edges: HashMap<(usize, usize, usize), (usize, [f64; 3])>,
+    respelt: Vec<String>,
+}
+
+impl Columns {
+    pub(super) fn find(table: &Table) -> Option<Self> {
+        let rows = table.rows();
+        let headed = (0..rows.len().min(TITLE_ROWS)).find_map(|at| Self::from_header(rows, at));
+        let is_edge = |row: &Row| {
+            let is_name =
+                |column| !row.text(column).is_empty() && !looks_like_number(row.text(column));
+            row.filled().count() == 3 && is_name(0) && is_name(1) && looks_like_number(row.text(2))
+        };
+        match headed {
+            // A matrix can have concepts named "cause" and "effect".
+            Some(columns) if columns.is_matrix_header(rows) => None,
+            None if !rows.is_empty() && rows.iter().all(is_edge) => {
+                Some(Self { header: None, from: 0, to: 1, parts: vec![2], lag: None, map: None })
+            }
+            headed => headed,
+        }
+    }
+
+    pub(super) fn has_maps(&self) -> bool {
+        self.map.is_some()
+    }
+
+    fn from_header(rows: &[Row], header: usize) -> Option<Self> {
+        let keys: Vec<_> =
+            rows[header].filled().map(|(column, name)| (column, heading(name))).collect();
+        let find = |names: &[&str]| {
+            names.iter().find_map(|name| Some(keys.iter().find(|(_, key)| key == name)?.0))
+        };
+        let (from, to) = (find(FROM)?, find(TO)?);
+        let (lag, map) = (find(&["lag"]), find(&["map"]));
+        let parts = match (find(&["lower"]), find(&["mode"]), find(&["upper"])) {
+            (Some(lower), mode, Some(upper)) => [Some(lower), mode, Some(upper)],
+            _ => [find(WEIGHT), None, None],
+        };
+        Some(Self {
+            header: Some(header),
+            from,
+            to,
+            parts: parts.into_iter().flatten().collect(),
+            lag,
+            map,
+        })
+    }
+
+    fn is_matrix_header(&self, rows: &[Row]) -> bool {
+        let body = &rows[self.header.map_or(0, |header| header + 1)..];
+        let is_weight = |text: &str| text.is_empty() || looks_like_number(text);
+        let has_only_weights = body.iter().all(|row| is_weight(row.text(self.from)));
+        has_only_weights
+            && !body.is_empty()
+            && (self.parts.is_empty() || layout::labelled(rows).is_some())
+    }
+
+    fn used(&self) -> impl Iterator<Item = usize> {
+        [self.from, self.to]
+            .into_iter()
+            .chain(self.parts.iter().copied())
+            .chain(self.lag)
+            .chain(self.map)
+    }
+
+    /// Refuses a header that leaves the weights in doubt, and returns the columns that are skipped.
+    fn check_header<'a>(&self, header: &'a Row) -> Result<Vec<&'a str>> {
+        let place = format!("row {}", header.line());
+        if self.parts.is_empty() {
+            let message = "the edge list has no column \"weight\", nor \"lower\" and \"upper\"";
+            return Err(Error::malformed(message).within(place));
+        }
+        let mut skipped = Vec::new();
+        for (column, name) in header.filled().filter(|cell| self.used().all(|used| used != cell.0))
+        {
+            let advice = if SIGN.contains(&heading(name).as_str()) {
+                "is not read; put the sign in the weight, and remove this column"
+            } else if self.used().any(|used| heading(header.text(used)) == heading(name)) {
+                "comes twice; remove one"
+            } else {
+                skipped.push(name);
+                continue;
+            };
+            let message = format!("the column {} {advice}", quoted(name));
+            return Err(Error::malformed(message).within(header.place(column)));
+        }
+        Ok(skipped)
+    }
+}
+
+pub(super) fn read(sheet: &Sheet, columns: &Columns, options: &ReadOptions) -> Result<LoadedMap> {
+    let (rows, mut notes) = (sheet.table.rows(), Vec::new());
+    let header = columns.header.map(|header| &rows[header]);
+    let body = &rows[columns.header.map_or(0, |header| header + 1)..];
+    notes.extend(columns.header.and_then(|header| title_note(rows, header)));
+    match header.map(|header| columns.check_header(header)).transpose()? {
+        None => notes.push("there is no header; the columns were read as from, to, weight".into()),
+        Some(skipped) if skipped.is_empty() => {}
+        Some(skipped) => {
+            notes.push(format!("these columns were skipped: {}", quoted_list(&skipped)))
+        }
+    }
+    let chosen = choose_map(body, columns, options.sheet.as_deref(), &mut notes)?;
+
+    let mut builder = Builder::default();
+    let least_width = sheet.least_width(columns.used().max().unwrap_or(0));
+    for row in body {
+        check_not_cut(row, least_width)?;
+        let is_unnamed = |column| header.is_some_and(|header| header.text(column).is_empty());
+        // To the right of the table, such a cell can be the decimals of a weight like 0,5.
+        if let Some((column, text)) = row.filled().next_back().filter(|cell| is_unnamed(cell.0))
+            && columns.used().all(|used| used < column)
+        {
+            return Err(outside_header(row, column, text));
+        }
+        if columns.map.map(|column| row.text(column)) == chosen {
+            builder.add(row, columns, &sheet.table, options.weights)?;
+        }
+    }
+    if !builder.respelt.is_empty() {
+        let names = quoted_list(&builder.respelt);
+        notes.push(format!("names that differ only in case or spaces are one concept: {names}"));
+    }
+    let file = MapFile::new(builder.finish(columns.parts.len())?);
+    let is_other_map = |row: &Row| columns.map.map(|column| row.text(column)) != chosen;
+    let is_first_of_several = options.sheet.is_none() && body.iter().any(is_other_map);
+    Ok(LoadedMap { file, sheet: chosen.map(str::to_owned), is_first_of_several, notes })
+}
+
+fn heading(name: &str) -> String {
+    name_key(&name.replace(['_', '-'], " "))
+}
+
+/// The value of the `map` column whose rows are read.
+fn choose_map<'a>(
+    body: &'a [Row],
+    columns: &Columns,
+    asked: Option<&str>,
+    notes: &mut Vec<String>,
+) -> Result<Option<&'a str>> {
+    let Some(column) = columns.map else {
+        return asked.map_or(Ok(None), |_| Err(crate::read::no_sheets()));
+    };
+    if let Some(row) = body.iter().find(|row| row.text(column).is_empty()) {
+        return Err(
+            Error::malformed("this edge names no map; fill it in").within(row.place(column))
+        );
+    }
+    let mut seen = BTreeSet::new();
+    let maps: Vec<_> =
+        body.iter().map(|row| row.text(column)).filter(|m| seen.insert(*m)).collect();
+    let Some(asked) = asked else {
+        notes.extend((maps.len() > 1).then(|| super::choice_note("map", maps[0], &maps)));
+        return Ok(maps.first().copied());
+    };
+    match maps.iter().find(|map| name_key(map) == name_key(asked)) {
+        Some(map) => Ok(Some(map)),
+        None => Err(Error::malformed(format!(
+            "there is no map {}; the maps are {}",
+            quoted(asked),
+            quoted_list(&maps)
+        ))),
+    }
+}
+
+impl Builder {
+    fn add(
+        &mut self,
+        row: &Row,
+        columns: &Columns,
+        table: &Table,
+        range: WeightRange,
+    ) -> Result<()> {
+        let blank = |column, what| {
+            Error::malformed(format!("the edge has no {what}; fill it in, or remove the row"))
+                .within(row.place(column))
+        };
+        if row.text(columns.from).is_empty() {
+            return Err(blank(columns.from, "cause"));
+        }
+        let from = self.concept(row.text(columns.from))?;
+        if row.text(columns.to).is_empty() {
+            // A name alone declares a concept, which need not have any edge.
+            let is_alone = columns.parts.iter().all(|&column| row.text(column).is_empty());
+            return if is_alone { Ok(()) } else { Err(blank(columns.to, "effect")) };
+        }
+        let to = self.concept(row.text(columns.to))?;
+        let mut parts = [0.0; 3];
+        for (part, &column) in parts.iter_mut().zip(&columns.parts) {
+            let weight =
+                row.number(column, table.decimal())?.ok_or_else(|| blank(column, "weight"))?;
+            *part = range.check(weight).within(row.place(column))?;
+        }
+        if !parts[..columns.parts.len()].is_sorted() {
+            let message = "the weight's parts must rise from lower to upper";
+            return Err(Error::malformed(message).within(row.place(columns.parts[0])));
+        }
+        let lag = columns.lag.map_or(Ok(1), |column| lag(row, column, table))?;
+        match self.edges.entry((lag, from, to)) {
+            Entry::Occupied(earlier) => {
+                let (line, from, to) =
+                    (earlier.get().0, quoted(&self.names[from]), quoted(&self.names[to]));
+                let message =
+                    format!("the edge from {from} to {to} is also in row {line}; keep one");
+                Err(Error::malformed(message).within(format_args!("row {}", row.line())))
+            }
+            Entry::Vacant(slot) => {
+                slot.insert((row.line(), parts));
+                Ok(())
+            }
+        }
+    }
+
+    fn concept(&mut self, name: &str) -> Result<usize> {
+        if let Some(&index) = self.by_spelling.get(name) {
+            return Ok(index);
+        }
+        let index = *self.by_key.entry(name_key(name)).or_insert(self.names.len());
+        if index == self.names.len() { &mut self.names } else { &mut self.respelt }
+            .push(name.to_owned());
+        self.by_spelling.insert(name.to_owned(), index);
+        limits::check("concepts", self.names.len(), limits::CONCEPTS)?;
+        Ok(index)
+    }
+
+    fn finish(self, part_count: usize) -> Result<Map> {
+        if self.names.is_empty() {
+            return Err(Error::malformed("the edge list has no rows below its header"));
+        }
+        let lag_count = self.edges.keys().map(|&(lag, ..)| lag).max().unwrap_or(1);
+        let mut edges = vec![vec![Vec::new(); part_count]; lag_count];
+        for ((lag, from, to), (_, parts)) in self.edges {
+            edges[lag - 1]
+                .iter_mut()
+                .zip(parts)
+                .for_each(|(edges, part)| edges.push((from, to, part)));
+        }
+        let mut lags = Vec::new();
+        for parts in edges {
+            let parts = parts.into_iter().map(|edges| Matrix::sparse(self.names.len(), edges));
+            lags.extend(Weights::from_parts(parts.collect::<Result<_, _>>()?));
+        }
+        Ok(Map::new(Concept::numbered(self.names), lags)?)
+    }
+}
+
+fn lag(row: &Row, column: usize, table: &Table) -> Result<usize> {
+    let lag = row.number(column, table.decimal())?.unwrap_or(1.0);
+    if lag.fract() == 0.0 && (1.0..=limits::LAGS as f64).contains(&lag) {
+        return Ok(lag as usize);
+    }
+    let allowed = format!("a whole number from 1 to {}", limits::LAGS);
+    Err(fcm_core::Error::invalid("the lag", lag, allowed)).within(row.place(column))
+}

@@ -1,0 +1,220 @@
+//! Reads an adjacency matrix, in which rows are causes and a blank cell is no edge.
+
+use std::collections::HashMap;
+
+use fcm_core::{Concept, Map, Matrix, name_key, nearest_name};
+use fcm_data::{Row, looks_like_number};
+
+use super::layout::{self, Layout};
+use crate::error::{Within, quoted};
+use crate::table::{Sheet, check_not_cut, outside_header, title_note};
+use crate::{Error, Result, WeightRange, limits};
+
+/// Where each concept's weights are.
+struct Grid<'a> {
+    names: Vec<String>,
+    /// Each concept's row, or `None` if that is blank.
+    rows: Vec<Option<&'a Row>>,
+    columns: Vec<usize>,
+    /// The columns that hold something other than weights.
+    other_columns: Vec<usize>,
+}
+
+pub(super) fn read(sheet: &Sheet, range: WeightRange, notes: &mut Vec<String>) -> Result<Map> {
+    let rows = sheet.table.rows();
+    if rows.is_empty() {
+        return Err(Error::malformed("the table is empty"));
+    }
+    let (first, grid) = match layout::find(rows) {
+        Layout::Labelled { header, labels, lacks_corner } => {
+            (header, labelled(sheet, header, labels, usize::from(lacks_corner), notes)?)
+        }
+        Layout::HeaderOnly { header, row_numbers } => {
+            (header, header_only(sheet, header, row_numbers)?)
+        }
+        Layout::Bare { first } => (first, bare(sheet, first)?),
+    };
+    notes.extend(title_note(rows, first));
+    limits::check("concepts", grid.names.len(), limits::CONCEPTS)?;
+    let weights = grid.weights(sheet, range)?;
+    Ok(Map::new(Concept::numbered(grid.names), vec![weights.into()])?)
+}
+
+impl Grid<'_> {
+    fn weights(&self, sheet: &Sheet, range: WeightRange) -> Result<Matrix> {
+        let effects: HashMap<_, _> = self.columns.iter().copied().zip(0..).collect();
+        let least_width = sheet.least_width(self.columns.iter().copied().max().unwrap_or(0));
+        let mut edges = Vec::new();
+        for (from, row) in self.rows.iter().enumerate() {
+            let Some(row) = row else { continue };
+            check_not_cut(row, least_width)?;
+            for (column, text) in row.filled().filter(|&(_, text)| text != "0") {
+                if let Some(&to) = effects.get(&column) {
+                    let weight = row.number(column, sheet.table.decimal())?.unwrap_or(0.0);
+                    edges.push((from, to, range.check(weight).within(row.place(column))?));
+                } else if self.other_columns.binary_search(&column).is_err() {
+                    return Err(outside_header(row, column, text));
+                }
+            }
+        }
+        Ok(Matrix::sparse(self.names.len(), edges)?)
+    }
+}
+
+/// Concepts take the order and the spelling of the rows, and columns are matched to them by name.
+fn labelled<'a>(
+    sheet: &'a Sheet,
+    header: usize,
+    labels: usize,
+    shift: usize,
+    notes: &mut Vec<String>,
+) -> Result<Grid<'a>> {
+    let (head, body) = (&sheet.table.rows()[header], &sheet.table.rows()[header + 1..]);
+    let names: Vec<_> = body.iter().map(|row| row.text(labels)).collect();
+    let mut other_columns = vec![labels];
+    let grid = |columns, other_columns| Grid {
+        names: names.iter().map(|&name| name.to_owned()).collect(),
+        rows: body.iter().map(Some).collect(),
+        columns,
+        other_columns,
+    };
+    // Where both lists are the same, even repeated and empty names are unambiguous.
+    let in_order = labels + 1..labels + 1 + names.len();
+    let is_same =
+        |(column, name): (usize, &&str)| name_key(head.text(column - shift)) == name_key(name);
+    if head.filled().all(|(column, _)| column + shift < in_order.end)
+        && in_order.clone().zip(&names).all(is_same)
+        && has_number_or_blank(body, labels)
+    {
+        return Ok(grid(in_order.collect(), other_columns));
+    }
+
+    let mut headings: HashMap<String, Vec<usize>> = HashMap::new();
+    for (column, name) in head.filled().filter(|&(column, _)| column + shift != labels) {
+        headings.entry(name_key(name)).or_default().push(column + shift);
+    }
+    let mut columns = Vec::new();
+    for (row, name) in body.iter().zip(&names) {
+        let candidates = headings.get_mut(&name_key(name));
+        let Some(candidates) = candidates else { return Err(unmatched_row(row, labels, head)) };
+        if candidates.len() > 1 {
+            candidates.sort_by_key(|&column| head.text(column - shift) != *name);
+        }
+        let is_exact = |at: usize| candidates.get(at).map(|&c| head.text(c - shift) == *name);
+        if !matches!((is_exact(0), is_exact(1)), (Some(_), None) | (Some(true), Some(false))) {
+            let message = format!(
+                "{} is repeated, so its row and column cannot be paired; rename one",
+                quoted(name)
+            );
+            return Err(Error::malformed(message).within(row.place(labels)));
+        }
+        columns.push(candidates.remove(0));
+    }
+    let mut spare: Vec<_> = headings.into_values().flatten().collect();
+    spare.sort_unstable();
+    for column in spare {
+        let name = quoted(head.text(column - shift));
+        let mut cells =
+            body.iter().map(|row| row.text(column)).filter(|t| !t.is_empty()).peekable();
+        if cells.peek().is_none() || cells.any(looks_like_number) {
+            let message = format!(
+                "the matrix is not square: column {name} has no row; add the row, or remove the column"
+            );
+            return Err(Error::malformed(message).within(head.place(column - shift)));
+        }
+        notes.push(format!("column {name} holds text and is not a concept, so it was skipped"));
+        other_columns.push(column);
+    }
+    other_columns.sort_unstable();
+    Ok(grid(columns, other_columns))
+}
+
+/// Whether the rows without a label could be nameless concepts, rather than units or remarks.
+fn has_number_or_blank(body: &[Row], labels: usize) -> bool {
+    let mut nameless = body.iter().filter(|row| row.text(labels).is_empty());
+    nameless.all(|row| row.filled().all(|(_, text)| looks_like_number(text)))
+}
+
+fn unmatched_row(row: &Row, labels: usize, head: &Row) -> Error {
+    let name = row.text(labels);
+    let message = if name.is_empty() {
+        "this row has no concept's name; add one, or remove the row".to_owned()
+    } else {
+        let advice = match nearest_name(name, head.filled().map(|(_, name)| name)) {
+            Some(nearest) => format!("did you mean {}?", quoted(nearest)),
+            None => "add the column, or remove the row".to_owned(),
+        };
+        format!("the matrix is not square: row {} has no column; {advice}", quoted(name))
+    };
+    Error::malformed(message).within(row.place(labels))
+}
+
+fn header_only(sheet: &Sheet, header: usize, row_numbers: Option<usize>) -> Result<Grid<'_>> {
+    let (head, body) = (&sheet.table.rows()[header], &sheet.table.rows()[header + 1..]);
+    let (columns, names): (Vec<_>, Vec<_>) =
+        head.filled().map(|(c, name)| (c, name.to_owned())).unzip();
+    if body.len() != names.len() {
+        check_numbers(sheet, body)?;
+    }
+    let rows = by_position(sheet, body, head.line() + 1, names.len())?;
+    Ok(Grid { names, rows, columns, other_columns: row_numbers.into_iter().collect() })
+}
+
+fn bare(sheet: &Sheet, first: usize) -> Result<Grid<'_>> {
+    let body = &sheet.table.rows()[first..];
+    check_numbers(sheet, body)?;
+    let starts = body.iter().filter_map(|row| Some(row.filled().next()?.0));
+    let end =
+        body.iter().filter_map(|row| Some(row.filled().next_back()?.0 + 1)).max().unwrap_or(0);
+    // Blank columns at either side are margins, unless the matrix is square only with them.
+    let mut columns = starts.min().unwrap_or(0)..end;
+    if columns.len() < body.len() && body.iter().all(|row| row.width() == body.len()) {
+        columns = 0..body.len();
+    }
+    let rows = by_position(sheet, body, body[0].line(), columns.len())?;
+    let names = (1..=columns.len()).map(|number| number.to_string()).collect();
+    Ok(Grid { names, rows, columns: columns.collect(), other_columns: Vec::new() })
+}
+
+/// The rows of a matrix without labels. Blank rows count only if they make it exactly square.
+fn by_position<'a>(
+    sheet: &Sheet,
+    body: &'a [Row],
+    first_line: usize,
+    size: usize,
+) -> Result<Vec<Option<&'a Row>>> {
+    if body.len() == size {
+        return Ok(body.iter().map(Some).collect());
+    }
+    if !body.is_empty() && sheet.table.last_line() + 1 == first_line + size {
+        let mut rows = vec![None; size];
+        body.iter().for_each(|row| rows[row.line() - first_line] = Some(row));
+        return Ok(rows);
+    }
+    Err(Error::malformed(format!(
+        "the matrix is not square: from row {first_line} on there are {} rows of weights for {size} \
+         columns; each concept needs one row and one column",
+        body.len()
+    )))
+}
+
+/// A word among the weights explains a wrong shape better than the count of rows does.
+fn check_numbers(sheet: &Sheet, body: &[Row]) -> Result<()> {
+    for row in body {
+        for (column, _) in row.filled() {
+            let is_label = || body.iter().all(|row| !looks_like_number(row.text(column)));
+            match row.number(column, sheet.table.decimal()) {
+                Err(error) if body.len() > 1 && is_label() => {
+                    let message = format!(
+                        "{} is neither a weight nor a name in the header; a matrix needs the same \
+                         names on rows and columns, and an edge list the header from, to, weight",
+                        quoted(&error.found)
+                    );
+                    return Err(Error::malformed(message).within(error.place));
+                }
+                number => number?,
+            };
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod error;
+mod export;
+mod grid;
+mod input;
+pub mod limits;
+mod map_file;
+mod mmp;
+pub mod native;
+mod output;
+mod read;
+mod scenarios;
+mod table;
+mod xml;
+
+pub use error::{Error, Problem, Result};
+pub use export::{Format, Loss};
+pub use input::Input;
+pub use map_file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario};
+pub use output::{ensure_not_input, replace_file};
+pub use read::{LoadedMap, ReadOptions, WeightRange, read_map};
+pub use scenarios::{ScenarioColumns, ScenarioReader};
+pub use table::{Rows, TableReader, spreadsheet_text};

@@ -1,0 +1,26 @@
+//! The largest inputs. Anything larger is refused.
+
+use crate::{Error, Problem, Result};
+
+/// Bytes in a file that is read whole. Scenario files in CSV or TSV stream, and can be any size.
+pub const FILE_BYTES: usize = 256 << 20;
+/// Bytes in an `.mmp` or HTML file.
+pub const MARKUP_BYTES: usize = 64 << 20;
+/// Bytes in a workbook once it is unpacked, and in the text of one of its sheets.
+pub const WORKBOOK_BYTES: usize = 512 << 20;
+/// Bytes in one row of a CSV or TSV file.
+pub const ROW_BYTES: usize = 16 << 20;
+/// Rows in a table that is read whole.
+pub const TABLE_ROWS: usize = 5_000_000;
+/// Cells in a table that is read whole, blank ones included.
+pub const TABLE_CELLS: usize = 30_000_000;
+/// Concepts in a map.
+pub const CONCEPTS: usize = 100_000;
+/// Lags in a map.
+pub const LAGS: usize = 100;
+/// Levels of elements in an XML file.
+pub const XML_DEPTH: usize = 64;
+
+pub(crate) fn check(what: &'static str, found: usize, limit: usize) -> Result<()> {
+    if found > limit { Err(Error::from(Problem::TooLarge { what, limit })) } else { Ok(()) }
+}

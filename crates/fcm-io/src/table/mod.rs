@@ -1,0 +1,231 @@
+//! The one reader of tables: CSV, TSV, XLSX and HTML.
+
+mod delimited;
+mod dialect;
+mod formula;
+mod html;
+mod workbook;
+
+use delimited::Delimited;
+use fcm_data::{Row, Table};
+pub use formula::spreadsheet_text;
+pub(crate) use workbook::Workbook;
+
+use crate::error::{Within, quoted};
+use crate::input::Content;
+use crate::{Error, Input, Result, limits};
+
+/// How much of a text file is read ahead, so that its header and decimal mark can be found.
+const HEAD_ROWS: usize = 1000;
+const HEAD_BYTES: u64 = 4 << 20;
+/// How many rows may stand above a header.
+pub(crate) const TITLE_ROWS: usize = 30;
+
+/// Reads a table in any format. CSV and TSV stream, after a first part that is read ahead.
+///
+/// ```
+/// use fcm_io::{Input, TableReader};
+///
+/// let input = Input::from_bytes("levels.csv", "Fish;Algae\r\n\r\n0,5;1\r\n");
+/// let reader = TableReader::open(input, None)?;
+/// let decimal = reader.head().decimal();
+/// for row in reader.rows_below(0) {
+///     let row = row?;
+///     assert_eq!((row.line(), row.number(0, decimal)?), (3, Some(0.5)));
+/// }
+/// # Ok::<(), fcm_io::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct TableReader {
+    /// The file, and the sheet if there is one.
+    place: String,
+    sheet: Sheet,
+    rest: Option<Delimited>,
+    size: Option<u64>,
+}
+
+/// The rows of a table that are not blank, in order.
+#[derive(Debug)]
+pub struct Rows {
+    place: String,
+    head: std::iter::Skip<std::vec::IntoIter<Row>>,
+    rest: Option<Delimited>,
+}
+
+/// A table, and what a row that ends early means there.
+#[derive(Debug, Default)]
+pub(crate) struct Sheet {
+    pub(crate) table: Table,
+    /// A workbook leaves out blank cells at the end of a row. In text they have separators, so a
+    /// short row there has been cut.
+    pub(crate) omits_blanks: bool,
+    cells: usize,
+    bytes: usize,
+}
+
+impl TableReader {
+    /// Opens a table. In a workbook that is the given sheet, by name or by number from 1, or else
+    /// the first visible one that is not empty.
+    pub fn open(input: Input, sheet: Option<&str>) -> Result<Self> {
+        Self::open_where(input, sheet, |table| !table.rows().is_empty())
+    }
+
+    /// As [`open`](Self::open), but by default takes the first sheet for which `is_wanted` holds,
+    /// if there is one.
+    pub fn open_where(
+        input: Input,
+        sheet: Option<&str>,
+        is_wanted: impl Fn(&Table) -> bool,
+    ) -> Result<Self> {
+        let (name, size) = (input.name.clone(), input.size);
+        let mut reader = match input.content().within(&name)? {
+            Content::Workbook(bytes) => {
+                let mut workbook = Workbook::open(bytes).within(&name)?;
+                let (title, sheet) = workbook.choose(sheet, is_wanted).within(&name)?;
+                Self { place: format!(": sheet {title:?}"), sheet, rest: None, size }
+            }
+            _ if sheet.is_some() => return Err(crate::read::no_sheets().within(name)),
+            text => Self::from_text(text, size).within(&name)?,
+        };
+        reader.place.insert_str(0, &name);
+        Ok(reader)
+    }
+
+    /// The file and sheet, as messages name them.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// The first rows, or all of them if the table is short or does not stream.
+    pub fn head(&self) -> &Table {
+        &self.sheet.table
+    }
+
+    /// About how many rows the table has, for showing progress. `None` for a long pipe.
+    pub fn estimated_rows(&self) -> Option<u64> {
+        let read = self.head().rows().len() as u64;
+        match &self.rest {
+            Some(rest) => Some(read.saturating_mul(self.size?) / rest.bytes_read().max(1)),
+            None => Some(read),
+        }
+    }
+
+    /// The rows after row `header` of the [`head`](Self::head).
+    pub fn rows_below(self, header: usize) -> Rows {
+        self.rows_from(header + 1)
+    }
+
+    /// The whole table in memory.
+    pub fn into_table(self) -> Result<Table> {
+        let place = self.place.clone();
+        self.into_sheet().map(|sheet| sheet.table).within(place)
+    }
+
+    pub(crate) fn sheet(&self) -> &Sheet {
+        &self.sheet
+    }
+
+    pub(crate) fn rows_from(self, first: usize) -> Rows {
+        let head = self.sheet.table.into_rows().into_iter().skip(first);
+        Rows { place: self.place, head, rest: self.rest }
+    }
+
+    fn from_text(content: Content, size: Option<u64>) -> Result<Self> {
+        let whole = |sheet| Self { place: String::new(), sheet, rest: None, size };
+        let mut rows = match content {
+            Content::Delimited(reader) => Delimited::new(reader)?,
+            Content::Html(text) => return Ok(whole(html::read(&text)?)),
+            _ => return Err(Error::malformed("this is not a table in CSV, TSV, XLSX or HTML")),
+        };
+        let mut sheet = Sheet::default();
+        while let Some(row) = rows.next_row()? {
+            sheet.push(row)?;
+            let count = sheet.table.rows().len();
+            if count >= HEAD_ROWS || (count > 2 && rows.bytes_read() > HEAD_BYTES) {
+                return Ok(Self { rest: Some(rows), ..whole(sheet) });
+            }
+        }
+        Ok(whole(sheet))
+    }
+
+    fn into_sheet(mut self) -> Result<Sheet> {
+        if let Some(rest) = &mut self.rest {
+            while let Some(row) = rest.next_row()? {
+                self.sheet.push(row)?;
+                limits::check("bytes in the file", rest.bytes_read() as usize, limits::FILE_BYTES)?;
+            }
+        }
+        Ok(self.sheet)
+    }
+}
+
+impl Iterator for Rows {
+    type Item = Result<Row>;
+
+    fn next(&mut self) -> Option<Result<Row>> {
+        if let Some(row) = self.head.next() {
+            return Some(Ok(row));
+        }
+        loop {
+            match self.rest.as_mut()?.next_row() {
+                Ok(Some(row)) if row.is_blank() => {}
+                row => return row.within(&self.place).transpose(),
+            }
+        }
+    }
+}
+
+impl Sheet {
+    fn push(&mut self, row: Row) -> Result<()> {
+        self.cells += row.width();
+        self.bytes += row.text_len();
+        self.table.push(row);
+        self.check_room(&Row::default())
+    }
+
+    /// Whether the table is within its limits, counting a row that is still being filled.
+    fn check_room(&self, row: &Row) -> Result<()> {
+        limits::check("rows in the table", self.table.rows().len(), limits::TABLE_ROWS)?;
+        limits::check("cells in the table", self.cells + row.width(), limits::TABLE_CELLS)?;
+        limits::check(
+            "bytes of text in the table",
+            self.bytes + row.text_len(),
+            limits::WORKBOOK_BYTES,
+        )
+    }
+
+    /// The fewest cells that a row must have if `last` is its last column with a header.
+    pub(crate) fn least_width(&self, last: usize) -> usize {
+        if self.omits_blanks { 0 } else { last + 1 }
+    }
+}
+
+/// All of a table that is in some kind of text.
+pub(crate) fn read_text(content: Content, size: Option<u64>) -> Result<Sheet> {
+    TableReader::from_text(content, size)?.into_sheet()
+}
+
+pub(crate) fn check_not_cut(row: &Row, least_width: usize) -> Result<()> {
+    if row.width() >= least_width {
+        return Ok(());
+    }
+    Err(Error::malformed(format!(
+        "row {} ends after {} of {least_width} cells; the file is cut off, or separators are missing",
+        row.line(),
+        row.width()
+    )))
+}
+
+/// What to tell the user of the rows above a header, if there are any.
+pub(crate) fn title_note(rows: &[Row], header: usize) -> Option<String> {
+    let line = rows.get(header)?.line();
+    (header > 0).then(|| format!("the table begins in row {line}; the rows above it were skipped"))
+}
+
+pub(crate) fn outside_header(row: &Row, column: usize, text: &str) -> Error {
+    let message = format!(
+        "{} is in a column that the header does not name; name the column, or remove the cell",
+        quoted(text)
+    );
+    Error::malformed(message).within(row.place(column))
+}

@@ -1,0 +1,99 @@
+//! SVG elements, and the frame that every chart shares.
+
+use crate::{Caption, Panel, text};
+
+pub(crate) const MARGIN: f64 = 20.0;
+/// Where a chart begins, below its title.
+pub(crate) const TOP: f64 = 52.0;
+/// The height of a panel's heading.
+pub(crate) const HEADING: f64 = 42.0;
+pub(crate) const GRID: &str = "#e4e4e4";
+/// Okabe and Ito's palette, with a darker yellow that shows on white.
+pub(crate) const PALETTE: [&str; 8] =
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8a7d00"];
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    pub(crate) size: f64,
+    colour: &'static str,
+    weight: &'static str,
+    anchor: &'static str,
+}
+
+pub(crate) const LABEL: Style =
+    Style { size: 12.0, colour: "#222222", weight: "normal", anchor: "start" };
+pub(crate) const SMALL: Style = Style { size: 11.0, colour: "#595959", ..LABEL };
+const BOLD: Style = Style { size: 13.0, weight: "bold", ..LABEL };
+/// How much wider bold text is.
+const BOLD_WIDTH: f64 = 1.14;
+
+#[derive(Default)]
+pub(crate) struct Canvas {
+    elements: Vec<String>,
+}
+
+impl Style {
+    pub(crate) fn centred(self) -> Self {
+        Self { anchor: "middle", ..self }
+    }
+
+    pub(crate) fn right_aligned(self) -> Self {
+        Self { anchor: "end", ..self }
+    }
+}
+
+impl Canvas {
+    /// One line of text whose middle is at height `y`.
+    pub(crate) fn text(&mut self, [x, y]: [f64; 2], style: Style, content: &str) {
+        let Style { size, colour, weight, anchor } = style;
+        self.elements.push(format!(
+            r#"<text x="{x:.1}" y="{:.1}" font-size="{size}" font-weight="{weight}" fill="{colour}" text-anchor="{anchor}">{}</text>"#,
+            y + 0.35 * size,
+            text::escape(content)
+        ));
+    }
+
+    pub(crate) fn rectangle(&mut self, [x, y]: [f64; 2], [width, height]: [f64; 2], colour: &str) {
+        self.elements.push(format!(
+            r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{colour}"/>"#
+        ));
+    }
+
+    pub(crate) fn line(
+        &mut self,
+        points: impl IntoIterator<Item = [f64; 2]>,
+        colour: &str,
+        width: f64,
+    ) {
+        let points: Vec<_> = points.into_iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
+        self.elements.push(format!(
+            r#"<polyline points="{}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"/>"#,
+            points.join(" ")
+        ));
+    }
+
+    pub(crate) fn heading<T>(&mut self, [x, y]: [f64; 2], room: f64, panel: &Panel<T>) {
+        self.text([x, y + 10.0], BOLD, &text::fit(&panel.title, BOLD.size * BOLD_WIDTH, room));
+        self.text([x, y + 27.0], SMALL, &text::fit(&panel.subtitle, SMALL.size, room));
+    }
+
+    /// The whole picture, with the title above what was drawn and the notes below `bottom`.
+    pub(crate) fn finish(mut self, caption: &Caption, width: f64, bottom: f64) -> String {
+        let (title, room) = (Style { size: 16.0, ..BOLD }, width - 2.0 * MARGIN);
+        self.text([MARGIN, 28.0], title, &text::fit(&caption.title, title.size * BOLD_WIDTH, room));
+        let mut y = bottom + 4.0;
+        for line in caption.notes.iter().flat_map(|note| text::wrap(note, SMALL.size, room)) {
+            y += 16.0;
+            self.text([MARGIN, y], SMALL, &line);
+        }
+        let height = y + MARGIN;
+        format!(
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" \
+             viewBox=\"0 0 {width:.0} {height:.0}\" role=\"img\" \
+             font-family=\"DejaVu Sans, Verdana, Helvetica, Arial, sans-serif\">\n\
+             <title>{}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n{}\n</svg>\n",
+            text::escape(&caption.title),
+            self.elements.join("\n")
+        )
+    }
+}

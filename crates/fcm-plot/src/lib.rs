@@ -1,0 +1,41 @@
+#![doc = include_str!("../README.md")]
+
+mod axis;
+mod bars;
+mod canvas;
+mod lines;
+#[cfg(feature = "png")]
+mod png;
+mod text;
+
+pub use bars::{Bar, BarChart};
+pub use lines::LineChart;
+#[cfg(feature = "png")]
+pub use png::{PngError, to_png};
+
+/// The words around a chart.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Caption {
+    /// The heading.
+    pub title: String,
+    /// Smaller paragraphs below the chart.
+    pub notes: Vec<String>,
+}
+
+/// One of a chart's plots. All of them share labels and scale.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Panel<T> {
+    /// Its heading.
+    pub title: String,
+    /// A smaller line below the heading.
+    pub subtitle: String,
+    /// One item for each of the chart's labels.
+    pub items: Vec<T>,
+}
+
+impl<T> Panel<T> {
+    /// A panel with a heading, a line below that, and its items.
+    pub fn new(title: impl Into<String>, subtitle: impl Into<String>, items: Vec<T>) -> Self {
+        Self { title: title.into(), subtitle: subtitle.into(), items }
+    }
+}

@@ -1,0 +1,53 @@
+//! Fitting text without a font at hand. Widths err on the wide side of DejaVu Sans.
+
+use unicode_width::UnicodeWidthChar;
+
+pub(crate) fn width(text: &str, size: f64) -> f64 {
+    size * text.chars().map(advance).sum::<f64>()
+}
+
+/// The text, cut with an ellipsis if it is wider than `room`.
+pub(crate) fn fit(text: &str, size: f64, room: f64) -> String {
+    if width(text, size) <= room {
+        return text.to_owned();
+    }
+    let mut used = size;
+    let fits = |&character: &char| {
+        used += size * advance(character);
+        used <= room
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// Lines no wider than `room`, broken at spaces.
+pub(crate) fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if width(line, size) + width(word, size) + size * advance(' ') <= room => {
+                line.push(' ');
+                line.push_str(word);
+            }
+            _ => lines.push(fit(word, size, room)),
+        }
+    }
+    lines
+}
+
+/// The text on one line, safe inside an XML element.
+pub(crate) fn escape(text: &str) -> String {
+    let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+fn advance(character: char) -> f64 {
+    match character {
+        'i' | 'j' | 'l' | 'I' | ' ' | '.' | ',' | ':' | ';' | '\'' => 0.33,
+        'f' | 'r' | 't' | '(' | ')' | '-' | '/' => 0.42,
+        'm' | 'w' | 'M' | 'W' | '%' | '@' => 1.0,
+        '+' | '=' | '<' | '>' | '#' | '&' | '−' => 0.84,
+        _ if character.is_uppercase() => 0.78,
+        _ if character.is_ascii() => 0.64,
+        _ => [0.0, 0.72, 1.05][character.width().unwrap_or(1).min(2)],
+    }
+}

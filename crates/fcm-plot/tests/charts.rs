@@ -1,0 +1,61 @@
+//! Charts are well-formed, to scale, and keep text as text.
+
+use fcm_plot::{Bar, BarChart, Caption, LineChart, Panel};
+use roxmltree::Document;
+
+const HOSTILE: &str = "<script>a && b</script>\u{0}";
+
+fn bars(items: Vec<Bar>) -> String {
+    let caption = Caption { title: HOSTILE.into(), notes: vec![HOSTILE.into()] };
+    let labels = vec![HOSTILE.to_owned(); items.len()];
+    BarChart { caption, labels, panels: vec![Panel::new(HOSTILE, HOSTILE, items)] }.to_svg()
+}
+
+fn lines(values: Vec<f64>) -> String {
+    let panels = vec![Panel::new(HOSTILE, "", vec![values])];
+    LineChart { caption: Caption::default(), labels: vec![HOSTILE.into()], panels }.to_svg()
+}
+
+#[test]
+fn names_stay_text() {
+    for svg in [bars(vec![Bar::Remark(HOSTILE.into())]), lines(vec![0.0, 1.0])] {
+        let document = Document::parse(&svg).unwrap();
+        assert!(!document.descendants().any(|node| node.has_tag_name("script")));
+        assert!(document.descendants().any(|node| node.text() == Some("<script>a && b</script> ")));
+    }
+}
+
+#[test]
+fn bars_are_to_scale_and_meet_at_zero() {
+    let svg = bars(vec![Bar::Value(0.3), Bar::Value(-0.1)]);
+    let document = Document::parse(&svg).unwrap();
+    let [rise, fall] = ["#0072b2", "#d55e00"].map(|colour| {
+        let bar =
+            document.descendants().find(|node| node.attribute("fill") == Some(colour)).unwrap();
+        ["x", "width"].map(|name| bar.attribute(name).unwrap().parse::<f64>().unwrap())
+    });
+    assert!((rise[1] / fall[1] - 3.0).abs() < 0.01);
+    assert!((fall[0] + fall[1] - rise[0]).abs() < 0.2);
+}
+
+#[test]
+fn odd_values_give_finite_pictures() {
+    let cases = [vec![], vec![0.0], vec![5.0, 5.0], vec![f64::NAN, 1e-320], vec![-1e308, 1e308]];
+    for values in cases {
+        for svg in [bars(values.iter().copied().map(Bar::Value).collect()), lines(values)] {
+            Document::parse(&svg).unwrap();
+            assert!(!svg.contains("NaN") && !svg.contains("inf"), "{svg}");
+        }
+    }
+}
+
+#[cfg(feature = "png")]
+#[test]
+fn a_png_shows_its_text() {
+    let png = |title: &str| {
+        let caption = Caption { title: title.into(), notes: vec![] };
+        fcm_plot::to_png(&LineChart { caption, labels: vec![], panels: vec![] }.to_svg()).unwrap()
+    };
+    assert!(png("").starts_with(b"\x89PNG"));
+    assert_ne!(png(""), png("Fish"));
+}
