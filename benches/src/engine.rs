@@ -37,33 +37,26 @@ pub fn overheads() -> Result<()> {
     for size in SIZES {
         let case = Case::new(size, size, SCENARIOS)?;
         let (sigmoid, tanh) = (case.engine(Sigmoid::new(1.0))?, case.engine(Tanh::new(1.0))?);
-        let stop = Stop { tolerance: 1e-9, max_steps: STEPS };
-        // Under tanh these runs keep moving. Under the sigmoid many settle, and have to be retired.
-        let per_step = |engine: &Engine| {
-            let (seconds, runs) = best_time(1, || engine.settle(&case.batch, stop))?;
-            anyhow::Ok(seconds / runs.iter().map(|run| run.steps as f64).sum::<f64>())
-        };
-        let plain = |engine: &Engine, threads| {
-            let (seconds, _) = best_time(threads, || engine.advance(&case.batch, STEPS))?;
-            anyhow::Ok(seconds / (STEPS * SCENARIOS) as f64)
-        };
-        let mut best = [f64::INFINITY; 5];
+        let mut best = [f64::INFINITY; 7];
         for _ in 0..ROUNDS {
+            // Under tanh these runs keep moving. Under the sigmoid many settle and are retired.
             let round = [
-                plain(&sigmoid, 1)?,
-                plain(&tanh, 1)?,
-                per_step(&tanh)?,
-                per_step(&sigmoid)?,
-                plain(&sigmoid, 2)?,
+                &[
+                    case.plain(&sigmoid, 1, STEPS)?,
+                    case.plain(&sigmoid, 2, STEPS)?,
+                    case.plain(&tanh, 1, STEPS)?,
+                ][..],
+                &case.checked_and_plain(&tanh)?,
+                &case.checked_and_plain(&sigmoid)?,
             ];
-            best.iter_mut().zip(round).for_each(|(best, seconds)| *best = best.min(seconds));
+            best.iter_mut().zip(round.concat()).for_each(|(best, time)| *best = best.min(time));
         }
-        let [sigmoid, tanh, moving, settling, two] = best;
+        let [sigmoid, two, tanh, moving, moving_plain, settling, settling_plain] = best;
         println!(
             "| {size} | {:.2}× | {:+.0}% | {:+.0}% | {:.2}× |",
             tanh / sigmoid,
-            100.0 * (moving / tanh - 1.0),
-            100.0 * (settling / sigmoid - 1.0),
+            100.0 * (moving / moving_plain - 1.0),
+            100.0 * (settling / settling_plain - 1.0),
             sigmoid / two
         );
     }
@@ -97,6 +90,20 @@ impl Case {
 
     fn engine(&self, activation: impl Activation + 'static) -> Result<Engine> {
         Ok(Engine::new(&self.map, &Settings::new(Classic, activation))?)
+    }
+
+    /// Seconds for each step of each run, without checks.
+    fn plain(&self, engine: &Engine, threads: usize, steps: usize) -> Result<f64> {
+        let (seconds, _) = best_time(threads, || engine.advance(&self.batch, steps))?;
+        Ok(seconds / (steps * self.batch.len()) as f64)
+    }
+
+    /// The same with checks, and without them for as many steps as the runs took on average.
+    fn checked_and_plain(&self, engine: &Engine) -> Result<[f64; 2]> {
+        let stop = Stop { tolerance: 1e-9, max_steps: STEPS };
+        let (seconds, runs) = best_time(1, || engine.settle(&self.batch, stop))?;
+        let steps: usize = runs.iter().map(|run| run.steps).sum();
+        Ok([seconds / steps as f64, self.plain(engine, 1, steps / self.batch.len())?])
     }
 
     /// Prints both times, once the peer has been seen to compute the same states.

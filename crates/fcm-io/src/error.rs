@@ -29,7 +29,7 @@ pub enum Problem {
     },
 
     /// It is not in an encoding that can be read.
-    #[error("the text is not UTF-8; save the file as \"CSV UTF-8\", or as a workbook")]
+    #[error("the text is not UTF-8; save it so (\"CSV UTF-8\" in Excel)")]
     Encoding,
 
     /// It does not have the form that it should.

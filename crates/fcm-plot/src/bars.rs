@@ -118,10 +118,11 @@ impl BarChart {
                 let cap = |end| [[x(end), y], [x(end), y - 3.0], [x(end), y + 3.0], [x(end), y]];
                 canvas.line([cap(low), cap(high)].concat(), "#222222", 1.0);
             }
-            if value < 0.0 {
-                canvas.text([x(low) - 4.0, y], SMALL.right_aligned(), &axis.label(value));
+            let label = axis.label(value);
+            if label.starts_with('−') {
+                canvas.text([x(low) - 4.0, y], SMALL.right_aligned(), &label);
             } else {
-                canvas.text([x(high) + 4.0, y], SMALL, &axis.label(value));
+                canvas.text([x(high) + 4.0, y], SMALL, &label);
             }
         }
     }

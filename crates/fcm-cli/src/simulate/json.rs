@@ -60,6 +60,11 @@ impl<'a, W: Write> JsonPrinter<'a, W> {
             settings[key] = named.name.into();
             named.parameters.into_iter().for_each(|(name, value)| settings[name] = value.into());
         }
+        let concepts = self.context.simulator.map().concepts();
+        if concepts.iter().all(|concept| concept.scaling.is_identity()) {
+            let (low, high) = self.context.simulator.settings().activation.range();
+            settings["start"] = spec.conventions.start.unwrap_or(low.midpoint(high)).into();
+        }
         settings["nudged"] = self.context.simulator.is_nudged().into();
         settings
     }

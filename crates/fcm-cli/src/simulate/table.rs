@@ -10,6 +10,8 @@ use crate::console::printable;
 
 pub(super) struct TablePrinter<'a, W> {
     context: &'a Context<'a>,
+    /// For each concept, enough to show four decimals of its activation in the user's units.
+    decimals: Vec<u32>,
     out: W,
 }
 
@@ -21,7 +23,10 @@ struct Column {
 
 impl<'a, W: Write> TablePrinter<'a, W> {
     pub(super) fn new(context: &'a Context<'a>, out: W) -> Self {
-        Self { context, out }
+        let factors =
+            context.simulator.map().concepts().iter().map(|concept| concept.scaling.factor);
+        let decimals = factors.map(|factor| (4.0 - factor.log10().floor()).clamp(0.0, 17.0) as u32);
+        Self { context, decimals: decimals.collect(), out }
     }
 
     fn headline(&mut self, title: &str, run: &Run) -> io::Result<()> {
@@ -34,11 +39,8 @@ impl<'a, W: Write> TablePrinter<'a, W> {
         writeln!(self.out, "{}: {}{meaning}", printable(title), outcome_in_words(run))
     }
 
-    /// Four decimals of an activation, whatever the user's units.
     fn number(&self, concept: usize, value: f64) -> String {
-        let factor = self.context.simulator.map().concepts()[concept].scaling.factor;
-        let text = format!("{value:.0$}", (4.0 - factor.log10().floor()).clamp(0.0, 17.0) as usize);
-        if is_zero(&text) { text.replace('-', "") } else { text }
+        fixed(value, self.decimals[concept], "")
     }
 
     fn numbers(&self, heading: &str, order: &[usize], values: &[f64]) -> Column {
@@ -77,20 +79,20 @@ impl<'a, W: Write> TablePrinter<'a, W> {
         let (change, percent) = (run.change_from(baseline), self.context.percent_change(run));
         // Sorting the printed sizes keeps rounding noise from shuffling equal changes.
         let mut order: Vec<_> = (0..change.len()).collect();
-        let shown: Vec<_> = order.iter().map(|&at| self.number(at, change[at])).collect();
+        let shown: Vec<_> =
+            order.iter().map(|&at| fixed(change[at], self.decimals[at], "+")).collect();
         let sizes: Vec<_> = shown.iter().map(|text| text.parse().map_or(0.0, f64::abs)).collect();
         order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
 
         let mut roles = vec![""; change.len()];
         finished.scenario.starts.iter().for_each(|&(at, _)| roles[at] = "start set");
         finished.scenario.clamps.iter().for_each(|&(at, _)| roles[at] = "clamped");
-        let percent =
-            |&at: &usize| percent[at].map_or("n/a".into(), |p| signed(&format!("{p:.1}")));
+        let percent = |&at: &usize| percent[at].map_or("n/a".into(), |p| fixed(p, 1, "+"));
         let columns = [
             Some(self.concepts(&order)),
             Some(self.numbers("Baseline", &order, &baseline.state)),
             Some(self.numbers("Scenario", &order, &run.state)),
-            Some(Column::numbers("Change", order.iter().map(|&at| signed(&shown[at])))),
+            Some(Column::numbers("Change", order.iter().map(|&at| shown[at].clone()))),
             Some(Column::numbers("%", order.iter().map(percent))),
             self.range("Baseline range", &order, baseline),
             self.range("Scenario range", &order, run),
@@ -102,15 +104,15 @@ impl<'a, W: Write> TablePrinter<'a, W> {
     fn print(&mut self, columns: &[Column]) -> io::Result<()> {
         let widths: Vec<_> = (columns.iter())
             .map(|column| {
-                column.cells.iter().map(|c| c.width()).fold(column.heading.width(), usize::max)
+                column.cells.iter().map(|c| width(c)).fold(width(&column.heading), usize::max)
             })
             .collect();
         let mut line = String::new();
         for row in 0..=columns[0].cells.len() {
             line.clear();
-            for (column, width) in columns.iter().zip(&widths) {
+            for (column, room) in columns.iter().zip(&widths) {
                 let cell = row.checked_sub(1).map_or(&column.heading, |row| &column.cells[row]);
-                let padding = width - cell.width();
+                let padding = room - width(cell);
                 let before = if column.is_text { 0 } else { padding };
                 line.extend(std::iter::repeat_n(' ', before + 2));
                 line.push_str(cell);
@@ -167,14 +169,24 @@ impl Column {
     }
 }
 
-fn is_zero(number: &str) -> bool {
-    number.chars().all(|c| matches!(c, '-' | '0' | '.'))
+/// A number with so many decimals, and no sign if it rounds to 0. Going through a whole number is
+/// several times faster than `{:.4}`, which matters for a million runs.
+fn fixed(value: f64, decimals: u32, plus: &str) -> String {
+    let (unit, width) = (10_u64.pow(decimals), decimals as usize);
+    let digits = (value.abs() * unit as f64).round();
+    let sign = if digits == 0.0 {
+        ""
+    } else if value < 0.0 {
+        "-"
+    } else {
+        plus
+    };
+    if decimals == 0 || digits >= 1e15 {
+        return format!("{sign}{:.width$}", value.abs());
+    }
+    format!("{sign}{}.{:0width$}", digits as u64 / unit, digits as u64 % unit)
 }
 
-fn signed(number: &str) -> String {
-    match number.starts_with('-') {
-        _ if is_zero(number) => number.replace('-', ""),
-        true => number.to_owned(),
-        false => format!("+{number}"),
-    }
+fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
 }

@@ -60,9 +60,15 @@ impl Kernel {
         let update = match product {
             Product::Sparse => Update::Sparse(Incoming::new(lags, size)),
             Product::Dense if rows <= LARGEST_UNBLOCKED => Update::Panels(Panels::new(lags, size)),
-            Product::Dense => Update::Blocked(Mat::from_fn(rows, size, |row, to| {
-                lags[row / size].get(row % size, to)
-            })),
+            Product::Dense => {
+                let mut stacked = Mat::zeros(rows, size);
+                for (lag, matrix) in lags.iter().enumerate() {
+                    matrix
+                        .edges()
+                        .for_each(|(from, to, weight)| stacked[(lag * size + from, to)] = weight);
+                }
+                Update::Blocked(stacked)
+            }
         };
         let (bias, activation) = (step.bias().to_vec(), step.activation.clone());
         Self { size, lags: lags.len(), update, bias, phi: step.phi(), activation }
@@ -87,13 +93,10 @@ impl Kernel {
         let groups = match self.update {
             Update::Blocked(_) => 24,
             Update::Sparse(_) if rows > 5000 => 2,
-            _ => {
-                if rows <= 32 {
-                    8
-                } else {
-                    4
-                }
-            }
+            // Weights that outgrow the second-level cache are worth sharing among more runs.
+            Update::Panels(_) if (300..=1000).contains(&rows) => 12,
+            _ if rows <= 32 => 8,
+            _ => 4,
         };
         groups * GROUP
     }

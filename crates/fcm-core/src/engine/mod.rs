@@ -17,7 +17,7 @@ use crate::step::AnyStep;
 use crate::{Error, Map, Outcome, Result, Settings, Step};
 
 /// The most values in one trajectory.
-const MAX_TRAJECTORY: usize = 50_000_000;
+const MAX_TRAJECTORY: usize = 20_000_000;
 
 /// Steps many runs of one map at once, in activation units.
 ///

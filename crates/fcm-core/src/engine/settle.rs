@@ -13,7 +13,8 @@ use crate::Outcome;
 use crate::simd::{Aligned, GROUP, close_lanes};
 
 /// The fewest steps between two snapshots. Later they are a quarter of the steps so far apart.
-const FIRST_INTERVAL: usize = 8;
+const LEAST_INTERVAL: usize = 8;
+const FIRST_SNAPSHOT: usize = 24;
 
 pub(super) struct Settler<'a> {
     tile: Tile<'a>,
@@ -65,8 +66,9 @@ impl<'a> Settler<'a> {
         self.mark_all_live();
         self.lapping.clear();
         self.is_lapping.fill(false);
-        let mut snapshot_step = 0;
-        self.take_snapshot();
+        // Most runs reach a fixed point soon, so the search for cycles begins a little later.
+        let (mut snapshot_step, mut next_snapshot) =
+            (None, FIRST_SNAPSHOT.min(self.stop.max_steps / 4).max(1));
         for step in 1..=self.stop.max_steps {
             self.tile.step();
             self.retire_fixed_points(step, &mut results);
@@ -74,12 +76,11 @@ impl<'a> Settler<'a> {
             if self.live_count == 0 {
                 return;
             }
-            let age = step - snapshot_step;
-            if age >= 2 {
+            if let Some(age @ 2..) = snapshot_step.map(|taken| step - taken) {
                 self.begin_laps(age, &results);
             }
-            if age >= FIRST_INTERVAL.max(snapshot_step / 4) {
-                snapshot_step = step;
+            if step == next_snapshot {
+                (snapshot_step, next_snapshot) = (Some(step), step + LEAST_INTERVAL.max(step / 4));
                 self.take_snapshot();
             }
             self.narrow_if_worthwhile();

@@ -8,10 +8,10 @@ use super::Concept;
 use crate::{Error, Result};
 
 /// What two spellings of one name share: it ignores letter case, outer and repeated spaces, and
-/// how accents are encoded.
+/// how a character is encoded (Unicode's NFKC).
 pub fn name_key(name: &str) -> String {
-    let words: Vec<_> = name.split_whitespace().collect();
-    words.join(" ").to_lowercase().nfc().collect()
+    let name: String = name.nfkc().collect();
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// The candidate that `name` most resembles, if any is close enough to be what was meant.

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use fcm_core::{Concept, Weights, name_key};
+use fcm_core::{Concept, Weights};
 
 use super::Format;
+use crate::grid::loose_key;
 use crate::{MapFile, mmp, xml};
 
 /// Something in a [`MapFile`] that a format cannot hold.
@@ -84,8 +85,8 @@ impl Format {
     }
 }
 
-/// The names under which concepts can be told apart in a table. An edge list merges names that
-/// differ only in case or spaces, so there the later ones get their number.
+/// The names under which concepts can be told apart in a table. An edge list confuses names
+/// that differ only in case, spaces or end marks, so there the later ones get their number.
 pub(super) fn table_names(labels: &[String], is_edge_list: bool) -> Vec<String> {
     let mut taken = HashSet::new();
     let name = |(number, label): (usize, &String)| {
@@ -93,7 +94,7 @@ pub(super) fn table_names(labels: &[String], is_edge_list: bool) -> Vec<String> 
             .replace("\r\n", "\n")
             .replace('\r', "\n")
             .replace(|c| !xml::can_hold(c), "\u{fffd}");
-        while !taken.insert(if is_edge_list { name_key(&name) } else { name.clone() }) {
+        while !taken.insert(if is_edge_list { loose_key(&name) } else { name.clone() }) {
             name = format!("{name} #{number}");
         }
         name

@@ -7,6 +7,7 @@ use fcm_core::{Concept, Map, Matrix, Weights, name_key};
 use fcm_data::{Row, Table, looks_like_number};
 
 use super::layout;
+use super::roster::Roster;
 use crate::error::{Within, quoted, quoted_list};
 use crate::table::{Sheet, TITLE_ROWS, check_not_cut, outside_header, title_note};
 use crate::{Error, LoadedMap, MapFile, ReadOptions, Result, WeightRange, limits};
@@ -31,12 +32,9 @@ pub(super) struct Columns {
 
 #[derive(Default)]
 struct Builder {
-    names: Vec<String>,
-    by_spelling: HashMap<String, usize>,
-    by_key: HashMap<String, usize>,
+    roster: Roster,
     /// The line and the parts of each `(lag, cause, effect)`.
     edges: HashMap<(usize, usize, usize), (usize, [f64; 3])>,
-    respelt: Vec<String>,
 }
 
 impl Columns {
@@ -155,10 +153,7 @@ pub(super) fn read(sheet: &Sheet, columns: &Columns, options: &ReadOptions) -> R
             builder.add(row, columns, &sheet.table, options.weights)?;
         }
     }
-    if !builder.respelt.is_empty() {
-        let names = quoted_list(&builder.respelt);
-        notes.push(format!("names that differ only in case or spaces are one concept: {names}"));
-    }
+    notes.extend(builder.roster.notes(builder.edges.keys().flat_map(|&(_, from, to)| [from, to])));
     let file = MapFile::new(builder.finish(columns.parts.len())?);
     let is_other_map = |row: &Row| columns.map.map(|column| row.text(column)) != chosen;
     let is_first_of_several = options.sheet.is_none() && body.iter().any(is_other_map);
@@ -216,13 +211,13 @@ impl Builder {
         if row.text(columns.from).is_empty() {
             return Err(blank(columns.from, "cause"));
         }
-        let from = self.concept(row.text(columns.from))?;
+        let from = self.roster.index(row, columns.from)?;
         if row.text(columns.to).is_empty() {
             // A name alone declares a concept, which need not have any edge.
             let is_alone = columns.parts.iter().all(|&column| row.text(column).is_empty());
             return if is_alone { Ok(()) } else { Err(blank(columns.to, "effect")) };
         }
-        let to = self.concept(row.text(columns.to))?;
+        let to = self.roster.index(row, columns.to)?;
         let mut parts = [0.0; 3];
         for (part, &column) in parts.iter_mut().zip(&columns.parts) {
             let weight =
@@ -236,8 +231,11 @@ impl Builder {
         let lag = columns.lag.map_or(Ok(1), |column| lag(row, column, table))?;
         match self.edges.entry((lag, from, to)) {
             Entry::Occupied(earlier) => {
-                let (line, from, to) =
-                    (earlier.get().0, quoted(&self.names[from]), quoted(&self.names[to]));
+                let (line, from, to) = (
+                    earlier.get().0,
+                    quoted(&self.roster.names[from]),
+                    quoted(&self.roster.names[to]),
+                );
                 let message =
                     format!("the edge from {from} to {to} is also in row {line}; keep one");
                 Err(Error::malformed(message).within(format_args!("row {}", row.line())))
@@ -249,20 +247,8 @@ impl Builder {
         }
     }
 
-    fn concept(&mut self, name: &str) -> Result<usize> {
-        if let Some(&index) = self.by_spelling.get(name) {
-            return Ok(index);
-        }
-        let index = *self.by_key.entry(name_key(name)).or_insert(self.names.len());
-        if index == self.names.len() { &mut self.names } else { &mut self.respelt }
-            .push(name.to_owned());
-        self.by_spelling.insert(name.to_owned(), index);
-        limits::check("concepts", self.names.len(), limits::CONCEPTS)?;
-        Ok(index)
-    }
-
     fn finish(self, part_count: usize) -> Result<Map> {
-        if self.names.is_empty() {
+        if self.roster.names.is_empty() {
             return Err(Error::malformed("the edge list has no rows below its header"));
         }
         let lag_count = self.edges.keys().map(|&(lag, ..)| lag).max().unwrap_or(1);
@@ -275,10 +261,11 @@ impl Builder {
         }
         let mut lags = Vec::new();
         for parts in edges {
-            let parts = parts.into_iter().map(|edges| Matrix::sparse(self.names.len(), edges));
+            let parts =
+                parts.into_iter().map(|edges| Matrix::sparse(self.roster.names.len(), edges));
             lags.extend(Weights::from_parts(parts.collect::<Result<_, _>>()?));
         }
-        Ok(Map::new(Concept::numbered(self.names), lags)?)
+        Ok(Map::new(Concept::numbered(self.roster.names), lags)?)
     }
 }
 

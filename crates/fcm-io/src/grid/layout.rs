@@ -62,6 +62,10 @@ fn agreeing_names(header: &Row, body: &[Row], labels: usize, lacks_corner: bool)
         let all_agree = shared.len() == names.len() && shared.len() == body.len();
         return if is_named && all_agree { shared.len() } else { 0 };
     }
+    // A row with a number that labels nothing holds weights, and is no header.
+    if names.difference(&labels_found).any(|name| looks_like_number(name)) {
+        return 0;
+    }
     if 2 * shared.len() >= labels_found.len().min(names.len()) { shared.len() } else { 0 }
 }
 

@@ -3,9 +3,11 @@
 mod edge_list;
 mod layout;
 mod matrix;
+mod roster;
 
 use fcm_core::{Concept, Map, Matrix, Weights, name_key};
 use fcm_data::{Table, looks_like_number};
+pub(crate) use roster::loose_key;
 
 use crate::error::{Within, quoted, quoted_list};
 use crate::table::{Sheet, Workbook};

@@ -68,7 +68,7 @@ pub(crate) fn is_native(text: &str) -> Result<bool> {
 
 pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(|error| {
-        let advice = if error.is_eof() { "; the file is cut off" } else { "" };
+        let advice = if error.is_data() { "" } else { "; the file is damaged or cut off" };
         Error::malformed(format!("{error}{advice}"))
     })
 }
