@@ -20,6 +20,8 @@ pub const CONCEPTS: usize = 100_000;
 pub const LAGS: usize = 100;
 /// Levels of elements in an XML file.
 pub const XML_DEPTH: usize = 64;
+/// Namespace declarations in an XML file.
+pub const XML_NAMESPACES: usize = 1000;
 
 pub(crate) fn check(what: &'static str, found: usize, limit: usize) -> Result<()> {
     if found > limit { Err(Error::from(Problem::TooLarge { what, limit })) } else { Ok(()) }

@@ -8,6 +8,8 @@ use crate::{Error, Result, limits};
 
 /// Parses a document. roxmltree does not recurse, and refuses document types and so entities.
 pub(crate) fn parse(text: &str) -> Result<Document<'_>> {
+    // roxmltree copies the namespaces in scope for each element that declares one.
+    limits::check("XML namespaces", text.matches("xmlns").count(), limits::XML_NAMESPACES)?;
     let document = Document::parse(text.trim_start()).map_err(|error| match error {
         roxmltree::Error::UnclosedRootNode | roxmltree::Error::UnexpectedEndOfStream => {
             let line = text.lines().count();

@@ -160,7 +160,7 @@ impl<'a> Settler<'a> {
     /// Narrowing costs about as much as a step of a small map, so it waits for a real saving.
     fn narrow_if_worthwhile(&mut self) {
         let width = self.tile.width();
-        if 2 * self.live_count.next_multiple_of(GROUP) > width {
+        if 4 * self.live_count.next_multiple_of(GROUP) > 3 * width {
             return;
         }
         self.lanes.clear();

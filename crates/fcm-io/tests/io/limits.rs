@@ -27,6 +27,7 @@ fn deep_nesting_and_entities_are_refused() {
         format!("{{\"concepts\": {}{}}}", "[".repeat(100_000), "]".repeat(100_000)),
         &["recursion limit"],
     );
+    assert_refused("m.mmp", "<a xmlns=\"b\">".repeat(1001), &["namespaces"]);
     assert_refused("m.mmp", "<!DOCTYPE m [<!ENTITY a \"b\">]><mentalmodeler/>", &["DTD"]);
 }
 
