@@ -1,13 +1,11 @@
 //! Prepares the peers and a release build, then hands over to `benches/`.
 
-use std::env;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 pub fn run(names: &[String]) -> Result<()> {
-    let root = crate::root();
-    let target = env::var_os("CARGO_TARGET_DIR").map_or(root.join("target"), |dir| root.join(dir));
+    let target = crate::target();
     let venv = target.join("peers");
     let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
     if !python.exists() {

@@ -2,8 +2,9 @@
 
 mod bench;
 mod fetch;
+mod repro;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 
@@ -16,6 +17,14 @@ enum Task {
         /// Only the files whose path in the manifest begins with this
         prefix: Option<String>,
     },
+    /// Reproduce published results, and fail if ours have drifted
+    Repro {
+        /// Only these experiments [default: all, which also rewrites docs/reproduction.md]
+        names: Vec<String>,
+        /// Only the experiments that take a moment
+        #[arg(long, conflicts_with = "names")]
+        quick: bool,
+    },
     /// Run the benchmarks beside their Python peers, and print the ratios
     Bench {
         /// Only these benchmarks [default: all]
@@ -25,11 +34,22 @@ enum Task {
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Fetch { prefix } => fetch::run(prefix.as_deref().unwrap_or_default()),
+        Task::Fetch { prefix } => {
+            let folder = fetch::run(prefix.as_deref().unwrap_or_default())?;
+            println!("The verified files are in {}", folder.display());
+            Ok(())
+        }
+        Task::Repro { names, quick } => {
+            repro::run(|experiment| !quick || experiment.is_quick, &names)
+        }
         Task::Bench { names } => bench::run(&names),
     }
 }
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies inside the workspace")
+}
+
+fn target() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
 }

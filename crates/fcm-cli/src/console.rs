@@ -28,6 +28,10 @@ impl Console {
         Self { is_quiet }
     }
 
+    pub fn is_quiet(&self) -> bool {
+        self.is_quiet
+    }
+
     pub fn note(&self, message: impl Display) {
         if !self.is_quiet {
             say("note", message);
@@ -38,9 +42,16 @@ impl Console {
         say("error", message);
     }
 
-    /// Results that scroll past on the terminal are their own progress, and would tear a bar.
+    /// A bar for work whose results are printed as they come. On a terminal those are their own
+    /// progress, and would tear it.
+    pub fn progress_beside_results(&self, total: Option<u64>) -> Progress {
+        let mut progress = self.progress(total);
+        progress.due.take_if(|_| io::stdout().is_terminal());
+        progress
+    }
+
     pub fn progress(&self, total: Option<u64>) -> Progress {
-        let is_shown = !self.is_quiet && io::stderr().is_terminal() && !io::stdout().is_terminal();
+        let is_shown = !self.is_quiet && io::stderr().is_terminal();
         Progress { bar: None, due: is_shown.then(|| Instant::now() + PATIENCE), total, done: 0 }
     }
 }
@@ -50,8 +61,8 @@ impl Progress {
         self.done += 1;
         if self.due.take_if(|due| Instant::now() >= *due).is_some() {
             let template = match self.total {
-                Some(_) => "{wide_bar} {human_pos} runs, {eta} left",
-                None => "{spinner} {human_pos} runs",
+                Some(_) => "{wide_bar} {human_pos} done, {eta} left",
+                None => "{spinner} {human_pos} done",
             };
             let style = ProgressStyle::with_template(template).expect("the template is valid");
             let bar = self.total.map_or_else(ProgressBar::no_length, ProgressBar::new);

@@ -21,8 +21,9 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     file.settings = args.reasoning.apply(&file.settings);
     for own in file.scenarios.iter_mut().filter_map(|stored| stored.settings.as_mut()) {
         *own = args.reasoning.apply(own);
+        args.reasoning.choose_lambda(&file.map, own)?;
     }
-    args.reasoning.impose(&mut file.map, &file.settings, console);
+    args.reasoning.impose(&mut file.map, &mut file.settings, console)?;
 
     let (output, losses) = (args.output.display(), format.losses(&file));
     let grave: Vec<_> = losses.iter().copied().filter(|loss| loss.changes_the_model()).collect();

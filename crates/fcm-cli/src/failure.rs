@@ -45,3 +45,11 @@ impl From<fcm_io::Error> for Failure {
         })
     }
 }
+
+/// The csv crate's own conversion hides the kind, by which a closed pipe is known.
+pub fn csv_to_io(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(inner) => io::Error::new(inner.kind(), error),
+        _ => error.into(),
+    }
+}

@@ -1,11 +1,15 @@
 //! The `fcm` command. It parses arguments, calls the libraries and prints.
 
 mod args;
+mod check;
 mod console;
 mod convert;
 mod example;
 mod failure;
+mod plot;
+mod settings;
 mod simulate;
+mod text;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -36,6 +40,7 @@ fn run(cli: Cli, console: &Console) -> Result<(), Failure> {
     match cli.command {
         Command::Example(args) => example::run(&args, console),
         Command::Simulate(args) => simulate::run(&args, console),
+        Command::Check(args) => check::run(&args, console),
         Command::Convert(args) => convert::run(&args, console),
         Command::Completions { shell } => {
             // clap_complete panics if its writer fails, so it never gets the real one.

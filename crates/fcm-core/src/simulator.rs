@@ -102,10 +102,10 @@ impl<'a> Simulator<'a> {
     pub fn run_all(&self, scenarios: &[Scenario]) -> Result<Vec<Run>> {
         let runs = self.engine.settle(&self.batch(scenarios)?, self.settings.conventions.stop())?;
         let in_user_units = |mut run: Run| {
-            self.to_user(&mut run.state);
+            self.map.to_user_units(&mut run.state);
             if let Some(range) = &mut run.range {
-                self.to_user(&mut range.low);
-                self.to_user(&mut range.high);
+                self.map.to_user_units(&mut range.low);
+                self.map.to_user_units(&mut range.high);
             }
             run
         };
@@ -136,7 +136,7 @@ impl<'a> Simulator<'a> {
     pub fn trajectory(&self, scenario: &Scenario, steps: usize) -> Result<Vec<Vec<f64>>> {
         let batch = self.batch(std::slice::from_ref(scenario))?;
         let mut states = self.engine.trajectory(&batch, 0, steps)?;
-        states.iter_mut().for_each(|state| self.to_user(state));
+        states.iter_mut().for_each(|state| self.map.to_user_units(state));
         Ok(states)
     }
 
@@ -176,12 +176,6 @@ impl<'a> Simulator<'a> {
         }
         let what = format!("the {what} of {:?}", self.map.labels()[concept]);
         Err(Error::invalid(what, value, format!("from {low} to {high}")))
-    }
-
-    fn to_user(&self, state: &mut [f64]) {
-        for (value, concept) in state.iter_mut().zip(self.map.concepts()) {
-            *value = concept.scaling.to_user(*value);
-        }
     }
 
     /// A start within `size` of the default one, if that is a fixed point which does not draw the

@@ -52,6 +52,11 @@ impl Step {
         self.phi
     }
 
+    /// One concept's activation. Like indexing, it may panic if there is no such concept.
+    pub fn activation(&self, concept: usize) -> &dyn Activation {
+        self.activation.of(concept)
+    }
+
     /// Each concept's activation, with its own parameters in place.
     pub fn activations(&self) -> impl ExactSizeIterator<Item = &dyn Activation> {
         (0..self.size()).map(|concept| self.activation.of(concept))

@@ -65,11 +65,32 @@ impl Canvas {
         colour: &str,
         width: f64,
     ) {
-        let points: Vec<_> = points.into_iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
+        let points = coordinates(points);
         self.elements.push(format!(
             r#"<polyline points="{}" fill="none" stroke="{colour}" stroke-width="{width}" stroke-linejoin="round"/>"#,
             points.join(" ")
         ));
+    }
+
+    pub(crate) fn area(&mut self, points: impl IntoIterator<Item = [f64; 2]>, colour: &str) {
+        self.elements.push(format!(
+            r#"<polygon points="{}" fill="{colour}" fill-opacity="0.25" stroke="{colour}" stroke-width="1.5" stroke-linejoin="round"/>"#,
+            coordinates(points).join(" ")
+        ));
+    }
+
+    /// One path of round marks, without those that would hide each other.
+    pub(crate) fn dots(&mut self, points: impl IntoIterator<Item = [f64; 2]>, colour: &str) {
+        let to_half_pixel = |point: [f64; 2]| point.map(|at| (2.0 * at).round() / 2.0);
+        let mut points = coordinates(points.into_iter().map(to_half_pixel));
+        points.sort_unstable();
+        points.dedup();
+        if !points.is_empty() {
+            self.elements.push(format!(
+                r#"<path d="M{}h0.01" stroke="{colour}" stroke-width="3.5" stroke-linecap="round"/>"#,
+                points.join("h0.01M")
+            ));
+        }
     }
 
     pub(crate) fn heading<T>(&mut self, [x, y]: [f64; 2], room: f64, panel: &Panel<T>) {
@@ -96,4 +117,8 @@ impl Canvas {
             self.elements.join("\n")
         )
     }
+}
+
+fn coordinates(points: impl IntoIterator<Item = [f64; 2]>) -> Vec<String> {
+    points.into_iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect()
 }

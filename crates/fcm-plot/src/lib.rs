@@ -3,15 +3,15 @@
 mod axis;
 mod bars;
 mod canvas;
-mod lines;
 #[cfg(feature = "png")]
 mod png;
 mod text;
+mod xy;
 
 pub use bars::{Bar, BarChart};
-pub use lines::LineChart;
 #[cfg(feature = "png")]
 pub use png::{PngError, to_png};
+pub use xy::{Mark, Series, XyChart};
 
 /// The words around a chart.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,6 +1,6 @@
 //! Charts are well-formed, to scale, and keep text as text.
 
-use fcm_plot::{Bar, BarChart, Caption, LineChart, Panel};
+use fcm_plot::{Bar, BarChart, Caption, Mark, Panel, Series, XyChart};
 use roxmltree::Document;
 
 const HOSTILE: &str = "<script>a && b</script>\u{0}";
@@ -11,9 +11,15 @@ fn bars(items: Vec<Bar>) -> String {
     BarChart { caption, labels, panels: vec![Panel::new(HOSTILE, HOSTILE, items)] }.to_svg()
 }
 
+fn xy(caption: Caption, panels: Vec<Panel<Series>>) -> String {
+    XyChart { caption, x_label: HOSTILE.into(), abreast: 3, labels: vec![HOSTILE.into()], panels }
+        .to_svg()
+}
+
 fn lines(values: Vec<f64>) -> String {
-    let panels = vec![Panel::new(HOSTILE, "", vec![values])];
-    LineChart { caption: Caption::default(), labels: vec![HOSTILE.into()], panels }.to_svg()
+    let series = [Mark::Line, Mark::Dots, Mark::Area]
+        .map(|mark| Series { mark, ..Series::steps(values.clone()) });
+    xy(Caption::default(), vec![Panel::new(HOSTILE, "", series.into())])
 }
 
 #[test]
@@ -54,7 +60,7 @@ fn odd_values_give_finite_pictures() {
 fn a_png_shows_its_text() {
     let png = |title: &str| {
         let caption = Caption { title: title.into(), notes: vec![] };
-        fcm_plot::to_png(&LineChart { caption, labels: vec![], panels: vec![] }.to_svg()).unwrap()
+        fcm_plot::to_png(&xy(caption, vec![])).unwrap()
     };
     assert!(png("").starts_with(b"\x89PNG"));
     assert_ne!(png(""), png("Fish"));

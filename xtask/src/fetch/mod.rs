@@ -37,7 +37,8 @@ enum Source {
     Mirror(PathBuf),
 }
 
-pub fn run(prefix: &str) -> Result<()> {
+/// Fetches the files whose path begins with `prefix`, and returns the cache's folder.
+pub fn run(prefix: &str) -> Result<PathBuf> {
     let source = match std::env::var_os("FCM_DATA_MIRROR") {
         Some(folder) => Source::Mirror(folder.into()),
         None => Source::web(ureq::Proxy::try_from_env()),
@@ -48,11 +49,10 @@ pub fn run(prefix: &str) -> Result<()> {
     ensure!(!entries.is_empty(), "no path in datasets/manifest.toml begins with {prefix:?}");
     for entry in &entries {
         if fetch(entry, &source, &cache).with_context(|| format!("cannot fetch {}", entry.path))? {
-            println!("{}: {}, {}", entry.path, entry.credit, entry.licence);
+            eprintln!("{}: {}, {}", entry.path, entry.credit, entry.licence);
         }
     }
-    println!("{} verified files are in {}", entries.len(), cache.display());
-    Ok(())
+    Ok(cache)
 }
 
 fn manifest() -> Result<Manifest> {

@@ -6,9 +6,12 @@ mod reasoning;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use fcm_core::Map;
 use fcm_data::{Decimal, parse_number};
-pub use reading::Reading;
+pub use reading::{Reading, source_name};
 pub use reasoning::{Reasoning, flags_between};
+
+use crate::failure::Failure;
 
 const FIRST_STEPS: &str = "\
 To begin:
@@ -38,6 +41,8 @@ pub enum Command {
     Example(Example),
     /// Run a map's baseline and scenarios
     Simulate(Box<Simulate>),
+    /// Will a map converge, to what, and at which lambda?
+    Check(Box<Check>),
     /// Write a map in another format
     Convert(Box<Convert>),
     /// Print a completion script for a shell
@@ -106,6 +111,34 @@ pub struct Simulate {
 }
 
 #[derive(Args)]
+pub struct Check {
+    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
+    pub map: PathBuf,
+
+    /// Hold a concept at a level; may be repeated
+    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
+    pub clamp: Vec<Assignment>,
+
+    /// Also check 50 values of lambda, up to MAX [default: 5]
+    #[arg(long, value_name = "MAX", num_args = 0..=1, default_missing_value = "5", value_parser = sweep_end)]
+    pub sweep: Option<f64>,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: OutputFormat,
+
+    /// Draw the bounds step by step, or with --sweep the attractors, in an .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub reasoning: Reasoning,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
 pub struct Convert {
     /// The map to read; - is standard input
     #[arg(value_name = "IN")]
@@ -147,6 +180,22 @@ pub enum OutputFormat {
 pub struct Assignment {
     pub name: String,
     pub value: f64,
+}
+
+/// The `(concept, value)` of each of a flag's assignments.
+pub fn resolve(
+    map: &Map,
+    flag: &str,
+    assignments: &[Assignment],
+) -> Result<Vec<(usize, f64)>, Failure> {
+    let find = |given: &Assignment| map.find(&given.name).map(|concept| (concept, given.value));
+    assignments.iter().map(find).collect::<Result<_, _>>().map_err(|error| Failure::at(flag, error))
+}
+
+fn sweep_end(text: &str) -> Result<f64, String> {
+    Some(number(text)?)
+        .filter(|end| (1e-6..=1e6).contains(end))
+        .ok_or("give a lambda from 1e-6 to 1e6".into())
 }
 
 /// A name may hold `=` itself, so the value is what follows the last one.

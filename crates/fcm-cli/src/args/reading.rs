@@ -55,3 +55,11 @@ fn weight_scale(text: &str) -> Result<WeightRange, &'static str> {
         _ => Err("give a number above 0, or max"),
     }
 }
+
+/// What results call a map: its file, and its sheet if the file has several.
+pub fn source_name(path: &Path, loaded: &LoadedMap) -> String {
+    match &loaded.sheet {
+        Some(sheet) => format!("{} ({sheet})", path.display()),
+        None => path.display().to_string(),
+    }
+}

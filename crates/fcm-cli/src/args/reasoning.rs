@@ -22,9 +22,9 @@ pub struct Reasoning {
     #[arg(long, value_parser = |name: &str| activation::built_in(&Named::new(name)).map(|a| a.named()))]
     activation: Option<Named>,
 
-    /// The steepness of sigmoid and tanh
-    #[arg(long, value_name = "L", value_parser = number, allow_negative_numbers = true)]
-    lambda: Option<f64>,
+    /// The steepness of sigmoid and tanh; "auto" is nearly linear, and proved to converge
+    #[arg(long, value_name = "L|auto", value_parser = lambda, allow_negative_numbers = true)]
+    lambda: Option<Lambda>,
 
     /// The input at which sigmoid and tanh are at their middle
     #[arg(long, value_name = "H", value_parser = number, allow_hyphen_values = true)]
@@ -52,7 +52,7 @@ pub struct Reasoning {
 
     /// Where every concept starts, in the baseline too
     #[arg(long, value_name = "V", value_parser = number, allow_hyphen_values = true)]
-    start: Option<f64>,
+    pub start: Option<f64>,
 
     /// A run has settled when no concept moves by more than this
     #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true)]
@@ -77,6 +77,20 @@ pub struct Reasoning {
     /// Seeds the nudge away from an unstable default start
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lambda {
+    Given(f64),
+    Auto,
+}
+
+fn lambda(text: &str) -> Result<Lambda, String> {
+    if text.eq_ignore_ascii_case("auto") {
+        Ok(Lambda::Auto)
+    } else {
+        number(text).map(Lambda::Given)
+    }
 }
 
 impl Reasoning {
@@ -113,8 +127,14 @@ impl Reasoning {
         spec
     }
 
-    /// Lets the flags override the concepts' own parameters too, and names those that do nothing.
-    pub fn impose(&self, map: &mut Map, spec: &SettingsSpec, console: &Console) {
+    /// Lets the flags override the concepts' own parameters too, names those that do nothing, and
+    /// works out an automatic slope.
+    pub fn impose(
+        &self,
+        map: &mut Map,
+        spec: &mut SettingsSpec,
+        console: &Console,
+    ) -> Result<(), Failure> {
         for (name, _) in self.parameters() {
             if spec.activation.parameters.contains_key(name) {
                 map.share_parameter(name);
@@ -125,11 +145,23 @@ impl Reasoning {
                 ));
             }
         }
+        self.choose_lambda(map, spec)
+    }
+
+    /// Puts the slope for this map in place, if `--lambda auto` was given.
+    pub fn choose_lambda(&self, map: &Map, spec: &mut SettingsSpec) -> Result<(), Failure> {
+        if self.lambda == Some(Lambda::Auto) {
+            let lambda = fcm_theory::auto_lambda(map, &spec.resolve()?)?;
+            spec.activation.parameters.extend(lambda.map(|lambda| ("lambda".to_owned(), lambda)));
+        }
+        Ok(())
     }
 
     fn parameters(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        // Until the map is known, any valid slope stands in for the automatic one.
+        let lambda = |lambda| if let Lambda::Given(value) = lambda { value } else { 1.0 };
         let flags = [
-            ("lambda", self.lambda),
+            ("lambda", self.lambda.map(lambda)),
             ("offset", self.offset),
             ("threshold", self.threshold),
             ("beta", self.beta),

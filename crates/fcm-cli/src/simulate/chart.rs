@@ -1,12 +1,11 @@
 //! Picks what `--plot` shows.
 
-use std::path::Path;
-
 use fcm_core::{Outcome, Run, Scenario};
-use fcm_plot::{Bar, BarChart, Caption, LineChart, Panel};
+use fcm_plot::{Bar, BarChart, Caption, Panel, Series, XyChart};
 
 use super::{Context, Finished, outcome_in_words};
 use crate::failure::Failure;
+use crate::plot::{PlotFile, largest, title};
 
 const MOST_SCENARIOS: usize = 12;
 const MOST_BARS: usize = 25;
@@ -14,23 +13,14 @@ const MOST_LINES: usize = 100;
 const MOST_STEPS: usize = 1000;
 
 pub(super) struct Chart<'a> {
-    path: &'a Path,
-    is_png: bool,
+    file: PlotFile<'a>,
     runs: Vec<(Scenario, Run)>,
     has_more: bool,
 }
 
 impl<'a> Chart<'a> {
-    pub(super) fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self, Failure> {
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if extension != "svg" && extension != "png" {
-            return Err(Failure::Usage(format!(
-                "--plot {}: end it in .svg or .png",
-                path.display()
-            )));
-        }
-        fcm_io::ensure_not_input(path, inputs.iter().copied())?;
-        Ok(Self { path, is_png: extension == "png", runs: Vec::new(), has_more: false })
+    pub(super) fn new(file: PlotFile<'a>) -> Self {
+        Self { file, runs: Vec::new(), has_more: false }
     }
 
     pub(super) fn add(&mut self, finished: &Finished<'_>) {
@@ -47,11 +37,7 @@ impl<'a> Chart<'a> {
         } else {
             self.changes(context).to_svg()
         };
-        let bytes = match self.is_png {
-            true => fcm_plot::to_png(&svg).map_err(|e| Failure::at(self.path.display(), e))?,
-            false => svg.into_bytes(),
-        };
-        Ok(fcm_io::replace_file(self.path, &bytes)?)
+        self.file.save(svg)
     }
 
     fn changes(&self, context: &Context<'_>) -> BarChart {
@@ -92,7 +78,7 @@ impl<'a> Chart<'a> {
         BarChart { caption, labels: pick(context.labels(), &order), panels }
     }
 
-    fn steps(&self, context: &Context<'_>) -> Result<LineChart, Failure> {
+    fn steps(&self, context: &Context<'_>) -> Result<XyChart, Failure> {
         let (simulator, mut caption) = (&context.simulator, self.caption("Trajectories", context));
         let baseline = (Scenario::new("Baseline"), simulator.baseline().clone());
         let runs = || std::iter::once(&baseline).chain(&self.runs);
@@ -118,22 +104,28 @@ impl<'a> Chart<'a> {
         }
         let panel = |run: &(Scenario, Run)| {
             let states = states(run)?;
-            let series = order.iter().map(|&at| states.iter().map(|state| state[at]).collect());
+            let series =
+                order.iter().map(|&at| Series::steps(states.iter().map(|state| state[at])));
             Ok(Panel::new(&run.0.name, outcome_in_words(&run.1), series.collect()))
         };
         let panels = runs().map(panel).collect::<Result<_, Failure>>()?;
-        Ok(LineChart { caption, labels: pick(context.labels(), &order), panels })
+        Ok(XyChart {
+            caption,
+            x_label: "step".into(),
+            abreast: 2,
+            labels: pick(context.labels(), &order),
+            panels,
+        })
     }
 
     fn caption(&self, what: &str, context: &Context<'_>) -> Caption {
-        let file = Path::new(&context.source).file_name().unwrap_or_default().display();
         let baseline = outcome_in_words(context.simulator.baseline());
         let mut notes =
             vec![format!("Baseline: {baseline}. Settings: {}.", context.settings_in_words())];
         notes.extend(
             self.has_more.then(|| format!("Only the first {MOST_SCENARIOS} scenarios are drawn.")),
         );
-        Caption { title: format!("{what}: {file}"), notes }
+        Caption { title: title(what, &context.source), notes }
     }
 }
 
@@ -152,19 +144,6 @@ fn bars(scenario: &Scenario, run: &Run, from: &[f64]) -> Panel<Bar> {
         bars[concept] = Bar::Remark(format!("clamped at {level}"));
     }
     Panel::new(scenario.name.trim(), outcome_in_words(run), bars)
-}
-
-/// The `most` concepts with the largest sizes, largest first. The caption owns up to the rest.
-fn largest(sizes: &[f64], most: usize, caption: &mut Caption) -> Vec<usize> {
-    let mut order: Vec<_> = (0..sizes.len()).collect();
-    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-    if order.len() > most {
-        caption
-            .notes
-            .push(format!("The {most} of {} concepts that move most are drawn.", order.len()));
-        order.truncate(most);
-    }
-    order
 }
 
 fn pick<T: Clone>(items: &[T], order: &[usize]) -> Vec<T> {

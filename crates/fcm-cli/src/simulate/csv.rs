@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use fcm_io::spreadsheet_text;
 
 use super::{Context, Finished, Printer};
+use crate::failure::csv_to_io;
 
 pub(super) struct CsvPrinter<'a, W: Write> {
     context: &'a Context<'a>,
@@ -40,22 +41,14 @@ impl<'a, W: Write> CsvPrinter<'a, W> {
 
 impl<W: Write> Printer for CsvPrinter<'_, W> {
     fn begin(&mut self, baseline: &Finished<'_>, _: bool) -> io::Result<()> {
-        self.header().and_then(|()| self.rows(baseline)).map_err(io_error)
+        self.header().and_then(|()| self.rows(baseline)).map_err(csv_to_io)
     }
 
     fn scenario(&mut self, finished: &Finished<'_>) -> io::Result<()> {
-        self.rows(finished).map_err(io_error)
+        self.rows(finished).map_err(csv_to_io)
     }
 
     fn end(&mut self) -> io::Result<()> {
         self.out.flush()
-    }
-}
-
-/// The csv crate's own conversion hides the kind, by which a closed pipe is known.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.kind() {
-        csv::ErrorKind::Io(inner) => io::Error::new(inner.kind(), error),
-        _ => error.into(),
     }
 }

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Context, Finished, Printer};
+use crate::settings::settings_as_json;
 
 pub(super) struct JsonPrinter<'a, W> {
     context: &'a Context<'a>,
@@ -52,19 +53,9 @@ impl<'a, W: Write> JsonPrinter<'a, W> {
         Ok(serde_json::to_writer(&mut self.out, &record)?)
     }
 
-    /// One key for each reasoning flag that applies.
     fn settings(&self) -> Value {
-        let spec = self.context.simulator.settings().spec();
-        let mut settings = json!(spec.conventions);
-        for (key, named) in [("rule", spec.rule), ("activation", spec.activation)] {
-            settings[key] = named.name.into();
-            named.parameters.into_iter().for_each(|(name, value)| settings[name] = value.into());
-        }
-        let concepts = self.context.simulator.map().concepts();
-        if concepts.iter().all(|concept| concept.scaling.is_identity()) {
-            let (low, high) = self.context.simulator.settings().activation.range();
-            settings["start"] = spec.conventions.start.unwrap_or(low.midpoint(high)).into();
-        }
+        let simulator = &self.context.simulator;
+        let mut settings = settings_as_json(simulator.map(), simulator.settings());
         settings["nudged"] = self.context.simulator.is_nudged().into();
         settings
     }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod csv;
+mod forgetting;
 mod json;
 mod remarks;
 mod scenarios;
@@ -14,9 +15,12 @@ use chart::Chart;
 use fcm_core::{Outcome, Run, Scenario, Simulator};
 use remarks::Remarks;
 
-use crate::args::{OutputFormat, Simulate};
+use crate::args::{OutputFormat, Simulate, source_name};
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::plot::PlotFile;
+use crate::settings::settings_in_words;
+use crate::text::counted;
 
 /// What every way of showing results needs to know.
 struct Context<'a> {
@@ -48,28 +52,33 @@ pub fn run(args: &Simulate, console: &Console) -> Result<(), Failure> {
     if inputs.iter().filter(|&&path| path == Path::new("-")).count() > 1 {
         return Err(Failure::Usage("only one file can come from standard input".into()));
     }
-    let chart = args.plot.as_deref().map(|path| Chart::new(path, &inputs)).transpose()?;
+    let chart =
+        args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?.map(Chart::new);
 
     let loaded = args.reading.load(&args.map, console)?;
-    let source = match &loaded.sheet {
-        Some(sheet) => format!("{} ({sheet})", args.map.display()),
-        None => args.map.display().to_string(),
-    };
+    let source = source_name(&args.map, &loaded);
     let mut file = loaded.file;
     let stored = scenarios::chosen_stored(args, &file, console)?;
-    let spec = scenarios::common_settings(args, &file.settings, &stored)?;
-    args.reasoning.impose(&mut file.map, &spec, console);
+    let mut spec = scenarios::common_settings(args, &file.settings, &stored)?;
+    args.reasoning.impose(&mut file.map, &mut spec, console)?;
     let simulator = spec.resolve().and_then(|settings| Simulator::new(&file.map, &settings));
     let simulator = simulator.map_err(|error| Failure::at(&source, error))?;
     let context = Context { source, simulator, shows_steps: args.trajectory };
 
-    let queue = scenarios::queue(args, stored, &context, console)?;
+    let shared = scenarios::from_flags(args, &context.simulator)?;
+    let is_start_forgotten =
+        !console.is_quiet() && forgetting::is_proved(args, &stored, &shared, &context.simulator)?;
+    let queue = scenarios::queue(args, stored, shared, &context, console)?;
     if matches!(args.format, OutputFormat::Csv) {
         console.note(format!("settings: {}", context.settings_in_words()));
     }
     let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let printer = context.printer(args.format, out);
-    report(&context, queue, printer, chart, console)
+    report(&context, queue, printer, chart, console)?;
+    if is_start_forgotten {
+        console.note(forgetting::NOTE);
+    }
+    Ok(())
 }
 
 fn report(
@@ -82,7 +91,7 @@ fn report(
     let (simulator, nothing) = (&context.simulator, Scenario::new("baseline"));
     let baseline = context.finished(&nothing, simulator.baseline())?;
     let mut remarks = Remarks::new(simulator);
-    let mut progress = console.progress(queue.estimated_len);
+    let mut progress = console.progress_beside_results(queue.estimated_len);
     // Printing waits for the first result, so that a fault in an ordinary file leaves no output.
     let mut count = 0;
     let printed = simulator.run_each(queue.scenarios, |scenario, run| {
@@ -133,13 +142,10 @@ impl Context<'_> {
     }
 
     fn settings_in_words(&self) -> String {
-        let (simulator, spec) = (&self.simulator, self.simulator.settings().spec());
-        let mut words = spec.to_string();
-        if simulator.map().concepts().iter().any(|concept| !concept.activation.is_empty()) {
-            words += ", concepts' own activation parameters";
-        }
+        let (simulator, settings) = (&self.simulator, self.simulator.settings());
+        let mut words = settings_in_words(simulator.map(), settings);
         if simulator.is_nudged() {
-            words += &format!(", start nudged with seed {}", spec.conventions.seed);
+            words += &format!(", start nudged with seed {}", settings.conventions.seed);
         }
         words
     }
@@ -159,8 +165,4 @@ fn outcome_in_words(run: &Run) -> String {
         Outcome::Cycle { period } => format!("cycle of period {period}, found after {steps}"),
         Outcome::Undecided => format!("undecided after {steps}"),
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -67,7 +67,7 @@ impl<'a> Remarks<'a> {
                 "{} of {} did not settle, so the last state is no equilibrium; \
                  try a larger --max-steps or a smaller --lambda",
                 self.undecided,
-                super::counted(self.runs, "run")
+                crate::text::counted(self.runs, "run")
             ));
         }
         notes

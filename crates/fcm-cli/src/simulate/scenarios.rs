@@ -4,7 +4,7 @@ use fcm_core::{Scenario, SettingsSpec, Simulator, name_key};
 use fcm_io::{Input, MapFile, ScenarioColumns, ScenarioReader, StoredScenario};
 
 use super::Context;
-use crate::args::{Assignment, Simulate};
+use crate::args::{Simulate, resolve};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -64,11 +64,11 @@ pub(super) fn common_settings(
 pub(super) fn queue<'a>(
     args: &Simulate,
     stored: Vec<StoredScenario>,
+    shared: Scenario,
     context: &'a Context<'_>,
     console: &Console,
 ) -> Result<Queue<'a>, Failure> {
     let simulator = &context.simulator;
-    let shared = from_flags(args, simulator)?;
     let clamps = args.scenarios.as_ref().map(|path| (path, ScenarioColumns::Clamps));
     let starts = args.starts.as_ref().map(|path| (path, ScenarioColumns::Starts));
     let Some((path, kind)) = clamps.or(starts) else {
@@ -95,13 +95,10 @@ pub(super) fn queue<'a>(
     Ok(Queue { scenarios: Box::new(scenarios), estimated_len })
 }
 
-fn from_flags(args: &Simulate, simulator: &Simulator<'_>) -> Result<Scenario, Failure> {
+pub(super) fn from_flags(args: &Simulate, simulator: &Simulator<'_>) -> Result<Scenario, Failure> {
     let map = simulator.map();
-    let resolve = |flag: &str, assignments: &[Assignment]| -> Result<Vec<_>, Failure> {
-        let find = |given: &Assignment| map.find(&given.name).map(|concept| (concept, given.value));
-        assignments.iter().map(find).collect::<Result<_, _>>().map_err(|e| Failure::at(flag, e))
-    };
-    let (clamps, starts) = (resolve("--clamp", &args.clamp)?, resolve("--set", &args.set)?);
+    let clamps = resolve(map, "--clamp", &args.clamp)?;
+    let starts = resolve(map, "--set", &args.set)?;
     let held = clamps.iter().map(|&(at, level)| format!("{} = {level}", map.labels()[at]));
     let started =
         starts.iter().map(|&(at, value)| format!("{} starts at {value}", map.labels()[at]));

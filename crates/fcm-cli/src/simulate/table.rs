@@ -3,30 +3,20 @@
 use std::io::{self, Write};
 
 use fcm_core::{Outcome, Run};
-use unicode_width::UnicodeWidthStr;
 
-use super::{Context, Finished, Printer, counted, outcome_in_words};
+use super::{Context, Finished, Printer, outcome_in_words};
 use crate::console::printable;
+use crate::text::{Column, decimals, fixed, map_in_words, print};
 
 pub(super) struct TablePrinter<'a, W> {
     context: &'a Context<'a>,
-    /// For each concept, enough to show four decimals of its activation in the user's units.
     decimals: Vec<u32>,
     out: W,
 }
 
-struct Column {
-    heading: String,
-    cells: Vec<String>,
-    is_text: bool,
-}
-
 impl<'a, W: Write> TablePrinter<'a, W> {
     pub(super) fn new(context: &'a Context<'a>, out: W) -> Self {
-        let factors =
-            context.simulator.map().concepts().iter().map(|concept| concept.scaling.factor);
-        let decimals = factors.map(|factor| (4.0 - factor.log10().floor()).clamp(0.0, 17.0) as u32);
-        Self { context, decimals: decimals.collect(), out }
+        Self { context, decimals: decimals(context.simulator.map()), out }
     }
 
     fn headline(&mut self, title: &str, run: &Run) -> io::Result<()> {
@@ -71,7 +61,7 @@ impl<'a, W: Write> TablePrinter<'a, W> {
             let values = states.iter().map(|state| self.number(at, state[at]));
             columns.push(Column::numbers(&printable(label), values));
         }
-        self.print(&columns)
+        print(&mut self.out, &columns)
     }
 
     fn changes(&mut self, finished: &Finished<'_>) -> io::Result<()> {
@@ -98,38 +88,14 @@ impl<'a, W: Write> TablePrinter<'a, W> {
             self.range("Scenario range", &order, run),
             Some(Column::text("", order.iter().map(|&at| roles[at].to_owned()))),
         ];
-        self.print(&columns.into_iter().flatten().collect::<Vec<_>>())
-    }
-
-    fn print(&mut self, columns: &[Column]) -> io::Result<()> {
-        let widths: Vec<_> = (columns.iter())
-            .map(|column| {
-                column.cells.iter().map(|c| width(c)).fold(width(&column.heading), usize::max)
-            })
-            .collect();
-        let mut line = String::new();
-        for row in 0..=columns[0].cells.len() {
-            line.clear();
-            for (column, room) in columns.iter().zip(&widths) {
-                let cell = row.checked_sub(1).map_or(&column.heading, |row| &column.cells[row]);
-                let padding = room - width(cell);
-                let before = if column.is_text { 0 } else { padding };
-                line.extend(std::iter::repeat_n(' ', before + 2));
-                line.push_str(cell);
-                line.extend(std::iter::repeat_n(' ', padding - before));
-            }
-            writeln!(self.out, "{}", line.trim_end())?;
-        }
-        Ok(())
+        print(&mut self.out, &columns.into_iter().flatten().collect::<Vec<_>>())
     }
 }
 
 impl<W: Write> Printer for TablePrinter<'_, W> {
     fn begin(&mut self, baseline: &Finished<'_>, is_alone: bool) -> io::Result<()> {
         let map = self.context.simulator.map();
-        let edges = map.lags().iter().map(|weights| weights.parts()[0].edge_count()).sum();
-        let (concepts, edges) = (counted(map.size(), "concept"), counted(edges, "edge"));
-        writeln!(self.out, "{}: {concepts}, {edges}", printable(&self.context.source))?;
+        writeln!(self.out, "{}", map_in_words(&self.context.source, map))?;
         writeln!(self.out, "Settings: {}", self.context.settings_in_words())?;
         self.headline("Baseline", baseline.run)?;
         if let Some(states) = &baseline.trajectory {
@@ -139,7 +105,7 @@ impl<W: Write> Printer for TablePrinter<'_, W> {
             let mut columns =
                 vec![self.concepts(&order), self.numbers("Baseline", &order, &baseline.run.state)];
             columns.extend(self.range("Range", &order, baseline.run));
-            self.print(&columns)?;
+            print(&mut self.out, &columns)?;
         }
         Ok(())
     }
@@ -157,36 +123,4 @@ impl<W: Write> Printer for TablePrinter<'_, W> {
     fn end(&mut self) -> io::Result<()> {
         self.out.flush()
     }
-}
-
-impl Column {
-    fn numbers(heading: &str, cells: impl Iterator<Item = String>) -> Self {
-        Self { heading: heading.to_owned(), cells: cells.collect(), is_text: false }
-    }
-
-    fn text(heading: &str, cells: impl Iterator<Item = String>) -> Self {
-        Self { is_text: true, ..Self::numbers(heading, cells) }
-    }
-}
-
-/// A number with so many decimals, and no sign if it rounds to 0. Going through a whole number is
-/// several times faster than `{:.4}`, which matters for a million runs.
-fn fixed(value: f64, decimals: u32, plus: &str) -> String {
-    let (unit, width) = (10_u64.pow(decimals), decimals as usize);
-    let digits = (value.abs() * unit as f64).round();
-    let sign = if digits == 0.0 {
-        ""
-    } else if value < 0.0 {
-        "-"
-    } else {
-        plus
-    };
-    if decimals == 0 || digits >= 1e15 {
-        return format!("{sign}{:.width$}", value.abs());
-    }
-    format!("{sign}{}.{:0width$}", digits as u64 / unit, digits as u64 % unit)
-}
-
-fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.width() }
 }

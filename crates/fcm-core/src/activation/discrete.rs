@@ -32,6 +32,10 @@ impl Activation for Bivalent {
         (0.0, 1.0)
     }
 
+    fn is_monotone(&self) -> bool {
+        true
+    }
+
     fn apply(&self, values: &mut [f64]) {
         Threshold { threshold: 0.0 }.apply(values);
     }
@@ -44,6 +48,10 @@ impl Activation for Threshold {
 
     fn range(&self) -> (f64, f64) {
         (0.0, 1.0)
+    }
+
+    fn is_monotone(&self) -> bool {
+        true
     }
 
     fn apply(&self, values: &mut [f64]) {
@@ -66,6 +74,10 @@ impl Activation for Trivalent {
 
     fn range(&self) -> (f64, f64) {
         (-1.0, 1.0)
+    }
+
+    fn is_monotone(&self) -> bool {
+        true
     }
 
     fn apply(&self, values: &mut [f64]) {

@@ -36,6 +36,11 @@ pub trait Activation: Debug + Send + Sync {
         false
     }
 
+    /// Whether a larger input never gives a smaller value, which bounds on states rely on.
+    fn is_monotone(&self) -> bool {
+        false
+    }
+
     /// Refuses parameters that make no sense. It is called before any run.
     fn check(&self) -> Result<()> {
         Ok(())

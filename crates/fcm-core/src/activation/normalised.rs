@@ -57,6 +57,10 @@ impl Activation for ExpNorm {
         (-1.0, 1.0)
     }
 
+    fn is_monotone(&self) -> bool {
+        true
+    }
+
     fn apply(&self, values: &mut [f64]) {
         if self.incoming == 0.0 {
             return values.fill(0.0);
@@ -72,5 +76,17 @@ impl Activation for ExpNorm {
 
     fn for_concept(&self, own: &Parameters, incoming: f64) -> Option<Arc<dyn Activation>> {
         Some(Arc::new(Self { beta: *own.get("beta").unwrap_or(&self.beta), incoming }))
+    }
+
+    fn slope_range(&self, low: f64, high: f64) -> Option<(f64, f64)> {
+        let (nearest, furthest) = (0_f64.max(low).min(high).abs(), low.abs().max(high.abs()));
+        if nearest >= self.incoming {
+            return Some((0.0, 0.0));
+        }
+        let slope =
+            |x: f64| self.beta / self.incoming * (x / self.incoming).min(1.0).powf(self.beta - 1.0);
+        let [near, far] = [nearest, furthest].map(slope);
+        let least = if furthest > self.incoming { 0.0 } else { near.min(far) };
+        near.is_finite().then_some((least, near.max(far)))
     }
 }

@@ -53,6 +53,10 @@ impl Activation for Sigmoid {
         (0.0, 1.0)
     }
 
+    fn is_monotone(&self) -> bool {
+        true
+    }
+
     fn apply(&self, values: &mut [f64]) {
         simd::sigmoid(values, self.lambda, self.offset);
     }
@@ -88,6 +92,10 @@ impl Activation for Tanh {
 
     fn range(&self) -> (f64, f64) {
         (-1.0, 1.0)
+    }
+
+    fn is_monotone(&self) -> bool {
+        true
     }
 
     fn apply(&self, values: &mut [f64]) {

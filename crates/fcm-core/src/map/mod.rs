@@ -107,6 +107,13 @@ impl Map {
         self.names().matches(name)
     }
 
+    /// Converts a state from activations to the user's units.
+    pub fn to_user_units(&self, state: &mut [f64]) {
+        for (value, concept) in state.iter_mut().zip(&self.concepts) {
+            *value = concept.scaling.to_user(*value);
+        }
+    }
+
     /// Makes every concept use the shared value of an activation parameter.
     pub fn share_parameter(&mut self, parameter: &str) {
         for concept in &mut self.concepts {

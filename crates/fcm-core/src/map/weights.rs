@@ -1,4 +1,5 @@
 use super::Matrix;
+use crate::Result;
 
 /// The edges of one lag.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,6 +70,15 @@ impl Weights {
         pairs.sort();
         pairs.dedup();
         pairs
+    }
+
+    /// One number for each edge, which `choose` makes of its parts.
+    pub fn collapse(&self, choose: impl Fn(&[f64]) -> f64) -> Result<Matrix> {
+        if let Self::Crisp(matrix) = self {
+            return matrix.map(|weight| choose(&[weight]));
+        }
+        let edges = self.pairs().into_iter().map(|(i, j)| (i, j, choose(&self.get(i, j))));
+        Matrix::sparse(self.parts()[0].size(), edges)
     }
 
     /// The parts of one edge's weight, lowest first.

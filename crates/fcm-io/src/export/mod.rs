@@ -4,10 +4,9 @@ mod graph;
 mod loss;
 mod spreadsheet;
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use fcm_core::{Matrix, Preset, SettingsSpec, Weights};
+use fcm_core::{Preset, SettingsSpec};
 pub use loss::Loss;
 
 use crate::{Error, MapFile, Result, limits, mmp, native};
@@ -94,13 +93,15 @@ impl Format {
         let first_lag = &map.lags()[0];
         let written = match self {
             Self::Json => return native::write_map(file),
-            Self::Csv => return spreadsheet::matrix_text(map, &*crisp(first_lag)?, b','),
-            Self::Tsv => return spreadsheet::matrix_text(map, &*crisp(first_lag)?, b'\t'),
+            Self::Csv => return spreadsheet::matrix_text(map, &first_lag.collapse(central)?, b','),
+            Self::Tsv => {
+                return spreadsheet::matrix_text(map, &first_lag.collapse(central)?, b'\t');
+            }
             Self::Xlsx => return spreadsheet::matrix_workbook(map, first_lag),
             Self::EdgesCsv => return spreadsheet::edges_text(map, b','),
             Self::EdgesTsv => return spreadsheet::edges_text(map, b'\t'),
             Self::EdgesXlsx => return spreadsheet::edges_workbook(map),
-            Self::Mmp => mmp::write(&mut text, file, &*crisp(first_lag)?),
+            Self::Mmp => mmp::write(&mut text, file, &first_lag.collapse(central)?),
             Self::GraphMl => graph::graphml(&mut text, file),
             Self::Dot => graph::dot(&mut text, map),
         };
@@ -118,15 +119,6 @@ fn central(parts: &[f64]) -> f64 {
         [lower, upper] => lower.midpoint(*upper),
         _ => parts[parts.len() / 2],
     }
-}
-
-fn crisp(weights: &Weights) -> Result<Cow<'_, Matrix>> {
-    if let Weights::Crisp(matrix) = weights {
-        return Ok(Cow::Borrowed(matrix));
-    }
-    let edges =
-        weights.pairs().into_iter().map(|(from, to)| (from, to, central(&weights.get(from, to))));
-    Ok(Cow::Owned(Matrix::sparse(weights.parts()[0].size(), edges)?))
 }
 
 /// One edge of any lag.

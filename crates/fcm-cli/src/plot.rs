@@ -1,0 +1,55 @@
+//! What every `--plot` shares.
+
+use std::path::Path;
+
+use fcm_plot::Caption;
+
+use crate::failure::Failure;
+
+/// Where a chart goes, checked before any work is done.
+pub struct PlotFile<'a> {
+    path: &'a Path,
+    is_png: bool,
+}
+
+impl<'a> PlotFile<'a> {
+    pub fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self, Failure> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if extension != "svg" && extension != "png" {
+            return Err(Failure::Usage(format!(
+                "--plot {}: end it in .svg or .png",
+                path.display()
+            )));
+        }
+        fcm_io::ensure_not_input(path, inputs.iter().copied())?;
+        Ok(Self { path, is_png: extension == "png" })
+    }
+
+    pub fn save(&self, svg: String) -> Result<(), Failure> {
+        let bytes = match self.is_png {
+            true => {
+                fcm_plot::to_png(&svg).map_err(|error| Failure::at(self.path.display(), error))?
+            }
+            false => svg.into_bytes(),
+        };
+        Ok(fcm_io::replace_file(self.path, &bytes)?)
+    }
+}
+
+/// A chart is passed on, so it names the map's file without its folders.
+pub fn title(what: &str, source: &str) -> String {
+    format!("{what}: {}", Path::new(source).file_name().unwrap_or_default().display())
+}
+
+/// The `most` concepts with the largest sizes, largest first. The caption owns up to the rest.
+pub fn largest(sizes: &[f64], most: usize, caption: &mut Caption) -> Vec<usize> {
+    let mut order: Vec<_> = (0..sizes.len()).collect();
+    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+    if order.len() > most {
+        caption
+            .notes
+            .push(format!("The {most} of {} concepts that vary most are drawn.", order.len()));
+        order.truncate(most);
+    }
+    order
+}

@@ -1,0 +1,84 @@
+//! Results in words and aligned columns.
+
+use std::io::{self, Write};
+
+use fcm_core::Map;
+use unicode_width::UnicodeWidthStr;
+
+use crate::console::printable;
+
+pub struct Column {
+    heading: String,
+    cells: Vec<String>,
+    is_text: bool,
+}
+
+impl Column {
+    pub fn numbers(heading: &str, cells: impl Iterator<Item = String>) -> Self {
+        Self { heading: heading.to_owned(), cells: cells.collect(), is_text: false }
+    }
+
+    pub fn text(heading: &str, cells: impl Iterator<Item = String>) -> Self {
+        Self { is_text: true, ..Self::numbers(heading, cells) }
+    }
+}
+
+/// A number with so many decimals, and no sign if it rounds to 0. Going through a whole number is
+/// several times faster than `{:.4}`, which matters for a million runs.
+pub fn fixed(value: f64, decimals: u32, plus: &str) -> String {
+    let (unit, width) = (10_u64.pow(decimals), decimals as usize);
+    let digits = (value.abs() * unit as f64).round();
+    let sign = if digits == 0.0 {
+        ""
+    } else if value < 0.0 {
+        "-"
+    } else {
+        plus
+    };
+    if decimals == 0 || digits >= 1e15 {
+        return format!("{sign}{:.width$}", value.abs());
+    }
+    format!("{sign}{}.{:0width$}", digits as u64 / unit, digits as u64 % unit)
+}
+
+pub fn print(out: &mut impl Write, columns: &[Column]) -> io::Result<()> {
+    let widths: Vec<_> = (columns.iter())
+        .map(|column| {
+            column.cells.iter().map(|c| width(c)).fold(width(&column.heading), usize::max)
+        })
+        .collect();
+    let mut line = String::new();
+    for row in 0..=columns[0].cells.len() {
+        line.clear();
+        for (column, room) in columns.iter().zip(&widths) {
+            let cell = row.checked_sub(1).map_or(&column.heading, |row| &column.cells[row]);
+            let padding = room - width(cell);
+            let before = if column.is_text { 0 } else { padding };
+            line.extend(std::iter::repeat_n(' ', before + 2));
+            line.push_str(cell);
+            line.extend(std::iter::repeat_n(' ', padding - before));
+        }
+        writeln!(out, "{}", line.trim_end())?;
+    }
+    Ok(())
+}
+
+/// For each concept, enough decimals to show four of its activation in the user's units.
+pub fn decimals(map: &Map) -> Vec<u32> {
+    let factors = map.concepts().iter().map(|concept| concept.scaling.factor);
+    factors.map(|factor| (4.0 - factor.log10().floor()).clamp(0.0, 17.0) as u32).collect()
+}
+
+/// The first line of a result.
+pub fn map_in_words(source: &str, map: &Map) -> String {
+    let edges = map.lags().iter().map(|weights| weights.pairs().len()).sum();
+    format!("{}: {}, {}", printable(source), counted(map.size(), "concept"), counted(edges, "edge"))
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
+}

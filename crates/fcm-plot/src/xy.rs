@@ -1,0 +1,149 @@
+use crate::axis::Axis;
+use crate::canvas::{Canvas, GRID, HEADING, LABEL, MARGIN, PALETTE, SMALL, TOP};
+use crate::{Caption, Panel, text};
+
+/// The room left of a plot for the labels of its ticks.
+const TICK_ROOM: f64 = 58.0;
+const OTHERS: &str = "#c4c4c4";
+
+/// Lines, dots and areas over two axes, in a grid of panels that share the vertical one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct XyChart {
+    /// The words around it.
+    pub caption: Caption,
+    /// What the horizontal axis shows.
+    pub x_label: String,
+    /// How many panels stand side by side, from 1 to 5.
+    pub abreast: usize,
+    /// The series. The first eight get a colour and a place in the legend; the rest are grey.
+    pub labels: Vec<String>,
+    /// The panels, each with every series.
+    pub panels: Vec<Panel<Series>>,
+}
+
+/// Points, and how they are drawn. Those that are not finite are left out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// How they are drawn.
+    pub mark: Mark,
+    /// Each `[x, y]`.
+    pub points: Vec<[f64; 2]>,
+}
+
+/// How a series is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// A line through the points.
+    Line,
+    /// A dot at each.
+    Dots,
+    /// The shaded shape that they outline.
+    Area,
+}
+
+impl Series {
+    /// A line through values at the steps 0, 1, 2 and so on.
+    pub fn steps(values: impl IntoIterator<Item = f64>) -> Self {
+        let points = values.into_iter().enumerate().map(|(step, value)| [step as f64, value]);
+        Self { mark: Mark::Line, points: points.collect() }
+    }
+
+    /// The area between `[low, high]` at the steps 0, 1, 2 and so on.
+    pub fn band(ranges: &[[f64; 2]]) -> Self {
+        let edge =
+            |end: usize| Self::steps(ranges.iter().map(|range| range[end])).points.into_iter();
+        Self { mark: Mark::Area, points: edge(0).chain(edge(1).rev()).collect() }
+    }
+}
+
+impl XyChart {
+    /// The chart as an SVG document.
+    pub fn to_svg(&self) -> String {
+        let series = self.panels.iter().flat_map(|panel| &panel.items);
+        let values = Axis::spanning(series.flat_map(|series| &series.points).map(|point| point[1]));
+        let abreast = self.abreast.min(self.panels.len()).clamp(1, 5);
+        let (panel_width, height) =
+            [(720.0, 220.0), (460.0, 220.0), (310.0, 130.0), (260.0, 130.0), (240.0, 170.0)]
+                [abreast - 1];
+
+        let (mut canvas, mut top) = (Canvas::default(), TOP);
+        for band in self.panels.chunks(abreast) {
+            for (column, panel) in band.iter().enumerate() {
+                let corner = [MARGIN + column as f64 * panel_width + TICK_ROOM, top];
+                self.draw_panel(
+                    &mut canvas,
+                    panel,
+                    values,
+                    corner,
+                    [panel_width - TICK_ROOM - 16.0, height],
+                );
+            }
+            top += HEADING + height + 52.0;
+        }
+        let width = 2.0 * MARGIN + abreast as f64 * panel_width;
+        let bottom = if self.labels.is_empty() {
+            top - 20.0
+        } else {
+            self.draw_legend(&mut canvas, top + 6.0, width)
+        };
+        canvas.finish(&self.caption, width, bottom + 6.0)
+    }
+
+    fn draw_panel(
+        &self,
+        canvas: &mut Canvas,
+        panel: &Panel<Series>,
+        values: Axis,
+        corner: [f64; 2],
+        [width, height]: [f64; 2],
+    ) {
+        canvas.heading(corner, width, panel);
+        let (left, top) = (corner[0], corner[1] + HEADING);
+        let bottom = top + height;
+        let across = || panel.items.iter().flat_map(|series| &series.points).map(|point| point[0]);
+        let axis = Axis::spanning(across());
+        let x = |value| axis.place(value, left + 4.0, left + width);
+        let y = |value| values.place(value, bottom - 8.0, top + 8.0);
+        for (value, label) in values.ticks((height / 26.0) as usize, 0.0) {
+            canvas.line([[left, y(value)], [left + width, y(value)]], GRID, 1.0);
+            canvas.text([left - 6.0, y(value)], SMALL.right_aligned(), &label);
+        }
+        let least_step = f64::from(across().all(|value| value.fract() == 0.0));
+        for (value, label) in axis.ticks(((width / 32.0) as usize).min(10), least_step) {
+            canvas.line([[x(value), bottom], [x(value), bottom + 4.0]], "#888888", 1.0);
+            canvas.text([x(value), bottom + 13.0], SMALL.centred(), &label);
+        }
+        canvas.line([[left, top], [left, bottom], [left + width, bottom]], "#888888", 1.0);
+        canvas.text([left + width / 2.0, bottom + 30.0], SMALL.centred(), &self.x_label);
+        // Backwards, so that the first series lie on top.
+        for (index, series) in panel.items.iter().enumerate().rev() {
+            let finite = series.points.iter().filter(|point| point.iter().all(|v| v.is_finite()));
+            let points = finite.map(|point| [x(point[0]), y(point[1])]);
+            let (colour, thickness) =
+                PALETTE.get(index).map_or((OTHERS, 0.8), |colour| (colour, 1.8));
+            match series.mark {
+                Mark::Line => canvas.line(points, colour, thickness),
+                Mark::Dots => canvas.dots(points, colour),
+                Mark::Area => canvas.area(points, colour),
+            }
+        }
+    }
+
+    /// Returns the height of the legend's last line.
+    fn draw_legend(&self, canvas: &mut Canvas, mut y: f64, width: f64) -> f64 {
+        let others = format!("{} more", self.labels.len().saturating_sub(PALETTE.len()));
+        let others = (self.labels.len() > PALETTE.len()).then_some((&others, OTHERS));
+        let mut x = MARGIN;
+        for (label, colour) in self.labels.iter().zip(PALETTE).chain(others) {
+            let label = text::fit(label, LABEL.size, 320.0);
+            let needed = 24.0 + text::width(&label, LABEL.size);
+            if x + needed > width - MARGIN {
+                (x, y) = (MARGIN, y + 20.0);
+            }
+            canvas.line([[x, y], [x + 18.0, y]], colour, 3.0);
+            canvas.text([x + 24.0, y], LABEL, &label);
+            x += needed + 18.0;
+        }
+        y
+    }
+}

@@ -1,0 +1,74 @@
+//! Experiments that set our results beside published ones.
+
+mod certificates;
+mod claim;
+mod ensemble;
+mod lambda_page;
+mod theorems;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use claim::Claim;
+use cpu_time::ProcessTime;
+
+const EXPERIMENTS: [Experiment; 4] =
+    [lambda_page::EXPERIMENT, theorems::EXPERIMENT, ensemble::EXPERIMENT, certificates::EXPERIMENT];
+
+const INTRODUCTION: &str = "\
+# Reproduction
+
+`cargo xtask repro` writes this page; do not edit it. `cargo xtask repro NAME` runs one experiment.
+Each fetches what it needs and leaves its table and plots in `target/repro/NAME/`. The command fails
+if one of our figures has drifted from its recorded value. A published claim that does not hold is
+reported, and is no failure.
+";
+
+pub struct Experiment {
+    name: &'static str,
+    /// The source and the method, in Markdown.
+    about: &'static str,
+    pub is_quick: bool,
+    run: fn(&Output) -> Result<Vec<Claim>>,
+}
+
+/// The folder for one experiment's files.
+struct Output(PathBuf);
+
+pub fn run(is_wanted: impl Fn(&Experiment) -> bool, names: &[String]) -> Result<()> {
+    let known = EXPERIMENTS.map(|experiment| experiment.name);
+    for name in names {
+        ensure!(
+            known.contains(&name.as_str()),
+            "unknown experiment {name:?}; choose from {known:?}"
+        );
+    }
+    let is_named = |own: &Experiment| names.is_empty() || names.iter().any(|name| name == own.name);
+    let (mut sections, mut drifted) = (Vec::new(), Vec::new());
+    for experiment in EXPERIMENTS.iter().filter(|own| is_wanted(own) && is_named(own)) {
+        let output = Output(crate::target().join("repro").join(experiment.name));
+        fs::create_dir_all(&output.0)?;
+        let began = ProcessTime::try_now()?;
+        let claims = (experiment.run)(&output)?;
+        let seconds = began.try_elapsed()?.as_secs_f64();
+        let section =
+            format!("## {}\n\n{}\n\n{}", experiment.name, experiment.about, claim::table(&claims));
+        output.write("results.md", &section)?;
+        println!("{section}\n{seconds:.1} CPU seconds; files in {}\n", output.0.display());
+        drifted.extend(claims.iter().filter_map(Claim::drift));
+        sections.push(section);
+    }
+    ensure!(drifted.is_empty(), "results have drifted:\n{}", drifted.join("\n"));
+    if sections.len() == EXPERIMENTS.len() {
+        let page = format!("{INTRODUCTION}\n{}", sections.join("\n"));
+        fcm_io::replace_file(&crate::root().join("docs/reproduction.md"), page.as_bytes())?;
+    }
+    Ok(())
+}
+
+impl Output {
+    fn write(&self, name: &str, text: &str) -> Result<()> {
+        Ok(fcm_io::replace_file(&self.0.join(name), text.as_bytes())?)
+    }
+}
