@@ -1,5 +1,6 @@
 //! Benchmarks beside Python peers. Each prints a Markdown table.
 
+mod check;
 mod engine;
 mod measure;
 mod streaming;
@@ -25,6 +26,7 @@ enum Benchmark {
     Overheads,
     Sparse,
     Streaming,
+    Check,
 }
 
 fn main() -> Result<()> {
@@ -37,6 +39,7 @@ fn main() -> Result<()> {
             Benchmark::Overheads => engine::overheads()?,
             Benchmark::Sparse => engine::sparse(&peers)?,
             Benchmark::Streaming => streaming::run(&peers)?,
+            Benchmark::Check => check::run()?,
         }
     }
     Ok(())

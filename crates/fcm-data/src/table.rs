@@ -6,7 +6,7 @@ use crate::{Decimal, Row};
 pub struct Table {
     rows: Vec<Row>,
     decimal: Decimal,
-    last_line: usize,
+    separator_lines: Vec<usize>,
 }
 
 impl Table {
@@ -19,8 +19,8 @@ impl Table {
 
     /// Adds a row, unless it is blank.
     pub fn push(&mut self, row: Row) {
-        if row.width() > 1 || !row.is_blank() {
-            self.last_line = row.line();
+        if row.width() > 1 && row.is_blank() {
+            self.separator_lines.push(row.line());
         }
         if !row.is_blank() {
             let typed = row.filled().filter(|&(column, _)| !row.is_stored_number(column));
@@ -44,9 +44,9 @@ impl Table {
         self.decimal
     }
 
-    /// The last line that holds a cell or a separator.
-    pub fn last_line(&self) -> usize {
-        self.last_line
+    /// The lines that hold separators and nothing else. Where a blank means 0, they are rows.
+    pub fn separator_lines(&self) -> &[usize] {
+        &self.separator_lines
     }
 }
 
@@ -58,7 +58,7 @@ mod tests {
     fn blank_rows_are_dropped_and_places_kept() {
         let rows = [(1, ["a", " b "]), (2, ["", " "]), (3, ["x", "0.5"]), (4, ["", ""])];
         let table = Table::new(rows.map(|(line, cells)| Row::from_cells(line, cells)));
-        assert_eq!((table.rows().len(), table.last_line()), (2, 4));
+        assert_eq!((table.rows().len(), table.separator_lines()), (2, &[2, 4][..]));
         assert_eq!([table.rows()[0].text(1), table.rows()[0].text(9)], ["b", ""]);
         let error = table.rows()[1].number(0, table.decimal()).unwrap_err();
         assert!(error.to_string().starts_with(r#"row 3, column 1: "x" is not a number"#));

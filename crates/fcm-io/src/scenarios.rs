@@ -6,8 +6,8 @@ use fcm_core::{Map, Scenario, name_key};
 use fcm_data::{Decimal, Row, Table, looks_like_number};
 
 use crate::error::{Within, quoted};
-use crate::table::{TITLE_ROWS, check_not_cut, title_note};
-use crate::{Error, Input, Result, Rows, TableReader};
+use crate::table::{Sheet, TITLE_ROWS, check_not_cut, is_total, title_note};
+use crate::{Error, Input, ReadOptions, Result, Rows, TableReader, WeightRange, grid};
 
 const NAME_HEADINGS: [&str; 6] = ["name", "scenario", "scenario name", "run", "id", "label"];
 
@@ -56,16 +56,30 @@ enum Role {
 
 impl ScenarioReader {
     /// Opens a file and matches its header to the map's concepts. In a workbook it reads the given
-    /// sheet, or else the first that names a concept.
+    /// sheet, or else the first that names a concept and is no map.
     pub fn open(
         input: Input,
         sheet: Option<&str>,
         map: &Map,
         kind: ScenarioColumns,
     ) -> Result<Self> {
-        let reader =
-            TableReader::open_where(input, sheet, |table| header_row(table, map).is_some())?;
+        // A workbook often holds the map too, and its header names the same concepts.
+        let is_wanted = |own: &Sheet| {
+            header_row(&own.table, map).is_some()
+                && !grid::is_labelled(own)
+                && !is_the_map(own, map)
+        };
+        let reader = TableReader::open_where(input, sheet, is_wanted)?;
         let (place, mut notes) = (reader.place().to_owned(), Vec::new());
+        if sheet.is_none() && is_the_map(reader.sheet(), map) {
+            return Err(Error::malformed(
+                "this is the map itself; give the file or sheet of scenarios",
+            )
+            .within(place));
+        }
+        if sheet.is_none() && reader.sheet().omits_blanks {
+            notes.push("this sheet gave the scenarios".to_owned());
+        }
         let header = Header::find(reader.head(), map, &mut notes).within(&place)?;
         let last = header.roles.iter().rposition(|role| matches!(role, Role::Concept(_)));
         Ok(Self {
@@ -105,6 +119,8 @@ impl ScenarioReader {
         let mut is_sum = self.count > 1;
         for (column, text) in row.filled() {
             match self.header.roles.get(column).unwrap_or(&Role::Unnamed) {
+                // R writes a blank so.
+                Role::Concept(_) if text == "NA" => {}
                 Role::Concept(concept) => {
                     let value = row.number(column, self.decimal)?.unwrap_or_default();
                     is_sum &= (value - self.sums[column]).abs() < 1e-6;
@@ -116,10 +132,7 @@ impl ScenarioReader {
                 Role::Unnamed => return Err(crate::table::outside_header(row, column, text)),
             }
         }
-        if is_sum
-            && !values.is_empty()
-            && ["total", "totals", "sum"].contains(&name_key(name).as_str())
-        {
+        if is_sum && !values.is_empty() && is_total(name) {
             let message =
                 format!("{} adds up the rows above it; remove it, or rename it", quoted(name));
             return Err(Error::malformed(message).within(format_args!("row {}", row.line())));
@@ -161,6 +174,14 @@ impl Header {
             notes.push("there is no header; the columns were read in the map's order".into());
             return Ok(Self { roles: (0..map.size()).map(Role::Concept).collect(), first_row: 0 });
         }
+        let is_concept =
+            |row: &&Row| row.filled().next().is_some_and(|c| !map.matches(c.1).is_empty());
+        let listed = rows.iter().filter(is_concept).count();
+        if 2 * listed >= rows.len() && found.is_none() {
+            return Err(Error::malformed(
+                "the concepts are in a column; put them in the header, with a row for each scenario",
+            ));
+        }
         // If no name is a concept's, the row above the numbers gives the most useful complaint.
         let above_numbers =
             rows.iter().position(|row| row.filled().any(|c| looks_like_number(c.1)));
@@ -178,6 +199,14 @@ impl Header {
     }
 }
 
+fn is_the_map(sheet: &Sheet, map: &Map) -> bool {
+    let options = ReadOptions { weights: WeightRange::Any, sheet: None };
+    grid::read_table(sheet, &options).is_ok_and(|loaded| {
+        let own = loaded.file.map;
+        own.labels() == map.labels() && own.lags() == map.lags() && own.size() > 1
+    })
+}
+
 /// The first of the top rows that names the most concepts.
 fn header_row(table: &Table, map: &Map) -> Option<usize> {
     let mut best = (0, None);
@@ -185,7 +214,9 @@ fn header_row(table: &Table, map: &Map) -> Option<usize> {
         let concepts: HashSet<_> = row.filled().flat_map(|(_, text)| map.matches(text)).collect();
         // Where concepts are named 1, 2, 3, a row of values must not pass for the header.
         let numbers = row.filled().filter(|(_, text)| looks_like_number(text)).count();
-        if numbers <= concepts.len() && concepts.len() > best.0 {
+        let has_value =
+            row.filled().any(|(_, text)| looks_like_number(text) && map.matches(text).is_empty());
+        if !has_value && numbers <= concepts.len() && concepts.len() > best.0 {
             best = (concepts.len(), Some(index));
         } else if numbers > 1 {
             break;

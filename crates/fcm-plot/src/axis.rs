@@ -20,6 +20,12 @@ impl Axis {
         }
     }
 
+    /// With a little room at both ends, which also brings in a tick just past the values.
+    pub(crate) fn padded(self) -> Self {
+        let room = self.high / 25.0 - self.low / 25.0;
+        Self { low: (self.low - room).max(f64::MIN), high: (self.high + room).min(f64::MAX) }
+    }
+
     /// Where `value` falls, if the axis runs from position `start` to `end`.
     pub(crate) fn place(self, value: f64, start: f64, end: f64) -> f64 {
         let share = (value / 2.0 - self.low / 2.0) / (self.high / 2.0 - self.low / 2.0);

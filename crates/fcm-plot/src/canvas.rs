@@ -72,6 +72,21 @@ impl Canvas {
         ));
     }
 
+    /// A rectangle between its top left and bottom right corners, unless a number is not finite.
+    pub(crate) fn cell(
+        &mut self,
+        [[x, y], [right, bottom]]: [[f64; 2]; 2],
+        colour: &str,
+        shade: f64,
+    ) {
+        let (width, height) = (right - x, bottom - y);
+        if (width + height + shade).is_finite() {
+            self.elements.push(format!(
+                r#"<rect x="{x:.2}" y="{y:.2}" width="{width:.2}" height="{height:.2}" fill="{colour}" fill-opacity="{shade:.2}" shape-rendering="crispEdges"/>"#
+            ));
+        }
+    }
+
     pub(crate) fn area(&mut self, points: impl IntoIterator<Item = [f64; 2]>, colour: &str) {
         self.elements.push(format!(
             r#"<polygon points="{}" fill="{colour}" fill-opacity="0.25" stroke="{colour}" stroke-width="1.5" stroke-linejoin="round"/>"#,

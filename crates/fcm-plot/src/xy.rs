@@ -31,7 +31,7 @@ pub struct Series {
 }
 
 /// How a series is drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
     /// A line through the points.
     Line,
@@ -39,9 +39,22 @@ pub enum Mark {
     Dots,
     /// The shaded shape that they outline.
     Area,
+    /// A rectangle around each, as in a heat map.
+    Cells {
+        /// The width and height of each, in the axes' units.
+        size: [f64; 2],
+        /// For each point, from 0 for white to 1 for the full colour.
+        shades: Vec<f64>,
+    },
 }
 
 impl Series {
+    /// The coordinates along one axis that must be in view.
+    fn extent(&self, axis: usize) -> impl Iterator<Item = f64> {
+        let reach = if let Mark::Cells { size, .. } = &self.mark { size[axis] / 2.0 } else { 0.0 };
+        self.points.iter().flat_map(move |point| [point[axis] - reach, point[axis] + reach])
+    }
+
     /// A line through values at the steps 0, 1, 2 and so on.
     pub fn steps(values: impl IntoIterator<Item = f64>) -> Self {
         let points = values.into_iter().enumerate().map(|(step, value)| [step as f64, value]);
@@ -60,7 +73,7 @@ impl XyChart {
     /// The chart as an SVG document.
     pub fn to_svg(&self) -> String {
         let series = self.panels.iter().flat_map(|panel| &panel.items);
-        let values = Axis::spanning(series.flat_map(|series| &series.points).map(|point| point[1]));
+        let values = Axis::spanning(series.flat_map(|series| series.extent(1))).padded();
         let abreast = self.abreast.min(self.panels.len()).clamp(1, 5);
         let (panel_width, height) =
             [(720.0, 220.0), (460.0, 220.0), (310.0, 130.0), (260.0, 130.0), (240.0, 170.0)]
@@ -101,9 +114,9 @@ impl XyChart {
         let (left, top) = (corner[0], corner[1] + HEADING);
         let bottom = top + height;
         let across = || panel.items.iter().flat_map(|series| &series.points).map(|point| point[0]);
-        let axis = Axis::spanning(across());
+        let axis = Axis::spanning(panel.items.iter().flat_map(|series| series.extent(0)));
         let x = |value| axis.place(value, left + 4.0, left + width);
-        let y = |value| values.place(value, bottom - 8.0, top + 8.0);
+        let y = |value| values.place(value, bottom, top);
         for (value, label) in values.ticks((height / 26.0) as usize, 0.0) {
             canvas.line([[left, y(value)], [left + width, y(value)]], GRID, 1.0);
             canvas.text([left - 6.0, y(value)], SMALL.right_aligned(), &label);
@@ -121,10 +134,18 @@ impl XyChart {
             let points = finite.map(|point| [x(point[0]), y(point[1])]);
             let (colour, thickness) =
                 PALETTE.get(index).map_or((OTHERS, 0.8), |colour| (colour, 1.8));
-            match series.mark {
+            match &series.mark {
                 Mark::Line => canvas.line(points, colour, thickness),
                 Mark::Dots => canvas.dots(points, colour),
                 Mark::Area => canvas.area(points, colour),
+                Mark::Cells { size, shades } => {
+                    for (point, &shade) in series.points.iter().zip(shades) {
+                        let corner = |side: f64| {
+                            [x(point[0] + side * size[0]), y(point[1] - side * size[1])]
+                        };
+                        canvas.cell([corner(-0.5), corner(0.5)], colour, shade);
+                    }
+                }
             }
         }
     }

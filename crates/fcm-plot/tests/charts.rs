@@ -17,8 +17,9 @@ fn xy(caption: Caption, panels: Vec<Panel<Series>>) -> String {
 }
 
 fn lines(values: Vec<f64>) -> String {
-    let series = [Mark::Line, Mark::Dots, Mark::Area]
-        .map(|mark| Series { mark, ..Series::steps(values.clone()) });
+    let series =
+        [Mark::Line, Mark::Dots, Mark::Area, Mark::Cells { size: [1.0; 2], shades: vec![0.5; 2] }]
+            .map(|mark| Series { mark, ..Series::steps(values.clone()) });
     xy(Caption::default(), vec![Panel::new(HOSTILE, "", series.into())])
 }
 

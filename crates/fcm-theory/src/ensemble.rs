@@ -19,13 +19,13 @@ pub struct Member {
 /// The ensemble's member with this index.
 ///
 /// The survey asks for a tenth to all of the possible edges, and for an edge out of each concept.
-/// Up to 10 concepts those conflict at the low end, so there are at least as many edges as concepts.
+/// Up to 10 concepts those conflict at the low end, so a smaller draw is raised to one edge for each.
 pub fn member(seed: u64, index: u64) -> Result<Member> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     random.set_stream(index);
     let size: usize = random.random_range(2..=20);
     let possible = size * (size - 1);
-    let count = random.random_range(possible.div_ceil(10).max(size)..=possible);
+    let count = random.random_range(possible.div_ceil(10)..=possible).max(size);
     let (mut pairs, mut spare) = (Vec::new(), Vec::new());
     for from in 0..size {
         let first = (from + random.random_range(1..size)) % size;

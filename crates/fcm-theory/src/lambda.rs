@@ -9,6 +9,8 @@ use crate::{Interval, System};
 
 /// No λ above this is suggested. The activation is as good as a step there.
 pub const MAX_LAMBDA: f64 = 100.0;
+/// At the very edge of what is proved, a run could take millions of steps to settle.
+const HEADROOM: f64 = 0.9991;
 /// The most concepts in a group of loops for which the sector test is searched over λ.
 const MOST_SEARCHED: usize = 150;
 
@@ -44,7 +46,7 @@ pub fn near_linear_lambda(map: &Map, settings: &Settings) -> Result<Option<f64>>
     Ok(Some(lambda.min(MAX_LAMBDA)))
 }
 
-/// The largest λ, to three or four digits, that is proved safe under the settings' rule: at it and
+/// The largest λ, less 0.1% and rounded down, that is proved safe under the settings' rule: at it and
 /// at every smaller one the map converges, from every start and whatever is clamped. Uncertain
 /// weights count with their largest magnitudes.
 ///
@@ -55,7 +57,7 @@ pub fn safe_lambda(map: &Map, settings: &Settings) -> Result<Option<f64>> {
     let system = System::new(&map, &settings, &[])?;
     let slopes: Vec<_> = (0..system.size()).map(|at| system.slopes(at, Interval::ALL)).collect();
     let limits = groups(&system, &slopes).into_iter().map(|group| limit(&system, &group));
-    Ok(Some(rounded_down(limits.fold(f64::INFINITY, f64::min) * (1.0 - 1e-6)).min(MAX_LAMBDA)))
+    Ok(Some(rounded_down(limits.fold(f64::INFINITY, f64::min) * HEADROOM).min(MAX_LAMBDA)))
 }
 
 /// The smaller of [`near_linear_lambda`] and [`safe_lambda`].

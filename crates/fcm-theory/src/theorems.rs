@@ -99,14 +99,14 @@ pub fn knight_lambda(concepts: usize) -> Option<f64> {
         let middle = low.midpoint(high);
         *(if excess(middle) >= 0.0 { &mut low } else { &mut high }) = middle;
     }
-    (concepts > 0).then_some(4.0 * low)
+    (concepts > 0).then_some(4.0 * high)
 }
 
-/// Theorem 5: whether every sigmoid slope is below [`knight_lambda`]. `None` where the theorem does
+/// Theorem 5: whether every sigmoid slope is at most [`knight_lambda`]. `None` where the theorem does
 /// not apply: it needs one lag, and every entry of M within [-1, 1].
 pub fn knight_bound_holds(system: &System) -> Option<bool> {
     let (free, steepest) = size_and_slope(system)?;
-    Some(knight_lambda(free).is_none_or(|bound| 4.0 * steepest < bound))
+    Some(knight_lambda(free).is_none_or(|bound| 4.0 * steepest <= bound))
 }
 
 /// Theorem 6, of Harmati and others: whether every sigmoid slope is below 4/N, or 4/(N − 1) if the

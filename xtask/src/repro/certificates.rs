@@ -12,7 +12,7 @@ use super::{Experiment, Output};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "certificates",
-    about: "How many of that ensemble's maps with one attractor each test proves to have one, in percent at\n\
+    about: "How many of the survey's random maps with one attractor each test proves to have one, in percent at\n\
         λ = 1 / 2 / 3 / 4 / 5. A map has one if its 100 starts agree by step 1,010. Every test is applied to the\n\
         rule's effective matrix. A certificate is false if the starts still disagree after 100,000 steps.",
     is_quick: false,
@@ -23,7 +23,22 @@ const TESTS: [&str; 4] =
     ["fcm check", "Eqs. 8 to 11, 50 steps", "Frobenius bound", "Knight's bound"];
 
 /// For each rule: the share with one attractor, and then the share of those that each test proves.
-const RECORDED: [[[f64; 5]; 5]; 2] = [[[0.0; 5]; 5]; 2];
+const RECORDED: [[[f64; 5]; 5]; 2] = [
+    [
+        [100.0, 99.9, 97.0, 89.8, 82.4],
+        [100.0, 92.9, 74.7, 66.0, 63.2],
+        [73.7, 55.6, 50.2, 50.2, 51.8],
+        [50.7, 23.1, 13.2, 7.7, 4.9],
+        [10.2, 5.1, 0.0, 0.0, 0.0],
+    ],
+    [
+        [100.0, 99.5, 92.0, 81.1, 64.6],
+        [100.0, 87.1, 70.0, 66.5, 64.7],
+        [70.0, 55.7, 53.7, 53.6, 60.4],
+        [33.2, 7.1, 0.0, 0.0, 0.0],
+        [10.2, 5.2, 0.0, 0.0, 0.0],
+    ],
+];
 
 struct Record {
     is_unique: bool,

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use fcm_core::activation::Sigmoid;
 use fcm_core::rule::{Classic, Extended};
@@ -92,25 +94,25 @@ fn claims(unique: &[f64; 10], shares: &[[f64; BINS]; 10]) -> Vec<Claim> {
         Claim::new(
             "Unique, classic rule, %",
             "falls as λ grows",
-            Measured::percentages(&unique[..5], &[0.0]),
+            Measured::percentages(&unique[..5], &[100.0, 98.4, 89.4, 79.7, 72.9]),
             falls(&unique[..5]),
         ),
         Claim::new(
             "Unique, extended rule, %",
             "falls, and is below classic",
-            Measured::percentages(&unique[5..], &[0.0]),
+            Measured::percentages(&unique[5..], &[100.0, 94.8, 81.9, 68.6, 60.7]),
             falls(&unique[5..]) && (1..5).all(|at| unique[5 + at] < unique[at]),
         ),
         Claim::new(
-            "Activations above 0.5 at λ = 1, classic / extended, %",
+            "Activations of 0.5 or more at λ = 1, classic / extended, %",
             "more under extended",
-            Measured::percentages(&[upper_half[0], upper_half[5]], &[0.0]),
+            Measured::percentages(&[upper_half[0], upper_half[5]], &[51.4, 72.4]),
             upper_half[5] > upper_half[0],
         ),
         Claim::new(
             "Activations within 0.1 of 0 or 1, extended rule, %",
             "grows with λ",
-            Measured::percentages(&extreme[5..], &[0.0]),
+            Measured::percentages(&extreme[5..], &[10.5, 53.0, 78.6, 89.5, 95.5]),
             extreme[5..].is_sorted(),
         ),
     ]
@@ -118,19 +120,24 @@ fn claims(unique: &[f64; 10], shares: &[[f64; BINS]; 10]) -> Vec<Claim> {
 
 fn figure_4(records: &[Record], unique: &[f64; 10]) -> XyChart {
     let panel = |at: usize| {
-        let dots = |is_unique: bool| {
-            let chosen =
-                records.iter().enumerate().filter(|(_, own)| own.is_unique[at] == is_unique);
-            // Maps of one size are spread sideways, so that they do not hide each other.
-            let point = |(index, own): (usize, &Record)| {
-                [own.size as f64 + (index % 9) as f64 / 12.0 - 0.33, own.density]
-            };
-            Series { mark: Mark::Dots, points: chosen.map(point).collect() }
-        };
-        Panel::new(heading(at), format!("{:.1}% unique", unique[at]), vec![dots(true)])
+        // For each size and tenth of the possible edges: the maps that are unique, and all maps.
+        let mut cells: BTreeMap<_, [f64; 2]> = BTreeMap::new();
+        for record in records {
+            let cell =
+                cells.entry((record.size, ((10.0 * record.density) as u8).min(9))).or_default();
+            *cell = [cell[0] + f64::from(record.is_unique[at]), cell[1] + 1.0];
+        }
+        let points = cells
+            .keys()
+            .map(|&(size, tenth)| [size as f64, (f64::from(tenth) + 0.5) / 10.0])
+            .collect();
+        let shades = cells.values().map(|[unique, all]| unique / all).collect();
+        let series = Series { mark: Mark::Cells { size: [1.0, 0.1], shades }, points };
+        Panel::new(heading(at), format!("{:.1}% unique", unique[at]), vec![series])
     };
-    let note = "Each dot is a map whose 100 starts agree after 50 steps, at its share of the possible edges. \
-        White space is where maps have several fixed points, cycle, or are slow.";
+    let note = "The height is the share of the possible edges. Full blue: every map there has starts that \
+        agree after 50 steps. Paler: more maps have several fixed points, cycle, or are slow. \
+        The gaps at the left have no maps.";
     chart(
         "Unique fixed points, by size and density",
         note,

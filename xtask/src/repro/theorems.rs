@@ -51,7 +51,7 @@ fn run(output: &Output) -> Result<Vec<Claim>> {
             "Theorem 1: fixed points of two rival camps of three, λ = 1",
             "1",
             camps,
-            2.0,
+            3.0,
             camps == 1.0,
         ),
         count(
@@ -100,7 +100,7 @@ fn closing_bounds(output: &Output, settings: &Settings) -> Result<Claim> {
     let panels = map.labels().iter().enumerate().map(panel).collect();
     let chart = XyChart { caption, x_label: "step".into(), abreast: 3, labels: Vec::new(), panels };
     output.write("bounds.svg", &chart.to_svg())?;
-    let steps = Measured::exact(&[closed.map_or(f64::NAN, |step| step as f64)], &[7.0], 0);
+    let steps = Measured::exact(&[closed.map_or(f64::NAN, |step| step as f64)], &[8.0], 0);
     Ok(Claim::new(
         "Eqs. 8 to 11: steps until the lake's bounds are within 1e-4",
         "5, on the survey's map",

@@ -32,9 +32,13 @@ fn meaning(findings: &Findings) -> String {
         0 => found,
         count => format!("{found}; {count} had not settled after {} steps", search.max_steps),
     };
+    let is_anchored = findings.settings.rule.named().get_or("phi", 1.0) < 1.0;
     let words = match report.verdict {
         Verdict::Unique => "Every start reaches the same fixed point.".to_owned(),
         Verdict::Convergent => "Every run settles, at a point that depends on its start.".to_owned(),
+        Verdict::Multiple if is_anchored => {
+            format!("Even with one a⁰ for all, different states end at different fixed points: {found}.")
+        }
         Verdict::Multiple => format!("Different starts end at different fixed points: {found}."),
         Verdict::Cycle => format!("Some runs oscillate for ever: {found}."),
         Verdict::Undecided if report.proof_for_baseline.is_some() => {
@@ -93,7 +97,7 @@ fn lambda(findings: &Findings) -> Option<String> {
         if lambda < MAX_LAMBDA { short(lambda) } else { format!("{MAX_LAMBDA} at least") }
     };
     Some(format!(
-        "Proved safe under any clamps up to {}, and nearly linear up to {}; auto is {}.",
+        "Proved safe, whatever is clamped, up to {}. Nearly linear up to {}. Auto is {}.",
         shown(findings.safe?),
         shown(findings.near_linear?),
         short(findings.auto_lambda()?)

@@ -6,6 +6,7 @@ use fcm_theory::{Interval, System, feasible_bounds};
 
 use super::Findings;
 use crate::plot::{largest, title};
+use crate::text::{decimals, fixed};
 
 const MOST_BANDS: usize = 12;
 const MOST_BIFURCATIONS: usize = 4;
@@ -27,17 +28,20 @@ fn bounds(findings: &Findings) -> Result<XyChart> {
 
     let mut caption = caption("Feasible bounds", findings);
     caption.notes.push("At each step, every run lies within the band, whatever its start.".into());
+    let decimals = decimals(map);
     let widths = (0..map.size()).map(|at| boxes.iter().map(|step| step[at].width()).sum());
     let panel = |at: usize| {
         let in_units =
             |own: Interval| [own.low, own.high].map(|end| map.concepts()[at].scaling.to_user(end));
         let band: Vec<_> = boxes.iter().map(|step| in_units(step[at])).collect();
-        let [low, high] = band[band.len() - 1];
-        Panel::new(
-            &map.labels()[at],
-            format!("ends within {low:.3} to {high:.3}"),
-            vec![Series::band(&band)],
-        )
+        let [low, high] =
+            band[band.len() - 1].map(|end| fixed(end, decimals[at].saturating_sub(1), ""));
+        let end = if low == high {
+            format!("ends at {low}")
+        } else {
+            format!("ends within {low} to {high}")
+        };
+        Panel::new(&map.labels()[at], end, vec![Series::band(&band)])
     };
     let panels = largest(&widths.collect::<Vec<_>>(), MOST_BANDS, &mut caption)
         .into_iter()

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use fcm_core::{Concept, Map, Matrix, Weights, name_key};
-use fcm_data::{Row, Table, looks_like_number};
+use fcm_data::{Decimal, Row, Table, looks_like_number};
 
 use super::layout;
 use super::roster::Roster;
@@ -12,11 +12,18 @@ use crate::error::{Within, quoted, quoted_list};
 use crate::table::{Sheet, TITLE_ROWS, check_not_cut, outside_header, title_note};
 use crate::{Error, LoadedMap, MapFile, ReadOptions, Result, WeightRange, limits};
 
-const FROM: &[&str] = &["from", "source", "cause", "source node", "from concept", "source concept"];
-const TO: &[&str] = &["to", "target", "effect", "target node", "to concept", "target concept"];
-const WEIGHT: &[&str] = &["weight", "weights", "influence", "strength", "value"];
-/// Skipping such a column would make every edge positive.
-const SIGN: &[&str] = &["sign", "polarity"];
+/// Headings come in pairs, since a column "source" beside "cause" and "effect" holds citations.
+const ENDS: [[&str; 2]; 6] = [
+    ["from", "to"],
+    ["source", "target"],
+    ["cause", "effect"],
+    ["source node", "target node"],
+    ["from concept", "to concept"],
+    ["source concept", "target concept"],
+];
+const WEIGHT: [&str; 5] = ["weight", "weights", "influence", "strength", "value"];
+const POSITIVE: [&str; 6] = ["+", "+1", "1", "pos", "positive", "increase"];
+const NEGATIVE: [&str; 6] = ["-", "\u{2212}", "-1", "neg", "negative", "decrease"];
 
 /// Which column holds what.
 pub(super) struct Columns {
@@ -66,11 +73,11 @@ impl Columns {
         let find = |names: &[&str]| {
             names.iter().find_map(|name| Some(keys.iter().find(|(_, key)| key == name)?.0))
         };
-        let (from, to) = (find(FROM)?, find(TO)?);
+        let (from, to) = ENDS.iter().find_map(|[from, to]| find(&[from]).zip(find(&[to])))?;
         let (lag, map) = (find(&["lag"]), find(&["map"]));
         let parts = match (find(&["lower"]), find(&["mode"]), find(&["upper"])) {
             (Some(lower), mode, Some(upper)) => [Some(lower), mode, Some(upper)],
-            _ => [find(WEIGHT), None, None],
+            _ => [find(&WEIGHT), None, None],
         };
         Some(Self {
             header: Some(header),
@@ -99,20 +106,40 @@ impl Columns {
             .chain(self.map)
     }
 
+    /// Whether skipping a column would turn negative edges into positive ones.
+    fn holds_signs(&self, column: usize, name: &str, body: &[Row]) -> bool {
+        let is = |words: [&str; 6], row: &Row| {
+            words.iter().any(|word| word.eq_ignore_ascii_case(row.text(column)))
+        };
+        let is_positive = |row: &Row| matches!(row.number(self.parts[0], Decimal::Point), Ok(Some(weight)) if weight > 0.0);
+        // A dash alone is also how people leave a cell empty.
+        let is_meant = ["sign", "polarity"].contains(&heading(name).as_str())
+            || body.iter().any(|row| !["", "-"].contains(&row.text(column)));
+        is_meant
+            && body
+                .iter()
+                .all(|row| row.text(column).is_empty() || is(POSITIVE, row) || is(NEGATIVE, row))
+            && body.iter().any(|row| is(NEGATIVE, row) && is_positive(row))
+    }
+
     /// Refuses a header that leaves the weights in doubt, and returns the columns that are skipped.
-    fn check_header<'a>(&self, header: &'a Row) -> Result<Vec<&'a str>> {
+    fn check_header<'a>(&self, header: &'a Row, body: &[Row]) -> Result<Vec<&'a str>> {
         let place = format!("row {}", header.line());
         if self.parts.is_empty() {
             let message = "the edge list has no column \"weight\", nor \"lower\" and \"upper\"";
             return Err(Error::malformed(message).within(place));
         }
+        let is_weight = |name: &str| WEIGHT.contains(&heading(name).as_str());
+        let is_the_weight = heading(header.text(self.parts[0])) == WEIGHT[0];
         let mut skipped = Vec::new();
         for (column, name) in header.filled().filter(|cell| self.used().all(|used| used != cell.0))
         {
-            let advice = if SIGN.contains(&heading(name).as_str()) {
-                "is not read; put the sign in the weight, and remove this column"
+            let advice = if self.holds_signs(column, name, body) {
+                "holds signs that the weights lack; put the sign in the weight, and remove this column"
             } else if self.used().any(|used| heading(header.text(used)) == heading(name)) {
                 "comes twice; remove one"
+            } else if is_weight(name) && is_weight(header.text(self.parts[0])) && !is_the_weight {
+                "could be the weight, and so could another; name the right one \"weight\""
             } else {
                 skipped.push(name);
                 continue;
@@ -129,7 +156,7 @@ pub(super) fn read(sheet: &Sheet, columns: &Columns, options: &ReadOptions) -> R
     let header = columns.header.map(|header| &rows[header]);
     let body = &rows[columns.header.map_or(0, |header| header + 1)..];
     notes.extend(columns.header.and_then(|header| title_note(rows, header)));
-    match header.map(|header| columns.check_header(header)).transpose()? {
+    match header.map(|header| columns.check_header(header, body)).transpose()? {
         None => notes.push("there is no header; the columns were read as from, to, weight".into()),
         Some(skipped) if skipped.is_empty() => {}
         Some(skipped) => {

@@ -28,19 +28,21 @@ pub(super) fn find(rows: &[Row]) -> Layout {
 
 /// The header and the column whose names agree best, if they mostly do.
 pub(super) fn labelled(rows: &[Row]) -> Option<Layout> {
-    let mut best: Option<(usize, Layout)> = None;
+    let mut best: Option<((usize, usize), Layout)> = None;
     for (header, row) in rows.iter().enumerate().take(TITLE_ROWS) {
         let body = &rows[header + 1..];
-        // The labels are the first or the last column.
+        // The labels are the first or the last column, or follow one of row numbers or groups.
         let first = body.iter().filter_map(|row| Some(row.filled().next()?.0)).min();
         let last = body.iter().filter_map(|row| Some(row.filled().next_back()?.0)).max();
-        for labels in [first, last].into_iter().flatten() {
+        for labels in [first, last, first.map(|column| column + 1)].into_iter().flatten() {
             let lacks_corner = labels == 0
                 && body.iter().all(|below| below.width() == row.width() + 1)
                 && name_key(row.text(0)) == name_key(body[0].text(0));
             let agreeing = agreeing_names(row, body, labels, lacks_corner);
-            if agreeing > best.map_or(0, |(most, _)| most) {
-                best = Some((agreeing, Layout::Labelled { header, labels, lacks_corner }));
+            // Of two headers that agree as well, the upper one names groups.
+            if agreeing > 0 && best.is_none_or(|(most, _)| (agreeing, header) > most) {
+                best =
+                    Some(((agreeing, header), Layout::Labelled { header, labels, lacks_corner }));
             }
         }
     }

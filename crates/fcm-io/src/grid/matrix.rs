@@ -6,18 +6,19 @@ use fcm_core::{Concept, Map, Matrix, name_key, nearest_name};
 use fcm_data::{Row, looks_like_number};
 
 use super::layout::{self, Layout};
+use super::unlabelled::{bare, header_only};
 use crate::error::{Within, quoted};
-use crate::table::{Sheet, check_not_cut, outside_header, title_note};
+use crate::table::{Sheet, check_not_cut, is_total, outside_header, title_note};
 use crate::{Error, Result, WeightRange, limits};
 
 /// Where each concept's weights are.
-struct Grid<'a> {
-    names: Vec<String>,
+pub(super) struct Grid<'a> {
+    pub(super) names: Vec<String>,
     /// Each concept's row, or `None` if that is blank.
-    rows: Vec<Option<&'a Row>>,
-    columns: Vec<usize>,
+    pub(super) rows: Vec<Option<&'a Row>>,
+    pub(super) columns: Vec<usize>,
     /// The columns that hold something other than weights.
-    other_columns: Vec<usize>,
+    pub(super) other_columns: Vec<usize>,
 }
 
 pub(super) fn read(sheet: &Sheet, range: WeightRange, notes: &mut Vec<String>) -> Result<Map> {
@@ -36,11 +37,34 @@ pub(super) fn read(sheet: &Sheet, range: WeightRange, notes: &mut Vec<String>) -
     };
     notes.extend(title_note(rows, first));
     limits::check("concepts", grid.names.len(), limits::CONCEPTS)?;
+    grid.check_no_totals(sheet)?;
     let weights = grid.weights(sheet, range)?;
     Ok(Map::new(Concept::numbered(grid.names), vec![weights.into()])?)
 }
 
 impl Grid<'_> {
+    /// A row and a column of totals keep a matrix square, and would pass for a concept.
+    fn check_no_totals(&self, sheet: &Sheet) -> Result<()> {
+        let (Some(name), Some((&last, others))) = (self.names.last(), self.columns.split_last())
+        else {
+            return Ok(());
+        };
+        let adds_up = |row: &&Row| {
+            let number =
+                |column| row.number(column, sheet.table.decimal()).ok().flatten().unwrap_or(0.0);
+            (others.iter().map(|&column| number(column)).sum::<f64>() - number(last)).abs() < 1e-6
+        };
+        let mut rows = self.rows[..others.len()].iter().flatten();
+        if is_total(name) && !others.is_empty() && rows.all(adds_up) {
+            let message = format!(
+                "{} adds up the other columns; remove its row and its column",
+                quoted(name)
+            );
+            return Err(Error::malformed(message));
+        }
+        Ok(())
+    }
+
     fn weights(&self, sheet: &Sheet, range: WeightRange) -> Result<Matrix> {
         let effects: HashMap<_, _> = self.columns.iter().copied().zip(0..).collect();
         let least_width = sheet.least_width(self.columns.iter().copied().max().unwrap_or(0));
@@ -86,7 +110,10 @@ fn labelled<'a>(
         && in_order.clone().zip(&names).all(is_same)
         && has_number_or_blank(body, labels)
     {
-        return Ok(grid(in_order.collect(), other_columns));
+        if body.iter().any(|row| row.filled().next().is_some_and(|cell| cell.0 < labels)) {
+            notes.push("the column before the names is not a concept, so it was skipped".into());
+        }
+        return Ok(grid(in_order.collect(), (0..=labels).collect()));
     }
 
     let mut headings: HashMap<String, Vec<usize>> = HashMap::new();
@@ -147,74 +174,4 @@ fn unmatched_row(row: &Row, labels: usize, head: &Row) -> Error {
         format!("the matrix is not square: row {} has no column; {advice}", quoted(name))
     };
     Error::malformed(message).within(row.place(labels))
-}
-
-fn header_only(sheet: &Sheet, header: usize, row_numbers: Option<usize>) -> Result<Grid<'_>> {
-    let (head, body) = (&sheet.table.rows()[header], &sheet.table.rows()[header + 1..]);
-    let (columns, names): (Vec<_>, Vec<_>) =
-        head.filled().map(|(c, name)| (c, name.to_owned())).unzip();
-    if body.len() != names.len() {
-        check_numbers(sheet, body)?;
-    }
-    let rows = by_position(sheet, body, head.line() + 1, names.len())?;
-    Ok(Grid { names, rows, columns, other_columns: row_numbers.into_iter().collect() })
-}
-
-fn bare(sheet: &Sheet, first: usize) -> Result<Grid<'_>> {
-    let body = &sheet.table.rows()[first..];
-    check_numbers(sheet, body)?;
-    let starts = body.iter().filter_map(|row| Some(row.filled().next()?.0));
-    let end =
-        body.iter().filter_map(|row| Some(row.filled().next_back()?.0 + 1)).max().unwrap_or(0);
-    // Blank columns at either side are margins, unless the matrix is square only with them.
-    let mut columns = starts.min().unwrap_or(0)..end;
-    if columns.len() < body.len() && body.iter().all(|row| row.width() == body.len()) {
-        columns = 0..body.len();
-    }
-    let rows = by_position(sheet, body, body[0].line(), columns.len())?;
-    let names = (1..=columns.len()).map(|number| number.to_string()).collect();
-    Ok(Grid { names, rows, columns: columns.collect(), other_columns: Vec::new() })
-}
-
-/// The rows of a matrix without labels. Blank rows count only if they make it exactly square.
-fn by_position<'a>(
-    sheet: &Sheet,
-    body: &'a [Row],
-    first_line: usize,
-    size: usize,
-) -> Result<Vec<Option<&'a Row>>> {
-    if body.len() == size {
-        return Ok(body.iter().map(Some).collect());
-    }
-    if !body.is_empty() && sheet.table.last_line() + 1 == first_line + size {
-        let mut rows = vec![None; size];
-        body.iter().for_each(|row| rows[row.line() - first_line] = Some(row));
-        return Ok(rows);
-    }
-    Err(Error::malformed(format!(
-        "the matrix is not square: from row {first_line} on there are {} rows of weights for {size} \
-         columns; each concept needs one row and one column",
-        body.len()
-    )))
-}
-
-/// A word among the weights explains a wrong shape better than the count of rows does.
-fn check_numbers(sheet: &Sheet, body: &[Row]) -> Result<()> {
-    for row in body {
-        for (column, _) in row.filled() {
-            let is_label = || body.iter().all(|row| !looks_like_number(row.text(column)));
-            match row.number(column, sheet.table.decimal()) {
-                Err(error) if body.len() > 1 && is_label() => {
-                    let message = format!(
-                        "{} is neither a weight nor a name in the header; a matrix needs the same \
-                         names on rows and columns, and an edge list the header from, to, weight",
-                        quoted(&error.found)
-                    );
-                    return Err(Error::malformed(message).within(error.place));
-                }
-                number => number?,
-            };
-        }
-    }
-    Ok(())
 }

@@ -4,9 +4,10 @@ mod edge_list;
 mod layout;
 mod matrix;
 mod roster;
+mod unlabelled;
 
 use fcm_core::{Concept, Map, Matrix, Weights, name_key};
-use fcm_data::{Table, looks_like_number};
+use fcm_data::{Row, looks_like_number};
 pub(crate) use roster::loose_key;
 
 use crate::error::{Within, quoted, quoted_list};
@@ -33,7 +34,15 @@ pub(crate) fn read_workbook(mut workbook: Workbook, options: &ReadOptions) -> Re
     let whole_sheet = ReadOptions { sheet: None, weights: options.weights };
     let parts = PART_SHEETS.map(|part| sheets.iter().find(|name| name_key(name) == part));
     if options.sheet.is_none() && parts[0].is_some() && parts[2].is_some() {
-        return read_parts(&mut workbook, parts.into_iter().flatten(), &whole_sheet);
+        let mut loaded = read_parts(&mut workbook, parts.into_iter().flatten(), &whole_sheet)?;
+        let skipped: Vec<_> = sheets.iter().filter(|name| !parts.contains(&Some(name))).collect();
+        if !skipped.is_empty() {
+            loaded.notes.push(format!(
+                "these sheets are not lower, mode or upper, so they were skipped: {}",
+                quoted_list(&skipped)
+            ));
+        }
+        return Ok(loaded);
     }
     // In a workbook that is one long edge list, the choice is among that list's maps.
     let is_within_sheet = sheets.len() == 1
@@ -61,13 +70,17 @@ fn choice_note<S: AsRef<str>>(what: &str, chosen: &str, all: &[S]) -> String {
     format!("read {what} {} of {}: {}", quoted(chosen), all.len(), quoted_list(all))
 }
 
-/// Tells a map, even a faulty one, from a sheet of notes.
-fn looks_like_map(table: &Table) -> bool {
-    let numbers =
-        |row: &&fcm_data::Row| row.filled().filter(|c| looks_like_number(c.1)).count() > 1;
-    edge_list::Columns::find(table).is_some()
-        || layout::labelled(table.rows()).is_some()
-        || table.rows().iter().filter(numbers).count() > 1
+/// Tells a map, even a faulty one, from a sheet of notes or of named scenarios.
+fn looks_like_map(sheet: &Sheet) -> bool {
+    let is_weights =
+        |row: &Row| row.filled().count() > 1 && row.filled().all(|c| looks_like_number(c.1));
+    is_labelled(sheet)
+        || edge_list::Columns::find(&sheet.table).is_some()
+        || sheet.table.rows().iter().any(is_weights)
+}
+
+pub(crate) fn is_labelled(sheet: &Sheet) -> bool {
+    layout::labelled(sheet.table.rows()).is_some()
 }
 
 fn read_parts<'a>(

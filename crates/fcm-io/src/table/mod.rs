@@ -67,15 +67,15 @@ impl TableReader {
     /// Opens a table. In a workbook that is the given sheet, by name or by number from 1, or else
     /// the first visible one that is not empty.
     pub fn open(input: Input, sheet: Option<&str>) -> Result<Self> {
-        Self::open_where(input, sheet, |table| !table.rows().is_empty())
+        Self::open_where(input, sheet, |sheet| !sheet.table.rows().is_empty())
     }
 
     /// As [`open`](Self::open), but by default takes the first sheet for which `is_wanted` holds,
     /// if there is one.
-    pub fn open_where(
+    pub(crate) fn open_where(
         input: Input,
         sheet: Option<&str>,
-        is_wanted: impl Fn(&Table) -> bool,
+        is_wanted: impl Fn(&Sheet) -> bool,
     ) -> Result<Self> {
         let (name, size) = (input.name.clone(), input.size);
         let mut reader = match input.content().within(&name)? {
@@ -228,4 +228,9 @@ pub(crate) fn outside_header(row: &Row, column: usize, text: &str) -> Error {
         quoted(text)
     );
     Error::malformed(message).within(row.place(column))
+}
+
+/// Whether a spreadsheet's row or column of sums would have this name.
+pub(crate) fn is_total(name: &str) -> bool {
+    ["total", "totals", "sum"].iter().any(|word| word.eq_ignore_ascii_case(name))
 }

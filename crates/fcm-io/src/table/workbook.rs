@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 use fcm_core::name_key;
-use fcm_data::{Row, Table};
+use fcm_data::Row;
 
 use super::Sheet;
 use crate::error::{Within, quoted, quoted_list};
@@ -45,7 +45,7 @@ impl Workbook {
     pub(crate) fn choose(
         &mut self,
         asked: Option<&str>,
-        is_wanted: impl Fn(&Table) -> bool,
+        is_wanted: impl Fn(&Sheet) -> bool,
     ) -> Result<(String, Sheet)> {
         let names = match asked {
             Some(asked) => vec![self.find(asked)?],
@@ -54,7 +54,7 @@ impl Workbook {
         let mut first = None;
         for name in names {
             let sheet = self.read(&name)?;
-            if is_wanted(&sheet.table) {
+            if is_wanted(&sheet) {
                 return Ok((name, sheet));
             }
             first = first.or(Some((name, sheet)));

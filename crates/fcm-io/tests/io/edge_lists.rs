@@ -9,6 +9,7 @@ fn every_ordinary_spelling_gives_the_same_map() {
         "Weight;Target;Source\n-0,5;Algae;Fish\n0,125;fish ;ALGAE\n",
         "Edges\n\nsource_node\ttarget node\tweight\tlag\tnote\nFish\tAlgae\t-0.5\t1\ta, b\nAlgae\tFish\t0.125\t\t\n",
         ",cause,effect,strength\n0,Fish,Algae,-0.5\n1,Algae,Fish,0.125\n",
+        "Cause,Effect,Strength,Source,Sign\nFish,Algae,-0.5,A book,-\nAlgae,Fish,0.125,A paper,+\n",
         "Fish,Algae,-0.5\nAlgae,Fish,0.125\n",
         "from,to,weight\nFish,,\nAlgae,Fish,0.125\nFish,Algae,-0.5\n",
     ];
@@ -48,12 +49,14 @@ fn doubtful_names_are_pointed_out() {
 
 #[test]
 fn faults_are_named_with_their_place() {
-    let cases: [(_, &[_]); 10] = [
+    let cases: [(_, &[_]); 12] = [
         ("from,to,weight\nA,B,1\nA,B,0.5\n", &["row 3", "also in row 2"]),
         ("from,to,weight\nA,B,\n", &["row 2, column 3", "no weight"]),
         ("from,to,weight\nA,B,1\nB,C", &["row 3", "cut off"]),
         ("from,to,weight\nA,B,0,5\n", &["row 2, column 4"]),
         ("from,to,weight\nA,B,1\nB.,A,1\n", &["row 3, column 1", "punctuation"]),
+        ("from,to,weight,direction\nA,B,1,Positive\nB,A,1,negative\n", &["column 4", "signs"]),
+        ("from,to,influence,strength\nA,B,1,0.5\n", &["column 4", "could be the weight"]),
         ("from,to\nA,B\n", &["no column \"weight\""]),
         ("from,to,weight,sign\nA,B,1,-\n", &["column 4", "sign"]),
         ("from,to,lower,upper\nA,B,0.5,0.1\n", &["row 2, column 3", "lower to upper"]),

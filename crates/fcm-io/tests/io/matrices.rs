@@ -18,6 +18,8 @@ fn every_ordinary_spelling_gives_the_same_map() {
         "Algae,Fish,\n-0.5,0,Fish\n0,0.125,Algae\n",
         ",Fish,Algae,Remarks\nFish,0,-0.5,grazing\nAlgae,0.125,0,\n",
         "Fish,Algae\nFish,0,-0.5\nAlgae,0.125,0\n",
+        ",name,Fish,Algae\n0,Fish,0,-0.5\n1,Algae,0.125,0\n",
+        ",,Animals,Plants\n,,Fish,Algae\nAnimals,Fish,0,-0.5\nPlants,Algae,0.125,0\n",
         "Fish,Algae\n0,-0.5\n0.125,0\n",
         "A title\nFish;Algae\n0;-0,5\n0,125;0\n",
         ",Fish,Algae\n0,0,-0.5\n1,0.125,0\n",
@@ -73,6 +75,15 @@ fn a_row_of_bare_separators_is_a_concept_without_effects() {
 }
 
 #[test]
+fn blank_first_and_last_concepts_of_a_bare_matrix_keep_their_place() {
+    let pairs = |text| load("m.csv", text).file.map.lags()[0].pairs();
+    assert_eq!(pairs(",0.5,0.1\n,,-0.3\n,,\n"), [(0, 1), (0, 2), (1, 2)]);
+    assert_eq!(pairs(",,\n0.5,,\n0.1,0.2,\n"), [(1, 0), (2, 0), (2, 1)]);
+    assert_eq!(pairs(",,\n,0,1\n,0,0\n"), [(0, 1)]);
+    assert_refused("m.csv", ",0.5,0.1\n,,-0.3\n", &["unclear where the matrix begins"]);
+}
+
+#[test]
 fn concepts_may_be_named_like_the_columns_of_an_edge_list() {
     let map =
         load("m.csv", ",Cause,Effect,Value\nCause,0,1,0\nEffect,0,0,1\nValue,0,0,0\n").file.map;
@@ -109,7 +120,7 @@ fn utf16_opens_and_a_code_page_is_named() {
 
 #[test]
 fn faults_are_named_with_their_place() {
-    let cases: [(_, &[_]); 13] = [
+    let cases: [(_, &[_]); 16] = [
         (",A,B\r\n\r\nA,0,NaN\r\nB,0,0\r\n", &["row 3, column 3", "NaN"]),
         (",A,B\r\"A\n\",0,0\rB,high,0\r", &["row 4, column 2", "high"]),
         (",A,B,C\nA,0,1,0\nB,0,0,1\n", &["not square", "\"C\" has no row"]),
@@ -122,6 +133,9 @@ fn faults_are_named_with_their_place() {
         (",X,Y\nA,0,1\nB,0,0\n", &["row 2, column 1", "same names"]),
         (";A;B\nA;0;1,000\nB;0;0\n", &["row 2, column 3", "thousands"]),
         (",A,B\nA,0,1\nB,-7,0\n", &["row 3, column 2", "-7 is outside"]),
+        ("A,B,C\n\n,0.5,0.2\n,,0.3\n", &["not square"]),
+        (",A,B,Total\nA,0,0.5,0.5\nB,0.2,0,0.2\nTotal,0.2,0.5,0.7\n", &["adds up"]),
+        ("1,2,0.5\n2,3,-0.3\n3,1,0.2\n", &["from, to, weight"]),
         ("\n \n", &["empty"]),
     ];
     for (text, parts) in cases {

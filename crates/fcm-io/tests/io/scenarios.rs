@@ -17,6 +17,7 @@ fn every_ordinary_spelling_gives_the_same_scenarios() {
         "Our plans\n\n algae ;FISH;Scenario;Why\r\n0;;Ban;a, b\r\n;;;\r\n;0,5;Boom;\r\n",
         ",Fish,Algae\nBan,,0\nBoom,50%,\n",
         ",name,Fish,Algae\n0,Ban,,0\n1,Boom,0.5,\n",
+        "name,Fish,Algae\nBan,NA,0\nBoom,0.5,NA\n",
         "Policy,Fish,Algae,\nBan,,0,\nBoom,0.5,,\n",
     ];
     for text in spellings {
@@ -68,6 +69,8 @@ fn faults_are_named_with_their_place() {
         ("Fish,Algae\n1,1\n1", "cut off"),
         ("Fish,Algae\n0,5,1\n", "row 2, column 3"),
         ("Fish\n", "no rows"),
+        ("concept,value\nFish,1\nAlgae,0.2\n", "put them in the header"),
+        (",Fish,Algae\nFish,0,-0.5\nAlgae,0.125,0\n", "the map itself"),
         ("1,0,1\n", "needs 2 columns"),
         ("name,Fish\nA,0.25\nB,0.5\nTotal,0.75\n", "row 4"),
     ];

@@ -1,4 +1,4 @@
-use fcm_io::{Input, ReadOptions, read_map};
+use fcm_io::{Input, ReadOptions, ScenarioColumns, ScenarioReader, read_map};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
 use crate::{assert_refused, fish, load};
@@ -32,6 +32,21 @@ fn the_first_sheet_with_a_map_is_read_and_named() {
         load("w.xlsx", bytes(&[("Notes", "Version,3\nAsk us"), ("Ann", FISH), ("Bo", "A\n1")]));
     assert_eq!((loaded.file.map, loaded.sheet.as_deref()), (fish(), Some("Ann")));
     assert!(loaded.is_first_of_several && loaded.notes[0].contains("\"Bo\""));
+}
+
+#[test]
+fn one_workbook_can_hold_the_map_and_its_scenarios_in_either_order() {
+    let plans = ("Plans", "name,Fish,Algae\nBan,0,1\nBoom,1,0");
+    for sheets in [
+        [("Map", FISH), plans],
+        [plans, ("Map", FISH)],
+        [("Map", "Fish,Algae\n0,-0.5\n0.125,0"), plans],
+    ] {
+        assert_eq!(load("w.xlsx", bytes(&sheets)).file.map, fish());
+        let input = Input::from_bytes("w.xlsx", bytes(&sheets));
+        let reader = ScenarioReader::open(input, None, &fish(), ScenarioColumns::Clamps).unwrap();
+        assert!(reader.map(|row| row.unwrap().1.name).eq(["Ban", "Boom"]));
+    }
 }
 
 #[test]

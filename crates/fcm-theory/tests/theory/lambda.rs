@@ -28,10 +28,10 @@ fn the_safe_value_follows_the_rule() {
     ];
     for (rule, activation, limit) in cases {
         let safe = safe_lambda(&pair(0.5), &settings(rule, activation, 7.0)).unwrap().unwrap();
-        assert!(0.998 * limit < safe && safe < limit, "{rule}, {activation}: {safe}");
+        assert!(0.997 * limit < safe && safe < limit, "{rule}, {activation}: {safe}");
     }
     let extended = settings("extended", "tanh", 1.0);
-    assert_eq!(auto_lambda(&pair(0.2), &extended).unwrap(), Some(0.833));
+    assert_eq!(auto_lambda(&pair(0.2), &extended).unwrap(), Some(0.832));
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn maps_without_loops_and_activations_without_a_slope_get_sensible_answers() {
     );
     assert_eq!(
         safe_lambda(&pair(0.0), &settings("rescaled", "sigmoid", 1.0)).unwrap(),
-        Some(1.999)
+        Some(1.998)
     );
     assert_eq!(auto_lambda(&pair(1.0), &settings("classic", "step", 1.0)).unwrap(), None);
     assert!(safe_lambda(&pair(1e200), &sigmoid).unwrap() < Some(4e-200));
