@@ -83,7 +83,8 @@ pub struct Simulate {
     #[arg(long, value_name = "FILE", group = "table")]
     pub starts: Option<PathBuf>,
 
-    /// The sheet of the --scenarios or --starts workbook [default: the first that names a concept]
+    /// The sheet of the --scenarios or --starts workbook
+    /// [default: the first that names a concept and is no map]
     #[arg(long, value_name = "SHEET", requires = "table")]
     pub scenario_sheet: Option<String>,
 

@@ -31,7 +31,7 @@ pub(super) fn read(sheet: &Sheet, range: WeightRange, notes: &mut Vec<String>) -
             (header, labelled(sheet, header, labels, usize::from(lacks_corner), notes)?)
         }
         Layout::HeaderOnly { header, row_numbers } => {
-            (header, header_only(sheet, header, row_numbers)?)
+            (header, header_only(sheet, header, row_numbers, notes)?)
         }
         Layout::Bare { first } => (first, bare(sheet, first)?),
     };
@@ -141,19 +141,27 @@ fn labelled<'a>(
     spare.sort_unstable();
     for column in spare {
         let name = quoted(head.text(column - shift));
-        let mut cells =
-            body.iter().map(|row| row.text(column)).filter(|t| !t.is_empty()).peekable();
-        if cells.peek().is_none() || cells.any(looks_like_number) {
+        if !holds_only_text(body, column) {
             let message = format!(
                 "the matrix is not square: column {name} has no row; add the row, or remove the column"
             );
             return Err(Error::malformed(message).within(head.place(column - shift)));
         }
-        notes.push(format!("column {name} holds text and is not a concept, so it was skipped"));
+        notes.push(skipped_column_note(head.text(column - shift)));
         other_columns.push(column);
     }
     other_columns.sort_unstable();
     Ok(grid(columns, other_columns))
+}
+
+/// Whether a column holds remarks: some text, and no number.
+pub(super) fn holds_only_text(body: &[Row], column: usize) -> bool {
+    let mut cells = body.iter().map(|row| row.text(column)).filter(|t| !t.is_empty()).peekable();
+    cells.peek().is_some() && !cells.any(looks_like_number)
+}
+
+pub(super) fn skipped_column_note(name: &str) -> String {
+    format!("column {} holds text and is not a concept, so it was skipped", quoted(name))
 }
 
 /// Whether the rows without a label could be nameless concepts, rather than units or remarks.

@@ -2,19 +2,32 @@
 
 use fcm_data::{Decimal, Row, looks_like_number, parse_number};
 
-use super::matrix::Grid;
+use super::matrix::{Grid, holds_only_text, skipped_column_note};
 use crate::error::quoted;
 use crate::table::Sheet;
 use crate::{Error, Result};
 
-pub(super) fn header_only(
-    sheet: &Sheet,
+pub(super) fn header_only<'a>(
+    sheet: &'a Sheet,
     header: usize,
     row_numbers: Option<usize>,
-) -> Result<Grid<'_>> {
+    notes: &mut Vec<String>,
+) -> Result<Grid<'a>> {
     let (head, body) = (&sheet.table.rows()[header], &sheet.table.rows()[header + 1..]);
+    // Text at the left may be row names that miss the header's, which must not be passed over.
+    let first = head.filled().next().map_or(0, |(column, _)| column);
+    let (remarks, concepts): (Vec<_>, Vec<_>) =
+        head.filled().partition(|&(column, _)| column > first && holds_only_text(body, column));
+    let (remarks, concepts) = if concepts.len() == body.len() && !holds_only_text(body, first) {
+        (remarks, concepts)
+    } else {
+        (Vec::new(), head.filled().collect())
+    };
+    notes.extend(remarks.iter().map(|&(_, name)| skipped_column_note(name)));
+    notes.push("the rows have no names, so they were read in the header's order".into());
+    let other_columns = row_numbers.into_iter().chain(remarks.iter().map(|cell| cell.0)).collect();
     let (columns, names): (Vec<_>, Vec<_>) =
-        head.filled().map(|(c, name)| (c, name.to_owned())).unzip();
+        concepts.into_iter().map(|(c, name)| (c, name.to_owned())).unzip();
     let rows = if body.len() == names.len() {
         body.iter().map(Some).collect()
     } else {
@@ -22,7 +35,7 @@ pub(super) fn header_only(
         with_blank_rows(sheet, header + 1, names.len())
             .ok_or_else(|| not_square(body, head.line() + 1, names.len()))?
     };
-    Ok(Grid { names, rows, columns, other_columns: row_numbers.into_iter().collect() })
+    Ok(Grid { names, rows, columns, other_columns })
 }
 
 pub(super) fn bare(sheet: &Sheet, first: usize) -> Result<Grid<'_>> {

@@ -21,6 +21,7 @@ fn every_ordinary_spelling_gives_the_same_map() {
         ",name,Fish,Algae\n0,Fish,0,-0.5\n1,Algae,0.125,0\n",
         ",,Animals,Plants\n,,Fish,Algae\nAnimals,Fish,0,-0.5\nPlants,Algae,0.125,0\n",
         "Fish,Algae\n0,-0.5\n0.125,0\n",
+        "Fish,Algae,Remarks\n0,-0.5,grazing\n0.125,0,\n",
         "A title\nFish;Algae\n0;-0,5\n0,125;0\n",
         ",Fish,Algae\n0,0,-0.5\n1,0.125,0\n",
         "\"\",\"Fish\",\"Algae\"\n\"1\",0,-0.5\n\"2\",0.125,0\n",
