@@ -2,6 +2,7 @@
 
 mod check;
 mod engine;
+mod learn;
 mod measure;
 mod streaming;
 
@@ -27,6 +28,8 @@ enum Benchmark {
     Sparse,
     Streaming,
     Check,
+    Learn,
+    Searches,
 }
 
 fn main() -> Result<()> {
@@ -40,6 +43,8 @@ fn main() -> Result<()> {
             Benchmark::Sparse => engine::sparse(&peers)?,
             Benchmark::Streaming => streaming::run(&peers)?,
             Benchmark::Check => check::run()?,
+            Benchmark::Learn => learn::regressions(&peers)?,
+            Benchmark::Searches => learn::searches()?,
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 /// Rivals take turns this often, so that a busy spell of the machine does not favour one.
 pub const ROUNDS: usize = 3;
@@ -32,18 +32,28 @@ impl Peers {
         ensure!(output.status.success(), "{script} ended with {}", output.status);
         Ok(String::from_utf8(output.stdout)?.trim().to_owned())
     }
+
+    /// The seconds, peak bytes and lines of output of the `fcm` command.
+    pub fn measure_fcm(&self, args: &[&str]) -> Result<[f64; 3]> {
+        let fcm = std::env::current_exe()?.with_file_name("fcm");
+        let command =
+            [fcm.as_os_str()].into_iter().chain(args.iter().chain(&["--quiet"]).map(OsStr::new));
+        let report = self.run("peak_memory.py", command)?;
+        let numbers: Vec<f64> = report.split(' ').map(str::parse).collect::<Result<_, _>>()?;
+        numbers.try_into().map_err(|_| anyhow!("unexpected report {report:?}"))
+    }
 }
 
 /// The least seconds of as many calls as fit in a second, and at least one, with the last result.
-pub fn best_time<T: Send>(
+pub fn best_time<T: Send, E: Into<anyhow::Error>>(
     threads: usize,
-    work: impl Fn() -> fcm_core::Result<T> + Sync,
+    work: impl Fn() -> Result<T, E> + Sync,
 ) -> Result<(f64, T)> {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| {
         let (began, mut best) = (Instant::now(), f64::INFINITY);
         loop {
             let start = Instant::now();
-            let result = std::hint::black_box(work()?);
+            let result = std::hint::black_box(work().map_err(Into::into)?);
             best = best.min(start.elapsed().as_secs_f64());
             if began.elapsed().as_secs() >= 1 {
                 return Ok((best, result));

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use fcm_io::{Format, MapFile};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -27,18 +27,20 @@ pub fn run(peers: &Peers) -> Result<()> {
     }
     out.flush()?;
 
-    let fcm = std::env::current_exe()?.with_file_name("fcm");
-    let [fcm, map, scenarios] = [&fcm, &map, &scenarios].map(|path| path.to_string_lossy());
+    let [map, scenarios] = [&map, &scenarios].map(|path| path.to_string_lossy());
     print_header(
         "A million scenarios from a file, 20 concepts, all cores",
         &["Output", "Seconds", "Peak MB"],
     );
     for format in ["csv", "json", "table"] {
-        let command =
-            [&fcm, "simulate", &map, "--scenarios", &scenarios, "--quiet", "--format", format];
-        let report = peers.run("peak_memory.py", command)?;
-        let numbers: Vec<f64> = report.split(' ').map(str::parse).collect::<Result<_, _>>()?;
-        let [seconds, peak, lines] = numbers[..] else { bail!("unexpected report {report:?}") };
+        let [seconds, peak, lines] = peers.measure_fcm(&[
+            "simulate",
+            &map,
+            "--scenarios",
+            &scenarios,
+            "--format",
+            format,
+        ])?;
         ensure!(lines > SCENARIOS as f64, "only {lines} lines came out");
         println!("| {format} | {seconds:.1} | {:.0} |", peak / 1e6);
     }

@@ -10,6 +10,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
 
+/// A damaged file can give a note for each edge.
+const MOST_NOTES: usize = 20;
+
 pub struct Console {
     is_quiet: bool,
 }
@@ -38,6 +41,13 @@ impl Console {
         }
     }
 
+    pub fn notes(&self, messages: &[impl Display]) {
+        messages.iter().take(MOST_NOTES).for_each(|message| self.note(message));
+        if messages.len() > MOST_NOTES {
+            self.note(format!("and {} more notes", messages.len() - MOST_NOTES));
+        }
+    }
+
     pub fn error(&self, message: impl Display) {
         say("error", message);
     }
@@ -59,11 +69,24 @@ impl Console {
 impl Progress {
     pub fn advance(&mut self) {
         self.done += 1;
+        self.show(match self.total {
+            Some(_) => "{wide_bar} {human_pos} done, {eta} left",
+            None => "{spinner} {human_pos} done",
+        });
+    }
+
+    /// Moves to a share of the total, with a few words beside the bar.
+    pub fn reach(&mut self, share: f64, words: impl FnOnce() -> String) {
+        let done = (share * self.total.unwrap_or(0) as f64) as u64;
+        let has_moved = std::mem::replace(&mut self.done, done) != done;
+        self.show("{wide_bar} {percent}%, {eta} left{msg}");
+        if let Some(bar) = self.bar.as_ref().filter(|_| has_moved) {
+            bar.set_message(words());
+        }
+    }
+
+    fn show(&mut self, template: &str) {
         if self.due.take_if(|due| Instant::now() >= *due).is_some() {
-            let template = match self.total {
-                Some(_) => "{wide_bar} {human_pos} done, {eta} left",
-                None => "{spinner} {human_pos} done",
-            };
             let style = ProgressStyle::with_template(template).expect("the template is valid");
             let bar = self.total.map_or_else(ProgressBar::no_length, ProgressBar::new);
             self.bar = Some(bar.with_style(style));

@@ -71,7 +71,7 @@ fn format(args: &args::Convert) -> Result<Format, Failure> {
     format.as_edge_list().ok_or_else(|| Failure::Usage("--edges is for csv, tsv and xlsx".into()))
 }
 
-fn flags_to_run(file: &MapFile, format: Format) -> Vec<String> {
+pub fn flags_to_run(file: &MapFile, format: Format) -> Vec<String> {
     let Some(implied) = format.settings_on_reading(file) else { return Vec::new() };
     let mut flags = flags_between(&implied, &file.settings);
     let parts = file.map.lags().iter().flat_map(Weights::parts);

@@ -14,7 +14,7 @@ struct Example {
     command: &'static str,
 }
 
-const EXAMPLES: [Example; 4] = [
+const EXAMPLES: [Example; 6] = [
     Example {
         file: "lake.csv",
         content: include_str!("../examples/lake.csv"),
@@ -38,6 +38,18 @@ const EXAMPLES: [Example; 4] = [
         content: include_str!("../examples/boom-bust.csv"),
         about: "Prices and harvests that can cycle, as an edge list",
         command: "fcm simulate boom-bust.csv --activation tanh --lambda 3 --clamp Price=0.5",
+    },
+    Example {
+        file: "ponds.csv",
+        content: include_str!("../examples/ponds.csv"),
+        about: "Made-up weekly measurements of six ponds, to learn a map from",
+        command: "fcm learn ponds.csv --run Pond -o ponds.json",
+    },
+    Example {
+        file: "ponds-sketch.csv",
+        content: include_str!("../examples/ponds-sketch.csv"),
+        about: "An expert's sketch of the ponds, as an edge list",
+        command: "fcm learn ponds.csv --run Pond --prior ponds-sketch.csv -o ponds.json",
     },
 ];
 

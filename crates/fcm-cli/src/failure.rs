@@ -1,6 +1,8 @@
 use std::io;
 use std::process::ExitCode;
 
+use fcm_io::Problem;
+
 /// Why a command gave no result.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -36,13 +38,33 @@ impl From<fcm_core::Error> for Failure {
 
 impl From<fcm_io::Error> for Failure {
     fn from(error: fcm_io::Error) -> Self {
-        Self::Input(match error.problem() {
-            fcm_io::Problem::WeightOutOfRange(_) => format!(
-                "{error}; correct it, rescale with --weight-scale N (or max), \
-                 or accept it with --any-weights"
-            ),
-            _ => error.to_string(),
-        })
+        let advice = match error.problem() {
+            Problem::WeightOutOfRange(_) => {
+                "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
+            }
+            Problem::Gap(_) => "; fill it in, or end the run there with --split-at-gaps",
+            Problem::UnevenTime(_) => {
+                "; add the missing rows, end the run there with --split-at-gaps, \
+                 or take the rows as equal steps with --ignore COLUMN"
+            }
+            Problem::UnclearRuns(_) => {
+                "; name the column of runs with --run COLUMN, or leave a column out with --ignore COLUMN"
+            }
+            Problem::UnclearColumn(_) => {
+                "; correct the column, or leave it out with --ignore COLUMN"
+            }
+            _ => "",
+        };
+        Self::Input(format!("{error}{advice}"))
+    }
+}
+
+impl From<fcm_learn::Error> for Failure {
+    fn from(error: fcm_learn::Error) -> Self {
+        let is_unscaled = matches!(error, fcm_learn::Error::OutsideRange { .. });
+        let advice =
+            if is_unscaled { "; such data needs scaling, so leave out --scale none" } else { "" };
+        Self::Input(format!("{error}{advice}"))
     }
 }
 

@@ -6,9 +6,12 @@ mod console;
 mod convert;
 mod example;
 mod failure;
+mod interrupt;
+mod learn;
 mod plot;
 mod settings;
 mod simulate;
+mod solve;
 mod text;
 
 use std::io::Write;
@@ -42,6 +45,8 @@ fn run(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Simulate(args) => simulate::run(&args, console),
         Command::Check(args) => check::run(&args, console),
         Command::Convert(args) => convert::run(&args, console),
+        Command::Learn(args) => learn::run(&args, console),
+        Command::Solve(args) => solve::run(&args, console),
         Command::Completions { shell } => {
             // clap_complete panics if its writer fails, so it never gets the real one.
             let mut script = Vec::new();

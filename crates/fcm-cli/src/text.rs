@@ -41,6 +41,17 @@ pub fn fixed(value: f64, decimals: u32, plus: &str) -> String {
     format!("{sign}{}.{:0width$}", digits as u64 / unit, digits as u64 % unit)
 }
 
+/// A number with three significant digits, or more before the point.
+pub fn significant(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        size if (1e-4..1e9).contains(&size) => {
+            fixed(value, (2.0 - size.log10().floor()).max(0.0) as u32, "")
+        }
+        _ => format!("{value:.2e}"),
+    }
+}
+
 pub fn print(out: &mut impl Write, columns: &[Column]) -> io::Result<()> {
     let widths: Vec<_> = (columns.iter())
         .map(|column| {

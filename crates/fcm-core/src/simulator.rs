@@ -132,6 +132,16 @@ impl<'a> Simulator<'a> {
         }
     }
 
+    /// Each scenario's state after exactly `steps` steps.
+    pub fn advance(&self, scenarios: &[Scenario], steps: usize) -> Result<Vec<Vec<f64>>> {
+        let mut states = self.engine.advance(&self.batch(scenarios)?, steps)?;
+        let in_user_units = |state: &mut [f64]| {
+            self.map.to_user_units(state);
+            state.to_vec()
+        };
+        Ok(states.chunks_mut(self.map.size()).map(in_user_units).collect())
+    }
+
     /// The states at steps 0 to `steps`, whether or not the run settles on the way.
     pub fn trajectory(&self, scenario: &Scenario, steps: usize) -> Result<Vec<Vec<f64>>> {
         let batch = self.batch(std::slice::from_ref(scenario))?;

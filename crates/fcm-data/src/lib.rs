@@ -1,9 +1,23 @@
 #![doc = include_str!("../README.md")]
 
+mod bounds;
+mod date;
+mod error;
+mod frame;
+pub mod least_squares;
 mod number;
+pub mod ranking;
 mod row;
+mod series;
+mod spacing;
 mod table;
 
+pub use bounds::Bounds;
+pub use date::{DateOrder, looks_like_date, parse_date};
+pub use error::{Error, Result};
+pub use frame::{Column, Frame, Labels, Values};
 pub use number::{Decimal, NumberError, looks_like_number, parse_number};
 pub use row::{CellError, Place, Row};
+pub use series::{Series, SeriesRun};
+pub use spacing::Spacing;
 pub use table::Table;

@@ -2,6 +2,7 @@
 
 mod error;
 mod export;
+mod frame;
 mod grid;
 mod input;
 pub mod limits;
@@ -11,14 +12,17 @@ pub mod native;
 mod output;
 mod read;
 mod scenarios;
+mod series;
 mod table;
 mod xml;
 
 pub use error::{Error, Problem, Result};
 pub use export::{Format, Loss};
+pub use frame::{ColumnKind, FrameReader, LoadedFrame};
 pub use input::Input;
 pub use map_file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario};
 pub use output::{ensure_not_input, replace_file};
 pub use read::{LoadedMap, ReadOptions, WeightRange, read_map};
 pub use scenarios::{ScenarioColumns, ScenarioReader};
+pub use series::{LoadedSeries, SeriesOptions, TimeColumn, read_series};
 pub use table::{Rows, TableReader, spreadsheet_text};

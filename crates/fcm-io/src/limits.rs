@@ -14,6 +14,8 @@ pub const ROW_BYTES: usize = 16 << 20;
 pub const TABLE_ROWS: usize = 5_000_000;
 /// Cells in a table that is read whole, blank ones included.
 pub const TABLE_CELLS: usize = 30_000_000;
+/// Values in a table of observations, such as a series. In CSV or TSV it is read row by row.
+pub const FRAME_VALUES: usize = 200_000_000;
 /// Concepts in a map.
 pub const CONCEPTS: usize = 100_000;
 /// Lags in a map.

@@ -1,6 +1,6 @@
 //! Prints a line chart of two damped waves.
 
-use fcm_plot::{Caption, Panel, Series, XyChart};
+use fcm_plot::{Caption, Panel, Series, Vertical, XyChart};
 
 fn main() {
     let wave = |phase: f64| {
@@ -10,6 +10,7 @@ fn main() {
     };
     let chart = XyChart {
         x_label: "step".into(),
+        vertical: Vertical::Shared,
         abreast: 1,
         caption: Caption { title: "Two damped waves".into(), ..Caption::default() },
         labels: vec!["Prey".into(), "Predators".into()],

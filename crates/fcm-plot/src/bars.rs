@@ -73,7 +73,7 @@ impl BarChart {
             top += HEADING + ROW * self.labels.len() as f64 + 34.0;
         }
         let width = left + abreast as f64 * (panel_width + GAP) - GAP + MARGIN;
-        canvas.finish(&self.caption, width, top - 10.0)
+        canvas.finish(&self.caption, width, top - 10.0).svg
     }
 
     fn draw_panel(

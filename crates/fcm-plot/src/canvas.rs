@@ -114,7 +114,7 @@ impl Canvas {
     }
 
     /// The whole picture, with the title above what was drawn and the notes below `bottom`.
-    pub(crate) fn finish(mut self, caption: &Caption, width: f64, bottom: f64) -> String {
+    pub(crate) fn finish(mut self, caption: &Caption, width: f64, bottom: f64) -> Picture {
         let (title, room) = (Style { size: 16.0, ..BOLD }, width - 2.0 * MARGIN);
         self.text([MARGIN, 28.0], title, &text::fit(&caption.title, title.size * BOLD_WIDTH, room));
         let mut y = bottom + 4.0;
@@ -122,15 +122,36 @@ impl Canvas {
             y += 16.0;
             self.text([MARGIN, y], SMALL, &line);
         }
-        let height = y + MARGIN;
-        format!(
+        Picture::new(&caption.title, [width, y + MARGIN], &self.elements)
+    }
+}
+
+/// A whole SVG document.
+pub(crate) struct Picture {
+    pub(crate) svg: String,
+    size: [f64; 2],
+}
+
+impl Picture {
+    pub(crate) fn stacked(title: &str, pictures: impl Iterator<Item = Self>) -> Self {
+        let (mut size, mut elements) = ([1.0_f64, 0.0], Vec::new());
+        for Self { svg, size: [width, height] } in pictures {
+            elements.push(format!("<g transform=\"translate(0 {:.0})\">{svg}</g>", size[1]));
+            size = [size[0].max(width), size[1] + height.round()];
+        }
+        Self::new(title, size, &elements)
+    }
+
+    fn new(title: &str, [width, height]: [f64; 2], elements: &[String]) -> Self {
+        let svg = format!(
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width:.0}\" height=\"{height:.0}\" \
              viewBox=\"0 0 {width:.0} {height:.0}\" role=\"img\" \
              font-family=\"DejaVu Sans, Verdana, Helvetica, Arial, sans-serif\">\n\
              <title>{}</title>\n<rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n{}\n</svg>\n",
-            text::escape(&caption.title),
-            self.elements.join("\n")
-        )
+            text::escape(title),
+            elements.join("\n")
+        );
+        Self { svg, size: [width, height] }
     }
 }
 

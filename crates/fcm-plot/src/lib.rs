@@ -11,7 +11,7 @@ mod xy;
 pub use bars::{Bar, BarChart};
 #[cfg(feature = "png")]
 pub use png::{PngError, to_png};
-pub use xy::{Mark, Series, XyChart};
+pub use xy::{Mark, Series, Vertical, XyChart};
 
 /// The words around a chart.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,7 +22,7 @@ pub struct Caption {
     pub notes: Vec<String>,
 }
 
-/// One of a chart's plots. All of them share labels and scale.
+/// One of a chart's plots. All of them share its labels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Panel<T> {
     /// Its heading.

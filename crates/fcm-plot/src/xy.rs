@@ -1,24 +1,36 @@
 use crate::axis::Axis;
-use crate::canvas::{Canvas, GRID, HEADING, LABEL, MARGIN, PALETTE, SMALL, TOP};
+use crate::canvas::{Canvas, GRID, HEADING, LABEL, MARGIN, PALETTE, Picture, SMALL, TOP};
 use crate::{Caption, Panel, text};
 
 /// The room left of a plot for the labels of its ticks.
 const TICK_ROOM: f64 = 58.0;
 const OTHERS: &str = "#c4c4c4";
 
-/// Lines, dots and areas over two axes, in a grid of panels that share the vertical one.
+/// Lines, dots and areas over two axes, in a grid of panels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct XyChart {
     /// The words around it.
     pub caption: Caption,
     /// What the horizontal axis shows.
     pub x_label: String,
+    /// How the vertical axes are scaled.
+    pub vertical: Vertical,
     /// How many panels stand side by side, from 1 to 5.
     pub abreast: usize,
     /// The series. The first eight get a colour and a place in the legend; the rest are grey.
     pub labels: Vec<String>,
     /// The panels, each with every series.
     pub panels: Vec<Panel<Series>>,
+}
+
+/// How a chart's vertical axes are scaled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Vertical {
+    /// All panels have the same.
+    #[default]
+    Shared,
+    /// Each panel has its own, as values in different units need.
+    Own,
 }
 
 /// Points, and how they are drawn. Those that are not finite are left out.
@@ -72,8 +84,21 @@ impl Series {
 impl XyChart {
     /// The chart as an SVG document.
     pub fn to_svg(&self) -> String {
-        let series = self.panels.iter().flat_map(|panel| &panel.items);
-        let values = Axis::spanning(series.flat_map(|series| series.extent(1))).padded();
+        self.draw().svg
+    }
+
+    /// Several charts as one SVG document, each below the last.
+    pub fn stacked(charts: &[Self]) -> String {
+        let title = charts.first().map_or("", |first| &first.caption.title);
+        Picture::stacked(title, charts.iter().map(Self::draw)).svg
+    }
+
+    fn draw(&self) -> Picture {
+        let spanning = |panels: &[Panel<Series>]| {
+            let series = panels.iter().flat_map(|panel| &panel.items);
+            Axis::spanning(series.flat_map(|series| series.extent(1))).padded()
+        };
+        let shared = spanning(&self.panels);
         let abreast = self.abreast.min(self.panels.len()).clamp(1, 5);
         let (panel_width, height) =
             [(720.0, 220.0), (460.0, 220.0), (310.0, 130.0), (260.0, 130.0), (240.0, 170.0)]
@@ -83,6 +108,10 @@ impl XyChart {
         for band in self.panels.chunks(abreast) {
             for (column, panel) in band.iter().enumerate() {
                 let corner = [MARGIN + column as f64 * panel_width + TICK_ROOM, top];
+                let values = match self.vertical {
+                    Vertical::Shared => shared,
+                    Vertical::Own => spanning(std::slice::from_ref(panel)),
+                };
                 self.draw_panel(
                     &mut canvas,
                     panel,

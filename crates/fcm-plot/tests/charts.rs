@@ -1,6 +1,6 @@
 //! Charts are well-formed, to scale, and keep text as text.
 
-use fcm_plot::{Bar, BarChart, Caption, Mark, Panel, Series, XyChart};
+use fcm_plot::{Bar, BarChart, Caption, Mark, Panel, Series, Vertical, XyChart};
 use roxmltree::Document;
 
 const HOSTILE: &str = "<script>a && b</script>\u{0}";
@@ -12,8 +12,15 @@ fn bars(items: Vec<Bar>) -> String {
 }
 
 fn xy(caption: Caption, panels: Vec<Panel<Series>>) -> String {
-    XyChart { caption, x_label: HOSTILE.into(), abreast: 3, labels: vec![HOSTILE.into()], panels }
-        .to_svg()
+    XyChart {
+        caption,
+        x_label: HOSTILE.into(),
+        vertical: Vertical::Shared,
+        abreast: 3,
+        labels: vec![HOSTILE.into()],
+        panels,
+    }
+    .to_svg()
 }
 
 fn lines(values: Vec<f64>) -> String {

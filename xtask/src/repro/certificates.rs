@@ -1,6 +1,6 @@
 use anyhow::Result;
 use fcm_core::{Batch, Engine, Settings, Step};
-use fcm_plot::{Caption, Mark, Panel, Series, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
 use fcm_theory::ensemble::{Member, all_agree, member};
 use fcm_theory::theorems::{Norm, contraction_factor, knight_bound_holds};
 use fcm_theory::{System, certify, feasible_bounds};
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::claim::{Claim, Measured};
 use super::ensemble::{MAPS, RULES, SEED, settings};
-use super::{Experiment, Output};
+use super::{Experiment, Output, Report};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "certificates",
@@ -46,7 +46,7 @@ struct Record {
     is_false: bool,
 }
 
-fn run(output: &Output) -> Result<Vec<Claim>> {
+fn run(output: &Output) -> Result<Report> {
     let settings = settings();
     let of_map = |index| {
         let member = member(SEED, index)?;
@@ -92,12 +92,13 @@ fn run(output: &Output) -> Result<Vec<Claim>> {
     let chart = XyChart {
         caption,
         x_label: "lambda".into(),
+        vertical: Vertical::Shared,
         abreast: 2,
         labels: TESTS.map(String::from).into(),
         panels,
     };
     output.write("coverage.svg", &chart.to_svg())?;
-    Ok(claims)
+    Ok(claims.into())
 }
 
 fn record(member: &Member, settings: &Settings) -> Result<Record> {

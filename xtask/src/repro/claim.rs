@@ -14,6 +14,8 @@ pub struct Measured {
     values: Vec<f64>,
     recorded: Vec<f64>,
     tolerance: f64,
+    /// A further tolerance, as a share of the recorded figure.
+    share: f64,
     decimals: usize,
 }
 
@@ -21,12 +23,22 @@ impl Measured {
     /// Figures that must equal the recorded ones in the decimals shown.
     pub fn exact(values: &[f64], recorded: &[f64], decimals: usize) -> Self {
         let tolerance = 0.6 * 0.1_f64.powi(decimals as i32);
-        Self { values: values.into(), recorded: recorded.into(), tolerance, decimals }
+        Self { values: values.into(), recorded: recorded.into(), tolerance, share: 0.0, decimals }
+    }
+
+    /// Figures that may differ from the recorded ones by `tolerance`.
+    pub fn within(values: &[f64], recorded: &[f64], decimals: usize, tolerance: f64) -> Self {
+        Self { tolerance, ..Self::exact(values, recorded, decimals) }
+    }
+
+    /// Figures that may differ from the recorded ones by a share of those.
+    pub fn roughly(values: &[f64], recorded: &[f64], decimals: usize, share: f64) -> Self {
+        Self { share, ..Self::exact(values, recorded, decimals) }
     }
 
     /// Percentages of seeded maps. Another processor's rounding may move a few borderline ones.
     pub fn percentages(values: &[f64], recorded: &[f64]) -> Self {
-        Self { tolerance: 0.25, ..Self::exact(values, recorded, 1) }
+        Self::within(values, recorded, 1, 0.25)
     }
 
     fn shown(&self, values: &[f64]) -> String {
@@ -49,15 +61,26 @@ impl Claim {
     }
 
     pub fn drift(&self) -> Option<String> {
-        let Measured { values, recorded, tolerance, .. } = &self.ours;
+        let Measured { values, recorded, tolerance, share, .. } = &self.ours;
         let is_same = values.len() == recorded.len()
-            && values.iter().zip(recorded).all(|(a, b)| (a - b).abs() <= *tolerance);
+            && values
+                .iter()
+                .zip(recorded)
+                .all(|(a, b)| (a - b).abs() <= tolerance + share * b.abs());
         let [now, then] = [values, recorded].map(|values| self.ours.shown(values));
         (!is_same).then(|| format!("{}: {now}, and {then} was recorded", self.what))
     }
 }
 
 pub fn table(claims: &[Claim]) -> String {
+    if claims.iter().all(|own| own.published.is_empty()) {
+        let row =
+            |own: &Claim| format!("| {} | {} |\n", own.what, own.ours.shown(&own.ours.values));
+        return format!(
+            "| What | Ours |\n|---|---|\n{}",
+            claims.iter().map(row).collect::<String>()
+        );
+    }
     let row = |Claim { what, published, ours, holds }: &Claim| {
         let holds = holds.map_or("", |holds| if holds { "yes" } else { "**no**" });
         format!("| {what} | {published} | {} | {holds} |\n", ours.shown(&ours.values))

@@ -4,12 +4,12 @@ use anyhow::Result;
 use fcm_core::activation::Sigmoid;
 use fcm_core::rule::{Classic, Extended};
 use fcm_core::{Engine, Settings};
-use fcm_plot::{Caption, Mark, Panel, Series, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
 use fcm_theory::ensemble::{all_agree, member};
 use rayon::prelude::*;
 
 use super::claim::{Claim, Measured};
-use super::{Experiment, Output};
+use super::{Experiment, Output, Report};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "survey-ensemble",
@@ -42,7 +42,7 @@ struct Record {
     histograms: [[u16; BINS]; 10],
 }
 
-fn run(output: &Output) -> Result<Vec<Claim>> {
+fn run(output: &Output) -> Result<Report> {
     let settings = settings();
     let record = |index| {
         let own = member(SEED, index)?;
@@ -75,7 +75,7 @@ fn run(output: &Output) -> Result<Vec<Claim>> {
     });
     output.write("figure-4.svg", &figure_4(&records, &unique).to_svg())?;
     output.write("figure-5.svg", &figure_5(&shares).to_svg())?;
-    Ok(claims(&unique, &shares))
+    Ok(claims(&unique, &shares).into())
 }
 
 fn claims(unique: &[f64; 10], shares: &[[f64; BINS]; 10]) -> Vec<Claim> {
@@ -170,5 +170,12 @@ fn heading(at: usize) -> String {
 
 fn chart(title: &str, note: &str, x_label: &str, panels: Vec<Panel<Series>>) -> XyChart {
     let caption = Caption { title: title.into(), notes: vec![note.into()] };
-    XyChart { caption, x_label: x_label.into(), abreast: 5, labels: Vec::new(), panels }
+    XyChart {
+        caption,
+        x_label: x_label.into(),
+        vertical: Vertical::Shared,
+        abreast: 5,
+        labels: Vec::new(),
+        panels,
+    }
 }

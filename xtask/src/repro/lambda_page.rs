@@ -6,7 +6,7 @@ use fcm_io::{Input, ReadOptions, read_map};
 use fcm_theory::near_linear_lambda;
 
 use super::claim::{Claim, Measured};
-use super::{Experiment, Output};
+use super::{Experiment, Output, Report};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "lambda-page",
@@ -16,7 +16,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     run,
 };
 
-fn run(_: &Output) -> Result<Vec<Claim>> {
+fn run(_: &Output) -> Result<Report> {
     let folder = "maps/fcmconfr/xlsx";
     let folder = crate::fetch::run(folder)?.join(folder);
     let (sigmoid, tanh) =
@@ -52,5 +52,5 @@ fn run(_: &Output) -> Result<Vec<Claim>> {
         Measured::exact(&[points], &[4.0], 0),
         points == 1.0,
     ));
-    Ok(claims)
+    Ok(claims.into())
 }

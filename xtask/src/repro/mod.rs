@@ -2,8 +2,10 @@
 
 mod certificates;
 mod claim;
+mod dream4;
 mod ensemble;
 mod lambda_page;
+mod learners;
 mod theorems;
 
 use std::fs;
@@ -13,8 +15,14 @@ use anyhow::{Result, ensure};
 use claim::Claim;
 use cpu_time::ProcessTime;
 
-const EXPERIMENTS: [Experiment; 4] =
-    [lambda_page::EXPERIMENT, theorems::EXPERIMENT, ensemble::EXPERIMENT, certificates::EXPERIMENT];
+const EXPERIMENTS: [Experiment; 6] = [
+    lambda_page::EXPERIMENT,
+    theorems::EXPERIMENT,
+    ensemble::EXPERIMENT,
+    certificates::EXPERIMENT,
+    dream4::EXPERIMENT,
+    learners::EXPERIMENT,
+];
 
 const INTRODUCTION: &str = "\
 # Reproduction
@@ -30,7 +38,19 @@ pub struct Experiment {
     /// The source and the method, in Markdown.
     about: &'static str,
     pub is_quick: bool,
-    run: fn(&Output) -> Result<Vec<Claim>>,
+    run: fn(&Output) -> Result<Report>,
+}
+
+/// An experiment's figures, and how they are shown.
+struct Report {
+    claims: Vec<Claim>,
+    table: String,
+}
+
+impl From<Vec<Claim>> for Report {
+    fn from(claims: Vec<Claim>) -> Self {
+        Self { table: claim::table(&claims), claims }
+    }
 }
 
 /// The folder for one experiment's files.
@@ -50,10 +70,9 @@ pub fn run(is_wanted: impl Fn(&Experiment) -> bool, names: &[String]) -> Result<
         let output = Output(crate::target().join("repro").join(experiment.name));
         fs::create_dir_all(&output.0)?;
         let began = ProcessTime::try_now()?;
-        let claims = (experiment.run)(&output)?;
+        let Report { claims, table } = (experiment.run)(&output)?;
         let seconds = began.try_elapsed()?.as_secs_f64();
-        let section =
-            format!("## {}\n\n{}\n\n{}", experiment.name, experiment.about, claim::table(&claims));
+        let section = format!("## {}\n\n{}\n\n{}", experiment.name, experiment.about, table);
         output.write("results.md", &section)?;
         println!("{section}\n{seconds:.1} CPU seconds; files in {}\n", output.0.display());
         drifted.extend(claims.iter().filter_map(Claim::drift));

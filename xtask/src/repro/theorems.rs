@@ -3,12 +3,12 @@ use fcm_core::activation::Sigmoid;
 use fcm_core::rule::Classic;
 use fcm_core::{Map, Matrix, Outcome, Settings};
 use fcm_io::{Input, ReadOptions, read_map};
-use fcm_plot::{Caption, Panel, Series, XyChart};
+use fcm_plot::{Caption, Panel, Series, Vertical, XyChart};
 use fcm_theory::theorems::{e_stability, knight_lambda};
 use fcm_theory::{System, check, feasible_bounds};
 
 use super::claim::{Claim, Measured};
-use super::{Experiment, Output};
+use super::{Experiment, Output, Report};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "survey-theorems",
@@ -19,7 +19,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     run,
 };
 
-fn run(output: &Output) -> Result<Vec<Claim>> {
+fn run(output: &Output) -> Result<Report> {
     let classic = |lambda| Settings::new(Classic, Sigmoid::new(lambda));
     let count = |what: &str, published: &str, found: f64, recorded: f64, holds: bool| {
         Claim::new(what, published, Measured::exact(&[found], &[recorded], 0), holds)
@@ -76,7 +76,8 @@ fn run(output: &Output) -> Result<Vec<Claim>> {
             stability.is_stable,
         ),
         closing_bounds(output, &classic(1.0))?,
-    ])
+    ]
+    .into())
 }
 
 pub fn fixed_points(map: &Map, settings: &Settings) -> Result<f64> {
@@ -98,7 +99,14 @@ fn closing_bounds(output: &Output, settings: &Settings) -> Result<Claim> {
         notes: vec![settings.spec().to_string()],
     };
     let panels = map.labels().iter().enumerate().map(panel).collect();
-    let chart = XyChart { caption, x_label: "step".into(), abreast: 3, labels: Vec::new(), panels };
+    let chart = XyChart {
+        caption,
+        x_label: "step".into(),
+        vertical: Vertical::Shared,
+        abreast: 3,
+        labels: Vec::new(),
+        panels,
+    };
     output.write("bounds.svg", &chart.to_svg())?;
     let steps = Measured::exact(&[closed.map_or(f64::NAN, |step| step as f64)], &[8.0], 0);
     Ok(Claim::new(

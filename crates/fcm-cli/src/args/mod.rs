@@ -1,15 +1,22 @@
 //! The command line, as plain data.
 
+mod learn;
+mod ranges;
 mod reading;
 mod reasoning;
+mod solve;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_core::Map;
 use fcm_data::{Decimal, parse_number};
+pub use learn::{Learn, Method, MethodFlags, ObjectiveName};
+pub use ranges::{Ranged, resolve_ranges};
 pub use reading::{Reading, source_name};
 pub use reasoning::{Reasoning, flags_between};
+
+pub use solve::Solve;
 
 use crate::failure::Failure;
 
@@ -18,7 +25,7 @@ To begin:
   fcm example lake
   fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
 
-/// What-if scenarios on fuzzy cognitive maps.
+/// Run, check and learn fuzzy cognitive maps.
 #[derive(Parser)]
 #[command(name = "fcm", version, after_help = FIRST_STEPS, max_term_width = 100)]
 pub struct Cli {
@@ -45,6 +52,10 @@ pub enum Command {
     Check(Box<Check>),
     /// Write a map in another format
     Convert(Box<Convert>),
+    /// Learn a map from time series
+    Learn(Box<Learn>),
+    /// Which clamps, or start values, reach a goal?
+    Solve(Box<Solve>),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for
@@ -191,6 +202,13 @@ pub fn resolve(
 ) -> Result<Vec<(usize, f64)>, Failure> {
     let find = |given: &Assignment| map.find(&given.name).map(|concept| (concept, given.value));
     assignments.iter().map(find).collect::<Result<_, _>>().map_err(|error| Failure::at(flag, error))
+}
+
+pub fn check_one_pipe(inputs: &[&Path]) -> Result<(), Failure> {
+    match inputs.iter().filter(|&&path| path == Path::new("-")).count() {
+        0 | 1 => Ok(()),
+        _ => Err(Failure::Usage("only one file can come from standard input".into())),
+    }
 }
 
 fn sweep_end(text: &str) -> Result<f64, String> {

@@ -8,9 +8,6 @@ use fcm_io::{Input, LoadedMap, ReadOptions, WeightRange};
 use crate::console::Console;
 use crate::failure::Failure;
 
-/// A damaged file can give a note for each edge.
-const MOST_NOTES: usize = 20;
-
 #[derive(Args)]
 #[command(next_help_heading = "Reading the map")]
 pub struct Reading {
@@ -19,6 +16,12 @@ pub struct Reading {
     #[arg(long)]
     sheet: Option<String>,
 
+    #[command(flatten)]
+    weights: WeightReading,
+}
+
+#[derive(Args)]
+pub struct WeightReading {
     /// Divide the weights by N, as for ratings from -N to N; "max" divides by the largest
     #[arg(long, value_name = "N|max", value_parser = weight_scale)]
     weight_scale: Option<WeightRange>,
@@ -30,19 +33,24 @@ pub struct Reading {
 
 impl Reading {
     pub fn load(&self, path: &Path, console: &Console) -> Result<LoadedMap, Failure> {
+        self.weights.load(path, (&self.sheet, "--sheet"), console)
+    }
+}
+
+impl WeightReading {
+    pub fn load(
+        &self,
+        path: &Path,
+        (sheet, flag): (&Option<String>, &str),
+        console: &Console,
+    ) -> Result<LoadedMap, Failure> {
         let unscaled = if self.any_weights { WeightRange::Any } else { WeightRange::Unit };
-        let options = ReadOptions {
-            sheet: self.sheet.clone(),
-            weights: self.weight_scale.unwrap_or(unscaled),
-        };
+        let options =
+            ReadOptions { sheet: sheet.clone(), weights: self.weight_scale.unwrap_or(unscaled) };
         let loaded = fcm_io::read_map(Input::open(path)?, &options)?;
-        loaded.notes.iter().take(MOST_NOTES).for_each(|note| console.note(note));
-        if loaded.notes.len() > MOST_NOTES {
-            console
-                .note(format!("and {} more notes on this file", loaded.notes.len() - MOST_NOTES));
-        }
+        console.notes(&loaded.notes);
         if loaded.is_first_of_several {
-            console.note("choose another with --sheet");
+            console.note(format!("choose another with {flag}"));
         }
         Ok(loaded)
     }

@@ -18,7 +18,7 @@ pub struct Reasoning {
     #[arg(long, value_parser = |name: &str| rule::built_in(&Named::new(name)).map(|r| r.named()))]
     rule: Option<Named>,
 
-    /// sigmoid, tanh, bivalent, step, trivalent, unit-norm or exp-norm
+    /// sigmoid, tanh, bivalent, step, trivalent, unit-norm, exp-norm or generalised-sigmoid
     #[arg(long, value_parser = |name: &str| activation::built_in(&Named::new(name)).map(|a| a.named()))]
     activation: Option<Named>,
 
@@ -74,7 +74,7 @@ pub struct Reasoning {
     #[arg(long, value_name = "W", value_parser = number, allow_negative_numbers = true)]
     weight_threshold: Option<f64>,
 
-    /// Seeds the nudge away from an unstable default start
+    /// Seeds any search, and the nudge away from an unstable default start
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
@@ -135,22 +135,32 @@ impl Reasoning {
         spec: &mut SettingsSpec,
         console: &Console,
     ) -> Result<(), Failure> {
+        let shared =
+            self.parameters().filter(|(name, _)| spec.activation.parameters.contains_key(*name));
+        shared.for_each(|(name, _)| map.share_parameter(name));
+        self.note_unused(spec, console);
+        self.choose_lambda(map, spec)
+    }
+
+    pub fn note_unused(&self, spec: &SettingsSpec, console: &Console) {
+        let SettingsSpec { rule, activation, .. } = spec;
         for (name, _) in self.parameters() {
-            if spec.activation.parameters.contains_key(name) {
-                map.share_parameter(name);
-            } else if !spec.rule.parameters.contains_key(name) {
-                let (rule, activation) = (&spec.rule.name, &spec.activation.name);
+            if !rule.parameters.contains_key(name) && !activation.parameters.contains_key(name) {
+                let (rule, activation) = (&rule.name, &activation.name);
                 console.note(format!(
                     "--{name} has no effect under the {rule} rule with {activation}"
                 ));
             }
         }
-        self.choose_lambda(map, spec)
+    }
+
+    pub fn has_automatic_lambda(&self) -> bool {
+        self.lambda == Some(Lambda::Auto)
     }
 
     /// Puts the slope for this map in place, if `--lambda auto` was given.
     pub fn choose_lambda(&self, map: &Map, spec: &mut SettingsSpec) -> Result<(), Failure> {
-        if self.lambda == Some(Lambda::Auto) {
+        if self.has_automatic_lambda() {
             let lambda = fcm_theory::auto_lambda(map, &spec.resolve()?)?;
             spec.activation.parameters.extend(lambda.map(|lambda| ("lambda".to_owned(), lambda)));
         }

@@ -1,7 +1,7 @@
 //! Picks what `fcm check --plot` shows.
 
 use fcm_core::Result;
-use fcm_plot::{Caption, Mark, Panel, Series, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
 use fcm_theory::{Interval, System, feasible_bounds};
 
 use super::Findings;
@@ -47,7 +47,14 @@ fn bounds(findings: &Findings) -> Result<XyChart> {
         .into_iter()
         .map(panel)
         .collect();
-    Ok(XyChart { caption, x_label: "step".into(), abreast: 3, labels: Vec::new(), panels })
+    Ok(XyChart {
+        caption,
+        x_label: "step".into(),
+        vertical: Vertical::Shared,
+        abreast: 3,
+        labels: Vec::new(),
+        panels,
+    })
 }
 
 fn bifurcations(findings: &Findings) -> XyChart {
@@ -91,6 +98,7 @@ fn bifurcations(findings: &Findings) -> XyChart {
     XyChart {
         caption,
         x_label: "lambda".into(),
+        vertical: Vertical::Shared,
         abreast: 2,
         labels: labels.map(String::from).into(),
         panels,

@@ -1,7 +1,7 @@
 //! Picks what `--plot` shows.
 
 use fcm_core::{Outcome, Run, Scenario};
-use fcm_plot::{Bar, BarChart, Caption, Panel, Series, XyChart};
+use fcm_plot::{Bar, BarChart, Caption, Panel, Series, Vertical, XyChart};
 
 use super::{Context, Finished, outcome_in_words};
 use crate::failure::Failure;
@@ -112,6 +112,7 @@ impl<'a> Chart<'a> {
         Ok(XyChart {
             caption,
             x_label: "step".into(),
+            vertical: Vertical::Shared,
             abreast: 2,
             labels: pick(context.labels(), &order),
             panels,

@@ -15,7 +15,7 @@ use chart::Chart;
 use fcm_core::{Outcome, Run, Scenario, Simulator};
 use remarks::Remarks;
 
-use crate::args::{OutputFormat, Simulate, source_name};
+use crate::args::{OutputFormat, Simulate, check_one_pipe, source_name};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::plot::PlotFile;
@@ -49,9 +49,7 @@ pub fn run(args: &Simulate, console: &Console) -> Result<(), Failure> {
     args.reasoning.check()?;
     let inputs = [Some(&args.map), args.scenarios.as_ref(), args.starts.as_ref()];
     let inputs: Vec<&Path> = inputs.into_iter().flatten().map(AsRef::as_ref).collect();
-    if inputs.iter().filter(|&&path| path == Path::new("-")).count() > 1 {
-        return Err(Failure::Usage("only one file can come from standard input".into()));
-    }
+    check_one_pipe(&inputs)?;
     let chart =
         args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?.map(Chart::new);
 

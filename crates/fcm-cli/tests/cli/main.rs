@@ -2,9 +2,11 @@
 
 mod check;
 mod convert;
+mod learn;
 mod manual;
 mod public_maps;
 mod simulate;
+mod solve;
 mod usage;
 
 use std::fs;

@@ -2,6 +2,7 @@
 
 mod bound;
 mod discrete;
+mod generalised;
 mod normalised;
 mod smooth;
 
@@ -10,14 +11,23 @@ use std::sync::Arc;
 
 pub(crate) use bound::BoundActivation;
 pub use discrete::{Bivalent, Threshold, Trivalent};
+pub use generalised::GeneralisedSigmoid;
 pub use normalised::{ExpNorm, UnitNorm};
 pub use smooth::{Sigmoid, Tanh};
 
 use crate::{Error, Named, Parameters, Result};
 
 /// The names of the built-in activations.
-pub const NAMES: [&str; 7] =
-    ["sigmoid", "tanh", "bivalent", "step", "trivalent", "unit-norm", "exp-norm"];
+pub const NAMES: [&str; 8] = [
+    "sigmoid",
+    "tanh",
+    "bivalent",
+    "step",
+    "trivalent",
+    "unit-norm",
+    "exp-norm",
+    "generalised-sigmoid",
+];
 
 /// An activation function. The first three methods are enough to simulate with it.
 pub trait Activation: Debug + Send + Sync {
@@ -84,6 +94,10 @@ pub fn built_in(named: &Named) -> Result<Arc<dyn Activation>> {
         "trivalent" => Arc::new(Trivalent),
         "unit-norm" => Arc::new(UnitNorm),
         "exp-norm" => Arc::new(ExpNorm::new(named.get_or("beta", 1.0))),
+        "generalised-sigmoid" | "generalized-sigmoid" => {
+            let (skew, lower) = (named.get_or("skew", 1.0), named.get_or("lower", 0.0));
+            Arc::new(GeneralisedSigmoid { lambda, offset, skew, lower })
+        }
         _ => return Err(Error::unknown("activation", &named.name, NAMES)),
     };
     named.check_parameters_of(&activation.named())?;

@@ -126,7 +126,7 @@ impl Activation for Tanh {
     }
 }
 
-fn check_shape(lambda: f64, offset: f64) -> Result<()> {
+pub(super) fn check_shape(lambda: f64, offset: f64) -> Result<()> {
     check_positive("lambda", lambda)?;
     check_finite(|| "offset".into(), offset)
 }
@@ -147,6 +147,6 @@ fn logistic_slope(x: f64) -> f64 {
 }
 
 /// The range over `low..=high` of a function that falls away on both sides of `peak`.
-fn bell_range(bell: impl Fn(f64) -> f64, peak: f64, low: f64, high: f64) -> (f64, f64) {
+pub(super) fn bell_range(bell: impl Fn(f64) -> f64, peak: f64, low: f64, high: f64) -> (f64, f64) {
     (bell(low).min(bell(high)), bell(peak.max(low).min(high)))
 }

@@ -1,4 +1,4 @@
-use fcm_core::activation::{self, Sigmoid, Tanh, Trivalent, UnitNorm};
+use fcm_core::activation::{self, GeneralisedSigmoid, Sigmoid, Tanh, Trivalent, UnitNorm};
 use fcm_core::{Activation, Error, Named};
 
 use crate::assert_close;
@@ -9,8 +9,13 @@ fn applied(activation: &dyn Activation, raw: &[f64]) -> Vec<f64> {
     values
 }
 
-fn smooth() -> [Box<dyn Activation>; 2] {
-    [Box::new(Sigmoid { lambda: 2.5, offset: 0.3 }), Box::new(Tanh { lambda: 0.7, offset: -0.2 })]
+fn smooth() -> [Box<dyn Activation>; 3] {
+    let skewed = GeneralisedSigmoid { lambda: 1.5, offset: 0.1, skew: 0.15_f64.exp(), lower: -1.0 };
+    [
+        Box::new(Sigmoid { lambda: 2.5, offset: 0.3 }),
+        Box::new(Tanh { lambda: 0.7, offset: -0.2 }),
+        Box::new(skewed),
+    ]
 }
 
 #[test]
@@ -45,6 +50,17 @@ fn slope_ranges_are_the_extremes_of_the_derivative() {
     let everywhere = Sigmoid::new(2.0).slope_range(f64::NEG_INFINITY, f64::INFINITY);
     assert_eq!(everywhere, Some((0.0, 0.5)));
     assert_eq!(Trivalent.slope_range(-1.0, 1.0), None);
+}
+
+#[test]
+fn the_generalised_sigmoid_is_the_published_one() {
+    let (lambda, h, q, v) = (2.0_f64, 0.3, 1.7_f64, 0.4);
+    let raw = [-2.0, 0.0, 0.4, 3.0];
+    let published = raw.map(|r: f64| (1.0 + q * (-lambda * (r - h)).exp()).powf(-1.0 / v));
+    let ours = GeneralisedSigmoid { lambda, offset: h + q.ln() / lambda, skew: v, lower: 0.0 };
+    assert_close(&applied(&ours, &raw), &published, 1e-14);
+    assert_eq!(applied(&ours, &[-1e308, 1e308]), [0.0, 1.0]);
+    assert_eq!(ours.slope_range(f64::NEG_INFINITY, f64::INFINITY).unwrap().0, 0.0);
 }
 
 #[test]

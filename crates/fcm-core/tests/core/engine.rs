@@ -29,7 +29,7 @@ fn random_case(seed: u64, rule: &str, activation: &str, gain: f64) -> Case {
     if random.random() {
         for concept in &mut concepts {
             concept.bias = random.random_range(-0.3..0.3);
-            for parameter in ["lambda", "beta", "offset", "threshold"] {
+            for parameter in ["lambda", "beta", "offset", "threshold", "skew"] {
                 concept.activation.insert(parameter.into(), random.random_range(1.0..1.5));
             }
         }
@@ -86,6 +86,8 @@ impl Case {
             let own = |name: &str, default| *concepts[i].activation.get(name).unwrap_or(&default);
             let value = match self.spec.activation.name.as_str() {
                 "sigmoid" => sigmoid(own("lambda", 1.0) * (x - own("offset", 0.0))),
+                "generalised-sigmoid" => sigmoid(own("lambda", 1.0) * (x - own("offset", 0.0)))
+                    .powf(own("skew", 1.0).recip()),
                 "tanh" => (own("lambda", 1.0) * (x - own("offset", 0.0))).tanh(),
                 "bivalent" => f64::from(x > 0.0),
                 "step" => f64::from(x > own("threshold", 0.5)),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use fcm_core::name_key;
 use fcm_data::{Row, looks_like_number};
 
-use crate::table::TITLE_ROWS;
+use crate::table::{TITLE_ROWS, counts_up};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Layout {
@@ -98,13 +98,4 @@ fn unlabelled(rows: &[Row]) -> Layout {
 fn row_numbers(rows: &[Row], header: usize) -> Option<usize> {
     let column = rows[header].filled().next()?.0.checked_sub(1)?;
     counts_up(rows[header + 1..].iter().map(|row| row.text(column))).then_some(column)
-}
-
-/// Whether these are 0, 1, 2 and so on, or 1, 2, 3.
-fn counts_up<'a>(texts: impl Iterator<Item = &'a str>) -> bool {
-    let mut numbers = texts.map(|text| text.parse::<usize>().ok());
-    match numbers.next().flatten() {
-        Some(first @ 0..=1) => numbers.zip(first + 1..).all(|(found, next)| found == Some(next)),
-        _ => false,
-    }
 }

@@ -46,9 +46,14 @@ pub(super) fn separator(sample: &[u8]) -> u8 {
         (Reverse(widths.into_values().max()), words.map(String::len).sum::<usize>())
     };
     let scored = [b'\t', b';', b',', b'|'].map(|separator| (score(separator), separator));
+    // R quotes its row names.
+    let is_numbers = |line: &&String| {
+        line.split_whitespace().all(|own| looks_like_number(own.trim_matches('"')))
+    };
+    let has_columns = values.first().is_some_and(|line| line.contains(' '));
     match scored.into_iter().min_by_key(|&(score, _)| score) {
         Some(((Reverse(Some(_)), _), separator)) => separator,
-        _ if lines.iter().all(|line| line.split_whitespace().all(looks_like_number)) => b' ',
+        _ if lines.iter().all(is_numbers) || (has_columns && values.iter().all(is_numbers)) => b' ',
         _ => b',',
     }
 }

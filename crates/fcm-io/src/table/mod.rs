@@ -42,6 +42,7 @@ pub struct TableReader {
     sheet: Sheet,
     rest: Option<Delimited>,
     size: Option<u64>,
+    has_other_sheets: bool,
 }
 
 /// The rows of a table that are not blank, in order.
@@ -82,7 +83,14 @@ impl TableReader {
             Content::Workbook(bytes) => {
                 let mut workbook = Workbook::open(bytes).within(&name)?;
                 let (title, sheet) = workbook.choose(sheet, is_wanted).within(&name)?;
-                Self { place: format!(": sheet {title:?}"), sheet, rest: None, size }
+                let has_other_sheets = workbook.visible_sheets().len() > 1;
+                Self {
+                    place: format!(": sheet {title:?}"),
+                    sheet,
+                    rest: None,
+                    size,
+                    has_other_sheets,
+                }
             }
             _ if sheet.is_some() => return Err(crate::read::no_sheets().within(name)),
             text => Self::from_text(text, size).within(&name)?,
@@ -121,6 +129,10 @@ impl TableReader {
         self.into_sheet().map(|sheet| sheet.table).within(place)
     }
 
+    pub(crate) fn has_other_sheets(&self) -> bool {
+        self.has_other_sheets
+    }
+
     pub(crate) fn sheet(&self) -> &Sheet {
         &self.sheet
     }
@@ -131,7 +143,8 @@ impl TableReader {
     }
 
     fn from_text(content: Content, size: Option<u64>) -> Result<Self> {
-        let whole = |sheet| Self { place: String::new(), sheet, rest: None, size };
+        let whole =
+            |sheet| Self { place: String::new(), sheet, rest: None, size, has_other_sheets: false };
         let mut rows = match content {
             Content::Delimited(reader) => Delimited::new(reader)?,
             Content::Html(text) => return Ok(whole(html::read(&text)?)),
@@ -233,4 +246,13 @@ pub(crate) fn outside_header(row: &Row, column: usize, text: &str) -> Error {
 /// Whether a spreadsheet's row or column of sums would have this name.
 pub(crate) fn is_total(name: &str) -> bool {
     ["total", "totals", "sum"].iter().any(|word| word.eq_ignore_ascii_case(name))
+}
+
+/// Whether these are 0, 1, 2 and so on, or 1, 2, 3.
+pub(crate) fn counts_up<'a>(texts: impl Iterator<Item = &'a str>) -> bool {
+    let mut numbers = texts.map(|text| text.parse::<usize>().ok());
+    match numbers.next().flatten() {
+        Some(first @ 0..=1) => numbers.zip(first + 1..).all(|(found, next)| found == Some(next)),
+        _ => false,
+    }
 }

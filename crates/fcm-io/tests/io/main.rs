@@ -8,6 +8,7 @@ mod native;
 mod output;
 mod round_trips;
 mod scenarios;
+mod series;
 mod workbooks;
 
 use fcm_core::Map;

@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::settings;
 
-const SMOOTH: [&str; 2] = ["sigmoid", "tanh"];
+const SMOOTH: [&str; 3] = ["sigmoid", "tanh", "generalised-sigmoid"];
 
 struct Case {
     /// Its weights may be intervals.
@@ -36,6 +36,9 @@ impl Case {
                 concept.activation.insert("lambda".into(), random.random_range(0.2..3.0));
                 concept.activation.insert("offset".into(), random.random_range(-0.5..0.5));
             }
+        }
+        for concept in concepts.iter_mut().filter(|_| activation == "generalised-sigmoid") {
+            concept.activation.insert("skew".into(), random.random_range(0.2..5.0));
         }
         let (mut lags, mut members) = (Vec::new(), Vec::new());
         for _ in 0..1 + usize::from(random.random_bool(0.15)) {
@@ -150,7 +153,7 @@ proptest! {
 fn the_safe_lambda_is_safe_under_any_clamps() {
     for seed in 0..200 {
         let mut case =
-            Case::new(seed, rule::NAMES[seed as usize % 4], SMOOTH[seed as usize / 4 % 2]);
+            Case::new(seed, rule::NAMES[seed as usize % 4], SMOOTH[seed as usize / 4 % 3]);
         let safe = safe_lambda(&case.map, &case.settings).unwrap().unwrap();
         (case.member, case.settings) = with_lambda(&case.member, &case.settings, safe).unwrap();
         assert!(case.has_one_attractor(), "seed {seed}: {safe} on {:?}", case.map);
@@ -163,7 +166,7 @@ fn every_test_is_sound_at_the_edge_of_what_it_proves() {
     let mut proofs = std::collections::BTreeSet::new();
     for seed in 0..240 {
         let mut case =
-            Case::new(seed, rule::NAMES[seed as usize % 4], SMOOTH[seed as usize / 4 % 2]);
+            Case::new(seed, rule::NAMES[seed as usize % 4], SMOOTH[seed as usize / 4 % 3]);
         let (mut proved, mut failed) = (0.01_f64, 8.0);
         for _ in 0..8 {
             let trial = proved.midpoint(failed);

@@ -1,0 +1,163 @@
+//! `fcm learn`.
+
+mod chart;
+mod machine;
+mod method;
+mod setup;
+mod table;
+
+use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use fcm_core::{Concept, Map, Matrix};
+use fcm_data::Series;
+use fcm_io::{Format, Input, MapFile};
+use fcm_learn::{Learned, Progress, Scale, Setup};
+
+use crate::args::{Learn, Method, OutputFormat, check_one_pipe};
+use crate::console::Console;
+use crate::failure::{Failure, csv_to_io};
+use crate::interrupt;
+use crate::plot::PlotFile;
+use crate::settings::settings_in_words;
+use crate::text::{counted, significant};
+
+/// Everything that is shown.
+struct Findings {
+    source: String,
+    series: Series,
+    setup: Setup,
+    method: &'static str,
+    learned: Learned,
+}
+
+pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
+    args.reasoning.check()?;
+    method::check(args)?;
+    let inputs: Vec<&Path> =
+        args.series.iter().chain(&args.knowledge.prior).map(AsRef::as_ref).collect();
+    check_one_pipe(&inputs)?;
+    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let output = args.output.as_deref().map(|path| destination(path, args, &inputs)).transpose()?;
+
+    let series = read(args, console)?;
+    // The columns as a map, by which flags find concepts as they do everywhere else.
+    let columns = Map::new(
+        Concept::numbered(series.names()),
+        vec![Matrix::sparse(series.width(), [])?.into()],
+    )?;
+    let setup = setup::build(args, &columns, console)?;
+    interrupt::catch();
+    let learner = method::build(args, &columns, console)?;
+
+    let mut bar = console.progress(Some(1000));
+    let watch = &mut |Progress { done, loss }| {
+        let loss = || loss.map(|loss| format!(", loss {}", significant(loss))).unwrap_or_default();
+        bar.reach(done, || format!("{}; Ctrl-C keeps the best map so far", loss()));
+        if interrupt::is_interrupted() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let learned = fcm_learn::learn(&series, &setup, learner.as_ref(), args.holdout, watch)?;
+    drop(bar);
+    console.notes(&learned.fit.remarks);
+    if learned.fit.is_cancelled {
+        console.note("learning was interrupted; this is the best map so far");
+    }
+    match output {
+        Some((path, format)) => save(&learned, path, format, console)?,
+        None => console.note("the map was not saved; add -o MAP.json"),
+    }
+
+    let source = match &args.series[..] {
+        [only] => only.display().to_string(),
+        all => counted(all.len(), "file"),
+    };
+    let findings = Findings { source, series, setup, method: learner.name(), learned };
+    if let Some(plot) = plot {
+        plot.save(chart::draw(&findings)?)?;
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    match args.format {
+        OutputFormat::Table => table::print(&mut out, &findings)?,
+        OutputFormat::Json => writeln!(out, "{}", machine::json(&findings))?,
+        OutputFormat::Csv => {
+            console.note(format!("settings: {}", findings.settings_in_words()));
+            machine::csv(&mut out, &findings).map_err(csv_to_io)?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+impl Findings {
+    fn settings_in_words(&self) -> String {
+        settings_in_words(&self.learned.fit.map, &self.learned.fit.settings)
+    }
+
+    /// Each `(lag, cause, effect, weight)`, with lags from 1.
+    fn edges(&self) -> impl Iterator<Item = (usize, usize, usize, f64)> {
+        let lags = (1..).zip(self.learned.fit.map.lags());
+        lags.flat_map(|(lag, own)| {
+            own.parts()[0].edges().map(move |(from, to, weight)| (lag, from, to, weight))
+        })
+    }
+}
+
+/// The output's format, checked before any time is spent on a map that it could not hold.
+fn destination<'a>(
+    path: &'a Path,
+    args: &Learn,
+    inputs: &[&Path],
+) -> Result<(&'a Path, Format), Failure> {
+    let usage = |why: &str| Failure::Usage(format!("-o {}: {why}", path.display()));
+    let format = Format::from_path(path).ok_or_else(|| usage("end it in .json"))?;
+    let is_plain = match args.method {
+        Method::Nonsynaptic => false,
+        Method::Nhl | Method::Ahl => true,
+        _ => args.no_bias && args.scale == Scale::None && args.order == 1,
+    };
+    if format != Format::Json && !is_plain {
+        return Err(usage(
+            "only .json holds a learned map's bias, scaling and lags; \
+             other formats need --scale none --no-bias, or `fcm convert --force` afterwards",
+        ));
+    }
+    fcm_io::ensure_not_input(path, inputs.iter().copied())?;
+    if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        return Err(Failure::at(path.display(), "its folder does not exist"));
+    }
+    Ok((path, format))
+}
+
+fn read(args: &Learn, console: &Console) -> Result<Series, Failure> {
+    let inputs = args.series.iter().map(|path| Input::open(path));
+    let loaded = fcm_io::read_series(inputs, &args.reading.options())?;
+    console.notes(&loaded.notes);
+    let kept: Vec<_> = loaded
+        .series
+        .lengths()
+        .map(|rows| if rows > args.order.into() { rows } else { 0 })
+        .collect();
+    let short = kept.iter().filter(|&&rows| rows == 0).count();
+    if !args.reading.split_at_gaps || short == 0 || short == kept.len() {
+        return Ok(loaded.series);
+    }
+    console.note(format!("too short to learn from, and left out: {}", counted(short, "run")));
+    Ok(loaded.series.heads(&kept).map_err(fcm_learn::Error::from)?)
+}
+
+fn save(learned: &Learned, path: &Path, format: Format, console: &Console) -> Result<(), Failure> {
+    let file =
+        MapFile { settings: learned.fit.settings.spec(), ..MapFile::new(learned.fit.map.clone()) };
+    if let Some(loss) = format.losses(&file).into_iter().find(|loss| loss.changes_the_model()) {
+        return Err(Failure::Input(format!("{} cannot hold {loss}; write .json", path.display())));
+    }
+    fcm_io::replace_file(
+        path,
+        &format.write(&file).map_err(|error| error.within(path.display()))?,
+    )?;
+    let flags = crate::convert::flags_to_run(&file, format).join(" ");
+    if !flags.is_empty() {
+        console.note(format!("simulate {} with: {flags}", path.display()));
+    }
+    Ok(())
+}

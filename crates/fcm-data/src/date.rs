@@ -1,0 +1,199 @@
+//! Dates and times as people and programs write them.
+
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime, ISOWeekDate, Time, Weekday};
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+const FILLERS: [&str; 14] =
+    ["mon", "tue", "wed", "thu", "fri", "sat", "sun", "st", "nd", "rd", "th", "of", "m", "t"];
+
+/// Which of a date's three numbers is which. A year of four digits shows its own place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    /// 31/12/26.
+    DayFirst,
+    /// 12/31/26.
+    MonthFirst,
+    /// 26/12/31.
+    YearFirst,
+}
+
+/// A date's parts. Each number comes with its count of digits.
+#[derive(Default)]
+struct Parts {
+    numbers: Vec<(i32, usize)>,
+    month: Option<i32>,
+    /// `q` or `w`, and how many numbers came before it.
+    unit: Option<(char, usize)>,
+}
+
+impl DateOrder {
+    /// Every order.
+    pub const ALL: [Self; 3] = [Self::DayFirst, Self::MonthFirst, Self::YearFirst];
+}
+
+/// Reads a date, a time of day, or both. A month, a quarter or an ISO week gives its first day, and a
+/// time alone lies on 1 January 2000. A time with an offset is turned into UTC. Months have English
+/// names, and a year of two digits lies from 1950 to 2049.
+pub fn parse_date(text: &str, order: DateOrder) -> Option<DateTime> {
+    let text = text.get(..text.len().min(80))?.trim().to_ascii_lowercase();
+    let Some(colon) = text.find(':') else { return Some(day(&text, order)?.into()) };
+    let digits = text[..colon].bytes().rev().take(2).take_while(u8::is_ascii_digit).count();
+    let (date, clock) = text.split_at(colon - digits);
+    let date = if date.is_empty() { Date::new(2000, 1, 1).ok()? } else { day(date, order)? };
+    let (time, offset) = time_of_day(clock)?;
+    date.to_datetime(time).checked_sub(SignedDuration::from_mins(offset)).ok()
+}
+
+/// Whether a text is a date in some order.
+pub fn looks_like_date(text: &str) -> bool {
+    DateOrder::ALL.into_iter().any(|order| parse_date(text, order).is_some())
+}
+
+fn day(text: &str, order: DateOrder) -> Option<Date> {
+    let Parts { numbers, month, unit } = parts(text)?;
+    let year = |(value, digits): (i32, usize)| match digits {
+        4 => Some(value),
+        2 => Some(value + if value < 50 { 2000 } else { 1900 }),
+        _ => None,
+    };
+    let is_year_first =
+        |last: usize| numbers[0].1 == 4 || (order == DateOrder::YearFirst && last != 4);
+    let (year, month, day) = match (&numbers[..], month, unit) {
+        (&[a, b], None, Some((unit, before))) => {
+            let (year, part) =
+                if before == 0 || b.1 == 4 { (year(b)?, a.0) } else { (year(a)?, b.0) };
+            if unit == 'w' {
+                let (year, week) = (i16::try_from(year).ok()?, i8::try_from(part).ok()?);
+                return Some(ISOWeekDate::new(year, week, Weekday::Monday).ok()?.date());
+            }
+            (year, 3 * part - 2, 1)
+        }
+        (_, _, Some(_)) => return None,
+        (&[a, b, c], None, _) if is_year_first(c.1) => (year(a)?, b.0, c.0),
+        (&[a, b, c], None, _) if order == DateOrder::MonthFirst => (year(c)?, a.0, b.0),
+        (&[a, b, c], None, _) => (year(c)?, b.0, a.0),
+        (&[a, b], Some(month), _) if is_year_first(b.1) => (year(a)?, month, b.0),
+        (&[a, b], Some(month), _) => (year(b)?, month, a.0),
+        (&[only], Some(month), _) => (year(only)?, month, 1),
+        (&[(year, 4), (month, _)] | &[(month, _), (year, 4)], None, _) => (year, month, 1),
+        (&[(all, 8)], None, _) => (all / 10_000, all / 100 % 100, all % 100),
+        (&[(all, 6)], None, _) => (all / 100, all % 100, 1),
+        _ => return None,
+    };
+    Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()
+}
+
+fn parts(text: &str) -> Option<Parts> {
+    let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
+    let mut parts = Parts::default();
+    for token in text.as_bytes().chunk_by(|a, b| kind(a) == kind(b)) {
+        let token = str::from_utf8(token).ok()?;
+        let is_month = |name: &&str| token.len() >= 3 && name.starts_with(token);
+        let is_filler =
+            |own: &&str| token == *own || (token.starts_with(own) && token.ends_with("day"));
+        match (kind(&token.as_bytes()[0]), MONTHS.iter().position(is_month)) {
+            ((true, _), _) if token.len() <= 8 => {
+                parts.numbers.push((token.parse().ok()?, token.len()))
+            }
+            (_, Some(month)) if parts.month.is_none() => parts.month = Some(month as i32 + 1),
+            _ if token == "q" || token == "w" => {
+                parts.unit = Some((token.chars().next()?, parts.numbers.len()))
+            }
+            _ if FILLERS.iter().any(is_filler) || token.chars().all(|c| "-/., '".contains(c)) => {}
+            _ => return None,
+        }
+    }
+    Some(parts)
+}
+
+/// The time, and its offset from UTC in minutes.
+fn time_of_day(text: &str) -> Option<(Time, i64)> {
+    let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
+    let (mut fields, rest) = (text[..end].splitn(3, ':'), text[end..].trim());
+    let (mut hour, minute): (i8, i8) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+    let seconds: f64 = fields.next().map_or(Some(0.0), |own| own.replace(',', ".").parse().ok())?;
+    let mut zone = rest;
+    for (mark, added) in [("am", 0), ("pm", 12)] {
+        if let Some(rest) = zone.strip_prefix(mark) {
+            (hour, zone) = (hour % 12 + added, rest.trim());
+        }
+    }
+    let zone = ["z", "utc", "gmt"].iter().find_map(|name| zone.strip_prefix(name)).unwrap_or(zone);
+    let offset = match (zone.replace(':', "").parse::<i64>(), zone.len()) {
+        (_, 0) => 0,
+        (Ok(hours), 2 | 3) if zone.starts_with(['+', '-']) => 60 * hours,
+        (Ok(both), 5 | 6) if zone.starts_with(['+', '-']) => 60 * (both / 100) + both % 100,
+        _ => return None,
+    };
+    let nanoseconds = ((seconds.fract() * 1e6).round() * 1e3).min(999_999_999.0) as i32;
+    Some((Time::new(hour, minute, seconds as i8, nanoseconds).ok()?, offset))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> [Option<String>; 3] {
+        DateOrder::ALL.map(|order| Some(parse_date(text, order)?.strftime("%F %T").to_string()))
+    }
+
+    #[test]
+    fn unambiguous_spellings_are_read_in_every_order() {
+        let cases = [
+            ("2024-03-05 00:00:00", &["2024-03-05", "2024/3/5", "20240305", "5 March 2024"][..]),
+            (
+                "2024-03-05 00:00:00",
+                &["Tuesday, Mar 5th, 2024", "05-MAR-2024", "2024-03-05T00:00Z"],
+            ),
+            ("2024-04-01 00:00:00", &["2024-04", "04/2024", "Apr-24", "2024M04", "202404"]),
+            ("2024-04-01 00:00:00", &["2024Q2", "Q2 2024", "2024-W14"]),
+            ("2024-03-05 13:07:09", &["2024-03-05 1:07:09 PM", "2024-03-05T14:37:09.25+01:30"]),
+            ("2000-01-01 00:30:00", &["0:30", "12:30 am"]),
+        ];
+        for (expected, spellings) in cases {
+            for text in spellings {
+                assert_eq!(read(text), [(); 3].map(|()| Some(expected.into())), "{text}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_order_settles_the_rest() {
+        let days =
+            |text| read(text).map(|own| own.map(|own| own[..10].to_owned()).unwrap_or_default());
+        assert_eq!(days("01/02/03"), ["2003-02-01", "2003-01-02", "2001-02-03"]);
+        assert_eq!(days("31.12.1999"), ["1999-12-31", "", "1999-12-31"]);
+    }
+
+    #[test]
+    fn other_text_is_no_date() {
+        for text in [
+            "",
+            "May",
+            "12",
+            "1-2",
+            "2024-13-01",
+            "2023-02-29",
+            "run 2024",
+            "25:00",
+            "é:",
+            "Q9 2024",
+        ] {
+            assert!(!looks_like_date(text), "{text}");
+        }
+    }
+}

@@ -1,0 +1,38 @@
+/// The result of anything in this crate that can fail, other than reading a cell.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why data was refused.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    #[error("expected {expected} {what}, found {found}")]
+    Shape { what: &'static str, expected: usize, found: usize },
+
+    #[error("there must be at least one {0}")]
+    Empty(&'static str),
+
+    #[error("row {row}, column {column} holds {value}, which is not a finite number")]
+    NotFinite { row: usize, column: usize, value: f64 },
+
+    #[error("the numbers are too large or too far apart to compute with; rescale them")]
+    Numerical,
+}
+
+pub(crate) fn check_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
+    if expected == found { Ok(()) } else { Err(Error::Shape { what, expected, found }) }
+}
+
+/// Checks rows of `width` values that lie end to end.
+pub(crate) fn check_rows(values: &[f64], width: usize) -> Result<()> {
+    if width == 0 {
+        return Err(Error::Empty("column"));
+    }
+    check_len("values, which make whole rows", values.len().next_multiple_of(width), values.len())?;
+    match values.iter().position(|value| !value.is_finite()) {
+        Some(at) => {
+            Err(Error::NotFinite { row: at / width + 1, column: at % width + 1, value: values[at] })
+        }
+        None => Ok(()),
+    }
+}

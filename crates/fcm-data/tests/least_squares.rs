@@ -1,0 +1,100 @@
+//! Each solver is held to the conditions that define its optimum.
+
+use faer::Mat;
+use fcm_data::Bounds;
+use fcm_data::least_squares::{
+    ElasticNet, Quadratic, Ridge, bayesian_ridge, gram, product, pseudoinverse,
+};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn noise(rows: usize, columns: usize, seed: f64) -> Mat<f64> {
+    Mat::from_fn(rows, columns, |i, j| {
+        ((i * columns + j) as f64 * 12.9898 + seed).sin() * 43_758.545_3 % 1.0
+    })
+}
+
+/// No coefficient can move, within its bounds, in a direction that lowers the cost.
+fn assert_optimal(
+    gram: &Mat<f64>,
+    cross: &[f64],
+    net: ElasticNet,
+    bounds: &[Bounds],
+    found: &[f64],
+) {
+    for (at, &own) in found.iter().enumerate() {
+        let (l1, l2) = if net.spared == Some(at) { (0.0, 0.0) } else { (net.l1, net.l2) };
+        let slope =
+            (0..found.len()).map(|j| gram[(at, j)] * found[j]).sum::<f64>() - cross[at] + l2 * own;
+        let (up, down) =
+            (slope + if own >= 0.0 { l1 } else { -l1 }, -slope + if own <= 0.0 { l1 } else { -l1 });
+        assert!(bounds[at].contains(own));
+        assert!(
+            (own == bounds[at].high() || up > -1e-6) && (own == bounds[at].low() || down > -1e-6),
+            "{at}: {found:?}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn bounded_ridge_and_elastic_net_are_optimal(
+        seed in 0.0..100.0,
+        kinds in prop::collection::vec(0..9_usize, 12),
+        rows in 8..40_usize,
+        penalty in 0.001..0.3,
+        spared in prop::option::of(0..12_usize),
+    ) {
+        let some = [Bounds::ZERO, Bounds::POSITIVE, Bounds::NEGATIVE, Bounds::new(0.1, 0.2).unwrap()];
+        let bounds: Vec<_> = kinds.iter().map(|&kind| some.get(kind).copied().unwrap_or(Bounds::FREE)).collect();
+        let (x, y) = (noise(rows, 12, seed), noise(rows, 1, -seed));
+        let share = faer::Scale((rows as f64).recip());
+        let (gram, cross) = (gram(x.as_ref()) * share, product(x.transpose(), y.as_ref()) * share);
+        let (ridge, own) = (Ridge::new(gram.as_ref(), penalty).unwrap(), cross.col_as_slice(0));
+        let as_net = ElasticNet { l1: 0.0, l2: penalty, spared, tolerance: 1e-7 };
+
+        let mut found = ridge.solve(cross.as_ref()).col_as_slice(0).to_vec();
+        spared.into_iter().for_each(|input| ridge.spare(input, &mut found));
+        assert_optimal(&gram, own, as_net, &[Bounds::FREE; 12], &found);
+        ridge.quadratic(own, spared).confine(&bounds, &mut found).unwrap();
+        assert_optimal(&gram, own, as_net, &bounds, &found);
+        let direct = Quadratic::new(gram.as_ref(), own, penalty, spared).solve(&bounds).unwrap();
+        assert_optimal(&gram, own, as_net, &bounds, &direct);
+
+        let net = ElasticNet { l1: penalty / 5.0, l2: 0.01, ..as_net };
+        net.solve(gram.as_ref(), own, &bounds, &mut found);
+        assert_optimal(&gram, own, net, &bounds, &found);
+    }
+}
+
+#[test]
+fn split_products_equal_whole_ones() {
+    let x = noise(900, 810, 1.0);
+    assert!((gram(x.as_ref()) - x.transpose() * &x).norm_max() < 1e-10);
+    assert!((product(x.as_ref(), x.transpose()) - &x * x.transpose()).norm_max() < 1e-10);
+}
+
+#[test]
+fn the_pseudoinverse_shares_a_weight_between_twins() {
+    let (x, y) = (faer::mat![[1.0, 1.0], [2.0, 2.0]], faer::mat![[3.0], [6.0]]);
+    let found = pseudoinverse(x.as_ref(), y.as_ref(), 1e-13).unwrap();
+    assert!((found - faer::mat![[1.5], [1.5]]).norm_max() < 1e-14);
+}
+
+#[test]
+fn bayesian_ridge_matches_scikit_learn() {
+    let x = Mat::from_fn(20, 3, |i, j| ((i * (j + 2)) as f64).sin());
+    let y = Mat::from_fn(20, 1, |i, _| x[(i, 0)] - 0.5 * x[(i, 1)] + (7.0 * i as f64).cos());
+    let share = faer::Scale(0.05);
+    let (gram, cross) = (gram(x.as_ref()) * share, product(x.transpose(), y.as_ref()) * share);
+    let (found, _) =
+        bayesian_ridge(gram.as_ref(), cross.as_ref(), &[y.squared_norm_l2() / 20.0], 20).unwrap();
+    // BayesianRidge(fit_intercept=False, tol=1e-14) of version 1.9.1.
+    assert!(
+        (found - faer::mat![[0.8658128847], [-0.4248259589], [0.0087653955]]).norm_max() < 1e-8
+    );
+}

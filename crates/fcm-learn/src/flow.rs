@@ -1,0 +1,115 @@
+//! The Liang-Kleeman test of information flow, as a filter on edges.
+
+use faer::{Mat, Scale};
+use fcm_core::Matrix;
+use fcm_data::least_squares::{Ridge, gram, product};
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use crate::error::check;
+use crate::{Error, Fit, Horizon, Learner, Problem, Result, Watch};
+
+/// The flow of information along each edge, with one matrix for each lag. The diagonal is 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flows {
+    /// The flows, in nats for each step. Their signs are not those of the effects.
+    pub rates: Vec<Matrix>,
+    /// Each flow's magnitude over its standard error.
+    pub scores: Vec<Matrix>,
+}
+
+/// A learner that may only use the edges whose flow is significant, those that the bounds demand, and
+/// each concept's edge to itself.
+///
+/// The test is a z-test on linear autoregression's coefficients, with no correction for the number of
+/// edges. It needs several times as many steps as inputs.
+#[derive(Debug)]
+pub struct Filtered {
+    /// The learner of the edges that pass.
+    pub learner: Box<dyn Learner>,
+    /// Above 0 and below 1, such as 0.99.
+    pub confidence: f64,
+}
+
+/// The flows in a problem's series.
+pub fn liang_kleeman(problem: &Problem) -> Result<Flows> {
+    let [rates, scores] = flows(problem)?;
+    Ok(Flows { rates: problem.matrices(&rates)?, scores: problem.matrices(&scores)? })
+}
+
+impl Learner for Filtered {
+    fn name(&self) -> &'static str {
+        self.learner.name()
+    }
+
+    fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
+        let is_allowed = 0.0 < self.confidence && self.confidence < 1.0;
+        check("the confidence", self.confidence, is_allowed, "above 0 and below 1")?;
+        let least = Normal::standard().inverse_cdf(self.confidence.midpoint(1.0));
+        let ([_, scores], mut narrowed) = (flows(problem)?, problem.clone());
+        for (at, bounds) in narrowed.bounds.iter_mut().enumerate() {
+            let is_own = at / problem.inputs() == at % problem.size();
+            if scores[at] < least && !is_own && bounds.contains(0.0) {
+                *bounds = bounds.pinned_near(0.0);
+            }
+        }
+        self.learner.fit_watched(&narrowed, watch)
+    }
+
+    fn is_random(&self) -> bool {
+        self.learner.is_random()
+    }
+}
+
+/// The rates and the scores, listed like the weights.
+fn flows(problem: &Problem) -> Result<[Vec<f64>; 2]> {
+    let (windows, size, inputs) =
+        (problem.windows(Horizon::OneStep)?, problem.size(), problem.inputs());
+    let rows = windows.rows();
+    if rows <= inputs + 1 {
+        let needed = "the Liang-Kleeman test needs more steps than concepts times lags";
+        return Err(Error::Unsupported(needed));
+    }
+    // Neither rates nor scores depend on a column's scale.
+    let past = standardised(windows.past().to_owned());
+    let next = Mat::from_fn(rows, size, |row, effect| windows.targets(0, effect)[row]);
+    let spreads: Vec<_> = (0..size).map(|own| spread(windows.past().col(own))).collect();
+    let next = centred(next, |effect, _| spreads[effect]);
+    let share = Scale((rows as f64).recip());
+    let (gram, cross) =
+        (gram(past.as_ref()) * share, product(past.transpose(), next.as_ref()) * share);
+    let ridge = Ridge::new(gram.as_ref(), 0.0)?;
+    let slopes = ridge.solve(cross.as_ref());
+    let residuals = next - product(past.as_ref(), slopes.as_ref());
+
+    let (mut rates, mut scores) = (vec![0.0; size * inputs], vec![0.0; size * inputs]);
+    for effect in 0..size {
+        let noise = (residuals.col(effect).squared_norm_l2() / rows as f64).max(1e-16);
+        for input in (0..inputs).filter(|input| input % size != effect) {
+            let error = (noise * ridge.inverse()[(input, input)] / (rows as f64 - 1.0)).sqrt();
+            rates[effect * inputs + input] = slopes[(input, effect)] * gram[(input, effect)];
+            scores[effect * inputs + input] = slopes[(input, effect)].abs() / error;
+        }
+    }
+    Ok([rates, scores])
+}
+
+fn standardised(columns: Mat<f64>) -> Mat<f64> {
+    centred(columns, |_, own| own)
+}
+
+/// Each column less its mean, over the divisor that is chosen from its index and its spread.
+fn centred(mut columns: Mat<f64>, divisor: impl Fn(usize, f64) -> f64) -> Mat<f64> {
+    for (index, column) in columns.col_iter_mut().enumerate() {
+        let mean = column.sum() / column.nrows() as f64;
+        let divisor = divisor(index, spread(column.as_ref()));
+        column
+            .iter_mut()
+            .for_each(|own| *own = if divisor > 1e-12 { (*own - mean) / divisor } else { 0.0 });
+    }
+    columns
+}
+
+fn spread(column: faer::ColRef<'_, f64>) -> f64 {
+    let (rows, mean) = (column.nrows() as f64, column.sum() / column.nrows() as f64);
+    (column.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / rows).sqrt()
+}

@@ -1,0 +1,14 @@
+//! Learning by exact gradients, from backpropagation through time.
+
+mod adam;
+mod descent;
+mod nonsynaptic;
+mod synaptic;
+
+pub use adam::Adam;
+pub use descent::{Descent, Optimiser};
+pub use nonsynaptic::Nonsynaptic;
+pub use synaptic::{Gradient, Penalties};
+
+#[cfg(test)]
+mod tests;

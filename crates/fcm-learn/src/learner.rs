@@ -1,0 +1,144 @@
+use std::fmt::{self, Debug};
+use std::ops::ControlFlow;
+
+use fcm_core::{Map, Matrix, Settings};
+
+use crate::{Problem, Result};
+
+/// A way to learn a map. The settings are the implementing type; the result is a [`Fit`].
+pub trait Learner: Debug + Send + Sync {
+    /// Lower case with hyphens.
+    fn name(&self) -> &'static str;
+
+    /// Learns a map that honours the problem's bounds. Once `watch` breaks, it soon returns the best
+    /// map so far.
+    fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit>;
+
+    /// Learns a map to the end.
+    fn fit(&self, problem: &Problem) -> Result<Fit> {
+        self.fit_watched(problem, &mut |_| ControlFlow::Continue(()))
+    }
+
+    /// Whether it searches at random, so that fitting again to more rows would give an unrelated map.
+    fn is_random(&self) -> bool {
+        false
+    }
+
+    /// Whether it learns from the series' steps. If not, one row to start from is enough.
+    fn needs_steps(&self) -> bool {
+        true
+    }
+}
+
+/// Hears of progress, and may cancel.
+pub type Watch<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
+
+/// How far a learner has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    /// From 0 to 1. A learner may finish early.
+    pub done: f64,
+    /// The least loss so far, if it has one.
+    pub loss: Option<f64>,
+}
+
+/// A learned map, and how it came about.
+#[derive(Clone, Debug)]
+pub struct Fit {
+    /// The map, with its bias and its scaling to the user's units.
+    pub map: Map,
+    /// The settings under which it predicts the series.
+    pub settings: Settings,
+    /// The least loss after each iteration, if the learner iterates.
+    pub losses: Vec<f64>,
+    /// A regression's penalty, unless each concept has its own.
+    pub penalty: Option<f64>,
+    /// The validation error at each penalty that was tried, as `[penalty, error]`.
+    pub validation: Vec<[f64; 2]>,
+    /// A regression's standardised weights before any edge was dropped, for each lag. Their
+    /// magnitudes rank the edges.
+    pub strengths: Vec<Matrix>,
+    /// The best maps by number of edges, fewest first, if the learner traces that front.
+    pub front: Vec<FrontPoint>,
+    /// What the user should know.
+    pub remarks: Vec<Remark>,
+    /// Whether the watcher stopped it.
+    pub is_cancelled: bool,
+}
+
+/// A map that no other found beats in both error and number of edges.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FrontPoint {
+    /// Its number of edges.
+    pub edges: usize,
+    /// Its mean squared error on the training rows, in activation units.
+    pub error: f64,
+    /// The map.
+    pub map: Map,
+}
+
+/// Something about the data or the fit that limits what the map says.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Remark {
+    Constant { concept: String },
+    TooFewSteps { steps: usize, unknowns: usize },
+    Collinear,
+    Clipped { values: usize },
+    OneStepOnly,
+    NotValidated,
+    NothingHeldOut,
+    GoalsNotMet { rounds: usize },
+}
+
+impl Fit {
+    /// A fit that is only a map and its settings.
+    pub fn new(map: Map, settings: Settings) -> Self {
+        Self {
+            map,
+            settings,
+            losses: Vec::new(),
+            penalty: None,
+            validation: Vec::new(),
+            strengths: Vec::new(),
+            front: Vec::new(),
+            remarks: Vec::new(),
+            is_cancelled: false,
+        }
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Constant { concept } => {
+                write!(f, "{concept:?} is constant, so the series cannot show its edges")
+            }
+            Self::TooFewSteps { steps, unknowns } => write!(
+                f,
+                "too few rows to identify the weights: {steps} steps for up to {unknowns} unknowns \
+                 of a concept, so many maps fit as well as this one"
+            ),
+            Self::Collinear => f.write_str(
+                "some columns move together or hardly move, so the series cannot tell their edges \
+                 apart; short runs from different starts would",
+            ),
+            Self::Clipped { values } => write!(
+                f,
+                "{values} values lie at or past an end of what the map can reach, and were moved \
+                 just inside"
+            ),
+            Self::OneStepOnly => f.write_str("this method fits single steps, not free runs"),
+            Self::NotValidated => {
+                f.write_str("there are too few steps to choose a penalty by validation, so it is 1")
+            }
+            Self::NothingHeldOut => {
+                f.write_str("there are too few rows to hold any out, so the map is untested")
+            }
+            Self::GoalsNotMet { rounds } => {
+                write!(f, "the goals were not met within {rounds} rounds")
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+#![doc = include_str!("../README.md")]
+
+mod constraints;
+mod error;
+pub mod flow;
+pub mod gradient;
+pub mod hebbian;
+mod holdout;
+mod learner;
+pub mod objective;
+pub mod optimise;
+mod prior;
+mod problem;
+pub mod regression;
+mod rollout;
+pub mod search;
+pub mod solve;
+pub mod synthetic;
+
+pub use constraints::Constraints;
+pub use error::{Error, Result};
+pub use fcm_data::{Bounds, Series};
+pub use holdout::{HeldOut, Learned, Prediction, learn, predict};
+pub use learner::{Fit, FrontPoint, Learner, Progress, Remark, Watch};
+pub use prior::{Drawn, Prior, Undrawn};
+pub use problem::{Horizon, MAX_INPUTS, MAX_VALUES, Problem, Scale, Setup};

@@ -1,0 +1,83 @@
+use super::{Generation, Population, Random, Strategy};
+
+/// How quickly the scale and the crossover rate follow the values that succeed.
+const ADAPTATION: f64 = 0.1;
+
+/// Differential evolution that moves each member toward one of the best, and adapts its scale and
+/// crossover rate as JADE does (Zhang and Sanderson, 2009), without an archive.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DifferentialEvolution {
+    /// 50 by default.
+    pub population: usize,
+}
+
+struct Members {
+    members: Generation,
+    order: Vec<usize>,
+    /// The typical scale and crossover rate, and those that each candidate drew.
+    typical: [f64; 2],
+    drawn: Vec<[f64; 2]>,
+}
+
+impl Default for DifferentialEvolution {
+    fn default() -> Self {
+        Self { population: 50 }
+    }
+}
+
+impl Strategy for DifferentialEvolution {
+    fn name(&self) -> &'static str {
+        "de"
+    }
+
+    fn population(&self, _: usize) -> usize {
+        self.population
+    }
+
+    fn begin(&self, first: &Generation) -> Box<dyn Population> {
+        let drawn = vec![[0.0; 2]; first.size()];
+        Box::new(Members { members: first.clone(), order: Vec::new(), typical: [0.5; 2], drawn })
+    }
+}
+
+impl Population for Members {
+    fn propose(&mut self, candidates: &mut [f64], random: &mut Random) {
+        let (members, size) = (&self.members, self.members.size());
+        members.rank(&mut self.order);
+        for (index, trial) in candidates.chunks_exact_mut(members.dimensions).enumerate() {
+            let cauchy = (std::f64::consts::FRAC_PI_2 * random.signed()).tan();
+            let scale = (self.typical[0] + 0.1 * cauchy).abs().min(1.0);
+            let rate = (self.typical[1] + 0.1 * random.normal()).clamp(0.0, 1.0);
+            self.drawn[index] = [scale, rate];
+
+            let (leader, a) = (self.order[random.below(size / 5)], random.other_than(index, size));
+            let [own, leader, a, b] =
+                [index, leader, a, random.other_than(a, size)].map(|at| members.point(at));
+            let forced = random.below(trial.len());
+            for (at, gene) in trial.iter_mut().enumerate() {
+                let moved = own[at] + scale * (leader[at] - own[at] + a[at] - b[at]);
+                // Going halfway to a wall keeps the members from piling up on it.
+                let moved = moved.clamp(own[at] / 2.0, own[at].midpoint(1.0));
+                *gene = if at == forced || random.uniform() < rate { moved } else { own[at] };
+            }
+        }
+    }
+
+    fn accept(&mut self, scored: &Generation) {
+        let (mut scales, mut squares, mut rates, mut count) = (0.0, 0.0, 0.0, 0.0);
+        for (index, &[scale, rate]) in self.drawn.iter().enumerate() {
+            if scored.costs[index] < self.members.costs[index] {
+                (scales, squares) = (scales + scale, squares + scale * scale);
+                (rates, count) = (rates + rate, count + 1.0);
+            }
+            if scored.costs[index] <= self.members.costs[index] {
+                self.members.replace(index, scored, index);
+            }
+        }
+        if scales > 0.0 {
+            for (typical, good) in self.typical.iter_mut().zip([squares / scales, rates / count]) {
+                *typical += ADAPTATION * (good - *typical);
+            }
+        }
+    }
+}

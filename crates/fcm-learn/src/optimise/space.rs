@@ -1,0 +1,160 @@
+use argmin::core::{CostFunction, Problem};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+
+use crate::{Error, Result};
+
+/// The box that a solver searches, and how it begins.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Space {
+    ends: Vec<[f64; 2]>,
+    /// A point in the unit cube, and how far around it the first generation lies.
+    start: Option<(Vec<f64>, f64)>,
+    seed: u64,
+    is_parallel: bool,
+}
+
+/// Seeded random numbers for a [`Population`](super::Population).
+#[derive(Clone, Debug)]
+pub struct Random(ChaCha8Rng);
+
+/// Stretches candidates over the box and scores them, in buffers that it keeps.
+pub(super) struct Scorer {
+    space: Space,
+    pub(super) random: Random,
+    points: Vec<Vec<f64>>,
+}
+
+impl Space {
+    /// A box from each dimension's finite `[low, high]`. The first generation covers all of it.
+    pub fn new(ends: Vec<[f64; 2]>) -> Result<Self> {
+        let is_valid = |&[low, high]: &[f64; 2]| low <= high && (high - low).is_finite();
+        if ends.is_empty() || !ends.iter().all(is_valid) {
+            return Err(Error::Unsupported(
+                "a box needs dimensions, each with finite ends in order",
+            ));
+        }
+        Ok(Self { ends, start: None, seed: fcm_core::DEFAULT_SEED, is_parallel: true })
+    }
+
+    /// Makes the first generation hold `point`, and lie within `spread` of the box's width of it.
+    #[must_use]
+    pub fn around(mut self, point: &[f64], spread: f64) -> Self {
+        let share = |(at, &[low, high]): (usize, &[f64; 2])| {
+            point.get(at).filter(|_| low < high).map_or(0.5, |value| (value - low) / (high - low))
+        };
+        self.start = Some((self.ends.iter().enumerate().map(share).collect(), spread));
+        self
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn seeded(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Scores on the calling thread, which is quicker where a generation takes microseconds.
+    #[must_use]
+    pub fn on_one_thread(self) -> Self {
+        Self { is_parallel: false, ..self }
+    }
+
+    /// The number of dimensions.
+    pub fn dimensions(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(super) fn stretch(&self, shares: &[f64], point: &mut [f64]) {
+        for ((value, share), &[low, high]) in point.iter_mut().zip(shares).zip(&self.ends) {
+            *value = (low + share * (high - low)).min(high);
+        }
+    }
+}
+
+impl Random {
+    /// A generator with this seed.
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    /// From 0 up to 1.
+    pub fn uniform(&mut self) -> f64 {
+        f64::from(self.0.random::<u32>()) / 4_294_967_296.0
+    }
+
+    /// From -1 up to 1.
+    pub fn signed(&mut self) -> f64 {
+        2.0 * self.uniform() - 1.0
+    }
+
+    /// From the standard normal distribution.
+    pub fn normal(&mut self) -> f64 {
+        self.0.sample(StandardNormal)
+    }
+
+    /// An index below `count`.
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.uniform() * count as f64) as usize
+    }
+
+    /// An index below `count` other than `taken`.
+    pub fn other_than(&mut self, taken: usize, count: usize) -> usize {
+        (taken + 1 + self.below(count.saturating_sub(1))) % count.max(1)
+    }
+}
+
+impl Scorer {
+    pub(super) fn new(space: Space, size: usize) -> Self {
+        let points = vec![vec![0.0; space.dimensions()]; size];
+        Self { random: Random::new(space.seed), points, space }
+    }
+
+    pub(super) fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// A candidate of the last generation, in the box.
+    pub(super) fn point(&self, index: usize) -> &[f64] {
+        &self.points[index]
+    }
+
+    /// Draws the first generation.
+    pub(super) fn scatter(&mut self, candidates: &mut [f64]) {
+        let Some((start, spread)) = &self.space.start else {
+            return candidates.fill_with(|| self.random.uniform());
+        };
+        for (index, candidate) in candidates.chunks_exact_mut(start.len()).enumerate() {
+            let spread = if index == 0 { 0.0 } else { *spread };
+            for (share, start) in candidate.iter_mut().zip(start) {
+                *share = start + spread * self.random.signed();
+            }
+        }
+    }
+
+    pub(super) fn score<O>(
+        &mut self,
+        problem: &mut Problem<O>,
+        candidates: &mut [f64],
+        costs: &mut [O::Output],
+    ) -> Result<(), argmin::core::Error>
+    where
+        O: CostFunction<Param = Vec<f64>, Output: Send> + Sync,
+    {
+        let within = |share: f64| if share > 0.0 { share.min(1.0) } else { 0.0 };
+        candidates.iter_mut().for_each(|share| *share = within(*share));
+        for (shares, point) in candidates.chunks(self.space.dimensions()).zip(&mut self.points) {
+            self.space.stretch(shares, point);
+        }
+        problem.bulk_problem("cost_count", costs.len(), |function| {
+            let score =
+                |(cost, point): (&mut O::Output, _)| function.cost(point).map(|c| *cost = c);
+            if self.space.is_parallel {
+                costs.par_iter_mut().zip(&self.points).try_for_each(score)
+            } else {
+                costs.iter_mut().zip(&self.points).try_for_each(score)
+            }
+        })
+    }
+}

@@ -1,0 +1,228 @@
+//! What every learner is given.
+
+mod lowering;
+mod setup;
+
+use std::ops::Range;
+
+use fcm_core::{Concept, Map, Matrix, Settings};
+use fcm_data::{Bounds, Series, SeriesRun};
+pub(crate) use lowering::Lowering;
+pub use setup::{Horizon, MAX_INPUTS, MAX_VALUES, Scale, Setup};
+
+use crate::error::check;
+use crate::rollout::Windows;
+use crate::{Error, Fit, Remark, Result};
+
+/// A series in activation units, with the form of the map and the bounds of its weights.
+///
+/// An *input* is one concept at one lag: input `lag * size + concept`, where lag 0 is the last step.
+/// Weights and their bounds are listed effect by effect, each with all its inputs.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    concepts: Vec<Concept>,
+    settings: Settings,
+    series: Series,
+    order: usize,
+    pub(crate) horizon: Horizon,
+    pub(crate) has_bias: bool,
+    pub(crate) bounds: Vec<Bounds>,
+    pub(crate) lowering: Lowering,
+    /// The prior's weights, or `None` without one.
+    prior: Option<Vec<f64>>,
+    pub(crate) means: Vec<f64>,
+    pub(crate) is_constant: Vec<bool>,
+}
+
+impl Problem {
+    /// Scales the series and checks the setup against it.
+    pub fn new(series: &Series, setup: &Setup) -> Result<Self> {
+        setup.check(series)?;
+        let (names, size, order) = (series.names(), series.width(), setup.order);
+        let mut settings = setup.settings.clone();
+        // Either would make the saved map run otherwise than it was fitted.
+        (settings.conventions.hold_sources, settings.conventions.weight_threshold) = (false, 0.0);
+        let ranges = series.ranges();
+        let mut concepts = setup.concepts(series, &ranges)?;
+        let mut table = setup.constraints.table(names, order)?;
+        let mut prior = None;
+        if let Some(own) = &setup.prior {
+            let (lags, columns) = (own.map.lags().len(), own.columns(names)?);
+            check(
+                "the order",
+                order as f64,
+                lags <= order,
+                &format!("at least the prior's {lags}"),
+            )?;
+            own.narrow(&columns, &mut table)?;
+            let weights = prior.insert(vec![0.0; size * size * order]);
+            for (lag, from, to, weight) in own.edges(&columns)? {
+                weights[(to * order + lag) * size + from] = weight;
+            }
+            columns
+                .iter()
+                .zip(own.map.concepts())
+                .for_each(|(&at, own)| concepts[at].bias = own.bias);
+        }
+        let series = in_activation_units(series, &concepts)?;
+        let (mut means, rows) = (vec![0.0; size], series.lengths().sum::<usize>() as f64);
+        for row in series.rows() {
+            means.iter_mut().zip(row).for_each(|(mean, value)| *mean += value / rows);
+        }
+        Ok(Self {
+            lowering: Lowering::of(&settings, order)?,
+            is_constant: ranges.iter().map(|[low, high]| low == high && rows > 1.0).collect(),
+            horizon: setup.horizon,
+            has_bias: setup.has_bias,
+            bounds: table.bounds,
+            concepts,
+            settings,
+            series,
+            order,
+            prior,
+            means,
+        }
+        .without_edges_of_constants())
+    }
+
+    /// The number of concepts.
+    pub fn size(&self) -> usize {
+        self.concepts.len()
+    }
+
+    /// The number of lags.
+    pub fn order(&self) -> usize {
+        self.order
+    }
+
+    /// The number of weights into each concept.
+    pub fn inputs(&self) -> usize {
+        self.size() * self.order
+    }
+
+    /// The number of rows that follow enough others to be predicted.
+    pub fn steps(&self) -> usize {
+        self.series.lengths().map(|rows| rows.saturating_sub(self.order)).sum()
+    }
+
+    /// The series, in activation units.
+    pub fn series(&self) -> &Series {
+        &self.series
+    }
+
+    /// The rule and the activation that the map will run with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Whether the map may have a bias.
+    pub fn has_bias(&self) -> bool {
+        self.has_bias
+    }
+
+    /// Which error to minimise.
+    pub fn horizon(&self) -> Horizon {
+        self.horizon
+    }
+
+    /// The bounds of every weight.
+    pub fn bounds(&self) -> &[Bounds] {
+        &self.bounds
+    }
+
+    /// Where learning may begin: the prior's weights, or else 0, moved within the bounds.
+    pub fn start(&self) -> Vec<f64> {
+        let prior = |at: usize| self.prior.as_ref().map_or(0.0, |weights| weights[at]);
+        self.bounds.iter().enumerate().map(|(at, bounds)| bounds.nearest(prior(at))).collect()
+    }
+
+    /// The fit with these weights, and this bias for each concept.
+    pub fn fit(&self, weights: &[f64], biases: &[f64]) -> Result<Fit> {
+        let expected = self.bounds.len() + self.size();
+        if (weights.len(), biases.len()) != (self.bounds.len(), self.size()) {
+            let (what, found) = ("weights and biases", weights.len() + biases.len());
+            return Err(fcm_core::Error::Shape { what, expected, found }.into());
+        }
+        let mut concepts = self.concepts.clone();
+        concepts.iter_mut().zip(biases).for_each(|(concept, &bias)| concept.bias = bias);
+        let lags = self.matrices(weights)?.into_iter().map(Into::into).collect();
+        Ok(Fit::new(Map::new(concepts, lags)?, self.settings.clone()))
+    }
+
+    /// One matrix for each lag, from values that are listed like the weights.
+    pub(crate) fn matrices(&self, values: &[f64]) -> Result<Vec<Matrix>> {
+        let (size, inputs) = (self.size(), self.inputs());
+        let is_sparse = 4 * values.iter().filter(|&&value| value != 0.0).count() < values.len();
+        let matrix = |lag: usize| {
+            let pairs = (0..size).flat_map(|from| (0..size).map(move |to| (from, to)));
+            let all = pairs.map(|(from, to)| (from, to, values[to * inputs + lag * size + from]));
+            match is_sparse {
+                true => Matrix::sparse(size, all.filter(|edge| edge.2 != 0.0)),
+                false => Matrix::dense(size, all.map(|edge| edge.2).collect()),
+            }
+        };
+        Ok((0..self.order).map(matrix).collect::<Result<_, _>>()?)
+    }
+
+    /// The prior's biases, for the learners that adjust its map and leave those alone.
+    pub(crate) fn prior_biases(&self) -> Result<Vec<f64>> {
+        let needed = "this method adjusts an expert's map, so it needs a prior";
+        self.prior.as_ref().ok_or(Error::Unsupported(needed))?;
+        Ok(self.concepts.iter().map(|own| if self.has_bias { own.bias } else { 0.0 }).collect())
+    }
+
+    /// Where the weights into these concepts lie in the list.
+    pub(crate) fn span(&self, effects: &Range<usize>) -> Range<usize> {
+        effects.start * self.inputs()..effects.end * self.inputs()
+    }
+
+    /// Refuses a run that has no step to learn from.
+    pub(crate) fn check_steps(&self) -> Result<()> {
+        check_lengths(&self.series, self.order)
+    }
+
+    pub(crate) fn windows(&self, horizon: Horizon) -> Result<Windows> {
+        self.check_steps()?;
+        Ok(Windows::new(&self.series, self.order, horizon, |_| 0))
+    }
+
+    pub(crate) fn remarks(&self) -> Vec<Remark> {
+        let constant = self.concepts.iter().zip(&self.is_constant).filter(|(_, own)| **own);
+        let mut remarks: Vec<_> =
+            constant.map(|(own, _)| Remark::Constant { concept: own.name.clone() }).collect();
+        let free = |bounds: &[Bounds]| bounds.iter().filter(|own| !own.is_fixed()).count();
+        let most = self.bounds.chunks(self.inputs()).map(free).max().unwrap_or(0);
+        let (steps, unknowns) = (self.steps(), most + usize::from(self.has_bias));
+        remarks.extend((steps < unknowns).then_some(Remark::TooFewSteps { steps, unknowns }));
+        remarks
+    }
+
+    /// A bias does all that such an edge could, so only chance would set its weight.
+    fn without_edges_of_constants(mut self) -> Self {
+        if self.has_bias && self.is_constant.contains(&true) {
+            let (size, inputs, start) = (self.size(), self.inputs(), self.start());
+            for (at, bounds) in self.bounds.iter_mut().enumerate() {
+                if self.is_constant[at / inputs] || self.is_constant[at % size] {
+                    *bounds = bounds.pinned_near(start[at]);
+                }
+            }
+        }
+        self
+    }
+}
+
+pub(crate) fn check_lengths(series: &Series, order: usize) -> Result<()> {
+    match series.runs().iter().zip(series.lengths()).find(|&(_, rows)| rows <= order) {
+        Some((run, rows)) => Err(Error::ShortRun { run: run.name.clone(), rows, order }),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn in_activation_units(series: &Series, concepts: &[Concept]) -> Result<Series> {
+    let scaled = |run: &SeriesRun| {
+        let values = run.values.iter().zip(concepts.iter().cycle());
+        let values = values.map(|(&value, concept)| concept.scaling.to_activation(value));
+        SeriesRun { name: run.name.clone(), values: values.collect() }
+    };
+    Ok(Series::new(series.names().to_vec(), series.runs().iter().map(scaled).collect())?)
+}

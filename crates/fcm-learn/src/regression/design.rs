@@ -1,0 +1,210 @@
+//! A problem as standardised inputs and targets, and the way back to a map.
+
+use std::sync::OnceLock;
+
+use faer::{Mat, MatRef, Scale};
+use fcm_core::{Activation, Matrix};
+use fcm_data::Bounds;
+use fcm_data::least_squares::{Ridge, gram, product};
+use rayon::prelude::*;
+
+use crate::problem::Lowering;
+use crate::rollout::Windows;
+use crate::{Fit, Horizon, Problem, Result};
+
+/// A column that varies less than this, in activation units, is rounding noise.
+const LEAST_SPREAD: f64 = 1e-12;
+
+pub(super) struct Design<'a> {
+    pub(super) problem: &'a Problem,
+    inputs: Standardised,
+    targets: Standardised,
+    /// The run of each row.
+    pub(super) runs: Vec<usize>,
+    /// The bounds of the weights, and those of the standardised coefficients.
+    weight_bounds: &'a [Bounds],
+    pub(super) bounds: Vec<Bounds>,
+    /// How many targets had to be moved inside the activation's range.
+    pub(super) clipped: usize,
+    moments: OnceLock<Moments>,
+}
+
+/// What the solvers need of some rows.
+pub(super) struct Moments {
+    pub(super) gram: Mat<f64>,
+    pub(super) cross: Mat<f64>,
+    /// Each target's mean square.
+    pub(super) squares: Vec<f64>,
+    pub(super) rows: usize,
+}
+
+/// Columns with a mean square of 1, or of 0 if they are constant.
+struct Standardised {
+    values: Vec<f64>,
+    rows: usize,
+    centres: Vec<f64>,
+    spreads: Vec<f64>,
+}
+
+impl<'a> Design<'a> {
+    pub(super) fn new(problem: &'a Problem, weight_bounds: &'a [Bounds]) -> Result<Self> {
+        let windows = problem.windows(Horizon::OneStep)?;
+        let (raws, clipped) = raw_targets(problem, &windows);
+        let runs: Vec<_> = windows.origins.iter().map(|&(run, _)| run).collect();
+        let targets = Standardised::new(raws, runs.len(), (!problem.has_bias).then_some(0.0));
+        let inputs = standardised_inputs(problem, windows);
+        let (bounds, moments) = (Vec::new(), OnceLock::new());
+        let mut own =
+            Self { problem, inputs, targets, runs, weight_bounds, bounds, clipped, moments };
+        own.bounds = weight_bounds.to_vec();
+        for at in (0..weight_bounds.len()).filter(|&at| weight_bounds[at] != Bounds::FREE) {
+            let (effect, input) = (at / problem.inputs(), at % problem.inputs());
+            own.bounds[at] = weight_bounds[at].scaled(own.coefficient_per_weight(input, effect));
+        }
+        Ok(own)
+    }
+
+    pub(super) fn inputs(&self) -> MatRef<'_, f64> {
+        self.inputs.view()
+    }
+
+    pub(super) fn targets(&self) -> MatRef<'_, f64> {
+        self.targets.view()
+    }
+
+    /// The moments of all rows.
+    pub(super) fn all(&self) -> &Moments {
+        // Computed outside the cell: rayon may run another of our jobs while this one waits.
+        self.moments.get().unwrap_or_else(|| {
+            let moments = Moments::of(self.inputs(), self.targets());
+            self.moments.get_or_init(|| moments)
+        })
+    }
+
+    pub(super) fn zeros(&self) -> Mat<f64> {
+        Mat::zeros(self.problem.inputs(), self.problem.size())
+    }
+
+    pub(super) fn strengths(&self, coefficients: &Mat<f64>) -> Result<Vec<Matrix>> {
+        let columns = (0..coefficients.ncols()).map(|effect| coefficients.col_as_slice(effect));
+        self.problem.matrices(&columns.collect::<Vec<_>>().concat())
+    }
+
+    pub(super) fn fit(&self, coefficients: &Mat<f64>) -> Result<Fit> {
+        let Lowering { gain, shift, .. } = self.problem.lowering;
+        let (mut weights, mut biases) = (Vec::new(), self.targets.centres.clone());
+        for (effect, bias) in biases.iter_mut().enumerate() {
+            for (input, coefficient) in coefficients.col_as_slice(effect).iter().enumerate() {
+                // Scaling there and back may leave a weight a rounding error past its bound.
+                let weight = coefficient / self.coefficient_per_weight(input, effect);
+                let weight = self.weight_bounds[weights.len()].nearest(weight);
+                *bias -= gain * weight * (self.inputs.centres[input] - shift);
+                weights.push(weight);
+            }
+        }
+        self.problem.fit(&weights, &biases)
+    }
+
+    fn coefficient_per_weight(&self, input: usize, effect: usize) -> f64 {
+        self.problem.lowering.gain * self.inputs.spreads[input] / self.targets.spreads[effect]
+    }
+}
+
+impl Moments {
+    pub(super) fn of(inputs: MatRef<'_, f64>, targets: MatRef<'_, f64>) -> Self {
+        let (mut gram, mut cross) =
+            rayon::join(|| gram(inputs), || product(inputs.transpose(), targets));
+        let (rows, share) = (inputs.nrows(), (inputs.nrows() as f64).recip());
+        gram *= Scale(share);
+        cross *= Scale(share);
+        let squares = targets.col_iter().map(|own| own.squared_norm_l2() * share).collect();
+        Self { gram, cross, squares, rows }
+    }
+
+    /// The moments of these rows without some of them.
+    pub(super) fn without(&self, part: &Self) -> Self {
+        let rows = self.rows - part.rows;
+        let [whole, taken] = [self.rows, part.rows].map(|own| own as f64 / rows as f64);
+        let less = |all: &Mat<f64>, some: &Mat<f64>| {
+            Mat::from_fn(all.nrows(), all.ncols(), |i, j| {
+                whole * all[(i, j)] - taken * some[(i, j)]
+            })
+        };
+        let squares = self.squares.iter().zip(&part.squares).map(|(a, b)| whole * a - taken * b);
+        let (gram, cross) = (less(&self.gram, &part.gram), less(&self.cross, &part.cross));
+        Self { gram, cross, squares: squares.collect(), rows }
+    }
+}
+
+impl Standardised {
+    /// Each column is centred on `centre`, or else on its mean.
+    fn new(mut values: Vec<f64>, rows: usize, centre: Option<f64>) -> Self {
+        let standardise = |column: &mut [f64]| {
+            let centre = centre.unwrap_or_else(|| column.iter().sum::<f64>() / rows as f64);
+            column.iter_mut().for_each(|value| *value -= centre);
+            let spread = (faer::ColRef::from_slice(column).squared_norm_l2() / rows as f64).sqrt();
+            let factor = if spread > LEAST_SPREAD { spread.recip() } else { 0.0 };
+            column.iter_mut().for_each(|value| *value *= factor);
+            (centre, if spread > LEAST_SPREAD { spread } else { 1.0 })
+        };
+        let (centres, spreads) = values.par_chunks_mut(rows).map(standardise).unzip();
+        Self { values, rows, centres, spreads }
+    }
+
+    fn view(&self) -> MatRef<'_, f64> {
+        MatRef::from_column_major_slice(&self.values, self.rows, self.centres.len())
+    }
+}
+
+/// Whether some input that is to be learned is all but a linear function of the others.
+pub(crate) fn is_collinear(problem: &Problem) -> Result<bool> {
+    let inputs = standardised_inputs(problem, problem.windows(Horizon::OneStep)?);
+    let mut gram = gram(inputs.view());
+    gram *= Scale((inputs.rows as f64).recip());
+    let ridge = Ridge::new(gram.as_ref(), 0.0)?;
+    let is_learned = |input: usize| {
+        problem.bounds.iter().skip(input).step_by(problem.inputs()).any(|own| !own.is_fixed())
+    };
+    let is_blurred = |at: usize| gram[(at, at)] > 0.5 && ridge.inverse()[(at, at)] > 1e6;
+    Ok(inputs.rows > problem.inputs()
+        && (0..problem.inputs()).any(|at| is_blurred(at) && is_learned(at)))
+}
+
+fn standardised_inputs(problem: &Problem, windows: Windows) -> Standardised {
+    let (rows, centre) = (windows.rows(), (!problem.has_bias).then_some(problem.lowering.shift));
+    Standardised::new(windows.into_past(), rows, centre)
+}
+
+/// For each concept, the part of its raw input that the weights and the bias must supply.
+fn raw_targets(problem: &Problem, windows: &Windows) -> (Vec<f64>, usize) {
+    let Lowering { memory, constant, phi, .. } = problem.lowering;
+    let (activation, mut raws) = (&problem.settings().activation, windows.targets.clone());
+    let invert = |(effect, column): (usize, &mut [f64])| {
+        for (value, anchor) in column.iter_mut().zip(windows.anchors(effect)).filter(|_| phi < 1.0)
+        {
+            *value = (*value - (1.0 - phi) * anchor) / phi;
+        }
+        let clipped = move_inside(column, activation.as_ref());
+        activation.inverse(column);
+        let own_past = windows.past().col(effect).iter();
+        column.iter_mut().zip(own_past).for_each(|(raw, own)| *raw -= memory * own + constant);
+        clipped
+    };
+    let clipped = raws.par_chunks_mut(windows.rows()).enumerate().map(invert).sum();
+    (raws, clipped)
+}
+
+/// The ends of the range have no inverse. Values there go 1% inside, or as far out as any other.
+fn move_inside(values: &mut [f64], activation: &dyn Activation) -> usize {
+    let (low, high) = activation.range();
+    let is_inside = |value: f64| low < value && value < high;
+    let outside = values.iter().filter(|&&value| !is_inside(value)).count();
+    if outside > 0 {
+        let margin = 0.01 * (high - low);
+        let inside = values.iter().copied().filter(|&value| is_inside(value));
+        let (least, most) =
+            inside.fold((low + margin, high - margin), |(l, h), v| (l.min(v), h.max(v)));
+        values.iter_mut().for_each(|value| *value = value.clamp(least, most));
+    }
+    outside
+}

@@ -1,0 +1,92 @@
+//! Each regression for all concepts, in parallel and within bounds. Concept `j`'s own last value is
+//! input `j`.
+
+use faer::Mat;
+use fcm_data::Bounds;
+use fcm_data::least_squares::{self, ElasticNet, Quadratic, Ridge};
+use rayon::prelude::*;
+
+use super::design::{Design, Moments};
+use crate::Result;
+
+pub(super) struct RidgeFit<'a> {
+    pub(super) moments: &'a Moments,
+    pub(super) ridge: Ridge<'a>,
+    pub(super) coefficients: Mat<f64>,
+}
+
+pub(super) fn ridge<'a>(
+    moments: &'a Moments,
+    bounds: &[Bounds],
+    penalty: f64,
+) -> Result<RidgeFit<'a>> {
+    let ridge = Ridge::new(moments.gram.as_ref(), penalty)?;
+    let mut coefficients = ridge.solve(moments.cross.as_ref());
+    each_effect(&mut coefficients, bounds, |effect, bounds, own| {
+        ridge.spare(effect, own);
+        ridge.quadratic(moments.cross.col_as_slice(effect), Some(effect)).confine(bounds, own)
+    })?;
+    Ok(RidgeFit { moments, ridge, coefficients })
+}
+
+/// Improves the coefficients in place.
+pub(super) fn elastic_net(
+    moments: &Moments,
+    bounds: &[Bounds],
+    [penalty, l1_share, tolerance]: [f64; 3],
+    coefficients: &mut Mat<f64>,
+) {
+    columns(coefficients, bounds).for_each(|(effect, (own, bounds))| {
+        let (l1, l2) = (penalty * l1_share, penalty * (1.0 - l1_share));
+        let (gram, cross) = (moments.gram.as_ref(), moments.cross.col_as_slice(effect));
+        ElasticNet { l1, l2, spared: Some(effect), tolerance }.solve(gram, cross, bounds, own);
+    });
+}
+
+pub(super) fn bayesian_ridge(design: &Design<'_>) -> Result<Mat<f64>> {
+    let Moments { gram, cross, squares, rows } = design.all();
+    let (mut coefficients, penalties) =
+        least_squares::bayesian_ridge(gram.as_ref(), cross.as_ref(), squares, *rows)?;
+    each_effect(&mut coefficients, &design.bounds, |effect, bounds, own| {
+        Quadratic::new(gram.as_ref(), cross.col_as_slice(effect), penalties[effect], None)
+            .confine(bounds, own)
+    })?;
+    Ok(coefficients)
+}
+
+/// The moments square the condition number, so they serve only the concepts that meet a bound.
+pub(super) fn least_squares(design: &Design<'_>) -> Result<Mat<f64>> {
+    let mut coefficients = least_squares::pseudoinverse(design.inputs(), design.targets(), 1e-13)?;
+    let is_outside = |(effect, bounds): (usize, &[Bounds]), all: &Mat<f64>| {
+        bounds.iter().zip(all.col_as_slice(effect)).any(|(bounds, &own)| !bounds.contains(own))
+    };
+    let each = design.bounds.chunks(coefficients.nrows()).enumerate();
+    let outside: Vec<_> = each.filter(|&own| is_outside(own, &coefficients)).collect();
+    if !outside.is_empty() {
+        let bounded = ridge(design.all(), &design.bounds, 0.0)?.coefficients;
+        outside.iter().for_each(|&(at, _)| coefficients.col_mut(at).copy_from(bounded.col(at)));
+    }
+    Ok(coefficients)
+}
+
+pub(super) fn each_effect(
+    coefficients: &mut Mat<f64>,
+    bounds: &[Bounds],
+    work: impl Fn(usize, &[Bounds], &mut [f64]) -> fcm_data::Result<()> + Sync,
+) -> Result<()> {
+    Ok(columns(coefficients, bounds).try_for_each(|(at, (own, bounds))| work(at, bounds, own))?)
+}
+
+fn columns<'a>(
+    coefficients: &'a mut Mat<f64>,
+    bounds: &'a [Bounds],
+) -> impl ParallelIterator<Item = (usize, (&'a mut [f64], &'a [Bounds]))> {
+    let bounds = bounds.par_chunks(coefficients.nrows());
+    let columns = coefficients.col_iter_mut().filter_map(|own| own.try_as_col_major_mut());
+    columns
+        .map(|own| own.as_slice_mut())
+        .collect::<Vec<_>>()
+        .into_par_iter()
+        .zip(bounds)
+        .enumerate()
+}

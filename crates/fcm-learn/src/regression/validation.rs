@@ -1,0 +1,188 @@
+//! Chooses penalties by the error on blocks of rows that a fit did not see.
+
+use std::ops::Range;
+
+use faer::Mat;
+use fcm_data::least_squares::product;
+use rayon::prelude::*;
+
+use super::design::{Design, Moments};
+use super::solvers;
+use crate::{Fit, Progress, Remark, Result, Watch};
+
+const FOLDS: usize = 5;
+/// All concepts share one penalty, so further folds add little once this many values are predicted.
+const ENOUGH_VALUES: usize = 200_000;
+/// Up to this many inputs every ridge penalty is tried, since the error can have two dips.
+const FEW_INPUTS: usize = 200;
+
+pub(super) struct Validator<'a> {
+    pub(super) design: &'a Design<'a>,
+    folds: Option<Vec<Fold>>,
+    watch: Watch<'a>,
+    trials: f64,
+    is_cancelled: bool,
+    curve: Vec<[f64; 2]>,
+    lacks_rows: bool,
+}
+
+/// Rows to predict, and the moments of all the others.
+pub(super) struct Fold {
+    rows: Range<usize>,
+    pub(super) training: Moments,
+}
+
+impl<'a> Validator<'a> {
+    pub(super) fn new(design: &'a Design<'a>, watch: Watch<'a>) -> Self {
+        let curve = Vec::new();
+        Self {
+            design,
+            folds: None,
+            watch,
+            trials: 0.0,
+            is_cancelled: false,
+            curve,
+            lacks_rows: false,
+        }
+    }
+
+    /// The folds, which are none if there are too few rows.
+    pub(super) fn take_folds(&mut self) -> Vec<Fold> {
+        self.folds.take().unwrap_or_else(|| folds(self.design))
+    }
+
+    pub(super) fn ridge_penalty(&mut self) -> Result<f64> {
+        let (design, folds) = (self.design, self.take_folds());
+        let patience = if design.problem.inputs() <= FEW_INPUTS { usize::MAX } else { 2 };
+        let penalties = (0..=20).map(|step| 10_f64.powf(2.0 - f64::from(step) / 2.0)).chain([0.0]);
+        let best = self.descend(&folds, penalties, patience, |_, fold, penalty| {
+            Ok(fold.errors(
+                design,
+                &solvers::ridge(&fold.training, &design.bounds, penalty)?.coefficients,
+            ))
+        })?;
+        self.folds = Some(folds);
+        Ok(best)
+    }
+
+    /// The penalty, and coefficients near its solution.
+    pub(super) fn elastic_penalty(&mut self, l1_share: f64) -> Result<(f64, Mat<f64>)> {
+        let (design, folds) = (self.design, self.take_folds());
+        let mut each = vec![design.zeros(); folds.len().max(1)];
+        let penalties =
+            (0..=24).map(|step| 10_f64.powf(-f64::from(step) / 4.0) / l1_share.max(0.01));
+        let best = self.descend(&folds, penalties, 2, |at, fold, penalty| {
+            // Far finer than the penalty is enough to compare penalties.
+            let settings = [penalty, l1_share, 0.003 * penalty * l1_share.max(0.01)];
+            solvers::elastic_net(&fold.training, &design.bounds, settings, &mut each[at]);
+            Ok(fold.errors(design, &each[at]))
+        })?;
+        Ok((best, each.swap_remove(0)))
+    }
+
+    /// Reports one more trial. Returns whether to go on.
+    pub(super) fn goes_on(&mut self) -> bool {
+        self.trials += 1.0;
+        let loss = self.curve.iter().map(|point| point[1]).min_by(f64::total_cmp);
+        let progress = Progress { done: (self.trials / 40.0).min(1.0), loss };
+        self.is_cancelled = self.is_cancelled || (self.watch)(progress).is_break();
+        !self.is_cancelled
+    }
+
+    pub(super) fn describe(self, mut fit: Fit, penalty: f64) -> Fit {
+        fit.remarks.extend(self.lacks_rows.then_some(Remark::NotValidated));
+        Fit {
+            penalty: Some(penalty),
+            validation: self.curve,
+            is_cancelled: self.is_cancelled,
+            ..fit
+        }
+    }
+
+    /// Tries falling penalties until `patience` in a row are clearly worse than the best.
+    fn descend(
+        &mut self,
+        folds: &[Fold],
+        penalties: impl Iterator<Item = f64>,
+        patience: usize,
+        mut errors: impl FnMut(usize, &Fold, f64) -> Result<Vec<f64>>,
+    ) -> Result<f64> {
+        self.lacks_rows = folds.is_empty();
+        let (mut best, mut least, mut worse) = (1.0, f64::INFINITY, 0);
+        for penalty in penalties.filter(|_| !folds.is_empty()) {
+            let each = folds.iter().enumerate().map(|(at, fold)| errors(at, fold, penalty));
+            let error = mean(&each.collect::<Result<Vec<_>>>()?.concat());
+            self.curve.push([penalty, error]);
+            if error < least {
+                (best, least) = (penalty, error);
+            }
+            worse = if error > least * 1.0001 { worse + 1 } else { 0 };
+            if !self.goes_on() || worse >= patience {
+                break;
+            }
+        }
+        Ok(best)
+    }
+}
+
+impl Fold {
+    /// Each row's mean squared error, in standardised units.
+    pub(super) fn errors(&self, design: &Design<'_>, coefficients: &Mat<f64>) -> Vec<f64> {
+        let (first, rows) = (self.rows.start, self.rows.len());
+        let (inputs, targets) =
+            (design.inputs().subrows(first, rows), design.targets().subrows(first, rows));
+        let columns = || (0..targets.ncols()).map(|effect| coefficients.col_as_slice(effect));
+        let used = columns().flatten().filter(|&&own| own != 0.0).count();
+        let predicted = if 20 * used < inputs.ncols() * targets.ncols() {
+            let mut predicted = Mat::zeros(rows, targets.ncols());
+            let each: Vec<_> = predicted.col_iter_mut().zip(columns()).collect();
+            each.into_par_iter().for_each(|(mut sums, own)| {
+                for (input, &factor) in own.iter().enumerate().filter(|own| *own.1 != 0.0) {
+                    faer::zip!(&mut sums, inputs.col(input))
+                        .for_each(|faer::unzip!(sum, x)| *sum += factor * x);
+                }
+            });
+            predicted
+        } else {
+            product(inputs, coefficients.as_ref())
+        };
+        let (mut errors, share) = (vec![0.0; rows], (targets.ncols() as f64).recip());
+        for (predicted, targets) in predicted.col_iter().zip(targets.col_iter()) {
+            let pairs = predicted.iter().zip(targets.iter());
+            errors
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(sum, (a, b))| *sum += (a - b) * (a - b) * share);
+        }
+        errors
+    }
+}
+
+pub(super) fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// Blocks of rows, the last first. Neighbouring rows are alike, so a block is made of whole runs
+/// wherever one ends near its edge.
+fn folds(design: &Design<'_>) -> Vec<Fold> {
+    let (runs, rows) = (&design.runs, design.runs.len());
+    let count = if rows < 4 { 0 } else { FOLDS.min(rows) };
+    let edge = |fold: usize| {
+        let even = fold * rows / count;
+        let near = even.saturating_sub(rows / count / 3)..=(even + rows / count / 3).min(rows);
+        let ends = near.filter(|&row| row == 0 || row == rows || runs[row - 1] != runs[row]);
+        ends.min_by_key(|row| row.abs_diff(even)).unwrap_or(even)
+    };
+    let mut folds: Vec<Fold> = Vec::new();
+    for fold in (0..count).rev() {
+        let (first, end) = (edge(fold), edge(fold + 1));
+        if (rows - end) * design.problem.size() >= ENOUGH_VALUES {
+            break;
+        }
+        let [inputs, targets] =
+            [design.inputs(), design.targets()].map(|own| own.subrows(first, end - first));
+        let training = design.all().without(&Moments::of(inputs, targets));
+        folds.push(Fold { rows: first..end, training });
+    }
+    folds
+}

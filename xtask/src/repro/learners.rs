@@ -1,0 +1,142 @@
+use anyhow::Result;
+use cpu_time::ProcessTime;
+use fcm_core::{Map, Matrix};
+use fcm_learn::gradient::{Descent, Gradient, Nonsynaptic, Optimiser};
+use fcm_learn::hebbian::{Active, Differential, Goals, Nonlinear};
+use fcm_learn::optimise::{BeeColony, CmaEs, DifferentialEvolution, Genetic, ParticleSwarm};
+use fcm_learn::regression::{BayesianRidge, BoundedLeastSquares, ElasticNet, Pseudoinverse, Ridge};
+use fcm_learn::search::{Front, Search};
+use fcm_learn::synthetic::{Sampling, random_map, sample};
+use fcm_learn::{Bounds, Drawn, Horizon, Learner, Prior, Problem, Scale, Series, Setup, predict};
+
+use super::claim::{Claim, Measured};
+use super::{Experiment, Output, Report};
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "learners",
+    about: "Every learner, with its defaults and without scaling, on one random map each of 5, 20 and 100 concepts\n\
+        (classic rule, sigmoid, about three edges into a concept). It learns from 40, 80 and 200 runs of three\n\
+        steps, with noise of 0.01 on every value. The weight error is the mean absolute one. The held-out error\n\
+        is the one-step RMSE on as many fresh runs. The methods marked * adjust a sketch that has the true edges\n\
+        at ±0.5, so they know more than the rest. Times vary from run to run and are not checked.",
+    is_quick: false,
+    run,
+};
+
+const CASES: [(usize, usize); 3] = [(5, 40), (20, 80), (100, 200)];
+const BASELINE: &str = "no edges; same as the last step";
+
+/// The weight errors, and then the held-out errors.
+const RECORDED: &[(&str, [f64; 6])] = &[];
+
+struct Case {
+    truth: Map,
+    training: Series,
+    test: Series,
+}
+
+fn run(_: &Output) -> Result<Report> {
+    let setup = Setup { scale: Scale::None, ..Setup::default() };
+    let mut rows: Vec<(String, Vec<[f64; 3]>)> = Vec::new();
+    for (size, runs) in CASES {
+        let truth = random_map(size, 3.0 / (size - 1) as f64, 1)?;
+        let draw =
+            |seed| sample(&truth, &setup.settings, Sampling { runs, steps: 3, noise: 0.01, seed });
+        let case = Case { training: draw(1)?, test: draw(2)?, truth };
+        let mut results = Vec::new();
+        let sketch = Map::unnamed(case.truth.crisp_lags()?[0].map(|own| 0.5_f64.copysign(own))?)?;
+        let sketched = Setup {
+            prior: Some(Prior { drawn: Drawn::Free, ..Prior::new(sketch) }),
+            ..setup.clone()
+        };
+        for learner in from_data() {
+            results.push((format!("`{}`", learner.name()), case.score(learner.as_ref(), &setup)?));
+        }
+        for learner in from_a_sketch(&case.training) {
+            results.push((
+                format!("`{}` *", learner.name()),
+                case.score(learner.as_ref(), &sketched)?,
+            ));
+        }
+        let trivial = predict(&case.truth, &setup.settings, &case.test, Horizon::OneStep, &[])?
+            .overall_errors();
+        results.push(("the true map".into(), [0.0, trivial[0], 0.0]));
+        results.push((
+            BASELINE.into(),
+            [case.weight_error(&Matrix::sparse(size, [])?)?, trivial[1], 0.0],
+        ));
+        rows.resize_with(results.len(), Default::default);
+        for (row, (name, figures)) in rows.iter_mut().zip(results) {
+            row.0 = name;
+            row.1.push(figures);
+        }
+    }
+
+    let mut table =
+        "| Learner | Weight error | Held-out error | CPU seconds |\n|---|---|---|---|\n".to_owned();
+    let mut claims = Vec::new();
+    for (name, figures) in rows {
+        let column = |at: usize| figures.iter().map(move |own| own[at]);
+        let shown = |at, decimals| {
+            column(at).map(|own| format!("{own:.decimals$}")).collect::<Vec<_>>().join(" / ")
+        };
+        table += &format!("| {name} | {} | {} | {} |\n", shown(0, 4), shown(1, 4), shown(2, 2));
+        let recorded = RECORDED.iter().find(|own| own.0 == name).map_or(&[][..], |own| &own.1);
+        let values: Vec<_> = column(0).chain(column(1)).collect();
+        // A search on another processor takes another path.
+        claims.push(Claim::new(name, "", Measured::roughly(&values, recorded, 4, 0.3), None));
+    }
+    Ok(Report { claims, table })
+}
+
+fn from_data() -> [Box<dyn Learner>; 16] {
+    let adam = Descent { optimiser: Optimiser::Adam { rate: 0.05 }, ..Descent::default() };
+    [
+        Box::new(Ridge::default()),
+        Box::new(ElasticNet::LASSO),
+        Box::new(ElasticNet::default()),
+        Box::new(BayesianRidge),
+        Box::new(Pseudoinverse),
+        Box::new(BoundedLeastSquares::default()),
+        Box::new(Gradient::default()),
+        Box::new(Gradient { descent: adam, ..Gradient::default() }),
+        Box::new(Search::new(Genetic::default())),
+        Box::new(Search::new(DifferentialEvolution::default())),
+        Box::new(Search::new(ParticleSwarm::default())),
+        Box::new(Search::new(CmaEs)),
+        Box::new(Search::new(BeeColony::default())),
+        Box::new(Search::soga()),
+        Box::new(Front::default()),
+        Box::new(Differential::default()),
+    ]
+}
+
+/// The Hebbian goal is to keep the first concept near where the first run ends.
+fn from_a_sketch(training: &Series) -> [Box<dyn Learner>; 3] {
+    let end = training.runs()[0].values[3 * training.width()];
+    let ranges = Bounds::new(end - 0.05, end + 0.05).map(|own| (0, own)).into_iter().collect();
+    let goals = Goals { ranges, ..Goals::default() };
+    [
+        Box::new(Nonsynaptic::default()),
+        Box::new(Nonlinear { goals: goals.clone(), ..Nonlinear::default() }),
+        Box::new(Active { goals, ..Active::default() }),
+    ]
+}
+
+impl Case {
+    fn score(&self, learner: &dyn Learner, setup: &Setup) -> Result<[f64; 3]> {
+        let began = ProcessTime::try_now()?;
+        let fit = learner.fit(&Problem::new(&self.training, setup)?)?;
+        let seconds = began.try_elapsed()?.as_secs_f64();
+        let error = predict(&fit.map, &fit.settings, &self.test, Horizon::OneStep, &[])?
+            .overall_errors()[0];
+        Ok([self.weight_error(fit.map.crisp_lags()?[0])?, error, seconds])
+    }
+
+    fn weight_error(&self, found: &Matrix) -> Result<f64> {
+        let (truth, size) = (self.truth.crisp_lags()?[0], found.size());
+        let misses = (0..size * size)
+            .map(|at| (found.get(at / size, at % size) - truth.get(at / size, at % size)).abs());
+        Ok(misses.sum::<f64>() / (size * size) as f64)
+    }
+}
