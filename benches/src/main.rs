@@ -1,6 +1,7 @@
 //! Benchmarks beside Python peers. Each prints a Markdown table.
 
 mod check;
+mod classify;
 mod engine;
 mod learn;
 mod measure;
@@ -30,6 +31,8 @@ enum Benchmark {
     Check,
     Learn,
     Searches,
+    Classify,
+    LargeFits,
 }
 
 fn main() -> Result<()> {
@@ -45,6 +48,8 @@ fn main() -> Result<()> {
             Benchmark::Check => check::run()?,
             Benchmark::Learn => learn::regressions(&peers)?,
             Benchmark::Searches => learn::searches()?,
+            Benchmark::Classify => classify::beside_ltcn(&peers)?,
+            Benchmark::LargeFits => classify::large_files(&peers)?,
         }
     }
     Ok(())

@@ -12,6 +12,7 @@ pub fn run(names: &[String]) -> Result<()> {
         let system_python = if cfg!(windows) { "python" } else { "python3" };
         succeed(Command::new(system_python).args(["-m", "venv"]).arg(&venv))?;
     }
+    crate::fetch::run("occupancy")?;
     let requirements = "benches/peers/requirements.txt";
     succeed(Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r", requirements]))?;
     succeed(Command::new(env!("CARGO")).args([

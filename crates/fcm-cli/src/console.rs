@@ -60,6 +60,20 @@ impl Console {
         progress
     }
 
+    /// Shows a spinner during work that reports no progress.
+    pub fn while_busy<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut progress = self.progress(None);
+        if progress.due.take().is_some() {
+            let style =
+                ProgressStyle::with_template("{spinner} {elapsed}").expect("the template is valid");
+            progress
+                .bar
+                .insert(ProgressBar::no_length().with_style(style))
+                .enable_steady_tick(PATIENCE / 2);
+        }
+        work()
+    }
+
     pub fn progress(&self, total: Option<u64>) -> Progress {
         let is_shown = !self.is_quiet && io::stderr().is_terminal();
         Progress { bar: None, due: is_shown.then(|| Instant::now() + PATIENCE), total, done: 0 }

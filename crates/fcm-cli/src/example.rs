@@ -14,7 +14,7 @@ struct Example {
     command: &'static str,
 }
 
-const EXAMPLES: [Example; 6] = [
+const EXAMPLES: [Example; 7] = [
     Example {
         file: "lake.csv",
         content: include_str!("../examples/lake.csv"),
@@ -50,6 +50,12 @@ const EXAMPLES: [Example; 6] = [
         content: include_str!("../examples/ponds-sketch.csv"),
         about: "An expert's sketch of the ponds, as an edge list",
         command: "fcm learn ponds.csv --run Pond --prior ponds-sketch.csv -o ponds.json",
+    },
+    Example {
+        file: "blooms.csv",
+        content: include_str!("../examples/blooms.csv"),
+        about: "Made-up water samples, to predict algal blooms from",
+        command: "fcm evaluate blooms.csv --target Bloom",
     },
 ];
 

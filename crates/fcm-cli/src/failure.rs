@@ -48,7 +48,7 @@ impl From<fcm_io::Error> for Failure {
                  or take the rows as equal steps with --ignore COLUMN"
             }
             Problem::UnclearRuns(_) => {
-                "; name the column of runs with --run COLUMN, or leave a column out with --ignore COLUMN"
+                "; name the column of runs with --run COLUMN, or else --ignore or --keep the column"
             }
             Problem::UnclearColumn(_) => {
                 "; correct the column, or leave it out with --ignore COLUMN"
@@ -56,6 +56,12 @@ impl From<fcm_io::Error> for Failure {
             _ => "",
         };
         Self::Input(format!("{error}{advice}"))
+    }
+}
+
+impl From<fcm_data::Error> for Failure {
+    fn from(error: fcm_data::Error) -> Self {
+        Self::Input(error.to_string())
     }
 }
 

@@ -8,6 +8,7 @@ mod example;
 mod failure;
 mod interrupt;
 mod learn;
+mod models;
 mod plot;
 mod settings;
 mod simulate;
@@ -47,6 +48,10 @@ fn run(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Convert(args) => convert::run(&args, console),
         Command::Learn(args) => learn::run(&args, console),
         Command::Solve(args) => solve::run(&args, console),
+        Command::Fit(args) => models::fit::run(&args, console),
+        Command::Predict(args) => models::predict::run(&args, console),
+        Command::Evaluate(args) => models::evaluate::run(&args, console),
+        Command::Explain(args) => models::explain::run(&args, console),
         Command::Completions { shell } => {
             // clap_complete panics if its writer fails, so it never gets the real one.
             let mut script = Vec::new();

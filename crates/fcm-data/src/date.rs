@@ -21,7 +21,8 @@ const FILLERS: [&str; 14] =
     ["mon", "tue", "wed", "thu", "fri", "sat", "sun", "st", "nd", "rd", "th", "of", "m", "t"];
 
 /// Which of a date's three numbers is which. A year of four digits shows its own place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum DateOrder {
     /// 31/12/26.
     DayFirst,
@@ -36,7 +37,7 @@ pub enum DateOrder {
 struct Parts {
     numbers: Vec<(i32, usize)>,
     month: Option<i32>,
-    /// `q` or `w`, and how many numbers came before it.
+    /// `q`, `w` or `d` for a day of the year, and how many numbers came before it.
     unit: Option<(char, usize)>,
 }
 
@@ -80,6 +81,10 @@ fn day(text: &str, order: DateOrder) -> Option<Date> {
                 let (year, week) = (i16::try_from(year).ok()?, i8::try_from(part).ok()?);
                 return Some(ISOWeekDate::new(year, week, Weekday::Monday).ok()?.date());
             }
+            if unit == 'd' {
+                let first = Date::new(year.try_into().ok()?, 1, 1).ok()?;
+                return first.with().day_of_year(part.try_into().ok()?).build().ok();
+            }
             (year, 3 * part - 2, 1)
         }
         (_, _, Some(_)) => return None,
@@ -110,7 +115,7 @@ fn parts(text: &str) -> Option<Parts> {
                 parts.numbers.push((token.parse().ok()?, token.len()))
             }
             (_, Some(month)) if parts.month.is_none() => parts.month = Some(month as i32 + 1),
-            _ if token == "q" || token == "w" => {
+            _ if ["q", "w", "d"].contains(&token) => {
                 parts.unit = Some((token.chars().next()?, parts.numbers.len()))
             }
             _ if FILLERS.iter().any(is_filler) || token.chars().all(|c| "-/., '".contains(c)) => {}
@@ -160,7 +165,7 @@ mod tests {
                 &["Tuesday, Mar 5th, 2024", "05-MAR-2024", "2024-03-05T00:00Z"],
             ),
             ("2024-04-01 00:00:00", &["2024-04", "04/2024", "Apr-24", "2024M04", "202404"]),
-            ("2024-04-01 00:00:00", &["2024Q2", "Q2 2024", "2024-W14"]),
+            ("2024-04-01 00:00:00", &["2024Q2", "Q2 2024", "2024-W14", "2024 D92"]),
             ("2024-03-05 13:07:09", &["2024-03-05 1:07:09 PM", "2024-03-05T14:37:09.25+01:30"]),
             ("2000-01-01 00:30:00", &["0:30", "12:30 am"]),
         ];

@@ -17,6 +17,25 @@ pub enum Error {
 
     #[error("the numbers are too large or too far apart to compute with; rescale them")]
     Numerical,
+
+    #[error("{place}: {found:?} {problem}")]
+    Cell { place: crate::Place, found: String, problem: String },
+
+    #[error("there is no column {0:?}")]
+    NoColumn(String),
+
+    #[error("every row has the class {0:?}, so there is nothing to tell apart")]
+    OneClass(String),
+
+    #[error("there would be {found} {what}, and the limit is {limit}")]
+    TooLarge { what: &'static str, found: usize, limit: usize },
+
+    #[error("the model's parts do not fit each other; its file is damaged")]
+    Damaged,
+
+    /// A model cannot do what is asked, with these settings or this data.
+    #[error("{0}")]
+    Unsupported(String),
 }
 
 pub(crate) fn check_len(what: &'static str, expected: usize, found: usize) -> Result<()> {

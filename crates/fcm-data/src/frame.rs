@@ -8,6 +8,8 @@ use crate::error::check_len;
 pub struct Frame {
     columns: Vec<Column>,
     lines: Vec<usize>,
+    /// How many columns its file has, read or not.
+    file_width: usize,
 }
 
 /// One column of a [`Frame`].
@@ -39,12 +41,12 @@ pub struct Labels {
 }
 
 impl Frame {
-    /// A frame whose rows come from these lines of a file.
-    pub fn with_lines(columns: Vec<Column>, lines: Vec<usize>) -> Result<Self> {
+    /// A frame whose rows come from these lines of a file with `file_width` columns.
+    pub fn from_file(columns: Vec<Column>, lines: Vec<usize>, file_width: usize) -> Result<Self> {
         let check =
             |column: &Column| check_len("values in each column", lines.len(), column.values.len());
         columns.iter().try_for_each(check)?;
-        Ok(Self { columns, lines })
+        Ok(Self { columns, lines, file_width })
     }
 
     /// A frame of named columns.
@@ -56,12 +58,22 @@ impl Frame {
         };
         let columns: Vec<_> = columns.into_iter().enumerate().map(column).collect();
         let rows = columns.first().map_or(0, |first| first.values.len());
-        Self::with_lines(columns, (1..=rows).collect())
+        let width = columns.len();
+        Self::from_file(columns, (1..=rows).collect(), width)
     }
 
     /// The columns, from the left.
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    /// The heading at each place in the file. That of a column which was not read is empty.
+    pub fn headings(&self) -> Vec<String> {
+        let mut headings = vec![String::new(); self.file_width];
+        for column in self.columns.iter().filter(|own| own.position < self.file_width) {
+            headings[column.position].clone_from(&column.name);
+        }
+        headings
     }
 
     /// The number of rows.

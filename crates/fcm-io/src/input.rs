@@ -21,6 +21,7 @@ pub(crate) enum Content {
     Json(String),
     Xml(String),
     Html(String),
+    Arff(String),
     Delimited(Box<dyn Read>),
 }
 
@@ -78,6 +79,11 @@ impl Input {
         match head.chars().next() {
             // A table's first name may begin with any character.
             _ if has_extension(&["csv", "tsv"]) => Ok(Content::Delimited(reader)),
+            _ if has_extension(&["arff"])
+                || head.lines().any(|line| line.starts_with("@relation")) =>
+            {
+                Ok(Content::Arff(text(reader, limits::FILE_BYTES)?))
+            }
             Some('{' | '[') => Ok(Content::Json(text(reader, limits::FILE_BYTES)?)),
             Some('<') => {
                 let markup = text(reader, limits::MARKUP_BYTES)?;

@@ -23,7 +23,7 @@ pub enum Error {
     #[error("{concept:?} reaches {value}, far outside the activation's range of {low} to {high}")]
     OutsideRange { concept: String, value: f64, low: f64, high: f64 },
 
-    #[error("the prior's concept {concept:?} matches no one column of the series: {cause}")]
+    #[error("the expert's concept {concept:?} matches no one column of the data: {cause}")]
     PriorConcept { concept: String, cause: Box<fcm_core::Error> },
 
     #[error("the activation {0} is not smooth and invertible; choose sigmoid or tanh")]

@@ -2,26 +2,34 @@
 
 mod certificates;
 mod claim;
+mod classifiers;
 mod dream4;
 mod ensemble;
 mod lambda_page;
 mod learners;
+mod regressors;
+mod svm_fcm;
 mod theorems;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use claim::Claim;
 use cpu_time::ProcessTime;
+use fcm_data::Samples;
+use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 6] = [
+const EXPERIMENTS: [Experiment; 9] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
     certificates::EXPERIMENT,
     dream4::EXPERIMENT,
     learners::EXPERIMENT,
+    classifiers::EXPERIMENT,
+    regressors::EXPERIMENT,
+    svm_fcm::EXPERIMENT,
 ];
 
 const INTRODUCTION: &str = "\
@@ -90,4 +98,11 @@ impl Output {
     fn write(&self, name: &str, text: &str) -> Result<()> {
         Ok(fcm_io::replace_file(&self.0.join(name), text.as_bytes())?)
     }
+}
+
+/// The numeric columns of a table.
+fn numbers(path: &Path) -> Result<Samples> {
+    let frame = FrameReader::open(Input::open(path)?, None)?.read()?.frame;
+    let columns: Vec<_> = frame.columns().iter().filter_map(|own| own.values.numbers()).collect();
+    Ok(Samples::from_fn(frame.rows(), columns.len(), |row, at| columns[at][row]))
 }

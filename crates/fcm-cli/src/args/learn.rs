@@ -67,9 +67,9 @@ pub struct Learn {
 #[derive(Args)]
 #[command(next_help_heading = "Reading the series")]
 pub struct SeriesReading {
-    /// The column that names each row's run
+    /// The column that names each row's run; may be repeated
     #[arg(long, value_name = "COLUMN")]
-    run: Option<String>,
+    run: Vec<String>,
 
     /// The column that orders the rows, or "none" [default: dates, a counter, or a heading like "time"]
     #[arg(long, value_name = "COLUMN")]
@@ -79,7 +79,11 @@ pub struct SeriesReading {
     #[arg(long, value_name = "COLUMN")]
     ignore: Vec<String>,
 
-    /// End a run at a missing value or time, and begin another after it
+    /// A column that is a variable, though it looks like a time or a run's number; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+
+    /// End a run at a missing value, time or row, and begin another after it
     #[arg(long)]
     pub split_at_gaps: bool,
 
@@ -130,7 +134,7 @@ pub struct Knowledge {
     pub weights: WeightReading,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "For some methods")]
 pub struct MethodFlags {
     /// The penalty of ridge, lasso, elastic-net or an --objective [default: chosen by validation]
@@ -274,13 +278,20 @@ impl SeriesReading {
             Some(name) => TimeColumn::Named(name.clone()),
             None => TimeColumn::Recognised,
         };
-        let (sheet, run, ignore) = (self.sheet.clone(), self.run.clone(), self.ignore.clone());
-        SeriesOptions { sheet, run, time, ignore, splits_at_gaps: self.split_at_gaps }
+        let [runs, ignore, keep] = [&self.run, &self.ignore, &self.keep].map(Vec::clone);
+        SeriesOptions {
+            sheet: self.sheet.clone(),
+            runs,
+            time,
+            ignore,
+            keep,
+            splits_at_gaps: self.split_at_gaps,
+        }
     }
 }
 
 /// A parser for a library's enum, which knows nothing of clap.
-fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
+pub(super) fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(&'static str, T); N],
 ) -> impl TypedValueParser<Value = T> {
     let find =

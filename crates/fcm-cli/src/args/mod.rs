@@ -1,6 +1,7 @@
 //! The command line, as plain data.
 
 mod learn;
+mod models;
 mod ranges;
 mod reading;
 mod reasoning;
@@ -12,6 +13,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_core::Map;
 use fcm_data::{Decimal, parse_number};
 pub use learn::{Learn, Method, MethodFlags, ObjectiveName};
+pub use models::{Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
 pub use ranges::{Ranged, resolve_ranges};
 pub use reading::{Reading, source_name};
 pub use reasoning::{Reasoning, flags_between};
@@ -25,7 +27,7 @@ To begin:
   fcm example lake
   fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
 
-/// Run, check and learn fuzzy cognitive maps.
+/// Run, check and learn fuzzy cognitive maps, and predict with them.
 #[derive(Parser)]
 #[command(name = "fcm", version, after_help = FIRST_STEPS, max_term_width = 100)]
 pub struct Cli {
@@ -56,6 +58,14 @@ pub enum Command {
     Learn(Box<Learn>),
     /// Which clamps, or start values, reach a goal?
     Solve(Box<Solve>),
+    /// Train a classifier or regressor
+    Fit(Box<Fit>),
+    /// Apply a saved model to a table
+    Predict(Predict),
+    /// Score a model on rows that it has not seen, beside baselines
+    Evaluate(Box<Evaluate>),
+    /// Show what a saved model relies on, or why it decided on each row
+    Explain(Explain),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for

@@ -55,7 +55,22 @@ pub(super) fn build(
     console: &Console,
 ) -> Result<Box<dyn Learner>, Failure> {
     let flags = &mut args.flags.clone();
-    let learner: Box<dyn Learner> = match args.method {
+    let learner = learner(args.method, flags, columns)?;
+    for flag in given(flags) {
+        console.note(format!("--{flag} has no effect with --method {}", learner.name()));
+    }
+    Ok(match args.knowledge.filter {
+        Some(confidence) => Box::new(Filtered { learner, confidence }),
+        None => learner,
+    })
+}
+
+pub fn learner(
+    method: Method,
+    flags: &mut MethodFlags,
+    columns: &Map,
+) -> Result<Box<dyn Learner>, Failure> {
+    Ok(match method {
         Method::Ridge => {
             Box::new(Ridge { penalty: flags.penalty.take(), prunes: !take(&mut flags.no_prune) })
         }
@@ -77,7 +92,7 @@ pub(super) fn build(
             Box::new(Nonsynaptic { descent: descent(Optimiser::Lbfgs, flags), settling })
         }
         Method::Rcga | Method::Soga | Method::De | Method::Pso | Method::CmaEs | Method::Abc => {
-            Box::new(search(args.method, flags, columns)?)
+            Box::new(search(method, flags, columns)?)
         }
         Method::Nsga2 => {
             let population = population(flags, Front::default().population);
@@ -105,13 +120,6 @@ pub(super) fn build(
                 ..usual
             })
         }
-    };
-    for flag in given(flags) {
-        console.note(format!("--{flag} has no effect with --method {}", learner.name()));
-    }
-    Ok(match args.knowledge.filter {
-        Some(confidence) => Box::new(Filtered { learner, confidence }),
-        None => learner,
     })
 }
 

@@ -2,7 +2,7 @@
 
 mod chart;
 mod machine;
-mod method;
+pub mod method;
 mod setup;
 mod table;
 
@@ -142,7 +142,7 @@ fn read(args: &Learn, console: &Console) -> Result<Series, Failure> {
         return Ok(loaded.series);
     }
     console.note(format!("too short to learn from, and left out: {}", counted(short, "run")));
-    Ok(loaded.series.heads(&kept).map_err(fcm_learn::Error::from)?)
+    Ok(loaded.series.heads(&kept)?)
 }
 
 fn save(learned: &Learned, path: &Path, format: Format, console: &Console) -> Result<(), Failure> {

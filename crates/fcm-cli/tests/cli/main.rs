@@ -4,6 +4,7 @@ mod check;
 mod convert;
 mod learn;
 mod manual;
+mod models;
 mod public_maps;
 mod simulate;
 mod solve;

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use super::Activation;
 use super::smooth::{bell_range, check_shape};
-use crate::error::check_positive;
-use crate::{Error, Named, Parameters, Result};
+
+use crate::{Error, Named, Parameters, Result, simd};
 
 /// `lower + (1 - lower) * sigmoid(x)^(1 / skew)`, the activation of long-term cognitive networks.
 ///
@@ -15,23 +15,48 @@ pub struct GeneralisedSigmoid {
     pub lambda: f64,
     /// The sigmoid's offset.
     pub offset: f64,
-    /// Above 0. At 1 the curve is symmetric; above, it leaves its lower end slowly.
+    /// From 0.02 to 25. At 1 the curve is symmetric; above, it leaves its lower end slowly.
     pub skew: f64,
     /// The least value, from -1 to 0. All concepts share it.
     pub lower: f64,
 }
 
 impl GeneralisedSigmoid {
-    /// The derivatives at `raw`: by the raw input, and by the skew.
-    pub fn slopes(&self, raw: f64) -> [f64; 2] {
-        let x = self.lambda * (raw - self.offset);
-        let (depth, height) = (softplus(-x), self.height(x));
-        let by_raw = height * self.lambda / self.skew * (-softplus(x)).exp();
-        if height == 0.0 { [0.0; 2] } else { [by_raw, height * depth / (self.skew * self.skew)] }
+    /// This function with another `[ln lambda, offset, ln skew]`, the form in which it is learned.
+    #[must_use]
+    pub fn with_logarithms(self, [lambda, offset, skew]: [f64; 3]) -> Self {
+        Self { lambda: lambda.exp(), offset, skew: skew.exp(), ..self }
     }
 
-    fn height(&self, x: f64) -> f64 {
-        (1.0 - self.lower) * (-softplus(-x) / self.skew).exp()
+    /// Turns a loss's derivatives by the values at `raws` into those by the raw inputs. Returns its
+    /// derivatives by the three [logarithmic parameters](Self::with_logarithms).
+    pub fn pull_back(&self, raws: &[f64], pulls: &mut [f64]) -> [f64; 3] {
+        let (mut sums, mut buffer) = ([0.0; 3], [0.0; 64]);
+        for (raws, pulls) in raws.chunks(buffer.len()).zip(pulls.chunks_mut(buffer.len())) {
+            let sigmoids = &mut buffer[..raws.len()];
+            sigmoids.copy_from_slice(raws);
+            simd::sigmoid(sigmoids, self.lambda, self.offset);
+            for ((raw, pull), sigmoid) in
+                raws.iter().zip(pulls).zip(sigmoids).filter(|own| *own.0.1 != 0.0)
+            {
+                let power = sigmoid.ln() / self.skew;
+                let by_power = *pull * (1.0 - self.lower) * power.exp();
+                *pull = by_power * self.lambda / self.skew * (1.0 - *sigmoid);
+                sums = [
+                    sums[0] + *pull * (raw - self.offset),
+                    sums[1] - *pull,
+                    sums[2] - by_power * power,
+                ];
+            }
+        }
+        sums
+    }
+
+    /// Written with decaying exponentials, which keep their precision in both tails.
+    fn slope(&self, raw: f64) -> f64 {
+        let x = self.lambda * (raw - self.offset);
+        (1.0 - self.lower) * self.lambda / self.skew
+            * (-softplus(-x) / self.skew - softplus(x)).exp()
     }
 }
 
@@ -50,14 +75,18 @@ impl Activation for GeneralisedSigmoid {
     }
 
     fn apply(&self, values: &mut [f64]) {
-        for value in values {
-            *value = (self.lower + self.height(self.lambda * (*value - self.offset))).min(1.0);
-        }
+        simd::sigmoid(values, self.lambda, self.offset);
+        let power = self.skew.recip();
+        values
+            .iter_mut()
+            .for_each(|own| *own = (self.lower + (1.0 - self.lower) * own.powf(power)).min(1.0));
     }
 
     fn check(&self) -> Result<()> {
         check_shape(self.lambda, self.offset)?;
-        check_positive("skew", self.skew)?;
+        if !(0.02..=25.0).contains(&self.skew) {
+            return Err(Error::invalid("skew", self.skew, "from 0.02 to 25"));
+        }
         match (-1.0..=0.0).contains(&self.lower) {
             true => Ok(()),
             false => Err(Error::invalid("lower", self.lower, "from -1 to 0")),
@@ -72,7 +101,7 @@ impl Activation for GeneralisedSigmoid {
     }
 
     fn derivative(&self, values: &mut [f64]) -> Option<()> {
-        values.iter_mut().for_each(|value| *value = self.slopes(*value)[0]);
+        values.iter_mut().for_each(|value| *value = self.slope(*value));
         Some(())
     }
 
@@ -86,7 +115,7 @@ impl Activation for GeneralisedSigmoid {
 
     fn slope_range(&self, low: f64, high: f64) -> Option<(f64, f64)> {
         let peak = self.offset - self.skew.ln() / self.lambda;
-        Some(bell_range(|raw| self.slopes(raw)[0], peak, low, high))
+        Some(bell_range(|raw| self.slope(raw), peak, low, high))
     }
 }
 

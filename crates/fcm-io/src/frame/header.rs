@@ -19,9 +19,24 @@ pub(super) struct Header {
     /// Whether each column had no value in the sample.
     pub(super) is_blank: Vec<bool>,
     pub(super) first_row: usize,
+    /// If not, the names are the columns' numbers.
+    pub(super) is_present: bool,
 }
 
 impl Header {
+    /// The header of a file that declares its columns, and has their names in its first row.
+    pub(super) fn declared(names: &Row, kinds: &[ColumnKind]) -> Result<Self> {
+        let own: Vec<_> = (0..kinds.len()).map(|at| names.text(at).to_owned()).collect();
+        check_unique(&own, names)?;
+        Ok(Self {
+            names: own,
+            kinds: kinds.to_vec(),
+            is_blank: vec![false; kinds.len()],
+            first_row: 1,
+            is_present: true,
+        })
+    }
+
     pub(super) fn find(table: &Table, notes: &mut Vec<String>) -> Result<Self> {
         let rows = &table.rows()[..table.rows().len().min(SAMPLE_ROWS)];
         if rows.is_empty() {
@@ -40,7 +55,9 @@ impl Header {
                     (0..end(&rows[header])).map(|at| rows[header].text(at).to_owned()).collect();
                 // NumPy writes its header as a comment.
                 names[0] = names[0].strip_prefix("# ").unwrap_or(&names[0]).to_owned();
-                if usual_end == names.len() + 1 && has_row_names(&rows[header], body) {
+                if names[0] == "#" && usual_end + 1 == names.len() {
+                    names.remove(0);
+                } else if usual_end == names.len() + 1 && has_row_names(&rows[header], body) {
                     notes.push(
                         "the header is one name short, so the first column holds row names".into(),
                     );
@@ -64,7 +81,7 @@ impl Header {
             if numbers >= texts { ColumnKind::Numbers } else { ColumnKind::Labels }
         };
         let (kinds, is_blank) = counts.iter().map(|own| (kind(own), *own == [0, 0])).unzip();
-        Ok(Self { names, kinds, is_blank, first_row })
+        Ok(Self { names, kinds, is_blank, first_row, is_present: header.is_some() })
     }
 
     /// An empty column for each that is read.
@@ -87,6 +104,12 @@ fn locate(rows: &[Row]) -> (Option<usize>, usize) {
     let width = lower.iter().map(Row::width).max().unwrap_or(0);
     let is_numeric = |&column: &usize| matches!(count(lower, column), [numbers, texts] if numbers >= texts.max(1));
     let numeric: Vec<_> = (0..width).filter(is_numeric).collect();
+    let is_dated = |&column: &usize| {
+        lower
+            .iter()
+            .all(|row| !looks_like_number(row.text(column)) && looks_like_date(row.text(column)))
+    };
+    let dated: Vec<_> = (0..width).filter(is_dated).collect();
     let usual = lower.iter().map(|row| row.filled().count()).max().unwrap_or(0);
     // A title such as "Exported,2024" has a number, but is narrower than the table.
     let is_data = |at: usize| {
@@ -95,9 +118,13 @@ fn locate(rows: &[Row]) -> (Option<usize>, usize) {
         let words = cells().filter(|text| !looks_like_number(text) && !is_missing(text)).count();
         let is_titled =
             rows.get(at + 1..).into_iter().flatten().take(3).any(|row| is_all_words(row, &numeric));
-        numbers > words
-            && !(is_titled && filled(at) < usual.max(3))
-            && !is_all_words(&rows[at], &numeric)
+        let is_undated = |&column: &usize| {
+            !is_missing(rows[at].text(column))
+                && !rows[at].text(column).contains(|c: char| c.is_ascii_digit())
+        };
+        let is_title = is_titled && filled(at) < usual.max(3);
+        let is_header = dated.iter().any(is_undated) || is_all_words(&rows[at], &numeric);
+        numbers > words && !is_title && !is_header
     };
     let top = rows.len().min(TITLE_ROWS);
     let Some(first) = (0..top).find(|&at| is_data(at)) else {
@@ -129,16 +156,19 @@ fn locate(rows: &[Row]) -> (Option<usize>, usize) {
             |&at: &usize| filled(at) <= 2 && !rows[at].filled().any(|cell| looks_like_date(cell.1));
         return (None, (0..first).take_while(is_title).count());
     };
-    match candidates.pop() {
-        Some(above) if above + 1 == last && is_units(&rows[last], &rows[above]) => {
-            (Some(above), last + 1)
-        }
-        // Dashes stand for "no unit", and Markdown draws a line with them.
-        _ if rows[last + 1].filled().all(|(_, text)| text.chars().all(|c| "-:".contains(c))) => {
-            (Some(last), last + 2)
-        }
-        _ => (Some(last), last + 1),
+    let mut header = last;
+    let fits = |row: &Row| row.filled().all(|(column, _)| column < width);
+    while candidates.pop().is_some_and(|above| {
+        above + 1 == header && fits(&rows[above]) && is_units(&rows[header], &rows[above])
+    }) {
+        header -= 1;
     }
+    // Dashes stand for "no unit", and pandas puts the name of its index on a row of its own.
+    let is_filler = |row: &&Row| {
+        let is_dashes = row.filled().all(|(_, text)| text.chars().all(|c| "-:".contains(c)));
+        is_dashes || (header < last && row.filled().count() == 1 && !looks_like_date(row.text(0)))
+    };
+    (Some(header), last + 1 + rows[last + 1..first].iter().take_while(is_filler).count())
 }
 
 fn is_all_words(row: &Row, numeric: &[usize]) -> bool {

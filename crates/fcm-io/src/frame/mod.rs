@@ -12,6 +12,8 @@ use crate::{Error, Input, Result, Rows, TableReader, limits};
 
 /// How other programs write a missing value. The last three are ordinary labels in a column of text.
 const MISSING: [&str; 9] = ["na", "n/a", "nan", "#n/a", "null", "?", "none", "-", "."];
+const SUMMARIES: [&str; 9] =
+    ["grand total", "mean", "average", "median", "sd", "std", "min", "max", "count"];
 /// The most rows of remarks below a table.
 const FOOTER_ROWS: usize = 10;
 
@@ -75,7 +77,11 @@ impl FrameReader {
         let is_table = |own: &Sheet| own.table.rows().iter().filter(has_numbers).nth(1).is_some();
         let reader = TableReader::open_where(input, sheet, is_table)?;
         let (place, mut notes) = (reader.place().to_owned(), Vec::new());
-        let header = Header::find(reader.head(), &mut notes).within(&place)?;
+        let header = match &reader.sheet().declared[..] {
+            [] => Header::find(reader.head(), &mut notes),
+            kinds => Header::declared(&reader.head().rows()[0], kinds),
+        };
+        let header = header.within(&place)?;
         if sheet.is_none() && reader.has_other_sheets() {
             notes.push("only this sheet was read".to_owned());
         }
@@ -95,15 +101,34 @@ impl FrameReader {
         &self.header.names
     }
 
-    /// The column with this heading or, failing that, this number from 1. Letter case and spaces count
-    /// only where two headings differ in nothing else.
+    /// The file and sheet, as messages name them.
+    pub fn place(&self) -> &str {
+        &self.place
+    }
+
+    /// Whether the file names its columns.
+    pub fn has_header(&self) -> bool {
+        self.header.is_present
+    }
+
+    /// Gives a column another name. Like indexing, it panics if there is no such column.
+    pub fn rename(&mut self, column: usize, name: &str) {
+        self.header.names[column] = name.to_owned();
+    }
+
+    /// The column with this heading or, failing that, this number from 1.
     pub fn find(&self, name: &str) -> Result<usize> {
+        let numbered = name.trim().parse::<usize>().ok().and_then(|own| own.checked_sub(1));
+        self.find_named(name)
+            .or_else(|error| numbered.filter(|&at| at < self.names().len()).ok_or(error))
+    }
+
+    /// The column with this heading. Letter case and spaces count only where two headings differ in
+    /// nothing else.
+    pub fn find_named(&self, name: &str) -> Result<usize> {
         let names = self.names();
-        let exact = names.iter().position(|own| own == name.trim());
         let loose = || names.iter().position(|own| name_key(own) == name_key(name));
-        let numbered =
-            || name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < names.len());
-        exact.or_else(loose).or_else(numbered).ok_or_else(|| {
+        names.iter().position(|own| own == name.trim()).or_else(loose).ok_or_else(|| {
             let advice = match nearest_name(name, names.iter().map(String::as_str)) {
                 Some(nearest) => format!("did you mean {}?", quoted(nearest)),
                 None => format!("the columns are {}", quoted_list(names)),
@@ -115,7 +140,7 @@ impl FrameReader {
 
     /// Changes how a column is read. Like indexing, it panics if there is no such column.
     pub fn set_kind(&mut self, column: usize, kind: ColumnKind) {
-        self.header.kinds[column] = kind;
+        (self.header.kinds[column], self.header.is_blank[column]) = (kind, false);
     }
 
     /// Reads every row.
@@ -141,7 +166,8 @@ impl FrameReader {
             let first = row.filled().next().map_or("", |cell| cell.1);
             format!("row {}, {}, is a footer, so it was skipped", row.line(), quoted(first))
         }));
-        let frame = Frame::with_lines(builder.columns, builder.lines).within(&place)?;
+        let frame =
+            Frame::from_file(builder.columns, builder.lines, header.names.len()).within(&place)?;
         Ok(LoadedFrame { frame, place, notes })
     }
 }
@@ -191,7 +217,7 @@ impl Builder<'_> {
             }
             Values::Numbers(_) => false,
         };
-        if is_total(first) || is_among(first, &["mean", "average", "grand total"]) {
+        if is_total(first) || is_among(first, &SUMMARIES) {
             return !self.columns.iter().any(is_known);
         }
         let is_numeric =

@@ -1,18 +1,19 @@
 //! Reads time series, with one file for each run or a column that names the runs.
 
 mod clock;
+mod runs;
+mod time_columns;
 
 use std::collections::HashMap;
 
-use clock::{Clock, first_word};
+use clock::Clock;
 use fcm_core::name_key;
 use fcm_data::{Column, Frame, Place, Series, SeriesRun, Values, looks_like_number};
+use time_columns::Kind;
 
 use crate::error::{Within, quoted};
 use crate::{ColumnKind, Error, FrameReader, Input, LoadedFrame, Problem, Result};
 
-const RUN_HEADINGS: [&str; 9] =
-    ["run", "series", "sequence", "replicate", "experiment", "trial", "scenario", "subject", "id"];
 /// How `fcm simulate --trajectory --format csv` begins.
 const TRAJECTORY_HEADINGS: [&str; 4] = ["name", "outcome", "step", "period"];
 
@@ -21,13 +22,15 @@ const TRAJECTORY_HEADINGS: [&str; 4] = ["name", "outcome", "step", "period"];
 pub struct SeriesOptions {
     /// The sheet of a workbook.
     pub sheet: Option<String>,
-    /// The column that names each row's run. By default, one with a heading such as `run`.
-    pub run: Option<String>,
+    /// The columns that together name each row's run. By default, those with headings such as `run`.
+    pub runs: Vec<String>,
     /// Which column orders the rows.
     pub time: TimeColumn,
     /// Columns to leave out.
     pub ignore: Vec<String>,
-    /// Whether a missing value or time ends a run. By default it is refused.
+    /// Columns that are variables, whatever they look like.
+    pub keep: Vec<String>,
+    /// Whether a missing value or time ends a run, and so does a blank row if there is no time.
     pub splits_at_gaps: bool,
 }
 
@@ -56,7 +59,15 @@ pub struct LoadedSeries {
 struct Reading<'a> {
     frame: &'a Frame,
     options: &'a SeriesOptions,
+    named: Named,
     notes: &'a mut Vec<String>,
+}
+
+/// The positions of the columns that the options name.
+struct Named {
+    runs: Vec<usize>,
+    time: Option<usize>,
+    kept: Vec<usize>,
 }
 
 /// Reads one or more files. Their columns are matched by name.
@@ -66,10 +77,9 @@ pub fn read_series(
 ) -> Result<LoadedSeries> {
     let (mut first, mut runs, mut notes) = (None::<(String, Vec<String>)>, Vec::new(), Vec::new());
     for input in inputs {
-        let (LoadedFrame { frame, place, notes: mut own }, [run, time]) =
-            read_frame(input?, options)?;
-        let mut reading = Reading { frame: &frame, options, notes: &mut own };
-        let (variables, stretches) = reading.arrange(run, time).within(&place)?;
+        let (LoadedFrame { frame, place, notes: mut own }, named) = read_frame(input?, options)?;
+        let mut reading = Reading { frame: &frame, options, named, notes: &mut own };
+        let (variables, stretches) = reading.arrange().within(&place)?;
         let names: Vec<_> = variables.iter().map(|own| own.name.clone()).collect();
         let (source, wanted) = first.get_or_insert_with(|| (place.clone(), names));
         let variables = aligned(&variables, wanted, source).within(&place)?;
@@ -87,29 +97,27 @@ pub fn read_series(
     Ok(LoadedSeries { series: Series::new(first.unwrap_or_default().1, runs)?, notes })
 }
 
-/// The frame, with the positions of the run column and the time column if those were asked for.
-fn read_frame(input: Input, options: &SeriesOptions) -> Result<(LoadedFrame, [Option<usize>; 2])> {
+fn read_frame(input: Input, options: &SeriesOptions) -> Result<(LoadedFrame, Named)> {
     let mut reader = FrameReader::open(input, options.sheet.as_deref())?;
-    let run = options.run.as_deref().map(|name| reader.find(name)).transpose()?;
+    let find =
+        |names: &[String]| names.iter().map(|name| reader.find(name)).collect::<Result<Vec<_>>>();
     let time =
         if let TimeColumn::Named(name) = &options.time { Some(reader.find(name)?) } else { None };
+    let named = Named { runs: find(&options.runs)?, time, kept: find(&options.keep)? };
     if reader.names().get(..4).is_some_and(|first| first == TRAJECTORY_HEADINGS) {
         [0, 1, 3].into_iter().for_each(|column| reader.set_kind(column, ColumnKind::Skipped));
     }
     for name in &options.ignore {
         reader.set_kind(reader.find(name)?, ColumnKind::Skipped);
     }
-    run.into_iter().for_each(|column| reader.set_kind(column, ColumnKind::Labels));
-    Ok((reader.read()?, [run, time]))
+    named.runs.iter().for_each(|&column| reader.set_kind(column, ColumnKind::Labels));
+    named.kept.iter().for_each(|&column| reader.set_kind(column, ColumnKind::Numbers));
+    Ok((reader.read()?, named))
 }
 
 impl<'a> Reading<'a> {
     /// The variables, and the rows of each run in order.
-    fn arrange(
-        &mut self,
-        run: Option<usize>,
-        time: Option<usize>,
-    ) -> Result<(Vec<&'a Column>, Vec<Vec<usize>>)> {
+    fn arrange(&mut self) -> Result<(Vec<&'a Column>, Vec<Vec<usize>>)> {
         let frame = self.frame;
         let is_filled =
             |column: &&Column| (0..frame.rows()).any(|row| !column.values.is_missing(row));
@@ -119,24 +127,23 @@ impl<'a> Reading<'a> {
             named.map(|own| format!("column {} is empty, so it was skipped", quoted(&own.name))),
         );
 
-        let is_run = |own: &&Column| run.map_or_else(|| names_runs(own), |run| own.position == run);
-        let run_column = columns.iter().position(is_run).map(|at| columns.remove(at));
-        let mut runs = match run_column {
-            Some(column) => self.grouped(column, run.is_none())?,
-            None => vec![(0..frame.rows()).collect()],
+        let is_run = |own: &mut &Column| match &self.named.runs[..] {
+            [] => !self.named.kept.contains(&own.position) && runs::names_runs(own),
+            given => given.contains(&own.position),
         };
-        let clock = Clock::take(&mut columns, frame, time, &self.options.time, self.notes)?;
-        if let Some(clock) = &clock {
-            runs = clock.order(runs, self.options.splits_at_gaps, self.notes)?;
-        } else if runs.len() == 1 {
-            let lines = frame.lines().windows(2).find(|pair| pair[1] > pair[0] + 1);
-            self.notes.extend(lines.map(|pair| {
-                format!("blank rows such as {} were skipped; if they part runs, add a column that names those", pair[0] + 1)
-            }));
+        let naming: Vec<_> = columns.extract_if(.., is_run).collect();
+        let guessed = naming.iter().filter(|_| self.named.runs.is_empty());
+        self.notes
+            .extend(guessed.map(|own| format!("column {} names the runs", quoted(&own.name))));
+        let runs = runs::grouped(frame, &naming)?;
+        let runs = match self.take_clock(&mut columns)? {
+            Some(clock) => clock.order(runs, self.options.splits_at_gaps, self.notes)?,
+            None => self.in_file_order(runs),
+        };
+        let mut variables = Vec::new();
+        for column in columns {
+            variables.extend(self.is_variable(column, &runs)?.then_some(column));
         }
-        let (variables, texts): (Vec<_>, Vec<_>) =
-            columns.into_iter().partition(|own| own.values.numbers().is_some());
-        texts.iter().try_for_each(|column| self.skip_text(column, runs.len()))?;
         if variables.is_empty() {
             return Err(Error::malformed("no column holds the numbers of a variable"));
         }
@@ -150,26 +157,83 @@ impl<'a> Reading<'a> {
         Ok((variables, runs))
     }
 
-    fn grouped(&mut self, column: &Column, is_guessed: bool) -> Result<Vec<Vec<usize>>> {
-        let (mut runs, mut indices) = (Vec::<Vec<usize>>::new(), HashMap::new());
-        for row in 0..self.frame.rows() {
-            if column.values.is_missing(row) {
-                return Err(Error::malformed("this row names no run; fill it in")
-                    .within(place(self.frame, row, column)));
-            }
-            let index = *indices.entry(name_key(&column.values.text(row))).or_insert(runs.len());
-            runs.resize_with(runs.len().max(index + 1), Vec::new);
-            runs[index].push(row);
+    /// Takes every date and index out of `columns`.
+    fn take_clock(&mut self, columns: &mut Vec<&'a Column>) -> Result<Option<Clock<'a>>> {
+        let (mut found, time) = (Vec::new(), &self.options.time);
+        columns.retain(|&own| {
+            let kind = time_columns::kind(own).filter(|kind| match time {
+                _ if self.named.kept.contains(&own.position) => false,
+                TimeColumn::Recognised => true,
+                TimeColumn::Named(_) => *kind != Kind::Counter,
+                TimeColumn::Absent => *kind == Kind::Dates,
+            });
+            let kind = kind.or((self.named.time == Some(own.position)).then_some(Kind::Time(0)));
+            found.extend(kind.map(|kind| (kind, own)));
+            kind.is_none()
+        });
+        let name = |own: &Column| {
+            if own.name.is_empty() { (own.position + 1).to_string() } else { quoted(&own.name) }
+        };
+        self.notes.extend(found.iter().map(|own| {
+            format!("column {} is a time or an index, so it is not learned", name(own.1))
+        }));
+        let clock = match (time, found.iter().find(|own| Some(own.1.position) == self.named.time)) {
+            (_, Some(named)) => return Clock::new(self.frame, vec![("", named.1, "")]).map(Some),
+            (TimeColumn::Absent, _) => return Ok(None),
+            _ => Clock::choose(self.frame, found.clone())?,
+        };
+        if let Some(column) =
+            columns.iter().find(|own| clock.is_none() && time_columns::is_unread_time(own))
+        {
+            let message = format!(
+                "{} cannot be read as a time, so the rows' order is unknown",
+                quoted(&column.values.text(0))
+            );
+            return Err(
+                Error::from(Problem::UnclearColumn(message)).within(place(self.frame, 0, column))
+            );
         }
         self.notes.extend(
-            is_guessed
-                .then(|| format!("column {} names {} runs", quoted(&column.name), runs.len())),
+            (clock.is_none() && !found.is_empty())
+                .then(|| "the first row was taken as the oldest".into()),
         );
-        Ok(runs)
+        Ok(clock)
     }
 
-    /// Remarks are skipped. Text that looks like data, or like the names of runs, is refused.
-    fn skip_text(&mut self, column: &Column, runs: usize) -> Result<()> {
+    fn in_file_order(&mut self, runs: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+        let (runs, lines) = (runs::in_blocks(runs), self.frame.lines());
+        let is_parted = |a: usize, b: usize| a + 1 == b && lines[b] > lines[a] + 1;
+        if self.options.splits_at_gaps {
+            return runs
+                .iter()
+                .flat_map(|rows| rows.chunk_by(|&a, &b| !is_parted(a, b)))
+                .map(<[usize]>::to_vec)
+                .collect();
+        }
+        let blank =
+            runs.iter().flat_map(|rows| rows.windows(2)).find(|pair| is_parted(pair[0], pair[1]));
+        self.notes.extend(blank.map(|pair| {
+            format!("blank rows such as {} were skipped, and end no run", lines[pair[0]] + 1)
+        }));
+        runs
+    }
+
+    fn is_variable(&mut self, column: &Column, runs: &[Vec<usize>]) -> Result<bool> {
+        let name = quoted(&column.name);
+        match runs::count_if_names(column).filter(|_| !self.named.kept.contains(&column.position)) {
+            Some(count) if runs.len() == 1 => {
+                Err(Problem::UnclearRuns(format!("column {name} may name {count} runs")).into())
+            }
+            Some(count) if runs.len() == count => {
+                self.notes.push(format!("column {name} names the runs"));
+                Ok(false)
+            }
+            _ => self.skip_text(column).map(|()| column.values.numbers().is_some()),
+        }
+    }
+
+    /// Remarks are skipped. Text that looks like data is refused.
+    fn skip_text(&mut self, column: &Column) -> Result<()> {
         let Values::Labels(labels) = &column.values else { return Ok(()) };
         let (name, levels, codes) = (quoted(&column.name), labels.levels(), labels.codes());
         let is_numeric = |text: &str| {
@@ -188,18 +252,6 @@ impl<'a> Reading<'a> {
             return Err(
                 Error::from(Problem::UnclearColumn(message)).within(place(self.frame, row, column))
             );
-        }
-        let blocks = || codes.chunk_by(|a, b| a == b);
-        if runs == 1
-            && levels.len() > 1
-            && blocks().count() == levels.len()
-            && blocks().all(|own| own.len() > 2)
-        {
-            return Err(Problem::UnclearRuns(format!(
-                "column {name} may name {} runs",
-                levels.len()
-            ))
-            .into());
         }
         self.notes.push(format!("column {name} holds text, so it was skipped"));
         Ok(())
@@ -232,20 +284,6 @@ impl<'a> Reading<'a> {
         let stretches = runs.iter().flat_map(|rows| rows.split(|&row| is_gap[row]));
         Ok(stretches.filter(|rows| !rows.is_empty()).map(<[usize]>::to_vec).collect())
     }
-}
-
-/// Whether the heading says so, and the values come in groups.
-fn names_runs(column: &Column) -> bool {
-    let (heading, rows) =
-        (name_key(&column.name).replace(['_', '-', '.'], " "), column.values.len());
-    let rest = heading.split_once(' ').map_or("", |(_, rest)| rest);
-    let is_label = |numbers: &[f64]| numbers.iter().all(|own| own.fract() == 0.0);
-    let different =
-        || (0..rows).map(|row| column.values.text(row)).collect::<std::collections::HashSet<_>>();
-    RUN_HEADINGS.contains(&first_word(&column.name).as_str())
-        && ["", "id", "no", "number", "name"].contains(&rest.trim())
-        && column.values.numbers().is_none_or(is_label)
-        && 2 * different().len() <= rows
 }
 
 fn aligned<'a>(

@@ -1,5 +1,6 @@
-//! The one reader of tables: CSV, TSV, XLSX and HTML.
+//! The one reader of tables: CSV, TSV, XLSX, ARFF and HTML.
 
+mod arff;
 mod delimited;
 mod dialect;
 mod formula;
@@ -60,6 +61,8 @@ pub(crate) struct Sheet {
     /// A workbook leaves out blank cells at the end of a row. In text they have separators, so a
     /// short row there has been cut.
     pub(crate) omits_blanks: bool,
+    /// Each column's kind, if the file says.
+    pub(crate) declared: Vec<crate::ColumnKind>,
     cells: usize,
     bytes: usize,
 }
@@ -147,6 +150,7 @@ impl TableReader {
             |sheet| Self { place: String::new(), sheet, rest: None, size, has_other_sheets: false };
         let mut rows = match content {
             Content::Delimited(reader) => Delimited::new(reader)?,
+            Content::Arff(text) => return Ok(whole(arff::read(&text)?)),
             Content::Html(text) => return Ok(whole(html::read(&text)?)),
             _ => return Err(Error::malformed("this is not a table in CSV, TSV, XLSX or HTML")),
         };

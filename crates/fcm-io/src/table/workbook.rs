@@ -103,9 +103,15 @@ fn push_value(row: &mut Row, value: &DataRef<'_>) {
         DataRef::DateTime(date) if !(0.0..3e6).contains(&date.as_f64()) => row.push_text("#DATE!"),
         DataRef::DateTime(date) => {
             let (year, month, day, hour, minute, second, _) = date.to_ymd_hms_milli();
-            row.push_text(&format!(
-                "{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"
-            ));
+            let (day, time) = (
+                format!("{year:04}-{month:02}-{day:02}"),
+                format!("{hour:02}:{minute:02}:{second:02}"),
+            );
+            row.push_text(&match date.as_f64() {
+                ..1.0 => time,
+                _ if time == "00:00:00" => day,
+                _ => format!("{day} {time}"),
+            });
         }
         DataRef::Error(error) => row.push_text(&error.to_string()),
         // Left blank, it would pass for 0.

@@ -19,6 +19,14 @@ fn every_ordinary_spelling_gives_the_same_series() {
         "A,B\n0.5,7\n0.25,3\n0.75,9\n0.1,4\n",
         "Survey\nSaved;2024\n\nA;B\r\n0,5;7\r\n0,25;3\r\n\r\n0,75;9\r\n0,1;4\r\nSource: us\r\n",
         "A,B\n(kg),(m)\n0.5,7\n0.25,3\n0.75,9\n0.1,4\n",
+        ",A,B\n3,0.5,7\n2,0.25,3\n1,0.75,9\n0,0.1,4\n",
+        ",When,A,B\n1,2003,0.1,4\n2,2002,0.75,9\n3,2001,0.25,3\n4,2000,0.5,7\n",
+        "at,A,B\n1700000180,0.1,4\n1700000120,0.75,9\n1700000060,0.25,3\n1700000000,0.5,7\n",
+        "Year,Quarter,A,B\n2023,3,0.5,7\n2023,4,0.25,3\n2024,1,0.75,9\n2024,2,0.1,4\n",
+        "Date,Hour,A,B\n2024-01-01,22,0.5,7\n2024-01-01,23,0.25,3\n2024-01-02,0,0.75,9\n2024-01-02,1,0.1,4\n",
+        "# A B\n0.5 7\n0.25 3\n0.75 9\n0.1 4\n",
+        "A,B\ndegC,%\nfloat,float\n0.5,7\n0.25,3\n0.75,9\n0.1,4\n",
+        "% Ours\n@RELATION r\n@attribute 'A' real\n@attribute B NUMERIC\n@data\n0.5, 7\n{0 0.25, 1 3}\n0.75,9 % wet\n0.1,4",
         "A,B\n-,-\n0.5,7\n0.25,3\n0.75,9\n0.1,4\n",
         ",A,B\n0,0.5,7\n1,0.25,3\n2,0.75,9\n3,0.1,4\n",
         "A B\n\"1\" 0.5 7\n\"2\" 0.25 3\n\"3\" 0.75 9\n\"4\" 0.1 4\n",
@@ -46,9 +54,11 @@ fn every_ordinary_spelling_gives_the_same_series() {
 #[test]
 fn runs_come_from_files_a_column_a_restart_or_a_gap() {
     let usual = SeriesOptions::default();
-    let by_site = SeriesOptions { run: Some("site".into()), ..usual.clone() };
+    let by_site = SeriesOptions { runs: vec!["site".into()], ..usual.clone() };
     let split = SeriesOptions { splits_at_gaps: true, ..usual.clone() };
-    let cases: [(&[&str], _); 7] = [
+    let cases: [(&[&str], _); 9] = [
+        (&["Replicate,A,B\n1,5,1\n1,2,7\n2,8,3\n2,4,6\n"], &usual),
+        (&["A,B\n5,1\n2,7\n,\n8,3\n4,6\n"], &split),
         (&["A,B\n5,1\n2,7\n", "b, A\n3,8\n6,4\n"], &usual),
         (&["Run,A,B\n1,5,1\n1,2,7\n2,8,3\n2,4,6\n"], &usual),
         (&["Site,t,A,B\nx,0,5,1\ny,0,8,3\nX,1,2,7\ny,1,4,6\n"], &by_site),
@@ -65,6 +75,12 @@ fn runs_come_from_files_a_column_a_restart_or_a_gap() {
     for (files, options) in cases {
         assert_eq!(runs(files, options), [[5., 1., 2., 7.], [8., 3., 4., 6.]], "{files:?}");
     }
+}
+
+#[test]
+fn a_name_that_comes_back_begins_another_run() {
+    let text = "replicate,A,B\n1,5,1\n1,2,7\n2,8,3\n2,4,6\n1,9,9\n1,3,2\n";
+    assert_eq!(runs(&[text], &SeriesOptions::default()).len(), 3);
 }
 
 #[test]
@@ -86,7 +102,10 @@ fn a_variable_is_not_taken_for_the_time() {
 
 #[test]
 fn faults_are_named_with_their_place() {
-    let cases: [(&[&str], &[&str]); 13] = [
+    let cases: [(&[&str], &[&str]); 16] = [
+        (&["Pond,A\n1,5\n1,1\n1,4\n2,2\n2,7\n2,3\n"], &["\"Pond\" may name 2 runs"]),
+        (&["@relation r\n@attribute A real\n@data\n1\n2,3\n"], &["row 5", "2 values for 1"]),
+        (&["@relation r\n@attribute 'A real\n@data\n1\n"], &["row 2", "quote"]),
         (&["A,B\n1,2\n5,high\n3,4\n"], &["row 3, column 2", "\"high\""]),
         (&["A,B\n1,2\n5,\n3,4\n"], &["row 3, column 2", "\"B\" has no value"]),
         (&["A,B\n1,2\n5,6\n3"], &["row 4", "cut off"]),
@@ -100,7 +119,7 @@ fn faults_are_named_with_their_place() {
         (&["date,A\n2024-01-01,5\n2024-01-02,1\n2024-01-02,4\n"], &["row 4", "also in row 3"]),
         (&["date,A\n2024-01-01,5\n2024-02-30,1\n2024-03-01,4\n"], &["row 3", "not a date"]),
         (&["date,A\n01/02/2024,5\n02/01/2024,1\n"], &["day-first or month-first"]),
-        (&["Site,A\nx,5\nx,1\nx,4\ny,2\ny,7\ny,3\n"], &["\"Site\" may name 2 runs"]),
+        (&["Lake,A\nx,5\nx,1\nx,4\ny,2\ny,7\ny,3\n"], &["\"Lake\" may name 2 runs"]),
         (&["A,B\n1,2\n5,6\n", "A,C\n1,2\n5,6\n"], &["1.csv", "no variable \"B\", which 0.csv has"]),
         (&["A\n1\n5\n", "A,C\n1,2\n5,6\n"], &["1.csv", "\"C\" is not in 0.csv"]),
     ];

@@ -39,14 +39,20 @@ pub enum Optimiser {
 }
 
 /// A function with its exact gradient.
-pub(super) trait Loss {
+pub trait Loss {
+    /// Returns the value at `point`, and fills in the gradient there.
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64;
 }
 
-pub(super) struct Descended {
-    pub(super) point: Vec<f64>,
-    pub(super) losses: Vec<f64>,
-    pub(super) is_cancelled: bool,
+/// Where a descent ended.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Descended {
+    /// The best point.
+    pub point: Vec<f64>,
+    /// The least loss after each step.
+    pub losses: Vec<f64>,
+    /// Whether the watcher stopped it.
+    pub is_cancelled: bool,
 }
 
 /// A loss as argmin asks for it: the value and the gradient apart, though one pass gives both.
@@ -64,6 +70,8 @@ struct Evaluated<'a> {
     value: f64,
     gradient: Vec<f64>,
     probes: usize,
+    /// The least value so far, and where. argmin drops its own record when a line search fails.
+    best: (f64, Vec<f64>),
 }
 
 impl Default for Descent {
@@ -73,17 +81,27 @@ impl Default for Descent {
 }
 
 impl Descent {
-    pub(super) fn minimise(
+    /// Minimises a loss that is never below 0, from `start` and within one bound for each parameter.
+    pub fn minimise(
         &self,
         loss: &mut dyn Loss,
         start: &[f64],
         bounds: &[Bounds],
         watch: Watch<'_>,
     ) -> Result<Descended> {
+        if bounds.len() != start.len() {
+            return Err(Error::Unsupported("there must be bounds for every parameter"));
+        }
         let mut gradient = vec![0.0; start.len()];
         let scale = loss.evaluate(start, &mut gradient).max(1e-100).recip();
-        let last =
-            RefCell::new(Evaluated { loss, asked: Vec::new(), value: 0.0, gradient, probes: 0 });
+        let last = RefCell::new(Evaluated {
+            loss,
+            asked: Vec::new(),
+            value: 0.0,
+            gradient,
+            probes: 0,
+            best: (f64::INFINITY, Vec::new()),
+        });
         match self.optimiser {
             Optimiser::Adam { rate } => {
                 check(
@@ -127,13 +145,17 @@ impl Descent {
         let (mut goes_on, mut is_cancelled) = (true, false);
         while goes_on && !is_cancelled && losses.len() < self.iterations {
             function.last.borrow_mut().probes = 0;
-            goes_on = driver.step()?;
-            let loss = driver.state().get_best_cost() / function.scale;
+            goes_on = match driver.step() {
+                Err(_) if function.last.borrow().probes > 2 * MOST_PROBES => false,
+                stepped => stepped?,
+            };
+            let loss = function.last.borrow().best.0 / function.scale;
             losses.push(loss);
             let done = losses.len() as f64 / self.iterations as f64;
             is_cancelled = watch(Progress { done, loss: Some(loss) }).is_break();
         }
-        let point = function.unfolded(driver.state().get_best_param().unwrap_or(&start));
+        let (least, best) = &function.last.borrow().best;
+        let point = function.unfolded(if least.is_finite() { best } else { &start });
         Ok(Descended { point, losses, is_cancelled })
     }
 }
@@ -163,6 +185,9 @@ impl Function<'_> {
                     self.scale * self.folded.map_or(1.0, |bounds| fold(asked[at], bounds[at]).1);
             }
             last.asked = asked.to_vec();
+            if last.value < last.best.0 {
+                last.best = (last.value, asked.to_vec());
+            }
         }
         Ok(read(last))
     }

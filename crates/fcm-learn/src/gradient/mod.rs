@@ -6,7 +6,7 @@ mod nonsynaptic;
 mod synaptic;
 
 pub use adam::Adam;
-pub use descent::{Descent, Optimiser};
+pub use descent::{Descended, Descent, Loss, Optimiser};
 pub use nonsynaptic::Nonsynaptic;
 pub use synaptic::{Gradient, Penalties};
 

@@ -101,13 +101,13 @@ impl Loss for ShapeLoss<'_> {
             self.pulls.resize(rollout.states.len(), 0.0);
             let loss = term(rollout, &mut self.pulls);
             rollout.backward(&mut self.pulls, |raws, pulls, rows| {
-                for (at, (raw, pull)) in raws.iter().zip(pulls).enumerate() {
-                    let (shape, sums) = (&shapes[at / rows], &mut gradient[3 * (at / rows)..]);
-                    let [by_raw, by_skew] = shape.slopes(*raw);
-                    sums[0] += *pull * by_raw * (raw - shape.offset);
-                    sums[1] -= *pull * by_raw;
-                    sums[2] += *pull * by_skew * shape.skew;
-                    *pull *= by_raw;
+                let columns = raws.chunks(rows).zip(pulls.chunks_mut(rows));
+                for (((raws, pulls), shape), sums) in
+                    columns.zip(&shapes).zip(gradient.chunks_mut(3))
+                {
+                    sums.iter_mut()
+                        .zip(shape.pull_back(raws, pulls))
+                        .for_each(|(sum, own)| *sum += own);
                 }
             });
             loss
@@ -133,12 +133,7 @@ fn restlessness(states: &[f64], pulls: &mut [f64], factor: f64) -> f64 {
 }
 
 fn shapes(shared: GeneralisedSigmoid, point: &[f64]) -> impl Iterator<Item = GeneralisedSigmoid> {
-    point.chunks(3).map(move |own| GeneralisedSigmoid {
-        lambda: own[0].exp(),
-        offset: own[1],
-        skew: own[2].exp(),
-        ..shared
-    })
+    point.chunks(3).map(move |own| shared.with_logarithms([own[0], own[1], own[2]]))
 }
 
 /// The same function as a generalised sigmoid.

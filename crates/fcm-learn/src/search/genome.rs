@@ -107,7 +107,9 @@ impl<'a> Parts<'a> {
     }
 
     pub(super) fn evaluations(&self, genome: &Genome<'_>) -> usize {
-        self.budget.evaluations.unwrap_or((100 * genome.ends.len()).max(15_000))
+        // A concept without a free weight has only its level to find.
+        let least = if genome.free.is_empty() { 1000 } else { 15_000 };
+        self.budget.evaluations.unwrap_or((100 * genome.ends.len()).max(least))
     }
 
     pub(super) fn is_worth_threads(&self) -> bool {

@@ -1,0 +1,103 @@
+//! `fcm explain`.
+
+mod rows;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use fcm_data::pipeline::Pipeline;
+use fcm_io::{Format, MapFile};
+use fcm_ml::{InnerMap, Model};
+
+use super::{load, relevance, targets_in_words};
+use crate::args::{Explain, OutputFormat, check_one_pipe};
+use crate::console::{Console, printable};
+use crate::failure::{Failure, csv_to_io};
+use crate::plot::PlotFile;
+use crate::text::{self, Column, counted, fixed};
+
+const MOST_EDGES: usize = 10;
+
+pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
+    let inputs: Vec<&Path> =
+        [&args.model].into_iter().chain(&args.data).map(AsRef::as_ref).collect();
+    check_one_pipe(&inputs)?;
+    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    if let Some(path) = &args.output {
+        if Format::from_path(path) != Some(Format::Json) {
+            return Err(Failure::Usage(format!(
+                "-o {}: end it in .json, which holds the map's scaling",
+                path.display()
+            )));
+        }
+        fcm_io::ensure_not_input(path, inputs.iter().copied())?;
+    }
+    let pipeline = load(&args.model)?;
+    let inner = pipeline.model().inner_map(
+        &pipeline.feature_names(),
+        pipeline.output_names(),
+        pipeline.target_names(),
+    )?;
+    if let Some(path) = &args.output {
+        let none = || {
+            Failure::at(
+                args.model.display(),
+                format!("a model of the kind {} has no map", pipeline.model().name()),
+            )
+        };
+        export(inner.as_ref().ok_or_else(none)?, path, console)?;
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    if let Some(data) = &args.data {
+        rows::explain(&mut out, args, (&pipeline, data), plot, console)?;
+        return Ok(out.flush()?);
+    }
+    if let Some(plot) = plot {
+        plot.save(relevance::chart(&pipeline, &args.model).to_svg())?;
+    }
+    match args.format {
+        OutputFormat::Table => print(&mut out, &args.model, &pipeline, inner.as_ref())?,
+        OutputFormat::Json => writeln!(out, "{}", relevance::json(&pipeline))?,
+        OutputFormat::Csv => relevance::csv(&mut out, &pipeline).map_err(csv_to_io)?,
+    }
+    Ok(out.flush()?)
+}
+
+fn export(inner: &InnerMap, path: &Path, console: &Console) -> Result<(), Failure> {
+    let file = MapFile { settings: inner.settings.spec(), ..MapFile::new(inner.map.clone()) };
+    fcm_io::replace_file(path, &Format::Json.write(&file)?)?;
+    let (flag, steps) =
+        (if inner.clamps_features { "--clamp" } else { "--set" }, counted(inner.steps, "step"));
+    console.note(format!(
+        "to follow the model, give `fcm simulate {}` a row with {flag}; the model takes {steps}",
+        path.display()
+    ));
+    Ok(())
+}
+
+fn print(
+    out: &mut impl Write,
+    path: &Path,
+    pipeline: &Pipeline<Model>,
+    inner: Option<&InnerMap>,
+) -> io::Result<()> {
+    let targets = targets_in_words(pipeline.target_names(), pipeline.classes().map(<[_]>::len));
+    writeln!(out, "{}: {}, which predicts {targets}\n", path.display(), pipeline.model().name())?;
+    relevance::print(out, pipeline)?;
+    let Some(InnerMap { map, .. }) = inner else { return Ok(()) };
+    let mut edges: Vec<_> =
+        map.lags()[0].parts()[0].edges().filter(|edge| edge.0 != edge.1).collect();
+    if edges.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nThe strongest of the inner map's {}:", counted(edges.len(), "edge"))?;
+    edges.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
+    edges.truncate(MOST_EDGES);
+    let name = |concept: usize| printable(&map.labels()[concept]).into_owned();
+    let columns = [
+        Column::text("From", edges.iter().map(|edge| name(edge.0))),
+        Column::text("To", edges.iter().map(|edge| name(edge.1))),
+        Column::numbers("Weight", edges.iter().map(|edge| fixed(edge.2, 3, "+"))),
+    ];
+    text::print(out, &columns)
+}

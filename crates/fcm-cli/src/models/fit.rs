@@ -1,0 +1,57 @@
+//! `fcm fit`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use fcm_data::pipeline::Pipeline;
+use fcm_io::native;
+
+use super::tables::Lesson;
+use super::{KIND, method, relevance, targets_in_words};
+use crate::args::{Fit, OutputFormat, check_one_pipe};
+use crate::console::{Console, printable};
+use crate::failure::{Failure, csv_to_io};
+use crate::plot::PlotFile;
+use crate::text::counted;
+
+pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
+    let training = &args.training;
+    let inputs: Vec<&Path> =
+        [&training.data].into_iter().chain(&training.flags.prior).map(AsRef::as_ref).collect();
+    check_one_pipe(&inputs)?;
+    fcm_io::ensure_not_input(&args.output, inputs.iter().copied())?;
+    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let (method, lesson) = (method::chosen(training, console)?, Lesson::read(training, console)?);
+    let task = lesson.task(console)?;
+    let pipeline = console
+        .while_busy(|| Pipeline::fit(&task, &method))
+        .map_err(|error| Failure::at(lesson.place(), error))?;
+    fcm_io::replace_file(
+        &args.output,
+        &native::save(KIND, &pipeline).map_err(|error| error.within(args.output.display()))?,
+    )?;
+    console.note("to see how well it predicts, give the same flags to: fcm evaluate");
+
+    if let Some(plot) = plot {
+        plot.save(relevance::chart(&pipeline, &args.output).to_svg())?;
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    match args.format {
+        OutputFormat::Table => {
+            let (rows, columns) =
+                (counted(task.rows().len(), "row"), counted(task.columns(), "column"));
+            let targets = targets_in_words(task.target_names(), pipeline.classes().map(<[_]>::len));
+            writeln!(out, "{}: {rows}, {columns} to predict {targets}", printable(lesson.place()))?;
+            writeln!(
+                out,
+                "Model: {}, saved to {}\n",
+                training.model.name(),
+                args.output.display()
+            )?;
+            relevance::print(&mut out, &pipeline)?;
+        }
+        OutputFormat::Json => writeln!(out, "{}", relevance::json(&pipeline))?,
+        OutputFormat::Csv => relevance::csv(&mut out, &pipeline).map_err(csv_to_io)?,
+    }
+    Ok(out.flush()?)
+}

@@ -1,0 +1,154 @@
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::Folder;
+
+fn blooms() -> Folder {
+    let folder = Folder::with(&[]);
+    folder.ok("example blooms");
+    folder.ok("fit blooms.csv --target Bloom -o model.json");
+    folder
+}
+
+fn json(folder: &Folder, arguments: &str) -> Value {
+    serde_json::from_str(&folder.ok(&format!("{arguments} --format json")).stdout).unwrap()
+}
+
+#[test]
+fn columns_are_matched_by_name_or_else_by_place() {
+    let folder = blooms();
+    let predicted = |text: &str| {
+        let output = folder.pipe("predict model.json -", text);
+        assert_eq!(output.code, 0, "{}", output.stderr);
+        output.stdout
+    };
+    let expected =
+        predicted("Shore,Temperature,Phosphorus,Wind,Depth\nfarm,24,45,1.5,9\nforest,12,20,,9\n");
+    let firsts: Vec<_> = expected.lines().map(|line| line.split(',').next().unwrap()).collect();
+    assert_eq!(firsts, ["prediction", "yes", "no"]);
+    let spellings = [
+        "New samples\ndepth;WIND;Note;Phosphorus;Temperature;Shore\n9;1,5;x;45;24;Farm\n9;NA;;20;12;forest\n",
+        "S1,farm,24,45,1.5,9\nS2,forest,12,20,,9\n",
+        "S1,farm,24,45,1.5,9,no\nS2,forest,12,20,,9,no\n",
+    ];
+    spellings.iter().for_each(|text| assert_eq!(predicted(text), expected, "{text}"));
+
+    let unseen = folder.pipe(
+        "predict model.json - --copy id",
+        "id,Shore,Temperature,Phosphorus,Wind,Depth\n=a,cliff,24,45,1,9\n",
+    );
+    assert!(unseen.stderr.contains("\"cliff\" in row 2") && unseen.stdout.contains("\n'=a,yes,"));
+    assert!(
+        folder
+            .pipe("predict model.json -", "Shore,Temperature\nfarm,3\n")
+            .stderr
+            .contains("no column \"Phosphorus\"")
+    );
+}
+
+#[test]
+fn evaluation_stands_beside_baselines_and_agrees_with_predict() {
+    let folder = blooms();
+    let result = json(&folder, "evaluate blooms.csv --target Bloom --plot scores.svg");
+    let accuracy = |at: usize| result["scores"][at]["accuracy"].as_f64().unwrap();
+    assert!(
+        accuracy(0) > accuracy(1)
+            && result["scores"][5]["model"] == "majority"
+            && accuracy(5) < 0.51
+    );
+
+    let tested = json(&folder, "evaluate blooms.csv --target Bloom --test blooms.csv");
+    let rows = json(&folder, "predict model.json blooms.csv --copy Bloom");
+    let right = rows["rows"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|row| row["Bloom"] == row["prediction"])
+        .count();
+    assert_eq!(tested["scores"][0]["accuracy"], right as f64 / 300.0);
+    assert_eq!(
+        tested["confusion"][0][0].as_u64().unwrap() + tested["confusion"][1][1].as_u64().unwrap(),
+        right as u64
+    );
+}
+
+#[test]
+fn every_model_fits_predicts_and_explains() {
+    let folder = blooms();
+    let both = "rltcn svm-fcm correlation-map linear-svm kernel-svm knn tree linear trivial";
+    let classes = format!("{both} szwed class-per-output thresholds frcn lda");
+    for (models, targets) in
+        [(classes, "Bloom"), (format!("{both} ltcn fcm-mp"), "Temperature --target Depth")]
+    {
+        for model in models.split(' ') {
+            folder.ok(&format!(
+                "fit blooms.csv --target {targets} --model {model} --iterations 20 -o m.json"
+            ));
+            assert_eq!(folder.ok("predict m.json blooms.csv").stdout.lines().count(), 301);
+            let row = &json(&folder, "explain m.json blooms.csv --row 3 --plot row.svg")["rows"][0];
+            let sum: f64 = row["contributions"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .chain([&row["base"]])
+                .map(|own| own.as_f64().unwrap())
+                .sum();
+            assert!((sum - row["score"].as_f64().unwrap()).abs() < 1e-9, "{model}");
+            if folder.pipe("explain m.json -o map.json", "").code == 0 {
+                folder.ok("simulate map.json");
+            }
+        }
+    }
+    assert!(folder.path("map.json").exists());
+}
+
+#[test]
+fn faults_are_named() {
+    let folder = blooms();
+    let model = folder.read("model.json");
+    let files = [
+        ("one.csv", "x,y\n1,a\n5,a\n3,a\n".to_owned()),
+        ("dirty.csv", "x,y\n1,a\nlow,b\n3,a\n".to_owned()),
+        ("cut.json", model[..model.len() / 2].to_owned()),
+        ("odd.json", model.replace("\"steps\": 3", "\"steps\": 2")),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path(name), text).unwrap());
+    folder.ok("example traffic");
+    let cases: [(_, &[_]); 9] = [
+        ("fit blooms.csv --target Blom -o m.json", &["did you mean \"Bloom\""]),
+        ("fit one.csv --target y -o m.json", &["every row has the class \"a\""]),
+        ("fit dirty.csv --target y -o m.json", &["row 3, column 1", "--categorical"]),
+        ("fit blooms.csv --target Sample -o m.json", &["too many for classes"]),
+        ("fit blooms.csv --target Depth --model lda -o m.json", &["lda predicts classes"]),
+        ("fit blooms.csv --target Bloom -o blooms.csv", &["also an input"]),
+        ("predict cut.json blooms.csv", &["cut off"]),
+        ("predict odd.json blooms.csv", &["damaged"]),
+        ("predict traffic.json blooms.csv", &["of kind \"map\""]),
+    ];
+    cases.iter().for_each(|(arguments, parts)| folder.fails(1, arguments, parts));
+    assert!(
+        folder
+            .ok("fit blooms.csv --target Wind -o m.json")
+            .stderr
+            .contains("without a target were left out: 8")
+    );
+}
+
+/// The fixtures hold one model of each kind, with what it predicted when it was saved.
+#[test]
+fn stored_models_of_every_version_still_predict_the_same() {
+    let (folder, fixtures) =
+        (Folder::with(&[]), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+    let stored: Vec<Value> =
+        serde_json::from_str(&std::fs::read_to_string(fixtures.join("models-v1.json")).unwrap())
+            .unwrap();
+    for case in &stored {
+        std::fs::write(folder.path("m.json"), case["file"].to_string()).unwrap();
+        let output = folder.pipe("explain m.json - --format json", case["data"].as_str().unwrap());
+        let row = &serde_json::from_str::<Value>(&output.stdout).expect(&output.stderr)["rows"][0];
+        assert_eq!(row["output"], case["output"]);
+        assert!((row["score"].as_f64().unwrap() - case["score"].as_f64().unwrap()).abs() < 1e-9);
+    }
+    assert_eq!(stored.len(), 15);
+}

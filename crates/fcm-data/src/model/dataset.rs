@@ -1,0 +1,184 @@
+use crate::error::check_len;
+use crate::{Error, Result, Samples};
+
+/// Features and targets to learn from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dataset {
+    features: Samples,
+    targets: Targets,
+    feature_names: Vec<String>,
+    target_names: Vec<String>,
+    is_ordered: bool,
+}
+
+/// What is to be predicted.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Targets {
+    /// One of several classes. In a dataset there are at least two, and each has a row.
+    Classes {
+        /// Each row's class.
+        labels: Vec<usize>,
+        /// Each class's name.
+        names: Vec<String>,
+    },
+    /// One or more numbers.
+    Values(Samples),
+}
+
+impl Dataset {
+    /// A dataset whose features are named `x1`, `x2` and so on, and whose targets `y1`, `y2`.
+    pub fn new(features: Samples, targets: Targets) -> Result<Self> {
+        let (rows, columns) = match &targets {
+            Targets::Classes { labels, .. } => (labels.len(), 1),
+            Targets::Values(values) => (values.len(), values.width()),
+        };
+        check_len("rows of targets", features.len(), rows)?;
+        if rows < 2 {
+            return Err(Error::Unsupported("a model needs at least two rows".into()));
+        }
+        if let Targets::Classes { labels, names } = &targets {
+            let counts = counts(labels, names.len());
+            check_len("labels that name a class", rows, counts.iter().sum())?;
+            check_len(
+                "classes with a row",
+                names.len(),
+                counts.iter().filter(|&&own| own > 0).count(),
+            )?;
+            if let [only] = &names[..] {
+                return Err(Error::OneClass(only.clone()));
+            }
+        }
+        // Squares and sums of such values must stay finite.
+        let is_huge = |samples: &Samples| !samples.values().iter().all(|own| own.abs() < 1e150);
+        if is_huge(&features) || matches!(&targets, Targets::Values(values) if is_huge(values)) {
+            return Err(Error::Numerical);
+        }
+        let numbered =
+            |letter: char, count: usize| (1..=count).map(|at| format!("{letter}{at}")).collect();
+        let (feature_names, target_names) =
+            (numbered('x', features.width()), numbered('y', columns));
+        Ok(Self { features, targets, feature_names, target_names, is_ordered: false })
+    }
+
+    /// A dataset whose classes are numbered from 0.
+    pub fn classes(features: Samples, labels: Vec<usize>) -> Result<Self> {
+        let count = labels.iter().max().map_or(0, |&most| most.min(labels.len()) + 1);
+        let names = (0..count).map(|class| class.to_string()).collect();
+        Self::new(features, Targets::Classes { labels, names })
+    }
+
+    /// Names the features and the target columns, by which an expert's map is matched to them.
+    pub fn named(self, feature_names: Vec<String>, target_names: Vec<String>) -> Result<Self> {
+        check_len("names of features", self.feature_names.len(), feature_names.len())?;
+        check_len("names of targets", self.target_names.len(), target_names.len())?;
+        Ok(Self { feature_names, target_names, ..self })
+    }
+
+    /// Says whether neighbouring rows are alike, as in time. If so, a model validates on blocks.
+    #[must_use]
+    pub fn ordered(self, is_ordered: bool) -> Self {
+        Self { is_ordered, ..self }
+    }
+
+    /// The features.
+    pub fn features(&self) -> &Samples {
+        &self.features
+    }
+
+    /// The targets.
+    pub fn targets(&self) -> &Targets {
+        &self.targets
+    }
+
+    /// The features' names.
+    pub fn feature_names(&self) -> &[String] {
+        &self.feature_names
+    }
+
+    /// The target columns' names. Classes have one column.
+    pub fn target_names(&self) -> &[String] {
+        &self.target_names
+    }
+
+    /// The name of each class, or of each target.
+    pub fn output_names(&self) -> &[String] {
+        if let Targets::Classes { names, .. } = &self.targets { names } else { &self.target_names }
+    }
+
+    /// Whether neighbouring rows are alike.
+    pub fn is_ordered(&self) -> bool {
+        self.is_ordered
+    }
+
+    /// The number of rows, which is at least 2.
+    pub fn rows(&self) -> usize {
+        self.features.len()
+    }
+
+    /// Each row's class, unless the targets are numbers.
+    pub fn labels(&self) -> Option<&[usize]> {
+        if let Targets::Classes { labels, .. } = &self.targets { Some(labels) } else { None }
+    }
+
+    /// Each row's class, or an error that names `model` as a classifier.
+    pub fn labels_for(&self, model: &str) -> Result<&[usize]> {
+        let message = || format!("{model} predicts classes, and the target holds numbers");
+        self.labels().ok_or_else(|| Error::Unsupported(message()))
+    }
+
+    /// The targets' values, or an error that names `model` as a regressor.
+    pub fn values_for(&self, model: &str) -> Result<&Samples> {
+        match &self.targets {
+            Targets::Values(values) => Ok(values),
+            _ => Err(Error::Unsupported(format!(
+                "{model} predicts numbers, and the target holds classes"
+            ))),
+        }
+    }
+
+    /// One output as a number: a target's value, or 1 for the row's class and 0 for the others.
+    pub fn output(&self, row: usize, output: usize) -> f64 {
+        match &self.targets {
+            Targets::Classes { labels, .. } => f64::from(labels[row] == output),
+            Targets::Values(values) => values.row(row)[output],
+        }
+    }
+
+    /// Every [`output`](Self::output).
+    pub fn outputs(&self) -> Samples {
+        Samples::from_fn(self.rows(), self.output_names().len(), |row, at| self.output(row, at))
+    }
+
+    /// The same targets with other features, which are numbered.
+    pub fn with_features(&self, features: Samples) -> Result<Self> {
+        let own = Self::new(features, self.targets.clone())?;
+        Ok(Self { target_names: self.target_names.clone(), is_ordered: self.is_ordered, ..own })
+    }
+
+    /// Some rows. Classes without one are left out, so match the others by name.
+    pub fn pick(&self, rows: &[usize]) -> Result<Self> {
+        let own =
+            Self::new(self.features.pick(rows), self.targets.pick(rows))?.ordered(self.is_ordered);
+        own.named(self.feature_names.clone(), self.target_names.clone())
+    }
+}
+
+impl Targets {
+    pub(crate) fn pick(&self, rows: &[usize]) -> Self {
+        let (labels, names) = match self {
+            Self::Classes { labels, names } => (labels, names),
+            Self::Values(values) => return Self::Values(values.pick(rows)),
+        };
+        let labels: Vec<_> = rows.iter().map(|&row| labels[row]).collect();
+        let counts = counts(&labels, names.len());
+        let kept: Vec<_> = (0..names.len()).filter(|&class| counts[class] > 0).collect();
+        let labels = labels.iter().map(|label| kept.partition_point(|own| own < label)).collect();
+        Self::Classes { labels, names: kept.iter().map(|&class| names[class].clone()).collect() }
+    }
+}
+
+fn counts(labels: &[usize], classes: usize) -> Vec<usize> {
+    let mut counts = vec![0; classes];
+    labels.iter().filter(|&&label| label < classes).for_each(|&label| counts[label] += 1);
+    counts
+}

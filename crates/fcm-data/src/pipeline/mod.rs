@@ -1,0 +1,184 @@
+//! From a table's raw columns to predictions: text labels, categories, dates and missing values.
+//!
+//! A [`Task`] settles what each column is. A [`Pipeline`] learns everything else from the rows that it
+//! is given, so nothing leaks from those that test it.
+
+mod encoder;
+mod evaluation;
+mod reading;
+mod roles;
+mod task;
+
+use std::ops::Range;
+
+use encoder::Encoder;
+pub use evaluation::{Evaluation, Tally, cross_validate};
+use reading::key;
+use serde::{Deserialize, Serialize};
+pub use task::{Task, TaskKind, TaskOptions};
+
+use crate::model::{self, Dataset, Estimator, Predictor, Targets};
+use crate::{Error, Frame, Result, Samples, Scaler, spread_indices};
+
+/// The most features, once categories and dates are spelt out.
+pub const MAX_FEATURES: usize = 2000;
+/// The most rows times features.
+pub const MAX_VALUES: usize = 200_000_000;
+/// The rows on which relevance is measured.
+const RELEVANCE_ROWS: usize = 256;
+
+/// A fitted model, with how it reads a table. It keeps no rows, unless the model does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pipeline<M> {
+    columns: Vec<Encoder>,
+    /// The training table's headings by position, for a table that has none. Unread ones are empty.
+    source_columns: Vec<String>,
+    targets: Vec<String>,
+    /// Empty for a regressor.
+    classes: Vec<String>,
+    /// The mean of the training rows' features, from which contributions count.
+    reference: Vec<f64>,
+    /// Each column's share, or empty if that was not measured.
+    relevance: Vec<f64>,
+    model: M,
+}
+
+/// A table's rows as a model's features.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encoded {
+    /// A row for each.
+    pub features: Samples,
+    /// How missing values and unseen categories were treated, for the user to see.
+    pub notes: Vec<String>,
+}
+
+impl<M: Predictor> Pipeline<M> {
+    /// Fits to all of a task's rows, and measures each column's relevance.
+    pub fn fit(task: &Task<'_>, estimator: &impl Estimator<Model = M>) -> Result<Self> {
+        let (mut own, data) =
+            Self::fit_rows(task, &(0..task.rows().len()).collect::<Vec<_>>(), estimator)?;
+        let rows = data.features().pick(&spread_indices(data.rows(), RELEVANCE_ROWS));
+        let units = match data.targets() {
+            Targets::Values(values) => {
+                Scaler::standard(values, 1.0).columns().iter().map(|own| own[1]).collect()
+            }
+            Targets::Classes { .. } => vec![1.0],
+        };
+        own.relevance = model::relevance(&own.model, &own.groups(), &rows, &units)?;
+        Ok(own)
+    }
+
+    /// As [`fit`](Self::fit), without the relevance.
+    pub fn fit_quickly(task: &Task<'_>, estimator: &impl Estimator<Model = M>) -> Result<Self> {
+        Ok(Self::fit_rows(task, &(0..task.rows().len()).collect::<Vec<_>>(), estimator)?.0)
+    }
+
+    /// `picked` counts among the task's rows.
+    fn fit_rows(
+        task: &Task<'_>,
+        picked: &[usize],
+        estimator: &impl Estimator<Model = M>,
+    ) -> Result<(Self, Dataset)> {
+        let rows: Vec<_> = picked.iter().map(|&at| task.rows()[at]).collect();
+        let columns =
+            task.roles().map(|(column, role)| Encoder::fit(task.frame(), column, role, &rows));
+        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let names: Vec<_> = columns.iter().flat_map(Encoder::feature_names).collect();
+        let features = encoder::encode(&columns, task.frame(), &rows)?.features;
+        let data = Dataset::new(features, task.targets().pick(picked))?.ordered(task.is_ordered());
+        let data = data.named(names, task.target_names().to_vec())?;
+        let own = Self {
+            model: estimator.fit(&data)?,
+            source_columns: task.frame().headings(),
+            targets: task.target_names().to_vec(),
+            classes: data.labels().map_or_else(Vec::new, |_| data.output_names().to_vec()),
+            reference: data.features().means(),
+            relevance: Vec::new(),
+            columns,
+        };
+        Ok((own, data))
+    }
+
+    /// Refuses a pipeline whose parts do not fit each other. Call it on one that was loaded.
+    pub fn check(&self) -> Result<()> {
+        let width = self.columns.iter().map(Encoder::width).sum();
+        let is_whole = self.model.shape() == Some([width, self.output_names().len()])
+            && self.reference.len() == width
+            && (self.targets.len() == 1 || self.classes.is_empty())
+            && [0, self.columns.len()].contains(&self.relevance.len());
+        if is_whole { Ok(()) } else { Err(Error::Damaged) }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &M {
+        &self.model
+    }
+
+    /// The columns that it reads, each with whether it holds numbers.
+    pub fn columns(&self) -> impl ExactSizeIterator<Item = (&str, bool)> {
+        self.columns.iter().map(|own| (own.name(), own.is_numeric()))
+    }
+
+    /// The training table's headings by position. Those of columns that were not read are empty.
+    pub fn source_columns(&self) -> &[String] {
+        &self.source_columns
+    }
+
+    /// The names of the model's features.
+    pub fn feature_names(&self) -> Vec<String> {
+        self.columns.iter().flat_map(Encoder::feature_names).collect()
+    }
+
+    /// The target columns' names.
+    pub fn target_names(&self) -> &[String] {
+        &self.targets
+    }
+
+    /// The classes' names, unless it is a regressor.
+    pub fn classes(&self) -> Option<&[String]> {
+        (!self.classes.is_empty()).then_some(&self.classes)
+    }
+
+    /// The name of each class, or of each target.
+    pub fn output_names(&self) -> &[String] {
+        self.classes().unwrap_or(&self.targets)
+    }
+
+    /// Each column's share in moving the scores, by [`model::relevance`] on training rows.
+    pub fn relevance(&self) -> &[f64] {
+        &self.relevance
+    }
+
+    /// The features of every row of a table, whose columns are matched by name.
+    pub fn encode(&self, frame: &Frame) -> Result<Encoded> {
+        encoder::encode(&self.columns, frame, &(0..frame.rows()).collect::<Vec<_>>())
+    }
+
+    /// The scores of the average training row.
+    pub fn base_scores(&self) -> Result<Vec<f64>> {
+        Ok(self.model.predict(&Samples::from_rows(&[&self.reference])?)?.row(0).to_vec())
+    }
+
+    /// What each column adds to the [`base_scores`](Self::base_scores) for one encoded row.
+    pub fn contributions(&self, features: &[f64]) -> Result<Samples> {
+        model::contributions(&self.model, &self.groups(), [&self.reference, features])
+    }
+
+    fn groups(&self) -> Vec<Range<usize>> {
+        let next =
+            |end: &mut usize, own: &Encoder| Some(std::mem::replace(end, *end + own.width())..*end);
+        self.columns.iter().scan(0, next).collect()
+    }
+}
+
+/// The index of the column with this name. An exact match wins over one in another letter case.
+fn find(frame: &Frame, name: &str) -> Result<usize> {
+    let (columns, wanted) = (frame.columns(), key(name));
+    let loose = || columns.iter().position(|own| key(&own.name) == wanted);
+    columns
+        .iter()
+        .position(|own| own.name == name)
+        .or_else(loose)
+        .ok_or_else(|| Error::NoColumn(name.to_owned()))
+}

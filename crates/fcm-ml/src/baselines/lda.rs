@@ -1,0 +1,77 @@
+use faer::{Mat, Scale};
+use fcm_data::least_squares::{Ridge, gram};
+use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::{Result, Samples, Scaler};
+use serde::{Deserialize, Serialize};
+
+use crate::support::{add_to_columns, by_blocks, check_range, scaled, softmax};
+
+/// Linear discriminant analysis: Gaussian classes that share one covariance.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Lda {
+    /// How far that covariance is shrunk toward its diagonal, from 0, the default, to 1.
+    pub shrinkage: f64,
+}
+
+/// A fitted [`Lda`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LdaModel {
+    scaler: Scaler,
+    weights: Samples,
+    biases: Vec<f64>,
+}
+
+impl Estimator for Lda {
+    type Model = LdaModel;
+
+    fn fit(&self, data: &Dataset) -> Result<LdaModel> {
+        let (labels, classes) = (data.labels_for("lda")?, data.output_names().len());
+        check_range("the shrinkage", self.shrinkage, [0.0, 1.0])?;
+        let scaler = Scaler::standard(data.features(), 1.0);
+        let (mut rows, mut counts) = (scaled(&scaler, data.features().view()), vec![0.0; classes]);
+        labels.iter().for_each(|&label| counts[label] += 1.0);
+        let mut means = Mat::<f64>::zeros(scaler.width(), classes);
+        for at in 0..scaler.width() {
+            let column = rows.col_as_slice_mut(at);
+            column
+                .iter()
+                .zip(labels)
+                .for_each(|(own, &label)| means[(at, label)] += own / counts[label]);
+            column.iter_mut().zip(labels).for_each(|(own, &label)| *own -= means[(at, label)]);
+        }
+        let pooled = gram(rows.as_ref()) * Scale(((data.rows() - classes).max(1) as f64).recip());
+        let shrunk = Mat::from_fn(pooled.nrows(), pooled.ncols(), |i, j| {
+            pooled[(i, j)] * if i == j { 1.0 } else { 1.0 - self.shrinkage }
+        });
+        let weights = Ridge::new(shrunk.as_ref(), 1e-8)?.solve(means.as_ref());
+        let bias = |class: usize| {
+            (counts[class] / data.rows() as f64).ln()
+                - weights.col(class).transpose() * means.col(class) / 2.0
+        };
+        Ok(LdaModel {
+            scaler,
+            biases: (0..classes).map(bias).collect(),
+            weights: Samples::from_view(weights.as_ref()),
+        })
+    }
+}
+
+impl Predictor for LdaModel {
+    fn shape(&self) -> Option<[usize; 2]> {
+        Some(self.weights.shape()).filter(|&own| own == [self.scaler.width(), self.biases.len()])
+    }
+
+    fn scores(&self, features: &Samples) -> Samples {
+        by_blocks(features, self.biases.len(), |rows| {
+            let mut scores = scaled(&self.scaler, rows) * self.weights.view();
+            add_to_columns(&mut scores, &self.biases);
+            scores
+        })
+    }
+
+    fn to_probabilities(&self, scores: &mut [f64]) -> bool {
+        softmax(scores);
+        true
+    }
+}

@@ -1,0 +1,51 @@
+//! Plain models to set beside the maps.
+
+mod lda;
+mod neighbours;
+mod tree;
+
+use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::{Result, Samples};
+pub use lda::{Lda, LdaModel};
+pub use neighbours::{Neighbours, NeighboursModel};
+use serde::{Deserialize, Serialize};
+pub use tree::{Tree, TreeModel};
+
+/// Always predicts the most common class, or each target's mean.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Trivial;
+
+/// A fitted [`Trivial`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TrivialModel {
+    features: usize,
+    means: Vec<f64>,
+}
+
+impl Estimator for Trivial {
+    type Model = TrivialModel;
+
+    fn fit(&self, data: &Dataset) -> Result<TrivialModel> {
+        let mean =
+            |at| (0..data.rows()).map(|row| data.output(row, at)).sum::<f64>() / data.rows() as f64;
+        Ok(TrivialModel {
+            features: data.features().width(),
+            means: (0..data.output_names().len()).map(mean).collect(),
+        })
+    }
+}
+
+impl Predictor for TrivialModel {
+    fn shape(&self) -> Option<[usize; 2]> {
+        (!self.means.is_empty()).then_some([self.features, self.means.len()])
+    }
+
+    fn scores(&self, features: &Samples) -> Samples {
+        Samples::from_fn(features.len(), self.means.len(), |_, at| self.means[at])
+    }
+
+    fn to_probabilities(&self, _: &mut [f64]) -> bool {
+        true
+    }
+}

@@ -1,0 +1,73 @@
+use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::{Result, Samples, Scaler};
+use linfa_nn::distance::L2Dist;
+use linfa_nn::{KdTree, NearestNeighbour};
+use ndarray::{ArrayView1, ArrayView2};
+use serde::{Deserialize, Serialize};
+
+use crate::support::{by_rows, check_range};
+
+/// Weighted k-nearest neighbours on standardised features, found by linfa-nn. Each counts with 1 over
+/// its squared distance. The model keeps its training rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Neighbours {
+    /// 10 by default.
+    pub count: usize,
+}
+
+/// A fitted [`Neighbours`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NeighboursModel {
+    count: usize,
+    scaler: Scaler,
+    rows: Samples,
+    outputs: Samples,
+}
+
+impl Default for Neighbours {
+    fn default() -> Self {
+        Self { count: 10 }
+    }
+}
+
+impl Estimator for Neighbours {
+    type Model = NeighboursModel;
+
+    fn fit(&self, data: &Dataset) -> Result<NeighboursModel> {
+        check_range("the number of neighbours", self.count as f64, [1.0, 1e6])?;
+        let scaler = Scaler::standard(data.features(), 1.0);
+        let (count, rows) = (self.count.min(data.rows()), scaler.scaled(data.features()));
+        Ok(NeighboursModel { count, scaler, rows, outputs: data.outputs() })
+    }
+}
+
+impl Predictor for NeighboursModel {
+    fn shape(&self) -> Option<[usize; 2]> {
+        let is_whole = self.rows.shape() == [self.outputs.len(), self.scaler.width()];
+        (is_whole && (1..=self.rows.len()).contains(&self.count))
+            .then_some([self.scaler.width(), self.outputs.width()])
+    }
+
+    fn scores(&self, features: &Samples) -> Samples {
+        let rows = ArrayView2::from_shape(self.rows.shape(), self.rows.values())
+            .expect("the shape is the rows' own");
+        let index = KdTree::new().from_batch(&rows, L2Dist).expect("there is a feature");
+        by_rows(&self.scaler.scaled(features), self.outputs.width(), |query, scores| {
+            let mut total = 0.0;
+            for (row, at) in
+                index.k_nearest(ArrayView1::from(query), self.count).unwrap_or_default()
+            {
+                let weight = (row.iter().zip(query).map(|(a, b)| (a - b) * (a - b)).sum::<f64>()
+                    + 1e-12)
+                    .recip();
+                scores
+                    .iter_mut()
+                    .zip(self.outputs.row(at))
+                    .for_each(|(sum, own)| *sum += weight * own);
+                total += weight;
+            }
+            scores.iter_mut().for_each(|own| *own /= total.max(f64::MIN_POSITIVE));
+        })
+    }
+}

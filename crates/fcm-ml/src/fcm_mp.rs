@@ -1,0 +1,168 @@
+use faer::{Mat, Scale};
+use fcm_core::Activation;
+use fcm_core::activation::Sigmoid;
+use fcm_data::least_squares::pseudoinverse;
+use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::{Result, Samples, Scaler};
+use serde::{Deserialize, Serialize};
+
+use crate::inner::{self, Inner};
+use crate::network::{InnerMap, MAX_STEPS, Network, concepts};
+use crate::support::{by_blocks, check_range, refused, scaled};
+
+/// FCM-MP, the regressor of the FCM survey's Eqs. 21 and 22. A map of the features runs for some steps,
+/// and a pseudoinverse links its last state to sigmoid outputs. Those weights are then brought within
+/// ±1, and the outputs' slopes make up for it.
+///
+/// Unlike in the `fcm-mp` package, the slope and offset also enter the inverse, and a target at an end
+/// of its range gives no NaN.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FcmMp {
+    /// Unless it is an expert's: pairwise slopes with a zero diagonal, over the largest.
+    pub inner: Inner,
+    /// 10 by default.
+    pub steps: usize,
+    /// From 0 to 0.999, since at 1 every row would reach the same state; 0.8 by default.
+    pub phi: f64,
+    /// The sigmoid of all concepts.
+    pub sigmoid: Sigmoid,
+    /// Whether features and targets are scaled from 0.1 to 0.9, as by default. If not, the targets must
+    /// lie from 0 to 1.
+    pub scales: bool,
+}
+
+/// A fitted [`FcmMp`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FcmMpModel {
+    features: Scaler,
+    targets: Scaler,
+    network: Network,
+    outer: Samples,
+    /// Each output's `[slope, offset]`.
+    shapes: Vec<[f64; 2]>,
+    /// Each concept's mean `[start, last state]` in training.
+    means: Vec<[f64; 2]>,
+}
+
+impl Default for FcmMp {
+    fn default() -> Self {
+        Self {
+            inner: Inner::Estimated,
+            steps: 10,
+            phi: 0.8,
+            sigmoid: Sigmoid::new(1.0),
+            scales: true,
+        }
+    }
+}
+
+impl Estimator for FcmMp {
+    type Model = FcmMpModel;
+
+    fn fit(&self, data: &Dataset) -> Result<FcmMpModel> {
+        let values = data.values_for("fcm-mp")?;
+        check_range("phi", self.phi, [0.0, 0.999])?;
+        check_range("the number of steps", self.steps as f64, [0.0, MAX_STEPS as f64])?;
+        self.sigmoid.check().map_err(refused)?;
+        let [features, targets] = [data.features(), values].map(|own| match self.scales {
+            true => Scaler::min_max(own, [0.1, 0.9]),
+            false => Scaler::identity(own.width()),
+        });
+        let weights = if let Inner::Expert(map) = &self.inner {
+            inner::expert(map, data.feature_names())?
+        } else {
+            let mut slopes = inner::pairwise(&inner::covariance(data.features(), &features));
+            slopes.diagonal_mut().fill(0.0);
+            let largest = slopes.norm_max().max(f64::MIN_POSITIVE);
+            slopes * Scale(largest.recip())
+        };
+        let (weights, biases) = (Samples::from_view(weights.as_ref()), vec![0.0; features.width()]);
+        let network = Network {
+            weights,
+            biases,
+            activation: self.sigmoid.named(),
+            phi: self.phi,
+            steps: self.steps,
+        };
+        let start = scaled(&features, data.features().view());
+        let last = network.advance(start.as_ref(), self.steps);
+
+        let mut raws = targets.scaled(values);
+        raws.values()
+            .iter()
+            .try_for_each(|&own| check_range("an unscaled target", own, [0.0, 1.0]))?;
+        raws.values_mut().iter_mut().for_each(|own| *own = own.clamp(1e-3, 1.0 - 1e-3));
+        self.sigmoid.inverse(raws.values_mut());
+        let outer = pseudoinverse(last.as_ref(), raws.view(), 1e-13)?;
+        let largest = outer.norm_max().max(1.0);
+        let mean = |all: &Mat<f64>, at: usize| all.col(at).sum() / all.nrows() as f64;
+        Ok(FcmMpModel {
+            outer: Samples::from_fn(outer.nrows(), outer.ncols(), |i, j| outer[(i, j)] / largest),
+            shapes: vec![
+                [self.sigmoid.lambda * largest, self.sigmoid.offset / largest];
+                values.width()
+            ],
+            means: (0..features.width()).map(|at| [mean(&start, at), mean(&last, at)]).collect(),
+            features,
+            targets,
+            network,
+        })
+    }
+}
+
+impl FcmMpModel {
+    /// The weights between the features, with a row for each cause.
+    pub fn inner_weights(&self) -> &Samples {
+        &self.network.weights
+    }
+
+    /// The weights from the features to the outputs, and each output's `[slope, offset]`.
+    pub fn outer_weights(&self) -> (&Samples, &[[f64; 2]]) {
+        (&self.outer, &self.shapes)
+    }
+
+    /// For each outer weight, `1 - |weight| * the feature's mean`. The higher, the safer to remove.
+    pub fn removal_scores(&self) -> Samples {
+        Samples::from_fn(self.outer.len(), self.outer.width(), |i, j| {
+            1.0 - self.outer.row(i)[j].abs() * self.means[i][0]
+        })
+    }
+
+    /// Sets an outer weight to 0, and moves its mean effect into the output's offset. Like indexing, it
+    /// panics if there is no such weight.
+    pub fn remove(&mut self, feature: usize, output: usize) {
+        let at = feature * self.shapes.len() + output;
+        self.shapes[output][1] -=
+            std::mem::take(&mut self.outer.values_mut()[at]) * self.means[feature][1];
+    }
+
+    /// The map of the features.
+    pub fn inner_map(&self, features: &[String]) -> Result<InnerMap> {
+        self.network.export(concepts(features, &[&self.features]))
+    }
+}
+
+impl Predictor for FcmMpModel {
+    fn shape(&self) -> Option<[usize; 2]> {
+        let shape = [self.network.size()?, self.shapes.len()];
+        let parts = [
+            self.outer.shape(),
+            [self.features.width(), self.targets.width()],
+            [self.means.len(), shape[1]],
+        ];
+        (parts == [shape; 3]).then_some(shape)
+    }
+
+    fn scores(&self, features: &Samples) -> Samples {
+        self.targets.unscaled(by_blocks(features, self.shapes.len(), |rows| {
+            let last =
+                self.network.advance(scaled(&self.features, rows).as_ref(), self.network.steps);
+            let mut outputs = last * self.outer.view();
+            for (at, &[lambda, offset]) in self.shapes.iter().enumerate() {
+                Sigmoid { lambda, offset }.apply(outputs.col_as_slice_mut(at));
+            }
+            outputs
+        }))
+    }
+}

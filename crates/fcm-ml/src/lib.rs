@@ -1,0 +1,30 @@
+#![doc = include_str!("../README.md")]
+
+pub mod baselines;
+mod correlation_map;
+mod fcm_mp;
+mod frcn;
+mod inner;
+pub mod linfa;
+mod low_level;
+mod ltcn;
+mod method;
+mod network;
+pub mod rltcn;
+mod support;
+pub mod svm;
+mod szwed;
+mod thresholds;
+
+pub use correlation_map::{CorrelationMap, CorrelationModel, Edges, SvmFcm, SvmFcmModel};
+pub use fcm_data::model::{Dataset, Estimator, Predictor, Targets};
+pub use fcm_data::{Error, Result, Samples};
+pub use fcm_mp::{FcmMp, FcmMpModel};
+pub use frcn::{Frcn, FrcnModel};
+pub use inner::Inner;
+pub use low_level::{LowLevel, LowLevelModel, Outputs};
+pub use ltcn::{Ltcn, LtcnModel};
+pub use method::{Method, Model};
+pub use network::InnerMap;
+pub use rltcn::{Rltcn, RltcnModel};
+pub use szwed::{Szwed, SzwedModel};

@@ -1,0 +1,161 @@
+use std::sync::Arc;
+
+use fcm_core::Named;
+use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::{Bounds, Result, Samples, Scaler, Series, spread_indices};
+use fcm_learn::regression::Ridge;
+use fcm_learn::{Constraints, Learner, Problem, Scale, Setup};
+use serde::{Deserialize, Serialize};
+
+use crate::network::{InnerMap, Network, concepts};
+use crate::support::{by_blocks, refused, start};
+use crate::thresholds;
+
+const MOST_ROWS: usize = 50_000;
+/// The outputs' targets stay this far from the sigmoid's ends, which have no inverse.
+const MARGIN: f64 = 0.1;
+
+/// The classic low-level classifier: held features drive output concepts through one sigmoid step.
+///
+/// Each row becomes a run of one step, so any learner that needs no more can train it. At most 50,000
+/// rows, evenly spread, take part. It is built from the FCM survey's description.
+#[derive(Clone, Debug)]
+pub struct LowLevel {
+    /// How outputs stand for classes.
+    pub outputs: Outputs,
+    /// Ridge by default.
+    pub learner: Arc<dyn Learner>,
+    /// Seeds the learner.
+    pub seed: u64,
+}
+
+/// How a low-level classifier's outputs stand for classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outputs {
+    /// Each class has an output, and the most active wins.
+    ClassPerOutput,
+    /// There is one output, and each class has an interval of it, in the classes' order. That suits two
+    /// classes, or ordered ones. The thresholds make the fewest errors in training.
+    Thresholds,
+}
+
+/// A fitted [`LowLevel`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LowLevelModel {
+    scaler: Scaler,
+    network: Network,
+    /// Empty if each class has an output.
+    thresholds: Vec<f64>,
+}
+
+impl LowLevel {
+    /// A classifier that is trained by ridge.
+    pub fn new(outputs: Outputs) -> Self {
+        Self { outputs, learner: Arc::new(Ridge::default()), seed: fcm_core::DEFAULT_SEED }
+    }
+}
+
+impl Estimator for LowLevel {
+    type Model = LowLevelModel;
+
+    fn fit(&self, data: &Dataset) -> Result<LowLevelModel> {
+        let (labels, classes) =
+            (data.labels_for("a low-level classifier")?, data.output_names().len());
+        let (scaler, width) = (
+            Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]),
+            data.features().width(),
+        );
+        let is_single = self.outputs == Outputs::Thresholds;
+        let size = width + if is_single { 1 } else { classes };
+        let run = |row: usize| {
+            let mut values = vec![0.5; 2 * size];
+            (0..width).for_each(|at| values[at] = scaler.scale(at, data.features().row(row)[at]));
+            for (output, value) in values[size + width..].iter_mut().enumerate() {
+                let share = if is_single {
+                    labels[row] as f64 / (classes - 1) as f64
+                } else {
+                    data.output(row, output)
+                };
+                *value = MARGIN + (1.0 - 2.0 * MARGIN) * share;
+            }
+            values
+        };
+        // A learner validates on blocks of runs, so the classes are mixed unless the order matters.
+        let mut rows = spread_indices(data.rows(), MOST_ROWS);
+        rows.sort_by_key(|row| if data.is_ordered() { 0 } else { row % 5 });
+        let series =
+            Series::from_runs((0..size).map(|at| at.to_string()), rows.into_iter().map(run))?;
+        let forbid = |known: Constraints, at: usize| {
+            let (from, to) = if at < width { (None, Some(at)) } else { (Some(at), None) };
+            known.edges(from, to, Bounds::ZERO)
+        };
+        let constraints = (0..size).fold(Constraints::default().without_self_loops(), forbid);
+        let mut setup = Setup { scale: Scale::None, constraints, ..Setup::default() };
+        setup.settings.conventions.seed = self.seed;
+        let map = Problem::new(&series, &setup)
+            .and_then(|own| self.learner.fit(&own))
+            .map_err(refused)?
+            .map;
+
+        let matrix = map.crisp_lags().map_err(refused)?[0];
+        let weights = Samples::from_fn(size, size, |from, to| matrix.get(from, to));
+        let biases = map.concepts().iter().map(|own| own.bias).collect();
+        let network =
+            Network { weights, biases, activation: Named::new("sigmoid"), phi: 1.0, steps: 1 };
+        let mut model = LowLevelModel { scaler, network, thresholds: Vec::new() };
+        if is_single {
+            let outputs = model.scores(data.features());
+            model.thresholds = thresholds::search(
+                outputs.column(0).zip(labels.iter().copied()).collect(),
+                classes,
+            );
+        }
+        Ok(model)
+    }
+}
+
+impl LowLevelModel {
+    /// The thresholds between the classes, or none if each class has an output.
+    pub fn thresholds(&self) -> &[f64] {
+        &self.thresholds
+    }
+
+    /// The map of the features and then the outputs. A single output is named after `target`.
+    pub fn inner_map(
+        &self,
+        features: &[String],
+        classes: &[String],
+        target: &[String],
+    ) -> Result<InnerMap> {
+        let outputs = if self.thresholds.is_empty() { classes } else { target };
+        let inner =
+            self.network.export(concepts(features.iter().chain(outputs), &[&self.scaler]))?;
+        Ok(InnerMap { clamps_features: true, ..inner })
+    }
+}
+
+impl Predictor for LowLevelModel {
+    fn shape(&self) -> Option<[usize; 2]> {
+        match (self.network.size()?.checked_sub(self.scaler.width())?, self.thresholds.len()) {
+            (classes @ 1.., 0) => Some([self.scaler.width(), classes]),
+            (1, cuts) => Some([self.scaler.width(), cuts + 1]),
+            _ => None,
+        }
+    }
+
+    fn scores(&self, features: &Samples) -> Samples {
+        let (width, size) = (self.scaler.width(), self.network.biases.len());
+        let outputs = by_blocks(features, size - width, |rows| {
+            let start = start(&self.scaler, rows, size, 0.5);
+            self.network.advance(start.as_ref(), 1).subcols(width, size - width).to_owned()
+        });
+        if self.thresholds.is_empty() {
+            return outputs;
+        }
+        let score = |row: usize, class: usize| {
+            thresholds::score(&self.thresholds, outputs.row(row)[0], class)
+        };
+        Samples::from_fn(features.len(), self.thresholds.len() + 1, score)
+    }
+}

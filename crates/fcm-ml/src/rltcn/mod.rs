@@ -1,0 +1,299 @@
+//! The recurrence-aware long-term cognitive network, after the FCM survey's Eqs. 23 to 26.
+//!
+//! A map of the features takes a few quasi-nonlinear steps from each row. A linear read-out of all its
+//! states gives the scores.
+
+mod calibration;
+mod readout;
+mod states;
+
+use calibration::Calibration;
+use faer::Mat;
+use fcm_core::{Named, activation};
+use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::{Result, Samples, Scaler};
+use fcm_learn::optimise::Random;
+use serde::{Deserialize, Serialize};
+use states::States;
+
+use crate::inner::{self, Inner};
+use crate::network::{InnerMap, MAX_STEPS, Network, concepts};
+use crate::support::{add_to_columns, by_blocks, check_range, check_size, refused};
+
+/// Features start with this standard deviation, so that four of them fill the range of tanh.
+const START_SPREAD: f64 = 0.25;
+/// The standard deviation of a feature concept's first raw input, and how far their biases spread.
+const INNER_GAIN: f64 = 0.25;
+const INNER_OFFSET: f64 = 0.7;
+/// A hidden concept has up to this many causes, and its middle lies within so many deviations.
+const HIDDEN_CAUSES: usize = 4;
+const HIDDEN_REACH: f64 = 1.5;
+const MAX_STATES: usize = 6000;
+
+/// The settings of an RLTCN, for classes or for one or more numbers.
+///
+/// | Setting | Default | [`package`](Self::package) |
+/// |---|---|---|
+/// | `inner` | Eq. 23, rescaled, with fixed biases | pairwise slopes |
+/// | `activation` | tanh | sigmoid |
+/// | `phi` | 0.8 | 0.8 |
+/// | `steps` | 3, falling to 1 from 76 features | 20 |
+/// | `hidden` | 300 | 0 |
+/// | `standardises` | yes | no |
+/// | `readout` | validated ridge | ridge of 1e-4 |
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rltcn {
+    /// The weights between the features.
+    pub inner: Inner,
+    /// Any built-in activation that treats each concept alone.
+    pub activation: Named,
+    /// From 0 to 1.
+    pub phi: f64,
+    /// The steps of the inner map.
+    pub steps: Option<usize>,
+    /// Our addition: concepts that each respond to a few features at the first step, through seeded
+    /// weights. They give the read-out the interactions that a small map cannot form.
+    pub hidden: usize,
+    /// The standard deviation of their raw inputs. More makes sharper bends; 1.5 by default.
+    pub sharpness: f64,
+    /// Whether features are standardised. For classes they are also cut off at four deviations.
+    pub standardises: bool,
+    /// How the outer weights are fitted.
+    pub readout: Readout,
+    /// Seeds the hidden concepts.
+    pub seed: u64,
+}
+
+/// How an RLTCN's outer weights are fitted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Readout {
+    /// Ridge on standardised states, with the penalty that is best by leave-one-out or, for ordered
+    /// rows, by blocks. Only this one gives probabilities.
+    Validated,
+    /// Minimises the sum of squared errors plus this times the squared weights.
+    Ridge(f64),
+    /// Eq. 26. It holds all states in memory, and its weights can be huge.
+    Pseudoinverse,
+}
+
+/// Fits several RLTCNs with validated read-outs, and keeps the one that validates best.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BestOf(pub Vec<Rltcn>);
+
+/// A fitted [`Rltcn`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RltcnModel {
+    states: States,
+    /// A row for each state, and a column for each output.
+    outer: Samples,
+    intercepts: Vec<f64>,
+    calibration: Option<Calibration>,
+}
+
+impl Default for Rltcn {
+    fn default() -> Self {
+        Self {
+            inner: Inner::Estimated,
+            activation: Named::new("tanh"),
+            phi: 0.8,
+            steps: None,
+            hidden: 300,
+            sharpness: 1.5,
+            standardises: true,
+            readout: Readout::Validated,
+            seed: fcm_core::DEFAULT_SEED,
+        }
+    }
+}
+
+impl Rltcn {
+    /// The model of the Python package `ltcn` 0.1.0. Like it, this expects features from 0 to 1.
+    pub fn package() -> Self {
+        Self {
+            inner: Inner::Pairwise,
+            activation: Named::new("sigmoid"),
+            steps: Some(20),
+            hidden: 0,
+            standardises: false,
+            readout: Readout::Ridge(1e-4),
+            ..Self::default()
+        }
+    }
+
+    /// Plain ridge regression of the outputs on the features.
+    pub fn linear() -> Self {
+        Self { steps: Some(0), hidden: 0, ..Self::default() }
+    }
+
+    /// These settings beside ones with no hidden concepts, and with more, softer or sharper ones.
+    pub fn tuned(&self) -> BestOf {
+        let with = |(hidden, sharpness)| Self {
+            hidden,
+            sharpness,
+            readout: Readout::Validated,
+            ..self.clone()
+        };
+        let sizes = [(self.hidden, self.sharpness), (0, 1.0), (300, 0.6), (1000, 1.0), (1000, 2.5)];
+        BestOf(sizes.map(with).into())
+    }
+
+    /// The model, and its merit in validation.
+    fn fit_judged(&self, data: &Dataset) -> Result<(RltcnModel, f64)> {
+        let states = self.states(data)?;
+        let found = readout::fit(&states, data, self.readout)?;
+        let validated = found.validated.as_ref().zip(data.labels());
+        let calibration = validated.map(|((rows, scores), labels)| {
+            Calibration::fit(scores, rows.iter().map(|&row| labels[row]))
+        });
+        let (outer, intercepts) = (Samples::from_view(found.weights.as_ref()), found.intercepts);
+        Ok((
+            RltcnModel { states, outer, intercepts, calibration: calibration.transpose()? },
+            found.merit,
+        ))
+    }
+
+    fn states(&self, data: &Dataset) -> Result<States> {
+        let (features, width) = (data.features(), data.features().width());
+        let steps = self.steps.unwrap_or((150 / width).clamp(1, 3));
+        check_range("phi", self.phi, [0.0, 1.0])?;
+        check_range("the sharpness", self.sharpness, [0.0, 100.0])?;
+        check_range("the number of steps", steps as f64, [0.0, MAX_STEPS as f64])?;
+        check_size(
+            "states in a row",
+            (width * (steps + 1)).saturating_add(self.hidden),
+            MAX_STATES,
+        )?;
+        let function = activation::built_in(&self.activation).map_err(refused)?;
+        let scaler = match (self.standardises, data.labels()) {
+            (true, Some(_)) => Scaler::standard(features, START_SPREAD).within([-1.0, 1.0]),
+            (true, None) => Scaler::standard(features, START_SPREAD),
+            (false, _) => Scaler::identity(width),
+        };
+        let (covariance, mut biases) = (inner::covariance(features, &scaler), vec![0.0; width]);
+        let weights = match &self.inner {
+            Inner::Expert(map) => inner::expert(map, data.feature_names())?,
+            Inner::Pairwise => {
+                let slopes = inner::pairwise(&covariance);
+                let norm = slopes.norm_l2().max(f64::MIN_POSITIVE);
+                slopes * faer::Scale(norm.recip())
+            }
+            Inner::Estimated => {
+                let mut weights = inner::regressions(&covariance, START_SPREAD * START_SPREAD)?;
+                // A feature that the others hardly explain keeps weak edges.
+                inner::set_spreads(
+                    &mut weights,
+                    &covariance,
+                    [INNER_GAIN, 0.3 * START_SPREAD.powi(2)],
+                );
+                let share = |at: usize| at as f64 / (width - 1).max(1) as f64;
+                biases = (0..width).map(|at| INNER_OFFSET * (2.0 * share(at) - 1.0)).collect();
+                weights
+            }
+        };
+        let weights = Samples::from_view(weights.as_ref());
+        let network =
+            Network { weights, biases, activation: function.named(), phi: self.phi, steps };
+        network.size().ok_or_else(|| refused("the activation must treat each concept alone"))?;
+        let means: Vec<_> =
+            features.means().iter().enumerate().map(|(at, &own)| scaler.scale(at, own)).collect();
+        let hidden = (self.hidden > 0).then(|| self.hidden_layer(&covariance, &means));
+        Ok(States { scaler, network, hidden })
+    }
+
+    /// A column of weights for each hidden concept, with its bias in a last row.
+    fn hidden_layer(&self, covariance: &Mat<f64>, means: &[f64]) -> Samples {
+        let (mut random, width) = (Random::new(self.seed), means.len());
+        let varying: Vec<_> = (0..width).filter(|&at| covariance[(at, at)] > 1e-24).collect();
+        let mut weights = Mat::zeros(width, self.hidden);
+        for concept in (0..self.hidden).filter(|_| !varying.is_empty()) {
+            // Each feature leads in turn, so that none is passed over by chance.
+            weights[(varying[concept % varying.len()], concept)] = random.normal();
+            for _ in 0..random.below(HIDDEN_CAUSES) {
+                weights[(varying[random.below(varying.len())], concept)] = random.normal();
+            }
+        }
+        inner::set_spreads(&mut weights, covariance, [self.sharpness, 0.03 * START_SPREAD.powi(2)]);
+        Samples::from_fn(width + 1, self.hidden, |row, concept| match row < width {
+            true => weights[(row, concept)],
+            false => {
+                let usual: f64 =
+                    weights.col_as_slice(concept).iter().zip(means).map(|(a, b)| a * b).sum();
+                self.sharpness * HIDDEN_REACH * random.signed() - usual
+            }
+        })
+    }
+}
+
+impl Estimator for Rltcn {
+    type Model = RltcnModel;
+
+    fn fit(&self, data: &Dataset) -> Result<RltcnModel> {
+        Ok(self.fit_judged(data)?.0)
+    }
+}
+
+impl Estimator for BestOf {
+    type Model = RltcnModel;
+
+    fn fit(&self, data: &Dataset) -> Result<RltcnModel> {
+        let fitted = self.0.iter().map(|own| own.fit_judged(data)).collect::<Result<Vec<_>>>()?;
+        let best = fitted.into_iter().min_by(|a, b| b.1.total_cmp(&a.1));
+        Ok(best.ok_or(fcm_data::Error::Empty("setting to tune"))?.0)
+    }
+}
+
+impl RltcnModel {
+    /// The weights between the features, with a row for each cause.
+    pub fn inner_weights(&self) -> &Samples {
+        &self.states.network.weights
+    }
+
+    /// The read-out's weights, with a row for each of the [`states`](Self::states), and its intercepts.
+    pub fn outer_weights(&self) -> (&Samples, &[f64]) {
+        (&self.outer, &self.intercepts)
+    }
+
+    /// Eq. 25 for each row: the features' states at steps 0 to T, and then the hidden concepts'.
+    pub fn states(&self, features: &Samples) -> Result<Samples> {
+        self.predict(&features.pick(&[]))?;
+        Ok(by_blocks(features, self.outer.len(), |rows| self.states.of(rows, 0)))
+    }
+
+    /// The published relevance of each feature: the magnitudes of its outgoing inner weights and of its
+    /// states' outer weights. It says little where states repeat each other;
+    /// [`fcm_data::model::relevance`] measures what the model does.
+    pub fn weight_relevance(&self) -> Vec<f64> {
+        let (network, size) =
+            (&self.states.network, |row: &[f64]| row.iter().map(|own| own.abs()).sum::<f64>());
+        let width = network.biases.len();
+        let outer = |at: usize| {
+            (0..=network.steps).map(|step| size(self.outer.row(step * width + at))).sum::<f64>()
+        };
+        (0..width).map(|at| size(network.weights.row(at)) + outer(at)).collect()
+    }
+
+    /// The map of the features, without the hidden concepts.
+    pub fn inner_map(&self, features: &[String]) -> Result<InnerMap> {
+        self.states.network.export(concepts(features, &[&self.states.scaler]))
+    }
+}
+
+impl Predictor for RltcnModel {
+    fn shape(&self) -> Option<[usize; 2]> {
+        let is_whole = self.outer.shape() == [self.states.count()?, self.intercepts.len()];
+        is_whole.then_some([self.states.scaler.width(), self.intercepts.len()])
+    }
+
+    fn scores(&self, features: &Samples) -> Samples {
+        by_blocks(features, self.intercepts.len(), |rows| {
+            let mut scores = self.states.of(rows, 0) * self.outer.view();
+            add_to_columns(&mut scores, &self.intercepts);
+            scores
+        })
+    }
+
+    fn to_probabilities(&self, scores: &mut [f64]) -> bool {
+        self.calibration.inspect(|own| own.apply(scores)).is_some()
+    }
+}

@@ -1,0 +1,253 @@
+//! Fits the outer weights. The ridges stream the rows through one matrix of moments, so their memory
+//! does not grow with the rows.
+
+use std::ops::Range;
+
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::solvers::Solve;
+use faer::{Accum, Mat, MatRef, Par, Side};
+use fcm_data::least_squares::{product, pseudoinverse};
+use fcm_data::model::Dataset;
+use fcm_data::{Error, Result, Samples, Scaler, argmax, spread_indices};
+use rayon::prelude::*;
+
+use super::Readout;
+use super::states::States;
+use crate::support::{BLOCK, add_to_columns, check_range, check_size};
+
+/// On standardised states, for each row. The greatest comes first, and so wins a tie.
+const PENALTIES: [f64; 10] = [100.0, 10.0, 1.0, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7];
+/// A state that varies less than this is not blown up to the others' size.
+const LEAST_SPREAD: f64 = 0.02;
+/// One penalty is chosen well enough on this many rows.
+const VALIDATED_ROWS: usize = 3000;
+const PARTS: usize = 6;
+
+pub(super) struct Fitted {
+    pub(super) weights: Mat<f64>,
+    pub(super) intercepts: Vec<f64>,
+    /// Some rows, with the scores that they got while they were left out.
+    pub(super) validated: Option<(Vec<usize>, Samples)>,
+    pub(super) merit: f64,
+}
+
+/// The rows as `[states - shift | scaled outputs | 1]`. The shift is near the states' means, which
+/// keeps the sums of squares from cancelling.
+struct Design<'a> {
+    states: &'a States,
+    data: &'a Dataset,
+    /// Less than 0, to be added.
+    shift: Vec<f64>,
+    outputs: Scaler,
+}
+
+/// The centred moments of some rows, with each state over its unit.
+struct Moments {
+    gram: Mat<f64>,
+    cross: Mat<f64>,
+    /// Of the states and then the outputs, as the design has them.
+    means: Vec<f64>,
+    rows: f64,
+}
+
+pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<Fitted> {
+    let penalty = match readout {
+        Readout::Pseudoinverse => return by_pseudoinverse(states, data),
+        Readout::Ridge(penalty) => {
+            Some(check_range("the penalty", penalty, [1e-12, 1e12]).map(|()| penalty)?)
+        }
+        Readout::Validated => None,
+    };
+    let (design, count) = (Design::new(states, data), states.len());
+    let parts =
+        if data.is_ordered() || data.rows() > 4 * BLOCK { PARTS.min(data.rows()) } else { 1 };
+    let spans: Vec<_> =
+        (0..parts).map(|at| at * data.rows() / parts..(at + 1) * data.rows() / parts).collect();
+    let sums: Vec<_> = spans.par_iter().map(|span| design.sums(span.clone())).collect();
+    let total = sums[1..].iter().fold(sums[0].clone(), |total, own| total + own);
+    let plain = Moments::new(&total, &vec![1.0; count]);
+    let Some(penalty) = penalty else {
+        let units: Vec<_> =
+            (0..count).map(|at| plain.gram[(at, at)].max(0.0).sqrt().max(LEAST_SPREAD)).collect();
+        let (all, rows) =
+            (Moments::new(&total, &units), spread_indices(data.rows(), VALIDATED_ROWS));
+        let trials = match data.is_ordered() {
+            true => design.by_blocks(
+                &rows,
+                spans.iter().zip(sums.iter().map(|own| Moments::new(&(&total - own), &units))),
+                &units,
+            )?,
+            false => design.leave_one_out(&rows, &all, &units)?,
+        };
+        let merits: Vec<_> = trials.iter().map(|scores| design.merit(&rows, scores)).collect();
+        let best = argmax(&merits);
+        let fitted = design.finish(&all, all.solve(PENALTIES[best])?, &units);
+        let scores = design.outputs.unscaled(Samples::from_view(trials[best].as_ref()));
+        return Ok(Fitted { validated: Some((rows, scores)), merit: merits[best], ..fitted });
+    };
+    Ok(design.finish(&plain, plain.solve(penalty / plain.rows)?, &vec![1.0; count]))
+}
+
+fn by_pseudoinverse(states: &States, data: &Dataset) -> Result<Fitted> {
+    let count = states.len();
+    check_size("states for the pseudoinverse", data.rows().saturating_mul(count), 100_000_000)?;
+    let mut all = states.of(data.features().view(), 1);
+    all.col_mut(count).fill(1.0);
+    let found = pseudoinverse(all.as_ref(), data.outputs().view(), 1e-15)?;
+    let (weights, intercepts) =
+        (found.subrows(0, count).to_owned(), found.row(count).iter().copied().collect());
+    Ok(Fitted { weights, intercepts, validated: None, merit: f64::NEG_INFINITY })
+}
+
+impl<'a> Design<'a> {
+    fn new(states: &'a States, data: &'a Dataset) -> Self {
+        let sample = states.of(data.features().pick(&spread_indices(data.rows(), BLOCK)).view(), 0);
+        let shift = sample.col_iter().map(|own| -own.sum() / own.nrows() as f64).collect();
+        let outputs = match data.values_for("") {
+            Ok(values) => Scaler::standard(values, 1.0),
+            Err(_) => Scaler::identity(data.output_names().len()),
+        };
+        Self { states, data, shift, outputs }
+    }
+
+    fn output(&self, row: usize, at: usize) -> f64 {
+        self.outputs.scale(at, self.data.output(row, at))
+    }
+
+    /// The lower half of the design's Gram matrix over some rows.
+    fn sums(&self, span: Range<usize>) -> Mat<f64> {
+        let (count, width) = (self.states.len(), self.states.len() + self.outputs.width() + 1);
+        let (mut sums, mut block) =
+            (Mat::zeros(width, width), Mat::ones(BLOCK.min(span.len()), width));
+        for first in span.clone().step_by(BLOCK) {
+            let rows = BLOCK.min(span.end - first);
+            block.truncate(rows, width);
+            self.states.fill(self.data.features().view().subrows(first, rows), &mut block);
+            add_to_columns(&mut block, &self.shift);
+            for at in 0..self.outputs.width() {
+                (first..)
+                    .zip(block.col_as_slice_mut(count + at))
+                    .for_each(|(row, own)| *own = self.output(row, at));
+            }
+            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            triangular::matmul(
+                &mut sums,
+                lower,
+                Accum::Add,
+                block.transpose(),
+                full,
+                &block,
+                full,
+                1.0,
+                Par::Seq,
+            );
+        }
+        sums
+    }
+
+    /// The states of some rows, as `moments` has them.
+    fn centred(&self, rows: &[usize], moments: &Moments, units: &[f64]) -> Mat<f64> {
+        let mut states = self.states.of(self.data.features().pick(rows).view(), 0);
+        for (at, unit) in units.iter().enumerate() {
+            let (moved, factor) = (self.shift[at] - moments.means[at], unit.recip());
+            states.col_as_slice_mut(at).iter_mut().for_each(|own| *own = (*own + moved) * factor);
+        }
+        states
+    }
+
+    /// For each penalty, each row's scores from a fit without that row, in closed form.
+    fn leave_one_out(&self, rows: &[usize], all: &Moments, units: &[f64]) -> Result<Vec<Mat<f64>>> {
+        let eigen = all.gram.self_adjoint_eigen(Side::Lower).map_err(|_| Error::Numerical)?;
+        let (count, outputs) = (units.len(), self.outputs.width());
+        let inverse = Mat::from_fn(count, PENALTIES.len(), |at, by| {
+            (eigen.S()[at].max(0.0) + PENALTIES[by]).recip()
+        });
+        let cross = eigen.U().transpose() * &all.cross;
+        let weights = Mat::from_fn(count, PENALTIES.len() * outputs, |at, by| {
+            cross[(at, by % outputs)] * inverse[(at, by / outputs)]
+        });
+        let mut turned = product(self.centred(rows, all, units).as_ref(), eigen.U());
+        let fitted = product(turned.as_ref(), weights.as_ref());
+        (0..count)
+            .for_each(|at| turned.col_as_slice_mut(at).iter_mut().for_each(|own| *own *= *own));
+        let leverages = turned * inverse;
+        let trial = |by: usize| {
+            Mat::from_fn(rows.len(), outputs, |row, at| {
+                let (truth, own) = (
+                    self.output(rows[row], at),
+                    fitted[(row, by * outputs + at)] + all.means[count + at],
+                );
+                truth - (truth - own) / (1.0 - (leverages[(row, by)] + 1.0) / all.rows).max(1e-9)
+            })
+        };
+        Ok((0..PENALTIES.len()).map(trial).collect())
+    }
+
+    /// For each penalty, each row's scores from a fit without that row's block.
+    fn by_blocks<'b>(
+        &self,
+        rows: &[usize],
+        folds: impl Iterator<Item = (&'b Range<usize>, Moments)>,
+        units: &[f64],
+    ) -> Result<Vec<Mat<f64>>> {
+        let mut trials = vec![Mat::zeros(rows.len(), self.outputs.width()); PENALTIES.len()];
+        for (span, others) in folds {
+            let [first, end] =
+                [span.start, span.end].map(|edge| rows.partition_point(|&row| row < edge));
+            let states = self.centred(&rows[first..end], &others, units);
+            trials.par_iter_mut().zip(PENALTIES).try_for_each(|(trial, penalty)| {
+                let mut scores = &states * others.solve(penalty)?;
+                add_to_columns(&mut scores, &others.means[units.len()..]);
+                trial.subrows_mut(first, end - first).copy_from(scores);
+                Ok(())
+            })?;
+        }
+        Ok(trials)
+    }
+
+    /// Accuracy, if there are classes, less the mean squared error. Accuracy alone is too coarse.
+    fn merit(&self, rows: &[usize], scores: &Mat<f64>) -> f64 {
+        let scores = Samples::from_view(scores.as_ref());
+        let merit = |(own, &row): (&[f64], &usize)| {
+            let error: f64 =
+                own.iter().enumerate().map(|(at, own)| (own - self.output(row, at)).powi(2)).sum();
+            self.data.labels().map_or(0.0, |labels| f64::from(labels[row] == argmax(own))) - error
+        };
+        scores.rows().zip(rows).map(merit).sum::<f64>() / rows.len() as f64
+    }
+
+    /// Undoes all scaling, so that the weights act on the states themselves.
+    fn finish(&self, moments: &Moments, solved: Mat<f64>, units: &[f64]) -> Fitted {
+        let factor = |output: usize| self.outputs.columns()[output][1];
+        let weights = Mat::from_fn(units.len(), solved.ncols(), |at, output| {
+            solved[(at, output)] / units[at] * factor(output)
+        });
+        let intercept = |output: usize| {
+            let usual: f64 = (0..units.len())
+                .map(|at| weights[(at, output)] * (moments.means[at] - self.shift[at]))
+                .sum();
+            self.outputs.unscale(output, moments.means[units.len() + output]) - usual
+        };
+        let intercepts = (0..solved.ncols()).map(intercept).collect();
+        Fitted { weights, intercepts, validated: None, merit: f64::NEG_INFINITY }
+    }
+}
+
+impl Moments {
+    fn new(sums: &Mat<f64>, units: &[f64]) -> Self {
+        let (count, ones): (_, MatRef<'_, f64>) = (units.len(), sums.subrows(sums.nrows() - 1, 1));
+        let rows = ones[(0, sums.ncols() - 1)];
+        let means: Vec<_> = (0..sums.ncols() - 1).map(|at| ones[(0, at)] / rows).collect();
+        let centred = |i: usize, j: usize| sums[(i.max(j), i.min(j))] / rows - means[i] * means[j];
+        let gram = Mat::from_fn(count, count, |i, j| centred(i, j) / (units[i] * units[j]));
+        let cross =
+            Mat::from_fn(count, means.len() - count, |i, j| centred(i, count + j) / units[i]);
+        Self { gram, cross, means, rows }
+    }
+
+    fn solve(&self, penalty: f64) -> Result<Mat<f64>> {
+        let mut penalised = self.gram.clone();
+        (0..penalised.nrows()).for_each(|at| penalised[(at, at)] += penalty);
+        Ok(penalised.llt(Side::Lower).map_err(|_| Error::Numerical)?.solve(&self.cross))
+    }
+}

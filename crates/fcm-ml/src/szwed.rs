@@ -1,0 +1,195 @@
+use faer::{Mat, MatRef};
+use fcm_core::Named;
+use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::{Bounds, Result, Samples, Scaler, spread_indices};
+use fcm_learn::gradient::Loss;
+use fcm_learn::optimise::Random;
+use serde::{Deserialize, Serialize};
+
+use crate::network::{InnerMap, Network, concepts};
+use crate::support::{by_blocks, check_range, check_size, leave_vectors, minimise, softmax, start};
+
+const SPREAD: f64 = 0.25;
+const MOST_ROWS: usize = 20_000;
+
+/// Szwed's classifier: one fully connected map of features and classes, trained by backpropagation
+/// through a few steps. It is built from a description alone, with three changes. It uses tanh, which
+/// is his sigmoid in other units. The classes' last raw inputs are the logits, since activations would
+/// cap the probabilities. And it descends by L-BFGS, on at most 20,000 evenly spread rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Szwed {
+    /// From 1 to 50; 3 by default.
+    pub steps: usize,
+    /// The factor on the squared weights, beside the sum of the rows' cross-entropies; 0.1 by default.
+    pub penalty: f64,
+    /// The steps of L-BFGS; 150 by default.
+    pub iterations: usize,
+    /// Seeds the first weights.
+    pub seed: u64,
+}
+
+/// A fitted [`Szwed`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SzwedModel {
+    scaler: Scaler,
+    network: Network,
+}
+
+/// The loss of the weights, row by row, followed by the biases.
+struct Surprise {
+    network: Network,
+    start: Mat<f64>,
+    labels: Vec<usize>,
+    classes: usize,
+    penalty: f64,
+}
+
+impl Default for Szwed {
+    fn default() -> Self {
+        Self { steps: 3, penalty: 0.1, iterations: 150, seed: fcm_core::DEFAULT_SEED }
+    }
+}
+
+impl Estimator for Szwed {
+    type Model = SzwedModel;
+
+    fn fit(&self, data: &Dataset) -> Result<SzwedModel> {
+        let (labels, classes) = (data.labels_for("szwed")?, data.output_names().len());
+        check_range("the number of steps", self.steps as f64, [1.0, 50.0])?;
+        check_range("the penalty", self.penalty, [0.0, 1e12])?;
+        let (scaler, rows) = (
+            Scaler::standard(data.features(), SPREAD).within([-1.0, 1.0]),
+            spread_indices(data.rows(), MOST_ROWS),
+        );
+        let size = scaler.width() + classes;
+        check_size("concepts in the map", size, 500)?;
+        let (mut random, noise) = (Random::new(self.seed), 0.5 / (size as f64).sqrt());
+        let weights = Samples::from_fn(size, size, |from, to| {
+            f64::from(from == to) + noise * random.normal()
+        });
+        let first = [weights.values(), &vec![0.0; size]].concat();
+        let network = Network {
+            weights,
+            biases: vec![0.0; size],
+            activation: Named::new("tanh"),
+            phi: 1.0,
+            steps: self.steps,
+        };
+        let (start, labels) = (
+            start(&scaler, data.features().pick(&rows).view(), size, 0.0),
+            rows.iter().map(|&row| labels[row]).collect(),
+        );
+        let mut loss = Surprise { network, start, labels, classes, penalty: self.penalty };
+        let best = minimise(&mut loss, &first, &vec![Bounds::FREE; first.len()], self.iterations)?;
+        loss.load(&best);
+        Ok(SzwedModel { scaler, network: loss.network })
+    }
+}
+
+impl SzwedModel {
+    /// The map's whole state one step before the last. Classes lie further apart there than in the
+    /// features, so it suits another classifier.
+    pub fn transform(&self, features: &Samples) -> Result<Samples> {
+        self.predict(&features.pick(&[]))?;
+        Ok(by_blocks(features, self.network.biases.len(), |rows| self.before_last(rows)))
+    }
+
+    /// The map of the features and then the classes. The most active class at the last step wins.
+    pub fn inner_map(&self, features: &[String], classes: &[String]) -> Result<InnerMap> {
+        self.network.export(concepts(features.iter().chain(classes), &[&self.scaler]))
+    }
+
+    fn before_last(&self, rows: MatRef<'_, f64>) -> Mat<f64> {
+        self.network.advance(
+            start(&self.scaler, rows, self.network.biases.len(), 0.0).as_ref(),
+            self.network.steps - 1,
+        )
+    }
+}
+
+impl Predictor for SzwedModel {
+    fn shape(&self) -> Option<[usize; 2]> {
+        let classes = self.network.size()?.checked_sub(self.scaler.width())?;
+        (classes > 1 && self.network.steps > 0).then_some([self.scaler.width(), classes])
+    }
+
+    fn scores(&self, features: &Samples) -> Samples {
+        let (width, classes) =
+            (self.scaler.width(), self.network.biases.len() - self.scaler.width());
+        by_blocks(features, classes, |rows| {
+            let mut raw = Mat::zeros(rows.nrows(), width + classes);
+            self.network.raw(self.before_last(rows).as_ref(), raw.as_mut());
+            raw.subcols(width, classes).to_owned()
+        })
+    }
+
+    fn to_probabilities(&self, scores: &mut [f64]) -> bool {
+        softmax(scores);
+        true
+    }
+}
+
+impl Surprise {
+    fn load(&mut self, point: &[f64]) {
+        let (weights, biases) = point.split_at(point.len() - self.network.biases.len());
+        self.network.weights.values_mut().copy_from_slice(weights);
+        self.network.biases.copy_from_slice(biases);
+    }
+}
+
+impl Loss for Surprise {
+    fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
+        self.load(point);
+        let (network, (rows, size)) = (&self.network, self.start.shape());
+        let mut states = vec![self.start.clone()];
+        (1..network.steps)
+            .for_each(|step| states.push(network.advance(states[step - 1].as_ref(), 1)));
+        let mut pulls = Mat::zeros(rows, size);
+        network.raw(states[network.steps - 1].as_ref(), pulls.as_mut());
+        let (first_class, mut loss, mut shares) =
+            (size - self.classes, 0.0, vec![0.0; self.classes]);
+        pulls.subcols_mut(0, first_class).fill(0.0);
+        leave_vectors();
+        for (row, &label) in self.labels.iter().enumerate() {
+            shares
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, own)| *own = pulls[(row, first_class + at)]);
+            softmax(&mut shares);
+            loss -= shares[label].max(f64::MIN_POSITIVE).ln();
+            shares[label] -= 1.0;
+            shares.iter().enumerate().for_each(|(at, &own)| pulls[(row, first_class + at)] = own);
+        }
+        let weights = network.weights.view();
+        let (mut by_weight, mut by_bias) =
+            (weights * faer::Scale(2.0 * self.penalty), vec![0.0; size]);
+        for (step, state) in states.iter().enumerate().rev() {
+            by_weight += state.transpose() * &pulls;
+            by_bias.iter_mut().zip(pulls.col_iter()).for_each(|(sum, own)| *sum += own.sum());
+            if step > 0 {
+                pulls = &pulls * weights.transpose();
+                faer::zip!(&mut pulls, state)
+                    .for_each(|faer::unzip!(pull, own)| *pull *= 1.0 - own * own);
+            }
+        }
+        let all = (0..size * size).map(|at| by_weight[(at / size, at % size)]).chain(by_bias);
+        gradient.iter_mut().zip(all).for_each(|(own, sum)| *own = sum / rows as f64);
+        (loss + self.penalty * weights.squared_norm_l2()) / rows as f64
+    }
+}
+
+#[test]
+fn the_gradient_is_exact() {
+    let weights = Samples::from_fn(5, 5, |_, _| 0.0);
+    let network = Network {
+        weights,
+        biases: vec![0.0; 5],
+        activation: Named::new("tanh"),
+        phi: 1.0,
+        steps: 3,
+    };
+    let start = Mat::from_fn(4, 5, |i, j| ((7 * i + 3 * j) as f64).sin());
+    let mut loss = Surprise { network, start, labels: vec![0, 2, 1, 2], classes: 3, penalty: 0.1 };
+    crate::support::assert_gradient(&mut loss, (0..30).map(|at| f64::from(at).cos()).collect());
+}

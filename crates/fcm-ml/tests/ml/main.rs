@@ -1,0 +1,31 @@
+//! Tests of the public interface.
+
+mod conformance;
+mod pipeline;
+mod reference;
+mod rltcn;
+mod svm;
+
+use fcm_learn::optimise::Random;
+use fcm_ml::{Dataset, Samples, Targets};
+
+fn uniform(rows: usize, width: usize, seed: u64) -> Samples {
+    let mut random = Random::new(seed);
+    Samples::from_fn(rows, width, |_, _| random.signed())
+}
+
+fn classes(features: Samples, label: impl FnMut(&[f64]) -> usize) -> Dataset {
+    let labels = features.rows().map(label).collect();
+    Dataset::classes(features, labels).unwrap()
+}
+
+fn values<const N: usize>(features: Samples, targets: impl FnMut(&[f64]) -> [f64; N]) -> Dataset {
+    let targets = Samples::new(N, features.rows().flat_map(targets).collect()).unwrap();
+    Dataset::new(features, Targets::Values(targets)).unwrap()
+}
+
+/// The largest difference.
+fn gap(a: &[f64], b: &[f64]) -> f64 {
+    assert!(a.len() == b.len() && a.iter().chain(b).all(|own| own.is_finite()));
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
+}

@@ -1,0 +1,162 @@
+use std::ops::ControlFlow;
+
+use fcm_data::model::Folds;
+use fcm_data::pipeline::{Pipeline, Tally, Task, TaskOptions, cross_validate};
+use fcm_data::{Frame, Labels, Values};
+use fcm_learn::optimise::Random;
+use fcm_ml::baselines::{Neighbours, Trivial};
+use fcm_ml::{Predictor, Rltcn, Targets};
+
+fn predicting(target: &str) -> TaskOptions {
+    TaskOptions { targets: vec![target.into()], ..TaskOptions::default() }
+}
+
+fn numbers(rows: usize, value: impl FnMut(usize) -> f64) -> Values {
+    Values::Numbers((0..rows).map(value).collect())
+}
+
+fn labels(rows: usize, text: impl FnMut(usize) -> String) -> Values {
+    Values::Labels((0..rows).map(text).collect())
+}
+
+fn accuracy(task: &Task<'_>) -> f64 {
+    let found = cross_validate(task, &task.folds(5, None), &Neighbours::default(), &mut || {
+        ControlFlow::Continue(())
+    });
+    let Tally::Classes { confusion, .. } = found.unwrap().overall else { unreachable!() };
+    confusion.accuracy()
+}
+
+#[test]
+fn ids_do_not_leak_the_classes_of_a_sorted_file() {
+    let mut random = Random::new(1);
+    let columns = [
+        ("Visit", numbers(200, |row| row as f64 + 1.0)),
+        ("patient_id", numbers(200, |row| 1000.0 + 7.0 * row as f64)),
+        ("Code", labels(200, |row| format!("P{row}"))),
+        ("Noise", numbers(200, |_| random.normal())),
+        ("Class", labels(200, |row| (row / 100).to_string())),
+    ];
+    let frame = Frame::new(columns).unwrap();
+    let task = Task::new(&frame, &predicting("class")).unwrap();
+    assert_eq!((task.columns(), task.notes().len(), task.is_ordered()), (1, 3, false));
+    assert!(accuracy(&task) < 0.6);
+    assert!(
+        accuracy(
+            &Task::new(&frame, &TaskOptions { keep: vec!["Visit".into()], ..predicting("Class") })
+                .unwrap()
+        ) > 0.9
+    );
+}
+
+#[test]
+fn rows_that_change_slowly_are_held_out_in_blocks() {
+    // The class changes at random every 20 rows, and the features only tell the time.
+    let mut random = Random::new(1);
+    let spells: Vec<_> = (0..60).map(|_| random.below(2).to_string()).collect();
+    let wave = |period: f64| numbers(1200, move |row| (row as f64 / period).sin());
+    let frame = Frame::new([
+        ("a", wave(37.0)),
+        ("b", wave(101.0)),
+        ("c", wave(290.0)),
+        ("y", labels(1200, |row| spells[row / 20].clone())),
+    ])
+    .unwrap();
+    assert!(accuracy(&Task::new(&frame, &predicting("y")).unwrap()) < 0.65);
+    assert!(
+        accuracy(
+            &Task::new(&frame, &TaskOptions { is_ordered: Some(false), ..predicting("y") })
+                .unwrap()
+        ) > 0.9
+    );
+}
+
+#[test]
+fn nothing_is_learned_from_a_folds_test_rows() {
+    let errors = |last: f64| {
+        let x = numbers(40, |row| {
+            if row % 7 == 0 {
+                f64::NAN
+            } else if row == 39 {
+                last
+            } else {
+                (row as f64 * 1.7).sin()
+            }
+        });
+        let frame =
+            Frame::new([("x", x), ("y", numbers(40, |row| (row as f64 * 1.7).sin() + 0.5))])
+                .unwrap();
+        let task = Task::new(&frame, &predicting("y")).unwrap();
+        // The first fold tests the last row alone, and must agree with a fit that never saw it.
+        let rows: Vec<_> = (0..39).collect();
+        let training = Frame::new(frame.columns().iter().map(|own| {
+            (
+                own.name.clone(),
+                Values::Numbers(
+                    rows.iter().map(|&row| own.values.numbers().unwrap()[row]).collect(),
+                ),
+            )
+        }));
+        let alone = Pipeline::fit(
+            &Task::new(&training.unwrap(), &predicting("y")).unwrap(),
+            &Rltcn::default(),
+        )
+        .unwrap();
+        let predicted = alone.model().scores(&alone.encode(&frame).unwrap().features).row(39)[0];
+        let folds = Folds::new((0..40).map(|row| usize::from(row < 39)).collect());
+        let found =
+            cross_validate(&task, &folds, &Rltcn::default(), &mut || ControlFlow::Break(()))
+                .unwrap();
+        let Tally::Values(errors) = found.overall else { unreachable!() };
+        (errors[0].mae(), (predicted - (39.0_f64 * 1.7).sin() - 0.5).abs())
+    };
+    for last in [0.3, 1e6] {
+        let (in_fold, alone) = errors(last);
+        assert!((in_fold - alone).abs() <= 1e-9 * alone.max(1.0));
+    }
+}
+
+#[test]
+fn categories_dates_and_gaps_become_features() {
+    let mut colours: Labels = ["red", "Red ", "blue", "RED", "blue"].into_iter().collect();
+    colours.push(None);
+    let columns = [
+        ("Colour", Values::Labels(colours)),
+        ("Size", Values::Numbers(vec![1.0, f64::NAN, 9.0, 2.0, 4.0, 7.0])),
+        ("When", labels(6, |row| format!("{}/01/2024", [13, 5, 6, 8, 7, 9][row]))),
+        ("Kind", Values::Labels(["b", "a", "B", "b", "a", "a"].into_iter().collect())),
+    ];
+    let frame = Frame::new(columns).unwrap();
+    let task = Task::new(&frame, &predicting("Kind")).unwrap();
+    assert_eq!(
+        task.targets(),
+        &Targets::Classes { labels: vec![1, 0, 1, 1, 0, 0], names: vec!["a".into(), "b".into()] }
+    );
+    let pipeline = Pipeline::fit(&task, &Trivial).unwrap();
+    assert_eq!(
+        pipeline.feature_names(),
+        ["Colour=red", "Colour=blue", "Colour=", "Size", "Size is missing", "when: weekend"]
+    );
+    assert_eq!(pipeline.encode(&frame).unwrap().features.row(1), [1.0, 0.0, 0.0, 4.0, 1.0, 0.0]);
+
+    // Training showed that days come first: 4 February was a Sunday, and 2 April a Tuesday.
+    let later = [
+        ("when", labels(1, |_| "04/02/2024".into())),
+        ("SIZE", numbers(1, |_| 3.0)),
+        ("Colour", labels(1, |_| "green".into())),
+    ];
+    let encoded = pipeline.encode(&Frame::new(later).unwrap()).unwrap();
+    assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 1.0 / 6.0, 3.0, 0.0, 1.0]);
+    assert!(encoded.notes[0].contains("\"green\" in row 1"));
+}
+
+#[test]
+fn folds_are_stratified_or_blocked() {
+    let of = |labels: Vec<usize>| Targets::Classes { labels, names: vec!["a".into(), "b".into()] };
+    let mixed = of(vec![0, 1, 1, 0, 0, 1, 0, 1]);
+    assert_eq!(Folds::stratified(&mixed, 2, None).split(1).1, [2, 3, 6, 7]);
+    assert_eq!(Folds::blocked(&mixed, 2).split(1).1, [4, 5, 6, 7]);
+    assert_eq!(Folds::blocked(&of(vec![0, 0, 0, 0, 1, 1, 1, 1]), 2).split(1).1, [2, 3, 6, 7]);
+    let shuffled = Folds::stratified(&mixed, 2, Some(1));
+    assert!(shuffled != Folds::stratified(&mixed, 2, None) && shuffled.split(0).1.len() == 4);
+}

@@ -1,0 +1,59 @@
+use fcm_data::Scaler;
+use fcm_learn::optimise::Random;
+use fcm_ml::svm::{Kernel, Svm};
+use fcm_ml::{Dataset, Estimator, Predictor};
+use linfa::traits::Fit;
+use ndarray::{Array1, Array2};
+
+use crate::{classes, gap, uniform, values};
+
+fn records(data: &Dataset) -> Array2<f64> {
+    let scaled = Scaler::standard(data.features(), 1.0).scaled(data.features());
+    Array2::from_shape_vec(scaled.shape(), scaled.values().to_vec()).unwrap()
+}
+
+#[test]
+fn our_linear_solver_finds_linfas_machine() {
+    for (seed, c) in [(1, 1.0), (2, 0.05), (3, 10.0)] {
+        let mut random = Random::new(seed);
+        // Few rows are of the second class, so the bias is large.
+        let data = classes(uniform(400, 4, seed), |row| {
+            usize::from(row[0] + 0.5 * row[1] + 0.3 * random.normal() > 0.7)
+        });
+        let signs: Array1<_> = data.labels().unwrap().iter().map(|&own| own == 1).collect();
+        let theirs = linfa_svm::Svm::<f64, bool>::params().pos_neg_weights(c, c).linear_kernel();
+        let theirs = theirs.fit(&linfa::Dataset::new(records(&data), signs)).unwrap();
+        let expected: Vec<_> = records(&data)
+            .rows()
+            .into_iter()
+            .map(|row| theirs.weighted_sum(&row) - theirs.rho)
+            .collect();
+        let ours = Svm { c, ..Svm::default() }.fit(&data).unwrap().scores(data.features());
+        assert!(gap(&ours.column(1).collect::<Vec<_>>(), &expected) < 0.1, "C = {c}");
+    }
+}
+
+#[test]
+fn regression_matches_linfa_with_both_kernels() {
+    let mut random = Random::new(1);
+    let data =
+        values(uniform(200, 3, 1), |row| [5.0 + row[0] - row[1] * row[2] + 0.1 * random.normal()]);
+    let scaler = Scaler::standard(&data.outputs(), 1.0);
+    let targets = Array1::from(scaler.scaled(&data.outputs()).values().to_vec());
+    let theirs = linfa_svm::Svm::<f64, f64>::params().c_svr(1.0, Some(0.1)).gaussian_kernel(3.0);
+    let theirs = theirs.fit(&linfa::Dataset::new(records(&data), targets.clone())).unwrap();
+    let expected: Vec<_> = records(&data)
+        .rows()
+        .into_iter()
+        .map(|row| scaler.unscale(0, theirs.weighted_sum(&row) - theirs.rho))
+        .collect();
+    let ours = Svm { kernel: Kernel::Gaussian { gamma: 1.0 }, c: 1.0 }.fit(&data).unwrap();
+    assert!(gap(ours.scores(data.features()).values(), &expected) < 0.01);
+
+    let theirs = linfa_svm::Svm::<f64, f64>::params().c_svr(1.0, Some(0.1)).linear_kernel();
+    let theirs = theirs.fit(&linfa::Dataset::new(records(&data), targets)).unwrap();
+    let weights = Array1::from(theirs.alpha.clone()).dot(&records(&data));
+    let ours = Svm::default().fit(&data).unwrap();
+    let (found, biases) = ours.linear_weights().unwrap();
+    assert!(gap(found.values(), &weights.to_vec()) < 0.02 && (biases[0] + theirs.rho).abs() < 0.02);
+}

@@ -1,0 +1,133 @@
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use fcm_data::model::{Confusion, Folds};
+use fcm_ml::baselines::{Lda, Neighbours, Tree};
+use fcm_ml::svm::{Kernel, Svm};
+use fcm_ml::{
+    CorrelationMap, Dataset, Estimator, Frcn, LowLevel, Method, Outputs, Predictor, Rltcn, Samples,
+    SvmFcm, Szwed,
+};
+use rayon::prelude::*;
+
+use super::claim::{Claim, Measured};
+use super::{Experiment, Output, Report, numbers};
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "classifiers",
+    about: "Accuracy on the 12 data sets that come with the `ltcn` package, as the mean of five stratified folds: the\n\
+        r-th row of each class is in fold r mod 5. Tuning sees the training rows only. The default's one setting\n\
+        was chosen with these sets in view, so expect a little less elsewhere. On the same folds, the package\n\
+        averages 0.784 (0.846 with its pseudoinverse), and scikit-learn 1.9's untuned Gaussian SVM and random\n\
+        forest 0.846 and 0.860.",
+    is_quick: false,
+    run,
+};
+
+const SETS: [&str; 12] = [
+    "vehicle",
+    "yeast",
+    "banana",
+    "mfeat-morphological",
+    "segment",
+    "page-blocks",
+    "wine-quality-white",
+    "bank",
+    "pendigits",
+    "waveform",
+    "spambase",
+    "optdigits",
+];
+
+/// Each with its recorded mean.
+fn methods() -> [(&'static str, Method, f64); 16] {
+    let default = Method::Rltcn(Rltcn::default());
+    [
+        ("`rltcn`, the default", default.clone(), 0.0),
+        ("`rltcn --tune`", default.tuned(), 0.0),
+        ("`rltcn --hidden 0`", Method::Rltcn(Rltcn { hidden: 0, ..Rltcn::default() }), 0.0),
+        ("`rltcn --package`", Method::Rltcn(Rltcn::package()), 0.0),
+        ("`szwed`", Method::Szwed(Szwed::default()), 0.0),
+        ("`frcn`", Method::Frcn(Frcn::default()), 0.0),
+        ("`class-per-output`", Method::LowLevel(LowLevel::new(Outputs::ClassPerOutput)), 0.0),
+        ("`thresholds`", Method::LowLevel(LowLevel::new(Outputs::Thresholds)), 0.0),
+        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), 0.0),
+        ("`correlation-map`", Method::CorrelationMap(CorrelationMap::default()), 0.0),
+        ("`linear-svm`", Method::Svm(Svm::default()), 0.0),
+        (
+            "`kernel-svm`",
+            Method::Svm(Svm { kernel: Kernel::Gaussian { gamma: 1.0 }, ..Svm::default() }),
+            0.0,
+        ),
+        ("`knn`", Method::Neighbours(Neighbours::default()), 0.0),
+        ("`lda`", Method::Lda(Lda::default()), 0.0),
+        ("`tree`", Method::Tree(Tree::default()), 0.0),
+        ("majority class", Method::Trivial, 0.0),
+    ]
+}
+
+fn run(_: &Output) -> Result<Report> {
+    let folder = crate::fetch::run("classification")?.join("classification");
+    let sets = SETS
+        .iter()
+        .map(|name| labelled(&folder.join(format!("{name}.csv"))))
+        .collect::<Result<Vec<_>>>()?;
+    let headings = SETS.map(|name| name.split('-').next().unwrap_or(name)).join(" | ");
+    let mut table = format!("| Model | Mean | {headings} |\n|---|{}\n", "---:|".repeat(13));
+    let mut claims = Vec::new();
+    for (name, method, recorded) in methods() {
+        let each =
+            sets.par_iter().map(|data| accuracy(&method, data)).collect::<Result<Vec<_>>>()?;
+        let mean = each.iter().sum::<f64>() / each.len() as f64;
+        table += &format!(
+            "| {name} | **{mean:.3}** |{}\n",
+            each.iter().map(|own| format!(" {own:.3} |")).collect::<String>()
+        );
+        claims.push(Claim::new(name, "", Measured::within(&[mean], &[recorded], 4, 0.003), None));
+    }
+    let change =
+        sets.iter().map(sensitivity).collect::<Result<Vec<_>>>()?.into_iter().fold(0.0, f64::max);
+    table += &format!(
+        "\nMoving every training and test value by up to 1e-9 moves no score of the default by more than {change:.0e}.\n"
+    );
+    claims.push(Claim::new(
+        "The largest change of a score",
+        "",
+        Measured::within(&[change], &[0.0], 7, 1e-5),
+        None,
+    ));
+    Ok(Report { claims, table })
+}
+
+/// A table without a header, whose last column is the class.
+fn labelled(path: &Path) -> Result<Dataset> {
+    let all = numbers(path)?;
+    let mut names: Vec<_> = all.column(all.width() - 1).collect();
+    names.sort_by(f64::total_cmp);
+    names.dedup();
+    let labels =
+        all.column(all.width() - 1).map(|own| names.partition_point(|&name| name < own)).collect();
+    Ok(Dataset::classes(Samples::from_view(all.view().subcols(0, all.width() - 1)), labels)?)
+}
+
+fn accuracy(method: &Method, data: &Dataset) -> Result<f64> {
+    let (folds, labels, mut sum) =
+        (Folds::stratified(data.targets(), 5, None), data.labels().context("no classes")?, 0.0);
+    for fold in 0..folds.count() {
+        let (training, test) = folds.split(fold);
+        let predicted =
+            method.fit(&data.pick(&training)?)?.classify(&data.features().pick(&test))?;
+        sum += Confusion::of(test.iter().map(|&row| labels[row]).zip(predicted)).accuracy();
+    }
+    Ok(sum / folds.count() as f64)
+}
+
+fn sensitivity(data: &Dataset) -> Result<f64> {
+    let (features, mut random) = (data.features(), fcm_learn::optimise::Random::new(1));
+    let moved = Samples::from_fn(features.len(), features.width(), |row, at| {
+        features.row(row)[at] + 1e-9 * random.signed()
+    });
+    let scores = |data: &Dataset| Rltcn::default().fit(data)?.predict(data.features());
+    let (before, after) = (scores(data)?, scores(&data.with_features(moved)?)?);
+    Ok(before.values().iter().zip(after.values()).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max))
+}

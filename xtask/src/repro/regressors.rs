@@ -1,0 +1,63 @@
+use anyhow::Result;
+use fcm_data::Scaler;
+use fcm_data::model::{Errors, Folds};
+use fcm_ml::baselines::{Neighbours, Tree};
+use fcm_ml::{Dataset, Estimator, FcmMp, Ltcn, Method, Predictor, Rltcn, Samples, SvmFcm, Targets};
+
+use super::claim::{Claim, Measured};
+use super::{Experiment, Output, Report, numbers};
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "regressors",
+    about: "RMSE on the multi-target sets enb / jura / wq of the Mulan collection, as the mean of five folds: row r is\n\
+        in fold r mod 5. Targets count on a scale where the training rows run from 0.1 to 0.9. On the same folds,\n\
+        the `fcm-mp` package has 0.0651 / 0.0862 / 0.2000, and a random forest 0.0296 / 0.0860 / 0.1862.",
+    is_quick: false,
+    run,
+};
+
+const SETS: [(&str, usize); 3] = [("enb", 2), ("jura", 3), ("wq", 14)];
+
+fn run(_: &Output) -> Result<Report> {
+    let (folder, mut sets) = (crate::fetch::run("regression")?.join("regression"), Vec::new());
+    for (name, targets) in SETS {
+        let all = numbers(&folder.join(format!("{name}.arff")))?;
+        let (features, values) = all.view().split_at_col(all.width() - targets);
+        sets.push(Dataset::new(
+            Samples::from_view(features),
+            Targets::Values(Samples::from_view(values)),
+        )?);
+    }
+    let methods = [
+        ("`rltcn`, the default", Method::Rltcn(Rltcn::default()), [0.0, 0.0, 0.0]),
+        ("`ltcn`", Method::Ltcn(Ltcn::default()), [0.0, 0.0, 0.0]),
+        ("`fcm-mp`", Method::FcmMp(FcmMp::default()), [0.0, 0.0, 0.0]),
+        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), [0.0, 0.0, 0.0]),
+        ("`linear`", Method::Rltcn(Rltcn::linear()), [0.0, 0.0, 0.0]),
+        ("`knn`", Method::Neighbours(Neighbours::default()), [0.0, 0.0, 0.0]),
+        ("`tree`", Method::Tree(Tree::default()), [0.0, 0.0, 0.0]),
+        ("the mean", Method::Trivial, [0.0, 0.0, 0.0]),
+    ];
+    let mut claims = Vec::new();
+    for (name, method, recorded) in methods {
+        let errors = sets.iter().map(|data| rmse(&method, data)).collect::<Result<Vec<_>>>()?;
+        // LTCN's descent ends elsewhere on another processor.
+        let share = if name == "`ltcn`" { 0.15 } else { 0.02 };
+        claims.push(Claim::new(name, "", Measured::roughly(&errors, &recorded, 4, share), None));
+    }
+    Ok(claims.into())
+}
+
+fn rmse(method: &Method, data: &Dataset) -> Result<f64> {
+    let (folds, mut sum) = (Folds::stratified(data.targets(), 5, None), 0.0);
+    for fold in 0..folds.count() {
+        let (training, test) = folds.split(fold);
+        let (training, test) = (data.pick(&training)?, data.pick(&test)?);
+        let scaler = Scaler::min_max(&training.outputs(), [0.1, 0.9]);
+        let [truth, predicted] = [test.outputs(), method.fit(&training)?.predict(test.features())?]
+            .map(|own| scaler.scaled(&own));
+        sum += Errors::of(truth.values().iter().copied().zip(predicted.values().iter().copied()))
+            .rmse();
+    }
+    Ok(sum / folds.count() as f64)
+}
