@@ -3,6 +3,7 @@
 mod check;
 mod classify;
 mod engine;
+mod forecast;
 mod learn;
 mod measure;
 mod streaming;
@@ -33,6 +34,7 @@ enum Benchmark {
     Searches,
     Classify,
     LargeFits,
+    Forecast,
 }
 
 fn main() -> Result<()> {
@@ -50,6 +52,7 @@ fn main() -> Result<()> {
             Benchmark::Searches => learn::searches()?,
             Benchmark::Classify => classify::beside_ltcn(&peers)?,
             Benchmark::LargeFits => classify::large_files(&peers)?,
+            Benchmark::Forecast => forecast::run(&peers)?,
         }
     }
     Ok(())

@@ -13,6 +13,7 @@ pub fn run(names: &[String]) -> Result<()> {
         succeed(Command::new(system_python).args(["-m", "venv"]).arg(&venv))?;
     }
     crate::fetch::run("occupancy")?;
+    crate::fetch::run("forecasting")?;
     let requirements = "benches/peers/requirements.txt";
     succeed(Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r", requirements]))?;
     succeed(Command::new(env!("CARGO")).args([

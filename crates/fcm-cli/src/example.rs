@@ -14,7 +14,7 @@ struct Example {
     command: &'static str,
 }
 
-const EXAMPLES: [Example; 7] = [
+const EXAMPLES: [Example; 8] = [
     Example {
         file: "lake.csv",
         content: include_str!("../examples/lake.csv"),
@@ -56,6 +56,12 @@ const EXAMPLES: [Example; 7] = [
         content: include_str!("../examples/blooms.csv"),
         about: "Made-up water samples, to predict algal blooms from",
         command: "fcm evaluate blooms.csv --target Bloom",
+    },
+    Example {
+        file: "visitors.csv",
+        content: include_str!("../examples/visitors.csv"),
+        about: "Made-up monthly visitors and boat hires at a lake, to forecast",
+        command: "fcm forecast visitors.csv --horizon 6",
     },
 ];
 

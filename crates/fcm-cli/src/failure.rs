@@ -42,6 +42,7 @@ impl From<fcm_io::Error> for Failure {
             Problem::WeightOutOfRange(_) => {
                 "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
             }
+            Problem::UnclearDates => "; write them as 2024-12-31",
             Problem::Gap(_) => "; fill it in, or end the run there with --split-at-gaps",
             Problem::UnevenTime(_) => {
                 "; add the missing rows, end the run there with --split-at-gaps, \

@@ -6,6 +6,7 @@ mod console;
 mod convert;
 mod example;
 mod failure;
+mod forecast;
 mod interrupt;
 mod learn;
 mod models;
@@ -52,6 +53,7 @@ fn run(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Predict(args) => models::predict::run(&args, console),
         Command::Evaluate(args) => models::evaluate::run(&args, console),
         Command::Explain(args) => models::explain::run(&args, console),
+        Command::Forecast(args) => forecast::run(&args, console),
         Command::Completions { shell } => {
             // clap_complete panics if its writer fails, so it never gets the real one.
             let mut script = Vec::new();

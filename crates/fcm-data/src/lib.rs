@@ -16,6 +16,7 @@ mod series;
 mod spacing;
 pub mod statistics;
 mod table;
+mod timeline;
 
 pub use bounds::Bounds;
 pub use date::{DateOrder, looks_like_date, parse_date};
@@ -28,3 +29,4 @@ pub use scaler::Scaler;
 pub use series::{Series, SeriesRun};
 pub use spacing::Spacing;
 pub use table::Table;
+pub use timeline::{Step, Timeline};

@@ -108,6 +108,18 @@ impl Samples {
         MatRef::from_row_major_slice(&self.values, self.len(), self.width)
     }
 
+    /// Each column's least and greatest value.
+    pub fn ranges(&self) -> Vec<[f64; 2]> {
+        let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; self.width()];
+        for row in self.rows() {
+            ranges
+                .iter_mut()
+                .zip(row)
+                .for_each(|(range, &own)| *range = [range[0].min(own), range[1].max(own)]);
+        }
+        ranges
+    }
+
     /// Each column's mean.
     pub fn means(&self) -> Vec<f64> {
         let (mut means, share) = (vec![0.0; self.width], (self.len() as f64).recip());

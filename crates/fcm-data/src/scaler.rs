@@ -1,9 +1,13 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Samples;
+use crate::statistics::median;
+use crate::{Samples, spread_indices};
 
 /// A column that varies by less than this share of its size holds only rounding.
 const LEAST_SPREAD: f64 = 1e-13;
+/// An outlier lies so many times further from the median than the other values usually do.
+const FAR: f64 = 20.0;
+const SAMPLE_ROWS: usize = 2000;
 
 /// Moves and stretches each column: `(value - offset) / factor`, kept within `limits` if there are any.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,7 +26,7 @@ impl Scaler {
 
     /// Gives each column a mean of 0 and a standard deviation of `spread`. A constant one becomes 0.
     pub fn standard(samples: &Samples, spread: f64) -> Self {
-        let (ranges, means) = (ranges(samples), samples.means());
+        let (ranges, means) = (samples.ranges(), samples.means());
         // Dividing by the range first keeps the squares of tiny and huge columns finite.
         let units: Vec<_> =
             ranges.iter().map(|&range| span(range).unwrap_or(1.0).recip()).collect();
@@ -38,13 +42,35 @@ impl Scaler {
         Self { columns: (0..samples.width()).map(column).collect(), limits: None }
     }
 
+    /// As [`standard`](Self::standard), but a column whose deviation is mostly due to far outliers is
+    /// measured with those pulled in, so that its other values stay apart.
+    pub fn resistant(samples: &Samples, spread: f64) -> Self {
+        let (mut own, sample) = (
+            Self::standard(samples, spread),
+            samples.pick(&spread_indices(samples.len(), SAMPLE_ROWS)),
+        );
+        for (at, column) in own.columns.iter_mut().enumerate() {
+            let Some(middle) = median(sample.column(at)) else { continue };
+            let distances = sample.column(at).map(|own| (own - middle).abs());
+            let Some(usual) = median(distances.filter(|&own| own > 0.0)) else { continue };
+            let pulled = Samples::from_fn(sample.len(), 1, |row, _| {
+                sample.row(row)[at].max(middle - FAR * usual).min(middle + FAR * usual)
+            });
+            let calm = Self::standard(&pulled, spread).columns[0];
+            if 2.0 * calm[1] < column[1] {
+                *column = calm;
+            }
+        }
+        own
+    }
+
     /// Stretches each column's range from `low` to `high`. A constant one lands midway.
     pub fn min_max(samples: &Samples, [low, high]: [f64; 2]) -> Self {
         let column = |range: [f64; 2]| match span(range).map(|span| span / (high - low)) {
             Some(factor) => [range[0] - low * factor, factor],
             None => constant(range[0], low.midpoint(high)),
         };
-        Self { columns: ranges(samples).into_iter().map(column).collect(), limits: None }
+        Self { columns: samples.ranges().into_iter().map(column).collect(), limits: None }
     }
 
     /// Also keeps scaled values from `low` to `high`.
@@ -89,17 +115,6 @@ impl Scaler {
         }
         scaled
     }
-}
-
-fn ranges(samples: &Samples) -> Vec<[f64; 2]> {
-    let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; samples.width()];
-    for row in samples.rows() {
-        ranges
-            .iter_mut()
-            .zip(row)
-            .for_each(|(range, &own)| *range = [range[0].min(own), range[1].max(own)]);
-    }
-    ranges
 }
 
 fn span([least, most]: [f64; 2]) -> Option<f64> {

@@ -2,6 +2,13 @@
 
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
+/// The middle value, or the lower of two.
+pub(crate) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<_> = values.collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
 /// Pearson's r of two equally long columns, and its p-value. With a constant column they are 0 and 1.
 pub fn correlation(
     a: impl Iterator<Item = f64> + Clone,

@@ -28,6 +28,10 @@ pub enum Problem {
         limit: usize,
     },
 
+    /// Its dates can be read in several ways.
+    #[error("the dates could be day-first or month-first")]
+    UnclearDates,
+
     /// It is not in an encoding that can be read.
     #[error("the text is not UTF-8; save it so (\"CSV UTF-8\" in Excel)")]
     Encoding,

@@ -24,5 +24,7 @@ pub use map_file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario
 pub use output::{ensure_not_input, replace_file};
 pub use read::{LoadedMap, ReadOptions, WeightRange, read_map};
 pub use scenarios::{ScenarioColumns, ScenarioReader};
-pub use series::{LoadedSeries, SeriesOptions, TimeColumn, read_series};
+pub use series::{
+    History, HistoryOptions, LoadedSeries, SeriesOptions, TimeColumn, read_history, read_series,
+};
 pub use table::{Rows, TableReader, spreadsheet_text};

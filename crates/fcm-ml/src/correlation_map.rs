@@ -263,8 +263,7 @@ impl Estimator for SvmFcm {
         let (map, latents) = self.map.fit_with_latents(data)?;
         let seen: Vec<_> =
             (0..data.features().width()).filter(|at| !self.map_only.contains(at)).collect();
-        let svm =
-            self.svm.fit(&data.with_features(joined(&map, &seen, data.features(), &latents))?)?;
+        let svm = self.svm.fit(&data.with_features(joined(&seen, data.features(), &latents))?)?;
         Ok(SvmFcmModel { map, seen, svm })
     }
 }
@@ -285,18 +284,13 @@ impl Predictor for SvmFcmModel {
     }
 
     fn scores(&self, features: &Samples) -> Samples {
-        self.svm.scores(&joined(&self.map, &self.seen, features, &self.map.run(features)))
+        self.svm.scores(&joined(&self.seen, features, &self.map.run(features)))
     }
 }
 
-fn joined(
-    map: &CorrelationModel,
-    seen: &[usize],
-    features: &Samples,
-    latents: &Samples,
-) -> Samples {
+fn joined(seen: &[usize], features: &Samples, latents: &Samples) -> Samples {
     Samples::from_fn(features.len(), seen.len() + latents.width(), |row, at| match seen.get(at) {
-        Some(&feature) => map.scaler.scale(feature, features.row(row)[feature]),
+        Some(&feature) => features.row(row)[feature],
         None => latents.row(row)[at - seen.len()],
     })
 }

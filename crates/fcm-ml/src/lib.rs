@@ -3,6 +3,7 @@
 pub mod baselines;
 mod correlation_map;
 mod fcm_mp;
+pub mod forecast;
 mod frcn;
 mod inner;
 pub mod linfa;

@@ -5,6 +5,7 @@ mod claim;
 mod classifiers;
 mod dream4;
 mod ensemble;
+mod forecasts;
 mod lambda_page;
 mod learners;
 mod regressors;
@@ -20,7 +21,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 9] = [
+const EXPERIMENTS: [Experiment; 11] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -30,6 +31,8 @@ const EXPERIMENTS: [Experiment; 9] = [
     classifiers::EXPERIMENT,
     regressors::EXPERIMENT,
     svm_fcm::EXPERIMENT,
+    forecasts::ETT,
+    forecasts::UNIVARIATE,
 ];
 
 const INTRODUCTION: &str = "\

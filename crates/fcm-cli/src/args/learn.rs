@@ -273,11 +273,7 @@ pub enum ObjectiveName {
 
 impl SeriesReading {
     pub fn options(&self) -> SeriesOptions {
-        let time = match &self.time {
-            Some(name) if name.eq_ignore_ascii_case("none") => TimeColumn::Absent,
-            Some(name) => TimeColumn::Named(name.clone()),
-            None => TimeColumn::Recognised,
-        };
+        let time = time_column(self.time.as_deref());
         let [runs, ignore, keep] = [&self.run, &self.ignore, &self.keep].map(Vec::clone);
         SeriesOptions {
             sheet: self.sheet.clone(),
@@ -287,6 +283,14 @@ impl SeriesReading {
             keep,
             splits_at_gaps: self.split_at_gaps,
         }
+    }
+}
+
+pub fn time_column(flag: Option<&str>) -> TimeColumn {
+    match flag {
+        Some(name) if name.eq_ignore_ascii_case("none") => TimeColumn::Absent,
+        Some(name) => TimeColumn::Named(name.to_owned()),
+        None => TimeColumn::Recognised,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The command line, as plain data.
 
+mod forecast;
 mod learn;
 mod models;
 mod ranges;
@@ -12,7 +13,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_core::Map;
 use fcm_data::{Decimal, parse_number};
-pub use learn::{Learn, Method, MethodFlags, ObjectiveName};
+pub use forecast::{Forecast, ForecasterName};
+pub use learn::{Learn, Method, MethodFlags, ObjectiveName, time_column};
 pub use models::{Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
 pub use ranges::{Ranged, resolve_ranges};
 pub use reading::{Reading, source_name};
@@ -66,6 +68,8 @@ pub enum Command {
     Evaluate(Box<Evaluate>),
     /// Show what a saved model relies on, or why it decided on each row
     Explain(Explain),
+    /// Forecast a time series, with intervals
+    Forecast(Box<Forecast>),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for

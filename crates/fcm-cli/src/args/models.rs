@@ -79,7 +79,7 @@ pub struct Predict {
 
 #[derive(Args)]
 pub struct Explain {
-    /// A model that `fcm fit` saved
+    /// A model that `fcm fit` or `fcm forecast` saved
     pub model: PathBuf,
 
     /// A table whose rows to explain; - is standard input
@@ -145,7 +145,7 @@ pub struct Training {
     #[arg(value_parser = choice([("classification", TaskKind::Classification), ("regression", TaskKind::Regression)]))]
     pub task: Option<TaskKind>,
 
-    /// How rows are held out [default: blocked if they follow their dates or change slowly]
+    /// How rows are held out [default: by a repeating ID, or blocked if they follow their dates]
     #[arg(long = "split", value_name = "SPLIT", help_heading = "Reading the table")]
     #[arg(value_parser = choice([("stratified", false), ("blocked", true)]))]
     pub is_blocked: Option<bool>,

@@ -11,7 +11,7 @@ mod tables;
 use std::path::Path;
 
 use fcm_data::pipeline::Pipeline;
-use fcm_io::{Input, native};
+use fcm_io::native::Document;
 use fcm_ml::Model;
 
 use crate::failure::Failure;
@@ -20,8 +20,12 @@ use crate::text::counted;
 /// The `kind` of a saved model's file.
 const KIND: &str = "model";
 
-fn load(path: &Path) -> Result<Pipeline<Model>, Failure> {
-    let pipeline: Pipeline<Model> = native::load(KIND, Input::open(path)?)?;
+fn load(document: &Document, path: &Path) -> Result<Pipeline<Model>, Failure> {
+    if document.is(crate::forecast::KIND) {
+        let advice = "this is a forecaster; give it to: fcm forecast SERIES --resume MODEL";
+        return Err(Failure::at(path.display(), advice));
+    }
+    let pipeline: Pipeline<Model> = document.content(KIND)?;
     pipeline.check().map_err(|error| Failure::at(path.display(), error))?;
     Ok(pipeline)
 }

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use fcm_data::model::Predictor;
 use fcm_data::pipeline::Pipeline;
 use fcm_data::{Frame, Samples, argmax};
+use fcm_io::native::Document;
 use fcm_io::{FrameReader, Input, spreadsheet_text};
 use fcm_ml::Model;
 use serde_json::{Map, Value, json};
@@ -31,10 +32,14 @@ struct Results<'a> {
 
 pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&[&args.model, &args.data])?;
-    let pipeline = load(&args.model)?;
+    let pipeline = load(&Document::open(Input::open(&args.model)?)?, &args.model)?;
     let reader = FrameReader::open(Input::open(&args.data)?, args.sheet.as_deref())?;
     let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
     let (place, frame) = tables::read_with(&pipeline, reader, false, &copied, console)?;
+    if let Some(pair) = frame.lines().windows(2).find(|pair| pair[1] > pair[0] + 1) {
+        let note = format!("rows without a record get no prediction, such as row {}", pair[1] - 1);
+        tables::note(&place, &[note], console);
+    }
     let encoded = pipeline.encode(&frame).map_err(|error| Failure::at(&place, error))?;
     tables::note(&place, &encoded.notes, console);
     let scores = console.while_busy(|| pipeline.model().predict(&encoded.features))?;

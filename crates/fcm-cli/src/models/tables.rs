@@ -51,7 +51,7 @@ impl Lesson {
         ignored.iter().for_each(|&at| reader.set_kind(at, ColumnKind::Skipped));
         let loaded = reader.read().map_err(|error| match error.problem() {
             Problem::Cell(_) => Failure::Input(format!(
-                "{error}; if the column holds categories, add --categorical COLUMN"
+                "{error}; if the column holds categories, add --categorical COLUMN, or else --ignore COLUMN"
             )),
             _ => error.into(),
         })?;
@@ -66,7 +66,12 @@ impl Lesson {
     pub(super) fn task(&self, console: &Console) -> Result<Task<'_>, Failure> {
         let task = Task::new(&self.loaded.frame, &self.options)
             .map_err(|error| Failure::at(self.place(), error))?;
-        note(self.place(), task.notes(), console);
+        let advised = |own: &String| match own {
+            _ if own.ends_with("taken as classes") => format!("{own}; see --task"),
+            _ if own.contains(" ID") && own.ends_with("left out") => format!("{own}; see --keep"),
+            _ => own.clone(),
+        };
+        note(self.place(), &task.notes().iter().map(advised).collect::<Vec<_>>(), console);
         Ok(task)
     }
 }

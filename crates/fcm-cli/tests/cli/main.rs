@@ -2,6 +2,7 @@
 
 mod check;
 mod convert;
+mod forecast;
 mod learn;
 mod manual;
 mod models;

@@ -2,7 +2,7 @@ use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use super::reading::{as_labels, key};
-use super::task::{labelled_rows, values};
+use super::targets::{labelled_rows, values};
 use super::{Pipeline, Task, encoder, find};
 use crate::model::{Confusion, Errors, Estimator, Folds, Predictor, Targets};
 use crate::{Error, Frame, Result, argmax};

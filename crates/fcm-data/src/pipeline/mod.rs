@@ -7,6 +7,7 @@ mod encoder;
 mod evaluation;
 mod reading;
 mod roles;
+mod targets;
 mod task;
 
 use std::ops::Range;

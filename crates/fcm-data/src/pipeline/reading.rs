@@ -1,12 +1,17 @@
 //! What a column's texts stand for.
 
 use jiff::civil::DateTime;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Column, DateOrder, Error, Frame, Labels, Result, Values, parse_date};
 
-/// What two spellings of a label share: it ignores letter case, spaces, and how a number is written.
+/// What two spellings of a label share: it ignores letter case, spaces, a final full stop, and how
+/// a number or an accent is written.
 pub(super) fn key(text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    // Some exports end each line, and so each label of the last column, with a full stop.
+    let text: String =
+        text.strip_suffix('.').filter(|own| !own.is_empty()).unwrap_or(&text).nfc().collect();
     match text.parse::<f64>() {
         Ok(number) if text.len() < 16 && !text.contains(['e', 'E']) => (number + 0.0).to_string(),
         _ => text.to_lowercase(),
@@ -51,7 +56,8 @@ pub(super) fn dates(
         return Err(fault(furthest, "is not a date like the others; write one such as 2024-12-31"));
     }
     readings.retain(|own| own.1.len() == furthest);
-    let is_plain = readings.len() > 1 && readings.iter().all(|own| own.1 == readings[0].1);
+    let is_plain =
+        readings.len() == DateOrder::ALL.len() && readings.iter().all(|own| own.1 == readings[0].1);
     if !is_plain && readings.iter().any(|own| Some(own.0) == preferred) {
         readings.retain(|own| Some(own.0) == preferred);
     } else if readings.iter().any(|own| is_monotone(&own.1)) {

@@ -1,14 +1,10 @@
 use std::collections::HashMap;
 
 use super::find;
-use super::reading::{as_labels, cell_error, key};
-use super::roles::{Role, role};
+use super::roles::{IS_ID, Role, role, subjects};
+use super::targets::{labelled_rows, targets};
 use crate::model::{Folds, Targets};
-use crate::{Column, Error, Frame, Result, Samples, Values};
-
-const MOST_CLASSES: usize = 500;
-/// Whole numbers with at most this many values, each in five rows on average, are classes.
-const MOST_NUMBERED_CLASSES: usize = 30;
+use crate::{Column, Error, Frame, Result};
 
 /// What to predict from a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -43,6 +39,8 @@ pub struct Task<'a> {
     targets: Targets,
     target_names: Vec<String>,
     is_ordered: bool,
+    /// For each of the rows, its subject's number, if an ID repeats.
+    groups: Option<Vec<usize>>,
     notes: Vec<String>,
 }
 
@@ -69,7 +67,9 @@ impl<'a> Task<'a> {
         }
         // A lone counter, such as a dose or a year, is what the user means to learn from.
         let is_counter = |own: &(usize, _)| {
-            frame.columns()[own.0].values.numbers().is_some() && own.1 == "looks like an ID"
+            frame.columns()[own.0].values.numbers().is_some()
+                && own.1 == IS_ID
+                && subjects(&frame.columns()[own.0]).is_none()
         };
         if let Some(last) = skipped.iter().rposition(is_counter).filter(|_| roles.is_empty()) {
             roles.push((skipped.remove(last).0, Role::Number));
@@ -97,20 +97,24 @@ impl<'a> Task<'a> {
                 rows.iter().filter(|&&row| frame.columns()[at].values.is_missing(row)).count();
             match role {
                 Role::Number if missing > 0 => Some(format!(
-                    "column {} lacks {missing} values, which get its median and a flag",
+                    "column {} is missing in {missing} of the rows, which get its median and a flag",
                     name(at)
                 )),
                 Role::Number => None,
                 Role::Category => Some(format!("column {} holds categories", name(at))),
                 Role::Date { .. } => Some(format!(
-                    "column {} holds dates, which give the weekend, time of day and season",
+                    "column {} holds dates, which give the weekend and, where they vary enough, time of day and season",
                     name(at)
                 )),
             }
         }));
         let target_names = columns.iter().map(|own| own.name.clone()).collect();
-        let mut own = Self { frame, rows, roles, targets, target_names, is_ordered: false, notes };
-        own.is_ordered = options.is_ordered.unwrap_or_else(|| own.seems_ordered());
+        let groups = skipped.iter().find_map(|own| groups(&frame.columns()[own.0], &rows));
+        let mut own =
+            Self { frame, rows, roles, targets, target_names, is_ordered: false, groups, notes };
+        own.groups.take_if(|_| options.is_ordered.is_some());
+        own.is_ordered =
+            options.is_ordered.unwrap_or_else(|| own.groups.is_none() && own.seems_ordered());
         let note =
             "the rows are in order of time or change slowly, so validation uses blocks of rows";
         own.notes.extend((own.is_ordered && options.is_ordered.is_none()).then(|| note.into()));
@@ -152,11 +156,18 @@ impl<'a> Task<'a> {
         &self.notes
     }
 
-    /// Blocked folds if the rows are ordered, and otherwise stratified ones, which a seed shuffles.
+    /// Whether subjects have several rows each, as a repeating ID shows.
+    pub fn is_grouped(&self) -> bool {
+        self.groups.is_some()
+    }
+
+    /// Folds of whole subjects if the rows are grouped, blocked ones if they are ordered, and otherwise
+    /// stratified ones, which a seed shuffles.
     pub fn folds(&self, count: usize, seed: Option<u64>) -> Folds {
-        match self.is_ordered {
-            true => Folds::blocked(&self.targets, count),
-            false => Folds::stratified(&self.targets, count, seed),
+        match &self.groups {
+            Some(groups) => Folds::new(groups.iter().map(|own| own % count.max(2)).collect()),
+            None if self.is_ordered => Folds::blocked(&self.targets, count),
+            None => Folds::stratified(&self.targets, count, seed),
         }
     }
 
@@ -181,6 +192,17 @@ impl<'a> Task<'a> {
     }
 }
 
+/// Each row's subject, if at least a tenth of the rows repeat one. A row without an ID is its own.
+fn groups(column: &Column, rows: &[usize]) -> Option<Vec<usize>> {
+    let (codes, mut numbers) = (subjects(column)?, HashMap::new());
+    let number = |&row: &usize| {
+        let next = numbers.len();
+        *numbers.entry(codes[row].ok_or(row)).or_insert(next)
+    };
+    let groups = rows.iter().map(number).collect();
+    (10 * numbers.len() <= 9 * rows.len()).then_some(groups)
+}
+
 /// Whether neighbours differ by far less than other rows of their class. `None` if it is constant.
 fn is_smooth(numbers: &[f64], rows: &[usize], labels: Option<&[usize]>) -> Option<bool> {
     let mut by_class: HashMap<usize, Vec<f64>> = HashMap::new();
@@ -194,103 +216,4 @@ fn is_smooth(numbers: &[f64], rows: &[usize], labels: Option<&[usize]>) -> Optio
         any += 2.0 * values.iter().map(|own| (own - mean).powi(2)).sum::<f64>();
     }
     (any > 0.0).then_some(near < 0.1 * any)
-}
-
-pub(super) fn labelled_rows(
-    frame: &Frame,
-    targets: &[&Column],
-    notes: &mut Vec<String>,
-) -> Result<Vec<usize>> {
-    let has_all = |&row: &usize| targets.iter().all(|own| !own.values.is_missing(row));
-    let (rows, others): (Vec<_>, Vec<_>) = (0..frame.rows()).partition(has_all);
-    if rows.is_empty() || targets.is_empty() {
-        return Err(Error::Empty("row with a target"));
-    }
-    notes.extend(others.first().map(|&first| {
-        format!(
-            "rows without a target were left out: {}, from row {} on",
-            others.len(),
-            frame.lines()[first]
-        )
-    }));
-    Ok(rows)
-}
-
-pub(super) fn values(frame: &Frame, columns: &[&Column], rows: &[usize]) -> Result<Samples> {
-    let numbers = columns.iter().map(|own| {
-        own.values.numbers().ok_or_else(|| {
-            cell_error(frame, own, rows[0], "is text, where numbers are to be predicted")
-        })
-    });
-    let numbers = numbers.collect::<Result<Vec<_>>>()?;
-    Ok(Samples::from_fn(rows.len(), numbers.len(), |row, at| numbers[at][rows[row]]))
-}
-
-fn targets(
-    frame: &Frame,
-    columns: &[&Column],
-    rows: &[usize],
-    kind: Option<TaskKind>,
-    notes: &mut Vec<String>,
-) -> Result<Targets> {
-    let column = match (columns, kind) {
-        ([only], None) if holds_classes(&only.values, rows) => only,
-        ([only], Some(TaskKind::Classification)) => only,
-        (_, Some(TaskKind::Classification)) => {
-            return Err(Error::Unsupported("classes need one target column".into()));
-        }
-        _ => return Ok(Targets::Values(values(frame, columns, rows)?)),
-    };
-    let labels = as_labels(&column.values);
-    let mut counts = vec![0; labels.levels().len()];
-    rows.iter().filter_map(|&row| labels.codes()[row]).for_each(|code| counts[code as usize] += 1);
-    // Of the spellings of one class, the most common names it.
-    let mut spellings: Vec<_> =
-        labels.levels().iter().zip(counts).map(|(own, count)| (key(own), count, own)).collect();
-    let number = |text: &str| text.parse::<f64>().unwrap_or(f64::INFINITY);
-    spellings.sort_by(|a, b| {
-        number(&a.0).total_cmp(&number(&b.0)).then(a.0.cmp(&b.0)).then(b.1.cmp(&a.1))
-    });
-    let classes: Vec<_> = spellings.chunk_by(|a, b| a.0 == b.0).collect();
-    if classes.len() > MOST_CLASSES || (classes.len() > 20 && 2 * classes.len() > rows.len()) {
-        let (name, count) = (&column.name, classes.len());
-        return Err(Error::Unsupported(format!(
-            "the target {name:?} has {count} different values, which is too many for classes"
-        )));
-    }
-    notes.extend(
-        classes
-            .iter()
-            .filter(|own| own.len() > 1)
-            .map(|own| format!("the class {:?} was read as {:?}", own[1].2, own[0].2)),
-    );
-    if kind.is_none() && column.values.numbers().is_some() && classes.len() > 2 {
-        notes.push(format!("the target's {} whole numbers were taken as classes", classes.len()));
-    }
-    let index: HashMap<_, _> = classes
-        .iter()
-        .enumerate()
-        .flat_map(|(at, own)| own.iter().map(move |own| (own.2.as_str(), at)))
-        .collect();
-    let labels = rows.iter().filter_map(|&row| Some(index[labels.get(row)?])).collect();
-    match &classes[..] {
-        [only] => Err(Error::OneClass(only[0].2.clone())),
-        _ => Ok(Targets::Classes {
-            labels,
-            names: classes.iter().map(|own| own[0].2.clone()).collect(),
-        }),
-    }
-}
-
-fn holds_classes(values: &Values, rows: &[usize]) -> bool {
-    let Some(numbers) = values.numbers() else { return true };
-    let mut different = Vec::new();
-    for number in rows.iter().map(|&row| numbers[row]) {
-        if number.fract() != 0.0 || different.len() > MOST_NUMBERED_CLASSES {
-            return false;
-        } else if !different.contains(&number) {
-            different.push(number);
-        }
-    }
-    different.len() <= MOST_NUMBERED_CLASSES.min(rows.len() / 5).max(2)
 }

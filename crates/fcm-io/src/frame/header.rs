@@ -122,14 +122,23 @@ fn locate(rows: &[Row]) -> (Option<usize>, usize) {
             !is_missing(rows[at].text(column))
                 && !rows[at].text(column).contains(|c: char| c.is_ascii_digit())
         };
-        let is_title = is_titled && filled(at) < usual.max(3);
+        // Beside a lone column of numbers, a word further down is more likely a slip than the header.
+        let is_title = is_titled && (filled(at) < usual || (at == 0 && filled(at) < 3));
         let is_header = dated.iter().any(is_undated) || is_all_words(&rows[at], &numeric);
         numbers > words && !is_title && !is_header
     };
     let top = rows.len().min(TITLE_ROWS);
     let Some(first) = (0..top).find(|&at| is_data(at)) else {
         let header = (0..top).find(|&at| 2 * filled(at) > usual).unwrap_or(0);
-        return (Some(header), header + 1);
+        // In a table of words, a first row whose every word comes again below is data.
+        let recurs = |(column, text): (usize, &str)| {
+            let is_other = |row: &&Row| row.filled().ne(rows[header].filled());
+            rows[header + 1..].iter().filter(is_other).any(|row| row.text(column) == text)
+        };
+        return match rows[header].filled().all(recurs) {
+            true => (None, header),
+            false => (Some(header), header + 1),
+        };
     };
     let numbers = rows[first].filled().map(|(_, text)| text);
     let has_fractions =
@@ -152,8 +161,11 @@ fn locate(rows: &[Row]) -> (Option<usize>, usize) {
     };
     let mut candidates: Vec<_> = (0..first).filter(names_most).collect();
     let Some(last) = candidates.pop() else {
-        let is_title =
-            |&at: &usize| filled(at) <= 2 && !rows[at].filled().any(|cell| looks_like_date(cell.1));
+        let is_title = |&at: &usize| {
+            filled(at) <= 2
+                && (filled(at) < 2 || !rows[at].text(0).is_empty())
+                && !rows[at].filled().any(|cell| looks_like_date(cell.1))
+        };
         return (None, (0..first).take_while(is_title).count());
     };
     let mut header = last;

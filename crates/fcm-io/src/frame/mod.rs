@@ -212,13 +212,11 @@ impl Builder<'_> {
     fn could_be_footer(&self, row: &Row) -> bool {
         let Some((at, first)) = row.filled().next() else { return true };
         let is_known = |column: &Column| match &column.values {
-            Values::Labels(own) => {
-                column.position == at && own.levels().iter().any(|level| level == first)
-            }
+            Values::Labels(own) => own.levels().iter().any(|own| own == row.text(column.position)),
             Values::Numbers(_) => false,
         };
         if is_total(first) || is_among(first, &SUMMARIES) {
-            return !self.columns.iter().any(is_known);
+            return !self.columns.iter().any(|own| own.position == at && is_known(own));
         }
         let is_numeric =
             |column: usize| self.header.kinds.get(column) == Some(&ColumnKind::Numbers);
@@ -227,6 +225,7 @@ impl Builder<'_> {
         };
         let most = if self.header.names.len() > 2 { 2 } else { 1 };
         self.header.kinds.contains(&ColumnKind::Numbers)
+            && (at == 0 || row.filled().any(|cell| is_numeric(cell.0)))
             && row.filled().nth(most).is_none()
             && !row.filled().any(is_data)
             && !looks_like_date(first)

@@ -49,12 +49,36 @@ pub fn save<T: Serialize + DeserializeOwned>(kind: &str, content: &T) -> Result<
 
 /// The payload of a file, which must be of this kind.
 pub fn load<T: DeserializeOwned>(kind: &str, input: Input) -> Result<T> {
-    let name = input.name.clone();
-    let read = || match input.check_size().and_then(|()| input.content())? {
-        Content::Json(text) if is_native(&text)? => from_text(kind, &text),
-        _ => Err(Error::malformed("this is not a file that fcm saved")),
-    };
-    read().within(name)
+    Document::open(input)?.content(kind)
+}
+
+/// A saved file whose kind is not yet known.
+#[derive(Debug)]
+pub struct Document {
+    name: String,
+    text: String,
+}
+
+impl Document {
+    /// Reads a file that fcm saved.
+    pub fn open(input: Input) -> Result<Self> {
+        let name = input.name.clone();
+        let read = || match input.check_size().and_then(|()| input.content())? {
+            Content::Json(text) if is_native(&text)? => Ok(text),
+            _ => Err(Error::malformed("this is not a file that fcm saved")),
+        };
+        Ok(Self { text: read().within(&name)?, name })
+    }
+
+    /// Whether it is of this kind.
+    pub fn is(&self, kind: &str) -> bool {
+        parse::<Envelope<IgnoredAny>>(&self.text).is_ok_and(|own| own.kind == kind)
+    }
+
+    /// Its payload, which must be of this kind.
+    pub fn content<T: DeserializeOwned>(&self, kind: &str) -> Result<T> {
+        from_text(kind, &self.text).within(&self.name)
+    }
 }
 
 pub(crate) fn is_native(text: &str) -> Result<bool> {

@@ -1,6 +1,6 @@
 //! Orders the rows by their time, and finds where it jumps or repeats.
 
-use fcm_data::{Column, DateOrder, Frame, Spacing, parse_date};
+use fcm_data::{Column, DateOrder, Frame, Spacing, Timeline, parse_date, spread_indices};
 use jiff::civil::DateTime;
 
 use super::place;
@@ -153,20 +153,41 @@ impl<'a> Clock<'a> {
         let orders = |at: usize| all[at].iter().map(|own| &own.order);
         if (1..all.len()).any(|at| faults(&all[at]) == faults(&all[0]) && !orders(at).eq(orders(0)))
         {
-            let message = "the dates could be day-first or month-first; write them as 2024-12-31";
-            return Err(self.at(0, Error::malformed(message)));
+            return Err(self.at(0, Problem::UnclearDates.into()));
         }
         Ok(all.swap_remove(0))
     }
 
-    fn text(&self, row: usize) -> String {
+    /// Each reading's times, with the orders of a date that give it. Plain numbers have none.
+    pub(super) fn readings(&self) -> Vec<(Vec<f64>, Vec<DateOrder>)> {
+        let sample = spread_indices(self.frame.rows(), 500);
+        let reading = |times: &Times| match times {
+            Times::Numbers(all) => (all.clone(), Vec::new()),
+            Times::Dates(all) => {
+                let gives = |order: &DateOrder| {
+                    sample.iter().all(|&row| parse_date(&self.text(row), *order) == Some(all[row]))
+                };
+                (
+                    all.iter().map(|&own| Timeline::seconds(own)).collect(),
+                    DateOrder::ALL.into_iter().filter(gives).collect(),
+                )
+            }
+        };
+        self.readings.iter().map(reading).collect()
+    }
+
+    pub(super) fn name(&self) -> String {
+        self.parts.iter().map(|own| own.1.name.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn text(&self, row: usize) -> String {
         self.parts
             .iter()
             .map(|(before, own, after)| format!("{before}{}{after}", own.values.text(row)))
             .collect()
     }
 
-    fn at(&self, row: usize, error: Error) -> Error {
+    pub(super) fn at(&self, row: usize, error: Error) -> Error {
         error.within(place(self.frame, row, self.parts[0].1))
     }
 }

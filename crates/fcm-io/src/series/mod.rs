@@ -1,6 +1,7 @@
 //! Reads time series, with one file for each run or a column that names the runs.
 
 mod clock;
+mod history;
 mod runs;
 mod time_columns;
 
@@ -9,6 +10,7 @@ use std::collections::HashMap;
 use clock::Clock;
 use fcm_core::name_key;
 use fcm_data::{Column, Frame, Place, Series, SeriesRun, Values, looks_like_number};
+pub use history::{History, HistoryOptions, read_history};
 use time_columns::Kind;
 
 use crate::error::{Within, quoted};
@@ -56,11 +58,11 @@ pub struct LoadedSeries {
 }
 
 /// One file's rows, sorted into runs.
-struct Reading<'a> {
+struct Reading<'a, 'n> {
     frame: &'a Frame,
     options: &'a SeriesOptions,
     named: Named,
-    notes: &'a mut Vec<String>,
+    notes: &'n mut Vec<String>,
 }
 
 /// The positions of the columns that the options name.
@@ -77,7 +79,8 @@ pub fn read_series(
 ) -> Result<LoadedSeries> {
     let (mut first, mut runs, mut notes) = (None::<(String, Vec<String>)>, Vec::new(), Vec::new());
     for input in inputs {
-        let (LoadedFrame { frame, place, notes: mut own }, named) = read_frame(input?, options)?;
+        let reader = FrameReader::open(input?, options.sheet.as_deref())?;
+        let (LoadedFrame { frame, place, notes: mut own }, named) = read_frame(reader, options)?;
         let mut reading = Reading { frame: &frame, options, named, notes: &mut own };
         let (variables, stretches) = reading.arrange().within(&place)?;
         let names: Vec<_> = variables.iter().map(|own| own.name.clone()).collect();
@@ -97,8 +100,7 @@ pub fn read_series(
     Ok(LoadedSeries { series: Series::new(first.unwrap_or_default().1, runs)?, notes })
 }
 
-fn read_frame(input: Input, options: &SeriesOptions) -> Result<(LoadedFrame, Named)> {
-    let mut reader = FrameReader::open(input, options.sheet.as_deref())?;
+fn read_frame(mut reader: FrameReader, options: &SeriesOptions) -> Result<(LoadedFrame, Named)> {
     let find =
         |names: &[String]| names.iter().map(|name| reader.find(name)).collect::<Result<Vec<_>>>();
     let time =
@@ -115,18 +117,11 @@ fn read_frame(input: Input, options: &SeriesOptions) -> Result<(LoadedFrame, Nam
     Ok((reader.read()?, named))
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Reading<'a, '_> {
     /// The variables, and the rows of each run in order.
     fn arrange(&mut self) -> Result<(Vec<&'a Column>, Vec<Vec<usize>>)> {
         let frame = self.frame;
-        let is_filled =
-            |column: &&Column| (0..frame.rows()).any(|row| !column.values.is_missing(row));
-        let (mut columns, blank): (Vec<_>, Vec<_>) = frame.columns().iter().partition(is_filled);
-        let named = blank.iter().filter(|own| !own.name.is_empty());
-        self.notes.extend(
-            named.map(|own| format!("column {} is empty, so it was skipped", quoted(&own.name))),
-        );
-
+        let mut columns = self.filled_columns();
         let is_run = |own: &mut &Column| match &self.named.runs[..] {
             [] => !self.named.kept.contains(&own.position) && runs::names_runs(own),
             given => given.contains(&own.position),
@@ -140,9 +135,31 @@ impl<'a> Reading<'a> {
             Some(clock) => clock.order(runs, self.options.splits_at_gaps, self.notes)?,
             None => self.in_file_order(runs),
         };
+        let variables = self.variables(columns, &runs)?;
+        let runs = self.without_gaps(runs, &variables)?;
+        Ok((variables, runs))
+    }
+
+    fn filled_columns(&mut self) -> Vec<&'a Column> {
+        let frame = self.frame;
+        let is_filled =
+            |column: &&Column| (0..frame.rows()).any(|row| !column.values.is_missing(row));
+        let (columns, blank): (Vec<_>, Vec<_>) = frame.columns().iter().partition(is_filled);
+        let named = blank.iter().filter(|own| !own.name.is_empty());
+        self.notes.extend(
+            named.map(|own| format!("column {} is empty, so it was skipped", quoted(&own.name))),
+        );
+        columns
+    }
+
+    fn variables(
+        &mut self,
+        columns: Vec<&'a Column>,
+        runs: &[Vec<usize>],
+    ) -> Result<Vec<&'a Column>> {
         let mut variables = Vec::new();
         for column in columns {
-            variables.extend(self.is_variable(column, &runs)?.then_some(column));
+            variables.extend(self.is_variable(column, runs)?.then_some(column));
         }
         if variables.is_empty() {
             return Err(Error::malformed("no column holds the numbers of a variable"));
@@ -153,8 +170,7 @@ impl<'a> Reading<'a> {
                 column.position + 1
             )));
         }
-        let runs = self.without_gaps(runs, &variables)?;
-        Ok((variables, runs))
+        Ok(variables)
     }
 
     /// Takes every date and index out of `columns`.
@@ -220,7 +236,8 @@ impl<'a> Reading<'a> {
 
     fn is_variable(&mut self, column: &Column, runs: &[Vec<usize>]) -> Result<bool> {
         let name = quoted(&column.name);
-        match runs::count_if_names(column).filter(|_| !self.named.kept.contains(&column.position)) {
+        let may_name = !runs.is_empty() && !self.named.kept.contains(&column.position);
+        match may_name.then(|| runs::count_if_names(column)).flatten() {
             Some(count) if runs.len() == 1 => {
                 Err(Problem::UnclearRuns(format!("column {name} may name {count} runs")).into())
             }

@@ -31,6 +31,15 @@ const TIME_HEADINGS: [&str; 25] = [
     "tick",
     "t",
 ];
+/// Units that begin again, each with its greatest value.
+const CYCLES: [(&str, f64); 6] = [
+    ("quarter", 4.0),
+    ("month", 12.0),
+    ("week", 53.0),
+    ("doy", 366.0),
+    ("day", 31.0),
+    ("hour", 24.0),
+];
 const INDEX_HEADINGS: [&str; 8] = ["", "index", "idx", "id", "row", "record", "no", "unnamed"];
 
 /// Why a column is no variable, the most telling first.
@@ -85,6 +94,10 @@ pub(super) fn kind(column: &Column) -> Option<Kind> {
         || numbers.iter().all(|&own| own >= numbers[0].min(numbers[numbers.len() - 1]));
     let lies_within = |low: f64, high: f64| numbers.iter().all(|own| (low..high).contains(own));
     let is_counter = counts(1.0) || counts(-1.0);
+    let is_cyclic = || {
+        CYCLES.iter().any(|&(unit, most)| unit == word && lies_within(0.0, most + 1.0))
+            && numbers.iter().all(|own| own.fract() == 0.0)
+    };
     let is_epoch = || {
         numbers.len() > 3
             && is_monotone
@@ -93,7 +106,7 @@ pub(super) fn kind(column: &Column) -> Option<Kind> {
     };
     match time {
         Some(_) if word == "t" => time.filter(|_| is_even() && is_steady() && begins_least()),
-        Some(_) => time.filter(|_| is_monotone || is_even()),
+        Some(_) => time.filter(|_| is_monotone || is_even() || is_cyclic()),
         None if (is_counter && lies_within(1700.0, 2200.0)) || is_epoch() => {
             Some(Kind::Time(TIME_HEADINGS.len()))
         }
@@ -146,8 +159,7 @@ pub(super) fn wraps_around(column: &Column) -> bool {
         let falls = all.windows(2).filter(|pair| pair[1] < pair[0]).count();
         4 * falls <= all.len() && all.iter().any(|own| *own < all[0])
     }
-    let is_cyclic = ["quarter", "month", "week", "doy", "day", "hour"]
-        .contains(&first_word(&column.name).as_str());
+    let is_cyclic = CYCLES.iter().any(|own| own.0 == first_word(&column.name));
     let time = |row: usize| parse_date(&column.values.text(row), DateOrder::DayFirst);
     match &column.values {
         Values::Numbers(all) => is_cyclic && wraps(all),

@@ -1,6 +1,8 @@
 //! Tests of the public API.
 
 mod edge_lists;
+mod frames;
+mod history;
 mod limits;
 mod matrices;
 mod mmp;

@@ -1,8 +1,10 @@
 use fcm_io::{Input, LoadedSeries, Result, SeriesOptions, TimeColumn, read_series};
 
 fn read(files: &[&str], options: &SeriesOptions) -> Result<LoadedSeries> {
-    let input =
-        |(at, text): (usize, &&str)| Ok(Input::from_bytes(format!("{at}.csv"), text.to_string()));
+    let input = |(at, text): (usize, &&str)| {
+        let extension = if text.contains("@data") { "arff" } else { "csv" };
+        Ok(Input::from_bytes(format!("{at}.{extension}"), text.to_string()))
+    };
     read_series(files.iter().enumerate().map(input), options)
 }
 

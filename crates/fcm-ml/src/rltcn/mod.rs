@@ -4,11 +4,13 @@
 //! states gives the scores.
 
 mod calibration;
+mod extrapolation;
 mod readout;
 mod states;
 
 use calibration::Calibration;
-use faer::Mat;
+use extrapolation::Extrapolation;
+use faer::{Mat, MatRef};
 use fcm_core::{Named, activation};
 use fcm_data::model::{Dataset, Estimator, Predictor};
 use fcm_data::{Result, Samples, Scaler};
@@ -89,6 +91,7 @@ pub struct RltcnModel {
     outer: Samples,
     intercepts: Vec<f64>,
     calibration: Option<Calibration>,
+    extrapolation: Option<Extrapolation>,
 }
 
 impl Default for Rltcn {
@@ -147,8 +150,19 @@ impl Rltcn {
             Calibration::fit(scores, rows.iter().map(|&row| labels[row]))
         });
         let (outer, intercepts) = (Samples::from_view(found.weights.as_ref()), found.intercepts);
+        let bends = states.len() > data.features().width();
+        let extrapolation =
+            (bends && data.labels().is_none() && self.readout == Readout::Validated)
+                .then(|| Extrapolation::fit(data))
+                .transpose()?;
         Ok((
-            RltcnModel { states, outer, intercepts, calibration: calibration.transpose()? },
+            RltcnModel {
+                states,
+                outer,
+                intercepts,
+                calibration: calibration.transpose()?,
+                extrapolation,
+            },
             found.merit,
         ))
     }
@@ -166,7 +180,7 @@ impl Rltcn {
         )?;
         let function = activation::built_in(&self.activation).map_err(refused)?;
         let scaler = match (self.standardises, data.labels()) {
-            (true, Some(_)) => Scaler::standard(features, START_SPREAD).within([-1.0, 1.0]),
+            (true, Some(_)) => Scaler::resistant(features, START_SPREAD).within([-1.0, 1.0]),
             (true, None) => Scaler::standard(features, START_SPREAD),
             (false, _) => Scaler::identity(width),
         };
@@ -282,14 +296,19 @@ impl RltcnModel {
 impl Predictor for RltcnModel {
     fn shape(&self) -> Option<[usize; 2]> {
         let is_whole = self.outer.shape() == [self.states.count()?, self.intercepts.len()];
-        is_whole.then_some([self.states.scaler.width(), self.intercepts.len()])
+        let shape = [self.states.scaler.width(), self.intercepts.len()];
+        (is_whole && self.extrapolation.iter().all(|own| own.fits(shape))).then_some(shape)
     }
 
     fn scores(&self, features: &Samples) -> Samples {
-        by_blocks(features, self.intercepts.len(), |rows| {
+        let read_out = |rows: MatRef<'_, f64>| {
             let mut scores = self.states.of(rows, 0) * self.outer.view();
             add_to_columns(&mut scores, &self.intercepts);
             scores
+        };
+        by_blocks(features, self.intercepts.len(), |rows| match &self.extrapolation {
+            Some(own) => own.scores(rows, read_out),
+            None => read_out(rows),
         })
     }
 

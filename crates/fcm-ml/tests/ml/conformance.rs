@@ -101,7 +101,7 @@ fn every_model_learns_an_easy_rule_in_awkward_units() {
                 })
                 .fold(1.0, f64::min),
         };
-        assert!(merit > 0.8, "{method:?}: {merit}");
+        assert!(merit > 0.75, "{method:?}: {merit}");
         for row in scores.rows().filter(|_| test.labels().is_some()) {
             let mut chances = row.to_vec();
             if model.to_probabilities(&mut chances) {

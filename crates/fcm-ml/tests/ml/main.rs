@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod conformance;
+mod forecast;
 mod pipeline;
 mod reference;
 mod rltcn;

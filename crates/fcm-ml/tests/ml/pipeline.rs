@@ -160,3 +160,34 @@ fn folds_are_stratified_or_blocked() {
     let shuffled = Folds::stratified(&mixed, 2, Some(1));
     assert!(shuffled != Folds::stratified(&mixed, 2, None) && shuffled.split(0).1.len() == 4);
 }
+
+#[test]
+fn a_subjects_rows_are_held_out_together() {
+    // Height tells the patient, whose class is chance.
+    let mut random = Random::new(1);
+    let patients: Vec<_> = (0..100).map(|_| (random.normal(), random.below(2))).collect();
+    let of_row: Vec<_> = (0..2000).map(|_| random.below(100)).collect();
+    let frame = Frame::new([
+        ("patient_id", numbers(2000, |row| of_row[row] as f64)),
+        ("Height", numbers(2000, |row| patients[of_row[row]].0)),
+        ("Class", labels(2000, |row| patients[of_row[row]].1.to_string())),
+    ])
+    .unwrap();
+    let task = Task::new(&frame, &predicting("Class")).unwrap();
+    assert!(task.is_grouped() && task.columns() == 1 && accuracy(&task) < 0.65);
+    let mixed = TaskOptions { is_ordered: Some(false), ..predicting("Class") };
+    assert!(accuracy(&Task::new(&frame, &mixed).unwrap()) > 0.9);
+}
+
+#[test]
+fn years_and_counts_are_no_ids() {
+    let frame = Frame::new([
+        ("Year", numbers(50, |row| 1950.0 + row as f64)),
+        ("no_of_visits", numbers(50, |row| (row * 7 % 50) as f64)),
+        ("CustomerID", numbers(50, |row| (3 * row.max(1)) as f64)),
+        ("y", numbers(50, |row| (row as f64).sqrt())),
+    ])
+    .unwrap();
+    let pipeline = Pipeline::fit(&Task::new(&frame, &predicting("y")).unwrap(), &Trivial).unwrap();
+    assert_eq!(pipeline.feature_names(), ["Year", "no_of_visits"]);
+}

@@ -2,6 +2,7 @@
 
 use fcm_core::activation::Sigmoid;
 use fcm_core::{Map, Named};
+use fcm_ml::forecast::{Forecaster, Lstcn, Model, Transfer};
 use fcm_ml::rltcn::Readout;
 use fcm_ml::{Dataset, Estimator, FcmMp, Inner, Predictor, Rltcn, Samples, Targets};
 use serde::de::DeserializeOwned;
@@ -87,7 +88,8 @@ fn fcm_mp_matches_its_package_where_that_is_right() {
             .rmse()
         };
         if name == "peer_bug_slope_offset" {
-            assert!(misfit(&model) < 0.08, "{}", misfit(&model));
+            let mean = fcm_ml::baselines::Trivial.fit(&data).unwrap();
+            assert!(misfit(&model) < 0.5 * misfit(&mean), "{} {}", misfit(&model), misfit(&mean));
             continue;
         }
         assert_same(model.outer_weights().0.values(), "w_outer");
@@ -114,4 +116,35 @@ fn targets_at_the_ends_of_the_range_give_no_nan() {
         FcmMp { scales: false, ..FcmMp::default() }.fit(&data).unwrap().scores(data.features());
     assert!(scores.values().iter().all(|own| (0.0..=1.0).contains(own)));
     assert!(FcmMp { phi: 1.0, ..FcmMp::default() }.fit(&data).is_err());
+}
+
+#[test]
+fn lstcn_gives_the_lstcn_packages_model() {
+    let golden: Value = serde_json::from_str(include_str!("../fixtures/lstcn.json")).unwrap();
+    let cases = golden["cases"].as_array().unwrap();
+    for case in cases {
+        let (given, name) = (&case["params"], &case["name"]);
+        let series = Samples::from_view(
+            samples(&golden["series"]).view().subcols(0, get(&given["n_features"])),
+        );
+        let steps = get(&given["n_steps"]);
+        let settings = Lstcn {
+            activation: Named::new(if given["function"] == "sigmoid" { "sigmoid" } else { "tanh" }),
+            transfer: Transfer::Blocks(get(&given["n_blocks"])),
+            penalty: get(&given["alpha"]),
+            ..Lstcn::package(steps)
+        };
+        let model = Forecaster::Lstcn(settings).fit(&series, 106, steps).unwrap();
+        let origins: Vec<_> = (106 + steps..=series.len() - steps).collect();
+        let found = model.forecast(&series, &origins, steps).unwrap();
+        assert!(gap(found.values(), samples(&case["prediction_test"]).values()) < 1e-9, "{name}");
+        let Model::Lstcn(own) = model else { unreachable!() };
+        for (found, key) in [(own.weights().0.unwrap(), "w1"), (own.weights().1, "w2")] {
+            assert!(
+                gap(found.values(), samples(&case["last_block"][key]).values()) < 1e-9,
+                "{name}"
+            );
+        }
+    }
+    assert_eq!(cases.len(), 4);
 }

@@ -64,7 +64,7 @@ fn noise_is_not_learned_by_heart_even_in_ordered_rows() {
 fn streamed_moments_give_the_pseudoinverses_fit() {
     let data = values(uniform(2500, 3, 1), |row| [1e3 + row[0] * row[1], row[2].exp()]);
     let scores = |readout| {
-        Rltcn { hidden: 10, steps: Some(1), readout, ..Rltcn::default() }
+        Rltcn { hidden: 10, steps: Some(0), readout, ..Rltcn::default() }
             .fit(&data)
             .unwrap()
             .scores(data.features())
@@ -122,4 +122,25 @@ fn contributions_add_up_and_are_shapleys_values() {
     let (rows, scores) = (data.features(), model.scores(data.features()));
     let shares = contributions(&model, &groups, [rows.row(0), rows.row(1)]).unwrap();
     assert!((scores.row(0)[1] + shares.column(1).sum::<f64>() - scores.row(1)[1]).abs() < 1e-10);
+}
+
+#[test]
+fn a_line_goes_on_beyond_the_training_rows() {
+    for seed in 0..20 {
+        let mut random = Random::new(seed);
+        let features = Samples::from_fn(300, 1, |_, _| random.normal());
+        let data = values(features, |row| [2.0 * row[0] + 0.1 * random.normal()]);
+        let far = Samples::new(1, vec![-9.0, 4.5, 100.0]).unwrap();
+        let found = Rltcn::default().fit(&data).unwrap().scores(&far);
+        assert!(gap(found.values(), &[-18.0, 9.0, 200.0]) < 2.0, "{seed}: {found:?}");
+    }
+}
+
+#[test]
+fn an_outlier_does_not_blur_the_other_rows() {
+    let mut features = uniform(400, 2, 1);
+    features.values_mut()[0] = 99_999.0;
+    let sign = |row: &[f64]| usize::from(row[0] > 0.0);
+    let model = Rltcn::default().fit(&classes(features, sign)).unwrap();
+    assert!(accuracy(&model, &classes(uniform(400, 2, 2), sign)) > 0.96);
 }

@@ -68,7 +68,11 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
             let each = methods
                 .iter()
                 .map(|own| cross_validate(&task, &folds, &own.1, watch).map_err(in_file));
-            let split = if task.is_ordered() { "blocked" } else { "stratified" };
+            let split = match task.is_ordered() {
+                _ if task.is_grouped() => "grouped",
+                true => "blocked",
+                false => "stratified",
+            };
             (split, format!("{} {split} folds", folds.count()), each.collect::<Result<_, _>>()?)
         }
     };

@@ -6,7 +6,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use fcm_data::pipeline::Pipeline;
-use fcm_io::{Format, MapFile};
+use fcm_io::native::Document;
+use fcm_io::{Format, Input, MapFile};
 use fcm_ml::{InnerMap, Model};
 
 use super::{load, relevance, targets_in_words};
@@ -32,7 +33,11 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         }
         fcm_io::ensure_not_input(path, inputs.iter().copied())?;
     }
-    let pipeline = load(&args.model)?;
+    let document = Document::open(Input::open(&args.model)?)?;
+    if document.is(crate::forecast::KIND) {
+        return crate::forecast::explain::run(args, &document, plot);
+    }
+    let pipeline = load(&document, &args.model)?;
     let inner = pipeline.model().inner_map(
         &pipeline.feature_names(),
         pipeline.output_names(),

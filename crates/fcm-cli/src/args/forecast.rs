@@ -1,0 +1,129 @@
+//! The arguments of `forecast`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use fcm_data::DateOrder;
+use fcm_ml::forecast::{MAX_STEPS, Regression};
+
+use super::learn::choice;
+use super::reading::WeightReading;
+use super::{OutputFormat, number};
+
+const CHOICES: [&str; 8] =
+    ["backtest", "model", "look_back", "season", "regression", "prior", "column", "time"];
+
+#[derive(Args)]
+pub struct Forecast {
+    /// A table with a row for each step, and a column for each variable; - is standard input
+    pub series: PathBuf,
+
+    /// How many rows to forecast
+    #[arg(long, value_name = "H", required_unless_present = "resume", value_parser = steps())]
+    pub horizon: Option<u16>,
+
+    /// Score forecasts from the last quarter's origins beside baselines, in place of forecasting
+    #[arg(long, conflicts_with = "output")]
+    pub backtest: bool,
+
+    /// The percentage of values that the intervals should hold, from 50 to 99.5
+    #[arg(long, value_name = "PERCENT", default_value_t = 90.0, value_parser = percentage)]
+    pub interval: f64,
+
+    /// Save the model as JSON, for --resume and `fcm explain`
+    #[arg(short, long, value_name = "MODEL")]
+    pub output: Option<PathBuf>,
+
+    /// Update a saved model with the series' new rows, and forecast from there
+    #[arg(long, value_name = "MODEL", conflicts_with_all = CHOICES)]
+    pub resume: Option<PathBuf>,
+
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: OutputFormat,
+
+    /// Draw the forecast or the scores, in an .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+
+    /// The kind of model [default: the best in validation]
+    #[arg(long, value_enum, ignore_case = true, help_heading = "The model")]
+    pub model: Option<ForecasterName>,
+
+    /// The past rows that an LSTCN reads, or the order of the others [default: the best in validation]
+    #[arg(long, value_name = "N", value_parser = steps(), help_heading = "The model")]
+    pub look_back: Option<u16>,
+
+    /// The rows in a season [default: from the dates, or else from the values]
+    #[arg(long, value_name = "N", value_parser = steps(), help_heading = "The model")]
+    pub season: Option<u16>,
+
+    /// How high-order maps are learned [default: ridge]
+    #[arg(long, help_heading = "The model", value_parser = choice([
+        ("ridge", Regression::Ridge),
+        ("bayesian-ridge", Regression::BayesianRidge),
+        ("elastic-net", Regression::ElasticNet),
+    ]))]
+    pub regression: Option<Regression>,
+
+    /// An expert's map of the columns, as the prior of an LSTCN
+    #[arg(long, value_name = "MAP", conflicts_with = "model", help_heading = "The model")]
+    pub prior: Option<PathBuf>,
+
+    /// The sheet of the prior's workbook
+    #[arg(long, value_name = "SHEET", requires = "prior", help_heading = "The model")]
+    pub prior_sheet: Option<String>,
+
+    /// Seeds the randomised maps
+    #[arg(long, value_name = "N", default_value_t = fcm_core::DEFAULT_SEED, help_heading = "The model")]
+    pub seed: u64,
+
+    /// A column to forecast; may be repeated [default: every column of numbers]
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]
+    pub column: Vec<String>,
+
+    /// A column to leave out; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]
+    pub ignore: Vec<String>,
+
+    /// The column of times, or none to take the rows as equal steps [default: recognised]
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]
+    pub time: Option<String>,
+
+    /// How to read dates such as 01/02/2024
+    #[arg(long, value_name = "ORDER", help_heading = "Reading the series", value_parser = choice([
+        ("day-first", DateOrder::DayFirst),
+        ("month-first", DateOrder::MonthFirst),
+        ("year-first", DateOrder::YearFirst),
+    ]))]
+    pub date_order: Option<DateOrder>,
+
+    /// The workbook's sheet, by name or number [default: the first table]
+    #[arg(long, help_heading = "Reading the series")]
+    pub sheet: Option<String>,
+
+    #[command(flatten)]
+    pub weights: WeightReading,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ForecasterName {
+    Lstcn,
+    Hfcm,
+    WaveletHfcm,
+    EmdHfcm,
+    CmeansHfcm,
+    RHfcm,
+    Linear,
+    SeasonalNaive,
+    LastValue,
+}
+
+fn steps() -> clap::builder::RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(1..=MAX_STEPS as i64)
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let found = number(text.trim_end_matches('%')).ok().filter(|own| (50.0..=99.5).contains(own));
+    found.ok_or("give a percentage from 50 to 99.5")
+}

@@ -1,0 +1,20 @@
+use fcm_io::{FrameReader, Input};
+
+/// The columns' names, and the number of rows.
+fn shape(text: &str) -> (String, usize) {
+    let reader = FrameReader::open(Input::from_bytes("a.csv", text.to_owned()), None).unwrap();
+    (reader.names().join(","), reader.read().unwrap().frame.rows())
+}
+
+#[test]
+fn no_row_of_data_passes_for_a_header_title_or_footer() {
+    for (text, names, rows) in [
+        ("z,city,k\n1,a,u\n,b,v\n", "z,city,k", 2),
+        (",b,v\n1,a,u\n2,a,u\n", "1,2,3", 3),
+        ("red,S,yes\nblue,S,no\nred,M,no\nblue,M,yes\n", "1,2,3", 4),
+        ("colour,size\nred,S\ncolour,size\nblue,M\n", "colour,size", 3),
+        ("Exported,2024\nsite,fish\na,1\nb,2\nc,4\nSource: a survey\n", "site,fish", 3),
+    ] {
+        assert_eq!(shape(text), (names.to_owned(), rows), "{text}");
+    }
+}

@@ -1,0 +1,84 @@
+//! Empirical mode decomposition, with cubic spline envelopes.
+
+/// A fixed count keeps the modes of neighbouring windows alike.
+const SIFTS: usize = 6;
+
+/// Takes the fastest oscillation out of the values. It is 0 if they do not swing.
+pub(super) fn take_mode(values: &mut [f64]) -> Vec<f64> {
+    let mut mode = values.to_vec();
+    for sift in 0..SIFTS {
+        match envelope(&mode, 1.0).zip(envelope(&mode, -1.0)) {
+            Some((upper, lower)) => mode
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, own)| *own -= upper[at].midpoint(lower[at])),
+            None if sift == 0 => return vec![0.0; values.len()],
+            None => break,
+        }
+    }
+    values.iter_mut().zip(&mode).for_each(|(own, mode)| *own -= mode);
+    mode
+}
+
+/// The spline through the maxima, or with `side` -1 the minima. At each end it keeps the nearest one's
+/// height, unless the end itself lies further out.
+fn envelope(values: &[f64], side: f64) -> Option<Vec<f64>> {
+    let is_peak = |&at: &usize| {
+        side * (values[at] - values[at - 1]) > 0.0 && side * (values[at] - values[at + 1]) >= 0.0
+    };
+    let mut knots: Vec<_> =
+        (1..values.len() - 1).filter(is_peak).map(|at| (at, values[at])).collect();
+    let end = |at: usize, nearest: f64| (at, side * (side * values[at]).max(side * nearest));
+    let (first, last) = (end(0, knots.first()?.1), end(values.len() - 1, knots.last()?.1));
+    knots.insert(0, first);
+    knots.push(last);
+    Some(natural_spline(&knots))
+}
+
+/// Its values at every whole position from the first knot, which is at 0, to the last.
+fn natural_spline(knots: &[(usize, f64)]) -> Vec<f64> {
+    let width = |at: usize| (knots[at + 1].0 - knots[at].0) as f64;
+    let slope = |at: usize| (knots[at + 1].1 - knots[at].1) / width(at);
+    // The tridiagonal system of the second derivatives, by elimination and substitution.
+    let (mut ratios, mut bends) = (vec![0.0; knots.len()], vec![0.0; knots.len()]);
+    for at in 1..knots.len() - 1 {
+        let pivot = 2.0 * (width(at - 1) + width(at)) - width(at - 1) * ratios[at - 1];
+        (ratios[at], bends[at]) = (
+            width(at) / pivot,
+            (6.0 * (slope(at) - slope(at - 1)) - width(at - 1) * bends[at - 1]) / pivot,
+        );
+    }
+    (1..knots.len() - 1).rev().for_each(|at| bends[at] -= ratios[at] * bends[at + 1]);
+    let bends = &bends;
+    let piece = |at: usize| {
+        let first_slope = slope(at) - width(at) * (2.0 * bends[at] + bends[at + 1]) / 6.0;
+        let twist = (bends[at + 1] - bends[at]) / (6.0 * width(at));
+        (0..knots[at + 1].0 - knots[at].0)
+            .map(|step| step as f64)
+            .map(move |x| knots[at].1 + x * (first_slope + x * (bends[at] / 2.0 + x * twist)))
+    };
+    (0..knots.len() - 1).flat_map(piece).chain([knots[knots.len() - 1].1]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_spline_matches_a_hand_calculation() {
+        assert_eq!(
+            natural_spline(&[(0, 0.0), (2, 1.0), (4, 0.0)]),
+            [0.0, 0.6875, 1.0, 0.6875, 0.0]
+        );
+    }
+
+    #[test]
+    fn a_fast_wave_is_parted_from_a_slow_one() {
+        let fast = |at: usize| (at as f64 * std::f64::consts::FRAC_PI_4).sin();
+        let mut values: Vec<_> =
+            (0..200).map(|at| fast(at) + 2.0 * (at as f64 / 15.0).sin()).collect();
+        let mode = take_mode(&mut values);
+        assert!((40..160).all(|at| (mode[at] - fast(at)).abs() < 0.05));
+        assert_eq!(take_mode(&mut [1.0, 2.0, 4.0]), [0.0; 3]);
+    }
+}
