@@ -7,6 +7,8 @@ use crate::{Samples, spread_indices};
 const LEAST_SPREAD: f64 = 1e-13;
 /// An outlier lies so many times further from the median than the other values usually do.
 const FAR: f64 = 20.0;
+/// Values that differ by this share of a column's factor are equal but for rounding.
+const TIE: f64 = 1e-6;
 const SAMPLE_ROWS: usize = 2000;
 
 /// Moves and stretches each column: `(value - offset) / factor`, kept within `limits` if there are any.
@@ -52,7 +54,10 @@ impl Scaler {
         for (at, column) in own.columns.iter_mut().enumerate() {
             let Some(middle) = median(sample.column(at)) else { continue };
             let distances = sample.column(at).map(|own| (own - middle).abs());
-            let Some(usual) = median(distances.filter(|&own| own > 0.0)) else { continue };
+            // Ties, such as the zeros of a sparse column, say nothing of its scale.
+            let Some(usual) = median(distances.filter(|&own| own > TIE * column[1])) else {
+                continue;
+            };
             let pulled = Samples::from_fn(sample.len(), 1, |row, _| {
                 sample.row(row)[at].max(middle - FAR * usual).min(middle + FAR * usual)
             });

@@ -43,26 +43,26 @@ const SETS: [&str; 12] = [
 fn methods() -> [(&'static str, Method, f64); 16] {
     let default = Method::Rltcn(Rltcn::default());
     [
-        ("`rltcn`, the default", default.clone(), 0.0),
-        ("`rltcn --tune`", default.tuned(), 0.0),
-        ("`rltcn --hidden 0`", Method::Rltcn(Rltcn { hidden: 0, ..Rltcn::default() }), 0.0),
-        ("`rltcn --package`", Method::Rltcn(Rltcn::package()), 0.0),
-        ("`szwed`", Method::Szwed(Szwed::default()), 0.0),
-        ("`frcn`", Method::Frcn(Frcn::default()), 0.0),
-        ("`class-per-output`", Method::LowLevel(LowLevel::new(Outputs::ClassPerOutput)), 0.0),
-        ("`thresholds`", Method::LowLevel(LowLevel::new(Outputs::Thresholds)), 0.0),
-        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), 0.0),
-        ("`correlation-map`", Method::CorrelationMap(CorrelationMap::default()), 0.0),
-        ("`linear-svm`", Method::Svm(Svm::default()), 0.0),
+        ("`rltcn`, the default", default.clone(), 0.8571),
+        ("`rltcn --tune`", default.tuned(), 0.8607),
+        ("`rltcn --hidden 0`", Method::Rltcn(Rltcn { hidden: 0, ..Rltcn::default() }), 0.8200),
+        ("`rltcn --package`", Method::Rltcn(Rltcn::package()), 0.7844),
+        ("`szwed`", Method::Szwed(Szwed::default()), 0.8407),
+        ("`frcn`", Method::Frcn(Frcn::default()), 0.8304),
+        ("`class-per-output`", Method::LowLevel(LowLevel::new(Outputs::ClassPerOutput)), 0.7675),
+        ("`thresholds`", Method::LowLevel(LowLevel::new(Outputs::Thresholds)), 0.5653),
+        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), 0.8127),
+        ("`correlation-map`", Method::CorrelationMap(CorrelationMap::default()), 0.6314),
+        ("`linear-svm`", Method::Svm(Svm::default()), 0.8117),
         (
             "`kernel-svm`",
             Method::Svm(Svm { kernel: Kernel::Gaussian { gamma: 1.0 }, ..Svm::default() }),
-            0.0,
+            0.8451,
         ),
-        ("`knn`", Method::Neighbours(Neighbours::default()), 0.0),
-        ("`lda`", Method::Lda(Lda::default()), 0.0),
-        ("`tree`", Method::Tree(Tree::default()), 0.0),
-        ("majority class", Method::Trivial, 0.0),
+        ("`knn`", Method::Neighbours(Neighbours::default()), 0.8409),
+        ("`lda`", Method::Lda(Lda::default()), 0.7943),
+        ("`tree`", Method::Tree(Tree::default()), 0.8152),
+        ("majority class", Method::Trivial, 0.3953),
     ]
 }
 

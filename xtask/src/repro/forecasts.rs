@@ -25,7 +25,8 @@ pub const UNIVARIATE: Experiment = Experiment {
     name: "forecasts",
     about: "RMSE one step ahead on the series of Yang and Liu's Wavelet-HFCM (2018), with their splits. Every choice\n\
         and fit sees the training rows only. Mackey-Glass is our own integration. Each row has the automatic\n\
-        choice / linear autoregression / the last value / `wavelet-hfcm`.",
+        choice / linear autoregression / the last value / `--model wavelet-hfcm`, which tries more settings than\n\
+        the automatic choice does. On sunspots the authors' program has 19.46, with a leak in its scaling.",
     is_quick: false,
     run: univariate,
 };
@@ -37,14 +38,14 @@ const TEST: Range<usize> = VALIDATION.end..14_400;
 
 /// Each with its file, its test rows and its recorded errors.
 const SERIES: [(&str, &str, Range<usize>, [f64; 4]); 8] = [
-    ("Sunspots", "sunspot", 221..288, [0.0, 0.0, 0.0, 0.0]),
-    ("Mackey-Glass", "", 500..1000, [0.0, 0.0, 0.0, 0.0]),
-    ("S&P 500", "sp500", 150..251, [0.0, 0.0, 0.0, 0.0]),
-    ("Milk", "monthly-milk-production-pounds-p", 134..168, [0.0, 0.0, 0.0, 0.0]),
-    ("Dow Jones", "monthly-closings-of-the-dowjones", 218..291, [0.0, 0.0, 0.0, 0.0]),
-    ("Radio", "monthly-critical-radio-frequenci", 180..240, [0.0, 0.0, 0.0, 0.0]),
-    ("CO2", "co2-ppm-mauna-loa-19651980", 163..192, [0.0, 0.0, 0.0, 0.0]),
-    ("Lake Erie", "monthly-lake-erie-levels-1921-19", 460..600, [0.0, 0.0, 0.0, 0.0]),
+    ("Sunspots", "sunspot", 221..288, [17.89, 20.28, 30.34, 19.35]),
+    ("Mackey-Glass", "", 500..1000, [0.00013, 0.00013, 0.03310, 0.00046]),
+    ("S&P 500", "sp500", 150..251, [11.81, 11.80, 11.81, 11.81]),
+    ("Milk", "monthly-milk-production-pounds-p", 134..168, [8.48, 8.48, 49.72, 7.83]),
+    ("Dow Jones", "monthly-closings-of-the-dowjones", 218..291, [23.59, 23.53, 23.59, 23.53]),
+    ("Radio", "monthly-critical-radio-frequenci", 180..240, [0.5479, 0.5216, 0.9309, 0.5874]),
+    ("CO2", "co2-ppm-mauna-loa-19651980", 163..192, [0.426, 0.422, 1.264, 0.417]),
+    ("Lake Erie", "monthly-lake-erie-levels-1921-19", 460..600, [0.3407, 0.3535, 0.5679, 0.3634]),
 ];
 
 fn ett(_: &Output) -> Result<Report> {
@@ -53,10 +54,14 @@ fn ett(_: &Output) -> Result<Report> {
     let lstcns =
         |all: &[usize]| all.iter().map(|&own| Forecaster::Lstcn(Lstcn::new(own))).collect();
     let rivals: [(_, Vec<_>, _); 4] = [
-        ("`lstcn`, look-back 96", lstcns(&[96]), [0.0, 0.0, 0.0, 0.0]),
-        ("`lstcn`, free look-back", lstcns(&[96, 192, 336, 512, 720]), [0.0, 0.0, 0.0, 0.0]),
-        ("Seasonal naive", vec![Forecaster::Naive(24)], [0.0, 0.0, 0.0, 0.0]),
-        ("Last value", vec![Forecaster::Naive(1)], [0.0, 0.0, 0.0, 0.0]),
+        ("`lstcn`, look-back 96", lstcns(&[96]), [0.3828, 0.4335, 0.4749, 0.4693]),
+        (
+            "`lstcn`, free look-back",
+            lstcns(&[96, 192, 336, 512, 720]),
+            [0.3635, 0.3956, 0.4257, 0.4343],
+        ),
+        ("Seasonal naive", vec![Forecaster::Naive(24)], [0.5122, 0.5808, 0.6499, 0.6554]),
+        ("Last value", vec![Forecaster::Naive(1)], [1.2944, 1.3249, 1.3299, 1.3351]),
     ];
     let mut claims = Vec::new();
     for (name, candidates, recorded) in rivals {
@@ -109,7 +114,7 @@ fn univariate(_: &Output) -> Result<Report> {
         ));
     }
     let means = logarithms.map(|sum| (sum / SERIES.len() as f64).exp());
-    let measured = Measured::roughly(&means, &[0.0, 0.0, 0.0, 0.0], 3, 0.02);
+    let measured = Measured::roughly(&means, &[0.287, 0.291, 1.000, 0.342], 3, 0.02);
     claims.push(Claim::new("The geometric mean, over the last value's", "", measured, None));
     Ok(claims.into())
 }

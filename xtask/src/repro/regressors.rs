@@ -29,14 +29,14 @@ fn run(_: &Output) -> Result<Report> {
         )?);
     }
     let methods = [
-        ("`rltcn`, the default", Method::Rltcn(Rltcn::default()), [0.0, 0.0, 0.0]),
-        ("`ltcn`", Method::Ltcn(Ltcn::default()), [0.0, 0.0, 0.0]),
-        ("`fcm-mp`", Method::FcmMp(FcmMp::default()), [0.0, 0.0, 0.0]),
-        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), [0.0, 0.0, 0.0]),
-        ("`linear`", Method::Rltcn(Rltcn::linear()), [0.0, 0.0, 0.0]),
-        ("`knn`", Method::Neighbours(Neighbours::default()), [0.0, 0.0, 0.0]),
-        ("`tree`", Method::Tree(Tree::default()), [0.0, 0.0, 0.0]),
-        ("the mean", Method::Trivial, [0.0, 0.0, 0.0]),
+        ("`rltcn`, the default", Method::Rltcn(Rltcn::default()), [0.0295, 0.0826, 0.1891]),
+        ("`ltcn`", Method::Ltcn(Ltcn::default()), [0.0650, 0.0869, 0.1972]),
+        ("`fcm-mp`", Method::FcmMp(FcmMp::default()), [0.0651, 0.0862, 0.2000]),
+        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), [0.0672, 0.0869, 0.2146]),
+        ("`linear`", Method::Rltcn(Rltcn::linear()), [0.0661, 0.0879, 0.1974]),
+        ("`knn`", Method::Neighbours(Neighbours::default()), [0.0521, 0.0909, 0.1904]),
+        ("`tree`", Method::Tree(Tree::default()), [0.0344, 0.1163, 0.2154]),
+        ("the mean", Method::Trivial, [0.2116, 0.1387, 0.2086]),
     ];
     let mut claims = Vec::new();
     for (name, method, recorded) in methods {

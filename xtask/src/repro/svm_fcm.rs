@@ -107,29 +107,29 @@ fn run(_: &Output) -> Result<Report> {
             "Tables 3 and 5: weighted k-NN",
             Method::Neighbours(Neighbours::default()),
             Some([0.9790, 0.9601, 0.7344]),
-            [0.0, 0.0, 0.0],
+            [0.9257, 0.9328, 0.7240],
         ),
         (
             "LDA",
             Method::Lda(Lda { shrinkage: 1.0 }),
             Some([0.9674, 0.9520, 0.7760]),
-            [0.0, 0.0, 0.0],
+            [0.9707, 0.9641, 0.7708],
         ),
-        ("Linear SVM", svm.clone(), Some([0.9782, 0.9937, 0.7760]), [0.0, 0.0, 0.0]),
+        ("Linear SVM", svm.clone(), Some([0.9782, 0.9937, 0.7760]), [0.9786, 0.9923, 0.7760]),
         (
             "Classification tree",
             Method::Tree(Tree::default()),
             Some([0.9764, 0.9726, 0.7448]),
-            [0.0, 0.0, 0.0],
+            [0.9088, 0.9345, 0.7188],
         ),
-        ("SVM-FCM", hybrid.clone(), Some([0.9790, 0.9945, 0.7865]), [0.0, 0.0, 0.0]),
+        ("SVM-FCM", hybrid.clone(), Some([0.9790, 0.9945, 0.7865]), [0.9790, 0.9933, 0.7812]),
         (
             "The map alone, with the strongest edges",
             Method::CorrelationMap(strongest),
             None,
-            [0.0, 0.0, 0.0],
+            [0.9786, 0.9931, 0.7760],
         ),
-        ("Majority class", Method::Trivial, None, [0.0, 0.0, 0.0]),
+        ("Majority class", Method::Trivial, None, [0.6353, 0.7899, 0.6354]),
     ];
     for (name, method, published, recorded) in methods {
         let ours: Vec<_> = hits(&method)?.iter().map(|own| share(own)).collect();
@@ -154,15 +154,15 @@ fn run(_: &Output) -> Result<Report> {
     claims.push(Claim::new(
         what,
         "it is better",
-        Measured::within(&tests, &[0.0, 0.0, 0.0], 3, 0.5),
+        Measured::within(&tests, &[1.000, 0.006, 1.000], 3, 0.5),
         tests.iter().all(|&p| p < 0.05),
     ));
     let targets = pima.dataset(0, &(0..768).collect::<Vec<_>>())?.targets().clone();
     let repeated: Vec<_> =
         (0..10).map(|seed| Folds::stratified(&targets, 10, Some(seed))).collect();
     let studies = [
-        ("each occupancy day left out in turn", &rooms, vec![Folds::new(days)], [0.0, 0.0]),
-        ("10 × 10 folds of Pima", &pima, repeated, [0.0, 0.0]),
+        ("each occupancy day left out in turn", &rooms, vec![Folds::new(days)], [0.11, 0.59]),
+        ("10 × 10 folds of Pima", &pima, repeated, [0.44, 0.45]),
     ];
     for (name, data, all_folds, recorded) in studies {
         let mut gains = Vec::new();

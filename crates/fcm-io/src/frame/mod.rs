@@ -88,7 +88,10 @@ impl FrameReader {
         let last = header.kinds.iter().rposition(|&kind| kind == ColumnKind::Numbers);
         Ok(Self {
             place,
-            decimal: reader.head().decimal(),
+            decimal: match reader.head().decimal() {
+                Decimal::Unknown if reader.sheet().has_semicolons => Decimal::Mixed,
+                shown => shown,
+            },
             least_width: last.map_or(0, |last| reader.sheet().least_width(last)),
             rows: reader.rows_from(header.first_row),
             header,

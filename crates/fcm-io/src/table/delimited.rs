@@ -14,8 +14,7 @@ const SAMPLE_BYTES: usize = 1 << 20;
 pub(super) struct Delimited {
     reader: csv::Reader<Metered>,
     record: csv::ByteRecord,
-    /// Spaces align columns, so several count as one separator.
-    is_spaced: bool,
+    pub(super) separator: u8,
 }
 
 /// Ends every line, the last one too, with a line feed alone. The csv crate counts only those, and
@@ -51,7 +50,7 @@ impl Delimited {
         let inner = Box::new(Cursor::new(sample).chain(lines));
         let metered = Metered { inner, bytes_in_row: 0, is_at_end: false };
         let reader = dialect::csv_builder(separator).from_reader(metered);
-        Ok(Self { reader, record: csv::ByteRecord::new(), is_spaced: separator == b' ' })
+        Ok(Self { reader, record: csv::ByteRecord::new(), separator })
     }
 
     pub(super) fn bytes_read(&self) -> u64 {
@@ -73,7 +72,8 @@ impl Delimited {
             return Err(Error::malformed(message).within(format_args!("row {next_line}")));
         }
         let mut row = Row::new(next_line - 1);
-        for cell in self.record.iter().filter(|cell| !(self.is_spaced && cell.is_empty())) {
+        // Spaces align columns, so several count as one separator.
+        for cell in self.record.iter().filter(|cell| !(self.separator == b' ' && cell.is_empty())) {
             let text = str::from_utf8(cell)
                 .ok()
                 .filter(|text| !text.trim_end_matches('\0').contains('\0'));

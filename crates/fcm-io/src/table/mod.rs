@@ -63,6 +63,8 @@ pub(crate) struct Sheet {
     pub(crate) omits_blanks: bool,
     /// Each column's kind, if the file says.
     pub(crate) declared: Vec<crate::ColumnKind>,
+    /// Semicolons come from places where a point separates thousands.
+    pub(crate) has_semicolons: bool,
     cells: usize,
     bytes: usize,
 }
@@ -154,7 +156,7 @@ impl TableReader {
             Content::Html(text) => return Ok(whole(html::read(&text)?)),
             _ => return Err(Error::malformed("this is not a table in CSV, TSV, XLSX or HTML")),
         };
-        let mut sheet = Sheet::default();
+        let mut sheet = Sheet { has_semicolons: rows.separator == b';', ..Sheet::default() };
         while let Some(row) = rows.next_row()? {
             sheet.push(row)?;
             let count = sheet.table.rows().len();

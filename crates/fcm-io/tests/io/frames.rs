@@ -18,3 +18,11 @@ fn no_row_of_data_passes_for_a_header_title_or_footer() {
         assert_eq!(shape(text), (names.to_owned(), rows), "{text}");
     }
 }
+
+#[test]
+fn a_point_among_semicolons_may_separate_thousands() {
+    let input = Input::from_bytes("a.csv", "a;b\n1.725;3\n980;4\n");
+    let error = FrameReader::open(input, None).unwrap().read().unwrap_err();
+    assert!(error.to_string().contains("thousands separator"));
+    assert_eq!(shape("a;b\n1.725;3\n0.5;4\n").1, 2);
+}
