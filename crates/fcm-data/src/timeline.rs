@@ -71,7 +71,14 @@ impl Step {
 
     /// How many steps lead from one time to a later one. `None` if it lies between two.
     pub fn count(self, from: f64, to: f64) -> Option<usize> {
+        let is_off =
+            |size: f64, most: f64| (to - from - size * ((to - from) / size).round()).abs() > most;
         let steps = match self {
+            // A fixed step would drift away from half months, or from months that are counted in days.
+            Self::Seconds(size) if is_off(size, 1.05 * DAY) => return None,
+            Self::Number(size) if (28.0..=31.0).contains(&size) && is_off(size, 1.5) => {
+                return None;
+            }
             Self::Number(size) | Self::Seconds(size) => (to - from) / size,
             Self::Months { count, .. } => (month(to) - month(from)) / f64::from(count),
             Self::WorkingDays if (to / DAY).rem_euclid(7.0) >= 5.0 => return None,

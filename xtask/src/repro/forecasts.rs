@@ -58,7 +58,7 @@ fn ett(_: &Output) -> Result<Report> {
         (
             "`lstcn`, free look-back",
             lstcns(&[96, 192, 336, 512, 720]),
-            [0.3635, 0.3956, 0.4257, 0.4343],
+            [0.3635, 0.3956, 0.4257, 0.434],
         ),
         ("Seasonal naive", vec![Forecaster::Naive(24)], [0.5122, 0.5808, 0.6499, 0.6554]),
         ("Last value", vec![Forecaster::Naive(1)], [1.2944, 1.3249, 1.3299, 1.3351]),

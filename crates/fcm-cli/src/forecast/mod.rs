@@ -75,6 +75,10 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
             timeline: history.timeline.clone(),
         },
     };
+    for column in saved.outlook.unsettled() {
+        let name = &saved.names[column];
+        console.note(format!("{name:?} has just jumped as never before; its interval holds both the old and the new level"));
+    }
     let report = outlook::Report::new(&saved, &history, args.interval)?;
     if let Some(path) = &args.output {
         fcm_io::replace_file(
@@ -115,7 +119,9 @@ fn read(args: &Forecast, resumed: Option<&Saved>, console: &Console) -> Result<H
             Problem::UnevenTime(_) => {
                 "correct the times, or take the rows as equal steps with --time none"
             }
-            Problem::UnclearRuns(_) => "give each series a column or a file of its own",
+            Problem::UnclearRuns(_) => {
+                "give each series its own column or, if the clocks changed, add --time none"
+            }
             _ => return error.into(),
         };
         Failure::Input(format!("{error}; {advice}"))

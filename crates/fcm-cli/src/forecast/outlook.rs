@@ -49,7 +49,7 @@ impl<'a> Report<'a> {
 
     pub(super) fn chart(&self) -> XyChart {
         let (names, outlook) = (&self.saved.names, &self.saved.outlook);
-        let known = if self.history.values.len() > outlook.recent().len() {
+        let known = if self.history.values.len() >= outlook.recent().len() {
             &self.history.values
         } else {
             outlook.recent()

@@ -76,7 +76,11 @@ impl Header {
                 (1..=width).map(|number| number.to_string()).collect()
             }
         };
-        let counts: Vec<_> = (0..names.len()).map(|column| count(body, column)).collect();
+        let count = |(at, name): (usize, &String)| match is_dotted_months(name, body, at) {
+            true => [0, body.len()],
+            false => count(body, at),
+        };
+        let counts: Vec<_> = names.iter().enumerate().map(count).collect();
         let kind = |&[numbers, texts]: &[usize; 2]| {
             if numbers >= texts { ColumnKind::Numbers } else { ColumnKind::Labels }
         };
@@ -210,6 +214,15 @@ fn has_row_names(header: &Row, body: &[Row]) -> bool {
     let firsts: HashSet<_> = body.iter().map(|row| row.text(0)).collect();
     let is_name = |text: &&str| !looks_like_number(text) || text.parse::<u64>().is_ok();
     !header.text(0).is_empty() && firsts.len() == body.len() && firsts.iter().all(is_name)
+}
+
+/// Only its heading tells a column of 03.2024 or 2024.03 from numbers.
+fn is_dotted_months(name: &str, body: &[Row], column: usize) -> bool {
+    let numbers = || body.iter().map(|row| row.text(column)).filter(|own| looks_like_number(own));
+    ["date", "month", "period"].iter().any(|word| name.eq_ignore_ascii_case(word))
+        && numbers().next().is_some()
+        && numbers().all(|own| own.contains('.') && own.len() > 5 && looks_like_date(own))
+        && numbers().any(|own| own.len() == 7)
 }
 
 fn check_unique(names: &[String], header: &Row) -> Result<()> {

@@ -15,6 +15,8 @@ pub(super) struct Clock<'a> {
     parts: Vec<Part<'a>>,
     /// Dates such as 01/02/03 have several readings.
     readings: Vec<Times>,
+    /// Then the times mean their local days, which UTC would shift.
+    is_all_midnights: bool,
 }
 
 #[derive(PartialEq)]
@@ -42,7 +44,8 @@ impl<'a> Clock<'a> {
     }
 
     pub(super) fn new(frame: &'a Frame, parts: Vec<Part<'a>>) -> Result<Self> {
-        let mut own = Self { frame, parts, readings: Vec::new() };
+        let mut own = Self { frame, parts, readings: Vec::new(), is_all_midnights: false };
+        own.is_all_midnights = (0..frame.rows()).all(|row| midnight_date(&own.text(row)).is_some());
         let is_missing = |&row: &usize| own.parts.iter().any(|part| part.1.values.is_missing(row));
         if let Some(row) = (0..frame.rows()).find(is_missing) {
             return Err(own
@@ -181,13 +184,20 @@ impl<'a> Clock<'a> {
     }
 
     pub(super) fn text(&self, row: usize) -> String {
-        self.parts
-            .iter()
-            .map(|(before, own, after)| format!("{before}{}{after}", own.values.text(row)))
-            .collect()
+        let part =
+            |(before, own, after): &Part<'_>| format!("{before}{}{after}", own.values.text(row));
+        let text: String = self.parts.iter().map(part).collect();
+        midnight_date(&text).filter(|_| self.is_all_midnights).map(str::to_owned).unwrap_or(text)
     }
 
     pub(super) fn at(&self, row: usize, error: Error) -> Error {
         error.within(place(self.frame, row, self.parts[0].1))
     }
+}
+
+/// The date of a text such as `2024-03-01T00:00:00+01:00`.
+fn midnight_date(text: &str) -> Option<&str> {
+    let (date, rest) = text.split_once("00:00")?;
+    let zone = rest.trim_start_matches([':', '0', '.', ' ']);
+    date.strip_suffix(['T', ' ']).filter(|_| zone.starts_with(['+', '-']))
 }

@@ -3,6 +3,7 @@
 use fcm_data::{Column, DateOrder, Frame, Samples, Step, Timeline};
 
 use super::clock::Clock;
+use super::time_columns::{self, Kind};
 use super::{Reading, SeriesOptions, TimeColumn, place, read_frame};
 use crate::error::{Within, quoted};
 use crate::{Error, FrameReader, Input, LoadedFrame, Problem, Result};
@@ -85,6 +86,13 @@ pub fn read_history(input: Input, options: &HistoryOptions) -> Result<History> {
 impl<'a> Reading<'a, '_> {
     fn time_and_variables(&mut self) -> Result<(Option<Clock<'a>>, Vec<&'a Column>)> {
         let mut columns = self.filled_columns();
+        // Beside a date, a lone column is the variable even if it counts by 1.
+        if let ([time, only], []) = (&columns[..], &self.named.kept[..])
+            && time_columns::kind(time) == Some(Kind::Dates)
+            && time_columns::kind(only) == Some(Kind::Counter)
+        {
+            self.named.kept.push(only.position);
+        }
         let known = self.notes.len();
         let clock = self.take_clock(&mut columns)?;
         // The result is headed by a lone time, so that needs no note.
@@ -139,14 +147,21 @@ impl Mender<'_> {
         let mut rows = self.sorted(clock, times, &mut notes)?;
         let known =
             rows.extract_if(.., |row| after.is_some_and(|own| times[*row] <= own.last)).count();
-        notes.extend(
-            (known > 0).then(|| format!("rows that the model knows were skipped: {known}")),
-        );
+        notes.extend((known > 0).then(|| {
+            format!("rows up to the model's last time were skipped, whatever they hold: {known}")
+        }));
         let rows = self.trimmed(rows, &mut notes)?;
         let rising: Vec<_> = rows.iter().map(|&row| times[row]).collect();
         let step = after.map(|own| own.step).or_else(|| Step::between(&rising, !orders.is_empty()));
         let step =
             step.ok_or_else(|| Error::malformed("the series is too short: it has one row"))?;
+        if let (Step::Months { count: 13, .. }, Some(&row)) = (step, rows.first()) {
+            let message = format!(
+                "{} may be a month or a fiscal year; write the year alone",
+                quoted(&clock.text(row))
+            );
+            return Err(clock.at(row, Error::malformed(message)));
+        }
         if let Some((after, &row)) = after.zip(rows.first())
             && step.count(after.last, times[row]) != Some(1)
         {

@@ -18,6 +18,7 @@ mod backtest;
 mod baselines;
 mod choice;
 mod hfcm;
+mod jumps;
 mod lstcn;
 mod outlook;
 mod rolling;

@@ -2,6 +2,7 @@ use fcm_data::{Error, Result, Samples};
 use serde::{Deserialize, Serialize};
 
 use super::choice::{Plan, Watch};
+use super::jumps::Jumps;
 use super::rolling::Spread;
 use super::{Forecaster, Model, Past};
 use crate::support::check_range;
@@ -22,6 +23,7 @@ pub struct Outlook {
     validation: Vec<[f64; 2]>,
     /// Each column's standard deviation.
     units: Vec<f64>,
+    jumps: Vec<Jumps>,
 }
 
 /// How one past value moves the next value of a column.
@@ -41,6 +43,12 @@ impl Outlook {
     /// Chooses by rolling validation on the last 40% of the rows, and then fits to all.
     pub fn fit(series: &Samples, plan: &Plan, watch: Watch<'_>) -> Result<Self> {
         let choice = plan.choose(series, watch)?;
+        let settled = series.len() - choice.forecaster.look_back().max(3).min(series.len() / 4);
+        let earlier =
+            Past { values: &series.values()[..settled * series.width()], width: series.width() };
+        let mut jumps: Vec<_> =
+            (0..series.width()).map(|at| Jumps::after(earlier.column(at))).collect();
+        let series = &calmed(series.clone(), settled, &mut jumps);
         let model = choice.forecaster.fit(series, series.len(), plan.horizon)?;
         let kept = match &model {
             Model::Lstcn(own) => own.overlap(),
@@ -65,17 +73,19 @@ impl Outlook {
             model,
             validation,
             units,
+            jumps,
         })
     }
 
     /// Refuses an outlook whose parts do not fit each other. Call it on one that was loaded.
     pub fn check(&self) -> Result<()> {
         let [columns, look_back, longest] = self.model.shape().ok_or(Error::Damaged)?;
-        let is_whole = [self.recent.width(), self.validation.len(), self.units.len()]
-            == [columns; 3]
-            && self.recent.len() >= look_back
-            && (1..=longest).contains(&self.horizon())
-            && self.spread.fits([self.horizon(), columns]);
+        let is_whole =
+            [self.recent.width(), self.validation.len(), self.units.len(), self.jumps.len()]
+                == [columns; 4]
+                && self.recent.len() >= look_back
+                && (1..=longest).contains(&self.horizon())
+                && self.spread.fits([self.horizon(), columns]);
         if is_whole { Ok(()) } else { Err(Error::Damaged) }
     }
 
@@ -94,7 +104,7 @@ impl Outlook {
         self.spread.typical.len()
     }
 
-    /// The latest rows that it knows.
+    /// The latest rows that it knows, less any jump without precedent.
     pub fn recent(&self) -> &Samples {
         &self.recent
     }
@@ -107,11 +117,21 @@ impl Outlook {
 
     /// The next rows.
     pub fn forecast(&self) -> Samples {
-        self.forecast_after(&self.recent).expect("the outlook is whole")
+        self.plus(self.forecast_after(&self.recent).expect("the outlook is whole"), Jumps::shift)
     }
 
-    /// The rows that follow another series, from which nothing is learned.
-    pub fn forecast_after(&self, series: &Samples) -> Result<Samples> {
+    /// The columns that have just jumped as never before. Their intervals are wider by that jump.
+    pub fn unsettled(&self) -> impl Iterator<Item = usize> {
+        (0..self.jumps.len()).filter(|&at| self.jumps[at].doubt() > 0.0)
+    }
+
+    fn plus(&self, mut rows: Samples, term: fn(&Jumps) -> f64) -> Samples {
+        let pairs = rows.values_mut().iter_mut().zip(self.jumps.iter().cycle());
+        pairs.for_each(|(own, jumps)| *own += term(jumps));
+        rows
+    }
+
+    fn forecast_after(&self, series: &Samples) -> Result<Samples> {
         let all = self.model.forecast(series, &[series.len()], self.horizon())?;
         Ok(Samples::from_fn(self.horizon(), series.width(), |step, column| {
             all.row(0)[step * series.width() + column]
@@ -121,7 +141,7 @@ impl Outlook {
     /// For each step and column, half the width of the interval that should hold this share of the values.
     pub fn half_widths(&self, share: f64) -> Result<Samples> {
         check_range("the interval's share", share, [0.5, 0.995])?;
-        Ok(self.spread.half_widths(share))
+        Ok(self.plus(self.spread.half_widths(share), Jumps::doubt))
     }
 
     /// Learns from the rows that follow those it knows. Its settings and intervals stay.
@@ -135,6 +155,7 @@ impl Outlook {
         } else if rows.values().iter().any(|own| own.abs() >= 1e150) {
             return Err(Error::Numerical);
         }
+        let rows = calmed(rows.clone(), 0, &mut self.jumps);
         let (all, horizon) = (
             Samples::new(rows.width(), [self.recent.values(), rows.values()].concat())?,
             self.horizon(),
@@ -170,6 +191,13 @@ impl Outlook {
         all.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
         Ok(all)
     }
+}
+
+fn calmed(mut rows: Samples, first: usize, jumps: &mut [Jumps]) -> Samples {
+    for row in rows.rows_mut().skip(first) {
+        row.iter_mut().zip(&mut *jumps).for_each(|(own, jumps)| *own = jumps.calm(*own));
+    }
+    rows
 }
 
 fn kept_rows(forecaster: &Forecaster, columns: usize) -> usize {

@@ -180,3 +180,29 @@ fn any_short_or_flat_series_gives_a_forecast_or_an_error() {
         }
     }
 }
+
+#[test]
+fn a_late_jump_is_not_multiplied() {
+    for seed in 0..10 {
+        let mut random = Random::new(seed);
+        let noise: Vec<_> = (0..60).map(|_| 100.0 + 3.0 * random.normal()).collect();
+        // A last spike, one that has passed, and a new level.
+        for (high, level, reach) in
+            [(59..60, 100.0, 850.0), (57..58, 100.0, 0.0), (57..60, 1000.0, 850.0)]
+        {
+            let series = Samples::from_fn(60, 1, |row, _| {
+                noise[row] + 900.0 * f64::from(high.contains(&row))
+            });
+            let mut resumed = fit(&rows(&series, 0, 55), &Plan::new(7));
+            resumed.update(&rows(&series, 55, 60)).unwrap();
+            for own in [fit(&series, &Plan::new(7)), resumed] {
+                assert!(
+                    gap(own.forecast().values(), &[level; 7]) < 30.0,
+                    "{seed} {high:?}: {:?}",
+                    own.forecast()
+                );
+                assert!(own.half_widths(0.9).unwrap().row(0)[0] > reach);
+            }
+        }
+    }
+}
