@@ -3,6 +3,7 @@
 mod check;
 mod classify;
 mod engine;
+mod evolving;
 mod forecast;
 mod learn;
 mod measure;
@@ -19,6 +20,9 @@ struct Args {
     /// A Python that has the peers installed
     #[arg(long)]
     python: PathBuf,
+    /// A Python that has the peers which need NumPy 1
+    #[arg(long)]
+    old_python: PathBuf,
     /// Only these benchmarks [default: all]
     names: Vec<Benchmark>,
 }
@@ -35,6 +39,7 @@ enum Benchmark {
     Classify,
     LargeFits,
     Forecast,
+    Evolving,
 }
 
 fn main() -> Result<()> {
@@ -53,6 +58,7 @@ fn main() -> Result<()> {
             Benchmark::Classify => classify::beside_ltcn(&peers)?,
             Benchmark::LargeFits => classify::large_files(&peers)?,
             Benchmark::Forecast => forecast::run(&peers)?,
+            Benchmark::Evolving => evolving::run(&peers, &Peers::new(args.old_python.clone()))?,
         }
     }
     Ok(())

@@ -1,30 +1,42 @@
 //! Prepares the peers and a release build, then hands over to `benches/`.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 pub fn run(names: &[String]) -> Result<()> {
-    let target = crate::target();
-    let venv = target.join("peers");
-    let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    if !python.exists() {
-        let system_python = if cfg!(windows) { "python" } else { "python3" };
-        succeed(Command::new(system_python).args(["-m", "venv"]).arg(&venv))?;
+    for prefix in ["occupancy", "forecasting", "streams"] {
+        crate::fetch::run(prefix)?;
     }
-    crate::fetch::run("occupancy")?;
-    crate::fetch::run("forecasting")?;
-    let requirements = "benches/peers/requirements.txt";
-    succeed(Command::new(&python).args(["-m", "pip", "install", "--quiet", "-r", requirements]))?;
+    let (python, old_python) = (
+        environment("peers", "requirements.txt")?,
+        environment("stream-peers", "requirements-numpy1.txt")?,
+    );
     succeed(Command::new(env!("CARGO")).args([
         "build",
         "--release",
         "-p=fcm-cli",
         "-p=fcm-benches",
     ]))?;
+    let mut benches = Command::new(crate::target().join("release/fcm-benches"));
+    succeed(benches.arg("--python").arg(python).arg("--old-python").arg(old_python).args(names))
+}
+
+/// The Python of a virtual environment that has these requirements.
+fn environment(folder: &str, requirements: &str) -> Result<PathBuf> {
+    let venv = crate::target().join(folder);
+    let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+    if !python.exists() {
+        let system_python = if cfg!(windows) { "python" } else { "python3" };
+        succeed(Command::new(system_python).args(["-m", "venv"]).arg(&venv))?;
+    }
     succeed(
-        Command::new(target.join("release/fcm-benches")).arg("--python").arg(&python).args(names),
-    )
+        Command::new(&python)
+            .args(["-m", "pip", "install", "--quiet", "-r"])
+            .arg(format!("benches/peers/{requirements}")),
+    )?;
+    Ok(python)
 }
 
 fn succeed(command: &mut Command) -> Result<()> {

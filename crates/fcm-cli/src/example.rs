@@ -14,7 +14,7 @@ struct Example {
     command: &'static str,
 }
 
-const EXAMPLES: [Example; 8] = [
+const EXAMPLES: [Example; 10] = [
     Example {
         file: "lake.csv",
         content: include_str!("../examples/lake.csv"),
@@ -62,6 +62,18 @@ const EXAMPLES: [Example; 8] = [
         content: include_str!("../examples/visitors.csv"),
         about: "Made-up monthly visitors and boat hires at a lake, to forecast",
         command: "fcm forecast visitors.csv --horizon 6",
+    },
+    Example {
+        file: "pump.csv",
+        content: include_str!("../examples/pump.csv"),
+        about: "Made-up readings of a pump whose filter clogs, to learn from as a stream",
+        command: "fcm stream pump.csv --target Pressure --format table",
+    },
+    Example {
+        file: "alarm.txt",
+        content: include_str!("../examples/alarm.txt"),
+        about: "IF-THEN rules that rate the pump's strain",
+        command: "fcm predict alarm.txt pump.csv",
     },
 ];
 

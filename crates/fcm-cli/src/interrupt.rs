@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// From now on, the first Ctrl-C only sets a flag. A second one ends the program.
+/// From now on, the first Ctrl-C or request to terminate only sets a flag. A second one ends the program.
 pub fn catch() {
     // Without a handler Ctrl-C ends the program as usual, which harms no file.
     let _ = ctrlc::set_handler(|| {

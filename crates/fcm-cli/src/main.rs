@@ -14,6 +14,7 @@ mod plot;
 mod settings;
 mod simulate;
 mod solve;
+mod stream;
 mod text;
 
 use std::io::Write;
@@ -54,6 +55,7 @@ fn run(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Evaluate(args) => models::evaluate::run(&args, console),
         Command::Explain(args) => models::explain::run(&args, console),
         Command::Forecast(args) => forecast::run(&args, console),
+        Command::Stream(args) => stream::run(&args, console),
         Command::Completions { shell } => {
             // clap_complete panics if its writer fails, so it never gets the real one.
             let mut script = Vec::new();

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use fcm_core::Map;
+use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use crate::console::printable;
@@ -84,6 +85,16 @@ pub fn decimals(map: &Map) -> Vec<u32> {
 pub fn map_in_words(source: &str, map: &Map) -> String {
     let edges = map.lags().iter().map(|weights| weights.pairs().len()).sum();
     format!("{}: {}, {}", printable(source), counted(map.size(), "concept"), counted(edges, "edge"))
+}
+
+/// A value as a CSV cell, in which text cannot become a formula.
+pub fn csv_cell(value: Value) -> String {
+    match value {
+        Value::String(text) if text.parse::<f64>().is_ok() => text,
+        Value::String(text) => fcm_io::spreadsheet_text(&text).into_owned(),
+        Value::Null => String::new(),
+        number => number.to_string(),
+    }
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

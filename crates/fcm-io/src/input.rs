@@ -47,6 +47,17 @@ impl Input {
         Self { size: Some(bytes.len() as u64), ..Self::new(name, Cursor::new(bytes)) }
     }
 
+    /// All of a text file.
+    pub fn into_text(self) -> Result<String> {
+        let name = self.name.clone();
+        self.check_size().and_then(|()| text(self.into_decoded(), limits::FILE_BYTES)).within(name)
+    }
+
+    /// As UTF-8, without reading ahead.
+    pub(crate) fn into_decoded(self) -> Box<dyn Read> {
+        decoded(self.reader)
+    }
+
     pub(crate) fn check_size(&self) -> Result<()> {
         let size = usize::try_from(self.size.unwrap_or(0)).unwrap_or(usize::MAX);
         limits::check("bytes in the file", size, limits::FILE_BYTES)
@@ -66,16 +77,12 @@ impl Input {
                 "this is an Excel 97 workbook, or one with a password; save it as plain .xlsx",
             ));
         }
-        let decoded =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-        let (head, reader) = peek(Box::new(decoded), 4096)?;
+        let (head, reader) = peek(decoded(reader), 4096)?;
         let head = String::from_utf8_lossy(&head).trim_start().to_lowercase();
         if head.is_empty() && self.size.is_some_and(|size| size <= 4096) {
             return Err(Error::malformed("the file is empty"));
         }
-        let text = |reader, limit| {
-            String::from_utf8(read_all(reader, limit)?).map_err(|_| Error::from(Problem::Encoding))
-        };
+
         match head.chars().next() {
             // A table's first name may begin with any character.
             _ if has_extension(&["csv", "tsv"]) => Ok(Content::Delimited(reader)),
@@ -120,4 +127,12 @@ fn read_all(reader: impl Read, limit: usize) -> Result<Vec<u8>> {
     reader.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     limits::check("bytes in the file", bytes.len(), limit)?;
     Ok(bytes)
+}
+
+fn decoded(reader: Box<dyn Read>) -> Box<dyn Read> {
+    Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader))
+}
+
+fn text(reader: impl Read, limit: usize) -> Result<String> {
+    String::from_utf8(read_all(reader, limit)?).map_err(|_| Problem::Encoding.into())
 }

@@ -13,6 +13,7 @@ mod output;
 mod read;
 mod scenarios;
 mod series;
+mod stream;
 mod table;
 mod xml;
 
@@ -27,4 +28,5 @@ pub use scenarios::{ScenarioColumns, ScenarioReader};
 pub use series::{
     History, HistoryOptions, LoadedSeries, SeriesOptions, TimeColumn, read_history, read_series,
 };
+pub use stream::{Arrival, StreamReader};
 pub use table::{Rows, TableReader, spreadsheet_text};

@@ -6,9 +6,11 @@ mod classifiers;
 mod dream4;
 mod ensemble;
 mod forecasts;
+mod grid;
 mod lambda_page;
 mod learners;
 mod regressors;
+mod streams;
 mod svm_fcm;
 mod theorems;
 
@@ -21,7 +23,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 11] = [
+const EXPERIMENTS: [Experiment; 14] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -33,6 +35,9 @@ const EXPERIMENTS: [Experiment; 11] = [
     svm_fcm::EXPERIMENT,
     forecasts::ETT,
     forecasts::UNIVARIATE,
+    streams::REGRESSION,
+    streams::STOCKS,
+    streams::CLASSES,
 ];
 
 const INTRODUCTION: &str = "\

@@ -1,12 +1,14 @@
 //! The command line, as plain data.
 
 mod forecast;
+mod fuzzy;
 mod learn;
 mod models;
 mod ranges;
 mod reading;
 mod reasoning;
 mod solve;
+mod stream;
 
 use std::path::{Path, PathBuf};
 
@@ -15,12 +17,14 @@ use fcm_core::Map;
 use fcm_data::{Decimal, parse_number};
 pub use forecast::{Forecast, ForecasterName};
 pub use learn::{Learn, Method, MethodFlags, ObjectiveName, time_column};
-pub use models::{Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
+pub use models::{AnyName, Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
 pub use ranges::{Ranged, resolve_ranges};
 pub use reading::{Reading, source_name};
 pub use reasoning::{Reasoning, flags_between};
 
+pub use fuzzy::{FuzzyFlags, FuzzyName};
 pub use solve::Solve;
+pub use stream::{Inputs, Stream};
 
 use crate::failure::Failure;
 
@@ -62,7 +66,7 @@ pub enum Command {
     Solve(Box<Solve>),
     /// Train a classifier or regressor
     Fit(Box<Fit>),
-    /// Apply a saved model to a table
+    /// Apply a saved model, or a rule base, to a table
     Predict(Predict),
     /// Score a model on rows that it has not seen, beside baselines
     Evaluate(Box<Evaluate>),
@@ -70,6 +74,8 @@ pub enum Command {
     Explain(Explain),
     /// Forecast a time series, with intervals
     Forecast(Box<Forecast>),
+    /// Predict each row as it arrives, then learn from it
+    Stream(Box<Stream>),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for

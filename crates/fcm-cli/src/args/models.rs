@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use std::sync::LazyLock;
+
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use fcm_core::{Named, activation};
 use fcm_data::pipeline::TaskKind;
 
 use super::learn::choice;
 use super::reading::WeightReading;
-use super::{Method, OutputFormat, number};
+use super::{FuzzyFlags, FuzzyName, Method, OutputFormat, number};
 
 #[derive(Args)]
 pub struct Fit {
@@ -42,7 +45,7 @@ pub struct Evaluate {
     /// A model to set beside it and the trivial one; may be repeated
     /// [default: lda or linear, and up to 20,000 rows also linear-svm, knn and tree]
     #[arg(long, value_name = "MODEL", value_enum, ignore_case = true, hide_possible_values = true)]
-    pub baseline: Vec<ModelName>,
+    pub baseline: Vec<AnyName>,
 
     /// How to print the results
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -58,7 +61,7 @@ pub struct Evaluate {
 
 #[derive(Args)]
 pub struct Predict {
-    /// A model that `fcm fit` saved
+    /// A model that `fcm fit` or `fcm stream` saved, or a text file of rules
     pub model: PathBuf,
 
     /// A table with the model's columns, in any order; - is standard input
@@ -79,7 +82,7 @@ pub struct Predict {
 
 #[derive(Args)]
 pub struct Explain {
-    /// A model that `fcm fit` or `fcm forecast` saved
+    /// A model that `fcm fit`, `stream` or `forecast` saved, or a text file of rules
     pub model: PathBuf,
 
     /// A table whose rows to explain; - is standard input
@@ -90,8 +93,8 @@ pub struct Explain {
     #[arg(long, value_name = "N", requires = "data", value_parser = clap::value_parser!(u32).range(1..))]
     pub row: Vec<u32>,
 
-    /// Write the model's inner map as JSON, for `fcm simulate`
-    #[arg(short, long, value_name = "MAP")]
+    /// Write the model's inner map as JSON, for `fcm simulate`, or its rules as text, to edit
+    #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
     /// The workbook's sheet, by name or number [default: the first table]
@@ -117,8 +120,8 @@ pub struct Training {
     pub target: Vec<String>,
 
     /// The kind of model
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub model: ModelName,
+    #[arg(long, value_enum, default_value = "rltcn", ignore_case = true)]
+    pub model: AnyName,
 
     /// Choose among several settings, by validation within the training rows
     #[arg(long)]
@@ -163,6 +166,9 @@ pub struct Training {
 
     #[command(flatten)]
     pub weights: WeightReading,
+
+    #[command(flatten)]
+    pub fuzzy: FuzzyFlags,
 }
 
 #[derive(Args, Clone, Default)]
@@ -221,10 +227,9 @@ pub struct ModelFlags {
     pub gamma: Option<f64>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum ModelName {
     /// Recurrence-aware long-term cognitive network; the best first choice
-    #[default]
     Rltcn,
     /// A map with learned activations, for numbers
     Ltcn,
@@ -261,7 +266,31 @@ pub enum ModelName {
     Trivial,
 }
 
-impl ModelName {
+/// A model of either library.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AnyName {
+    Map(ModelName),
+    Fuzzy(FuzzyName),
+}
+
+impl ValueEnum for AnyName {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<AnyName>> = LazyLock::new(|| {
+            let maps = ModelName::value_variants().iter().copied().map(AnyName::Map);
+            maps.chain(FuzzyName::value_variants().iter().copied().map(AnyName::Fuzzy)).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Map(own) => own.to_possible_value(),
+            Self::Fuzzy(own) => own.to_possible_value(),
+        }
+    }
+}
+
+impl AnyName {
     pub fn name(self) -> String {
         self.to_possible_value().map(|own| own.get_name().to_owned()).unwrap_or_default()
     }

@@ -4,10 +4,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use fcm_data::pipeline::Pipeline;
-use fcm_io::native;
 
 use super::tables::Lesson;
-use super::{KIND, method, relevance, targets_in_words};
+use super::{any, method, relevance, targets_in_words};
 use crate::args::{Fit, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
@@ -26,10 +25,7 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
     let pipeline = console
         .while_busy(|| Pipeline::fit(&task, &method))
         .map_err(|error| Failure::at(lesson.place(), error))?;
-    fcm_io::replace_file(
-        &args.output,
-        &native::save(KIND, &pipeline).map_err(|error| error.within(args.output.display()))?,
-    )?;
+    any::save(&pipeline, &args.output)?;
     console.note("to see how well it predicts, give the same flags to: fcm evaluate");
 
     if let Some(plot) = plot {

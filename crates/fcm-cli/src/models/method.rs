@@ -11,7 +11,8 @@ use fcm_ml::{
     Szwed,
 };
 
-use crate::args::{self, MethodFlags, ModelFlags, ModelName, Training};
+use super::any;
+use crate::args::{self, AnyName, FuzzyFlags, MethodFlags, ModelFlags, ModelName, Training};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -23,7 +24,7 @@ struct Choices {
     seed: u64,
 }
 
-pub(super) fn chosen(args: &Training, console: &Console) -> Result<Method, Failure> {
+pub(super) fn chosen(args: &Training, console: &Console) -> Result<any::Method, Failure> {
     let load = |path| args.weights.load(path, (&args.prior_sheet, "--prior-sheet"), console);
     let prior = args.flags.prior.as_deref().map(load).transpose()?.map(|own| own.file.map);
     let mut choices = Choices {
@@ -31,15 +32,31 @@ pub(super) fn chosen(args: &Training, console: &Console) -> Result<Method, Failu
         prior,
         seed: args.seed.unwrap_or(fcm_core::DEFAULT_SEED),
     };
-    let method = choices.build(args.model)?;
+    let (mut fuzzy, with) = (args.fuzzy.clone(), format!("--model {}", args.model.name()));
+    let method = match args.model {
+        AnyName::Map(name) => {
+            let own = choices.build(name)?;
+            any::Method::Map(if args.tune { own.tuned() } else { own }.into())
+        }
+        AnyName::Fuzzy(_) if args.tune => {
+            return Err(Failure::Usage(format!("--tune has nothing to choose among with {with}")));
+        }
+        AnyName::Fuzzy(name) => any::Method::Fuzzy(name.method(&mut fuzzy, choices.seed)),
+    };
+    fuzzy.note_unused(&with, console);
     for flag in choices.unused() {
-        console.note(format!("--{flag} has no effect with --model {}", args.model.name()));
+        console.note(format!("--{flag} has no effect with {with}"));
     }
-    Ok(if args.tune { method.tuned() } else { method })
+    Ok(method)
 }
 
-pub(super) fn plain(model: ModelName) -> Result<Method, Failure> {
-    Choices::default().build(model)
+pub(super) fn plain(model: AnyName) -> Result<any::Method, Failure> {
+    Ok(match model {
+        AnyName::Map(name) => any::Method::Map(Choices::default().build(name)?.into()),
+        AnyName::Fuzzy(name) => {
+            any::Method::Fuzzy(name.method(&mut FuzzyFlags::default(), fcm_core::DEFAULT_SEED))
+        }
+    })
 }
 
 impl Choices {

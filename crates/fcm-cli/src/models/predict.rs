@@ -2,49 +2,41 @@
 
 use std::io::{self, BufWriter, Write};
 
+use fcm_data::argmax;
 use fcm_data::model::Predictor;
 use fcm_data::pipeline::Pipeline;
-use fcm_data::{Frame, Samples, argmax};
-use fcm_io::native::Document;
-use fcm_io::{FrameReader, Input, spreadsheet_text};
-use fcm_ml::Model;
+use fcm_io::{FrameReader, Input};
 use serde_json::{Map, Value, json};
 
-use super::{load, tables};
+use super::any::{Model, Saved};
+use super::by_rules::System;
+use super::tables;
 use crate::args::{OutputFormat, Predict, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
-use crate::text::{self, Column, fixed, significant};
+use crate::text::{self, Column, csv_cell, fixed, significant};
 
-/// One column of the result.
-enum Cells<'a> {
-    Copied(&'a fcm_data::Values),
-    Class(Vec<&'a str>),
-    Value(usize),
-    Probability(usize),
-}
+/// The result's columns.
+struct Results(Vec<(String, Kind, Vec<Value>)>);
 
-struct Results<'a> {
-    columns: Vec<(String, Cells<'a>)>,
-    /// Probabilities, if the model has them.
-    scores: Samples,
+#[derive(Clone, Copy)]
+enum Kind {
+    Copied,
+    Predicted,
+    Probability,
 }
 
 pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&[&args.model, &args.data])?;
-    let pipeline = load(&Document::open(Input::open(&args.model)?)?, &args.model)?;
-    let reader = FrameReader::open(Input::open(&args.data)?, args.sheet.as_deref())?;
-    let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
-    let (place, frame) = tables::read_with(&pipeline, reader, false, &copied, console)?;
-    if let Some(pair) = frame.lines().windows(2).find(|pair| pair[1] > pair[0] + 1) {
-        let note = format!("rows without a record get no prediction, such as row {}", pair[1] - 1);
-        tables::note(&place, &[note], console);
-    }
-    let encoded = pipeline.encode(&frame).map_err(|error| Failure::at(&place, error))?;
-    tables::note(&place, &encoded.notes, console);
-    let scores = console.while_busy(|| pipeline.model().predict(&encoded.features))?;
-    let results = Results::new(&pipeline, &frame, &copied, scores);
-
+    let results = match Saved::open(&args.model)? {
+        Saved::Fitted(pipeline) => by_pipeline(&pipeline, args, console)?,
+        Saved::Stream(stream) => by_rules(System::Stream(stream), args, console)?,
+        Saved::Rules(rules) => by_rules(System::Rules(rules), args, console)?,
+        Saved::Forecaster(_) => {
+            let advice = "this is a forecaster; give it to: fcm forecast SERIES --resume MODEL";
+            return Err(Failure::at(args.model.display(), advice));
+        }
+    };
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {
         OutputFormat::Csv => results.csv(&mut out).map_err(csv_to_io)?,
@@ -54,88 +46,120 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-impl<'a> Results<'a> {
-    fn new(
-        pipeline: &'a Pipeline<Model>,
-        frame: &'a Frame,
-        copied: &[usize],
-        mut scores: Samples,
-    ) -> Self {
-        let copies =
-            copied.iter().filter_map(|&at| frame.columns().iter().find(|own| own.position == at));
-        let mut columns: Vec<_> =
-            copies.map(|own| (own.name.clone(), Cells::Copied(&own.values))).collect();
-        let names = pipeline.output_names().iter().enumerate();
-        match pipeline.classes() {
-            Some(classes) => {
-                columns.push((
-                    "prediction".into(),
-                    Cells::Class(scores.rows().map(|own| &*classes[argmax(own)]).collect()),
-                ));
-                if scores.rows_mut().all(|own| pipeline.model().to_probabilities(own)) {
-                    columns.extend(
-                        names.map(|(at, name)| {
-                            (format!("probability {name}"), Cells::Probability(at))
-                        }),
-                    );
-                }
-            }
-            None if scores.width() == 1 => columns.push(("prediction".into(), Cells::Value(0))),
-            None => columns
-                .extend(names.map(|(at, name)| (format!("prediction {name}"), Cells::Value(at)))),
-        }
-        Self { columns, scores }
+fn by_pipeline(
+    pipeline: &Pipeline<Model>,
+    args: &Predict,
+    console: &Console,
+) -> Result<Results, Failure> {
+    let reader = FrameReader::open(Input::open(&args.data)?, args.sheet.as_deref())?;
+    let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
+    let (place, frame) = tables::read_with(pipeline, reader, false, &copied, console)?;
+    if let Some(pair) = frame.lines().windows(2).find(|pair| pair[1] > pair[0] + 1) {
+        let note = format!("rows without a record get no prediction, such as row {}", pair[1] - 1);
+        tables::note(&place, &[note], console);
     }
+    let encoded = pipeline.encode(&frame).map_err(|error| Failure::at(&place, error))?;
+    tables::note(&place, &encoded.notes, console);
+    let mut scores = console.while_busy(|| pipeline.model().predict(&encoded.features))?;
 
-    fn cell(&self, cells: &Cells<'_>, row: usize) -> Value {
-        match *cells {
-            Cells::Copied(values) => {
-                values.numbers().map_or_else(|| values.text(row).into(), |all| all[row].into())
-            }
-            Cells::Class(ref all) => all[row].into(),
-            Cells::Value(at) | Cells::Probability(at) => self.scores.row(row)[at].into(),
+    let copy = |own: &fcm_data::Column| {
+        let cell = |row| {
+            own.values.numbers().map_or_else(|| own.values.text(row).into(), |all| all[row].into())
+        };
+        (own.name.clone(), Kind::Copied, (0..frame.rows()).map(cell).collect())
+    };
+    let mut columns: Vec<_> = copied
+        .iter()
+        .filter_map(|&at| frame.columns().iter().find(|own| own.position == at))
+        .map(copy)
+        .collect();
+    let (names, kind) = match pipeline.classes() {
+        Some(classes) => {
+            columns.push((
+                "prediction".into(),
+                Kind::Predicted,
+                scores.rows().map(|own| classes[argmax(own)].as_str().into()).collect(),
+            ));
+            let has_chances = scores.rows_mut().all(|own| pipeline.model().to_probabilities(own));
+            (
+                classes
+                    .iter()
+                    .filter(|_| has_chances)
+                    .map(|name| format!("probability {name}"))
+                    .collect(),
+                Kind::Probability,
+            )
         }
+        None => (headings(pipeline.target_names()), Kind::Predicted),
+    };
+    columns.extend(
+        names
+            .into_iter()
+            .enumerate()
+            .map(|(at, name)| (name, kind, scores.column(at).map(Value::from).collect())),
+    );
+    Ok(Results(columns))
+}
+
+fn by_rules(system: System, args: &Predict, console: &Console) -> Result<Results, Failure> {
+    let reader = System::open(&args.data, args.sheet.as_deref(), console)?;
+    let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
+    let copies = copied.iter().map(|&at| (reader.names()[at].clone(), Kind::Copied, Vec::new()));
+    let mut columns: Vec<_> = copies
+        .chain(
+            headings(&system.targets()).into_iter().map(|name| (name, Kind::Predicted, Vec::new())),
+        )
+        .collect();
+    system.run(reader, console, |row, answer| {
+        let cells = copied.iter().map(|&at| row.text(at).into()).chain(answer.cells);
+        columns.iter_mut().zip(cells).for_each(|(column, cell)| column.2.push(cell));
+    })?;
+    Ok(Results(columns))
+}
+
+fn headings(targets: &[String]) -> Vec<String> {
+    let heading =
+        |name| if targets.len() == 1 { "prediction".into() } else { format!("prediction {name}") };
+    targets.iter().map(heading).collect()
+}
+
+impl Results {
+    fn rows(&self) -> std::ops::Range<usize> {
+        0..self.0[0].2.len()
     }
 
     fn csv(&self, out: &mut impl Write) -> csv::Result<()> {
         let mut out = csv::Writer::from_writer(out);
-        out.write_record(self.columns.iter().map(|own| spreadsheet_text(&own.0).into_owned()))?;
-        for row in 0..self.scores.len() {
-            out.write_record(self.columns.iter().map(|own| match self.cell(&own.1, row) {
-                Value::String(text) if text.parse::<f64>().is_ok() => text,
-                Value::String(text) => spreadsheet_text(&text).into_owned(),
-                Value::Null => String::new(),
-                number => number.to_string(),
-            }))?;
-        }
+        out.write_record(self.0.iter().map(|own| csv_cell(own.0.as_str().into())))?;
+        self.rows().try_for_each(|row| {
+            out.write_record(self.0.iter().map(|own| csv_cell(own.2[row].clone())))
+        })?;
         Ok(out.flush()?)
     }
 
     fn json(&self, out: &mut impl Write) -> io::Result<()> {
-        for row in 0..self.scores.len() {
+        for row in self.rows() {
             let cells: Map<_, _> =
-                self.columns.iter().map(|own| (own.0.clone(), self.cell(&own.1, row))).collect();
+                self.0.iter().map(|own| (own.0.clone(), own.2[row].clone())).collect();
             write!(out, "{}{}", if row == 0 { "{\"rows\":[\n" } else { ",\n" }, json!(cells))?;
         }
         writeln!(out, "\n]}}")
     }
 
     fn print(&self, out: &mut impl Write) -> io::Result<()> {
-        let column = |(name, cells): &(String, Cells<'_>)| {
-            let (name, rows) = (printable(name), 0..self.scores.len());
-            match *cells {
-                Cells::Copied(values) => {
-                    Column::text(&name, rows.map(|row| printable(&values.text(row)).into_owned()))
-                }
-                Cells::Class(ref all) => {
-                    Column::text(&name, all.iter().map(|own| printable(own).into_owned()))
-                }
-                Cells::Value(at) => Column::numbers(&name, self.scores.column(at).map(significant)),
-                Cells::Probability(at) => {
-                    Column::numbers(&name, self.scores.column(at).map(|own| fixed(own, 3, "")))
-                }
+        let column = |(name, kind, cells): &(String, Kind, Vec<Value>)| {
+            let texts = cells.iter().map(|cell| match (cell.as_f64(), kind) {
+                (Some(number), Kind::Copied) => number.to_string(),
+                (Some(number), Kind::Predicted) => significant(number),
+                (Some(number), Kind::Probability) => fixed(number, 3, ""),
+                (None, Kind::Predicted) if cell.is_null() => "none".into(),
+                (None, _) => printable(cell.as_str().unwrap_or_default()).into_owned(),
+            });
+            match matches!(kind, Kind::Copied) || cells.iter().any(Value::is_string) {
+                true => Column::text(&printable(name), texts),
+                false => Column::numbers(&printable(name), texts),
             }
         };
-        text::print(out, &self.columns.iter().map(column).collect::<Vec<_>>())
+        text::print(out, &self.0.iter().map(column).collect::<Vec<_>>())
     }
 }

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use fcm_data::pipeline::Pipeline;
 use fcm_io::spreadsheet_text;
-use fcm_ml::Model;
 use fcm_plot::{Bar, BarChart, Caption, Panel};
 use serde_json::{Value, json};
 
 use crate::console::printable;
+use crate::models::any::Model;
 use crate::plot::title;
 use crate::text::{self, Column, counted, fixed};
 

@@ -5,11 +5,11 @@ use std::path::Path;
 use fcm_data::Frame;
 use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions};
 use fcm_io::{ColumnKind, FrameReader, Input, LoadedFrame, Problem};
-use fcm_ml::Model;
 
 use crate::args::Training;
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::models::any::Model;
 
 /// A table, and what is to be predicted from it.
 pub(super) struct Lesson {
@@ -134,6 +134,6 @@ fn name_by_position(pipeline: &Pipeline<Model>, reader: &mut FrameReader) -> Res
     Ok(())
 }
 
-pub(super) fn note(place: &str, notes: &[String], console: &Console) {
+pub fn note(place: &str, notes: &[String], console: &Console) {
     console.notes(&notes.iter().map(|own| format!("{place}: {own}")).collect::<Vec<_>>());
 }

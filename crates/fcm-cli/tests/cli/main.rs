@@ -9,6 +9,7 @@ mod models;
 mod public_maps;
 mod simulate;
 mod solve;
+mod stream;
 mod usage;
 
 use std::fs;

@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 /// How often each class was taken for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Confusion {
@@ -6,7 +8,7 @@ pub struct Confusion {
 }
 
 /// The errors of one target.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Errors {
     count: f64,
     squares: f64,
@@ -94,6 +96,11 @@ impl Errors {
     /// The root mean squared error.
     pub fn rmse(&self) -> f64 {
         (self.squares / self.count).sqrt()
+    }
+
+    /// The non-dimensional error index: the RMSE in sample standard deviations of the true values.
+    pub fn ndei(&self) -> f64 {
+        self.rmse() / (self.spread / (self.count - 1.0)).sqrt()
     }
 
     /// The mean absolute error.

@@ -15,7 +15,10 @@ use std::ops::Range;
 use encoder::Encoder;
 pub use evaluation::{Evaluation, Tally, cross_validate};
 use reading::key;
+pub use reading::key as label_key;
+pub use roles::why_no_number;
 use serde::{Deserialize, Serialize};
+pub use targets::holds_classes;
 pub use task::{Task, TaskKind, TaskOptions};
 
 use crate::model::{self, Dataset, Estimator, Predictor, Targets};
@@ -114,6 +117,19 @@ impl<M: Predictor> Pipeline<M> {
     /// The model.
     pub fn model(&self) -> &M {
         &self.model
+    }
+
+    /// The same pipeline around another model, such as a wrapper of its own.
+    pub fn with_model<N>(&self, model: N) -> Pipeline<N> {
+        Pipeline {
+            columns: self.columns.clone(),
+            source_columns: self.source_columns.clone(),
+            targets: self.targets.clone(),
+            classes: self.classes.clone(),
+            reference: self.reference.clone(),
+            relevance: self.relevance.clone(),
+            model,
+        }
     }
 
     /// The columns that it reads, each with whether it holds numbers.

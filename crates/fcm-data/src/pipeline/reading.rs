@@ -7,7 +7,7 @@ use crate::{Column, DateOrder, Error, Frame, Labels, Result, Values, parse_date}
 
 /// What two spellings of a label share: it ignores letter case, spaces, a final full stop, and how
 /// a number or an accent is written.
-pub(super) fn key(text: &str) -> String {
+pub fn key(text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     // Some exports end each line, and so each label of the last column, with a full stop.
     let text: String =

@@ -61,6 +61,16 @@ pub(super) fn role(
     })
 }
 
+/// Why a column is no feature for a model that reads only numbers, unless it is one.
+pub fn why_no_number(frame: &Frame, column: &Column, is_kept: bool) -> Option<&'static str> {
+    match role(frame, column, is_kept) {
+        Ok(Ok(Role::Number)) => None,
+        Ok(Err(why)) => Some(why),
+        _ if is_dates(column) => Some("holds dates"),
+        _ => Some("holds text"),
+    }
+}
+
 /// Each row's subject, if the column's heading says that it holds IDs and it has many.
 pub(super) fn subjects(column: &Column) -> Option<Vec<Option<u32>>> {
     let name = &column.name;

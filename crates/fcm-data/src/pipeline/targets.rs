@@ -97,7 +97,8 @@ pub(super) fn targets(
     }
 }
 
-fn holds_classes(values: &Values, rows: &[usize]) -> bool {
+/// Whether these rows of a target are text, or a few whole numbers.
+pub fn holds_classes(values: &Values, rows: &[usize]) -> bool {
     let Some(numbers) = values.numbers() else { return true };
     let mut different = Vec::new();
     for number in rows.iter().map(|&row| numbers[row]) {

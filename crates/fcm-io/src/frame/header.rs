@@ -2,30 +2,56 @@
 
 use std::collections::HashSet;
 
+use fcm_core::{name_key, nearest_name};
 use fcm_data::{Column, Labels, Row, Table, Values, looks_like_date, looks_like_number};
 
 use super::{ColumnKind, is_missing};
 use crate::error::{quoted, quoted_list};
-use crate::table::{TITLE_ROWS, counts_up, title_note};
+use crate::table::{Sheet, TITLE_ROWS, counts_up, title_note};
 use crate::{Error, Result};
 
 /// The rows from which a column's kind is told.
 const SAMPLE_ROWS: usize = 200;
 
 #[derive(Debug)]
-pub(super) struct Header {
-    pub(super) names: Vec<String>,
-    pub(super) kinds: Vec<ColumnKind>,
+pub(crate) struct Header {
+    pub(crate) names: Vec<String>,
+    pub(crate) kinds: Vec<ColumnKind>,
     /// Whether each column had no value in the sample.
-    pub(super) is_blank: Vec<bool>,
-    pub(super) first_row: usize,
+    pub(crate) is_blank: Vec<bool>,
+    pub(crate) first_row: usize,
     /// If not, the names are the columns' numbers.
-    pub(super) is_present: bool,
+    pub(crate) is_present: bool,
 }
 
 impl Header {
+    pub(crate) fn of(sheet: &Sheet, notes: &mut Vec<String>) -> Result<Self> {
+        match &sheet.declared[..] {
+            [] => Self::find(&sheet.table, notes),
+            kinds => Self::declared(&sheet.table.rows()[0], kinds),
+        }
+    }
+
+    pub(crate) fn column(&self, name: &str) -> Result<usize> {
+        let numbered = name.trim().parse::<usize>().ok().and_then(|own| own.checked_sub(1));
+        self.named_column(name)
+            .or_else(|error| numbered.filter(|&at| at < self.names.len()).ok_or(error))
+    }
+
+    pub(crate) fn named_column(&self, name: &str) -> Result<usize> {
+        let names = &self.names;
+        let loose = || names.iter().position(|own| name_key(own) == name_key(name));
+        names.iter().position(|own| own == name.trim()).or_else(loose).ok_or_else(|| {
+            let advice = match nearest_name(name, names.iter().map(String::as_str)) {
+                Some(nearest) => format!("did you mean {}?", quoted(nearest)),
+                None => format!("the columns are {}", quoted_list(names)),
+            };
+            Error::malformed(format!("there is no column {}; {advice}", quoted(name)))
+        })
+    }
+
     /// The header of a file that declares its columns, and has their names in its first row.
-    pub(super) fn declared(names: &Row, kinds: &[ColumnKind]) -> Result<Self> {
+    fn declared(names: &Row, kinds: &[ColumnKind]) -> Result<Self> {
         let own: Vec<_> = (0..kinds.len()).map(|at| names.text(at).to_owned()).collect();
         check_unique(&own, names)?;
         Ok(Self {
@@ -37,7 +63,7 @@ impl Header {
         })
     }
 
-    pub(super) fn find(table: &Table, notes: &mut Vec<String>) -> Result<Self> {
+    fn find(table: &Table, notes: &mut Vec<String>) -> Result<Self> {
         let rows = &table.rows()[..table.rows().len().min(SAMPLE_ROWS)];
         if rows.is_empty() {
             return Err(Error::malformed("the table is empty"));
@@ -89,7 +115,7 @@ impl Header {
     }
 
     /// An empty column for each that is read.
-    pub(super) fn columns(&self) -> Vec<Column> {
+    pub(crate) fn columns(&self) -> Vec<Column> {
         let column = |(position, (name, kind)): (usize, (&String, &ColumnKind))| {
             let values = match kind {
                 ColumnKind::Numbers => Values::Numbers(Vec::new()),

@@ -1,12 +1,11 @@
 //! Reads a table of observations into typed columns.
 
-mod header;
+pub(crate) mod header;
 
-use fcm_core::{name_key, nearest_name};
 use fcm_data::{Column, Decimal, Frame, Labels, Row, Values, looks_like_date, looks_like_number};
 use header::Header;
 
-use crate::error::{Within, quoted, quoted_list};
+use crate::error::{Within, quoted};
 use crate::table::{Sheet, check_not_cut, is_total, outside_header};
 use crate::{Error, Input, Result, Rows, TableReader, limits};
 
@@ -73,14 +72,9 @@ impl FrameReader {
     /// Opens a table and finds its header. In a workbook it reads the given sheet, or else the first
     /// that holds a table.
     pub fn open(input: Input, sheet: Option<&str>) -> Result<Self> {
-        let has_numbers = |row: &&Row| row.filled().any(|(_, text)| looks_like_number(text));
-        let is_table = |own: &Sheet| own.table.rows().iter().filter(has_numbers).nth(1).is_some();
         let reader = TableReader::open_where(input, sheet, is_table)?;
         let (place, mut notes) = (reader.place().to_owned(), Vec::new());
-        let header = match &reader.sheet().declared[..] {
-            [] => Header::find(reader.head(), &mut notes),
-            kinds => Header::declared(&reader.head().rows()[0], kinds),
-        };
+        let header = Header::of(reader.sheet(), &mut notes);
         let header = header.within(&place)?;
         if sheet.is_none() && reader.has_other_sheets() {
             notes.push("only this sheet was read".to_owned());
@@ -88,10 +82,7 @@ impl FrameReader {
         let last = header.kinds.iter().rposition(|&kind| kind == ColumnKind::Numbers);
         Ok(Self {
             place,
-            decimal: match reader.head().decimal() {
-                Decimal::Unknown if reader.sheet().has_semicolons => Decimal::Mixed,
-                shown => shown,
-            },
+            decimal: reader.sheet().decimal(reader.head().decimal()),
             least_width: last.map_or(0, |last| reader.sheet().least_width(last)),
             rows: reader.rows_from(header.first_row),
             header,
@@ -121,24 +112,13 @@ impl FrameReader {
 
     /// The column with this heading or, failing that, this number from 1.
     pub fn find(&self, name: &str) -> Result<usize> {
-        let numbered = name.trim().parse::<usize>().ok().and_then(|own| own.checked_sub(1));
-        self.find_named(name)
-            .or_else(|error| numbered.filter(|&at| at < self.names().len()).ok_or(error))
+        self.header.column(name).within(&self.place)
     }
 
     /// The column with this heading. Letter case and spaces count only where two headings differ in
     /// nothing else.
     pub fn find_named(&self, name: &str) -> Result<usize> {
-        let names = self.names();
-        let loose = || names.iter().position(|own| name_key(own) == name_key(name));
-        names.iter().position(|own| own == name.trim()).or_else(loose).ok_or_else(|| {
-            let advice = match nearest_name(name, names.iter().map(String::as_str)) {
-                Some(nearest) => format!("did you mean {}?", quoted(nearest)),
-                None => format!("the columns are {}", quoted_list(names)),
-            };
-            Error::malformed(format!("there is no column {}; {advice}", quoted(name)))
-                .within(&self.place)
-        })
+        self.header.named_column(name).within(&self.place)
     }
 
     /// Changes how a column is read. Like indexing, it panics if there is no such column.
@@ -203,8 +183,7 @@ impl Builder<'_> {
                 }
             }
             if let Values::Labels(labels) = values {
-                let is_blank = text.is_empty() || is_among(text, &MISSING[..6]);
-                labels.push((!is_blank).then_some(text));
+                labels.push(label(text));
             }
         }
         self.lines.push(row.line());
@@ -236,8 +215,17 @@ impl Builder<'_> {
     }
 }
 
-fn is_missing(text: &str) -> bool {
+pub(crate) fn is_missing(text: &str) -> bool {
     text.is_empty() || is_among(text, &MISSING)
+}
+
+pub(crate) fn label(text: &str) -> Option<&str> {
+    (!text.is_empty() && !is_among(text, &MISSING[..6])).then_some(text)
+}
+
+pub(crate) fn is_table(sheet: &Sheet) -> bool {
+    let has_numbers = |row: &&Row| row.filled().any(|(_, text)| looks_like_number(text));
+    sheet.table.rows().iter().filter(has_numbers).nth(1).is_some()
 }
 
 fn is_among(text: &str, words: &[&str]) -> bool {

@@ -70,6 +70,15 @@ impl Document {
         Ok(Self { text: read().within(&name)?, name })
     }
 
+    /// Reads a file that fcm saved or, if it is not JSON, gives its text.
+    pub fn open_or_text(input: Input) -> Result<Result<Self, String>> {
+        let (name, text) = (input.name.clone(), input.into_text()?);
+        match text.trim_start().starts_with(['{', '[']) {
+            true => Self::open(Input::from_bytes(name, text)).map(Ok),
+            false => Ok(Err(text)),
+        }
+    }
+
     /// Whether it is of this kind.
     pub fn is(&self, kind: &str) -> bool {
         parse::<Envelope<IgnoredAny>>(&self.text).is_ok_and(|own| own.kind == kind)

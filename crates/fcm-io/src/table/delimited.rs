@@ -19,7 +19,7 @@ pub(super) struct Delimited {
 
 /// Ends every line, the last one too, with a line feed alone. The csv crate counts only those, and
 /// messages need the right line.
-struct LineFeeds {
+pub(super) struct LineFeeds {
     inner: Box<dyn Read>,
     last: u8,
 }
@@ -33,7 +33,7 @@ struct Metered {
 
 impl Delimited {
     pub(super) fn new(inner: Box<dyn Read>) -> Result<Self> {
-        let mut lines = LineFeeds { inner, last: b'\n' };
+        let mut lines = LineFeeds::new(inner);
         let mut sample = Vec::new();
         lines.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut sample)?;
         if sample.len() < SAMPLE_BYTES {
@@ -71,17 +71,24 @@ impl Delimited {
             let message = "a quote is never closed; the file is cut off, or the quote is stray";
             return Err(Error::malformed(message).within(format_args!("row {next_line}")));
         }
-        let mut row = Row::new(next_line - 1);
-        // Spaces align columns, so several count as one separator.
-        for cell in self.record.iter().filter(|cell| !(self.separator == b' ' && cell.is_empty())) {
-            let text = str::from_utf8(cell)
-                .ok()
-                .filter(|text| !text.trim_end_matches('\0').contains('\0'));
-            let text = text.ok_or(Problem::Encoding).within(row.place(row.width()))?;
-            row.push_text(formula::unguarded(unquoted(text.trim_end_matches('\0'))));
-        }
-        Ok(Some(row))
+        to_row(next_line - 1, self.record.iter(), self.separator).map(Some)
     }
+}
+
+pub(super) fn to_row<'a>(
+    line: usize,
+    cells: impl Iterator<Item = &'a [u8]>,
+    separator: u8,
+) -> Result<Row> {
+    let mut row = Row::new(line);
+    // Spaces align columns, so several count as one separator.
+    for cell in cells.filter(|cell| !(separator == b' ' && cell.is_empty())) {
+        let text =
+            str::from_utf8(cell).ok().filter(|text| !text.trim_end_matches('\0').contains('\0'));
+        let text = text.ok_or(Problem::Encoding).within(row.place(row.width()))?;
+        row.push_text(formula::unguarded(unquoted(text.trim_end_matches('\0'))));
+    }
+    Ok(row)
 }
 
 /// The csv crate keeps the quotes of a cell that has a space before them, as in `a, "b"`.
@@ -93,6 +100,12 @@ fn unquoted(cell: &str) -> &str {
 impl std::fmt::Debug for Delimited {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Delimited").field("bytes_read", &self.bytes_read()).finish_non_exhaustive()
+    }
+}
+
+impl LineFeeds {
+    pub(super) fn new(inner: Box<dyn Read>) -> Self {
+        Self { inner, last: b'\n' }
     }
 }
 

@@ -5,11 +5,13 @@ mod delimited;
 mod dialect;
 mod formula;
 mod html;
+mod lines;
 mod workbook;
 
 use delimited::Delimited;
-use fcm_data::{Row, Table};
+use fcm_data::{Decimal, Row, Table};
 pub use formula::spreadsheet_text;
+pub(crate) use lines::{LineParser, Lines};
 pub(crate) use workbook::Workbook;
 
 use crate::error::{Within, quoted};
@@ -167,7 +169,7 @@ impl TableReader {
         Ok(whole(sheet))
     }
 
-    fn into_sheet(mut self) -> Result<Sheet> {
+    pub(crate) fn into_sheet(mut self) -> Result<Sheet> {
         if let Some(rest) = &mut self.rest {
             while let Some(row) = rest.next_row()? {
                 self.sheet.push(row)?;
@@ -195,7 +197,7 @@ impl Iterator for Rows {
 }
 
 impl Sheet {
-    fn push(&mut self, row: Row) -> Result<()> {
+    pub(crate) fn push(&mut self, row: Row) -> Result<()> {
         self.cells += row.width();
         self.bytes += row.text_len();
         self.table.push(row);
@@ -211,6 +213,11 @@ impl Sheet {
             self.bytes + row.text_len(),
             limits::WORKBOOK_BYTES,
         )
+    }
+
+    /// The decimal mark to read with, given what the numbers have shown.
+    pub(crate) fn decimal(&self, shown: Decimal) -> Decimal {
+        if shown == Decimal::Unknown && self.has_semicolons { Decimal::Mixed } else { shown }
     }
 
     /// The fewest cells that a row must have if `last` is its last column with a header.

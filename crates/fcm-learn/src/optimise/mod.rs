@@ -38,10 +38,11 @@ pub use bee_colony::BeeColony;
 pub use cma_es::CmaEs;
 pub use differential::DifferentialEvolution;
 pub(crate) use driver::Driver;
+pub use fcm_data::Random;
 pub use genetic::Genetic;
 pub use nsga2::Nsga2;
 use space::Scorer;
-pub use space::{Random, Space};
+pub use space::Space;
 pub use swarm::ParticleSwarm;
 
 /// argmin's state for these solvers.

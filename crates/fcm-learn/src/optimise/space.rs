@@ -1,7 +1,5 @@
 use argmin::core::{CostFunction, Problem};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use fcm_data::Random;
 use rayon::prelude::*;
 
 use crate::{Error, Result};
@@ -15,10 +13,6 @@ pub struct Space {
     seed: u64,
     is_parallel: bool,
 }
-
-/// Seeded random numbers for a [`Population`](super::Population).
-#[derive(Clone, Debug)]
-pub struct Random(ChaCha8Rng);
 
 /// Stretches candidates over the box and scores them, in buffers that it keeps.
 pub(super) struct Scorer {
@@ -70,38 +64,6 @@ impl Space {
         for ((value, share), &[low, high]) in point.iter_mut().zip(shares).zip(&self.ends) {
             *value = (low + share * (high - low)).min(high);
         }
-    }
-}
-
-impl Random {
-    /// A generator with this seed.
-    pub fn new(seed: u64) -> Self {
-        Self(ChaCha8Rng::seed_from_u64(seed))
-    }
-
-    /// From 0 up to 1.
-    pub fn uniform(&mut self) -> f64 {
-        f64::from(self.0.random::<u32>()) / 4_294_967_296.0
-    }
-
-    /// From -1 up to 1.
-    pub fn signed(&mut self) -> f64 {
-        2.0 * self.uniform() - 1.0
-    }
-
-    /// From the standard normal distribution.
-    pub fn normal(&mut self) -> f64 {
-        self.0.sample(StandardNormal)
-    }
-
-    /// An index below `count`.
-    pub fn below(&mut self, count: usize) -> usize {
-        (self.uniform() * count as f64) as usize
-    }
-
-    /// An index below `count` other than `taken`.
-    pub fn other_than(&mut self, taken: usize, count: usize) -> usize {
-        (taken + 1 + self.below(count.saturating_sub(1))) % count.max(1)
     }
 }
 

@@ -8,11 +8,11 @@ use std::path::Path;
 
 use fcm_data::model::Targets;
 use fcm_data::pipeline::{Evaluation, Pipeline, Task, cross_validate};
-use fcm_ml::Method;
 
+use super::any::Method;
 use super::tables::{self, Lesson};
 use super::{method, targets_in_words};
-use crate::args::{Evaluate, ModelName, OutputFormat, check_one_pipe};
+use crate::args::{AnyName, Evaluate, ModelName, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
 use crate::plot::PlotFile;
@@ -20,6 +20,8 @@ use crate::text::counted;
 
 /// Above this, the slower baselines are left out.
 const FEW_ROWS: usize = 20_000;
+
+const TRIVIAL: AnyName = AnyName::Map(ModelName::Trivial);
 
 /// Everything that is shown.
 struct Findings {
@@ -48,7 +50,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     for model in baselines(args, &task, classes) {
         let trivial = if classes.is_some() { "majority" } else { "mean" };
         methods.push((
-            if model == ModelName::Trivial { trivial.into() } else { model.name() },
+            if model == TRIVIAL { trivial.into() } else { model.name() },
             method::plain(model)?,
         ));
     }
@@ -102,16 +104,21 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-fn baselines(args: &Evaluate, task: &Task<'_>, classes: Option<usize>) -> Vec<ModelName> {
+fn baselines(args: &Evaluate, task: &Task<'_>, classes: Option<usize>) -> Vec<AnyName> {
     let mut models = args.baseline.clone();
     if models.is_empty() {
-        models.push(if classes.is_some() { ModelName::Lda } else { ModelName::Linear });
+        models.push(AnyName::Map(if classes.is_some() {
+            ModelName::Lda
+        } else {
+            ModelName::Linear
+        }));
         if task.rows().len() <= FEW_ROWS && classes.is_none_or(|count| count <= 30) {
-            models.extend([ModelName::LinearSvm, ModelName::Knn, ModelName::Tree]);
+            models
+                .extend([ModelName::LinearSvm, ModelName::Knn, ModelName::Tree].map(AnyName::Map));
         }
     }
-    models.retain(|&own| own != ModelName::Trivial);
-    models.push(ModelName::Trivial);
+    models.retain(|&own| own != TRIVIAL);
+    models.push(TRIVIAL);
     models.retain(|&own| own != args.training.model);
     models
 }
@@ -125,7 +132,8 @@ fn on_test_table(
 ) -> Result<(String, Vec<Evaluation>), Failure> {
     let fit = |method: &Method| Pipeline::fit_quickly(task, method).map_err(&in_training);
     // The trivial model tells which columns to read, so a faulty table is found before any long fit.
-    let (place, frame) = tables::read_for(&fit(&Method::Trivial)?, (path, None), true, console)?;
+    let (place, frame) =
+        tables::read_for(&fit(&method::plain(TRIVIAL)?)?, (path, None), true, console)?;
     let (mut progress, mut results) =
         (console.progress(Some(methods.len() as u64)), Vec::<Evaluation>::new());
     for (_, method) in methods {

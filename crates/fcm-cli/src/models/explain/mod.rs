@@ -1,16 +1,18 @@
 //! `fcm explain`.
 
 mod rows;
+mod rules;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use fcm_data::pipeline::Pipeline;
-use fcm_io::native::Document;
-use fcm_io::{Format, Input, MapFile};
-use fcm_ml::{InnerMap, Model};
+use fcm_io::{Format, MapFile};
+use fcm_ml::InnerMap;
 
-use super::{load, relevance, targets_in_words};
+use super::any::{self, Model, Saved};
+use super::by_rules::System;
+use super::{relevance, targets_in_words};
 use crate::args::{Explain, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
@@ -24,33 +26,53 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         [&args.model].into_iter().chain(&args.data).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
     let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
-    if let Some(path) = &args.output {
-        if Format::from_path(path) != Some(Format::Json) {
-            return Err(Failure::Usage(format!(
-                "-o {}: end it in .json, which holds the map's scaling",
-                path.display()
-            )));
-        }
-        fcm_io::ensure_not_input(path, inputs.iter().copied())?;
+    args.output
+        .iter()
+        .try_for_each(|path| fcm_io::ensure_not_input(path, inputs.iter().copied()))?;
+    let saved = Saved::open(&args.model)?;
+    let has_rules = match &saved {
+        Saved::Fitted(own) => matches!(own.model(), Model::Fuzzy(_)),
+        own => !matches!(own, Saved::Forecaster(_)),
+    };
+    if let Some(path) = args
+        .output
+        .as_ref()
+        .filter(|own| (Format::from_path(own) == Some(Format::Json)) == has_rules)
+    {
+        let advice = if has_rules {
+            "rules are text, so end it in .txt"
+        } else {
+            "end it in .json, which holds the map's scaling"
+        };
+        return Err(Failure::Usage(format!("-o {}: {advice}", path.display())));
     }
-    let document = Document::open(Input::open(&args.model)?)?;
-    if document.is(crate::forecast::KIND) {
-        return crate::forecast::explain::run(args, &document, plot);
-    }
-    let pipeline = load(&document, &args.model)?;
-    let inner = pipeline.model().inner_map(
-        &pipeline.feature_names(),
-        pipeline.output_names(),
-        pipeline.target_names(),
-    )?;
-    if let Some(path) = &args.output {
-        let none = || {
-            Failure::at(
+    let pipeline = match saved {
+        Saved::Fitted(pipeline) => pipeline,
+        Saved::Stream(own) => return rules::explain(System::Stream(own), args, plot, console),
+        Saved::Rules(own) => return rules::explain(System::Rules(own), args, plot, console),
+        Saved::Forecaster(own) => return crate::forecast::explain::run(args, &own, plot),
+    };
+    let (rules, inner) = match pipeline.model() {
+        Model::Map(own) => (
+            None,
+            own.inner_map(
+                &pipeline.feature_names(),
+                pipeline.output_names(),
+                pipeline.target_names(),
+            )?,
+        ),
+        Model::Fuzzy(_) => (any::rules(&pipeline), None),
+    };
+    match (&args.output, &inner, &rules) {
+        (None, ..) => {}
+        (Some(path), Some(inner), _) => export(inner, path, console)?,
+        (Some(path), _, Some((model, rules))) => rules::export(rules, Some(model), path)?,
+        _ => {
+            return Err(Failure::at(
                 args.model.display(),
                 format!("a model of the kind {} has no map", pipeline.model().name()),
-            )
-        };
-        export(inner.as_ref().ok_or_else(none)?, path, console)?;
+            ));
+        }
     }
     let mut out = BufWriter::new(io::stdout().lock());
     if let Some(data) = &args.data {
@@ -61,8 +83,20 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         plot.save(relevance::chart(&pipeline, &args.model).to_svg())?;
     }
     match args.format {
-        OutputFormat::Table => print(&mut out, &args.model, &pipeline, inner.as_ref())?,
-        OutputFormat::Json => writeln!(out, "{}", relevance::json(&pipeline))?,
+        OutputFormat::Table => {
+            print(&mut out, &args.model, &pipeline, inner.as_ref())?;
+            if let Some((model, rules)) = &rules {
+                writeln!(out)?;
+                rules::print(&mut out, rules, Some(model))?;
+            }
+        }
+        OutputFormat::Json => {
+            let mut all = relevance::json(&pipeline);
+            if let Some((_, rules)) = &rules {
+                all["rules"] = rules::sentences(rules).into();
+            }
+            writeln!(out, "{all}")?;
+        }
         OutputFormat::Csv => relevance::csv(&mut out, &pipeline).map_err(csv_to_io)?,
     }
     Ok(out.flush()?)

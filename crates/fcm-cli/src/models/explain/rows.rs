@@ -7,7 +7,6 @@ use fcm_data::model::Predictor;
 use fcm_data::pipeline::Pipeline;
 use fcm_data::{Frame, Samples, argmax};
 use fcm_io::spreadsheet_text;
-use fcm_ml::Model;
 use fcm_plot::{Bar, BarChart, Caption, Panel};
 use rayon::prelude::*;
 use serde_json::json;
@@ -15,6 +14,7 @@ use serde_json::json;
 use crate::args::{Explain, OutputFormat};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
+use crate::models::any::Model;
 use crate::models::tables;
 use crate::plot::{PlotFile, largest, title};
 use crate::text::{self, Column, significant};
@@ -43,17 +43,7 @@ pub(super) fn explain(
     let (place, frame) = tables::read_for(pipeline, (path, args.sheet.as_deref()), false, console)?;
     let encoded = pipeline.encode(&frame).map_err(|error| Failure::at(&place, error))?;
     tables::note(&place, &encoded.notes, console);
-    let mut rows: Vec<_> = args.row.iter().map(|&own| own as usize - 1).collect();
-    if let Some(row) = rows.iter().find(|&&row| row >= frame.rows()) {
-        return Err(Failure::at(
-            place,
-            format!("there is no row {} among its {}", row + 1, frame.rows()),
-        ));
-    } else if rows.is_empty() {
-        let is_cut = matches!(args.format, OutputFormat::Table) && frame.rows() > ROWS_IN_A_TABLE;
-        rows.extend(0..if is_cut { ROWS_IN_A_TABLE } else { frame.rows() });
-        is_cut.then(|| console.note("these are the first rows; choose others with --row N, or take all with --format csv"));
-    }
+    let rows = chosen(args, frame.rows(), &place, console)?;
     let (base, mut progress, mut accounts) =
         (pipeline.base_scores()?, console.progress(Some(rows.len() as u64)), Vec::new());
     for chunk in rows.chunks(64) {
@@ -88,6 +78,24 @@ pub(super) fn explain(
         }
     }
     Ok(())
+}
+
+/// The rows to explain, of so many.
+pub(super) fn chosen(
+    args: &Explain,
+    count: usize,
+    place: &str,
+    console: &Console,
+) -> Result<Vec<usize>, Failure> {
+    let mut rows: Vec<_> = args.row.iter().map(|&own| own as usize - 1).collect();
+    if let Some(row) = rows.iter().find(|&&row| row >= count) {
+        return Err(Failure::at(place, format!("there is no row {} among its {}", row + 1, count)));
+    } else if rows.is_empty() {
+        let is_cut = matches!(args.format, OutputFormat::Table) && count > ROWS_IN_A_TABLE;
+        rows.extend(0..if is_cut { ROWS_IN_A_TABLE } else { count });
+        is_cut.then(|| console.note("these are the first rows; choose others with --row N, or take all with --format csv"));
+    }
+    Ok(rows)
 }
 
 fn accounts_of<'a>(

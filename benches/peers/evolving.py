@@ -1,0 +1,24 @@
+"""Times a peer on rows of four inputs and a target: evolving.py FILE exts|forest."""
+
+import sys
+import time
+
+import numpy as np
+
+rows = np.fromfile(sys.argv[1]).reshape(-1, 5)
+# The two peers need different versions of NumPy, so only one can be imported.
+if sys.argv[2] == "exts":
+    from evolvingfuzzysystems.eFS import exTS
+
+    start = time.perf_counter()
+    exTS().fit(rows[:, :4].copy(), rows[:, 4].copy())
+else:
+    from river import forest, preprocessing
+
+    samples = [(dict(enumerate(row[:4])), row[4]) for row in rows.tolist()]
+    model = preprocessing.StandardScaler() | forest.ARFRegressor(seed=0)
+    start = time.perf_counter()
+    for inputs, target in samples:
+        model.predict_one(inputs)
+        model.learn_one(inputs, target)
+print(time.perf_counter() - start)

@@ -1,0 +1,97 @@
+//! The arguments of `stream`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use fcm_data::pipeline::TaskKind;
+use fcm_efs::stream::MAX_LAG;
+
+use super::learn::choice;
+use super::{FuzzyFlags, FuzzyName, OutputFormat};
+
+#[derive(Args)]
+pub struct Stream {
+    /// Rows in CSV, TSV, XLSX or ARFF; - is standard input, which is answered line by line
+    pub data: PathBuf,
+
+    /// The column to predict, by heading or number; repeat it for several numeric ones
+    #[arg(long, required_unless_present = "resume", value_name = "COLUMN")]
+    pub target: Vec<String>,
+
+    /// The kind of model [default: layered]
+    #[arg(long, value_enum, ignore_case = true)]
+    pub model: Option<FuzzyName>,
+
+    /// Save the model here, as it learns and at the end
+    #[arg(short, long, value_name = "MODEL")]
+    pub output: Option<PathBuf>,
+
+    /// Go on from a model that this command saved; -o may name the same file
+    #[arg(long, value_name = "MODEL")]
+    pub resume: Option<PathBuf>,
+
+    /// Save after every N rows [default: every five seconds]
+    #[arg(long, value_name = "N", requires = "output", value_parser = clap::value_parser!(u64).range(1..))]
+    pub checkpoint: Option<u64>,
+
+    /// A column to copy into the result, such as the time; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    pub copy: Vec<String>,
+
+    /// How to print the results; a table has only the final scores
+    #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
+    pub format: OutputFormat,
+
+    /// At the end, draw the predictions, errors and rule count in an .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+
+    /// Seeds the models that search
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+
+    #[command(flatten)]
+    pub inputs: Inputs,
+
+    #[command(flatten)]
+    pub flags: FuzzyFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Choosing the inputs")]
+pub struct Inputs {
+    /// Also use the target's last N values
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=1000))]
+    pub lags: Option<u16>,
+
+    /// Also use a column's value so many rows ago, as in Flow=1,6,12; may be repeated
+    #[arg(long, value_name = "COLUMN=N,..", value_parser = lag)]
+    pub lag: Vec<(String, Vec<usize>)>,
+
+    /// Use the previous row, target included, in place of the row's own values
+    #[arg(long)]
+    pub past_only: bool,
+
+    /// A column to leave out; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    pub ignore: Vec<String>,
+
+    /// A column to use, though it looks like an ID or a clock; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    pub keep: Vec<String>,
+
+    /// What the target is [default: text, and a few whole numbers in the first rows, are classes]
+    #[arg(long, value_parser = choice([("classification", TaskKind::Classification), ("regression", TaskKind::Regression)]))]
+    pub task: Option<TaskKind>,
+
+    /// The workbook's sheet, by name or number [default: the first table]
+    #[arg(long)]
+    pub sheet: Option<String>,
+}
+
+fn lag(text: &str) -> Result<(String, Vec<usize>), String> {
+    let advice = || format!("write it as COLUMN=N, such as Flow=1,6, with N from 1 to {MAX_LAG}");
+    let (name, steps) = text.rsplit_once('=').ok_or_else(advice)?;
+    let step = |own: &str| own.trim().parse().ok().filter(|own| (1..=MAX_LAG).contains(own));
+    Ok((name.to_owned(), steps.split(',').map(step).collect::<Option<_>>().ok_or_else(advice)?))
+}

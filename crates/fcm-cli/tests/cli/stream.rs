@@ -1,0 +1,169 @@
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+
+use crate::Folder;
+
+fn pump() -> Folder {
+    let folder = Folder::with(&[]);
+    folder.ok("example pump");
+    folder
+}
+
+fn predictions(text: &str) -> Vec<&str> {
+    text.lines().skip(1).map(|line| line.split(',').next().unwrap()).collect()
+}
+
+#[test]
+fn each_line_is_answered_before_the_next_is_sent() {
+    let mut child =
+        Folder::with(&[]).command("stream - --target y").current_dir(".").spawn().unwrap();
+    let (mut input, mut lines) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    writeln!(input, "Sensor 1;y\n0,5;1").unwrap();
+    assert!(lines.next().unwrap().unwrap().starts_with("prediction,actual,rmse,"));
+    assert!(lines.next().unwrap().unwrap().starts_with(",1.0,"));
+    let mut answer = |row: String| {
+        writeln!(input, "{row}").unwrap();
+        lines.next().unwrap().unwrap()
+    };
+    (1..30).for_each(|x| assert!(!answer(format!("{x};{}", 2 * x)).starts_with(',')));
+    let last: f64 = answer("7,5;".into()).split(',').next().unwrap().parse().unwrap();
+    assert!((last - 15.0).abs() < 0.01);
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_bad_row_is_named_keeps_its_line_and_changes_nothing() {
+    let folder = pump();
+    let (text, clean) =
+        (folder.read("pump.csv"), folder.ok("stream pump.csv --target Pressure --lags 2").stdout);
+    let bad: [&[u8]; 8] = [
+        b"t,NaN,1,2",
+        b"t,1,oops,2",
+        b"t,1,2",
+        b"t,1,2,3,4",
+        b"t,\"1,2,3",
+        b"t,1,\xff,3",
+        b",,,",
+        b"t,1e200,2,3",
+    ];
+    for at in [100, 500] {
+        let mut lines: Vec<_> = text.lines().map(str::as_bytes).collect();
+        lines.splice(at..at, bad);
+        fs::write(folder.path("bad.csv"), lines.join(&b'\n')).unwrap();
+        let output = folder.ok("stream bad.csv --target Pressure --lags 2");
+        let mut found = predictions(&output.stdout);
+        assert!(found.drain(at - 1..at + 7).all(str::is_empty));
+        assert_eq!(found, predictions(&clean));
+        assert!(
+            (1..=8).all(|own| output.stderr.contains(&format!("row {}", at + own))),
+            "{}",
+            output.stderr
+        );
+    }
+}
+
+#[test]
+fn resuming_gives_the_same_bits_and_other_columns_are_refused() {
+    let folder = pump();
+    let text = folder.read("pump.csv");
+    let lines: Vec<_> = text.lines().collect();
+    let whole = folder.ok("stream pump.csv --target Pressure --lags 2 -o whole.json").stdout;
+    folder.pipe("stream - --target Pressure --lags 2 -o part.json", &lines[..90].join("\n"));
+    fs::write(folder.path("rest.csv"), [&lines[..1], &lines[90..]].concat().join("\n")).unwrap();
+    let rest = folder
+        .ok("stream rest.csv --target pressure --lags 2 --resume part.json -o part.json")
+        .stdout;
+    assert!(rest.lines().skip(1).eq(whole.lines().skip(90)));
+    assert_eq!(folder.read("part.json"), folder.read("whole.json"));
+
+    fs::write(folder.path("other.csv"), text.replace("Valve", "Gate")).unwrap();
+    folder.fails(1, "stream other.csv --resume part.json", &["no column \"Valve\""]);
+    folder.fails(
+        1,
+        "stream rest.csv --resume part.json --target Speed",
+        &["\"Pressure\", not \"Speed\""],
+    );
+    folder.fails(1, "stream rest.csv --resume part.json --lags 1", &["Pressure[t-2]"]);
+    folder.fails(1, "stream rest.csv --resume part.json --model safl", &["is layered"]);
+    folder.fails(1, "stream rest.csv --target Pressure -o rest.csv", &["also an input"]);
+}
+
+#[test]
+fn a_kill_leaves_a_checkpoint_that_loads() {
+    let folder = pump();
+    for lines in [3, 10, 31, 64] {
+        let mut child = folder
+            .command("stream pump.csv --target Pressure -o m.json --checkpoint 1")
+            .spawn()
+            .unwrap();
+        let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
+        output.nth(lines).unwrap().unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();
+        folder.ok("stream pump.csv --resume m.json");
+    }
+}
+
+#[test]
+fn exported_rules_predict_as_their_model_does() {
+    let folder = pump();
+    for command in ["stream pump.csv", "fit pump.csv --ignore Time --model layered"] {
+        folder.ok(&format!("{command} --target Pressure -o m.json"));
+        assert!(
+            folder.ok("explain m.json -o rules.txt").stdout.contains("IF (Speed, Valve) near (")
+        );
+        let [a, b] =
+            ["m.json", "rules.txt"].map(|own| folder.ok(&format!("predict {own} pump.csv")).stdout);
+        let [a, b] = [a, b].map(|own| {
+            predictions(&own).iter().map(|own| own.parse().unwrap()).collect::<Vec<f64>>()
+        });
+        crate::assert_close(&a.into(), &b.into(), 1e-9);
+    }
+    folder.ok("stream pump.csv --target Pressure --model almmo -o m.json");
+    folder.fails(1, "explain m.json -o rules.txt", &["almmo weighs its rules"]);
+}
+
+#[test]
+fn a_rule_base_says_when_no_rule_fired_and_classes_stay_text() {
+    let rules =
+        "input x\n low: triangle 0 1 2\nclasses y: \"=1+1\"\nIF x is low THEN y is \"=1+1\"";
+    let folder = Folder::with(&[
+        ("rules.txt", rules),
+        ("bad.txt", "input x\nIF z is low THEN y = 1"),
+        ("x.csv", "x\n1\n5\n"),
+    ]);
+    let output = folder.ok("predict rules.txt x.csv");
+    assert!(
+        output.stdout == "prediction\n'=1+1\n\"\"\n"
+            && output.stderr.contains("row 3: no rule fired"),
+        "{}",
+        output.stdout
+    );
+    folder.fails(1, "predict bad.txt x.csv", &["bad.txt", "line 2", "\"z\""]);
+}
+
+/// The fixture holds what this release saved. It is never edited.
+#[test]
+fn saved_fuzzy_models_of_version_1_still_predict() {
+    let all: serde_json::Value =
+        serde_json::from_str(include_str!("../fixtures/fuzzy-v1.json")).unwrap();
+    for case in all["cases"].as_array().unwrap() {
+        let folder = Folder::with(&[
+            ("m.json", &case["file"].to_string()),
+            ("rows.csv", all["rows"].as_str().unwrap()),
+        ]);
+        let (found, expected) = (
+            folder.ok(case["command"].as_str().unwrap()).stdout,
+            case["printed"].as_str().unwrap(),
+        );
+        let is_same = |(a, b): (&str, &str)| {
+            a == b || (a.parse::<f64>().unwrap() - b.parse::<f64>().unwrap()).abs() < 1e-9
+        };
+        assert!(
+            found.lines().count() == expected.lines().count()
+                && predictions(&found).into_iter().zip(predictions(expected)).all(is_same)
+        );
+    }
+}

@@ -1,0 +1,255 @@
+use std::mem::discriminant;
+
+use fcm_data::argmax;
+use serde::{Deserialize, Serialize};
+
+use super::{Aggregation, Combination, Conclusion, Defuzzifier, FuzzySet, Premise, Rule, TNorm};
+use crate::online::{check, require};
+use crate::{Affine, Rescaling, Result};
+
+/// The equal steps at which an output set is measured, besides its terms' corners.
+const STEPS: usize = 1000;
+
+/// Variables and rules. It is read from text by `parse`, and written by `to_string`; a precision, as in
+/// `{:.4}`, sets the significant digits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RuleBase {
+    /// The inputs.
+    pub inputs: Vec<Variable>,
+    /// The outputs, or the classes.
+    pub outputs: Vec<Variable>,
+    /// If the outputs are classes, the name of what they are classes of. The greatest score wins (Eq. 12).
+    pub target: Option<String>,
+    /// The operators.
+    pub reasoning: Reasoning,
+    /// The rules.
+    pub rules: Vec<Rule>,
+}
+
+/// An input or output.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Variable {
+    /// Its name.
+    pub name: String,
+    /// Its named sets.
+    pub terms: Vec<(String, FuzzySet)>,
+    /// Where an output is defuzzified. By default, wherever its terms reach.
+    pub range: Option<[f64; 2]>,
+}
+
+/// The operators of a rule base. The defaults are Mamdani's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reasoning {
+    /// For AND.
+    pub and: TNorm,
+    /// For OR.
+    pub or: Aggregation,
+    /// Cuts an output's term by its rule's strength.
+    pub implication: TNorm,
+    /// Joins the cut terms, or the strengths for a class.
+    pub aggregation: Aggregation,
+    /// Makes a number of the joined terms.
+    pub defuzzifier: Defuzzifier,
+    /// Joins linear conclusions.
+    pub combination: Combination,
+}
+
+impl Variable {
+    /// A variable without terms.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+}
+
+impl RuleBase {
+    /// Rules over inputs named `x1`, `x2` and so on, and outputs named `y1`, `y2`.
+    pub fn numbered([inputs, outputs]: [usize; 2], rules: Vec<Rule>) -> Self {
+        let named = |letter: char, count: usize| {
+            (1..=count).map(|at| Variable::new(format!("{letter}{at}"))).collect()
+        };
+        Self { inputs: named('x', inputs), outputs: named('y', outputs), rules, ..Self::default() }
+    }
+
+    /// With other names. Given a `target`, the outputs are its classes.
+    #[must_use]
+    pub fn named(mut self, inputs: &[String], outputs: &[String], target: Option<&str>) -> Self {
+        let pairs = self.inputs.iter_mut().zip(inputs).chain(self.outputs.iter_mut().zip(outputs));
+        pairs.for_each(|(own, name)| own.name.clone_from(name));
+        Self { target: target.map(Into::into), ..self }
+    }
+
+    /// Refuses a rule base whose parts do not fit each other.
+    pub fn check(&self) -> Result<()> {
+        let is_valid = |own: &Variable| {
+            own.terms.iter().all(|term| term.1.is_valid())
+                && own.range.is_none_or(|[low, high]| low < high && (high - low).is_finite())
+        };
+        require(
+            self.inputs.iter().chain(&self.outputs).all(is_valid),
+            "a set or range has numbers out of order",
+        )?;
+        require(
+            self.rules.iter().all(|own| self.has_parts_of(own)),
+            "a rule names something that the rule base lacks",
+        )?;
+        let mut kinds = vec![None; self.outputs.len()];
+        for (output, conclusion) in self.rules.iter().flat_map(|own| &own.conclusions) {
+            if *kinds[*output].get_or_insert(discriminant(conclusion)) != discriminant(conclusion) {
+                let name = &self.outputs[*output].name;
+                return require(
+                    false,
+                    &format!("the rules for {name:?} mix \"is\" and \"=\"; use one of them"),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The value of each output, or `None` where no rule fired.
+    pub fn infer(&self, inputs: &[f64]) -> Result<Vec<Option<f64>>> {
+        let strengths = self.strengths(inputs)?;
+        Ok((0..self.outputs.len())
+            .map(|output| self.conclude(output, inputs, &strengths))
+            .collect())
+    }
+
+    /// The output with the greatest value, or `None` if no rule fired.
+    pub fn classify(&self, inputs: &[f64]) -> Result<Option<usize>> {
+        let values = self.infer(inputs)?;
+        let scores: Vec<_> = values.iter().map(|own| own.unwrap_or(f64::NEG_INFINITY)).collect();
+        Ok(values.iter().any(Option::is_some).then(|| argmax(&scores)))
+    }
+
+    /// How strongly each rule fires.
+    pub fn strengths(&self, inputs: &[f64]) -> Result<Vec<f64>> {
+        self.check()?;
+        check("inputs", self.inputs.len(), inputs)?;
+        Ok(self.firing(inputs).collect())
+    }
+
+    /// The same rules in other units. Under [`Combination::Sum`], the first rule must always fire.
+    #[must_use]
+    pub(crate) fn rescaled(mut self, change: Rescaling<'_>) -> Self {
+        for (own, change) in self
+            .inputs
+            .iter_mut()
+            .zip(change.inputs)
+            .chain(self.outputs.iter_mut().zip(change.outputs))
+        {
+            own.terms.iter_mut().for_each(|term| term.1.rescale(change));
+            own.range = own.range.map(|ends| ends.map(|end| change.apply(end)));
+        }
+        for (index, rule) in self.rules.iter_mut().enumerate() {
+            if let Premise::Near(prototype) = &mut rule.premise {
+                for (input, [centre, width]) in &mut prototype.axes {
+                    (*centre, *width) =
+                        (change.inputs[*input].apply(*centre), change.inputs[*input].gain * *width);
+                }
+            }
+            for (output, conclusion) in &mut rule.conclusions {
+                let (Conclusion::Linear(coefficients), own) = (conclusion, change.outputs[*output])
+                else {
+                    continue;
+                };
+                Affine::substitute(change.inputs, coefficients);
+                match index > 0 && self.reasoning.combination == Combination::Sum {
+                    true => own.of_differences().convert(coefficients),
+                    false => own.convert(coefficients),
+                }
+            }
+        }
+        self
+    }
+
+    pub(crate) fn firing(&self, inputs: &[f64]) -> impl Iterator<Item = f64> {
+        self.rules.iter().map(move |own| {
+            own.weight * own.premise.strength(inputs, &self.inputs, &self.reasoning)
+        })
+    }
+
+    pub(crate) fn conclude(&self, output: usize, inputs: &[f64], strengths: &[f64]) -> Option<f64> {
+        let fired =
+            self.rules.iter().zip(strengths).filter(|own| *own.1 >= f64::MIN_POSITIVE).flat_map(
+                |(rule, &strength)| {
+                    rule.conclusions
+                        .iter()
+                        .filter(|own| own.0 == output)
+                        .map(move |own| (&own.1, strength))
+                },
+            );
+        let values =
+            fired.clone().filter_map(|(own, strength)| Some((own.value(inputs)?, strength)));
+        let sum = || values.clone().map(|(value, strength)| value * strength).sum::<f64>();
+        match (fired.clone().next()?.0, self.reasoning.combination) {
+            (Conclusion::Term(_), _) => self.defuzzify(&self.outputs[output], fired),
+            (Conclusion::Class, _) => {
+                fired.map(|own| own.1).reduce(|a, b| self.reasoning.aggregation.apply(a, b))
+            }
+            (_, Combination::Average) => Some(sum() / fired.map(|own| own.1).sum::<f64>()),
+            (_, Combination::Sum) => Some(sum()),
+            (_, Combination::Winner) => {
+                values.reduce(|best, own| if own.1 > best.1 { own } else { best }).map(|own| own.0)
+            }
+        }
+        .filter(|value| value.is_finite())
+    }
+
+    fn defuzzify<'a>(
+        &self,
+        output: &Variable,
+        fired: impl Iterator<Item = (&'a Conclusion, f64)>,
+    ) -> Option<f64> {
+        let Reasoning { implication, aggregation, defuzzifier, .. } = self.reasoning;
+        let term = |(own, strength): (&Conclusion, f64)| match own {
+            Conclusion::Term(term) => Some((output.terms[*term].1, strength)),
+            _ => None,
+        };
+        let cuts: Vec<_> = fired.filter_map(term).collect();
+        let mut values: Vec<_> = output.terms.iter().flat_map(|own| own.1.corners()).collect();
+        let reach = values
+            .iter()
+            .fold([f64::MAX, f64::MIN], |[low, high], &own| [low.min(own), high.max(own)]);
+        let [low, high] = output.range.unwrap_or(reach);
+        // A point just beside each corner keeps an upright side upright.
+        values = values.iter().flat_map(|own| [own.next_down(), *own, own.next_up()]).collect();
+        values.extend((0..=STEPS).map(|step| low + (high - low) * step as f64 / STEPS as f64));
+        values.retain(|own| (low..=high).contains(own));
+        values.sort_unstable_by(f64::total_cmp);
+        let degree = |value: f64| {
+            let each = cuts
+                .iter()
+                .map(|(set, strength)| implication.apply(*strength, set.membership(value)));
+            each.fold(0.0, |a, b| aggregation.apply(a, b))
+        };
+        defuzzifier
+            .apply(&values.into_iter().map(|value| [value, degree(value)]).collect::<Vec<_>>())
+    }
+
+    fn has_parts_of(&self, rule: &Rule) -> bool {
+        let has_term = |all: &[Variable], at: usize, term: usize| {
+            all.get(at).is_some_and(|own| term < own.terms.len())
+        };
+        let has_premise = match &rule.premise {
+            Premise::All(all) | Premise::Any(all) => {
+                all.iter().all(|own| has_term(&self.inputs, own.input, own.term))
+            }
+            Premise::Near(own) => own.axes.iter().all(|&(input, axis)| {
+                input < self.inputs.len() && FuzzySet::Gaussian(axis).is_valid()
+            }),
+        };
+        let has_conclusion = |(output, own): &(usize, Conclusion)| match own {
+            _ if *output >= self.outputs.len() => false,
+            Conclusion::Term(term) => has_term(&self.outputs, *output, *term),
+            Conclusion::Linear(coefficients) => {
+                (1..=self.inputs.len() + 1).contains(&coefficients.len())
+            }
+            Conclusion::Class => true,
+        };
+        has_premise
+            && (0.0..=1.0).contains(&rule.weight)
+            && rule.conclusions.iter().all(has_conclusion)
+    }
+}

@@ -1,0 +1,339 @@
+//! Reads a rule base from text.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+
+use super::tokens::Tokens;
+use super::{
+    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzySet, Premise, Prototype,
+    Rule, RuleBase, TNorm, Variable,
+};
+use crate::{MAX_INPUTS, MAX_OUTPUTS};
+
+const MOST_TERMS: usize = 100;
+const MOST_CONCLUSIONS: usize = 200_000;
+const MOST_COEFFICIENTS: usize = 20_000_000;
+
+/// Why a text is not a rule base.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ParseError {
+    /// One line is at fault.
+    #[error("line {line}: {problem}")]
+    Line {
+        /// Its number, from 1.
+        line: usize,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// The lines do not make a whole.
+    #[error("{0}")]
+    Whole(String),
+}
+
+type Parsed<T> = Result<T, String>;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Side {
+    Input,
+    Output,
+}
+
+#[derive(Default)]
+struct Parser {
+    base: RuleBase,
+    /// Each name as written, and in lower case unless another has that spelling.
+    names: HashMap<(Side, String), usize>,
+    /// The variable that the next term belongs to.
+    open: Option<Side>,
+    conclusions: usize,
+    coefficients: usize,
+}
+
+impl FromStr for RuleBase {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let mut parser = Parser::default();
+        for (at, line) in text.replace("\r\n", "\n").split(['\n', '\r']).enumerate() {
+            parser.line(line).map_err(|problem| ParseError::Line {
+                line: at + 1,
+                problem: problem.chars().take(400).collect(),
+            })?;
+        }
+        let base = parser.base;
+        if base.rules.is_empty() || base.inputs.is_empty() {
+            return Err(ParseError::Whole(
+                "a rule base needs an input, an output and a rule".into(),
+            ));
+        }
+        base.check().map(|()| base).map_err(|error| ParseError::Whole(error.to_string()))
+    }
+}
+
+impl Parser {
+    fn line(&mut self, line: &str) -> Parsed<()> {
+        let (tokens, open) = (&mut Tokens::of(line)?, self.open.take());
+        if tokens.is_empty() {
+            self.open = open;
+        } else if tokens.take("input") {
+            self.variable(Side::Input, tokens)?;
+        } else if tokens.take("output") {
+            self.variable(Side::Output, tokens)?;
+        } else if tokens.take("classes") {
+            self.classes(tokens)?;
+        } else if tokens.take("set") {
+            self.setting(tokens)?;
+        } else if tokens.take("always") {
+            self.rule(Premise::ALWAYS, tokens)?;
+        } else if tokens.take("if") {
+            let premise = self.premise(tokens)?;
+            tokens.expect("then")?;
+            self.rule(premise, tokens)?;
+        } else if let Some(side) = open {
+            self.term(side, tokens)?;
+        } else {
+            return Err(tokens.unexpected("input, output, classes, set, IF or ALWAYS"));
+        }
+        if tokens.is_empty() { Ok(()) } else { Err(tokens.unexpected("the end of the line")) }
+    }
+
+    fn variables(&mut self, side: Side) -> &mut Vec<Variable> {
+        if side == Side::Input { &mut self.base.inputs } else { &mut self.base.outputs }
+    }
+
+    fn declare(&mut self, side: Side, variable: Variable) -> Parsed<()> {
+        let (all, name) = (self.variables(side), variable.name.clone());
+        let (index, limit) =
+            (all.len(), if side == Side::Input { MAX_INPUTS } else { MAX_OUTPUTS });
+        if index == limit {
+            return Err(format!("there are more than {limit} such variables, which is the limit"));
+        } else if all.iter().any(|own| own.name == name) {
+            return Err(format!("{name:?} is declared twice"));
+        }
+        all.push(variable);
+        self.names.entry((side, name.to_lowercase())).or_insert(index);
+        self.names.insert((side, name), index);
+        Ok(())
+    }
+
+    fn find(&self, side: Side, name: &str) -> Parsed<usize> {
+        let found = [name.to_owned(), name.to_lowercase()]
+            .into_iter()
+            .find_map(|own| self.names.get(&(side, own)));
+        let (kind, all) = match side {
+            Side::Input => ("input", &self.base.inputs),
+            Side::Output if self.base.target.is_some() => ("class", &self.base.outputs),
+            Side::Output => ("output", &self.base.outputs),
+        };
+        found.copied().ok_or_else(|| unknown(kind, name, all.iter().map(|own| own.name.as_str())))
+    }
+
+    fn variable(&mut self, side: Side, tokens: &mut Tokens<'_>) -> Parsed<()> {
+        let mut variable = Variable::new(tokens.name()?);
+        if side == Side::Output && self.base.target.is_some() {
+            return Err("a rule base has classes or outputs, not both".into());
+        } else if tokens.take("from") {
+            let (low, (), high) = (tokens.number()?, tokens.expect("to")?, tokens.number()?);
+            variable.range =
+                Some(Some([low, high]).filter(|_| low < high).ok_or("the range must rise")?);
+        }
+        tokens.take(":");
+        self.open = Some(side);
+        self.declare(side, variable)
+    }
+
+    fn classes(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
+        if !self.base.outputs.is_empty() {
+            return Err("a rule base has one line of classes, and then no outputs".into());
+        }
+        self.base.target = Some(tokens.name()?);
+        tokens.expect(":")?;
+        tokens
+            .list(Tokens::name)?
+            .into_iter()
+            .try_for_each(|name| self.declare(Side::Output, Variable::new(name)))
+    }
+
+    fn term(&mut self, side: Side, tokens: &mut Tokens<'_>) -> Parsed<()> {
+        let (name, (), shape) = (tokens.name()?, tokens.expect(":")?, tokens.word()?);
+        let (count, numbers) =
+            (choose("shape", &shape, &FuzzySet::SHAPES)?, tokens.list(Tokens::number)?);
+        let miscounted = || {
+            format!("{shape} takes {count} numbers, not {}; decimals take a point", numbers.len())
+        };
+        let set = FuzzySet::from_parts(&shape, &numbers).ok_or_else(miscounted)?;
+        self.open = Some(side);
+        let Some(Variable { terms, .. }) = self.variables(side).last_mut() else { return Ok(()) };
+        match terms.iter().any(|own| own.0.to_lowercase() == name.to_lowercase()) {
+            true => return Err(format!("the term {name:?} is declared twice")),
+            _ if !set.is_valid() => {
+                return Err(
+                    "corners must rise from left to right, and a width must be above 0".into()
+                );
+            }
+            _ if terms.len() == MOST_TERMS => {
+                return Err(format!("a variable has at most {MOST_TERMS} terms"));
+            }
+            _ => terms.push((name, set)),
+        }
+        Ok(())
+    }
+
+    fn setting(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
+        let (name, (), value) = (tokens.word()?, tokens.expect("=")?, tokens.word()?);
+        let reasoning = &mut self.base.reasoning;
+        match name.as_str() {
+            "and" => reasoning.and = choose("operator", &value, &TNorm::ALL)?,
+            "or" => reasoning.or = choose("operator", &value, &Aggregation::ALL)?,
+            "implication" => reasoning.implication = choose(&name, &value, &TNorm::ALL)?,
+            "aggregation" => reasoning.aggregation = choose(&name, &value, &Aggregation::ALL)?,
+            "defuzzifier" => reasoning.defuzzifier = choose(&name, &value, &Defuzzifier::ALL)?,
+            "combination" => reasoning.combination = choose(&name, &value, &Combination::ALL)?,
+            _ => {
+                let known =
+                    ["and", "or", "implication", "aggregation", "defuzzifier", "combination"];
+                return Err(unknown("setting", &name, known.into_iter()));
+            }
+        }
+        Ok(())
+    }
+
+    fn premise(&self, tokens: &mut Tokens<'_>) -> Parsed<Premise> {
+        let first = tokens.list(|own| self.find(Side::Input, &own.name()?))?;
+        let has_is = tokens.take("is");
+        if tokens.take("near") {
+            return prototype(&first, tokens).map(Premise::Near);
+        }
+        let (&[input], true) = (&first[..], has_is) else {
+            return Err(tokens.unexpected("\"is\" or \"near\""));
+        };
+        let (mut conditions, mut joins) = (vec![self.condition(input, tokens)?], Vec::new());
+        while let Some(join) = ["and", "or"].into_iter().find(|own| tokens.take(own)) {
+            joins.push(join);
+            let input = self.find(Side::Input, &tokens.name()?)?;
+            tokens.expect("is")?;
+            conditions.push(self.condition(input, tokens)?);
+        }
+        match (joins.contains(&"and"), joins.contains(&"or")) {
+            (true, true) => Err("a rule cannot mix AND and OR; write two rules".into()),
+            (_, true) => Ok(Premise::Any(conditions)),
+            _ => Ok(Premise::All(conditions)),
+        }
+    }
+
+    fn condition(&self, input: usize, tokens: &mut Tokens<'_>) -> Parsed<Condition> {
+        let is_negated = tokens.take("not");
+        Ok(Condition {
+            input,
+            term: find_term(&self.base.inputs[input], &tokens.name()?)?,
+            is_negated,
+        })
+    }
+
+    fn rule(&mut self, premise: Premise, tokens: &mut Tokens<'_>) -> Parsed<()> {
+        let mut rule = Rule::new(premise, vec![self.conclusion(tokens)?]);
+        while tokens.take("and") {
+            let next = self.conclusion(tokens)?;
+            if rule.conclusions.iter().any(|own| own.0 == next.0) {
+                return Err("the rule names one output twice".into());
+            }
+            rule.conclusions.push(next);
+        }
+        if tokens.take("with") {
+            rule.weight = Some(tokens.number()?)
+                .filter(|own| (0.0..=1.0).contains(own))
+                .ok_or("a weight is from 0 to 1")?;
+        }
+        self.base.rules.push(rule);
+        Ok(())
+    }
+
+    fn conclusion(&mut self, tokens: &mut Tokens<'_>) -> Parsed<(usize, Conclusion)> {
+        self.conclusions += 1;
+        if self.conclusions > MOST_CONCLUSIONS || self.coefficients > MOST_COEFFICIENTS {
+            return Err(format!(
+                "the limits are {MOST_CONCLUSIONS} conclusions and {MOST_COEFFICIENTS} coefficients"
+            ));
+        }
+        let name = tokens.name()?;
+        if tokens.take("=") {
+            return Ok((self.find(Side::Output, &name)?, Conclusion::Linear(self.sum(tokens)?)));
+        } else if !tokens.take("is") {
+            return Err(tokens.unexpected("\"is\" or \"=\""));
+        }
+        match &self.base.target {
+            Some(target) if target.to_lowercase() == name.to_lowercase() => {
+                Ok((self.find(Side::Output, &tokens.name()?)?, Conclusion::Class))
+            }
+            Some(target) => Err(unknown("output", &name, [target.as_str()].into_iter())),
+            None => {
+                let output = self.find(Side::Output, &name)?;
+                Ok((
+                    output,
+                    Conclusion::Term(find_term(&self.base.outputs[output], &tokens.name()?)?),
+                ))
+            }
+        }
+    }
+
+    /// The intercept and slopes of a sum such as `3 - 0.5 * Flow + Level`.
+    fn sum(&mut self, tokens: &mut Tokens<'_>) -> Parsed<Vec<f64>> {
+        let (mut coefficients, mut next) = (vec![0.0], tokens.sign().or(Some(1.0)));
+        while let Some(sign) = next {
+            let number = tokens.unsigned();
+            let at = match number.is_none() || tokens.take("*") {
+                true => 1 + self.find(Side::Input, &tokens.name()?)?,
+                false => 0,
+            };
+            let factor = if number.is_none() && tokens.take("*") {
+                tokens.number()?
+            } else {
+                number.unwrap_or(1.0)
+            };
+            coefficients.resize(coefficients.len().max(at + 1), 0.0);
+            coefficients[at] += sign * factor;
+            next = tokens.sign();
+        }
+        self.coefficients += coefficients.len();
+        Ok(coefficients)
+    }
+}
+
+fn prototype(inputs: &[usize], tokens: &mut Tokens<'_>) -> Parsed<Prototype> {
+    let (centre, (), widths) =
+        (tokens.list(Tokens::number)?, tokens.expect("within")?, tokens.list(Tokens::number)?);
+    if centre.len() != inputs.len()
+        || widths.len() != inputs.len()
+        || widths.iter().any(|&own| own <= 0.0)
+    {
+        return Err("each input needs a centre, and a width above 0; decimals take a point".into());
+    }
+    let is_cauchy = tokens.take("by")
+        && choose("shape", &tokens.word()?, &[("gaussian", false), ("cauchy", true)])?;
+    let axes = inputs
+        .iter()
+        .zip(centre)
+        .zip(widths)
+        .map(|((&input, centre), width)| (input, [centre, width]));
+    Ok(Prototype { axes: axes.collect(), is_cauchy })
+}
+
+fn find_term(variable: &Variable, name: &str) -> Parsed<usize> {
+    let names = variable.terms.iter().map(|own| own.0.as_str());
+    let found = names.clone().position(|own| own.to_lowercase() == name.to_lowercase());
+    found.ok_or_else(|| unknown(&format!("term of {:?} named", variable.name), name, names))
+}
+
+fn choose<T: Copy>(kind: &str, name: &str, all: &[(&str, T)]) -> Parsed<T> {
+    let found = all.iter().find(|own| own.0 == name);
+    found.map(|own| own.1).ok_or_else(|| unknown(kind, name, all.iter().map(|own| own.0)))
+}
+
+fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    match known.take(20).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => {
+            format!("there is no {kind} {name:?}; declare it above this line")
+        }
+        some => format!("there is no {kind} {name:?}; choose from {some}"),
+    }
+}

@@ -1,0 +1,132 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Reasoning, Variable};
+use crate::Rls;
+
+/// IF a premise THEN some conclusions.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// When it fires.
+    pub premise: Premise,
+    /// Each with the index of its output.
+    pub conclusions: Vec<(usize, Conclusion)>,
+    /// A factor on its strength, from 0 to 1.
+    pub weight: f64,
+    /// How many samples it has won, if it was learned.
+    pub support: Option<u64>,
+}
+
+/// When a rule fires.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Premise {
+    /// Conditions joined by AND. With none it always fires.
+    All(Vec<Condition>),
+    /// Conditions joined by OR.
+    Any(Vec<Condition>),
+    /// AnYa's: the inputs are near a prototype (Eqs. 4 and 5).
+    Near(Prototype),
+}
+
+/// An input is, or is not, one of its terms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    /// The input's index.
+    pub input: usize,
+    /// The index of its term.
+    pub term: usize,
+    /// Whether the degree is taken from 1.
+    pub is_negated: bool,
+}
+
+/// A point among the inputs. With `z` the distance from it in widths, its strength is `exp(-z² / 2)`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Prototype {
+    /// For each input that counts: its index, and `[centre, width]`.
+    pub axes: Vec<(usize, [f64; 2])>,
+    /// Whether the strength is `1 / (1 + z²)` instead.
+    pub is_cauchy: bool,
+}
+
+/// What a rule says of one output.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Conclusion {
+    /// Mamdani's: the output is its term with this index (Eq. 2).
+    Term(usize),
+    /// Takagi and Sugeno's: an intercept, and then slopes for the first inputs (Eq. 3).
+    Linear(Vec<f64>),
+    /// The output is a class, and the rule's strength counts for it (Eq. 13).
+    Class,
+}
+
+impl Rule {
+    /// A rule of full weight.
+    pub fn new(premise: Premise, conclusions: Vec<(usize, Conclusion)>) -> Self {
+        Self { premise, conclusions, weight: 1.0, support: None }
+    }
+
+    pub(crate) fn linear(premise: Premise, consequents: &Rls, support: f64) -> Self {
+        let conclusions = consequents.coefficients().map(|own| Conclusion::Linear(own.to_vec()));
+        Self::new(premise, conclusions.enumerate().collect()).supported_by(support)
+    }
+
+    pub(crate) fn supported_by(self, samples: f64) -> Self {
+        Self { support: Some(samples as u64), ..self }
+    }
+}
+
+impl Premise {
+    /// It always fires.
+    pub const ALWAYS: Self = Self::All(Vec::new());
+
+    /// A Gaussian prototype with a centre and a width for every input.
+    pub fn near(centre: &[f64], widths: impl IntoIterator<Item = f64>) -> Self {
+        let axes = centre.iter().zip(widths).map(|(&centre, width)| [centre, width.max(1e-12)]);
+        Self::Near(Prototype { axes: axes.enumerate().collect(), is_cauchy: false })
+    }
+
+    pub(super) fn strength(
+        &self,
+        inputs: &[f64],
+        variables: &[Variable],
+        reasoning: &Reasoning,
+    ) -> f64 {
+        let degree = |own: &Condition| {
+            let degree = variables[own.input].terms[own.term].1.membership(inputs[own.input]);
+            if own.is_negated { 1.0 - degree } else { degree }
+        };
+        match self {
+            Self::All(all) => {
+                all.iter().map(degree).reduce(|a, b| reasoning.and.apply(a, b)).unwrap_or(1.0)
+            }
+            Self::Any(any) => {
+                any.iter().map(degree).fold(0.0, |a, b| reasoning.or.apply(a, b).min(1.0))
+            }
+            Self::Near(own) if own.is_cauchy => (1.0 + own.distance(inputs)).recip(),
+            Self::Near(own) => (-0.5 * own.distance(inputs)).exp(),
+        }
+    }
+}
+
+impl Prototype {
+    fn distance(&self, inputs: &[f64]) -> f64 {
+        self.axes
+            .iter()
+            .map(|&(input, [centre, width])| ((inputs[input] - centre) / width).powi(2))
+            .sum()
+    }
+}
+
+impl Conclusion {
+    /// The value of a linear conclusion.
+    pub fn value(&self, inputs: &[f64]) -> Option<f64> {
+        let Self::Linear(coefficients) = self else { return None };
+        coefficients
+            .split_first()
+            .map(|(intercept, slopes)| intercept + crate::vector::dot(slopes, inputs))
+    }
+}

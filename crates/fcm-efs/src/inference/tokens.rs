@@ -1,0 +1,158 @@
+//! The words, numbers and signs of one line of a rule base.
+
+/// Words that end a name, unless it is in quotes.
+pub(super) const KEYWORDS: [&str; 16] = [
+    "if", "then", "and", "or", "is", "not", "near", "within", "by", "with", "always", "from",
+    "input", "output", "classes", "set",
+];
+const SIGNS: &str = "(),:=+-*;";
+
+#[derive(Clone, Debug, PartialEq)]
+enum Token<'a> {
+    Word(&'a str),
+    Quoted(String),
+    Number(f64, &'a str),
+    Sign(char),
+}
+
+/// What is left of a line. Errors are messages.
+pub(super) struct Tokens<'a>(std::iter::Peekable<std::vec::IntoIter<Token<'a>>>);
+
+impl<'a> Tokens<'a> {
+    pub(super) fn of(line: &'a str) -> Result<Self, String> {
+        let (mut tokens, mut rest) = (Vec::new(), line.trim_start());
+        while let Some(first) = rest.chars().next().filter(|&own| own != '#') {
+            let (token, length) = match first {
+                '"' => quoted(rest)?,
+                '−' | '–' => (Token::Sign('-'), first.len_utf8()),
+                _ if SIGNS.contains(first) => (Token::Sign(first), 1),
+                _ => bare(rest),
+            };
+            tokens.push(token);
+            rest = rest[length..].trim_start();
+        }
+        Ok(Self(tokens.into_iter().peekable()))
+    }
+
+    pub(super) fn is_empty(&mut self) -> bool {
+        self.0.peek().is_none()
+    }
+
+    /// Takes a keyword in any letter case, or a sign, if it comes next.
+    pub(super) fn take(&mut self, wanted: &str) -> bool {
+        let is_wanted = |token: &Token<'_>| match token {
+            Token::Word(word) => word.eq_ignore_ascii_case(wanted),
+            Token::Sign(sign) => wanted.starts_with(*sign),
+            _ => false,
+        };
+        self.0.next_if(is_wanted).is_some()
+    }
+
+    pub(super) fn expect(&mut self, wanted: &str) -> Result<(), String> {
+        if self.take(wanted) { Ok(()) } else { Err(self.unexpected(&format!("{wanted:?}"))) }
+    }
+
+    pub(super) fn unexpected(&mut self, wanted: &str) -> String {
+        let found = match self.0.peek() {
+            None => return format!("expected {wanted} before the end of the line"),
+            Some(Token::Sign(',')) => {
+                return format!("expected {wanted}, found a comma; decimals take a point");
+            }
+            Some(Token::Sign(sign)) => sign.to_string(),
+            Some(Token::Word(text) | Token::Number(_, text)) => (*text).to_owned(),
+            Some(Token::Quoted(text)) => text.clone(),
+        };
+        format!("expected {wanted}, found {found:?}")
+    }
+
+    /// One word, even a keyword, in lower case.
+    pub(super) fn word(&mut self) -> Result<String, String> {
+        match self.0.next_if(|own| matches!(own, Token::Word(_))) {
+            Some(Token::Word(word)) => Ok(word.to_lowercase()),
+            _ => Err(self.unexpected("a word")),
+        }
+    }
+
+    /// A text in quotes, or the words up to a keyword or sign.
+    pub(super) fn name(&mut self) -> Result<String, String> {
+        if let Some(Token::Quoted(name)) = self.0.next_if(|own| matches!(own, Token::Quoted(_))) {
+            return Ok(name);
+        }
+        let mut words = Vec::new();
+        let is_part = |own: &Token<'_>| {
+            matches!(own, Token::Number(..))
+                || matches!(own, Token::Word(word) if !is_keyword(word))
+        };
+        while let Some(Token::Word(word) | Token::Number(_, word)) = self.0.next_if(is_part) {
+            words.push(word);
+        }
+        if words.is_empty() { Err(self.unexpected("a name")) } else { Ok(words.join(" ")) }
+    }
+
+    pub(super) fn unsigned(&mut self) -> Option<f64> {
+        match self.0.next_if(|own| matches!(own, Token::Number(..))) {
+            Some(Token::Number(number, _)) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// -1 after a minus, and otherwise 1.
+    pub(super) fn sign(&mut self) -> Option<f64> {
+        if self.take("-") { Some(-1.0) } else { self.take("+").then_some(1.0) }
+    }
+
+    pub(super) fn number(&mut self) -> Result<f64, String> {
+        let sign = self.sign().unwrap_or(1.0);
+        self.unsigned().map(|own| sign * own).ok_or_else(|| self.unexpected("a number"))
+    }
+
+    /// Items up to a keyword or the line's end, with or without brackets and commas.
+    pub(super) fn list<T>(
+        &mut self,
+        item: impl Fn(&mut Self) -> Result<T, String>,
+    ) -> Result<Vec<T>, String> {
+        let has_brackets = self.take("(");
+        let mut items = vec![item(self)?];
+        while !matches!(self.0.peek(), None | Some(Token::Sign(')')))
+            && !matches!(self.0.peek(), Some(Token::Word(word)) if is_keyword(word))
+        {
+            let _ = self.take(",") || self.take(";");
+            items.push(item(self)?);
+        }
+        if has_brackets { self.expect(")").map(|()| items) } else { Ok(items) }
+    }
+}
+
+pub(super) fn is_keyword(word: &str) -> bool {
+    KEYWORDS.iter().any(|own| own.eq_ignore_ascii_case(word))
+}
+
+/// A doubled quote stands for one.
+fn quoted(text: &str) -> Result<(Token<'_>, usize), String> {
+    let mut end = 0;
+    while text[end..].starts_with('"') {
+        end += 2 + text[end + 1..].find('"').ok_or("a quote is never closed")?;
+    }
+    Ok((Token::Quoted(text[1..end - 1].replace("\"\"", "\"")), end))
+}
+
+/// A hyphen between two letters belongs to a word, and the sign of an exponent to its number.
+fn bare(text: &str) -> (Token<'_>, usize) {
+    let is_numeric = text.starts_with(|c: char| c.is_ascii_digit() || c == '.');
+    let is_inside = |at: usize, sign: char| match is_numeric {
+        true => "+-".contains(sign) && text[..at].ends_with(['e', 'E']),
+        false => {
+            sign == '-'
+                && text[..at].ends_with(char::is_alphabetic)
+                && text[at + 1..].starts_with(char::is_alphabetic)
+        }
+    };
+    let ends = |&(at, own): &(usize, char)| {
+        own.is_whitespace() || "\"#−–".contains(own) || (SIGNS.contains(own) && !is_inside(at, own))
+    };
+    let word = &text[..text.char_indices().find(ends).map_or(text.len(), |own| own.0)];
+    match word.parse::<f64>() {
+        Ok(number) if is_numeric && number.is_finite() => (Token::Number(number, word), word.len()),
+        _ => (Token::Word(word), word.len()),
+    }
+}

@@ -1,0 +1,314 @@
+use serde::{Deserialize, Serialize};
+
+use crate::inference::{Combination, Conclusion, Premise, Rule, RuleBase};
+use crate::online::{check_dimensions, check_settings, require};
+use crate::vector::{Scratch, add_scaled, dot, least, normalise, squared_distance, with_intercept};
+use crate::{Affine, Online, Prediction, Rescaling, Result, Rls};
+
+const GLOBAL_PRIOR: f64 = 1000.0;
+const LOCAL_PRIOR: f64 = 10.0;
+/// The joint step costs the square of this.
+const MOST_LOCAL_COEFFICIENTS: usize = 256;
+/// With more inputs, a local rule adds a constant, so that the coefficients go to more rules.
+const MOST_SLOPES: usize = 12;
+/// The variance of the drifting correction's step.
+const DRIFT: f64 = 3e-5;
+/// The weights of a new error in the long and the short average.
+const DECAYS: [f64; 2] = [0.001, 0.02];
+/// In those averages, a squared error counts as at most so many times the long one.
+const CUTS: [f64; 2] = [6.0, 16.0];
+/// A short average so many times the long one means that the relation has changed.
+const SURPRISE: f64 = 4.0;
+/// A predictor's weight is the least error over its own, to this power. A tiny weight is left out.
+const SHARPNESS: i32 = 20;
+const LEAST_WEIGHT: f64 = 0.1;
+/// At the cap, a rule that has won no sample for so long gives way to a new one.
+const IDLE: f64 = 1000.0;
+
+/// The default learner: one linear rule that always fires, and local rules that correct it.
+///
+/// A sample further than `radius` from every centre gets a Gaussian rule, whose coefficients start at 0.
+/// One joint RLS fits all rules, and is reopened when its error jumps. A linear correction that drifts
+/// follows what is left, and plain RLS runs beside both. The rules alone, the rules with the correction, and
+/// plain RLS are averaged, with weights that favour whichever has lately erred least. It expects standardised data.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layered {
+    /// The root mean square distance per input at which a sample gets a rule. 0.5 by default.
+    pub radius: f64,
+    /// With the global rule. 50 by default, and fewer if their coefficients would pass 256.
+    pub most_rules: usize,
+    /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
+    pub forgetting: f64,
+}
+
+/// What [`Layered`] learns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LayeredModel {
+    radius: f64,
+    most_rules: usize,
+    forgetting: f64,
+    count: f64,
+    /// The samples since the start, or since the relation last changed.
+    age: f64,
+    locals: Vec<Local>,
+    joint: Rls,
+    correction: Rls,
+    plain: Rls,
+    /// The long average of the squared error of plain RLS, of the rules, and of the corrected rules.
+    errors: [f64; 3],
+    /// The long and short averages of the rules' squared error, with lone jumps cut down.
+    calm: [f64; 2],
+    #[serde(skip)]
+    terms: Scratch<Vec<f64>>,
+    #[serde(skip)]
+    misses: Scratch<Vec<f64>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Local {
+    centre: Vec<f64>,
+    /// For each input, one over the deviation that it had when the rule was made.
+    gains: Vec<f64>,
+    support: f64,
+    last_won: f64,
+}
+
+impl Default for Layered {
+    fn default() -> Self {
+        Self { radius: 0.5, most_rules: 50, forgetting: 1.0 }
+    }
+}
+
+impl Layered {
+    /// A model for so many inputs and outputs.
+    pub fn start(&self, inputs: usize, outputs: usize) -> Result<LayeredModel> {
+        let Self { radius, most_rules, forgetting } = *self;
+        check_dimensions([inputs, outputs]).and(check_settings(most_rules, forgetting))?;
+        require((1e-3..=1e3).contains(&radius), "the radius must be from 0.001 to 1000")?;
+        let linear = |prior| Rls::new(inputs + 1, outputs, prior);
+        Ok(LayeredModel {
+            radius,
+            most_rules,
+            forgetting,
+            count: 0.0,
+            age: 0.0,
+            locals: Vec::new(),
+            joint: linear(GLOBAL_PRIOR),
+            correction: linear(1.0),
+            plain: linear(GLOBAL_PRIOR),
+            errors: [0.0; 3],
+            calm: [0.0; 2],
+            terms: Scratch::default(),
+            misses: Scratch::default(),
+        })
+    }
+}
+
+impl LayeredModel {
+    /// The shares of plain RLS, the rules and the correction in a prediction.
+    fn shares(&self) -> [f64; 3] {
+        let (best, error) = least(self.errors.into_iter());
+        let mut weights = self.errors.map(|own| (error / own).powi(SHARPNESS));
+        weights
+            .iter_mut()
+            .filter(|own| own.is_nan() || **own < LEAST_WEIGHT)
+            .for_each(|own| *own = 0.0);
+        weights[best] = 1.0;
+        normalise(&mut weights);
+        [weights[0], weights[1] + weights[2], weights[2]]
+    }
+
+    /// The coefficients of a local rule, for one output.
+    fn local_size(&self) -> usize {
+        if self.plain.size() <= MOST_SLOPES + 1 { self.plain.size() } else { 1 }
+    }
+
+    fn width(&self) -> f64 {
+        self.radius * (self.dimensions()[0] as f64).sqrt()
+    }
+
+    /// The joint RLS's terms: 1, the inputs, and each rule's strength times 1 and its offsets.
+    fn fill_terms(&self, inputs: &[f64], terms: &mut Vec<f64>) {
+        let (size, falloff) = (self.local_size(), -0.5 / self.width().powi(2));
+        with_intercept(terms, inputs);
+        for Local { centre, gains, .. } in &self.locals {
+            let offsets = inputs
+                .iter()
+                .zip(centre)
+                .zip(gains)
+                .map(|((own, centre), gain)| (own - centre) * gain);
+            let exponent = falloff * offsets.clone().map(|own| own * own).sum::<f64>();
+            // Below this a strength changes no sum, and its products would be slow subnormal numbers.
+            let strength = if exponent > -60.0 { exponent.exp() } else { 0.0 };
+            terms.push(strength);
+            terms.extend(offsets.take(size - 1).map(|own| strength * own));
+        }
+    }
+
+    fn score(&mut self, squares: [f64; 3]) {
+        // Early rows count little: they say more of how fast a member starts than of how well it ends.
+        self.age += 1.0;
+        let rate = DECAYS[0].max(3.0 / (self.age + 2.0));
+        self.errors.iter_mut().zip(squares).for_each(|(mean, own)| *mean += rate * (own - *mean));
+        // The long average is cut harder, or it would follow a change before the short one could show it.
+        let usual =
+            if self.calm[0] > 0.0 && rate < DECAYS[1] { self.calm[0] } else { f64::INFINITY };
+        for ((mean, decay), cut) in self.calm.iter_mut().zip(DECAYS).zip(CUTS) {
+            *mean += decay.max(rate) * (squares[1].min(cut * usual) - *mean);
+        }
+        if self.calm[1] > SURPRISE * self.calm[0] {
+            (0..self.joint.size()).for_each(|term| {
+                self.joint
+                    .doubt(term, if term < self.plain.size() { GLOBAL_PRIOR } else { LOCAL_PRIOR });
+            });
+            self.age = 0.0;
+        }
+    }
+}
+
+impl Online for LayeredModel {
+    fn dimensions(&self) -> [usize; 2] {
+        self.plain.dimensions()
+    }
+
+    fn is_whole(&self) -> bool {
+        let [inputs, outputs] = self.dimensions();
+        self.plain.fits([inputs, outputs])
+            && self.correction.fits([inputs, outputs])
+            && self.joint.fits([inputs + self.locals.len() * self.local_size(), outputs])
+            && self.locals.iter().all(|own| own.centre.len() == inputs && own.gains.len() == inputs)
+    }
+
+    fn evolve(&mut self, inputs: &[f64], _: &[f64]) {
+        self.count += 1.0;
+        let (size, count) = (self.local_size(), self.count);
+        let (nearest, distance) =
+            least(self.locals.iter().map(|own| squared_distance(&own.centre, inputs)));
+        let (stalest, last_won) = least(self.locals.iter().map(|own| own.last_won));
+        let new = || Local {
+            centre: inputs.to_vec(),
+            gains: vec![1.0; inputs.len()],
+            support: 1.0,
+            last_won: count,
+        };
+        let is_far = distance > self.width().powi(2);
+        if is_far && self.locals.len() + 1 < self.most_rules.min(1 + MOST_LOCAL_COEFFICIENTS / size)
+        {
+            self.locals.push(new());
+            self.joint.extend(size, LOCAL_PRIOR);
+        } else if is_far && count - last_won > IDLE {
+            self.locals[stalest] = new();
+            let first = self.plain.size() + stalest * size;
+            (first..first + size).for_each(|term| self.joint.retire(term, LOCAL_PRIOR));
+        } else if let Some(own) = self.locals.get_mut(nearest) {
+            (own.support, own.last_won) = (own.support + 1.0, count);
+        }
+    }
+
+    fn adapt(&mut self, inputs: &[f64], targets: &[f64]) {
+        let (mut terms, mut misses) =
+            (std::mem::take(&mut self.terms.0), std::mem::take(&mut self.misses.0));
+        self.fill_terms(inputs, &mut terms);
+        misses.clear();
+        misses.extend(
+            self.joint.coefficients().zip(targets).map(|(own, target)| target - dot(own, &terms)),
+        );
+        let squares = |part: &Rls, wanted: &[f64]| {
+            part.coefficients()
+                .zip(wanted)
+                .map(|(own, wanted)| (wanted - dot(own, &terms)).powi(2))
+                .sum()
+        };
+        self.score([
+            squares(&self.plain, targets),
+            dot(&misses, &misses),
+            squares(&self.correction, &misses),
+        ]);
+        self.correction.wander(DRIFT);
+        self.correction.update(&terms, &misses, 1.0);
+        for part in [&mut self.plain, &mut self.joint] {
+            part.forget(self.forgetting);
+            part.update(&terms, targets, 1.0);
+        }
+        (self.terms.0, self.misses.0) = (terms, misses);
+    }
+
+    fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
+        let Prediction { values, weights, scratch: terms, .. } = prediction;
+        weights.extend((self.count > 0.0).then_some(1.0));
+        let [plain, rules, correction] = self.shares();
+        self.plain.add_values(inputs, plain, values);
+        if rules > 0.0 {
+            self.fill_terms(inputs, terms);
+            weights.extend(terms[self.plain.size()..].iter().step_by(self.local_size()));
+            values
+                .iter_mut()
+                .zip(self.joint.coefficients())
+                .for_each(|(value, own)| *value += rules * dot(own, terms));
+            self.correction.add_values(inputs, correction, values);
+        }
+    }
+
+    /// While plain RLS predicts alone, it is the only rule.
+    fn rule_count(&self) -> usize {
+        usize::from(self.count > 0.0) + if self.shares()[1] > 0.0 { self.locals.len() } else { 0 }
+    }
+
+    fn rules(&self) -> RuleBase {
+        let (global, size, shares) = (self.plain.size(), self.local_size(), self.shares());
+        let mut linear = Rls::new(global, self.dimensions()[1], 0.0);
+        for (part, share) in [&self.plain, &self.joint, &self.correction].into_iter().zip(shares) {
+            linear
+                .coefficients_mut()
+                .zip(part.coefficients())
+                .for_each(|(sum, own)| add_scaled(sum, share, own));
+        }
+        let local = |(index, Local { centre, gains, support, .. }): (usize, &Local)| {
+            let conclusion = |all: &[f64]| {
+                let mut own = all[global + index * size..][..size]
+                    .iter()
+                    .map(|own| shares[1] * own)
+                    .collect::<Vec<_>>();
+                own[1..].iter_mut().zip(gains).for_each(|(slope, gain)| *slope *= gain);
+                own[0] -= dot(&own[1..], centre);
+                Conclusion::Linear(own)
+            };
+            let premise = Premise::near(centre, gains.iter().map(|gain| self.width() / gain));
+            Rule::new(premise, self.joint.coefficients().map(conclusion).enumerate().collect())
+                .supported_by(*support)
+        };
+        let rules = [Rule::linear(Premise::ALWAYS, &linear, self.count)]
+            .into_iter()
+            .chain(self.locals.iter().enumerate().map(local));
+        let mut base =
+            RuleBase::numbered(self.dimensions(), rules.take(self.rule_count()).collect());
+        base.reasoning.combination = Combination::Sum;
+        base
+    }
+
+    fn has_exact_rules(&self) -> bool {
+        true
+    }
+
+    fn add_output(&mut self) {
+        [&mut self.joint, &mut self.correction, &mut self.plain]
+            .into_iter()
+            .for_each(Rls::add_output);
+    }
+
+    fn rescale(&mut self, change: Rescaling<'_>) -> bool {
+        let differences: Vec<_> = change.outputs.iter().map(Affine::of_differences).collect();
+        self.plain.rescale(change);
+        self.joint.rescale(change);
+        self.correction.rescale(Rescaling { outputs: &differences, ..change });
+        for Local { centre, gains, .. } in &mut self.locals {
+            Affine::apply_each(change.inputs, centre);
+            gains.iter_mut().zip(change.inputs).for_each(|(own, change)| *own /= change.gain);
+        }
+        let factor = Affine::mean_square_gain(change.outputs);
+        self.errors.iter_mut().chain(&mut self.calm).for_each(|own| *own *= factor);
+        true
+    }
+}

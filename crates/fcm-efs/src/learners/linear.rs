@@ -1,0 +1,92 @@
+use serde::{Deserialize, Serialize};
+
+use crate::inference::{Premise, Rule, RuleBase};
+use crate::online::{check_dimensions, check_settings};
+use crate::vector::{Scratch, with_intercept};
+use crate::{Online, Prediction, Rescaling, Result, Rls};
+
+/// Plain recursive least squares with Ω = 1000: one linear rule, and the baseline of all the others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Linear {
+    /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
+    pub forgetting: f64,
+}
+
+/// What [`Linear`] learns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LinearModel {
+    forgetting: f64,
+    count: f64,
+    consequents: Rls,
+    #[serde(skip)]
+    terms: Scratch<Vec<f64>>,
+}
+
+impl Default for Linear {
+    fn default() -> Self {
+        Self { forgetting: 1.0 }
+    }
+}
+
+impl Linear {
+    /// A model for so many inputs and outputs.
+    pub fn start(&self, inputs: usize, outputs: usize) -> Result<LinearModel> {
+        check_dimensions([inputs, outputs]).and(check_settings(1, self.forgetting))?;
+        let consequents = Rls::new(inputs + 1, outputs, 1000.0);
+        Ok(LinearModel {
+            forgetting: self.forgetting,
+            count: 0.0,
+            consequents,
+            terms: Scratch::default(),
+        })
+    }
+}
+
+impl Online for LinearModel {
+    fn dimensions(&self) -> [usize; 2] {
+        self.consequents.dimensions()
+    }
+
+    fn is_whole(&self) -> bool {
+        self.consequents.fits(self.dimensions())
+    }
+
+    fn evolve(&mut self, _: &[f64], _: &[f64]) {
+        self.count += 1.0;
+    }
+
+    fn adapt(&mut self, inputs: &[f64], targets: &[f64]) {
+        with_intercept(&mut self.terms.0, inputs);
+        self.consequents.forget(self.forgetting);
+        self.consequents.update(&self.terms.0, targets, 1.0);
+    }
+
+    fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
+        prediction.weights.extend((self.count > 0.0).then_some(1.0));
+        self.consequents.add_values(inputs, 1.0, &mut prediction.values);
+    }
+
+    fn rule_count(&self) -> usize {
+        usize::from(self.count > 0.0)
+    }
+
+    fn rules(&self) -> RuleBase {
+        let rule = (self.count > 0.0)
+            .then(|| Rule::linear(Premise::ALWAYS, &self.consequents, self.count));
+        RuleBase::numbered(self.dimensions(), rule.into_iter().collect())
+    }
+
+    fn has_exact_rules(&self) -> bool {
+        true
+    }
+
+    fn add_output(&mut self) {
+        self.consequents.add_output();
+    }
+
+    fn rescale(&mut self, change: Rescaling<'_>) -> bool {
+        self.consequents.rescale(change);
+        true
+    }
+}

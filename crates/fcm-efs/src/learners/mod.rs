@@ -1,0 +1,23 @@
+//! The learners. Each has its settings, whose `start` gives a model that has learned nothing.
+//!
+//! They take their data as it is. [`Scaled`](crate::Scaled) and [`Method`](crate::Method) scale it.
+
+mod almmo;
+mod almmo0;
+mod layered;
+mod linear;
+mod prototypes;
+mod pso_almmo;
+mod refitted;
+mod safl;
+pub(crate) mod selection;
+mod sofis;
+
+pub use almmo::{Almmo, AlmmoModel, Density};
+pub use almmo0::{Almmo0, Almmo0Model};
+pub use layered::{Layered, LayeredModel};
+pub use linear::{Linear, LinearModel};
+pub use pso_almmo::PsoAlmmo;
+pub use refitted::{Offline, Refitted};
+pub use safl::{Safl, SaflModel};
+pub use sofis::{Sofis, SofisModel};

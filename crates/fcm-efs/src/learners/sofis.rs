@@ -1,0 +1,214 @@
+use fcm_data::argmax;
+use serde::{Deserialize, Serialize};
+
+use super::prototypes::{rule, vote};
+use crate::inference::RuleBase;
+use crate::online::{check_dimensions, check_settings, require};
+use crate::vector::{Cloud, least, squared_distance};
+use crate::{Online, Prediction, Rescaling, Result};
+
+/// A class that had fewer than three samples at the priming is primed once it has so many.
+const LATE_PRIMING: f64 = 30.0;
+
+/// SOFIS (Gu and Angelov, 2018), with Euclidean distance: each class keeps prototypes at the peaks of its
+/// density.
+///
+/// The first samples prime it offline, and until then each is its own prototype. After that, a sample that is
+/// novel or far from its class's prototypes becomes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sofis {
+    /// From 1 to 50; a higher one gives more prototypes. 6 by default.
+    pub granularity: usize,
+    /// The samples that prime it, at most 20,000. 300 by default. The time grows with their square.
+    pub priming: usize,
+    /// 5,000 by default. At the cap a sample joins its class's nearest prototype, but a new class gets one.
+    pub most_rules: usize,
+}
+
+/// What [`Sofis`] learns.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SofisModel {
+    granularity: u8,
+    /// The samples still to come before the priming.
+    wait: usize,
+    most_rules: usize,
+    inputs: usize,
+    classes: Vec<Class>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Class {
+    all: Cloud,
+    /// Once it is primed, the squared distance at which a sample is far, over the class's scatter.
+    reach: Option<f64>,
+    prototypes: Vec<Cloud>,
+}
+
+impl Default for Sofis {
+    fn default() -> Self {
+        Self { granularity: 6, priming: 300, most_rules: 5000 }
+    }
+}
+
+impl Sofis {
+    /// A model for so many inputs and classes.
+    pub fn start(&self, inputs: usize, classes: usize) -> Result<SofisModel> {
+        let Self { granularity, priming, most_rules } = *self;
+        check_dimensions([inputs, classes]).and(check_settings(most_rules, 1.0))?;
+        require((1..=50).contains(&granularity), "the granularity must be from 1 to 50")?;
+        require(priming <= 20_000, "at most 20,000 samples prime SOFIS")?;
+        let wait = priming.min(most_rules);
+        let mut model = SofisModel {
+            granularity: granularity as u8,
+            wait,
+            most_rules,
+            inputs,
+            classes: Vec::new(),
+        };
+        (0..classes).for_each(|_| model.add_output());
+        Ok(model)
+    }
+}
+
+impl SofisModel {
+    fn prototypes(&self) -> impl Iterator<Item = (usize, &Cloud)> + Clone {
+        self.classes
+            .iter()
+            .enumerate()
+            .flat_map(|(class, own)| own.prototypes.iter().map(move |own| (class, own)))
+    }
+}
+
+impl Online for SofisModel {
+    fn dimensions(&self) -> [usize; 2] {
+        [self.inputs, self.classes.len()]
+    }
+
+    fn is_whole(&self) -> bool {
+        let mut clouds =
+            self.prototypes().map(|own| own.1).chain(self.classes.iter().map(|own| &own.all));
+        clouds.all(|own| own.centre.len() == self.inputs)
+    }
+
+    fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
+        let has_room = self.rule_count() < self.most_rules;
+        let Some(Class { all, reach, prototypes }) = self.classes.get_mut(argmax(targets)) else {
+            return;
+        };
+        all.add(inputs);
+        let (nearest, distance) = least(prototypes.iter().map(|own| own.distance(inputs)));
+        let is_new = reach.is_none_or(|reach| {
+            distance > reach * all.scatter || all.is_extreme(inputs, prototypes.iter())
+        });
+        match prototypes.get_mut(nearest).filter(|_| !(is_new && has_room)) {
+            Some(own) => own.add(inputs),
+            None => prototypes.push(Cloud::at(inputs)),
+        }
+        let needed = [LATE_PRIMING, 3.0, f64::INFINITY][self.wait.min(2)];
+        self.wait = self.wait.saturating_sub(1);
+        let waiting =
+            self.classes.iter_mut().filter(|own| own.reach.is_none() && own.all.count >= needed);
+        waiting.for_each(|own| own.prime(self.granularity));
+    }
+
+    fn adapt(&mut self, _: &[f64], _: &[f64]) {}
+
+    fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
+        vote(self.prototypes().map(|(class, own)| (class, own.distance(inputs))), prediction);
+    }
+
+    fn rule_count(&self) -> usize {
+        self.classes.iter().map(|own| own.prototypes.len()).sum()
+    }
+
+    fn rules(&self) -> RuleBase {
+        let each = self
+            .prototypes()
+            .map(|(class, own)| rule(own.outline(&self.classes[class].all), class, own.count));
+        RuleBase::numbered(self.dimensions(), each.collect())
+    }
+
+    fn add_output(&mut self) {
+        self.classes.push(Class {
+            all: Cloud::empty(self.inputs),
+            reach: None,
+            prototypes: Vec::new(),
+        });
+    }
+
+    fn rescale(&mut self, change: Rescaling<'_>) -> bool {
+        let clouds =
+            self.classes.iter_mut().flat_map(|own| own.prototypes.iter_mut().chain([&mut own.all]));
+        clouds.for_each(|own| own.rescale(change.inputs));
+        true
+    }
+}
+
+impl Class {
+    /// Replaces the samples by prototypes. Distances are computed afresh, since storing them is quadratic.
+    fn prime(&mut self, granularity: u8) {
+        let samples: Vec<_> =
+            std::mem::take(&mut self.prototypes).into_iter().map(|own| own.centre).collect();
+        let threshold =
+            (0..=granularity).fold(f64::INFINITY, |limit, _| mean_distance_within(&samples, limit));
+        let cells = partition(&samples, &peaks(&samples, &self.all));
+        let weight =
+            |own: &Cloud| own.count / (1.0 + self.all.distance(&own.centre) / self.all.scatter);
+        let is_beaten = |own: &Cloud| {
+            cells.iter().any(|other| {
+                own.distance(&other.centre) <= threshold && weight(other) > weight(own)
+            })
+        };
+        let kept: Vec<_> =
+            cells.iter().filter(|own| !is_beaten(own)).map(|own| &own.centre[..]).collect();
+        self.prototypes = partition(&samples, &kept);
+        self.reach = Some(if self.all.scatter > 0.0 { threshold / self.all.scatter } else { 1.0 });
+    }
+}
+
+fn mean_distance_within(samples: &[Vec<f64>], limit: f64) -> f64 {
+    let pairs = samples
+        .iter()
+        .enumerate()
+        .flat_map(|(at, a)| samples[..at].iter().map(move |b| squared_distance(a, b)));
+    let (sum, count) = pairs
+        .filter(|&own| own <= limit)
+        .fold((0.0, 0.0), |(sum, count), own| (sum + own, count + 1.0));
+    if count > 0.0 { sum / count } else { limit.min(f64::MAX) }
+}
+
+/// The samples that are denser than their neighbours, on a walk that always goes to the nearest one left.
+fn peaks<'a>(samples: &'a [Vec<f64>], all: &Cloud) -> Vec<&'a [f64]> {
+    let mut left: Vec<(&[f64], f64)> = Vec::new();
+    for sample in samples {
+        let density = (all.distance(sample) + all.scatter).max(1e-300).recip();
+        match left.iter_mut().find(|own| own.0 == sample) {
+            Some(own) => own.1 += density,
+            None => left.push((sample, density)),
+        }
+    }
+    let (mut chain, mut next) = (Vec::new(), least(left.iter().map(|own| -own.1)).0);
+    while !left.is_empty() {
+        let last = left.remove(next);
+        next = least(left.iter().map(|own| squared_distance(own.0, last.0))).0;
+        chain.push(last);
+    }
+    let is_peak = |&at: &usize| {
+        at == 0
+            || (chain[at].1 > chain[at - 1].1
+                && chain.get(at + 1).is_none_or(|own| chain[at].1 > own.1))
+    };
+    (0..chain.len()).filter(is_peak).map(|at| chain[at].0).collect()
+}
+
+/// The samples that are nearest to each seed, where it has any.
+fn partition(samples: &[Vec<f64>], seeds: &[&[f64]]) -> Vec<Cloud> {
+    let mut cells: Vec<_> = seeds.iter().map(|own| Cloud::empty(own.len())).collect();
+    for sample in samples {
+        cells[least(seeds.iter().map(|own| squared_distance(own, sample))).0].add(sample);
+    }
+    cells.retain(|own| own.count > 0.0);
+    cells
+}

@@ -1,0 +1,21 @@
+#![doc = include_str!("../README.md")]
+
+mod affine;
+pub mod inference;
+pub mod learners;
+#[cfg(feature = "linfa")]
+pub mod linfa;
+mod method;
+mod online;
+mod rls;
+mod scaled;
+pub mod stream;
+mod vector;
+
+pub use affine::{Affine, Rescaling};
+pub use fcm_data::model::{Dataset, Estimator, Predictor, Targets};
+pub use fcm_data::{Error, Result, Samples};
+pub use method::{Learner, Method, Model};
+pub use online::{MAX_INPUTS, MAX_OUTPUTS, MAX_VALUE, Online, Prediction};
+pub use rls::Rls;
+pub use scaled::Scaled;

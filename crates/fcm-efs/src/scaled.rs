@@ -1,0 +1,296 @@
+//! Scales a learner's data as it arrives.
+
+use fcm_data::{Samples, Scaler};
+use serde::{Deserialize, Serialize};
+
+use crate::inference::RuleBase;
+use crate::vector::Scratch;
+use crate::{Affine, Online, Prediction, Rescaling};
+
+/// The rows that are kept, and learned again, while the scale is still unsure.
+const WARM_UP: usize = 256;
+/// During the warm-up, an outlier lies so many resistant deviations from the mean.
+const FAR_DEVIATIONS: f64 = 50.0;
+/// After it, an outlier lies so many times its column's range outside that range.
+const FAR_RANGES: f64 = 10.0;
+/// After so many outliers in a row, the column has moved.
+const PATIENCE: u8 = 4;
+/// A deviation counts as at least the range over this, so that rare values do not become huge.
+const MOST_DEVIATIONS: f64 = 20.0;
+const MOST_SCALED: f64 = 1e30;
+
+/// A learner that sees standardised data, and takes, gives and prints it in the caller's units.
+///
+/// The first 256 rows are kept, and learned again whenever their number doubles; then they are dropped.
+/// From there on the scale follows the running moments, and the learner is carried over to each new one
+/// by [`Online::rescale`]. A lone value far outside its column's range is taken for a glitch, and its row
+/// is not learned; five in a row are a real shift.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Scaled<L> {
+    learner: L,
+    /// For the inputs, and then the targets. Classes are not scaled.
+    scale: Vec<Affine>,
+    /// For the same columns. Empty while the scale is not watched.
+    watches: Vec<Watch>,
+    warm_up: Option<WarmUp<L>>,
+    outliers: u64,
+    #[serde(skip)]
+    row: Scratch<Vec<f64>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WarmUp<L> {
+    blank: L,
+    rows: Vec<Vec<f64>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Watch {
+    count: f64,
+    mean: f64,
+    squares: f64,
+    range: [f64; 2],
+    outliers_in_a_row: u8,
+}
+
+impl<L: Online + Clone> Scaled<L> {
+    /// Wraps a regressor that has learned nothing yet.
+    pub fn regressor(learner: L) -> Self {
+        let mut own = Self::classifier(learner);
+        own.scale.resize(own.dimensions().iter().sum(), Affine::IDENTITY);
+        own
+    }
+
+    /// Wraps a classifier that has learned nothing yet.
+    pub fn classifier(learner: L) -> Self {
+        let scale = vec![Affine::IDENTITY; learner.dimensions()[0]];
+        let warm_up = Some(WarmUp { blank: learner.clone(), rows: Vec::new() });
+        Self { learner, scale, watches: Vec::new(), warm_up, outliers: 0, row: Scratch::default() }
+    }
+
+    /// The learner, which works in scaled units.
+    pub fn learner(&self) -> &L {
+        &self.learner
+    }
+
+    /// How many rows were left unlearned as glitches.
+    pub fn outliers(&self) -> u64 {
+        self.outliers
+    }
+
+    /// Fixes the scale by rows of inputs and then targets. `teach` gets those rows, scaled.
+    pub(crate) fn train<E>(
+        mut self,
+        rows: &Samples,
+        teach: impl FnOnce(&mut L, &Samples) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        (self.scale, self.warm_up) = (measure(rows, self.scale.len()), None);
+        let mut scaled = rows.clone();
+        scaled.rows_mut().for_each(|row| to_scaled(&self.scale, row));
+        teach(&mut self.learner, &scaled).map(|()| self)
+    }
+
+    /// Returns `false` if the row is still to be learned.
+    fn warm(&mut self, row: &[f64]) -> bool {
+        let is_far = self.is_far(row);
+        let Some(mut warm_up) = self.warm_up.take() else { return false };
+        warm_up.rows.push(row.to_vec());
+        let (count, is_last) = (warm_up.rows.len(), warm_up.rows.len() >= WARM_UP);
+        let is_due = count.is_power_of_two() || is_far || is_last;
+        if let Some(rows) = is_due.then(|| Samples::from_rows(&warm_up.rows).ok()).flatten() {
+            self.scale = measure(&rows, self.scale.len());
+            (self.learner, self.outliers) = (warm_up.blank.clone(), 0);
+            let mut watches = vec![Watch::default(); self.scale.len()];
+            for row in &warm_up.rows {
+                if self.is_far(row) {
+                    self.outliers += 1;
+                    continue;
+                }
+                watches.iter_mut().zip(row).for_each(|(watch, &value)| watch.add(value));
+                self.teach(&mut row.clone());
+            }
+            self.watches = if is_last { watches } else { Vec::new() };
+        }
+        self.warm_up = (!is_last).then_some(warm_up);
+        is_due
+    }
+
+    fn is_far(&self, row: &[f64]) -> bool {
+        let is_far = |(own, &value): (&Affine, &f64)| own.apply(value).abs() > FAR_DEVIATIONS;
+        self.warm_up.as_ref().is_none_or(|own| !own.rows.is_empty())
+            && self.scale.iter().zip(row).any(is_far)
+    }
+
+    /// Returns `false` for a glitch.
+    fn watch(&mut self, row: &[f64]) -> bool {
+        let glitches = self
+            .watches
+            .iter_mut()
+            .zip(row)
+            .map(|(watch, &value)| u32::from(watch.is_glitch(value)));
+        if glitches.sum::<u32>() > 0 {
+            self.outliers += 1;
+            return false;
+        }
+        let mut is_stale = false;
+        for ((watch, scale), &value) in self.watches.iter_mut().zip(&mut self.scale).zip(row) {
+            let was_constant = watch.deviation().is_none();
+            watch.add(value);
+            let Some(deviation) = watch.deviation() else { continue };
+            // The learner has seen only the origin of such a column, so any gain suits what it knows.
+            if was_constant {
+                scale.gain = deviation.recip();
+            }
+
+            is_stale |= !(0.5..1.5).contains(&(deviation * scale.gain))
+                || (watch.mean - scale.origin).abs() * scale.gain > 1.0;
+        }
+        if is_stale {
+            self.follow();
+        }
+        true
+    }
+
+    fn follow(&mut self) {
+        let renewed = |(watch, old): (&Watch, &Affine)| {
+            watch.deviation().map_or(*old, |deviation| standard(watch.mean, deviation))
+        };
+        let scale: Vec<_> = self.watches.iter().zip(&self.scale).map(renewed).collect();
+        let changes = self.padded(self.scale.iter().zip(&scale).map(|(old, new)| old.towards(new)));
+        let (inputs, outputs) = changes.split_at(self.dimensions()[0]);
+        match self.learner.rescale(Rescaling { inputs, outputs }) {
+            true => self.scale = scale,
+            false => self.watches.clear(),
+        }
+    }
+
+    /// With no change for each class.
+    fn padded(&self, changes: impl Iterator<Item = Affine>) -> Vec<Affine> {
+        changes
+            .chain(std::iter::repeat(Affine::IDENTITY))
+            .take(self.dimensions().iter().sum())
+            .collect()
+    }
+
+    fn teach(&mut self, row: &mut [f64]) {
+        to_scaled(&self.scale, row);
+        let (inputs, targets) = row.split_at(self.dimensions()[0]);
+        self.learner.evolve(inputs, targets);
+        self.learner.adapt(inputs, targets);
+    }
+}
+
+impl<L: Online + Clone> Online for Scaled<L> {
+    fn dimensions(&self) -> [usize; 2] {
+        self.learner.dimensions()
+    }
+
+    fn is_whole(&self) -> bool {
+        let [inputs, outputs] = self.dimensions();
+        let fits = |own: &WarmUp<L>| {
+            own.blank.is_whole()
+                && own.blank.dimensions() == [inputs, outputs]
+                && own.rows.iter().all(|row| row.len() == inputs + outputs)
+        };
+        crate::online::check_dimensions([inputs, outputs]).is_ok()
+            && self.learner.is_whole()
+            && [inputs, inputs + outputs].contains(&self.scale.len())
+            && [0, self.scale.len()].contains(&self.watches.len())
+            && self.warm_up.as_ref().is_none_or(fits)
+    }
+
+    /// Takes both of the learner's steps, since it may withhold a sample from it.
+    fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
+        let mut row = std::mem::take(&mut self.row.0);
+        row.clear();
+        row.extend(inputs.iter().chain(targets));
+        if !(self.warm_up.is_some() && self.warm(&row)) && self.watch(&row) {
+            self.teach(&mut row);
+        }
+        self.row.0 = row;
+    }
+
+    fn adapt(&mut self, _: &[f64], _: &[f64]) {}
+
+    fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
+        let mut scaled = std::mem::take(&mut prediction.scaled);
+        scaled.clear();
+        scaled.extend_from_slice(inputs);
+        to_scaled(&self.scale, &mut scaled);
+        self.learner.infer(&scaled, prediction);
+        let each = prediction.values.iter_mut().zip(&self.scale[inputs.len()..]);
+        each.for_each(|(value, scale)| *value = scale.inverse().apply(*value));
+        prediction.scaled = scaled;
+    }
+
+    fn rule_count(&self) -> usize {
+        self.learner.rule_count()
+    }
+
+    fn rules(&self) -> RuleBase {
+        let changes = self.padded(self.scale.iter().map(Affine::inverse));
+        let (inputs, outputs) = changes.split_at(self.dimensions()[0]);
+        self.learner.rules().rescaled(Rescaling { inputs, outputs })
+    }
+
+    fn has_exact_rules(&self) -> bool {
+        self.learner.has_exact_rules()
+    }
+
+    fn add_output(&mut self) {
+        self.learner.add_output();
+        if self.scale.len() > self.dimensions()[0] {
+            self.scale.push(Affine::IDENTITY);
+            self.watches.extend((!self.watches.is_empty()).then(Watch::default));
+        }
+        if let Some(WarmUp { blank, rows }) = &mut self.warm_up {
+            blank.add_output();
+            rows.iter_mut().for_each(|row| row.push(0.0));
+        }
+    }
+}
+
+impl Watch {
+    fn add(&mut self, value: f64) {
+        let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
+        let step = value - self.mean;
+        self.count += 1.0;
+        self.mean += step / self.count;
+        self.squares += step * (value - self.mean);
+        self.range = [low.min(value), high.max(value)];
+    }
+
+    /// `None` while the column varies only by rounding.
+    fn deviation(&self) -> Option<f64> {
+        let span = self.range[1] - self.range[0];
+        (span > (1e-13 * self.mean.abs()).max(1e-150))
+            .then(|| (self.squares / self.count).sqrt().max(span / MOST_DEVIATIONS))
+    }
+
+    fn is_glitch(&mut self, value: f64) -> bool {
+        let [low, high] = self.range;
+        let is_far = (value - high).max(low - value) > FAR_RANGES * (high - low)
+            && self.deviation().is_some();
+        self.outliers_in_a_row = if is_far { self.outliers_in_a_row.saturating_add(1) } else { 0 };
+        is_far && self.outliers_in_a_row <= PATIENCE
+    }
+}
+
+fn to_scaled(scale: &[Affine], row: &mut [f64]) {
+    row.iter_mut()
+        .zip(scale)
+        .for_each(|(own, scale)| *own = scale.apply(*own).clamp(-MOST_SCALED, MOST_SCALED));
+}
+
+fn standard(mean: f64, deviation: f64) -> Affine {
+    Affine { origin: mean, gain: deviation.recip(), image: 0.0 }
+}
+
+/// The scale of the first `width` columns.
+fn measure(rows: &Samples, width: usize) -> Vec<Affine> {
+    let scaler = Scaler::resistant(rows, 1.0);
+    scaler.columns().iter().take(width).map(|own| standard(own[0], own[1].max(1e-150))).collect()
+}

@@ -1,0 +1,107 @@
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::online::require;
+
+/// The most rows that an input looks back.
+pub const MAX_LAG: usize = 10_000;
+
+/// Which values of a stream's rows are a model's inputs and targets.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Layout {
+    /// The columns that it reads, besides the targets.
+    pub columns: Vec<String>,
+    /// The targets.
+    pub targets: Vec<String>,
+    /// Whether the one target holds classes.
+    pub has_classes: bool,
+    /// The model's inputs.
+    pub inputs: Vec<Lagged>,
+}
+
+/// One input: a column's value some rows ago.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lagged {
+    /// Its index among the columns and then the targets. A class counts as its number, from 0 in the order
+    /// of first appearance.
+    pub column: usize,
+    /// 0 is the row itself, which a target cannot be.
+    pub lag: usize,
+}
+
+/// The last rows, newest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Past(VecDeque<Vec<f64>>);
+
+impl Layout {
+    /// Each column is an input, and the targets are numbers.
+    pub fn new(columns: Vec<String>, targets: Vec<String>) -> Self {
+        let inputs = (0..columns.len()).map(|column| Lagged { column, lag: 0 }).collect();
+        Self { columns, targets, has_classes: false, inputs }
+    }
+
+    /// Each input's name, such as `Flow` or `Flow[t-2]`.
+    pub fn input_names(&self) -> Vec<String> {
+        let names: Vec<_> = self.columns.iter().chain(&self.targets).collect();
+        let name = |own: &Lagged| match (names.get(own.column), own.lag) {
+            (None, _) => String::new(),
+            (Some(name), 0) => (*name).clone(),
+            (Some(name), lag) => format!("{name}[t-{lag}]"),
+        };
+        self.inputs.iter().map(name).collect()
+    }
+
+    /// The rows that must pass before every input has a value.
+    pub fn depth(&self) -> usize {
+        self.inputs.iter().map(|own| own.lag).max().unwrap_or(0)
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let is_known = |own: &Lagged| {
+            own.column < if own.lag == 0 { self.columns.len() } else { self.width() }
+        };
+        require(!self.targets.is_empty(), "there must be a target")?;
+        require(!self.has_classes || self.targets.len() == 1, "classes need one target column")?;
+        require(
+            self.inputs.iter().all(is_known),
+            "an input is a column, or an earlier value of a target",
+        )?;
+        require(self.depth() <= MAX_LAG, "a lag is at most 10,000 rows")
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.columns.len() + self.targets.len()
+    }
+}
+
+impl Past {
+    pub(super) fn fits(&self, layout: &Layout) -> bool {
+        self.0.iter().all(|row| row.len() == layout.width())
+    }
+
+    /// Returns `false` if too few rows have passed.
+    pub(super) fn fill(&self, layout: &Layout, columns: &[f64], inputs: &mut Vec<f64>) -> bool {
+        let value = |own: &Lagged| match own.lag {
+            0 => Some(columns[own.column]),
+            lag => self.0.get(lag - 1).map(|row| row[own.column]),
+        };
+        inputs.clear();
+        inputs.extend(layout.inputs.iter().map_while(value));
+        inputs.len() == layout.inputs.len()
+    }
+
+    pub(super) fn push(&mut self, layout: &Layout, values: impl Iterator<Item = f64>) {
+        let depth = layout.depth();
+        if depth > 0 {
+            let mut row =
+                (self.0.len() >= depth).then(|| self.0.pop_back()).flatten().unwrap_or_default();
+            row.clear();
+            row.extend(values);
+            self.0.push_front(row);
+        }
+    }
+}

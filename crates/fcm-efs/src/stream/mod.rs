@@ -1,0 +1,291 @@
+//! Predicts each row of a stream and then learns it, beside two baselines.
+//!
+//! ```
+//! use fcm_efs::Method;
+//! use fcm_efs::stream::{Layout, Stream, Truth};
+//!
+//! let layout = Layout::new(vec!["Flow".into()], vec!["Level".into()]);
+//! let mut stream = Stream::new(layout, &Method::default())?;
+//! for flow in (0..100).map(|row| f64::from(row % 7)) {
+//!     stream.step(&[flow], Truth::Values(&[2.0 * flow]))?;
+//! }
+//! stream.step(&[2.5], Truth::Unknown)?;
+//! assert!((stream.prediction().unwrap()[0] - 5.0).abs() < 0.01);
+//! # Ok::<(), fcm_efs::Error>(())
+//! ```
+
+mod layout;
+mod trace;
+
+use fcm_data::argmax;
+use fcm_data::model::Errors;
+use fcm_data::pipeline::label_key;
+use layout::Past;
+pub use layout::{Lagged, Layout, MAX_LAG};
+use serde::{Deserialize, Serialize};
+pub use trace::Trace;
+
+use crate::inference::RuleBase;
+use crate::learners::Linear;
+use crate::online::{check, require};
+use crate::vector::Scratch;
+use crate::{Error, MAX_OUTPUTS, Method, Model, Online, Prediction, Result};
+
+/// A model with its columns, recent rows and running errors. Saving and loading it changes no later bit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stream {
+    layout: Layout,
+    /// Each as it was first spelt.
+    classes: Vec<String>,
+    past: Past,
+    /// The outputs of the last row that had a target.
+    last: Vec<f64>,
+    learned: u64,
+    scored: u64,
+    /// For each target: the model's, the last value's and plain RLS's. A wrong class is an error of 1.
+    errors: Vec<[Errors; 3]>,
+    model: Model,
+    plain: Model,
+    #[serde(skip)]
+    row: Scratch<Row>,
+}
+
+/// What is known of a row's targets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Truth<'a> {
+    /// Nothing: the row is predicted, and not learned.
+    Unknown,
+    /// A number for each.
+    Values(&'a [f64]),
+    /// A class, which may be new. Letter case and spaces do not count.
+    Class(&'a str),
+}
+
+#[derive(Clone, Debug, Default)]
+struct Row {
+    inputs: Vec<f64>,
+    outputs: Vec<f64>,
+    prediction: Prediction,
+    plain: Prediction,
+    is_predicted: bool,
+}
+
+impl Stream {
+    /// A stream that has seen no row.
+    pub fn new(layout: Layout, method: &Method) -> Result<Self> {
+        layout.check()?;
+        let start = |method: &Method| match layout.has_classes {
+            true => method.classifier(layout.inputs.len(), 0),
+            false => method.regressor(layout.inputs.len(), layout.targets.len()),
+        };
+        Ok(Self {
+            model: start(method)?,
+            plain: start(&Method::Linear(Linear::default()))?,
+            errors: vec![Default::default(); layout.targets.len()],
+            classes: Vec::new(),
+            past: Past::default(),
+            last: Vec::new(),
+            learned: 0,
+            scored: 0,
+            row: Scratch::default(),
+            layout,
+        })
+    }
+
+    /// Refuses a stream whose parts do not fit each other. Call it on one that was loaded.
+    pub fn check(&self) -> Result<()> {
+        let dimensions = [self.layout.inputs.len(), self.output_names().len()];
+        let is_whole = self.layout.check().is_ok()
+            && [&self.model, &self.plain]
+                .iter()
+                .all(|own| own.is_whole() && own.dimensions() == dimensions)
+            && self.past.fits(&self.layout)
+            && self.errors.len() == self.layout.targets.len()
+            && [0, dimensions[1]].contains(&self.last.len());
+        if is_whole { Ok(()) } else { Err(Error::Damaged) }
+    }
+
+    /// Predicts a row from its columns' values, and then learns it. A row that is refused changes nothing.
+    pub fn step(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<()> {
+        let has_inputs = self.foresee(columns, truth)?;
+        if let Truth::Class(name) = truth
+            && self.class(name).is_none()
+        {
+            self.classes.push(name.to_owned());
+            self.last.extend((!self.last.is_empty()).then_some(0.0));
+            [&mut self.model, &mut self.plain].into_iter().for_each(Online::add_output);
+        }
+        self.encode(truth);
+        if truth != Truth::Unknown {
+            self.score();
+            let Row { inputs, outputs, .. } = &self.row.0;
+            if has_inputs {
+                self.model.learn(inputs, outputs)?;
+                self.plain.learn(inputs, outputs)?;
+                self.learned += 1;
+            }
+        }
+        self.remember(columns);
+        Ok(())
+    }
+
+    /// Predicts a row and learns nothing. The row still serves later ones as their past.
+    pub fn pass(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<()> {
+        self.foresee(columns, truth)?;
+        self.encode(truth);
+        self.remember(columns);
+        Ok(())
+    }
+
+    /// Forgets the recent rows, before rows that do not follow them.
+    pub fn interrupt(&mut self) {
+        (self.past, self.last) = Default::default();
+    }
+
+    /// The values, or the classes' scores, that were predicted for the last row. `None` if it was refused,
+    /// or came before the model or the lags were ready.
+    pub fn prediction(&self) -> Option<&[f64]> {
+        self.row.0.is_predicted.then_some(&self.row.0.prediction.values)
+    }
+
+    /// The class that was predicted for the last row.
+    pub fn predicted_class(&self) -> Option<&str> {
+        self.classes.get(argmax(self.prediction()?)).map(String::as_str)
+    }
+
+    /// The model's inputs for the last row, if it was predicted.
+    pub fn inputs(&self) -> Option<&[f64]> {
+        self.row.0.is_predicted.then_some(&self.row.0.inputs)
+    }
+
+    /// For each target, the errors so far of the model, the last value and plain RLS, on the same rows. For
+    /// classes, the mean absolute error is the share that were wrong.
+    pub fn errors(&self) -> &[[Errors; 3]] {
+        &self.errors
+    }
+
+    /// How many rows it has learned, and how many it has scored.
+    pub fn counts(&self) -> [u64; 2] {
+        [self.learned, self.scored]
+    }
+
+    /// Its columns.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The name of each class, or of each target.
+    pub fn output_names(&self) -> &[String] {
+        if self.layout.has_classes { &self.classes } else { &self.layout.targets }
+    }
+
+    /// The model's rules, in the columns' names and units.
+    pub fn rules(&self) -> RuleBase {
+        let target = self.layout.targets.first().filter(|_| self.layout.has_classes);
+        self.model.rules().named(
+            &self.layout.input_names(),
+            self.output_names(),
+            target.map(String::as_str),
+        )
+    }
+
+    /// Checks a row and predicts it. Returns whether its inputs all have values.
+    fn foresee(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<bool> {
+        self.row.0.is_predicted = false;
+        check("columns", self.layout.columns.len(), columns)?;
+        match (truth, self.layout.has_classes) {
+            (Truth::Unknown, _) => {}
+            (Truth::Values(values), false) => check("targets", self.layout.targets.len(), values)?,
+            (Truth::Class(name), true)
+                if self.classes.len() >= MAX_OUTPUTS && self.class(name).is_none() =>
+            {
+                return Err(Error::TooLarge {
+                    what: "classes",
+                    found: MAX_OUTPUTS + 1,
+                    limit: MAX_OUTPUTS,
+                });
+            }
+            (own, has_classes) => require(
+                matches!(own, Truth::Class(_)) == has_classes,
+                "the target is of the other kind",
+            )?,
+        }
+        let Row { inputs, prediction, plain, is_predicted, .. } = &mut self.row.0;
+        let has_inputs = self.past.fill(&self.layout, columns, inputs);
+        *is_predicted = has_inputs
+            && self.model.predict(inputs, prediction)?.is_some()
+            && self.plain.predict(inputs, plain)?.is_some();
+        Ok(has_inputs)
+    }
+
+    /// The number of a class that it has seen.
+    pub fn class(&self, name: &str) -> Option<usize> {
+        self.classes.iter().position(|own| own == name).or_else(|| {
+            let key = label_key(name);
+            self.classes.iter().position(|own| label_key(own) == key)
+        })
+    }
+
+    /// Sets the row's outputs, which stay empty if they are unknown.
+    fn encode(&mut self, truth: Truth<'_>) {
+        let class = if let Truth::Class(name) = truth { self.class(name) } else { None };
+        let outputs = &mut self.row.0.outputs;
+        outputs.clear();
+        outputs.extend(
+            class
+                .iter()
+                .flat_map(|&class| (0..self.classes.len()).map(move |at| f64::from(at == class))),
+        );
+        if let Truth::Values(values) = truth {
+            outputs.extend_from_slice(values);
+        }
+    }
+
+    fn score(&mut self) {
+        let Row { outputs, prediction, plain, is_predicted, .. } = &self.row.0;
+        if !is_predicted || self.last.is_empty() {
+            return;
+        }
+        self.scored += 1;
+        for (target, errors) in self.errors.iter_mut().enumerate() {
+            for (errors, said) in
+                errors.iter_mut().zip([&prediction.values, &self.last, &plain.values])
+            {
+                match self.layout.has_classes {
+                    true => errors.add(0.0, f64::from(argmax(said) != argmax(outputs))),
+                    false => errors.add(outputs[target], said[target].clamp(-1e140, 1e140)),
+                }
+            }
+        }
+    }
+
+    /// An unknown target enters the past as its prediction, or else as its last value.
+    fn remember(&mut self, columns: &[f64]) {
+        let Row { outputs, prediction, is_predicted, .. } = &self.row.0;
+        if !outputs.is_empty() {
+            self.last.clone_from(outputs);
+        }
+        let targets =
+            if outputs.is_empty() && *is_predicted { &prediction.values } else { &self.last };
+        let class = [argmax(targets) as f64];
+        if !targets.is_empty() || self.layout.inputs.iter().all(|own| own.column < columns.len()) {
+            let targets = if self.layout.has_classes { &class[..] } else { targets };
+            let bounded = targets.iter().map(|own| own.clamp(-crate::MAX_VALUE, crate::MAX_VALUE));
+            self.past.push(
+                &self.layout,
+                columns
+                    .iter()
+                    .copied()
+                    .chain(bounded)
+                    .chain(std::iter::repeat(0.0))
+                    .take(self.layout.width()),
+            );
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! A sample that leaves the rules alone allocates nothing. This is a binary of its own because it replaces
+//! the allocator.
+
+use fcm_data::Random;
+use fcm_efs::learners::{Almmo, Almmo0, Safl, Sofis};
+use fcm_efs::stream::{Lagged, Layout, Stream, Truth};
+use fcm_efs::{Method, Online};
+
+#[test]
+fn a_step_allocates_only_when_the_rules_change() {
+    let methods = [
+        Method::default(),
+        Method::Almmo(Almmo::default()),
+        Method::Safl(Safl::default()),
+        Method::Almmo0(Almmo0::default()),
+        Method::Sofis(Sofis::default()),
+    ];
+    for method in methods {
+        let mut layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
+        layout.inputs.push(Lagged { column: 0, lag: 1 });
+        let mut stream = Stream::new(Layout { has_classes: true, ..layout }, &method).unwrap();
+        let (mut random, mut quiet, mut has_changed) = (Random::new(1), 0, true);
+        for row in 0..4000 {
+            let (point, before) =
+                ([random.signed(), random.signed()], stream.model().rules().rules);
+            let class = Truth::Class(if point[0] > point[1].powi(2) { "in" } else { "out" });
+            let count =
+                allocation_counter::measure(|| stream.step(&point, class).unwrap()).count_total;
+            // A new rule has one sample, and the next prediction makes room for its weight.
+            let after = stream.model().rules().rules;
+            let is_new = after.len() != before.len()
+                || after.iter().zip(&before).any(|(a, b)| a.support < b.support);
+            if !(std::mem::replace(&mut has_changed, is_new) || is_new) && row > 1000 {
+                assert_eq!(count, 0, "{method:?}, row {row}");
+                quiet += 1;
+            }
+        }
+        assert!(quiet > 300, "{method:?}: {quiet}");
+    }
+}

@@ -1,0 +1,164 @@
+//! What holds for every learner.
+
+use fcm_data::argmax;
+use fcm_efs::inference::RuleBase;
+use fcm_efs::stream::{Lagged, Layout, Stream, Trace, Truth};
+use fcm_efs::{Affine, Dataset, Estimator, Method, Online, Prediction, Rescaling, Samples};
+
+use crate::{assert_close, methods, points, predict, regressors};
+
+fn layout(has_classes: bool) -> Layout {
+    let mut layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
+    layout.inputs.push(Lagged { column: 0, lag: 2 });
+    Layout { has_classes, ..layout }
+}
+
+/// The scale grows all along, and the third class comes late.
+fn feed(stream: &mut Stream, at: usize, point: [f64; 2]) {
+    let columns = point.map(|own| own * (1.0 + at as f64 / 100.0));
+    let class = ["low", "HIGH", "High", "late"]
+        [if at > 400 && point[1] > 0.8 { 3 } else { usize::from(point[0] > 0.0) * (1 + at % 2) }];
+    let truth = match stream.layout().has_classes {
+        _ if at % 50 == 49 => Truth::Unknown,
+        true => Truth::Class(class),
+        false => Truth::Values(&[columns[0].sin() + columns[1]]),
+    };
+    stream.step(&columns, truth).unwrap();
+}
+
+#[test]
+fn resuming_gives_the_same_bits_and_a_refused_row_changes_nothing() {
+    for (method, has_classes) in
+        methods().into_iter().map(|own| (own, true)).chain(regressors().map(|own| (own, false)))
+    {
+        let mut steady = Stream::new(layout(has_classes), &method).unwrap();
+        let mut stopped = steady.clone();
+        for (at, point) in points(1100, 1).into_iter().enumerate() {
+            if [0, 1, 3, 100, 257, 299, 401, 999].contains(&at) {
+                stopped = serde_json::from_str(&serde_json::to_string(&stopped).unwrap()).unwrap();
+                stopped.check().unwrap();
+                for columns in [&[f64::NAN, 0.0][..], &[0.0, f64::INFINITY], &[1e200, 0.0], &[0.0]]
+                {
+                    assert!(
+                        stopped.step(columns, Truth::Class("new")).is_err()
+                            && stopped.prediction().is_none()
+                    );
+                }
+                assert!(stopped.step(&point, Truth::Values(&[f64::NAN])).is_err());
+            }
+            feed(&mut steady, at, point);
+            feed(&mut stopped, at, point);
+            assert_eq!(steady.prediction(), stopped.prediction(), "{method:?}, row {at}");
+            assert_eq!(steady.prediction().is_some(), at > 2, "{method:?}, row {at}");
+        }
+        assert!(
+            steady == stopped && steady.output_names().len() == if has_classes { 3 } else { 1 }
+        );
+        let [own, last, _] = steady.errors()[0].map(|own| own.mae());
+        assert!(own < 0.7 * last, "{method:?}: {own} beside {last}");
+    }
+}
+
+#[test]
+fn printed_rules_agree_with_the_predictions() {
+    for method in regressors() {
+        let mut stream = Stream::new(layout(false), &method).unwrap();
+        points(900, 2).into_iter().enumerate().for_each(|(at, own)| feed(&mut stream, at, own));
+        let (model, rules) =
+            (stream.model(), stream.rules().to_string().parse::<RuleBase>().unwrap());
+        for inputs in points(20, 3).iter().map(|own| [5.0 * own[0], 5.0 * own[1], 1.0]) {
+            let mut prediction = Prediction::default();
+            let expected = model.predict(&inputs, &mut prediction).unwrap().unwrap().to_vec();
+            assert_eq!([prediction.weights.len(), model.rule_count()], [rules.rules.len(); 2]);
+            let values = rules.rules.iter().map(|own| own.conclusions[0].1.value(&inputs).unwrap());
+            assert_close(
+                &[values.zip(&prediction.weights).map(|(value, weight)| value * weight).sum()],
+                &expected,
+                1e-8,
+            );
+            if model.has_exact_rules() {
+                assert_close(&[rules.infer(&inputs).unwrap()[0].unwrap()], &expected, 1e-8);
+            }
+        }
+    }
+}
+
+#[test]
+fn new_units_keep_the_function() {
+    let change = [3.0, -2.0, 7.0].map(|origin| Affine { origin, gain: 0.5, image: 1.0 });
+    for method in regressors() {
+        let mut model = method.start(2, 1).unwrap();
+        points(500, 4).iter().for_each(|own| model.learn(own, &[own[0] * own[1]]).unwrap());
+        let before = predict(&model, &[0.3, 0.4]).unwrap()[0];
+        let is_done = model.rescale(Rescaling { inputs: &change[..2], outputs: &change[2..] });
+        let (inputs, expected) = match is_done {
+            true => ([change[0].apply(0.3), change[1].apply(0.4)], change[2].apply(before)),
+            false => ([0.3, 0.4], before),
+        };
+        assert_close(&predict(&model, &inputs).unwrap(), &[expected], 1e-9);
+    }
+}
+
+#[test]
+fn the_cap_holds_and_wild_data_gives_no_nan() {
+    for mut method in methods() {
+        method.most_rules_mut().into_iter().for_each(|own| *own = 4);
+        for mut model in
+            [method.classifier(2, 2).unwrap()].into_iter().chain(method.regressor(2, 2))
+        {
+            for (at, own) in points(1300, 5).into_iter().enumerate() {
+                let inputs = own.map(|own| own * [0.0, 1.0, 1e-90, 1e90, 1.0][at / 150 % 5]);
+                model.learn(&inputs, &[f64::from(at % 2 == 0), f64::from(at % 2 == 1)]).unwrap();
+                assert!(
+                    predict(&model, &inputs).is_some() && model.rule_count() <= 4,
+                    "{method:?}, row {at}"
+                );
+            }
+            assert!(
+                serde_json::from_str::<fcm_efs::Model>(&serde_json::to_string(&model).unwrap())
+                    .is_ok(),
+                "{method:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_table_that_is_sorted_by_class_is_fitted() {
+    let mut all = points(500, 6);
+    all.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let data = Dataset::classes(
+        Samples::from_rows(&all).unwrap(),
+        all.iter().map(|own| usize::from(own[0] > 0.0)).collect(),
+    )
+    .unwrap();
+    for method in methods() {
+        let model = method.fit(&data).unwrap();
+        let is_right =
+            |own: &&[f64; 2]| argmax(&predict(&model, *own).unwrap()) == usize::from(own[0] > 0.0);
+        let right = points(200, 7).iter().filter(is_right).count();
+        assert!(right >= 150 && model == method.fit(&data).unwrap(), "{method:?}: {right}");
+    }
+}
+
+#[test]
+fn a_lagged_target_is_never_the_rows_own() {
+    let mut layout = Layout::new(Vec::new(), vec!["y".into()]);
+    layout.inputs = vec![Lagged { column: 0, lag: 0 }];
+    assert!(Stream::new(layout.clone(), &Method::default()).is_err());
+    layout.inputs = [1, 3].map(|lag| Lagged { column: 0, lag }).into();
+    let mut stream = Stream::new(layout, &Method::default()).unwrap();
+    (0..10).for_each(|row| stream.step(&[], Truth::Values(&[f64::from(row)])).unwrap());
+    assert_eq!((stream.inputs(), stream.counts()), (Some(&[8.0, 6.0][..]), [7, 6]));
+    assert_eq!(stream.errors()[0][1].rmse(), 1.0);
+    (0..2).for_each(|_| stream.step(&[], Truth::Unknown).unwrap());
+    assert_close(stream.prediction().unwrap(), &[11.0], 0.05);
+    assert_eq!(stream.counts(), [7, 6]);
+}
+
+#[test]
+fn a_trace_thins_evenly() {
+    let mut trace = Trace::new(4);
+    (0..13).for_each(|row| trace.offer(|| row));
+    assert_eq!((trace.items(), trace.stride()), (&[0, 4, 8, 12][..], 4));
+}
