@@ -1,5 +1,6 @@
 //! Benchmarks beside Python peers. Each prints a Markdown table.
 
+mod bootstrap;
 mod check;
 mod classify;
 mod engine;
@@ -40,6 +41,7 @@ enum Benchmark {
     LargeFits,
     Forecast,
     Evolving,
+    Bootstrap,
 }
 
 fn main() -> Result<()> {
@@ -58,6 +60,7 @@ fn main() -> Result<()> {
             Benchmark::Classify => classify::beside_ltcn(&peers)?,
             Benchmark::LargeFits => classify::large_files(&peers)?,
             Benchmark::Forecast => forecast::run(&peers)?,
+            Benchmark::Bootstrap => bootstrap::run(&peers)?,
             Benchmark::Evolving => evolving::run(&peers, &Peers::new(args.old_python.clone()))?,
         }
     }

@@ -27,7 +27,7 @@ pub struct Progress {
 }
 
 impl Console {
-    pub fn new(is_quiet: bool) -> Self {
+    pub const fn new(is_quiet: bool) -> Self {
         Self { is_quiet }
     }
 

@@ -14,7 +14,7 @@ struct Example {
     command: &'static str,
 }
 
-const EXAMPLES: [Example; 10] = [
+const EXAMPLES: [Example; 13] = [
     Example {
         file: "lake.csv",
         content: include_str!("../examples/lake.csv"),
@@ -74,6 +74,24 @@ const EXAMPLES: [Example; 10] = [
         content: include_str!("../examples/alarm.txt"),
         about: "IF-THEN rules that rate the pump's strain",
         command: "fcm predict alarm.txt pump.csv",
+    },
+    Example {
+        file: "village.csv",
+        content: include_str!("../examples/village.csv"),
+        about: "Twelve made-up people's maps of the lake, in one edge list",
+        command: "fcm report village.csv --clamp \"Fertiliser use=0\" -o report.html",
+    },
+    Example {
+        file: "lake-ranges.csv",
+        content: include_str!("../examples/lake-ranges.csv"),
+        about: "The lake with an interval for each weight",
+        command: "fcm simulate lake-ranges.csv --clamp \"Fertiliser use=0\"",
+    },
+    Example {
+        file: "survey.csv",
+        content: include_str!("../examples/survey.csv"),
+        about: "Six made-up experts' ratings of four edges",
+        command: "fcm elicit survey.csv -o rated.json",
     },
 ];
 

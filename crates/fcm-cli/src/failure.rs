@@ -66,6 +66,12 @@ impl From<fcm_data::Error> for Failure {
     }
 }
 
+impl From<fcm_analysis::Error> for Failure {
+    fn from(error: fcm_analysis::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
 impl From<fcm_learn::Error> for Failure {
     fn from(error: fcm_learn::Error) -> Self {
         let is_unscaled = matches!(error, fcm_learn::Error::OutsideRange { .. });

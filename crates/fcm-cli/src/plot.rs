@@ -13,7 +13,12 @@ pub struct PlotFile<'a> {
 }
 
 impl<'a> PlotFile<'a> {
-    pub fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self, Failure> {
+    /// The file of a `--plot`, if one was given.
+    pub fn asked(path: Option<&'a Path>, inputs: &[&Path]) -> Result<Option<Self>, Failure> {
+        path.map(|path| Self::new(path, inputs)).transpose()
+    }
+
+    fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self, Failure> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "svg" && extension != "png" {
             return Err(Failure::Usage(format!(

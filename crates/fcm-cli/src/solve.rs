@@ -28,7 +28,7 @@ struct Findings {
 
 pub fn run(args: &Solve, console: &Console) -> Result<(), Failure> {
     args.reasoning.check()?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &[&args.map])).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.map])?;
     let loaded = args.reading.load(&args.map, console)?;
     let source = source_name(&args.map, &loaded);
     let (mut map, mut spec) = (loaded.file.map, args.reasoning.apply(&loaded.file.settings));
@@ -52,7 +52,7 @@ pub fn run(args: &Solve, console: &Console) -> Result<(), Failure> {
         plot.save(findings.chart().to_svg())?;
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => findings.print(&mut out)?,
         OutputFormat::Json => writeln!(out, "{}", findings.json())?,
         OutputFormat::Csv => {

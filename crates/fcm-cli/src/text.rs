@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 
 use fcm_core::Map;
+use fcm_plot::Block;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use crate::console::printable;
+use crate::failure::csv_to_io;
 
 pub struct Column {
     heading: String,
@@ -95,6 +97,50 @@ pub fn csv_cell(value: Value) -> String {
         Value::Null => String::new(),
         number => number.to_string(),
     }
+}
+
+/// Each row is a JSON array.
+pub fn print_csv(
+    out: &mut impl Write,
+    headings: &[&str],
+    mut rows: impl Iterator<Item = Value>,
+) -> io::Result<()> {
+    let mut out = csv::Writer::from_writer(out);
+    out.write_record(headings).map_err(csv_to_io)?;
+    rows.try_for_each(|row| {
+        out.write_record(row.as_array().into_iter().flatten().cloned().map(csv_cell))
+    })
+    .map_err(csv_to_io)?;
+    out.flush()
+}
+
+/// Prints a page's words and tables. An empty line sets each table and heading apart.
+pub fn print_blocks(out: &mut impl Write, blocks: &[Block]) -> io::Result<()> {
+    let mut follows_table = false;
+    for block in blocks {
+        match block {
+            Block::Heading(text) | Block::Subheading(text) => {
+                writeln!(out, "\n{}", printable(text))?
+            }
+            Block::Text(text) | Block::Finding(text) => {
+                writeln!(out, "{}{}", if follows_table { "\n" } else { "" }, printable(text))?
+            }
+            Block::Table { headings, numbers, rows } if !rows.is_empty() => {
+                let column = |(at, heading): (usize, &String)| {
+                    let cells = rows.iter().map(|row| printable(&row[at]).into_owned());
+                    Column {
+                        is_text: !numbers.contains(&at),
+                        ..Column::numbers(&printable(heading), cells)
+                    }
+                };
+                writeln!(out)?;
+                print(out, &headings.iter().enumerate().map(column).collect::<Vec<_>>())?;
+            }
+            _ => continue,
+        }
+        follows_table = matches!(block, Block::Table { .. });
+    }
+    Ok(())
 }
 
 pub fn counted(count: usize, noun: &str) -> String {

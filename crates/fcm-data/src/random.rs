@@ -1,7 +1,7 @@
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use rand_distr::StandardNormal;
+use rand_distr::{Beta, StandardNormal};
 
 /// Seeded random numbers, which are the same on every machine.
 #[derive(Clone, Debug)]
@@ -33,6 +33,11 @@ impl Random {
     /// From the standard normal distribution.
     pub fn normal(&mut self) -> f64 {
         self.0.sample(StandardNormal)
+    }
+
+    /// From the Beta distribution, unless a parameter is not above 0 and finite.
+    pub fn beta(&mut self, a: f64, b: f64) -> Option<f64> {
+        Beta::new(a, b).ok().filter(|_| (a + b).is_finite()).map(|own| self.0.sample(own))
     }
 
     /// An index below `count`.

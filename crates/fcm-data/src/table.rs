@@ -17,6 +17,12 @@ impl Table {
         table
     }
 
+    /// A table without rows, which keeps the decimal mark that this one's have shown.
+    #[must_use]
+    pub fn emptied(&self) -> Self {
+        Self { decimal: self.decimal, ..Self::default() }
+    }
+
     /// Adds a row, unless it is blank.
     pub fn push(&mut self, row: Row) {
         if row.width() > 1 && row.is_blank() {

@@ -1,14 +1,20 @@
 #![doc = include_str!("../README.md")]
 
 mod affine;
+#[cfg(feature = "evolutionary")]
+pub mod evolutionary;
+pub mod evolving;
 pub mod inference;
 pub mod learners;
 #[cfg(feature = "linfa")]
 pub mod linfa;
 mod method;
 mod online;
+pub mod reinforcement;
 mod rls;
 mod scaled;
+#[cfg(feature = "evolutionary")]
+mod search;
 pub mod stream;
 mod vector;
 

@@ -4,10 +4,11 @@ use fcm_data::Random;
 use fcm_data::model::{Dataset, Estimator, Predictor};
 use serde::{Deserialize, Serialize};
 
+use crate::evolving::{EvolvingModel, System};
 use crate::inference::RuleBase;
 use crate::learners::{
-    Almmo, Almmo0, Almmo0Model, AlmmoModel, Density, Layered, LayeredModel, Linear, LinearModel,
-    Offline, Refitted, Safl, SaflModel, Sofis, SofisModel,
+    Almmo, Almmo0, Almmo0Model, AlmmoModel, Density, Fixed, Layered, LayeredModel, Linear,
+    LinearModel, Offline, Refitted, Safl, SaflModel, Sofis, SofisModel,
 };
 use crate::online::{check, require};
 use crate::{Online, Prediction, Rescaling, Result, Samples, Scaled};
@@ -27,6 +28,7 @@ pub enum Method {
     Almmo0(Almmo0),
     Sofis(Sofis),
     Safl(Safl),
+    Evolving(System),
     Offline(Offline),
 }
 
@@ -42,7 +44,9 @@ pub enum Learner {
     Almmo0(Almmo0Model),
     Sofis(SofisModel),
     Safl(SaflModel),
+    Evolving(Box<EvolvingModel>),
     Refitted(Refitted),
+    Fixed(Fixed),
 }
 
 /// What any [`Method`] learns, in the caller's units.
@@ -58,6 +62,7 @@ impl Method {
     /// Whether it predicts only classes.
     pub fn needs_classes(&self) -> bool {
         matches!(self, Self::Almmo0(_) | Self::Sofis(_))
+            || matches!(self, Self::Evolving(own) if own.has_classes())
     }
 
     /// A learner that takes its data unscaled, as the papers' experiments do.
@@ -69,6 +74,7 @@ impl Method {
             Self::Almmo0(own) => own.start(inputs, outputs).map(Learner::Almmo0),
             Self::Sofis(own) => own.start(inputs, outputs).map(Learner::Sofis),
             Self::Safl(own) => own.start(inputs, outputs).map(Learner::Safl),
+            Self::Evolving(own) => own.start(inputs, outputs).map(Box::new).map(Learner::Evolving),
             Self::Offline(own) => own.start(inputs, outputs).map(Learner::Refitted),
         }
     }
@@ -89,14 +95,17 @@ impl Method {
     }
 
     /// Its cap on rules, unless it has only one.
-    pub fn most_rules_mut(&mut self) -> Option<&mut usize> {
+    pub fn max_rules_mut(&mut self) -> Option<&mut usize> {
         match self {
-            Self::Layered(own) => Some(&mut own.most_rules),
-            Self::Almmo(own) => Some(&mut own.most_rules),
-            Self::Almmo0(own) => Some(&mut own.most_rules),
-            Self::Sofis(own) => Some(&mut own.most_rules),
-            Self::Safl(own) => Some(&mut own.most_rules),
-            Self::Offline(Offline::PsoAlmmo(own)) => Some(&mut own.most_rules),
+            Self::Layered(own) => Some(&mut own.max_rules),
+            Self::Almmo(own) => Some(&mut own.max_rules),
+            Self::Almmo0(own) => Some(&mut own.max_rules),
+            Self::Sofis(own) => Some(&mut own.max_rules),
+            Self::Safl(own) => Some(&mut own.max_rules),
+            Self::Offline(Offline::PsoAlmmo(own)) => Some(&mut own.max_rules),
+            #[cfg(feature = "evolutionary")]
+            Self::Offline(Offline::Evolutionary(own)) => Some(&mut own.max_rules),
+            Self::Evolving(own) => Some(&mut own.max_rules),
             Self::Linear(_) => None,
         }
     }
@@ -108,6 +117,7 @@ impl Method {
             Self::Linear(own) => Some(&mut own.forgetting),
             Self::Almmo(own) => Some(&mut own.forgetting),
             Self::Safl(own) => Some(&mut own.forgetting),
+            Self::Evolving(own) if own.can_forget() => Some(&mut own.forgetting),
             _ => None,
         }
     }
@@ -131,12 +141,7 @@ impl Estimator for Method {
         } else {
             Random::new(0).permutation(data.rows())
         };
-        let rows = Samples::from_fn(data.rows(), inputs + outputs, |row, at| {
-            match at.checked_sub(inputs) {
-                None => data.features().row(order[row])[at],
-                Some(output) => data.output(order[row], output),
-            }
-        });
+        let rows = data.rows_with_outputs(&order);
         rows.rows().try_for_each(|row| check("values", row.len(), row))?;
         model.train(&rows, |learner, rows| match learner {
             Learner::Refitted(own) => own.fit(rows),
@@ -172,7 +177,9 @@ macro_rules! on_any {
             Learner::Almmo0($own) => $body,
             Learner::Sofis($own) => $body,
             Learner::Safl($own) => $body,
+            Learner::Evolving($own) => $body,
             Learner::Refitted($own) => $body,
+            Learner::Fixed($own) => $body,
         }
     };
 }
@@ -188,7 +195,9 @@ impl Learner {
             Self::Almmo0(_) => "almmo-0",
             Self::Sofis(_) => "sofis",
             Self::Safl(_) => "safl",
+            Self::Evolving(own) => own.name(),
             Self::Refitted(own) => own.name(),
+            Self::Fixed(_) => "rules",
         }
     }
 }

@@ -129,8 +129,8 @@ pub(crate) fn check_dimensions([inputs, outputs]: [usize; 2]) -> Result<()> {
     }
 }
 
-pub(crate) fn check_settings(most_rules: usize, forgetting: f64) -> Result<()> {
-    require(most_rules > 0, "the cap on rules must be at least 1")?;
+pub(crate) fn check_settings(max_rules: usize, forgetting: f64) -> Result<()> {
+    require(max_rules > 0, "the cap on rules must be at least 1")?;
     require((0.5..=1.0).contains(&forgetting), "the forgetting factor must be from 0.5 to 1")
 }
 
@@ -139,6 +139,6 @@ pub(crate) fn require(holds: bool, message: &str) -> Result<()> {
 }
 
 /// A cap on rules that each have a covariance, lowered where the inputs are too many for it.
-pub(crate) fn affordable(most_rules: usize, inputs: usize) -> usize {
-    most_rules.min(MOST_NUMBERS / (inputs + 1).pow(2)).max(1)
+pub(crate) fn affordable(max_rules: usize, inputs: usize) -> usize {
+    max_rules.min(MOST_NUMBERS / (inputs + 1).pow(2)).max(1)
 }

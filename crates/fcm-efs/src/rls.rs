@@ -127,6 +127,22 @@ impl Rls {
         self.coefficients.chunks_exact_mut(self.size)
     }
 
+    /// Takes another's covariance for the terms that have a place in it.
+    pub(crate) fn inherit(&mut self, other: &Self, places: &[Option<usize>]) {
+        let kept = || {
+            places
+                .iter()
+                .enumerate()
+                .filter_map(|(term, own)| Some((term, own.filter(|&own| own < other.size)?)))
+        };
+        for ((row, from_row), (column, from_column)) in
+            kept().flat_map(|row| kept().map(move |column| (row, column)))
+        {
+            self.covariance[row * self.size + column] =
+                other.covariance[from_row * other.size + from_column];
+        }
+    }
+
     /// Adds a share of another's coefficients to its own.
     pub(crate) fn blend(&mut self, share: f64, other: &Self) {
         add_scaled(&mut self.coefficients, share, &other.coefficients);

@@ -15,6 +15,8 @@ const FAR_DEVIATIONS: f64 = 50.0;
 const FAR_RANGES: f64 = 10.0;
 /// After so many outliers in a row, the column has moved.
 const PATIENCE: u8 = 4;
+/// A shift that ends within so many rows is undone.
+const TRIAL: f64 = 1000.0;
 /// A deviation counts as at least the range over this, so that rare values do not become huge.
 const MOST_DEVIATIONS: f64 = 20.0;
 const MOST_SCALED: f64 = 1e30;
@@ -24,7 +26,8 @@ const MOST_SCALED: f64 = 1e30;
 /// The first 256 rows are kept, and learned again whenever their number doubles; then they are dropped.
 /// From there on the scale follows the running moments, and the learner is carried over to each new one
 /// by [`Online::rescale`]. A lone value far outside its column's range is taken for a glitch, and its row
-/// is not learned; five in a row are a real shift.
+/// is not learned; five in a row are a real shift, which is undone if it ends within 1,000 rows. A far input
+/// that keeps coming with new, unusual targets is real from the third time on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scaled<L> {
@@ -34,7 +37,12 @@ pub struct Scaled<L> {
     /// For the same columns. Empty while the scale is not watched.
     watches: Vec<Watch>,
     warm_up: Option<WarmUp<L>>,
-    outliers: u64,
+    /// What it was before a shift, which may yet prove to be a long glitch.
+    before_shift: Option<Box<Self>>,
+    /// How often a far input came with a target outside its range.
+    events: u8,
+    #[serde(skip)]
+    glitch: Scratch<Option<usize>>,
     #[serde(skip)]
     row: Scratch<Vec<f64>>,
 }
@@ -54,6 +62,7 @@ struct Watch {
     squares: f64,
     range: [f64; 2],
     outliers_in_a_row: u8,
+    last_outlier: f64,
 }
 
 impl<L: Online + Clone> Scaled<L> {
@@ -68,7 +77,16 @@ impl<L: Online + Clone> Scaled<L> {
     pub fn classifier(learner: L) -> Self {
         let scale = vec![Affine::IDENTITY; learner.dimensions()[0]];
         let warm_up = Some(WarmUp { blank: learner.clone(), rows: Vec::new() });
-        Self { learner, scale, watches: Vec::new(), warm_up, outliers: 0, row: Scratch::default() }
+        Self {
+            learner,
+            scale,
+            watches: Vec::new(),
+            warm_up,
+            before_shift: None,
+            events: 0,
+            glitch: Scratch::default(),
+            row: Scratch::default(),
+        }
     }
 
     /// The learner, which works in scaled units.
@@ -76,9 +94,9 @@ impl<L: Online + Clone> Scaled<L> {
         &self.learner
     }
 
-    /// How many rows were left unlearned as glitches.
-    pub fn outliers(&self) -> u64 {
-        self.outliers
+    /// If the last row was left unlearned, the column of its glitch, among the inputs and then the targets.
+    pub fn glitch(&self) -> Option<usize> {
+        self.glitch.0
     }
 
     /// Fixes the scale by rows of inputs and then targets. `teach` gets those rows, scaled.
@@ -95,18 +113,18 @@ impl<L: Online + Clone> Scaled<L> {
 
     /// Returns `false` if the row is still to be learned.
     fn warm(&mut self, row: &[f64]) -> bool {
-        let is_far = self.is_far(row);
+        let is_far = self.far_column(row).is_some();
         let Some(mut warm_up) = self.warm_up.take() else { return false };
         warm_up.rows.push(row.to_vec());
         let (count, is_last) = (warm_up.rows.len(), warm_up.rows.len() >= WARM_UP);
         let is_due = count.is_power_of_two() || is_far || is_last;
         if let Some(rows) = is_due.then(|| Samples::from_rows(&warm_up.rows).ok()).flatten() {
             self.scale = measure(&rows, self.scale.len());
-            (self.learner, self.outliers) = (warm_up.blank.clone(), 0);
+            self.learner = warm_up.blank.clone();
             let mut watches = vec![Watch::default(); self.scale.len()];
             for row in &warm_up.rows {
-                if self.is_far(row) {
-                    self.outliers += 1;
+                self.glitch.0 = self.far_column(row);
+                if self.glitch.0.is_some() {
                     continue;
                 }
                 watches.iter_mut().zip(row).for_each(|(watch, &value)| watch.add(value));
@@ -118,21 +136,52 @@ impl<L: Online + Clone> Scaled<L> {
         is_due
     }
 
-    fn is_far(&self, row: &[f64]) -> bool {
+    fn far_column(&self, row: &[f64]) -> Option<usize> {
         let is_far = |(own, &value): (&Affine, &f64)| own.apply(value).abs() > FAR_DEVIATIONS;
-        self.warm_up.as_ref().is_none_or(|own| !own.rows.is_empty())
-            && self.scale.iter().zip(row).any(is_far)
+        self.scale.iter().zip(row).position(is_far)
+    }
+
+    /// The column of a row's glitch, if it has one.
+    fn screen(&mut self, row: &[f64]) -> Option<usize> {
+        let is_usual = |own: &Self| {
+            own.watches.iter().zip(row).all(|(watch, &value)| watch.excess(value) <= 1.0)
+        };
+        let count = |own: &Self| own.watches.first().map_or(0.0, |own| own.count);
+        let now = count(self);
+        match self.before_shift.take_if(|own| is_usual(own) || now > count(own) + TRIAL) {
+            Some(before) if is_usual(&before) => *self = *before,
+            _ => {}
+        }
+        let (inputs, mut first, mut is_shift) = (self.dimensions()[0], None, false);
+        let has_news = self
+            .watches
+            .iter()
+            .zip(row)
+            .skip(inputs)
+            .any(|(own, &value)| own.excess(value) > 0.0 && value != own.last_outlier);
+        for (column, (watch, &value)) in self.watches.iter_mut().zip(row).enumerate() {
+            let is_far = watch.excess(value) > FAR_RANGES;
+            watch.outliers_in_a_row =
+                if is_far { watch.outliers_in_a_row.saturating_add(1) } else { 0 };
+            if is_far {
+                (first, watch.last_outlier) = (first.or(Some(column)), value);
+                is_shift |= watch.outliers_in_a_row > PATIENCE;
+            }
+        }
+        let is_event = first
+            .is_some_and(|own| own < inputs && self.watches[own].outliers_in_a_row == 1)
+            && has_news;
+        self.events = self.events.saturating_add(u8::from(is_event));
+        if is_shift && self.before_shift.is_none() {
+            self.before_shift = Some(Box::new(self.clone()));
+        }
+        first.filter(|_| !(is_shift || is_event && self.events > 2))
     }
 
     /// Returns `false` for a glitch.
     fn watch(&mut self, row: &[f64]) -> bool {
-        let glitches = self
-            .watches
-            .iter_mut()
-            .zip(row)
-            .map(|(watch, &value)| u32::from(watch.is_glitch(value)));
-        if glitches.sum::<u32>() > 0 {
-            self.outliers += 1;
+        self.glitch.0 = self.screen(row);
+        if self.glitch.0.is_some() {
             return false;
         }
         let mut is_stale = false;
@@ -200,6 +249,10 @@ impl<L: Online + Clone> Online for Scaled<L> {
             && [inputs, inputs + outputs].contains(&self.scale.len())
             && [0, self.scale.len()].contains(&self.watches.len())
             && self.warm_up.as_ref().is_none_or(fits)
+            && self
+                .before_shift
+                .as_ref()
+                .is_none_or(|own| own.is_whole() && own.dimensions() == [inputs, outputs])
     }
 
     /// Takes both of the learner's steps, since it may withhold a sample from it.
@@ -242,6 +295,7 @@ impl<L: Online + Clone> Online for Scaled<L> {
 
     fn add_output(&mut self) {
         self.learner.add_output();
+        self.before_shift.iter_mut().for_each(|own| own.add_output());
         if self.scale.len() > self.dimensions()[0] {
             self.scale.push(Affine::IDENTITY);
             self.watches.extend((!self.watches.is_empty()).then(Watch::default));
@@ -270,12 +324,11 @@ impl Watch {
             .then(|| (self.squares / self.count).sqrt().max(span / MOST_DEVIATIONS))
     }
 
-    fn is_glitch(&mut self, value: f64) -> bool {
+    /// How far a value lies outside the range, in ranges. It is 0 for a column that has not varied.
+    fn excess(&self, value: f64) -> f64 {
         let [low, high] = self.range;
-        let is_far = (value - high).max(low - value) > FAR_RANGES * (high - low)
-            && self.deviation().is_some();
-        self.outliers_in_a_row = if is_far { self.outliers_in_a_row.saturating_add(1) } else { 0 };
-        is_far && self.outliers_in_a_row <= PATIENCE
+        let distance = (value - high).max(low - value);
+        if distance > 0.0 && self.deviation().is_some() { distance / (high - low) } else { 0.0 }
     }
 }
 

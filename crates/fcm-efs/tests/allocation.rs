@@ -15,7 +15,8 @@ fn a_step_allocates_only_when_the_rules_change() {
         Method::Almmo0(Almmo0::default()),
         Method::Sofis(Sofis::default()),
     ];
-    for method in methods {
+    for method in methods.into_iter().chain(fcm_efs::evolving::System::all().map(Method::Evolving))
+    {
         let mut layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
         layout.inputs.push(Lagged { column: 0, lag: 1 });
         let mut stream = Stream::new(Layout { has_classes: true, ..layout }, &method).unwrap();

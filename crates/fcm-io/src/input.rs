@@ -48,9 +48,13 @@ impl Input {
     }
 
     /// All of a text file.
-    pub fn into_text(self) -> Result<String> {
+    pub(crate) fn into_text(self) -> Result<String> {
         let name = self.name.clone();
         self.check_size().and_then(|()| text(self.into_decoded(), limits::FILE_BYTES)).within(name)
+    }
+
+    pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
+        self.check_size().and_then(|()| read_all(self.reader, limits::FILE_BYTES)).within(self.name)
     }
 
     /// As UTF-8, without reading ahead.

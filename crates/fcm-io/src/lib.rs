@@ -6,6 +6,8 @@ mod frame;
 mod grid;
 mod input;
 pub mod limits;
+mod lists;
+mod many;
 mod map_file;
 mod mmp;
 pub mod native;
@@ -14,6 +16,7 @@ mod read;
 mod scenarios;
 mod series;
 mod stream;
+mod survey;
 mod table;
 mod xml;
 
@@ -21,6 +24,8 @@ pub use error::{Error, Problem, Result};
 pub use export::{Format, Loss};
 pub use frame::{ColumnKind, FrameReader, LoadedFrame};
 pub use input::Input;
+pub use lists::{read_named_numbers, read_synonyms};
+pub use many::{COMBINED, LoadedMaps, checksum, read_maps};
 pub use map_file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario};
 pub use output::{ensure_not_input, replace_file};
 pub use read::{LoadedMap, ReadOptions, WeightRange, read_map};
@@ -29,4 +34,5 @@ pub use series::{
     History, HistoryOptions, LoadedSeries, SeriesOptions, TimeColumn, read_history, read_series,
 };
 pub use stream::{Arrival, StreamReader};
+pub use survey::{Rating, Survey, read_survey};
 pub use table::{Rows, TableReader, spreadsheet_text};

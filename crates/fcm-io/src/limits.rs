@@ -18,6 +18,12 @@ pub const TABLE_CELLS: usize = 30_000_000;
 pub const FRAME_VALUES: usize = 200_000_000;
 /// Concepts in a map.
 pub const CONCEPTS: usize = 100_000;
+/// Maps that are read together, and their files.
+pub const MAPS: usize = 3000;
+/// Cells in a table of synonyms.
+pub const SYNONYMS: usize = 20_000;
+/// Answers in a survey.
+pub const ANSWERS: usize = 2_000_000;
 /// Lags in a map.
 pub const LAGS: usize = 100;
 /// Levels of elements in an XML file.

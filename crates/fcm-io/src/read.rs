@@ -44,10 +44,16 @@ pub struct LoadedMap {
     pub notes: Vec<String>,
 }
 
+#[derive(Clone, Copy)]
+enum Wanted {
+    One,
+    All,
+}
+
 /// Reads a map. The format is told from the content.
 pub fn read_map(input: Input, options: &ReadOptions) -> Result<LoadedMap> {
     let name = input.name.clone();
-    read(input, options).within(name)
+    Ok(read(input, options, Wanted::One).within(name)?.remove(0))
 }
 
 impl LoadedMap {
@@ -82,7 +88,13 @@ impl WeightRange {
     }
 }
 
-fn read(input: Input, options: &ReadOptions) -> Result<LoadedMap> {
+/// Every map of a file, or the one that was asked for.
+pub(crate) fn read_every(input: Input, options: &ReadOptions) -> Result<Vec<LoadedMap>> {
+    read(input, options, if options.sheet.is_some() { Wanted::One } else { Wanted::All })
+}
+
+/// There is at least one.
+fn read(input: Input, options: &ReadOptions, wanted: Wanted) -> Result<Vec<LoadedMap>> {
     if let WeightRange::Scale(scale) = options.weights
         && !(scale.is_finite() && scale > 0.0)
     {
@@ -90,21 +102,32 @@ fn read(input: Input, options: &ReadOptions) -> Result<LoadedMap> {
     }
     input.check_size()?;
     let size = input.size;
-    let mut loaded = match input.content()? {
-        Content::Workbook(bytes) => grid::read_workbook(Workbook::open(bytes)?, options)?,
-        Content::Json(_) | Content::Xml(_) if options.sheet.is_some() => return Err(no_sheets()),
-        Content::Json(text) if native::is_native(&text)? => {
-            LoadedMap::new(native::read_map(&text)?, Vec::new())
+    let all = match (input.content()?, wanted) {
+        (Content::Workbook(bytes), Wanted::One) => {
+            vec![grid::read_workbook(Workbook::open(bytes)?, options)?]
         }
-        Content::Json(text) => mmp::read_json(&text, options.weights)?,
-        Content::Xml(text) => mmp::read_xml(&text, options.weights)?,
-        text => grid::read_table(&table::read_text(text, size)?, options)?,
+        (Content::Workbook(bytes), Wanted::All) => {
+            grid::read_sheets(Workbook::open(bytes)?, options)?
+        }
+        (Content::Json(_) | Content::Xml(_), _) if options.sheet.is_some() => {
+            return Err(no_sheets());
+        }
+        (Content::Json(text), _) if native::is_native(&text)? => {
+            vec![LoadedMap::new(native::read_map(&text)?, Vec::new())]
+        }
+        (Content::Json(text), _) => vec![mmp::read_json(&text, options.weights)?],
+        (Content::Xml(text), _) => vec![mmp::read_xml(&text, options.weights)?],
+        (text, Wanted::One) => vec![grid::read_table(&table::read_text(text, size)?, options)?],
+        (text, Wanted::All) => grid::read_tables(&table::read_text(text, size)?, options)?,
     };
-    if let Some(divisor) = options.weights.divisor(&loaded.file.map) {
-        loaded.file.map = divided(loaded.file.map, divisor)?;
-        loaded.notes.push(format!("every weight was divided by {divisor}"));
-    }
-    Ok(loaded)
+    let rescaled = |mut loaded: LoadedMap| {
+        if let Some(divisor) = options.weights.divisor(&loaded.file.map) {
+            loaded.file.map = divided(loaded.file.map, divisor)?;
+            loaded.notes.push(format!("every weight was divided by {divisor}"));
+        }
+        Ok(loaded)
+    };
+    all.into_iter().map(rescaled).collect()
 }
 
 pub(crate) fn no_sheets() -> Error {

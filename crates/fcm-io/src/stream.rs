@@ -11,13 +11,15 @@ use crate::frame::header::Header;
 use crate::frame::{is_missing, is_table, label};
 use crate::input::Content;
 use crate::table::{LineParser, Lines, Sheet, TITLE_ROWS, check_not_cut, is_total, outside_header};
-use crate::{Error, Input, Result, TableReader, limits};
+use crate::{ColumnKind, Error, Input, Result, TableReader, limits};
 
 /// The most lines from which the dialect and the columns' kinds are told.
 const HEAD_LINES: usize = 200;
 const HEAD_BYTES: usize = 4 << 20;
 /// A pipe that pauses so long after its first row of data is live, and gets its first answer.
 const PAUSE: Duration = Duration::from_millis(200);
+
+const ERRORS: [&str; 8] = ["err", "error", "invalid", "timeout", "inf", "-inf", "--", "---"];
 
 /// A table that may never end. In text, each line is one row, and a faulty one does not end the table.
 #[derive(Debug)]
@@ -98,7 +100,20 @@ impl StreamReader {
         {
             return Err(error.within(&place));
         }
-        let header = header.within(&place)?;
+        let mut header = header.within(&place)?;
+        // A sensor that is still starting must not make its column one of text.
+        for (column, kind) in header.kinds.iter_mut().enumerate() {
+            let mut cells = rows[header.first_row..].iter().map(|row| row.text(column));
+            if cells.len() < 10
+                && cells.all(|text| {
+                    is_missing(text)
+                        || text.starts_with('#')
+                        || ERRORS.contains(&text.to_lowercase().as_str())
+                })
+            {
+                *kind = ColumnKind::Numbers;
+            }
+        }
         below.extend(rows.into_iter().skip(header.first_row).map(|row| (row.line(), Ok(row))));
         below.sort_by_key(|own| own.0);
         Ok(Self {
@@ -188,6 +203,7 @@ impl StreamReader {
     pub fn number(&self, row: &Row, column: usize) -> Result<Option<f64>> {
         match row.number(column, self.sheet.decimal(self.shown)) {
             Err(_) if is_missing(row.text(column)) => Ok(None),
+            Err(_) if let Some(flag) = Self::flag(row.text(column)) => Ok(Some(flag)),
             number => number.within(&self.place),
         }
     }
@@ -198,6 +214,14 @@ impl StreamReader {
             || Error::malformed(format!("{} has no value", quoted(&self.names()[column])));
         self.number(row, column)?
             .ok_or_else(|| missing().within(row.place(column)).within(&self.place))
+    }
+
+    /// 1 for true, yes or on, and 0 for false, no or off, which count as numbers.
+    pub fn flag(text: &str) -> Option<f64> {
+        ["false", "true", "no", "yes", "off", "on"]
+            .iter()
+            .position(|own| own.eq_ignore_ascii_case(text))
+            .map(|at| (at % 2) as f64)
     }
 
     /// One cell of a row as a label, or `None` if it is blank or marked as missing.
@@ -230,13 +254,13 @@ fn first_lines(lines: &mut Lines, is_pipe: bool) -> Result<Vec<Vec<u8>>> {
             break;
         };
         let text = String::from_utf8_lossy(&line);
-        let has_number = text.split([',', ';', '\t', '|', ' ', '"']).any(looks_like_number);
-        // A header such as "Sensor 1,Sensor 2" has numbers too, but none that is a whole cell.
-        let has_cell = text.split([',', ';', '\t', '|', '"']).any(looks_like_number)
-            || !text.contains(char::is_alphabetic);
-        has_data = has_data
-            || (has_number && (has_cell || head.len() > blanks))
-            || head.len() > TITLE_ROWS + blanks;
+        // Spaces separate cells only where nothing else does, or "Sensor 1,Sensor 2" would be data.
+        let is_spaced = !text.contains([',', ';', '\t', '|'])
+            && (head.len() > blanks || !text.contains(char::is_alphabetic));
+        let has_number = text
+            .split(|own| ",;\t|\"".contains(own) || (is_spaced && own == ' '))
+            .any(looks_like_number);
+        has_data = has_data || has_number || head.len() > TITLE_ROWS + blanks;
         blanks += usize::from(text.trim().is_empty());
         limits::check("empty lines above the table", blanks, 100_000)?;
         bytes += line.len();

@@ -53,6 +53,11 @@ impl Canvas {
         ));
     }
 
+    /// Markup that the caller has made safe.
+    pub(crate) fn raw(&mut self, markup: String) {
+        self.elements.push(markup);
+    }
+
     pub(crate) fn rectangle(&mut self, [x, y]: [f64; 2], [width, height]: [f64; 2], colour: &str) {
         self.elements.push(format!(
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" fill="{colour}"/>"#

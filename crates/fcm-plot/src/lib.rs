@@ -3,12 +3,17 @@
 mod axis;
 mod bars;
 mod canvas;
+mod layout;
+mod network;
+mod page;
 #[cfg(feature = "png")]
 mod png;
 mod text;
 mod xy;
 
 pub use bars::{Bar, BarChart};
+pub use network::{Link, Network, Node};
+pub use page::{Block, Page};
 #[cfg(feature = "png")]
 pub use png::{PngError, to_png};
 pub use xy::{Mark, Series, Vertical, XyChart};

@@ -3,6 +3,7 @@
 mod attractors;
 mod bounds;
 mod check;
+mod enclose;
 pub mod ensemble;
 mod interval;
 mod lambda;
@@ -13,6 +14,7 @@ pub mod theorems;
 pub use attractors::{Attractor, Search, find_attractors};
 pub use bounds::feasible_bounds;
 pub use check::{Report, SweepPoint, Verdict, check, sweep};
+pub use enclose::{Ranges, enclose};
 pub use interval::Interval;
 pub use lambda::{MAX_LAMBDA, auto_lambda, near_linear_lambda, safe_lambda, with_lambda};
 pub use proof::{Certificate, Proof, Test, certify, certify_for_any_clamps, passes_on_box};

@@ -11,7 +11,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -78,8 +77,7 @@ fn fetch(entry: &Entry, source: &Source, cache: &Path) -> Result<bool> {
 
 impl Entry {
     fn verify(&self, bytes: &[u8]) -> Result<()> {
-        let found: String =
-            Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+        let found = fcm_io::checksum(bytes);
         let is_valid = found == self.sha256 || Some(&found) == self.mirror_sha256.as_ref();
         ensure!(is_valid, "its SHA-256 is {found}, and the manifest has {}", self.sha256);
         Ok(())

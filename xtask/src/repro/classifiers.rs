@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use fcm_data::model::{Confusion, Folds};
 use fcm_ml::baselines::{Lda, Neighbours, Tree};
@@ -24,7 +22,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     run,
 };
 
-const SETS: [&str; 12] = [
+pub(super) const SETS: [&str; 12] = [
     "vehicle",
     "yeast",
     "banana",
@@ -67,11 +65,7 @@ fn methods() -> [(&'static str, Method, f64); 16] {
 }
 
 fn run(_: &Output) -> Result<Report> {
-    let folder = crate::fetch::run("classification")?.join("classification");
-    let sets = SETS
-        .iter()
-        .map(|name| labelled(&folder.join(format!("{name}.csv"))))
-        .collect::<Result<Vec<_>>>()?;
+    let sets = SETS.iter().map(|name| load(name)).collect::<Result<Vec<_>>>()?;
     let headings = SETS.map(|name| name.split('-').next().unwrap_or(name)).join(" | ");
     let mut table = format!("| Model | Mean | {headings} |\n|---|{}\n", "---:|".repeat(13));
     let mut claims = Vec::new();
@@ -100,7 +94,9 @@ fn run(_: &Output) -> Result<Report> {
 }
 
 /// A table without a header, whose last column is the class.
-fn labelled(path: &Path) -> Result<Dataset> {
+pub(super) fn load(name: &str) -> Result<Dataset> {
+    let name = format!("classification/{name}.csv");
+    let path = &crate::fetch::run(&name)?.join(&name);
     let all = numbers(path)?;
     let mut names: Vec<_> = all.column(all.width() - 1).collect();
     names.sort_by(f64::total_cmp);

@@ -3,12 +3,14 @@
 mod certificates;
 mod claim;
 mod classifiers;
+mod control;
 mod dream4;
 mod ensemble;
 mod forecasts;
 mod grid;
 mod lambda_page;
 mod learners;
+mod linguistic;
 mod regressors;
 mod streams;
 mod svm_fcm;
@@ -23,7 +25,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 14] = [
+const EXPERIMENTS: [Experiment; 17] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -38,6 +40,9 @@ const EXPERIMENTS: [Experiment; 14] = [
     streams::REGRESSION,
     streams::STOCKS,
     streams::CLASSES,
+    streams::systems::EXPERIMENT,
+    linguistic::EXPERIMENT,
+    control::EXPERIMENT,
 ];
 
 const INTRODUCTION: &str = "\

@@ -8,12 +8,13 @@ use fcm_ml::forecast::{MAX_STEPS, Regression};
 
 use super::learn::choice;
 use super::reading::WeightReading;
-use super::{OutputFormat, number};
+use super::{Shown, number, plot_help};
 
 const CHOICES: [&str; 8] =
     ["backtest", "model", "look_back", "season", "regression", "prior", "column", "time"];
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw the forecast or the scores")))]
 pub struct Forecast {
     /// A table with a row for each step, and a column for each variable; - is standard input
     pub series: PathBuf,
@@ -38,13 +39,8 @@ pub struct Forecast {
     #[arg(long, value_name = "MODEL", conflicts_with_all = CHOICES)]
     pub resume: Option<PathBuf>,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw the forecast or the scores, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 
     /// The kind of model [default: the best in validation]
     #[arg(long, value_enum, ignore_case = true, help_heading = "The model")]

@@ -7,9 +7,10 @@ use fcm_learn::{Drawn, Horizon, Scale, Undrawn};
 
 use super::ranges::ranged;
 use super::reading::WeightReading;
-use super::{Assignment, OutputFormat, Ranged, Reasoning, assignment, number};
+use super::{Assignment, Ranged, Reasoning, Shown, assignment, number, plot_help};
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw the fit, the loss and any front")))]
 pub struct Learn {
     /// Tables with a column for each concept and a row for each step; - is standard input
     #[arg(required = true)]
@@ -43,13 +44,8 @@ pub struct Learn {
     #[arg(long, value_name = "SHARE", default_value = "0.2", value_parser = number)]
     pub holdout: f64,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw the fit, the loss and any front, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 
     #[command(flatten)]
     pub reading: SeriesReading,

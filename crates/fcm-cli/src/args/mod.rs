@@ -4,6 +4,7 @@ mod forecast;
 mod fuzzy;
 mod learn;
 mod models;
+mod panel;
 mod ranges;
 mod reading;
 mod reasoning;
@@ -13,11 +14,15 @@ mod stream;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use fcm_core::Map;
+use fcm_core::{Map, Scenario, Simulator};
 use fcm_data::{Decimal, parse_number};
 pub use forecast::{Forecast, ForecasterName};
 pub use learn::{Learn, Method, MethodFlags, ObjectiveName, time_column};
 pub use models::{AnyName, Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
+pub use panel::{
+    Aggregate, Describe, Elicit, Maps, Questions, Report, Sampling, Sensitivity, Uncertainty,
+    Varied,
+};
 pub use ranges::{Ranged, resolve_ranges};
 pub use reading::{Reading, source_name};
 pub use reasoning::{Reasoning, flags_between};
@@ -76,6 +81,18 @@ pub enum Command {
     Forecast(Box<Forecast>),
     /// Predict each row as it arrives, then learn from it
     Stream(Box<Stream>),
+    /// Show a map's structure and loops, and how several maps differ
+    Describe(Box<Describe>),
+    /// Combine many maps into one
+    Aggregate(Box<Aggregate>),
+    /// Make a map from experts' linguistic ratings
+    Elicit(Box<Elicit>),
+    /// How sure is a scenario's result?
+    Uncertainty(Box<Uncertainty>),
+    /// Which concepts, edges and settings drive a result?
+    Sensitivity(Box<Sensitivity>),
+    /// Put one map or many, with scenarios, on one HTML page
+    Report(Box<Report>),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for
@@ -94,6 +111,7 @@ pub struct Example {
 }
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw the changes, or with --trajectory the steps")))]
 pub struct Simulate {
     /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
     pub map: PathBuf,
@@ -127,13 +145,8 @@ pub struct Simulate {
     #[arg(long)]
     pub trajectory: bool,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw the changes, or with --trajectory the steps, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 
     #[command(flatten)]
     pub reasoning: Reasoning,
@@ -143,6 +156,10 @@ pub struct Simulate {
 }
 
 #[derive(Args)]
+#[command(mut_arg(
+    "plot",
+    plot_help("Draw the bounds step by step, or with --sweep the attractors")
+))]
 pub struct Check {
     /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
     pub map: PathBuf,
@@ -155,13 +172,8 @@ pub struct Check {
     #[arg(long, value_name = "MAX", num_args = 0..=1, default_missing_value = "5", value_parser = sweep_end)]
     pub sweep: Option<f64>,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw the bounds step by step, or with --sweep the attractors, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 
     #[command(flatten)]
     pub reasoning: Reasoning,
@@ -224,6 +236,24 @@ pub fn resolve(
     assignments.iter().map(find).collect::<Result<_, _>>().map_err(|error| Failure::at(flag, error))
 }
 
+/// The scenario of `--clamp` and `--set`, named after them.
+pub fn scenario(
+    clamp: &[Assignment],
+    set: &[Assignment],
+    simulator: &Simulator<'_>,
+) -> Result<Scenario, Failure> {
+    let map = simulator.map();
+    let clamps = resolve(map, "--clamp", clamp)?;
+    let starts = resolve(map, "--set", set)?;
+    let held = clamps.iter().map(|&(at, level)| format!("{} = {level}", map.labels()[at]));
+    let started =
+        starts.iter().map(|&(at, value)| format!("{} starts at {value}", map.labels()[at]));
+    let scenario =
+        Scenario { name: held.chain(started).collect::<Vec<_>>().join(", "), starts, clamps };
+    simulator.check(&scenario)?;
+    Ok(scenario)
+}
+
 pub fn check_one_pipe(inputs: &[&Path]) -> Result<(), Failure> {
     match inputs.iter().filter(|&&path| path == Path::new("-")).count() {
         0 | 1 => Ok(()),
@@ -246,4 +276,20 @@ fn assignment(text: &str) -> Result<Assignment, String> {
 
 fn number(text: &str) -> Result<f64, String> {
     parse_number(text, Decimal::Unknown).map_err(|problem| format!("{text:?} {problem}"))
+}
+
+#[derive(Args)]
+pub struct Shown {
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: OutputFormat,
+
+    /// Draw them, in an .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    pub plot: Option<PathBuf>,
+}
+
+/// Words the help of `--plot` for one command.
+fn plot_help(drawn: &'static str) -> impl FnOnce(clap::Arg) -> clap::Arg {
+    move |flag| flag.help(format!("{drawn}, in an .svg or .png file"))
 }

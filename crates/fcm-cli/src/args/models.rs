@@ -11,27 +11,24 @@ use fcm_data::pipeline::TaskKind;
 
 use super::learn::choice;
 use super::reading::WeightReading;
-use super::{FuzzyFlags, FuzzyName, Method, OutputFormat, number};
+use super::{FuzzyFlags, FuzzyName, Method, OutputFormat, Shown, number, plot_help};
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw each column's relevance")))]
 pub struct Fit {
     /// The model to write, as JSON
     #[arg(short, long, value_name = "MODEL")]
     pub output: PathBuf,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw each column's relevance, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 
     #[command(flatten)]
     pub training: Training,
 }
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw the scores")))]
 pub struct Evaluate {
     /// Test on this table, and not by cross-validation
     #[arg(long, value_name = "FILE")]
@@ -47,13 +44,8 @@ pub struct Evaluate {
     #[arg(long, value_name = "MODEL", value_enum, ignore_case = true, hide_possible_values = true)]
     pub baseline: Vec<AnyName>,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw the scores, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 
     #[command(flatten)]
     pub training: Training,
@@ -81,6 +73,7 @@ pub struct Predict {
 }
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw the relevance, or the first rows' contributions")))]
 pub struct Explain {
     /// A model that `fcm fit`, `stream` or `forecast` saved, or a text file of rules
     pub model: PathBuf,
@@ -101,13 +94,8 @@ pub struct Explain {
     #[arg(long, requires = "data")]
     pub sheet: Option<String>,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw the relevance, or the first rows' contributions, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 }
 
 #[derive(Args)]

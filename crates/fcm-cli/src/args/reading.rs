@@ -12,7 +12,7 @@ use crate::failure::Failure;
 #[command(next_help_heading = "Reading the map")]
 pub struct Reading {
     /// The workbook's sheet, by name or number, or a value of an edge list's "map" column
-    /// [default: the first map]
+    /// [default: the first map, or all for a command that takes many]
     #[arg(long)]
     sheet: Option<String>,
 
@@ -32,22 +32,28 @@ pub struct WeightReading {
 }
 
 impl Reading {
+    pub fn options(&self) -> ReadOptions {
+        self.weights.options(&self.sheet)
+    }
+
     pub fn load(&self, path: &Path, console: &Console) -> Result<LoadedMap, Failure> {
         self.weights.load(path, (&self.sheet, "--sheet"), console)
     }
 }
 
 impl WeightReading {
+    fn options(&self, sheet: &Option<String>) -> ReadOptions {
+        let unscaled = if self.any_weights { WeightRange::Any } else { WeightRange::Unit };
+        ReadOptions { sheet: sheet.clone(), weights: self.weight_scale.unwrap_or(unscaled) }
+    }
+
     pub fn load(
         &self,
         path: &Path,
         (sheet, flag): (&Option<String>, &str),
         console: &Console,
     ) -> Result<LoadedMap, Failure> {
-        let unscaled = if self.any_weights { WeightRange::Any } else { WeightRange::Unit };
-        let options =
-            ReadOptions { sheet: sheet.clone(), weights: self.weight_scale.unwrap_or(unscaled) };
-        let loaded = fcm_io::read_map(Input::open(path)?, &options)?;
+        let loaded = fcm_io::read_map(Input::open(path)?, &self.options(sheet))?;
         console.notes(&loaded.notes);
         if loaded.is_first_of_several {
             console.note(format!("choose another with {flag}"));

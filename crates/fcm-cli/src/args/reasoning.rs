@@ -154,6 +154,15 @@ impl Reasoning {
         }
     }
 
+    /// The parameters that a flag sets for every concept.
+    pub fn overridden(&self) -> impl Iterator<Item = &'static str> {
+        self.parameters().map(|own| own.0)
+    }
+
+    pub fn is_fcmconfr(&self) -> bool {
+        self.preset == Some(Preset::Fcmconfr)
+    }
+
     pub fn has_automatic_lambda(&self) -> bool {
         self.lambda == Some(Lambda::Auto)
     }

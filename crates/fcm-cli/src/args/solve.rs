@@ -3,9 +3,10 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::ranges::{perhaps_ranged, ranged};
-use super::{Assignment, OutputFormat, Ranged, Reading, Reasoning, assignment};
+use super::{Assignment, Ranged, Reading, Reasoning, Shown, assignment, plot_help};
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw what the levers change")))]
 pub struct Solve {
     /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
     pub map: PathBuf,
@@ -34,13 +35,8 @@ pub struct Solve {
     #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
     pub set: Vec<Assignment>,
 
-    /// How to print the results
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub format: OutputFormat,
-
-    /// Draw what the levers change, in an .svg or .png file
-    #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    #[command(flatten)]
+    pub shown: Shown,
 
     #[command(flatten)]
     pub reasoning: Reasoning,

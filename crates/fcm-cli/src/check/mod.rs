@@ -32,7 +32,7 @@ struct Findings {
 
 pub fn run(args: &Check, console: &Console) -> Result<(), Failure> {
     args.reasoning.check()?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &[&args.map])).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.map])?;
     let loaded = args.reading.load(&args.map, console)?;
     let source = source_name(&args.map, &loaded);
     let (mut map, mut spec) = (loaded.file.map, args.reasoning.apply(&loaded.file.settings));
@@ -62,7 +62,7 @@ pub fn run(args: &Check, console: &Console) -> Result<(), Failure> {
         plot.save(chart::draw(&findings)?)?;
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => table::print(&mut out, &findings)?,
         OutputFormat::Json => writeln!(out, "{}", machine::json(&findings))?,
         OutputFormat::Csv => {

@@ -22,7 +22,7 @@ pub(super) fn report(
     if let Some(plot) = plot {
         plot.save(chart(history, found).to_svg())?;
     }
-    Ok(match args.format {
+    Ok(match args.shown.format {
         OutputFormat::Table => print(out, history, found, args.interval),
         OutputFormat::Csv => csv(out, history, found).map_err(csv_to_io),
         OutputFormat::Json => writeln!(out, "{}", json(history, found)),

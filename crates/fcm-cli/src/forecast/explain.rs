@@ -46,7 +46,7 @@ pub fn run(args: &Explain, document: &Document, plot: Option<PlotFile<'_>>) -> R
         plot.save(chart.to_svg())?;
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => {
             writeln!(
                 out,

@@ -37,7 +37,7 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&inputs)?;
     // A model may replace the one that it resumes.
     args.output.iter().try_for_each(|path| fcm_io::ensure_not_input(path, data.iter().copied()))?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
     let load = |path: &Path| Saved::load(&Document::open(Input::open(path)?)?, path);
     let resumed = args.resume.as_deref().map(load).transpose()?;
     let history = read(args, resumed.as_ref(), console)?;
@@ -89,7 +89,7 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
     if let Some(plot) = plot {
         plot.save(report.chart().to_svg())?;
     }
-    report.write(&mut out, args.format)?;
+    report.write(&mut out, args.shown.format)?;
     Ok(out.flush()?)
 }
 

@@ -98,7 +98,7 @@ pub fn learner(
             let population = population(flags, Front::default().population);
             Box::new(Front {
                 population,
-                most_edges: flags.max_edges.take(),
+                max_edges: flags.max_edges.take(),
                 budget: budget(flags),
             })
         }

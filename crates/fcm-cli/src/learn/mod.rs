@@ -38,7 +38,7 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<&Path> =
         args.series.iter().chain(&args.knowledge.prior).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
     let output = args.output.as_deref().map(|path| destination(path, args, &inputs)).transpose()?;
 
     let series = read(args, console)?;
@@ -77,7 +77,7 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
         plot.save(chart::draw(&findings)?)?;
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => table::print(&mut out, &findings)?,
         OutputFormat::Json => writeln!(out, "{}", machine::json(&findings))?,
         OutputFormat::Csv => {

@@ -19,7 +19,7 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
         [&training.data].into_iter().chain(&training.flags.prior).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
     fcm_io::ensure_not_input(&args.output, inputs.iter().copied())?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
     let (method, lesson) = (method::chosen(training, console)?, Lesson::read(training, console)?);
     let task = lesson.task(console)?;
     let pipeline = console
@@ -32,7 +32,7 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
         plot.save(relevance::chart(&pipeline, &args.output).to_svg())?;
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => {
             let (rows, columns) =
                 (counted(task.rows().len(), "row"), counted(task.columns(), "column"));

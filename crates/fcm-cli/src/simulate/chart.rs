@@ -3,6 +3,8 @@
 use fcm_core::{Outcome, Run, Scenario};
 use fcm_plot::{Bar, BarChart, Caption, Panel, Series, Vertical, XyChart};
 
+use fcm_theory::Interval;
+
 use super::{Context, Finished, outcome_in_words};
 use crate::failure::Failure;
 use crate::plot::{PlotFile, largest, title};
@@ -15,17 +17,20 @@ const MOST_STEPS: usize = 1000;
 pub(super) struct Chart<'a> {
     file: PlotFile<'a>,
     runs: Vec<(Scenario, Run)>,
+    /// For each run, its possible changes, if the weights are ranges.
+    ranges: Vec<Vec<Interval>>,
     has_more: bool,
 }
 
 impl<'a> Chart<'a> {
     pub(super) fn new(file: PlotFile<'a>) -> Self {
-        Self { file, runs: Vec::new(), has_more: false }
+        Self { file, runs: Vec::new(), ranges: Vec::new(), has_more: false }
     }
 
     pub(super) fn add(&mut self, finished: &Finished<'_>) {
         if self.runs.len() < MOST_SCENARIOS {
-            self.runs.push((finished.scenario.clone(), finished.run.clone()));
+            self.runs.push((finished.scenario.clone(), (*finished.run).clone()));
+            self.ranges.extend(finished.ranges.as_ref().map(|own| own.change.clone()));
         } else {
             self.has_more = true;
         }
@@ -41,10 +46,20 @@ impl<'a> Chart<'a> {
     }
 
     fn changes(&self, context: &Context<'_>) -> BarChart {
-        let baseline = context.simulator.baseline();
+        let baseline = &context.baseline;
         let mut panels: Vec<_> =
             self.runs.iter().map(|(s, run)| bars(s, run, &baseline.state)).collect();
         let mut caption = self.caption("Change from the baseline", context);
+        for (bar, range) in panels
+            .iter_mut()
+            .zip(&self.ranges)
+            .flat_map(|(panel, all)| panel.items.iter_mut().zip(all))
+        {
+            if let Bar::Value(value) | Bar::Ranged { value, .. } = *bar {
+                *bar = Bar::Ranged { value, low: range.low, high: range.high };
+            }
+        }
+        caption.notes.extend(context.uncertain.as_ref().map(|own| own.in_words()));
         if panels.is_empty() {
             panels.push(bars(
                 &Scenario::new("Baseline"),
@@ -64,7 +79,7 @@ impl<'a> Chart<'a> {
         let clamped = sizes.iter().filter(|size| size.is_infinite()).count();
         let order = largest(&sizes, (MOST_BARS + clamped).min(4 * MOST_BARS), &mut caption);
         let outcomes = || self.runs.iter().map(|(_, run)| run.outcome).chain([baseline.outcome]);
-        if outcomes().any(|outcome| outcome.period().is_some()) {
+        if self.ranges.is_empty() && outcomes().any(|outcome| outcome.period().is_some()) {
             caption.notes.push(
                 "For a cycle, a bar is the mean over one period and a line its range.".into(),
             );

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::ranges::ends;
 use super::{Context, Finished, Printer};
 use crate::settings::settings_as_json;
 
@@ -29,6 +30,10 @@ struct RunRecord<'a> {
     high: Option<&'a [f64]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trajectory: Option<&'a [Vec<f64>]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state_bounds: Option<Vec<[f64; 2]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change_bounds: Option<Vec<[f64; 2]>>,
 }
 
 impl<'a, W: Write> JsonPrinter<'a, W> {
@@ -37,18 +42,20 @@ impl<'a, W: Write> JsonPrinter<'a, W> {
     }
 
     fn run(&mut self, finished: &Finished<'_>) -> io::Result<()> {
-        let run = finished.run;
+        let run = &*finished.run;
         let record = RunRecord {
             name: &finished.scenario.name,
             outcome: run.outcome.name(),
             steps: run.steps,
             period: run.outcome.period(),
             state: &run.state,
-            change: run.change_from(self.context.simulator.baseline()),
+            change: run.change_from(&self.context.baseline),
             percent_change: self.context.percent_change(run),
             low: run.range.as_ref().map(|range| &range.low[..]),
             high: run.range.as_ref().map(|range| &range.high[..]),
             trajectory: finished.trajectory.as_deref(),
+            state_bounds: finished.ranges.as_ref().map(|own| ends(&own.state)),
+            change_bounds: finished.ranges.as_ref().map(|own| ends(&own.change)),
         };
         Ok(serde_json::to_writer(&mut self.out, &record)?)
     }

@@ -4,15 +4,19 @@ mod chart;
 mod csv;
 mod forgetting;
 mod json;
+mod ranges;
 mod remarks;
 mod scenarios;
 mod table;
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use chart::Chart;
 use fcm_core::{Outcome, Run, Scenario, Simulator};
+use fcm_theory::Ranges;
+use ranges::Uncertain;
 use remarks::Remarks;
 
 use crate::args::{OutputFormat, Simulate, check_one_pipe, source_name};
@@ -28,12 +32,16 @@ struct Context<'a> {
     source: String,
     simulator: Simulator<'a>,
     shows_steps: bool,
+    uncertain: Option<Uncertain<'a>>,
+    baseline: Run,
 }
 
 /// One run, ready to show.
 struct Finished<'a> {
     scenario: &'a Scenario,
-    run: &'a Run,
+    run: Cow<'a, Run>,
+    /// If the weights are ranges.
+    ranges: Option<Ranges>,
     /// Every state, if the steps are shown.
     trajectory: Option<Vec<Vec<f64>>>,
 }
@@ -50,8 +58,7 @@ pub fn run(args: &Simulate, console: &Console) -> Result<(), Failure> {
     let inputs = [Some(&args.map), args.scenarios.as_ref(), args.starts.as_ref()];
     let inputs: Vec<&Path> = inputs.into_iter().flatten().map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let chart =
-        args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?.map(Chart::new);
+    let chart = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?.map(Chart::new);
 
     let loaded = args.reading.load(&args.map, console)?;
     let source = source_name(&args.map, &loaded);
@@ -59,19 +66,35 @@ pub fn run(args: &Simulate, console: &Console) -> Result<(), Failure> {
     let stored = scenarios::chosen_stored(args, &file, console)?;
     let mut spec = scenarios::common_settings(args, &file.settings, &stored)?;
     args.reasoning.impose(&mut file.map, &mut spec, console)?;
-    let simulator = spec.resolve().and_then(|settings| Simulator::new(&file.map, &settings));
+    let centred = file.map.crisp_lags().is_err().then(|| file.map.centred()).transpose()?;
+    let uncertain = centred
+        .as_ref()
+        .map(|_| Uncertain { map: &file.map, is_fcmconfr: args.reasoning.is_fcmconfr() });
+    if uncertain.as_ref().is_some_and(|own| own.is_fcmconfr) && args.trajectory {
+        return Err(Failure::Usage("--trajectory shows the run of the weights' centres, which is not fcmconfr's; leave out one of them".into()));
+    }
+    let simulator = spec
+        .resolve()
+        .and_then(|settings| Simulator::new(centred.as_ref().unwrap_or(&file.map), &settings));
     let simulator = simulator.map_err(|error| Failure::at(&source, error))?;
-    let context = Context { source, simulator, shows_steps: args.trajectory };
+    let own = uncertain
+        .iter()
+        .map(|own| own.run(simulator.settings(), &Scenario::default()))
+        .next()
+        .transpose()?;
+    let baseline = own.and_then(|own| own.1).unwrap_or_else(|| simulator.baseline().clone());
+    let context = Context { source, simulator, shows_steps: args.trajectory, uncertain, baseline };
 
-    let shared = scenarios::from_flags(args, &context.simulator)?;
+    let shared = crate::args::scenario(&args.clamp, &args.set, &context.simulator)?;
     let is_start_forgotten =
         !console.is_quiet() && forgetting::is_proved(args, &stored, &shared, &context.simulator)?;
     let queue = scenarios::queue(args, stored, shared, &context, console)?;
-    if matches!(args.format, OutputFormat::Csv) {
+    if matches!(args.shown.format, OutputFormat::Csv) {
         console.note(format!("settings: {}", context.settings_in_words()));
+        context.uncertain.iter().for_each(|own| console.note(own.in_words()));
     }
     let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let printer = context.printer(args.format, out);
+    let printer = context.printer(args.shown.format, out);
     report(&context, queue, printer, chart, console)?;
     if is_start_forgotten {
         console.note(forgetting::NOTE);
@@ -94,7 +117,7 @@ fn report(
     let mut count = 0;
     let printed = simulator.run_each(queue.scenarios, |scenario, run| {
         let finished = context.finished(scenario, run)?;
-        remarks.observe(scenario, run);
+        remarks.observe(scenario, &finished.run);
         chart.iter_mut().for_each(|chart| chart.add(&finished));
         progress.advance();
         count += 1;
@@ -132,7 +155,18 @@ impl Context<'_> {
 
     fn finished<'a>(&self, scenario: &'a Scenario, run: &'a Run) -> Result<Finished<'a>, Failure> {
         let trajectory = self.shows_steps.then(|| self.simulator.trajectory(scenario, run.steps));
-        Ok(Finished { scenario, run, trajectory: trajectory.transpose()? })
+        let (ranges, own) = self
+            .uncertain
+            .as_ref()
+            .map(|own| own.run(self.simulator.settings(), scenario))
+            .transpose()?
+            .unzip();
+        Ok(Finished {
+            scenario,
+            run: own.flatten().map_or(Cow::Borrowed(run), Cow::Owned),
+            ranges,
+            trajectory: trajectory.transpose()?,
+        })
     }
 
     fn labels(&self) -> &[String] {
@@ -152,11 +186,11 @@ impl Context<'_> {
     fn percent_change(&self, run: &Run) -> Vec<Option<f64>> {
         let resolution =
             (100.0 * self.simulator.settings().conventions.tolerance).clamp(1e-9, 0.01);
-        run.percent_change_from(self.simulator.baseline(), resolution)
+        run.percent_change_from(&self.baseline, resolution)
     }
 }
 
-fn outcome_in_words(run: &Run) -> String {
+pub fn outcome_in_words(run: &Run) -> String {
     let steps = counted(run.steps, "step");
     match run.outcome {
         Outcome::FixedPoint => format!("fixed point after {steps}"),

@@ -1,10 +1,10 @@
 //! Which scenarios run: those of the flags, of a table, or of the map's own file.
 
-use fcm_core::{Scenario, SettingsSpec, Simulator, name_key};
+use fcm_core::{Scenario, SettingsSpec, name_key};
 use fcm_io::{Input, MapFile, ScenarioColumns, ScenarioReader, StoredScenario};
 
 use super::Context;
-use crate::args::{Simulate, resolve};
+use crate::args::Simulate;
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -93,19 +93,6 @@ pub(super) fn queue<'a>(
         Ok(scenario)
     });
     Ok(Queue { scenarios: Box::new(scenarios), estimated_len })
-}
-
-pub(super) fn from_flags(args: &Simulate, simulator: &Simulator<'_>) -> Result<Scenario, Failure> {
-    let map = simulator.map();
-    let clamps = resolve(map, "--clamp", &args.clamp)?;
-    let starts = resolve(map, "--set", &args.set)?;
-    let held = clamps.iter().map(|&(at, level)| format!("{} = {level}", map.labels()[at]));
-    let started =
-        starts.iter().map(|&(at, value)| format!("{} starts at {value}", map.labels()[at]));
-    let scenario =
-        Scenario { name: held.chain(started).collect::<Vec<_>>().join(", "), starts, clamps };
-    simulator.check(&scenario)?;
-    Ok(scenario)
 }
 
 fn find_stored(all: &[StoredScenario], wanted: &str) -> Result<Vec<StoredScenario>, Failure> {

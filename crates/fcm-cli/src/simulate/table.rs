@@ -4,6 +4,8 @@ use std::io::{self, Write};
 
 use fcm_core::{Outcome, Run};
 
+use fcm_theory::Interval;
+
 use super::{Context, Finished, Printer, outcome_in_words};
 use crate::console::printable;
 use crate::text::{Column, decimals, fixed, map_in_words, print};
@@ -54,6 +56,13 @@ impl<'a, W: Write> TablePrinter<'a, W> {
         Some(Column::numbers(heading, order.iter().map(cell)))
     }
 
+    fn bounds(&self, heading: &str, order: &[usize], all: &[Interval]) -> Column {
+        let cell = |&at: &usize| {
+            format!("{} to {:>7}", self.number(at, all[at].low), self.number(at, all[at].high))
+        };
+        Column::numbers(heading, order.iter().map(cell))
+    }
+
     fn steps(&mut self, states: &[Vec<f64>]) -> io::Result<()> {
         let mut columns =
             vec![Column::numbers("Step", (0..states.len()).map(|step| step.to_string()))];
@@ -65,7 +74,7 @@ impl<'a, W: Write> TablePrinter<'a, W> {
     }
 
     fn changes(&mut self, finished: &Finished<'_>) -> io::Result<()> {
-        let (run, baseline) = (finished.run, self.context.simulator.baseline());
+        let (run, baseline) = (&*finished.run, &self.context.baseline);
         let (change, percent) = (run.change_from(baseline), self.context.percent_change(run));
         // Sorting the printed sizes keeps rounding noise from shuffling equal changes.
         let mut order: Vec<_> = (0..change.len()).collect();
@@ -84,6 +93,7 @@ impl<'a, W: Write> TablePrinter<'a, W> {
             Some(self.numbers("Scenario", &order, &run.state)),
             Some(Column::numbers("Change", order.iter().map(|&at| shown[at].clone()))),
             Some(Column::numbers("%", order.iter().map(percent))),
+            finished.ranges.as_ref().map(|own| self.bounds("Possible change", &order, &own.change)),
             self.range("Baseline range", &order, baseline),
             self.range("Scenario range", &order, run),
             Some(Column::text("", order.iter().map(|&at| roles[at].to_owned()))),
@@ -94,17 +104,25 @@ impl<'a, W: Write> TablePrinter<'a, W> {
 
 impl<W: Write> Printer for TablePrinter<'_, W> {
     fn begin(&mut self, baseline: &Finished<'_>, is_alone: bool) -> io::Result<()> {
-        let map = self.context.simulator.map();
+        let map =
+            self.context.uncertain.as_ref().map_or(self.context.simulator.map(), |own| own.map);
         writeln!(self.out, "{}", map_in_words(&self.context.source, map))?;
         writeln!(self.out, "Settings: {}", self.context.settings_in_words())?;
-        self.headline("Baseline", baseline.run)?;
+        self.context
+            .uncertain
+            .iter()
+            .try_for_each(|own| writeln!(self.out, "{}", own.in_words()))?;
+        self.headline("Baseline", &baseline.run)?;
         if let Some(states) = &baseline.trajectory {
             self.steps(states)?;
         } else if is_alone {
             let order: Vec<_> = (0..map.size()).collect();
             let mut columns =
                 vec![self.concepts(&order), self.numbers("Baseline", &order, &baseline.run.state)];
-            columns.extend(self.range("Range", &order, baseline.run));
+            columns.extend(
+                baseline.ranges.as_ref().map(|own| self.bounds("Possible", &order, &own.state)),
+            );
+            columns.extend(self.range("Range", &order, &baseline.run));
             print(&mut self.out, &columns)?;
         }
         Ok(())
@@ -113,7 +131,7 @@ impl<W: Write> Printer for TablePrinter<'_, W> {
     fn scenario(&mut self, finished: &Finished<'_>) -> io::Result<()> {
         writeln!(self.out)?;
         let name = finished.scenario.name.trim();
-        self.headline(if name.is_empty() { "Scenario" } else { name }, finished.run)?;
+        self.headline(if name.is_empty() { "Scenario" } else { name }, &finished.run)?;
         match &finished.trajectory {
             Some(states) => self.steps(states),
             None => self.changes(finished),

@@ -23,6 +23,7 @@ impl Point {
     pub fn new(row: u64, stream: &Stream, truth: Truth<'_>) -> Self {
         let has_classes = stream.layout().has_classes;
         let actual = match truth {
+            _ if stream.glitch().is_some() => f64::NAN,
             Truth::Values(values) => values[0],
             Truth::Class(name) => stream.class(name).map_or(f64::NAN, |own| own as f64),
             Truth::Unknown => f64::NAN,
@@ -31,6 +32,7 @@ impl Point {
             row: row as f64,
             predicted: stream
                 .prediction()
+                .filter(|_| stream.glitch().is_none())
                 .map_or(f64::NAN, |own| if has_classes { argmax(own) as f64 } else { own[0] }),
             actual,
             running: summary::scores(stream, 0),

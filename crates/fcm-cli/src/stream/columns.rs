@@ -97,7 +97,10 @@ pub fn choose(
 }
 
 fn why_unused(first: &Frame, column: &Column, is_kept: bool) -> Option<&'static str> {
-    let is_blank = (0..first.rows()).all(|row| column.values.is_missing(row));
+    let known = (0..first.rows()).filter(|&row| !column.values.is_missing(row)).count();
+    let is_flag = (0..first.rows()).all(|row| {
+        column.values.is_missing(row) || StreamReader::flag(&column.values.text(row)).is_some()
+    });
     let word = column.name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
     let is_clock = CLOCKS.iter().any(|own| own.eq_ignore_ascii_case(word))
         && column
@@ -106,7 +109,10 @@ fn why_unused(first: &Frame, column: &Column, is_kept: bool) -> Option<&'static 
             .is_some_and(|all| all.iter().filter(|own| !own.is_nan()).is_sorted());
     match is_kept {
         false if is_clock => Some("looks like a clock"),
-        _ if is_blank && (is_kept || first.rows() < TELLING_ROWS) => None,
+        false if 4 * known < first.rows() && first.rows() >= TELLING_ROWS => {
+            Some("looks like an empty one")
+        }
+        _ if is_flag => None,
         _ => why_no_number(first, column, is_kept),
     }
 }

@@ -46,7 +46,10 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
         [&args.data].into_iter().chain(&args.resume).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
     args.output.iter().try_for_each(|path| fcm_io::ensure_not_input(path, [&*args.data]))?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let plot = PlotFile::asked(args.plot.as_deref(), &inputs)?;
+    if args.output.is_some() && args.output == args.plot {
+        return Err(Failure::Usage("-o and --plot name the same file".into()));
+    }
     let resumed = args
         .resume
         .as_deref()
@@ -88,6 +91,12 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
         return Err(Failure::at(
             reader.place(),
             if rows == 0 { "there are no rows below the header" } else { "no row could be used" },
+        ));
+    }
+    if args.output.is_some() && stream.counts()[0] == 0 {
+        return Err(Failure::at(
+            reader.place(),
+            "no row had all of its inputs and a target, so there is no model to save",
         ));
     }
     (faults > 0).then(|| console.note(format!("rows that could not be used: {faults} of {rows}")));
@@ -197,7 +206,7 @@ impl Run<'_> {
     }
 
     fn step(&mut self, row: &Row) -> Result<(), Failure> {
-        let (place, outliers) = (self.reader.place(), self.stream.model().outliers());
+        let place = self.reader.place();
         let (values, truth) = match self.columns.read(&self.reader, row) {
             Ok(read) => read,
             Err(error) => return self.refuse(Some(row), error),
@@ -205,8 +214,8 @@ impl Run<'_> {
         if let Err(error) = self.stream.step(values, truth) {
             return self.refuse(Some(row), format!("{place}: row {}: {error}", row.line()));
         }
-        if self.stream.model().outliers() == outliers + 1 {
-            self.console.note(format!("{place}: by row {}, a value lay far outside its column's range; its row was not learned", row.line()));
+        if let Some(name) = self.stream.glitch() {
+            self.console.note(format!("{place}: row {}: {name:?} lies far outside its range, so the row was neither learned nor scored", row.line()));
         }
         self.rows += 1;
         self.trace.offer(|| chart::Point::new(self.rows, &self.stream, truth));
@@ -219,10 +228,13 @@ impl Run<'_> {
         Ok(self.lines.write(&self.stream, row, None)?)
     }
 
-    /// Until a row has been used, a model that is already there is left alone.
+    /// Until a row has been learned, a model that is already there is left alone.
     fn save(&mut self) -> Result<(), Failure> {
-        let Some(path) =
-            self.args.output.as_deref().filter(|_| self.rows > self.faults.max(self.saved.0))
+        let Some(path) = self
+            .args
+            .output
+            .as_deref()
+            .filter(|_| self.rows > self.saved.0 && self.stream.counts()[0] > 0)
         else {
             return Ok(());
         };

@@ -1,11 +1,13 @@
 //! Tests of the real binary, each in a folder of its own.
 
+mod browser;
 mod check;
 mod convert;
 mod forecast;
 mod learn;
 mod manual;
 mod models;
+mod panel;
 mod public_maps;
 mod simulate;
 mod solve;

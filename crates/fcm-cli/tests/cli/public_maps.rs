@@ -7,18 +7,18 @@ use serde_json::{Value, json};
 
 use crate::{Folder, assert_close};
 
-fn fetched(path: &str) -> PathBuf {
+pub fn fetched(path: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../datasets/cache/maps").join(path);
     assert!(path.exists(), "{} is absent; run cargo xtask fetch", path.display());
     path
 }
 
-fn reference(path: &str) -> PathBuf {
+pub fn reference(path: &str) -> PathBuf {
     Path::new(&std::env::var_os("FCM_REFERENCE_DIR").expect("FCM_REFERENCE_DIR must be set"))
         .join(path)
 }
 
-fn quoted(path: &Path) -> String {
+pub fn quoted(path: &Path) -> String {
     shlex::try_quote(path.to_str().unwrap()).unwrap().into_owned()
 }
 
@@ -113,10 +113,10 @@ fn published_matrices_and_workbooks_open() {
             7
         );
     }
-    for (name, kind) in [("ivfn", "interval"), ("tfn", "triangular")] {
+    for (name, kind) in [("ivfn", "interval"), ("tfn", "triangle")] {
         let path = quoted(&fetched(&format!("fcmconfr/xlsx/sample_{name}_fcm.xlsx")));
         folder.ok(&format!("convert {path} m.json"));
-        folder.fails(1, &format!("simulate {path}"), &[kind]);
+        assert!(folder.ok(&format!("simulate {path}")).stdout.contains(kind));
     }
 }
 

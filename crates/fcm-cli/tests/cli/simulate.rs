@@ -171,7 +171,7 @@ fn bad_input_is_named_and_gives_no_result() {
     folder.fails(1, "simulate m.csv --clamp Fish=50", &["Fish", "from -1 to 1"]);
     folder.fails(1, "simulate m.csv --scenarios s.csv --format json", &["s.csv: row 3", "Fish"]);
     folder.fails(1, "simulate big.csv", &["row 1, column 2", "--weight-scale", "--any-weights"]);
-    folder.fails(1, "simulate range.csv", &["range.csv", "interval"]);
+    assert!(folder.ok("simulate range.csv").stdout.contains("The weights are intervals"));
     folder.ok("simulate big.csv --any-weights");
     folder.ok("simulate big.csv --weight-scale max");
     folder.ok("simulate m.csv --clamp 'Cod #3=1'");

@@ -88,13 +88,6 @@ impl Matrix {
         self.edges().count()
     }
 
-    /// For each effect, the sum of `term(weight)` over its incoming edges.
-    pub fn incoming_sums(&self, term: impl Fn(f64) -> f64) -> Vec<f64> {
-        let mut sums = vec![0.0; self.size];
-        self.edges().for_each(|(_, to, weight)| sums[to] += term(weight));
-        sums
-    }
-
     /// The matrix with `change` applied to each non-zero weight.
     pub fn map(&self, change: impl Fn(f64) -> f64) -> Result<Self> {
         match &self.storage {

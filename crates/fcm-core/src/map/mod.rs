@@ -91,6 +91,12 @@ impl Map {
             .collect()
     }
 
+    /// The crisp map of each weight's [centre](Weights::centre).
+    pub fn centred(&self) -> Result<Self> {
+        let lags = self.lags.iter().map(|own| own.collapse(Weights::centre).map(Weights::from));
+        Self::new(self.concepts.clone(), lags.collect::<Result<_>>()?)
+    }
+
     /// A unique label for each concept: its name, with ` #id` added if that is empty or shared.
     pub fn labels(&self) -> &[String] {
         &self.names().labels

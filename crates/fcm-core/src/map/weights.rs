@@ -81,6 +81,15 @@ impl Weights {
         Matrix::sparse(self.parts()[0].size(), edges)
     }
 
+    /// The number that stands for a weight's parts: a triangle's mode, or an interval's middle.
+    pub fn centre(parts: &[f64]) -> f64 {
+        match *parts {
+            [only] | [_, only, _] => only,
+            [lower, upper] => lower.midpoint(upper),
+            _ => 0.0,
+        }
+    }
+
     /// The parts of one edge's weight, lowest first.
     pub fn get(&self, from: usize, to: usize) -> Vec<f64> {
         self.parts().iter().map(|part| part.get(from, to)).collect()

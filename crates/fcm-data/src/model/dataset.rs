@@ -149,6 +149,17 @@ impl Dataset {
         Samples::from_fn(self.rows(), self.output_names().len(), |row, at| self.output(row, at))
     }
 
+    /// Some rows, each with its features and then every [`output`](Self::output).
+    pub fn rows_with_outputs(&self, rows: &[usize]) -> Samples {
+        let width = self.features.width();
+        Samples::from_fn(rows.len(), width + self.output_names().len(), |row, at| {
+            match at.checked_sub(width) {
+                None => self.features.row(rows[row])[at],
+                Some(output) => self.output(rows[row], output),
+            }
+        })
+    }
+
     /// The same targets with other features, which are numbered.
     pub fn with_features(&self, features: Samples) -> Result<Self> {
         let own = Self::new(features, self.targets.clone())?;

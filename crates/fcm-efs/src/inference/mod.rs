@@ -21,6 +21,7 @@ mod parse;
 mod rule;
 mod set;
 mod tokens;
+mod words;
 mod write;
 
 pub use base::{Reasoning, RuleBase, Variable};
@@ -28,3 +29,4 @@ pub use operators::{Aggregation, Combination, Defuzzifier, TNorm};
 pub use parse::ParseError;
 pub use rule::{Conclusion, Condition, Premise, Prototype, Rule};
 pub use set::FuzzySet;
+pub(crate) use words::{MOST_TERMS, partition};

@@ -70,6 +70,20 @@ impl FromStr for RuleBase {
     }
 }
 
+/// From a text such as `triangle 0 0.5 1`.
+impl FromStr for FuzzySet {
+    type Err = ParseError;
+
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let whole = |mut tokens: Tokens<'_>| {
+            set(&mut tokens).and_then(|own| {
+                if tokens.is_empty() { Ok(own) } else { Err(tokens.unexpected("no more")) }
+            })
+        };
+        Tokens::of(text).and_then(whole).map_err(ParseError::Whole)
+    }
+}
+
 impl Parser {
     fn line(&mut self, line: &str) -> Parsed<()> {
         let (tokens, open) = (&mut Tokens::of(line)?, self.open.take());
@@ -155,23 +169,13 @@ impl Parser {
     }
 
     fn term(&mut self, side: Side, tokens: &mut Tokens<'_>) -> Parsed<()> {
-        let (name, (), shape) = (tokens.name()?, tokens.expect(":")?, tokens.word()?);
-        let (count, numbers) =
-            (choose("shape", &shape, &FuzzySet::SHAPES)?, tokens.list(Tokens::number)?);
-        let miscounted = || {
-            format!("{shape} takes {count} numbers, not {}; decimals take a point", numbers.len())
-        };
-        let set = FuzzySet::from_parts(&shape, &numbers).ok_or_else(miscounted)?;
+        let (name, (), set) = (tokens.name()?, tokens.expect(":")?, set(tokens)?);
         self.open = Some(side);
         let Some(Variable { terms, .. }) = self.variables(side).last_mut() else { return Ok(()) };
         match terms.iter().any(|own| own.0.to_lowercase() == name.to_lowercase()) {
             true => return Err(format!("the term {name:?} is declared twice")),
-            _ if !set.is_valid() => {
-                return Err(
-                    "corners must rise from left to right, and a width must be above 0".into()
-                );
-            }
-            _ if terms.len() == MOST_TERMS => {
+            _ if side == Side::Output && set.is_point() => return Err("an output's set needs a width; for a single value, write the rule as THEN NAME = VALUE".into()),
+_ if terms.len() == MOST_TERMS => {
                 return Err(format!("a variable has at most {MOST_TERMS} terms"));
             }
             _ => terms.push((name, set)),
@@ -297,6 +301,18 @@ impl Parser {
         self.coefficients += coefficients.len();
         Ok(coefficients)
     }
+}
+
+fn set(tokens: &mut Tokens<'_>) -> Parsed<FuzzySet> {
+    let shape = tokens.word()?;
+    let (count, numbers) =
+        (choose("shape", &shape, &FuzzySet::SHAPES)?, tokens.list(Tokens::number)?);
+    let miscounted =
+        || format!("{shape} takes {count} numbers, not {}; decimals take a point", numbers.len());
+    let set = FuzzySet::from_parts(&shape, &numbers).ok_or_else(miscounted)?;
+    Some(set)
+        .filter(FuzzySet::is_valid)
+        .ok_or("corners must rise from left to right, and a width must be above 0".into())
 }
 
 fn prototype(inputs: &[usize], tokens: &mut Tokens<'_>) -> Parsed<Prototype> {

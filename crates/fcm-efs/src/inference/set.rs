@@ -57,6 +57,10 @@ impl FuzzySet {
         is_shaped && self.parts().1.iter().all(|own| own.is_finite())
     }
 
+    pub(super) fn is_point(&self) -> bool {
+        matches!(self, Self::Triangle([a, _, b]) | Self::Trapezoid([a, _, _, b]) if a == b)
+    }
+
     pub(super) fn from_parts(name: &str, numbers: &[f64]) -> Option<Self> {
         Some(match (name, numbers) {
             ("gaussian", &[a, b]) => Self::Gaussian([a, b]),

@@ -67,7 +67,7 @@ impl RuleBase {
             ),
         };
         let conclusion = |(output, own): &(usize, Conclusion)| {
-            let output = &self.outputs[*output];
+            let (index, output) = (*output, &self.outputs[*output]);
             match own {
                 Conclusion::Term(term) => {
                     format!("{} is {}", name(&output.name), name(&output.terms[*term].0))
@@ -76,6 +76,11 @@ impl RuleBase {
                     "{} is {}",
                     name(self.target.as_deref().unwrap_or("class")),
                     name(&output.name)
+                ),
+                Conclusion::Linear(own) if own.len() == 1 && digits.0.is_some() => format!(
+                    "{} = {}",
+                    name(&output.name),
+                    digits.beside(own[0], self.spread(index))
                 ),
                 Conclusion::Linear(own) => {
                     format!("{} = {}", name(&output.name), self.sum(own, digits))
@@ -88,6 +93,17 @@ impl RuleBase {
             String::new()
         };
         format!("{premise} {}{weight}", joined(rule.conclusions.iter().map(conclusion), " AND "))
+    }
+
+    /// How far apart an output's intercepts lie.
+    fn spread(&self, output: usize) -> f64 {
+        let all = self
+            .rules
+            .iter()
+            .flat_map(|own| &own.conclusions)
+            .filter(|own| own.0 == output)
+            .filter_map(|own| own.1.value(&[]));
+        all.clone().fold(f64::MIN, f64::max) - all.fold(f64::MAX, f64::min)
     }
 
     fn sum(&self, coefficients: &[f64], digits: Digits) -> String {
@@ -116,7 +132,11 @@ impl Digits {
 
     /// With more digits where the value is large beside the differences that matter.
     fn beside(self, value: f64, difference: f64) -> String {
-        let more = (value / difference).abs().log10().clamp(0.0, 9.0) as usize;
+        let more = if difference == 0.0 {
+            0
+        } else {
+            (value / difference).abs().log10().clamp(0.0, 9.0) as usize
+        };
         Self(self.0.map(|digits| digits.max(more + 2))).number(value)
     }
 }

@@ -24,7 +24,7 @@ pub struct Almmo {
     /// built from the review's description. Off by default.
     pub selects_inputs: bool,
     /// 100 by default. At the cap, a new sample joins the nearest cloud.
-    pub most_rules: usize,
+    pub max_rules: usize,
     /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
     pub forgetting: f64,
 }
@@ -49,7 +49,7 @@ pub struct AlmmoModel {
     density: Density,
     least_utility: f64,
     selects_inputs: bool,
-    most_rules: usize,
+    max_rules: usize,
     forgetting: f64,
     outputs: usize,
     all: Cloud,
@@ -76,7 +76,7 @@ impl Default for Almmo {
             density: Density::Cauchy,
             least_utility: 0.1,
             selects_inputs: false,
-            most_rules: 100,
+            max_rules: 100,
             forgetting: 1.0,
         }
     }
@@ -85,13 +85,13 @@ impl Default for Almmo {
 impl Almmo {
     /// A model for so many inputs and outputs.
     pub fn start(&self, inputs: usize, outputs: usize) -> Result<AlmmoModel> {
-        let Self { density, least_utility, selects_inputs, most_rules, forgetting } = *self;
-        check_dimensions([inputs, outputs]).and(check_settings(most_rules, forgetting))?;
+        let Self { density, least_utility, selects_inputs, max_rules, forgetting } = *self;
+        check_dimensions([inputs, outputs]).and(check_settings(max_rules, forgetting))?;
         Ok(AlmmoModel {
             density,
             least_utility,
             selects_inputs,
-            most_rules: affordable(most_rules, inputs),
+            max_rules: affordable(max_rules, inputs),
             forgetting,
             outputs,
             all: Cloud::empty(inputs),
@@ -151,7 +151,7 @@ impl AlmmoModel {
             approach(&mut cloud.centre, inputs, 0.5);
             consequents.reopen();
             self.push(cloud, consequents);
-        } else if self.rules.len() < self.most_rules {
+        } else if self.rules.len() < self.max_rules {
             let mut mean = Rls::new(inputs.len() + 1, self.outputs, PRIOR);
             self.rules
                 .iter()
@@ -176,7 +176,7 @@ impl Online for AlmmoModel {
                 && own.consequents.fits(self.dimensions())
                 && own.selection.as_ref().is_none_or(|own| own.fits(inputs))
         };
-        self.most_rules > 0 && self.rules.iter().all(fits)
+        self.max_rules > 0 && self.rules.iter().all(fits)
     }
 
     fn evolve(&mut self, inputs: &[f64], _: &[f64]) {

@@ -17,14 +17,14 @@ const FIRST_RADIUS: f64 = 0.133_974_596_215_561_3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Almmo0 {
     /// 5,000 by default. At the cap a sample joins its class's nearest prototype, but a new class gets one.
-    pub most_rules: usize,
+    pub max_rules: usize,
 }
 
 /// What [`Almmo0`] learns.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Almmo0Model {
-    most_rules: usize,
+    max_rules: usize,
     inputs: usize,
     classes: Vec<Class>,
     #[serde(skip)]
@@ -50,16 +50,16 @@ struct Direction {
 
 impl Default for Almmo0 {
     fn default() -> Self {
-        Self { most_rules: 5000 }
+        Self { max_rules: 5000 }
     }
 }
 
 impl Almmo0 {
     /// A model for so many inputs and classes.
     pub fn start(&self, inputs: usize, classes: usize) -> Result<Almmo0Model> {
-        check_dimensions([inputs, classes]).and(check_settings(self.most_rules, 1.0))?;
+        check_dimensions([inputs, classes]).and(check_settings(self.max_rules, 1.0))?;
         let mut model = Almmo0Model {
-            most_rules: self.most_rules,
+            max_rules: self.max_rules,
             inputs,
             classes: Vec::new(),
             direction: Scratch::default(),
@@ -92,7 +92,7 @@ impl Online for Almmo0Model {
     }
 
     fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
-        let has_room = self.rule_count() < self.most_rules;
+        let has_room = self.rule_count() < self.max_rules;
         let (length, point) = (direct(inputs, &mut self.direction.0), &self.direction.0);
         let Some(Class { all, prototypes }) = self.classes.get_mut(argmax(targets)) else { return };
         all.add(point);

@@ -36,7 +36,7 @@ pub struct Layered {
     /// The root mean square distance per input at which a sample gets a rule. 0.5 by default.
     pub radius: f64,
     /// With the global rule. 50 by default, and fewer if their coefficients would pass 256.
-    pub most_rules: usize,
+    pub max_rules: usize,
     /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
     pub forgetting: f64,
 }
@@ -46,7 +46,7 @@ pub struct Layered {
 #[serde(deny_unknown_fields)]
 pub struct LayeredModel {
     radius: f64,
-    most_rules: usize,
+    max_rules: usize,
     forgetting: f64,
     count: f64,
     /// The samples since the start, or since the relation last changed.
@@ -77,20 +77,20 @@ struct Local {
 
 impl Default for Layered {
     fn default() -> Self {
-        Self { radius: 0.5, most_rules: 50, forgetting: 1.0 }
+        Self { radius: 0.5, max_rules: 50, forgetting: 1.0 }
     }
 }
 
 impl Layered {
     /// A model for so many inputs and outputs.
     pub fn start(&self, inputs: usize, outputs: usize) -> Result<LayeredModel> {
-        let Self { radius, most_rules, forgetting } = *self;
-        check_dimensions([inputs, outputs]).and(check_settings(most_rules, forgetting))?;
+        let Self { radius, max_rules, forgetting } = *self;
+        check_dimensions([inputs, outputs]).and(check_settings(max_rules, forgetting))?;
         require((1e-3..=1e3).contains(&radius), "the radius must be from 0.001 to 1000")?;
         let linear = |prior| Rls::new(inputs + 1, outputs, prior);
         Ok(LayeredModel {
             radius,
-            most_rules,
+            max_rules,
             forgetting,
             count: 0.0,
             age: 0.0,
@@ -115,6 +115,8 @@ impl LayeredModel {
             .iter_mut()
             .filter(|own| own.is_nan() || **own < LEAST_WEIGHT)
             .for_each(|own| *own = 0.0);
+        // The rules are a risk outside the rows that they know, so they take part only while they do better.
+        (1..3).filter(|&at| self.errors[at] >= self.errors[0]).for_each(|at| weights[at] = 0.0);
         weights[best] = 1.0;
         normalise(&mut weights);
         [weights[0], weights[1] + weights[2], weights[2]]
@@ -194,7 +196,7 @@ impl Online for LayeredModel {
             last_won: count,
         };
         let is_far = distance > self.width().powi(2);
-        if is_far && self.locals.len() + 1 < self.most_rules.min(1 + MOST_LOCAL_COEFFICIENTS / size)
+        if is_far && self.locals.len() + 1 < self.max_rules.min(1 + MOST_LOCAL_COEFFICIENTS / size)
         {
             self.locals.push(new());
             self.joint.extend(size, LOCAL_PRIOR);

@@ -4,6 +4,7 @@
 
 mod almmo;
 mod almmo0;
+mod fixed;
 mod layered;
 mod linear;
 mod prototypes;
@@ -15,6 +16,7 @@ mod sofis;
 
 pub use almmo::{Almmo, AlmmoModel, Density};
 pub use almmo0::{Almmo0, Almmo0Model};
+pub use fixed::Fixed;
 pub use layered::{Layered, LayeredModel};
 pub use linear::{Linear, LinearModel};
 pub use pso_almmo::PsoAlmmo;

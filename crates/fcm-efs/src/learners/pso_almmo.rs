@@ -26,7 +26,7 @@ pub struct PsoAlmmo {
     /// 200 by default.
     pub iterations: usize,
     /// The cap of the ALMMo. 100 by default.
-    pub most_rules: usize,
+    pub max_rules: usize,
     /// Seeds the swarm.
     pub seed: u64,
 }
@@ -40,7 +40,7 @@ struct Particle {
 
 impl Default for PsoAlmmo {
     fn default() -> Self {
-        Self { particles: 100, iterations: 200, most_rules: 100, seed: 0 }
+        Self { particles: 100, iterations: 200, max_rules: 100, seed: 0 }
     }
 }
 
@@ -51,7 +51,7 @@ impl PsoAlmmo {
         require(inputs < rows.width() && !rows.is_empty(), "there must be rows with targets")?;
         let settings = Almmo {
             density: Density::MatlabGaussian,
-            most_rules: self.most_rules,
+            max_rules: self.max_rules,
             ..Almmo::default()
         };
         let mut model = settings.start(inputs, rows.width() - inputs)?;

@@ -18,6 +18,8 @@ const FIRST_FIT: usize = 300;
 #[allow(missing_docs, reason = "each variant holds the type that it is named after")]
 pub enum Offline {
     PsoAlmmo(PsoAlmmo),
+    #[cfg(feature = "evolutionary")]
+    Evolutionary(crate::evolutionary::Evolutionary),
 }
 
 /// An [`Offline`] method on a stream. It is fitted after 300 rows, and at every 1,000 to the last 1,000,
@@ -37,12 +39,18 @@ impl Offline {
     pub fn name(&self) -> &'static str {
         match self {
             Self::PsoAlmmo(_) => "pso-almmo",
+            #[cfg(feature = "evolutionary")]
+            Self::Evolutionary(own) => own.name(),
         }
     }
 
     /// A model for so many inputs and outputs.
     pub fn start(&self, inputs: usize, outputs: usize) -> Result<Refitted> {
         check_dimensions([inputs, outputs])?;
+        #[cfg(feature = "evolutionary")]
+        if let Self::Evolutionary(own) = self {
+            own.check()?;
+        }
         let model = Box::new(Learner::Rls(Linear::default().start(inputs, outputs)?));
         Ok(Refitted { method: self.clone(), model, count: 0, rows: Vec::new() })
     }
@@ -58,6 +66,17 @@ impl Refitted {
         let inputs = self.dimensions()[0];
         *self.model = match &self.method {
             Offline::PsoAlmmo(own) => Learner::Almmo(own.train(rows, inputs)?),
+            #[cfg(feature = "evolutionary")]
+            Offline::Evolutionary(own) => {
+                let names_a_class = |own: &[f64]| {
+                    own.iter().all(|own| [0.0, 1.0].contains(own)) && own.iter().sum::<f64>() == 1.0
+                };
+                Learner::Fixed(super::Fixed(own.train(
+                    rows,
+                    inputs,
+                    rows.rows().all(|row| names_a_class(&row[inputs..])),
+                )?))
+            }
         };
         Ok(())
     }

@@ -19,7 +19,7 @@ const ACTIVE_SHARE: f64 = 0.5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Safl {
     /// 100 by default. At the cap, a new sample joins the strongest rule.
-    pub most_rules: usize,
+    pub max_rules: usize,
     /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
     pub forgetting: f64,
 }
@@ -28,7 +28,7 @@ pub struct Safl {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SaflModel {
-    most_rules: usize,
+    max_rules: usize,
     forgetting: f64,
     outputs: usize,
     all: Cloud,
@@ -51,17 +51,16 @@ struct PrototypeRule {
 
 impl Default for Safl {
     fn default() -> Self {
-        Self { most_rules: 100, forgetting: 1.0 }
+        Self { max_rules: 100, forgetting: 1.0 }
     }
 }
 
 impl Safl {
     /// A model for so many inputs and outputs.
     pub fn start(&self, inputs: usize, outputs: usize) -> Result<SaflModel> {
-        check_dimensions([inputs, outputs])
-            .and(check_settings(self.most_rules, self.forgetting))?;
+        check_dimensions([inputs, outputs]).and(check_settings(self.max_rules, self.forgetting))?;
         Ok(SaflModel {
-            most_rules: affordable(self.most_rules, inputs),
+            max_rules: affordable(self.max_rules, inputs),
             forgetting: self.forgetting,
             outputs,
             all: Cloud::empty(inputs),
@@ -90,7 +89,7 @@ impl Online for SaflModel {
             [own.prototype.len(), own.members.centre.len()] == [self.all.centre.len(); 2]
                 && own.consequents.fits(self.dimensions())
         };
-        self.most_rules > 0 && self.rules.iter().all(fits)
+        self.max_rules > 0 && self.rules.iter().all(fits)
     }
 
     fn evolve(&mut self, inputs: &[f64], _: &[f64]) {
@@ -99,7 +98,7 @@ impl Online for SaflModel {
         exponents.clear();
         exponents.extend(self.rules.iter().map(|own| own.exponent(inputs, *scatter)));
         let (strongest, distance) = least(exponents.iter().map(|own| -own));
-        if distance > 1.0 && self.rules.len() < self.most_rules {
+        if distance > 1.0 && self.rules.len() < self.max_rules {
             let mut consequents = Rls::new(inputs.len() + 1, self.outputs, PRIOR);
             self.rules.iter().for_each(|own| {
                 consequents.blend((self.rules.len() as f64).recip(), &own.consequents)

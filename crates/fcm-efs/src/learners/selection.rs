@@ -45,9 +45,13 @@ impl Selection {
         }
     }
 
+    pub(crate) fn dropped(&self) -> impl Iterator<Item = usize> {
+        (0..self.sizes.len()).filter(|&input| self.is_dropped[input])
+    }
+
     /// Holds the slopes of dropped inputs at 0, and keeps the rule's value at its centre.
     pub(crate) fn apply(&self, consequents: &mut Rls, centre: &[f64]) {
-        for input in (0..self.sizes.len()).filter(|&input| self.is_dropped[input]) {
+        for input in self.dropped() {
             consequents.coefficients_mut().for_each(|own| own[0] += own[input + 1] * centre[input]);
             consequents.clear(input + 1, 0.0);
         }

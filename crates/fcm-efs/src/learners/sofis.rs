@@ -22,7 +22,7 @@ pub struct Sofis {
     /// The samples that prime it, at most 20,000. 300 by default. The time grows with their square.
     pub priming: usize,
     /// 5,000 by default. At the cap a sample joins its class's nearest prototype, but a new class gets one.
-    pub most_rules: usize,
+    pub max_rules: usize,
 }
 
 /// What [`Sofis`] learns.
@@ -32,7 +32,7 @@ pub struct SofisModel {
     granularity: u8,
     /// The samples still to come before the priming.
     wait: usize,
-    most_rules: usize,
+    max_rules: usize,
     inputs: usize,
     classes: Vec<Class>,
 }
@@ -48,22 +48,22 @@ struct Class {
 
 impl Default for Sofis {
     fn default() -> Self {
-        Self { granularity: 6, priming: 300, most_rules: 5000 }
+        Self { granularity: 6, priming: 300, max_rules: 5000 }
     }
 }
 
 impl Sofis {
     /// A model for so many inputs and classes.
     pub fn start(&self, inputs: usize, classes: usize) -> Result<SofisModel> {
-        let Self { granularity, priming, most_rules } = *self;
-        check_dimensions([inputs, classes]).and(check_settings(most_rules, 1.0))?;
+        let Self { granularity, priming, max_rules } = *self;
+        check_dimensions([inputs, classes]).and(check_settings(max_rules, 1.0))?;
         require((1..=50).contains(&granularity), "the granularity must be from 1 to 50")?;
         require(priming <= 20_000, "at most 20,000 samples prime SOFIS")?;
-        let wait = priming.min(most_rules);
+        let wait = priming.min(max_rules);
         let mut model = SofisModel {
             granularity: granularity as u8,
             wait,
-            most_rules,
+            max_rules,
             inputs,
             classes: Vec::new(),
         };
@@ -93,7 +93,7 @@ impl Online for SofisModel {
     }
 
     fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
-        let has_room = self.rule_count() < self.most_rules;
+        let has_room = self.rule_count() < self.max_rules;
         let Some(Class { all, reach, prototypes }) = self.classes.get_mut(argmax(targets)) else {
             return;
         };

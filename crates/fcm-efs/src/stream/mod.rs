@@ -69,6 +69,7 @@ struct Row {
     prediction: Prediction,
     plain: Prediction,
     is_predicted: bool,
+    glitch: Option<usize>,
 }
 
 impl Stream {
@@ -117,13 +118,18 @@ impl Stream {
             [&mut self.model, &mut self.plain].into_iter().for_each(Online::add_output);
         }
         self.encode(truth);
-        if truth != Truth::Unknown {
-            self.score();
-            let Row { inputs, outputs, .. } = &self.row.0;
-            if has_inputs {
-                self.model.learn(inputs, outputs)?;
-                self.plain.learn(inputs, outputs)?;
-                self.learned += 1;
+        if truth != Truth::Unknown && has_inputs {
+            let Row { inputs, outputs, glitch, .. } = &mut self.row.0;
+            self.model.learn(inputs, outputs)?;
+            self.plain.learn(inputs, outputs)?;
+            *glitch = self.model.glitch();
+            match *glitch {
+                Some(column) if column >= inputs.len() => outputs.clear(),
+                Some(_) => {}
+                None => {
+                    self.learned += 1;
+                    self.score();
+                }
             }
         }
         self.remember(columns);
@@ -152,6 +158,13 @@ impl Stream {
     /// The class that was predicted for the last row.
     pub fn predicted_class(&self) -> Option<&str> {
         self.classes.get(argmax(self.prediction()?)).map(String::as_str)
+    }
+
+    /// If the last row was neither learned nor scored for a glitch, the name of that input or target.
+    pub fn glitch(&self) -> Option<String> {
+        self.row.0.glitch.and_then(|at| {
+            self.layout.input_names().iter().chain(&self.layout.targets).nth(at).cloned()
+        })
     }
 
     /// The model's inputs for the last row, if it was predicted.
@@ -197,7 +210,7 @@ impl Stream {
 
     /// Checks a row and predicts it. Returns whether its inputs all have values.
     fn foresee(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<bool> {
-        self.row.0.is_predicted = false;
+        (self.row.0.is_predicted, self.row.0.glitch) = (false, None);
         check("columns", self.layout.columns.len(), columns)?;
         match (truth, self.layout.has_classes) {
             (Truth::Unknown, _) => {}

@@ -102,7 +102,7 @@ fn new_units_keep_the_function() {
 #[test]
 fn the_cap_holds_and_wild_data_gives_no_nan() {
     for mut method in methods() {
-        method.most_rules_mut().into_iter().for_each(|own| *own = 4);
+        method.max_rules_mut().into_iter().for_each(|own| *own = 4);
         for mut model in
             [method.classifier(2, 2).unwrap()].into_iter().chain(method.regressor(2, 2))
         {

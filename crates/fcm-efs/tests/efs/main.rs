@@ -1,9 +1,13 @@
 //! Tests of the public interface.
 
 mod conformance;
+#[cfg(feature = "evolutionary")]
+mod evolutionary;
+mod evolving;
 mod inference;
 mod pitfalls;
 mod reference;
+mod reinforcement;
 mod rls;
 
 use fcm_data::Random;
@@ -13,7 +17,7 @@ use fcm_efs::{Method, Online, Prediction};
 
 /// Every method, with small budgets.
 fn methods() -> Vec<Method> {
-    vec![
+    let mut all = vec![
         Method::default(),
         Method::Linear(Linear::default()),
         Method::Almmo(Almmo::default()),
@@ -30,7 +34,14 @@ fn methods() -> Vec<Method> {
             iterations: 4,
             ..PsoAlmmo::default()
         })),
-    ]
+    ];
+    all.extend(fcm_efs::evolving::System::all().map(Method::Evolving));
+    #[cfg(feature = "evolutionary")]
+    all.push(Method::Offline(Offline::Evolutionary(fcm_efs::evolutionary::Evolutionary {
+        evaluations: 200,
+        ..Default::default()
+    })));
+    all
 }
 
 fn regressors() -> impl Iterator<Item = Method> {

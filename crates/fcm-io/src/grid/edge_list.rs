@@ -1,7 +1,7 @@
 //! Reads a map with one edge in each row.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fcm_core::{Concept, Map, Matrix, Weights, name_key};
 use fcm_data::{Decimal, Row, Table, looks_like_number};
@@ -74,7 +74,10 @@ impl Columns {
             names.iter().find_map(|name| Some(keys.iter().find(|(_, key)| key == name)?.0))
         };
         let (from, to) = ENDS.iter().find_map(|[from, to]| find(&[from]).zip(find(&[to])))?;
-        let (lag, map) = (find(&["lag"]), find(&["map"]));
+        let (lag, map) = (
+            find(&["lag"]),
+            find(&["map", "person", "participant", "respondent", "stakeholder", "expert"]),
+        );
         let parts = match (find(&["lower"]), find(&["mode"]), find(&["upper"])) {
             (Some(lower), mode, Some(upper)) => [Some(lower), mode, Some(upper)],
             _ => [find(&WEIGHT), None, None],
@@ -165,6 +168,11 @@ pub(super) fn read(sheet: &Sheet, columns: &Columns, options: &ReadOptions) -> R
     }
     let chosen = choose_map(body, columns, options.sheet.as_deref(), &mut notes)?;
 
+    let is_chosen = |row: &Row| {
+        columns.map.zip(chosen).is_none_or(|(column, name)| {
+            row.text(column) == name || name_key(row.text(column)) == name_key(name)
+        })
+    };
     let mut builder = Builder::default();
     let least_width = sheet.least_width(columns.used().max().unwrap_or(0));
     for row in body {
@@ -176,15 +184,31 @@ pub(super) fn read(sheet: &Sheet, columns: &Columns, options: &ReadOptions) -> R
         {
             return Err(outside_header(row, column, text));
         }
-        if columns.map.map(|column| row.text(column)) == chosen {
+        if is_chosen(row) {
             builder.add(row, columns, &sheet.table, options.weights)?;
         }
     }
     notes.extend(builder.roster.notes(builder.edges.keys().flat_map(|&(_, from, to)| [from, to])));
     let file = MapFile::new(builder.finish(columns.parts.len())?);
-    let is_other_map = |row: &Row| columns.map.map(|column| row.text(column)) != chosen;
+    let is_other_map = |row: &Row| !is_chosen(row);
     let is_first_of_several = options.sheet.is_none() && body.iter().any(is_other_map);
     Ok(LoadedMap { file, sheet: chosen.map(str::to_owned), is_first_of_several, notes })
+}
+
+/// A table for each value of the `map` column, in their order. There is none without that column.
+pub(super) fn split(sheet: &Sheet, columns: &Columns) -> Result<Vec<Sheet>> {
+    let Some((column, header)) = columns.map.zip(columns.header) else { return Ok(Vec::new()) };
+    let (rows, mut parts, mut places) = (sheet.table.rows(), Vec::new(), BTreeMap::new());
+    for row in &rows[header + 1..] {
+        let place = *places.entry(name_key(row.text(column))).or_insert(parts.len());
+        if place == parts.len() {
+            limits::check("maps", place + 1, limits::MAPS)?;
+            parts.push(sheet.emptied());
+            parts[place].push(rows[header].clone())?;
+        }
+        parts[place].push(row.clone())?;
+    }
+    Ok(parts)
 }
 
 fn heading(name: &str) -> String {
@@ -208,7 +232,7 @@ fn choose_map<'a>(
     }
     let mut seen = BTreeSet::new();
     let maps: Vec<_> =
-        body.iter().map(|row| row.text(column)).filter(|m| seen.insert(*m)).collect();
+        body.iter().map(|row| row.text(column)).filter(|m| seen.insert(name_key(m))).collect();
     let Some(asked) = asked else {
         notes.extend((maps.len() > 1).then(|| super::choice_note("map", maps[0], &maps)));
         return Ok(maps.first().copied());

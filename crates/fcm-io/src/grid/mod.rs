@@ -12,10 +12,10 @@ pub(crate) use roster::loose_key;
 
 use crate::error::{Within, quoted, quoted_list};
 use crate::table::{Sheet, Workbook};
-use crate::{Error, LoadedMap, MapFile, ReadOptions, Result};
+use crate::{Error, LoadedMap, MapFile, ReadOptions, Result, limits};
 
 /// The sheets that hold the parts of an interval or triangular map, lowest first.
-const PART_SHEETS: [&str; 3] = ["lower", "mode", "upper"];
+pub(crate) const PART_SHEETS: [&str; 3] = ["lower", "mode", "upper"];
 
 pub(crate) fn read_table(sheet: &Sheet, options: &ReadOptions) -> Result<LoadedMap> {
     if let Some(columns) = edge_list::Columns::find(&sheet.table) {
@@ -61,6 +61,41 @@ pub(crate) fn read_workbook(mut workbook: Workbook, options: &ReadOptions) -> Re
     Ok(loaded)
 }
 
+/// Each map of an edge list with a `map` column, or else the table's one map.
+pub(crate) fn read_tables(sheet: &Sheet, options: &ReadOptions) -> Result<Vec<LoadedMap>> {
+    let columns = edge_list::Columns::find(&sheet.table);
+    match columns.as_ref().map(|own| edge_list::split(sheet, own)).transpose()?.unwrap_or_default()
+    {
+        parts if parts.len() > 1 => parts.iter().map(|own| read_table(own, options)).collect(),
+        _ => Ok(vec![read_table(sheet, options)?]),
+    }
+}
+
+/// The maps of every sheet that looks like one.
+pub(crate) fn read_sheets(mut workbook: Workbook, options: &ReadOptions) -> Result<Vec<LoadedMap>> {
+    let (names, mut all, mut skipped) = (workbook.visible_sheets(), Vec::new(), Vec::new());
+    let has = |part: usize| names.iter().any(|name| name_key(name) == PART_SHEETS[part]);
+    for name in names.iter().filter(|_| !(has(0) && has(2))) {
+        let sheet = workbook.read(name)?;
+        if !looks_like_map(&sheet) {
+            skipped.extend((!sheet.table.rows().is_empty()).then_some(name));
+            continue;
+        }
+        let maps = read_tables(&sheet, options).within(format_args!("sheet {name:?}"))?;
+        all.extend(
+            maps.into_iter()
+                .map(|own| LoadedMap { sheet: own.sheet.or(Some(name.clone())), ..own }),
+        );
+        limits::check("maps", all.len(), limits::MAPS)?;
+    }
+    let Some(first) = all.first_mut() else { return Ok(vec![read_workbook(workbook, options)?]) };
+    first.notes.extend(workbook.hidden_note());
+    first.notes.extend((!skipped.is_empty()).then(|| {
+        format!("these other sheets hold no map, so they were skipped: {}", quoted_list(&skipped))
+    }));
+    Ok(all)
+}
+
 fn has_map_column(workbook: &mut Workbook, name: &str) -> bool {
     let columns = workbook.read(name).ok().and_then(|sheet| edge_list::Columns::find(&sheet.table));
     columns.is_some_and(|columns| columns.has_maps())
@@ -102,7 +137,7 @@ fn read_parts<'a>(
 }
 
 /// The weights of `part`, with its concepts in the order of `first`.
-fn aligned(part: &Map, first: &Map) -> Result<Matrix> {
+pub(crate) fn aligned(part: &Map, first: &Map) -> Result<Matrix> {
     let order: Vec<_> = part.labels().iter().map(|l| first.find(l)).collect::<Result<_, _>>()?;
     match part.lags() {
         [Weights::Crisp(matrix)] if part.size() == first.size() => {

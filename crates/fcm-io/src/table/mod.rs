@@ -117,7 +117,7 @@ impl TableReader {
     }
 
     /// About how many rows the table has, for showing progress. `None` for a long pipe.
-    pub fn estimated_rows(&self) -> Option<u64> {
+    pub(crate) fn estimated_rows(&self) -> Option<u64> {
         let read = self.head().rows().len() as u64;
         match &self.rest {
             Some(rest) => Some(read.saturating_mul(self.size?) / rest.bytes_read().max(1)),
@@ -213,6 +213,16 @@ impl Sheet {
             self.bytes + row.text_len(),
             limits::WORKBOOK_BYTES,
         )
+    }
+
+    /// The same kind of table, without its rows.
+    pub(crate) fn emptied(&self) -> Self {
+        Self {
+            table: self.table.emptied(),
+            omits_blanks: self.omits_blanks,
+            has_semicolons: self.has_semicolons,
+            ..Self::default()
+        }
     }
 
     /// The decimal mark to read with, given what the numbers have shown.

@@ -27,6 +27,19 @@ impl Workbook {
             .collect()
     }
 
+    /// What to tell someone who expects every sheet to be read.
+    pub(crate) fn hidden_note(&self) -> Option<String> {
+        let visible = self.visible_sheets();
+        let hidden: Vec<_> =
+            self.xlsx.sheet_names().into_iter().filter(|own| !visible.contains(own)).collect();
+        (!hidden.is_empty()).then(|| {
+            format!(
+                "these sheets are hidden or hold charts, so they were skipped: {}",
+                quoted_list(&hidden)
+            )
+        })
+    }
+
     /// The name of the sheet with this name or, failing that, this number from 1.
     pub(crate) fn find(&self, wanted: &str) -> Result<String> {
         let (all, visible) = (self.xlsx.sheet_names(), self.visible_sheets());

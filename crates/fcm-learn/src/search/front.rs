@@ -17,7 +17,7 @@ pub struct Front {
     /// 60 by default.
     pub population: usize,
     /// The fit's map is the best with at most so many edges. By default it is the best by [`Bic`].
-    pub most_edges: Option<usize>,
+    pub max_edges: Option<usize>,
     /// How much to search, and how.
     pub budget: Budget,
 }
@@ -36,7 +36,7 @@ struct Joined {
 
 impl Default for Front {
     fn default() -> Self {
-        Self { population: 60, most_edges: None, budget: Budget::default() }
+        Self { population: 60, max_edges: None, budget: Budget::default() }
     }
 }
 
@@ -60,7 +60,7 @@ impl Learner for Front {
 
         let criterion =
             |own: &Joined| Bic::of(own.error, own.edges, parts.windows.rows(), problem.size());
-        let chosen = match self.most_edges {
+        let chosen = match self.max_edges {
             Some(most) => joined.iter().rposition(|own| own.edges <= most),
             None => (0..joined.len())
                 .min_by(|&a, &b| criterion(&joined[a]).total_cmp(&criterion(&joined[b]))),

@@ -107,7 +107,7 @@ fn structure_searches_find_the_true_edges() {
     for decomposes in [true, false] {
         let budget = Budget { decomposes, evaluations: (!decomposes).then_some(60_000) };
         let fit = fitted(
-            &Front { most_edges: Some(edges(&truth)), budget, ..Front::default() },
+            &Front { max_edges: Some(edges(&truth)), budget, ..Front::default() },
             &series,
             &unscaled(),
         );

@@ -1,6 +1,7 @@
 //! The stream learners on the review's benchmarks.
 
-pub(super) mod protocol;
+mod protocol;
+pub(super) mod systems;
 
 use anyhow::Result;
 use fcm_data::model::Errors;
@@ -46,6 +47,15 @@ pub const CLASSES: Experiment = Experiment {
     run: classes,
 };
 
+const COLUMNS: [(&str, usize); 6] = [
+    ("Mackey-Glass NDEI", 3),
+    ("Rules", 0),
+    ("Ailerons RMSE", 4),
+    ("Rules", 0),
+    ("S&P 500 NDEI", 5),
+    ("Rules", 0),
+];
+
 fn first_order() -> [(&'static str, Method); 5] {
     [
         ("`layered`, the default", Method::default()),
@@ -75,31 +85,23 @@ fn regressors() -> Vec<(String, Method, Data)> {
 
 fn regression(_: &Output) -> Result<Report> {
     let cases = [Case::mackey_glass()?, Case::ailerons()?, Case::sp500()?];
-    let columns = [
-        ("Mackey-Glass NDEI", 3),
-        ("Rules", 0),
-        ("Ailerons RMSE", 4),
-        ("Rules", 0),
-        ("S&P 500 NDEI", 5),
-        ("Rules", 0),
-    ];
-    let mut grid = Grid::new("streams", "Learner", &columns);
+    let mut grid = Grid::new("streams", "Learner", &COLUMNS);
     for (name, method, data) in regressors() {
-        let scores =
-            cases.par_iter().map(|own| own.score(&method, data)).collect::<Result<Vec<_>>>()?;
-        let errors = [scores[0].0.ndei(), scores[1].0.rmse(), scores[2].0.ndei()];
-        grid.push(
-            name,
-            errors.into_iter().zip(scores).flat_map(|(error, own)| [error, own.1 as f64]),
-        );
+        grid.push(name, figures(&cases, &method, data)?);
     }
-    grid.push(
-        "the last value",
-        cases
-            .iter()
-            .flat_map(|own| [own.last_value().map_or(f64::NAN, |own| own.ndei()), f64::NAN]),
-    );
+    grid.push("the last value", last_values(&cases));
     Ok(grid.into())
+}
+
+/// A figure for each of the [`COLUMNS`].
+fn figures(cases: &[Case; 3], method: &Method, data: Data) -> Result<Vec<f64>> {
+    let scores = cases.par_iter().map(|own| own.score(method, data)).collect::<Result<Vec<_>>>()?;
+    let errors = [scores[0].0.ndei(), scores[1].0.rmse(), scores[2].0.ndei()];
+    Ok(errors.into_iter().zip(scores).flat_map(|(error, own)| [error, own.1 as f64]).collect())
+}
+
+fn last_values(cases: &[Case]) -> impl Iterator<Item = f64> {
+    cases.iter().flat_map(|own| [own.last_value().map_or(f64::NAN, |own| own.ndei()), f64::NAN])
 }
 
 fn stocks(_: &Output) -> Result<Report> {
@@ -146,7 +148,14 @@ fn classes(_: &Output) -> Result<Report> {
         ("`almmo-0`", Method::Almmo0(Almmo0::default())),
         ("`sofis`", Method::Sofis(Sofis::default())),
     ];
-    for (name, method) in first_order().into_iter().chain(prototypes) {
+    let systems = fcm_efs::evolving::System::all()
+        .map(|own| (format!("`{}`", own.name), Method::Evolving(own)));
+    for (name, method) in first_order()
+        .into_iter()
+        .chain(prototypes)
+        .map(|own| (own.0.to_owned(), own.1))
+        .chain(systems)
+    {
         grid.push(
             name,
             streams

@@ -39,7 +39,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     let inputs = [&training.data].into_iter().chain(&args.test).chain(&training.flags.prior);
     let inputs: Vec<&Path> = inputs.map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
     let (chosen, lesson) = (method::chosen(training, console)?, Lesson::read(training, console)?);
     let task = lesson.task(console)?;
     let classes =
@@ -96,7 +96,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
         plot.save(show::chart(&findings).to_svg())?;
     }
     let mut out = BufWriter::new(io::stdout().lock());
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => show::print(&mut out, &findings)?,
         OutputFormat::Json => writeln!(out, "{}", show::json(&findings))?,
         OutputFormat::Csv => show::csv(&mut out, &findings).map_err(csv_to_io)?,

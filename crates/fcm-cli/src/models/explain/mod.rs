@@ -25,7 +25,7 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<&Path> =
         [&args.model].into_iter().chain(&args.data).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let plot = args.plot.as_deref().map(|path| PlotFile::new(path, &inputs)).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
     args.output
         .iter()
         .try_for_each(|path| fcm_io::ensure_not_input(path, inputs.iter().copied()))?;
@@ -82,7 +82,7 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     if let Some(plot) = plot {
         plot.save(relevance::chart(&pipeline, &args.model).to_svg())?;
     }
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => {
             print(&mut out, &args.model, &pipeline, inner.as_ref())?;
             if let Some((model, rules)) = &rules {

@@ -59,7 +59,7 @@ pub(super) fn explain(
     if let Some(plot) = plot {
         plot.save(chart(&accounts, &names, &place).to_svg())?;
     }
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => accounts
             .iter()
             .enumerate()
@@ -91,7 +91,7 @@ pub(super) fn chosen(
     if let Some(row) = rows.iter().find(|&&row| row >= count) {
         return Err(Failure::at(place, format!("there is no row {} among its {}", row + 1, count)));
     } else if rows.is_empty() {
-        let is_cut = matches!(args.format, OutputFormat::Table) && count > ROWS_IN_A_TABLE;
+        let is_cut = matches!(args.shown.format, OutputFormat::Table) && count > ROWS_IN_A_TABLE;
         rows.extend(0..if is_cut { ROWS_IN_A_TABLE } else { count });
         is_cut.then(|| console.note("these are the first rows; choose others with --row N, or take all with --format csv"));
     }

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 
 use crate::args::{Explain, OutputFormat};
 use crate::console::{Console, printable};
-use crate::failure::{Failure, csv_to_io};
+use crate::failure::Failure;
 use crate::models::by_rules::{Answer, System};
 use crate::plot::{PlotFile, title};
-use crate::text::{counted, csv_cell, fixed, significant};
+use crate::text::{counted, fixed, print_csv, significant};
 
 const DIGITS: usize = 4;
 /// The most rules that a table or a chart shows, and the most for one row.
@@ -48,11 +48,11 @@ pub(super) fn explain(
             &mut out,
             &rules,
             rows.into_iter().map(|row| (row + 1, &answers[row])),
-            args.format,
+            args.shown.format,
         )?;
         return Ok(out.flush()?);
     }
-    match args.format {
+    match args.shown.format {
         OutputFormat::Table => {
             let (kind, targets) = (
                 model.map_or("a rule base", |own| own.learner().name()),
@@ -73,9 +73,8 @@ pub(super) fn explain(
         )?,
         OutputFormat::Csv => {
             let each = sentences(&rules).into_iter().zip(&rules.rules).enumerate();
-            let rows = each
-                .map(|(at, (text, rule))| vec![json!(at + 1), json!(rule.support), text.into()]);
-            write_csv(&mut out, &["rule", "rows", "text"], rows)?;
+            let rows = each.map(|(at, (text, rule))| json!([at + 1, rule.support, text]));
+            print_csv(&mut out, &["rule", "rows", "text"], rows)?;
         }
     }
     Ok(out.flush()?)
@@ -139,11 +138,9 @@ fn print_rows<'a>(
         }
         OutputFormat::Csv => {
             let rows = answers.flat_map(|(row, own)| {
-                fired(own)
-                    .into_iter()
-                    .map(move |(rule, weight)| vec![json!(row), json!(rule + 1), json!(weight)])
+                fired(own).into_iter().map(move |(rule, weight)| json!([row, rule + 1, weight]))
             });
-            write_csv(out, &["row", "rule", "weight"], rows)
+            print_csv(out, &["row", "rule", "weight"], rows)
         }
         OutputFormat::Table => answers.into_iter().try_for_each(|(row, own)| {
             let word = |cell: &Value| {
@@ -167,18 +164,6 @@ fn print_rows<'a>(
             })
         }),
     }
-}
-
-fn write_csv(
-    out: &mut impl Write,
-    headings: &[&str],
-    mut rows: impl Iterator<Item = Vec<Value>>,
-) -> io::Result<()> {
-    let mut out = csv::Writer::from_writer(out);
-    out.write_record(headings)
-        .and_then(|()| rows.try_for_each(|row| out.write_record(row.into_iter().map(csv_cell))))
-        .map_err(csv_to_io)?;
-    out.flush()
 }
 
 fn chart(rules: &RuleBase, path: &Path) -> Option<BarChart> {

@@ -1,0 +1,146 @@
+//! Runs sixteen variants of a map side by side, where the engine runs many scenarios of one.
+
+use fcm_core::rule::{self, Form};
+use fcm_core::{Batch, Map, Matrix, Outcome, Run, Settings};
+
+use crate::Variant;
+
+pub(crate) const LANES: usize = 16;
+/// A run that takes longer may be a cycle, which is left to the engine.
+const MOST_STEPS: usize = 200;
+
+type Lanes = [f64; LANES];
+
+/// A built-in rule as `M = scale W + memory I` and `b = bias + pull * (the column sums of W)`.
+pub(crate) struct Kernel<'a> {
+    map: &'a Map,
+    settings: &'a Settings,
+    /// Each `(cause, edge)`, in the order of the effects.
+    causes: Vec<(usize, usize)>,
+    /// Where each effect's causes end.
+    ends: Vec<usize>,
+    scale: f64,
+    memory: f64,
+    bias: f64,
+    pull: f64,
+    phi: f64,
+}
+
+impl<'a> Kernel<'a> {
+    /// `None` for settings under which more than the weights may differ from one variant to the next.
+    pub(crate) fn new(map: &'a Map, settings: &'a Settings, edges: &[[usize; 3]]) -> Option<Self> {
+        let is_plain = map.lags().len() == 1
+            && map.concepts().iter().all(|own| own.activation.is_empty())
+            && ["sigmoid", "tanh"].contains(&settings.activation.named().name.as_str())
+            && rule::NAMES.contains(&settings.rule.named().name.as_str())
+            && !settings.conventions.hold_sources
+            && settings.conventions.weight_threshold == 0.0;
+        let probe = Matrix::sparse(2, [(0, 1, 1.0)]).ok().filter(|_| is_plain)?;
+        let Form::Lowered { matrices, bias, phi } = settings.rule.form(vec![probe]).ok()? else {
+            return None;
+        };
+        let mut order: Vec<_> = (0..edges.len()).collect();
+        order.sort_by_key(|&edge| edges[edge][2]);
+        Some(Self {
+            map,
+            settings,
+            ends: (0..map.size())
+                .map(|effect| order.partition_point(|&edge| edges[edge][2] <= effect))
+                .collect(),
+            causes: order.into_iter().map(|edge| (edges[edge][1], edge)).collect(),
+            scale: matrices.first()?.get(0, 1),
+            memory: matrices[0].get(0, 0),
+            bias: *bias.first()?,
+            pull: bias.get(1)? - bias[0],
+            phi,
+        })
+    }
+
+    /// For each variant, each run of the batch, or `None` if one of them needs the engine.
+    pub(crate) fn settle(&self, variants: &[Variant], batch: &Batch) -> Vec<Option<Vec<Run>>> {
+        let lanes = |&(_, edge): &(usize, usize)| {
+            std::array::from_fn(|lane| variants.get(lane).map_or(0.0, |own| own.weights[edge]))
+        };
+        let weights: Vec<Lanes> = self.causes.iter().map(lanes).collect();
+        let mut results: Vec<_> =
+            variants.iter().map(|own| own.starts.is_empty().then(Vec::new)).collect();
+        for run in 0..batch.len() {
+            let mut finals: Vec<_> = results.iter().map(|own| (own.is_some(), None)).collect();
+            pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || self.follow(&weights, batch, run, &mut finals),
+            );
+            for (result, (_, found)) in results.iter_mut().zip(finals) {
+                // A default start that does not move may have to be nudged.
+                let found = found.filter(|own| run > 0 || own.steps > 1);
+                *result = result.take().zip(found).map(|(mut all, found)| {
+                    all.push(found);
+                    all
+                });
+            }
+        }
+        results
+    }
+
+    /// `finals` has, for each lane, whether it is still wanted, and its fixed point.
+    #[inline(always)]
+    fn follow(
+        &self,
+        weights: &[Lanes],
+        batch: &Batch,
+        run: usize,
+        finals: &mut [(bool, Option<Run>)],
+    ) {
+        let mut state: Vec<Lanes> = batch.start(run).iter().map(|&own| [own; LANES]).collect();
+        let (mut next, stop) = (state.clone(), self.settings.conventions.stop());
+        let centre = if self.scale == 0.0 { 0.0 } else { self.pull / self.scale };
+        for steps in 1..=stop.max_steps.min(MOST_STEPS) {
+            if finals.iter().all(|own| !own.0) {
+                return;
+            }
+            let mut first = 0;
+            for (effect, &end) in self.ends.iter().enumerate() {
+                let mut sum = [0.0; LANES];
+                for (weight, &(cause, _)) in
+                    weights[first..end].iter().zip(&self.causes[first..end])
+                {
+                    let cause = &state[cause];
+                    for lane in 0..LANES {
+                        sum[lane] += weight[lane] * (cause[lane] + centre);
+                    }
+                }
+                let bias = self.bias + self.map.concepts()[effect].bias;
+                for lane in 0..LANES {
+                    next[effect][lane] =
+                        self.scale * sum[lane] + self.memory * state[effect][lane] + bias;
+                }
+                first = end;
+            }
+            self.settings.activation.apply(next.as_flattened_mut());
+            for (own, anchor) in next.iter_mut().zip(batch.anchor(run)) {
+                own.iter_mut().for_each(|own| *own = self.phi * *own + (1.0 - self.phi) * anchor);
+            }
+            batch.clamps(run).iter().for_each(|&(concept, level)| next[concept] = [level; LANES]);
+            let mut moves = [0.0; LANES];
+            for (new, old) in next.iter().zip(&state) {
+                for lane in 0..LANES {
+                    let own = (new[lane] - old[lane]).abs();
+                    moves[lane] = if own > moves[lane] { own } else { moves[lane] };
+                }
+            }
+            std::mem::swap(&mut state, &mut next);
+            for (lane, own) in finals
+                .iter_mut()
+                .enumerate()
+                .filter(|own| own.1.0 && moves[own.0] <= stop.tolerance)
+            {
+                let mut values: Vec<_> = state.iter().map(|own| own[lane]).collect();
+                self.map.to_user_units(&mut values);
+                *own = (
+                    false,
+                    Some(Run { outcome: Outcome::FixedPoint, steps, state: values, range: None }),
+                );
+            }
+        }
+    }
+}

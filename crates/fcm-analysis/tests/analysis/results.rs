@@ -1,0 +1,193 @@
+//! Variants, intervals and sensitivity.
+
+use std::ops::ControlFlow;
+
+use fcm_analysis::sensitivity::{Intervention, Sensitivity, shapley};
+use fcm_analysis::uncertainty::{Distribution, Uncertainty};
+use fcm_analysis::{Variant, Variants};
+use fcm_core::{Scenario, Settings, Simulator};
+use fcm_data::Random;
+
+use crate::{assert_close, map_of, panel, random_settings, random_weights, settings};
+
+fn sigmoid(raw: f64) -> f64 {
+    (1.0 + (-raw).exp()).recip()
+}
+
+#[test]
+fn variants_run_as_the_simulator_runs_each() {
+    let (mut random, edges) =
+        (Random::new(1), (0..25).map(|at| [0, at / 5, at % 5]).collect::<Vec<_>>());
+    let scenarios =
+        [Scenario::default().clamp(1, 0.9), Scenario::default().set(0, 0.1).clamp(4, -1.0)];
+    for _ in 0..60 {
+        let (settings, all) =
+            (random_settings(&mut random), [0; 19].map(|_| random_weights(5, 0.5, &mut random)));
+        let (map, fill) = (map_of(vec![all[0].clone()]), |at: usize, own: &mut Variant| {
+            own.weights.clone_from(&all[at])
+        });
+        let found = Variants::new(&map, &settings, &edges, &scenarios)
+            .unwrap()
+            .run(19, fill, &mut |_| ControlFlow::Continue(()))
+            .unwrap();
+        for (runs, weights) in found.iter().zip(&all) {
+            let map = map_of(vec![weights.clone()]);
+            let expected = Simulator::new(&map, &settings)
+                .unwrap()
+                .run_all(&[&[Scenario::default()], &scenarios[..]].concat())
+                .unwrap();
+            for (own, expected) in runs.iter().zip(expected) {
+                assert_eq!(own.outcome, expected.outcome, "{}", settings.spec());
+                assert_close(&own.state, &expected.state, 1e-8);
+            }
+        }
+    }
+}
+
+/// Each person draws each of the true edges with a chance of 0.7, and gets its weight roughly right.
+#[test]
+fn intervals_cover_the_true_effect_about_as_often_as_they_say() {
+    let (mut random, scenario) = (Random::new(2), [Scenario::default().clamp(0, 1.0)]);
+    for people in [10, 30] {
+        let (mut covered, mut count) = (0.0, 0.0);
+        for _ in 0..150 {
+            let truth = random_weights(6, 0.4, &mut random);
+            let mut person = |_| {
+                map_of(vec![
+                    truth
+                        .iter()
+                        .map(|&own| {
+                            if own != 0.0 && random.uniform() < 0.7 {
+                                own + 0.3 * random.normal()
+                            } else {
+                                0.0
+                            }
+                        })
+                        .collect(),
+                ])
+            };
+            let found = Uncertainty { samples: 500, ..Uncertainty::default() }
+                .run(&panel((0..people).map(&mut person)), &Settings::default(), &scenario)
+                .unwrap()
+                .remove(0);
+            let mean = map_of(vec![truth.iter().map(|own| 0.7 * own).collect()]);
+            let simulator = Simulator::new(&mean, &Settings::default()).unwrap();
+            for (at, own) in simulator
+                .run(&scenario[0])
+                .unwrap()
+                .change_from(simulator.baseline())
+                .into_iter()
+                .enumerate()
+                .skip(1)
+                .filter(|own| own.1.abs() > 1e-7)
+            {
+                (covered, count) = (
+                    covered + f64::from(found.low[at] <= own && own <= found.high[at]),
+                    count + 1.0,
+                );
+            }
+        }
+        println!("{people} people: {:.3} of {count}", covered / count);
+        assert!((0.90..=0.98).contains(&(covered / count)));
+    }
+}
+
+#[test]
+fn each_distribution_has_its_quartiles() {
+    let (own, classic) =
+        (panel([map_of(vec![vec![0.0, 0.4, 0.0, 0.0]])]), settings("classic", "tanh", 1.0));
+    // A Beta this narrow is nearly normal. Another tool's has a deviation that is 16% too small here.
+    for (distribution, quartile) in [
+        (Distribution::Uniform, 0.05),
+        (Distribution::Triangular, 0.0293),
+        (Distribution::Beta, 0.068),
+    ] {
+        let plan = Uncertainty {
+            varies_people: false,
+            varies_weights: true,
+            distribution,
+            samples: 20_000,
+            ..Uncertainty::default()
+        };
+        let [low, _, high] =
+            plan.run(&own, &classic, &[Scenario::default().clamp(0, 1.0)]).unwrap()[0].quartiles[1]
+                .map(f64::atanh);
+        assert_close(&[(high - low) / 2.0, high.midpoint(low) / 5.0], &[quartile, 0.08], 0.002);
+    }
+}
+
+#[test]
+fn runs_that_do_not_settle_are_counted() {
+    let own = panel([map_of(vec![vec![0.0, 1.0, 1.0, -1.0, 0.0, 1.0, -1.0, -1.0, 0.0]])]);
+    let (plan, scenario) = (
+        Uncertainty {
+            varies_people: false,
+            varies_starts: true,
+            samples: 20,
+            ..Uncertainty::default()
+        },
+        [Scenario::default().set(0, 1.0)],
+    );
+    let mut steep = settings("classic", "tanh", 5.0);
+    assert_eq!(plan.run(&own, &steep, &scenario).unwrap()[0].cycles, 20);
+    steep.conventions.max_steps = 2;
+    let found = plan.run(&own, &steep, &scenario).unwrap().remove(0);
+    assert!(found.undecided == 20 && found.low[1].is_nan() && found.outcome == "undecided");
+}
+
+#[test]
+fn sensitivity_matches_a_hand_calculation() {
+    let map = map_of(vec![vec![0.0, 0.0, 1.0, 0.0, 0.0, -0.4, 0.0, 0.0, 0.0]]);
+    let (scenario, level) =
+        (Scenario::default().clamp(0, 1.0).clamp(1, 0.0), |a: f64, b: f64| sigmoid(a - 0.4 * b));
+    let found =
+        Sensitivity::of(&map, &settings("classic", "sigmoid", 1.0), &scenario, None).unwrap();
+    let (result, first) = (
+        level(1.0, 0.0) - level(0.5, 0.5),
+        (level(1.0, 0.5) - level(0.5, 0.5)).midpoint(level(1.0, 0.0) - level(0.5, 0.0)),
+    );
+    assert_close(
+        &[found.result, found.shares[0].1, found.shares[1].1],
+        &[result, first, result - first],
+        1e-12,
+    );
+    assert_close(
+        &[found.levers[0].1, found.sweeps[1].changes[10][2]],
+        &[level(1.0, 0.0) - 0.5, level(1.0, 1.0) - level(0.5, 0.5)],
+        1e-12,
+    );
+    assert_close(&[found.edges[0].influence], &[result - (0.5 - level(0.0, 0.5))], 1e-12);
+    let tanh = found.alternatives.iter().find(|own| own.name == "activation tanh").unwrap();
+    assert!(
+        found.target == 2
+            && found.alternatives.iter().all(|own| own.overturned.is_empty())
+            && (tanh.change[2] - 1.4_f64.tanh()).abs() < 1e-9
+    );
+}
+
+#[test]
+fn sampled_shapley_shares_sum_to_the_change() {
+    let map = map_of(vec![random_weights(14, 0.5, &mut Random::new(3))]);
+    let (simulator, scenario) = (
+        Simulator::new(&map, &Settings::default()).unwrap(),
+        (0..12).fold(Scenario::default(), |own, at| own.clamp(at, 1.0)),
+    );
+    let sum: f64 = shapley(&simulator, &scenario).unwrap().iter().map(|own| own[13]).sum();
+    assert_close(
+        &[sum],
+        &simulator.run(&scenario).unwrap().change_from(simulator.baseline())[13..],
+        1e-9,
+    );
+}
+
+#[test]
+fn a_tiny_intervention_changes_next_to_nothing() {
+    let map = map_of(vec![vec![0.0, 0.8, 0.0, 0.0]]);
+    for settings in [Settings::default(), fcm_core::Preset::Fcmpy.settings()] {
+        let simulator = Simulator::new(&map, &settings).unwrap();
+        let run = Intervention { impacts: vec![(0, 1e-9)], effectiveness: 1.0 }
+            .run(&simulator, &Scenario::default())
+            .unwrap();
+        assert_close(&run.state, &simulator.baseline().state, settings.conventions.tolerance);
+    }
+}

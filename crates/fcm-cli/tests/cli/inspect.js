@@ -1,0 +1,27 @@
+// Lists what is wrong with a report as the browser has laid it out.
+const faults = [];
+const box = (element) => element.getBoundingClientRect();
+const overlap = (a, b) =>
+  Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+  Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1.5;
+const inside = (a, b) =>
+  a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
+
+for (const picture of document.querySelectorAll("figure > svg")) {
+  for (const selector of ["text", ".node rect"]) {
+    const all = [...picture.querySelectorAll(selector)];
+    all.forEach((own, at) => {
+      const frame = own.closest(".node")?.querySelector("rect") ?? picture;
+      if (!inside(box(own), box(frame)) || !inside(box(own), box(picture))) faults.push(`cut off: ${own.textContent}`);
+      if (all.slice(0, at).some((other) => overlap(box(own), box(other)))) faults.push(`overlaps: ${own.textContent}`);
+    });
+  }
+}
+if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
+
+// Focus and hover share their style.
+const opacity = (selector) => Number(getComputedStyle(document.querySelector(selector)).opacity);
+const concept = document.querySelector(".link").classList[1];
+document.querySelector(`.n${concept.slice(1)}`).focus();
+if (opacity(`.link.${concept}`) < 1 || opacity(`.link:not(.${concept})`) > 0.05) faults.push("edges do not light up");
+document.body.textContent = `Faults: ${JSON.stringify(faults)}`;

@@ -1,0 +1,296 @@
+//! A linguistic system as the search sees it, and how well it fits some rows.
+
+use std::collections::BTreeMap;
+
+use faer::linalg::solvers::Solve;
+use faer::{Mat, Side};
+use fcm_data::{Samples, argmax};
+
+use crate::inference::{
+    Aggregation, Conclusion, Condition, Premise, Rule, RuleBase, TNorm, partition,
+};
+use crate::vector::{add_scaled, dot};
+
+/// The weight of the rule that always fires, so that every row gets an answer.
+const FALLBACK: f64 = 0.001;
+
+/// Each `(input, term)` of a premise, by input.
+pub(super) type Antecedent = Vec<(usize, usize)>;
+
+/// Rows, column by column.
+pub(super) struct Lesson {
+    pub(super) inputs: Vec<Vec<f64>>,
+    outputs: Vec<Vec<f64>>,
+    has_classes: bool,
+    means: Vec<f64>,
+    variances: Vec<f64>,
+}
+
+/// Everything but the conclusions, which follow from the rows.
+#[derive(Clone, Debug)]
+pub(super) struct Design {
+    /// For each input, where its terms peak.
+    pub(super) peaks: Vec<Vec<f64>>,
+    /// Each with a factor on its weight.
+    pub(super) rules: Vec<(Antecedent, f64)>,
+    pub(super) and: TNorm,
+    /// Whether the rules of a class add up, or only its strongest counts.
+    pub(super) adds_votes: bool,
+}
+
+pub(super) struct Fit {
+    /// For each rule and then the fallback: its weight, and its values or its class as a 1.
+    rules: Vec<(f64, Vec<f64>)>,
+    /// The share of wrong classes, or of the variance that is left.
+    pub(super) error: f64,
+    /// For classes it also counts how narrowly they win, which gives the search a slope.
+    pub(super) loss: f64,
+}
+
+impl Lesson {
+    /// From rows of inputs and then outputs.
+    pub(super) fn new(rows: &Samples, inputs: usize, has_classes: bool) -> Self {
+        let mut columns: Vec<Vec<_>> =
+            (0..rows.width()).map(|at| rows.column(at).collect()).collect();
+        let (outputs, means) = (columns.split_off(inputs), rows.means().split_off(inputs));
+        let variance = |(own, mean): (&Vec<f64>, &f64)| {
+            (own.iter().map(|own| (own - mean).powi(2)).sum::<f64>() / rows.len() as f64)
+                .max(1e-300)
+        };
+        Self {
+            inputs: columns,
+            variances: outputs.iter().zip(&means).map(variance).collect(),
+            outputs,
+            has_classes,
+            means,
+        }
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.inputs[0].len()
+    }
+
+    /// The values that leave out the lowest and highest 2% of an input or, where those are equal, all of its range.
+    pub(super) fn span(&self, input: usize) -> [f64; 2] {
+        let mut all = self.inputs[input].clone();
+        all.sort_unstable_by(f64::total_cmp);
+        let spans = [all.len() / 50, 0].map(|cut| [all[cut], all[all.len() - 1 - cut]]);
+        spans
+            .into_iter()
+            .find(|[low, high]| high - low > 1e-9 * high.abs().max(1e-100))
+            .unwrap_or([all[0], all[0] + all[0].abs().max(1.0)])
+    }
+
+    /// Wang and Mendel's premises: the best term of each of these inputs, for each row. The most common come first.
+    pub(super) fn cells(
+        &self,
+        peaks: &[Vec<f64>],
+        inputs: &[usize],
+        most: usize,
+    ) -> Vec<(Antecedent, f64)> {
+        let mut counts = BTreeMap::<Antecedent, usize>::new();
+        for row in 0..self.rows() {
+            let term = |input: usize| {
+                peaks[input]
+                    .windows(2)
+                    .filter(|pair| pair[0].midpoint(pair[1]) < self.inputs[input][row])
+                    .count()
+            };
+            *counts
+                .entry(inputs.iter().map(|&input| (input, term(input))).collect())
+                .or_default() += 1;
+        }
+        let mut all: Vec<_> = counts.into_iter().collect();
+        all.sort_by_key(|own| std::cmp::Reverse(own.1));
+        all.into_iter().take(most).map(|own| (own.0, 1.0)).collect()
+    }
+
+    /// So many inputs, in order, whose terms alone fit best.
+    pub(super) fn best_inputs(&self, design: &Design, count: usize) -> Vec<usize> {
+        let alone = |input: usize| {
+            self.fit(&Design {
+                rules: self.cells(&design.peaks, &[input], usize::MAX),
+                ..design.clone()
+            })
+            .loss
+        };
+        let mut all: Vec<_> = (0..self.inputs.len()).map(|input| (alone(input), input)).collect();
+        all.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut best: Vec<_> = all.into_iter().take(count).map(|own| own.1).collect();
+        best.sort_unstable();
+        best
+    }
+
+    pub(super) fn fit(&self, design: &Design) -> Fit {
+        let firing = design.rules.iter().map(|own| self.firing(design, &own.0));
+        if self.has_classes {
+            self.fit_classes(design, firing)
+        } else {
+            self.fit_values(design, firing)
+        }
+    }
+
+    /// The rules that have a say, with the fallback last.
+    pub(super) fn rule_base(&self, design: &Design) -> RuleBase {
+        let premises = design.rules.iter().map(|own| {
+            own.0
+                .iter()
+                .map(|&(input, term)| Condition { input, term, is_negated: false })
+                .collect()
+        });
+        let rule = |(conditions, (weight, values)): (_, (f64, Vec<f64>))| {
+            let conclusions = match self.has_classes {
+                true => vec![(argmax(&values), Conclusion::Class)],
+                false => values
+                    .into_iter()
+                    .map(|own| Conclusion::Linear(vec![own]))
+                    .enumerate()
+                    .collect(),
+            };
+            Rule { weight, ..Rule::new(Premise::All(conditions), conclusions) }
+        };
+        let rules = premises
+            .chain([Vec::new()])
+            .zip(self.fit(design).rules)
+            .map(rule)
+            .filter(|own| own.weight > 0.0);
+        let mut base = RuleBase::numbered([self.inputs.len(), self.outputs.len()], rules.collect());
+        design
+            .used_inputs()
+            .into_iter()
+            .for_each(|input| base.inputs[input].terms = partition(&design.peaks[input]));
+        (base.reasoning.and, base.reasoning.aggregation) =
+            (design.and, if design.adds_votes { Aggregation::Sum } else { Aggregation::Max });
+        base
+    }
+
+    fn firing(&self, design: &Design, antecedent: &Antecedent) -> Vec<f64> {
+        let mut firing = vec![1.0; self.rows()];
+        for &(input, term) in antecedent {
+            let (peaks, peak) = (&design.peaks[input], design.peaks[input][term]);
+            let [left, right] = [term.wrapping_sub(1), term + 1]
+                .map(|other| peaks.get(other).map_or(0.0, |own| (own - peak).recip()));
+            let degree = |value: &f64| {
+                larger(1.0 - larger((value - peak) * left, (value - peak) * right), 0.0)
+            };
+            let each = firing.iter_mut().zip(self.inputs[input].iter().map(degree));
+            // The match is outside the loops, so that they vectorise.
+            match design.and {
+                TNorm::Product => each.for_each(|(own, degree)| *own *= degree),
+                other => each.for_each(|(own, degree)| *own = other.apply(*own, degree)),
+            }
+        }
+        firing
+    }
+
+    /// A rule has the class that it fires most for. Its weight is how much purer it is than an even mix.
+    fn fit_classes(&self, design: &Design, firing: impl Iterator<Item = Vec<f64>>) -> Fit {
+        let (classes, common) = (self.outputs.len(), argmax(&self.means));
+        let one = |class: usize| (0..classes).map(|at| f64::from(at == class)).collect();
+        let (mut scores, mut rules) = (vec![vec![0.0; self.rows()]; classes], Vec::new());
+        scores[common].fill(FALLBACK);
+        for (firing, (_, factor)) in firing.zip(&design.rules) {
+            let sums: Vec<_> = self.outputs.iter().map(|own| long_dot(own, &firing)).collect();
+            let (class, total) = (argmax(&sums), sums.iter().sum::<f64>());
+            let weight = if total > 0.0 {
+                factor
+                    * ((sums[class] / total * classes as f64 - 1.0) / (classes - 1).max(1) as f64)
+                        .clamp(0.0, 1.0)
+            } else {
+                0.0
+            };
+            match design.adds_votes {
+                true => add_scaled(&mut scores[class], weight, &firing),
+                false => scores[class]
+                    .iter_mut()
+                    .zip(&firing)
+                    .for_each(|(score, own)| *score = larger(*score, weight * own)),
+            }
+            rules.push((weight, one(class)));
+        }
+        rules.push((FALLBACK, one(common)));
+        let (mut right, mut rival) = (vec![0.0; self.rows()], vec![0.0; self.rows()]);
+        for (scores, flags) in scores.iter().zip(&self.outputs) {
+            for ((right, rival), (score, flag)) in
+                right.iter_mut().zip(&mut rival).zip(scores.iter().zip(flags))
+            {
+                (*right, *rival) = (*right + flag * score, larger(*rival, (1.0 - flag) * score));
+            }
+        }
+        let pairs = || right.iter().zip(&rival);
+        let error = pairs().filter(|own| own.0 <= own.1).count() as f64 / self.rows() as f64;
+        let doubt = pairs()
+            .map(|(right, rival)| ((rival + 0.02) / (right + rival + 0.04)).powi(2))
+            .sum::<f64>()
+            / self.rows() as f64;
+        Fit { rules, error, loss: 0.25 * error + doubt }
+    }
+
+    /// A rule's values are fitted by least squares, and drawn a little towards the mean of the rows that it fires for.
+    fn fit_values(&self, design: &Design, firing: impl Iterator<Item = Vec<f64>>) -> Fit {
+        let weights: Vec<_> = design.rules.iter().map(|own| own.1).chain([FALLBACK]).collect();
+        let (mut shares, mut totals): (Vec<_>, _) =
+            (firing.chain([vec![1.0; self.rows()]]).collect(), vec![0.0; self.rows()]);
+        shares.iter().zip(&weights).for_each(|(own, &weight)| add_scaled(&mut totals, weight, own));
+        totals.iter_mut().for_each(|own| *own = own.recip());
+        shares.iter_mut().zip(&weights).for_each(|(own, weight)| {
+            own.iter_mut().zip(&totals).for_each(|(own, total)| *own *= weight * total)
+        });
+        let count = shares.len();
+        let gram = Mat::from_fn(count, count, |a, b| {
+            if a >= b { long_dot(&shares[a], &shares[b]) + f64::from(a == b) } else { 0.0 }
+        });
+        let pulled = |rule: usize, output: usize| {
+            let (sum, size) =
+                (long_dot(&shares[rule], &self.outputs[output]), shares[rule].iter().sum::<f64>());
+            sum + (sum + 1e-9 * self.means[output]) / (size + 1e-9)
+        };
+        let values = gram.llt(Side::Lower).map_or_else(
+            |_| Mat::zeros(count, self.outputs.len()),
+            |own| own.solve(Mat::from_fn(count, self.outputs.len(), pulled)),
+        );
+        let left = |(output, targets): (usize, &Vec<f64>)| {
+            let mut misses = targets.clone();
+            shares
+                .iter()
+                .enumerate()
+                .for_each(|(rule, own)| add_scaled(&mut misses, -values[(rule, output)], own));
+            long_dot(&misses, &misses) / self.variances[output]
+        };
+        let error = self.outputs.iter().enumerate().map(left).sum::<f64>()
+            / (self.rows() * self.outputs.len()) as f64;
+        Fit {
+            rules: weights
+                .iter()
+                .enumerate()
+                .map(|(rule, &own)| (own, values.row(rule).iter().copied().collect()))
+                .collect(),
+            error,
+            loss: error,
+        }
+    }
+}
+
+impl Design {
+    pub(super) fn used_inputs(&self) -> Vec<usize> {
+        (0..self.peaks.len())
+            .filter(|&input| self.rules.iter().any(|rule| rule.0.iter().any(|own| own.0 == input)))
+            .collect()
+    }
+
+    pub(super) fn conditions(&self) -> usize {
+        self.rules.iter().map(|own| own.0.len()).sum()
+    }
+}
+
+/// Unlike `f64::max`, this vectorises.
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// In eight sums at once, which vectorises too.
+fn long_dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
+    a.iter().zip(b).for_each(|(a, b)| (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]));
+    sums.iter().sum::<f64>() + dot(a_rest, b_rest)
+}

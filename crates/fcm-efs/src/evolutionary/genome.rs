@@ -1,0 +1,123 @@
+//! The genes of each step, all from 0 to 1.
+
+use super::Step;
+use super::design::{Antecedent, Design, Lesson};
+use crate::inference::TNorm;
+
+/// The most conditions of a rule that is learned.
+pub(super) const CONDITIONS: usize = 3;
+/// The share of an input's span that must lie between two peaks, so that its terms can be told apart.
+const LEAST_GAP: f64 = 0.1;
+/// With more inputs, only the partitions of those in use are learned.
+const FEW_INPUTS: usize = 8;
+
+pub(super) struct Genome<'a> {
+    pub(super) step: Step,
+    pub(super) lesson: &'a Lesson,
+    pub(super) start: &'a Design,
+    pub(super) spans: &'a [[f64; 2]],
+    /// Besides the fallback.
+    pub(super) max_rules: usize,
+    /// The inputs whose peaks are genes.
+    inputs: Vec<usize>,
+}
+
+impl<'a> Genome<'a> {
+    pub(super) fn new(
+        step: Step,
+        lesson: &'a Lesson,
+        start: &'a Design,
+        spans: &'a [[f64; 2]],
+        max_rules: usize,
+    ) -> Self {
+        let inputs = match step {
+            Step::LearnBoth if spans.len() <= FEW_INPUTS => (0..spans.len()).collect(),
+            Step::LearnBoth | Step::LearnPartitions | Step::TuneMemberships => start.used_inputs(),
+            _ => Vec::new(),
+        };
+        Self { step, lesson, start, spans, max_rules, inputs }
+    }
+
+    /// The genes of the start, or of as much of it as they can hold.
+    pub(super) fn first(&self) -> Vec<f64> {
+        let Design { peaks, rules, and, adds_votes } = self.start;
+        let shares = self.inputs.iter().flat_map(|&input| {
+            peaks[input].iter().map(move |own| {
+                (own - self.spans[input][0]) / (self.spans[input][1] - self.spans[input][0])
+            })
+        });
+        let middle = |index: usize, count: usize| (index as f64 + 0.5) / count as f64;
+        let condition = |(rule, at): (usize, usize)| match rules
+            .get(rule)
+            .and_then(|own| own.0.get(at))
+        {
+            Some(&(input, term)) => [middle(input, peaks.len()), middle(term, peaks[0].len() + 1)],
+            None => [(0.618 * (rule * CONDITIONS + at) as f64).fract(), 1.0],
+        };
+        let others = match self.step {
+            Step::LearnRules | Step::LearnBoth => (0..self.max_rules * CONDITIONS)
+                .map(|at| (at / CONDITIONS, at % CONDITIONS))
+                .flat_map(condition)
+                .collect(),
+            Step::SelectRules => vec![0.75; rules.len()],
+            Step::TuneWeights => rules.iter().map(|own| own.1).collect(),
+            Step::TuneInference => {
+                vec![middle(*and as usize, TNorm::ALL.len()), middle(usize::from(*adds_votes), 2)]
+            }
+            Step::LearnPartitions | Step::TuneMemberships => Vec::new(),
+        };
+        shares.chain(others).collect()
+    }
+
+    pub(super) fn decode(&self, genes: &[f64]) -> Design {
+        let (mut design, terms) = (self.start.clone(), self.start.peaks[0].len());
+        let (shares, genes) = genes.split_at(self.inputs.len() * terms);
+        for (&input, shares) in self.inputs.iter().zip(shares.chunks(terms)) {
+            let ([low, high], peaks) = (self.spans[input], &mut design.peaks[input]);
+            peaks.copy_from_slice(shares);
+            peaks.sort_by(f64::total_cmp);
+            (1..terms).for_each(|at| peaks[at] = peaks[at].max(peaks[at - 1] + LEAST_GAP));
+            peaks.iter_mut().for_each(|own| *own = low + *own * (high - low));
+        }
+        let pick = |gene: f64, count: usize| ((gene * count as f64) as usize).min(count - 1);
+        match self.step {
+            Step::LearnRules | Step::LearnBoth => {
+                design.rules.clear();
+                for genes in genes.chunks(2 * CONDITIONS) {
+                    // One past the last term leaves the condition out.
+                    let mut own: Antecedent = genes
+                        .chunks(2)
+                        .map(|pair| (pick(pair[0], self.spans.len()), pick(pair[1], terms + 1)))
+                        .filter(|own| own.1 < terms)
+                        .collect();
+                    own.sort_by_key(|own| own.0);
+                    own.dedup_by_key(|own| own.0);
+                    if !own.is_empty() && design.rules.iter().all(|other| other.0 != own) {
+                        design.rules.push((own, 1.0));
+                    }
+                }
+            }
+            Step::SelectRules => {
+                design.rules = design
+                    .rules
+                    .into_iter()
+                    .zip(genes)
+                    .filter(|own| *own.1 > 0.5)
+                    .map(|own| own.0)
+                    .collect()
+            }
+            Step::TuneWeights => {
+                design.rules.iter_mut().zip(genes).for_each(|(rule, &gene)| rule.1 = gene)
+            }
+            Step::TuneInference => {
+                (design.and, design.adds_votes) =
+                    (TNorm::ALL[pick(genes[0], TNorm::ALL.len())].1, genes[1] > 0.5)
+            }
+            Step::LearnPartitions => {
+                design.rules = self.lesson.cells(&design.peaks, &self.inputs, self.max_rules)
+            }
+            Step::TuneMemberships => {}
+        }
+        design
+    }
+}

@@ -1,0 +1,241 @@
+//! A set of rules, and the stages by which a sample changes it.
+
+use serde::{Deserialize, Serialize};
+
+use super::region::Region;
+use super::{Consequents, LocalRule, Premises, Reduction, Situation, System, Width};
+use crate::Rls;
+use crate::learners::selection::Selection;
+use crate::vector::{Cloud, Scratch, from_logarithms, least, normalise, squared_distance};
+
+pub(super) const PRIOR: f64 = 1000.0;
+/// How fast a hyperplane's firing falls, from the nearest to the furthest.
+const HYPERPLANE_FALLOFF: f64 = 10.0;
+/// The usual error is a mean over about so many samples.
+const ERROR_MEMORY: f64 = 500.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Bank {
+    pub(super) rules: Vec<LocalRule>,
+    /// Of the inputs and of the targets so far.
+    pub(super) clouds: [Cloud; 2],
+    /// The mean squared error, lately.
+    pub(super) usual: f64,
+    pub(super) joint: Option<Rls>,
+    #[serde(skip)]
+    pub(super) work: Scratch<Work>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Work {
+    /// The logarithm of each rule's firing, and its share.
+    pub(super) logs: Vec<f64>,
+    pub(super) weights: Vec<f64>,
+    /// The targets minus the system's values.
+    pub(super) misses: Vec<f64>,
+    pub(super) winner: usize,
+    pub(super) terms: Vec<f64>,
+    pub(super) wanted: Vec<f64>,
+}
+
+/// A system with what follows from the size of its data.
+pub(super) struct Plan<'a> {
+    pub(super) system: &'a System,
+    /// Whether the bank may have one more rule.
+    pub(super) has_room: bool,
+    /// The squared distance in widths within which 95% of a rule's samples lie.
+    pub(super) rim: f64,
+    pub(super) origin: &'a [f64],
+}
+
+impl Bank {
+    pub(super) fn new(inputs: usize, outputs: usize) -> Self {
+        Self {
+            rules: Vec::new(),
+            clouds: [inputs, outputs].map(Cloud::empty),
+            usual: 0.0,
+            joint: None,
+            work: Scratch::default(),
+        }
+    }
+
+    /// Appends the logarithm of each rule's firing.
+    pub(super) fn log_firing(&self, inputs: &[f64], premises: Premises, logs: &mut Vec<f64>) {
+        if premises != Premises::Hyperplane {
+            return logs
+                .extend(self.rules.iter().map(|own| own.region.log_firing(inputs, premises)));
+        }
+        let (first, nearest) = (
+            logs.len(),
+            least(self.rules.iter().map(|own| squared_distance(own.centre(), inputs))).0,
+        );
+        logs.extend(
+            self.rules.iter().map(|own| own.gap(inputs, self.rules[nearest].values(inputs))),
+        );
+        let furthest = logs[first..].iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        logs[first..].iter_mut().for_each(|own| *own *= -HYPERPLANE_FALLOFF / furthest);
+        // Rules with one hyperplane would tie, and none could then become local.
+        logs[first..]
+            .iter_mut()
+            .enumerate()
+            .filter(|own| own.0 != nearest)
+            .for_each(|own| *own.1 -= HYPERPLANE_FALLOFF / 2.0);
+    }
+
+    /// Finds the firing, the winner and the misses for a sample.
+    pub(super) fn measure(&mut self, [inputs, targets]: [&[f64]; 2], system: &System) {
+        let mut work = std::mem::take(&mut self.work.0);
+        work.logs.clear();
+        self.log_firing(inputs, system.premises, &mut work.logs);
+        work.winner = least(work.logs.iter().map(|own| -own)).0;
+        work.weights.clone_from(&work.logs);
+        from_logarithms(&mut work.weights);
+        normalise(&mut work.weights);
+        work.misses.clear();
+        work.misses.extend_from_slice(targets);
+        for (rule, &weight) in self.rules.iter().zip(&work.weights).filter(|own| *own.1 > 1e-12) {
+            rule.consequents.add_values(inputs, -weight, &mut work.misses);
+        }
+        self.work.0 = work;
+    }
+
+    pub(super) fn evolve(&mut self, sample @ [inputs, targets]: [&[f64]; 2], plan: &Plan<'_>) {
+        let system = plan.system;
+        self.measure(sample, system);
+        let (winner, number) = (self.work.0.winner, self.clouds[0].count + 1.0);
+        if let Some(own) = self.rules.get_mut(winner) {
+            own.note_violation(own.mahalanobis(inputs) > plan.rim);
+        }
+        let now = self.situation(sample, number, plan);
+        let is_new = self.rules.is_empty() || system.adding.holds(winner, &now);
+        let is_replacing = is_new
+            && !self.rules.is_empty()
+            && system.replacing.as_ref().is_some_and(|own| own.holds(winner, &now));
+        self.keep_books(sample, number);
+        if is_replacing {
+            let LocalRule { region, targets: own, born, firing, .. } = &mut self.rules[winner];
+            region.centre.copy_from_slice(inputs);
+            own.copy_from_slice(targets);
+            (*born, *firing) = (number, 0.0);
+        }
+        if is_new && !is_replacing && (plan.has_room || self.rules.is_empty()) {
+            self.add(sample, number, plan);
+        } else {
+            self.rules[winner].absorb(sample, number, system, &mut self.work.0.terms);
+            self.reshape(sample, number, plan);
+        }
+        self.clouds.iter_mut().zip(sample).for_each(|(cloud, own)| cloud.add(own));
+    }
+
+    fn situation<'a>(
+        &'a self,
+        [inputs, targets]: [&'a [f64]; 2],
+        number: f64,
+        plan: &Plan<'_>,
+    ) -> Situation<'a> {
+        let Work { logs, misses, winner, .. } = &self.work.0;
+        Situation {
+            inputs,
+            targets,
+            rules: &self.rules,
+            winner: *winner,
+            number,
+            misses,
+            usual_error: self.usual.sqrt(),
+            rim: plan.rim,
+            logs,
+            clouds: &self.clouds,
+            log_volume: Default::default(),
+        }
+    }
+
+    fn keep_books(&mut self, [inputs, targets]: [&[f64]; 2], number: f64) {
+        let Work { weights, misses, .. } = &self.work.0;
+        let square = crate::vector::dot(misses, misses);
+        self.usual += (square - self.usual) / number.min(ERROR_MEMORY);
+        for (rule, &weight) in self.rules.iter_mut().zip(weights).filter(|own| *own.1 > 1e-12) {
+            // A rule that fires alone is worth as much as its values.
+            let without = |((own, target), miss): ((f64, &f64), &f64)| match weight < 1.0 - 1e-9 {
+                true => (target - (target - miss - weight * own) / (1.0 - weight)).powi(2),
+                false => target * target,
+            };
+            rule.importance +=
+                rule.values(inputs).zip(targets).zip(misses).map(without).sum::<f64>() - square;
+            rule.firing += weight;
+            rule.error += weight / rule.firing * (square - rule.error);
+        }
+    }
+
+    /// It begins with the system's consequents at the sample, or with the targets if it has no slopes.
+    fn add(
+        &mut self,
+        [inputs, targets]: [&[f64]; 2],
+        number: f64,
+        Plan { system, origin, .. }: &Plan<'_>,
+    ) {
+        let nearest = least(self.rules.iter().map(|own| squared_distance(own.centre(), inputs))).1;
+        let width = match system.width {
+            Width::Fixed(own) => own,
+            Width::Reach(share) => {
+                share * if nearest.is_finite() { nearest.sqrt().max(0.1) } else { 1.0 }
+            }
+        };
+        let is_filtered = matches!(system.consequents, Consequents::Kalman(_));
+        let mut consequents = Rls::new(
+            if system.is_first_order { inputs.len() + 1 } else { 1 },
+            targets.len(),
+            if is_filtered { 1.0 } else { PRIOR },
+        );
+        match system.is_first_order {
+            true => self
+                .rules
+                .iter()
+                .zip(&self.work.0.weights)
+                .for_each(|(own, &weight)| consequents.blend(weight, &own.consequents)),
+            false => consequents
+                .coefficients_mut()
+                .zip(targets)
+                .for_each(|(own, &target)| own[0] = target),
+        }
+        self.rules.push(LocalRule {
+            region: Region::new(inputs, width, system.premises),
+            targets: targets.to_vec(),
+            origin: origin.to_vec(),
+            radius: 0.0,
+            support: 1.0,
+            born: number,
+            mean_win: number,
+            firing: 0.0,
+            error: 0.0,
+            importance: 0.0,
+            violations: 0,
+            consequents,
+            filter: is_filtered.then(|| Rls::new(inputs.len() + 1, 1, 0.01)),
+            selection: (system.reduction == Reduction::PerRule)
+                .then(|| Selection::new(inputs.len())),
+            slot: None,
+        });
+    }
+
+    /// Makes at most one change, so that each criterion sees rules and firing that belong together.
+    fn reshape(&mut self, sample: [&[f64]; 2], number: f64, plan: &Plan<'_>) {
+        let (System { merging, pruning, splitting, .. }, now) =
+            (plan.system, self.situation(sample, number, plan));
+        let winner = now.winner;
+        let find = |criterion: &Option<std::sync::Arc<dyn super::Criterion>>| {
+            let criterion = criterion.as_ref()?;
+            (0..self.rules.len()).find(|&rule| rule != winner && criterion.holds(rule, &now))
+        };
+        if let Some(other) = find(merging) {
+            let other_rule = self.rules[other].clone();
+            self.rules[winner].merge(&other_rule);
+            self.rules.remove(other);
+        } else if let Some(stale) = find(pruning) {
+            self.rules.remove(stale);
+        } else if plan.has_room && splitting.as_ref().is_some_and(|own| own.holds(winner, &now)) {
+            let half = self.rules[winner].split(number);
+            self.rules.push(half);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! When to add, replace, merge, prune or split a rule. A distance is a root mean square over its axes, so that one
+//! threshold suits any number of inputs.
+
+mod adding;
+mod merging;
+mod pruning;
+
+use std::cell::OnceCell;
+use std::fmt::Debug;
+use std::sync::Arc;
+
+pub use adding::{
+    Aroused, Contribution, Density, Distance, Error, Firing, Incoherence, JointDistance, Outside,
+    Potential, PotentialGain, Reach, Vigilance,
+};
+pub use merging::{Angle, Compatible, Overlap, Proximity};
+pub use pruning::{Age, Importance, Influence, Mature, Population, Unfit, Utility};
+
+use super::LocalRule;
+use crate::vector::{Cloud, squared_distance};
+
+/// A condition on one rule. The same criterion may serve any stage of a [`System`](super::System).
+pub trait Criterion: Debug + Send + Sync {
+    /// Whether it holds for the rule with this index.
+    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool;
+}
+
+/// What a [`Criterion`] sees. There is at least one rule.
+#[derive(Clone, Debug)]
+pub struct Situation<'a> {
+    /// The sample's inputs.
+    pub inputs: &'a [f64],
+    /// Its targets.
+    pub targets: &'a [f64],
+    /// The rules. For a system with rules for each class, those of the sample's class.
+    pub rules: &'a [LocalRule],
+    /// The index of the one that fires most.
+    pub winner: usize,
+    /// The sample's number, from 1.
+    pub number: f64,
+    /// Its targets minus the system's values.
+    pub misses: &'a [f64],
+    /// The root mean square of the misses' length, over about the last 500 samples.
+    pub usual_error: f64,
+    /// The squared distance in widths within which 95% of a Gaussian rule's samples lie.
+    pub rim: f64,
+    pub(super) logs: &'a [f64],
+    pub(super) clouds: &'a [Cloud; 2],
+    pub(super) log_volume: OnceCell<f64>,
+}
+
+/// Holds if all of its criteria do.
+#[derive(Clone, Debug)]
+pub struct All(pub Vec<Arc<dyn Criterion>>);
+
+/// Holds if any of its criteria does.
+#[derive(Clone, Debug)]
+pub struct Any(pub Vec<Arc<dyn Criterion>>);
+
+/// Holds if its criterion does not.
+#[derive(Clone, Copy, Debug)]
+pub struct Not<C>(pub C);
+
+impl Situation<'_> {
+    /// How strongly a rule fires, from 0 to 1.
+    pub fn firing(&self, rule: usize) -> f64 {
+        self.logs[rule].exp()
+    }
+
+    /// The samples since a rule was made.
+    pub fn lifetime(&self, rule: usize) -> f64 {
+        self.number - self.rules[rule].born()
+    }
+
+    /// The length of the misses.
+    pub fn error(&self) -> f64 {
+        crate::vector::dot(self.misses, self.misses).sqrt()
+    }
+
+    /// The sample's distance from a rule's centre.
+    pub fn distance(&self, rule: usize) -> f64 {
+        (squared_distance(self.inputs, self.rules[rule].centre()) / self.inputs.len() as f64).sqrt()
+    }
+
+    /// The same, over the inputs and the targets.
+    pub fn joint_distance(&self, rule: usize) -> f64 {
+        let (rule, axes) = (&self.rules[rule], self.inputs.len() + self.targets.len());
+        ((squared_distance(self.inputs, rule.centre())
+            + squared_distance(self.targets, rule.targets()))
+            / axes as f64)
+            .sqrt()
+    }
+
+    /// The mean squared distance of a point from all earlier samples, which eTS's potential falls with. With no
+    /// targets it is measured among the inputs alone.
+    pub fn scatter(&self, inputs: &[f64], targets: &[f64]) -> f64 {
+        self.clouds
+            .iter()
+            .zip([inputs, targets])
+            .filter(|own| !own.1.is_empty())
+            .map(|(cloud, own)| cloud.scatter + cloud.distance(own))
+            .sum()
+    }
+
+    /// The logarithm of the sum of all rules' volumes.
+    pub fn log_volume(&self) -> f64 {
+        let add = |a: f64, b: f64| a.max(b) + (-(a - b).abs()).exp().ln_1p();
+        *self
+            .log_volume
+            .get_or_init(|| self.rules.iter().map(LocalRule::log_volume).fold(f64::MIN, add))
+    }
+
+    fn all(&self, holds: impl Fn(usize) -> bool) -> bool {
+        (0..self.rules.len()).all(holds)
+    }
+}
+
+impl Criterion for All {
+    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
+        self.0.iter().all(|own| own.holds(rule, now))
+    }
+}
+
+impl Criterion for Any {
+    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
+        self.0.iter().any(|own| own.holds(rule, now))
+    }
+}
+
+impl<C: Criterion> Criterion for Not<C> {
+    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
+        !self.0.holds(rule, now)
+    }
+}

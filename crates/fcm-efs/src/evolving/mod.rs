@@ -1,0 +1,44 @@
+//! One evolving engine, put together from parts, and the review's systems as compositions of them.
+//!
+//! Each sample passes the stages of the review's Figure 2. A [`Criterion`] decides at each, and any type of
+//! yours can be one:
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use fcm_efs::evolving::{Criterion, Situation, System};
+//! use fcm_efs::{Method, Online};
+//!
+//! #[derive(Debug)]
+//! struct Lonely;
+//!
+//! impl Criterion for Lonely {
+//!     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
+//!         now.rules[rule].support() < 3.0 && now.lifetime(rule) > 100.0
+//!     }
+//! }
+//!
+//! let system = System { name: "mine".into(), pruning: Some(Arc::new(Lonely)), ..System::flexfis() };
+//! let mut model = Method::Evolving(system).regressor(1, 1)?;
+//! model.learn(&[0.5], &[1.0])?;
+//! # Ok::<(), fcm_efs::Error>(())
+//! ```
+//!
+//! All of this is built from the review's descriptions and from memory of the papers, and none of it was compared
+//! with its authors' programs. Distances and widths are for standardised data, in which a range of 0 to 1 in the
+//! papers is taken as four deviations.
+
+mod bank;
+mod consequents;
+pub mod criteria;
+mod model;
+mod named;
+mod projection;
+mod region;
+mod rule;
+mod system;
+
+pub use criteria::{Criterion, Situation};
+pub use model::{EvolvingModel, State};
+pub use rule::LocalRule;
+pub use system::{Consequents, Movement, Premises, Reduction, System, Width};

@@ -1,0 +1,247 @@
+//! Where a rule lies, and how far it reaches.
+
+use faer::linalg::solvers::DenseSolveCore;
+use faer::{MatRef, Side};
+use serde::{Deserialize, Serialize};
+
+use super::Premises;
+use crate::Affine;
+use crate::vector::{Scratch, dot};
+
+/// No variance shrinks below this as it learns, so a rule on constant inputs keeps a width.
+const LEAST_VARIANCE: f64 = 0.01;
+const VARIANCES: [f64; 2] = [1e-8, 1e8];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Region {
+    pub(super) centre: Vec<f64>,
+    /// Along each input.
+    pub(super) variances: Vec<f64>,
+    pub(super) full: Option<Full>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Full {
+    pub(super) covariance: Vec<f64>,
+    precision: Vec<f64>,
+    log_determinant: f64,
+    #[serde(skip)]
+    gain: Scratch<Vec<f64>>,
+}
+
+impl Region {
+    pub(super) fn new(centre: &[f64], width: f64, premises: Premises) -> Self {
+        let (size, variance) = (centre.len(), bounded(width * width));
+        let full = (premises == Premises::Ellipsoid).then(|| Full::diagonal(&vec![variance; size]));
+        Self { centre: centre.to_vec(), variances: vec![variance; size], full }
+    }
+
+    pub(super) fn fits(&self, size: usize) -> bool {
+        [self.centre.len(), self.variances.len()] == [size; 2]
+            && self
+                .full
+                .as_ref()
+                .is_none_or(|own| [own.covariance.len(), own.precision.len()] == [size * size; 2])
+    }
+
+    /// The square of a point's distance in widths.
+    pub(super) fn mahalanobis(&self, point: &[f64]) -> f64 {
+        let offsets = || point.iter().zip(&self.centre).map(|(own, centre)| own - centre);
+        let Some(full) = &self.full else { return self.squares(point).sum() };
+        let rows = full.precision.chunks_exact(self.centre.len()).zip(offsets());
+        rows.map(|(row, own)| {
+            own * row.iter().zip(offsets()).map(|(entry, other)| entry * other).sum::<f64>()
+        })
+        .sum::<f64>()
+        .max(0.0)
+    }
+
+    pub(super) fn log_firing(&self, point: &[f64], premises: Premises) -> f64 {
+        match premises {
+            Premises::Cauchy => -self
+                .squares(point)
+                .fold(1.0, |product: f64, own| (product * (1.0 + own)).min(1e300))
+                .ln(),
+            Premises::Triangular => {
+                match self.squares(point).map(|own| (1.0 - own.sqrt()).max(0.0)).product::<f64>() {
+                    own if own > 1e-200 => own.ln(),
+                    _ => -1000.0 - self.mahalanobis(point),
+                }
+            }
+            _ => -0.5 * self.mahalanobis(point),
+        }
+    }
+
+    /// The logarithm of the product of its widths.
+    pub(super) fn log_volume(&self) -> f64 {
+        0.5 * self.full.as_ref().map_or_else(
+            || self.variances.iter().map(|own| own.ln()).sum(),
+            |own| own.log_determinant,
+        )
+    }
+
+    /// Makes the covariance `keep` times itself plus `share` times the outer product of `offsets`.
+    pub(super) fn stretch(&mut self, [keep, share]: [f64; 2], offsets: &[f64], premises: Premises) {
+        let (size, mean) = (offsets.len(), dot(offsets, offsets) / offsets.len() as f64);
+        let Some(full) = &mut self.full else {
+            for (variance, own) in self.variances.iter_mut().zip(offsets) {
+                *variance = bounded(
+                    keep * *variance
+                        + share * if premises == Premises::Cloud { mean } else { own * own },
+                )
+                .max(LEAST_VARIANCE);
+            }
+            return;
+        };
+        full.stretch(keep, share.min(VARIANCES[1] / mean / 1e4), |at| offsets[at], size);
+        for axis in 0..size {
+            if full.precision[axis * (size + 1)] * LEAST_VARIANCE > 1.0 {
+                full.stretch(1.0, LEAST_VARIANCE, |at| f64::from(at == axis), size);
+            }
+        }
+        self.variances
+            .iter_mut()
+            .zip(full.covariance.iter().step_by(size + 1))
+            .for_each(|(own, entry)| *own = *entry);
+    }
+
+    pub(super) fn widen(&mut self, factor: f64) {
+        self.variances
+            .iter_mut()
+            .for_each(|own| *own = bounded(*own * factor * factor).max(LEAST_VARIANCE));
+    }
+
+    /// Takes on the mean and covariance of a mixture in which the other has this share.
+    pub(super) fn merge(&mut self, other: &Self, share: f64) {
+        let offsets: Vec<_> =
+            other.centre.iter().zip(&self.centre).map(|(other, own)| other - own).collect();
+        let mixed = |own: f64, other: f64, apart: f64| {
+            own + share * (other - own) + share * (1.0 - share) * apart
+        };
+        let size = offsets.len();
+        for (at, offset) in offsets.iter().enumerate() {
+            self.centre[at] += share * offset;
+            self.variances[at] =
+                bounded(mixed(self.variances[at], other.variances[at], offset * offset));
+        }
+        if let Some((own, other)) = self.full.as_mut().zip(other.full.as_ref()) {
+            let each = own.covariance.iter_mut().zip(&other.covariance).enumerate();
+            each.for_each(|(at, (own, other))| {
+                *own = mixed(*own, *other, offsets[at / size] * offsets[at % size])
+            });
+        }
+        self.invert();
+    }
+
+    /// Becomes one half of itself along its widest axis, and returns the other.
+    pub(super) fn split(&mut self) -> Self {
+        let (axis, size) = (fcm_data::argmax(&self.variances), self.centre.len());
+        let tie = |at: usize| {
+            self.full.as_ref().map_or(f64::from(at == axis) * self.variances[at], |own| {
+                own.covariance[axis * size + at]
+            })
+        };
+        // The halves of a normal distribution have their means 0.8 deviations out.
+        let step: Vec<_> =
+            (0..size).map(|at| 0.8 * tie(at) / self.variances[axis].sqrt()).collect();
+        self.variances
+            .iter_mut()
+            .zip(&step)
+            .for_each(|(own, step)| *own = bounded(*own - step * step));
+        for (at, own) in self.full.iter_mut().flat_map(|own| own.covariance.iter_mut().enumerate())
+        {
+            *own -= step[at / size] * step[at % size];
+        }
+        self.invert();
+        let mut other = self.clone();
+        for (half, side) in [(&mut *self, -1.0), (&mut other, 1.0)] {
+            crate::vector::add_scaled(&mut half.centre, side, &step);
+        }
+        other
+    }
+
+    pub(super) fn rescale(&mut self, changes: &[Affine]) {
+        let size = changes.len();
+        Affine::apply_each(changes, &mut self.centre);
+        let scaled = |(own, change): (&f64, &Affine)| {
+            (bounded(own * change.gain * change.gain) / own).sqrt()
+        };
+        let gains: Vec<_> = self.variances.iter().zip(changes).map(scaled).collect();
+        self.variances.iter_mut().zip(&gains).for_each(|(own, gain)| *own *= gain * gain);
+        for (at, own) in self.full.iter_mut().flat_map(|own| own.covariance.iter_mut().enumerate())
+        {
+            *own *= gains[at / size] * gains[at % size];
+        }
+        self.invert();
+    }
+
+    fn squares(&self, point: &[f64]) -> impl Iterator<Item = f64> {
+        point
+            .iter()
+            .zip(&self.centre)
+            .zip(&self.variances)
+            .map(|((own, centre), variance)| (own - centre).powi(2) / variance)
+    }
+
+    /// Renews the precision. A covariance that rounding has left without one keeps only its diagonal.
+    fn invert(&mut self) {
+        let (size, Some(full)) = (self.centre.len(), &mut self.full) else { return };
+        let Ok(factors) =
+            MatRef::from_row_major_slice(&full.covariance, size, size).llt(Side::Lower)
+        else {
+            return *full = Full::diagonal(&self.variances);
+        };
+        let inverse = factors.inverse();
+        full.precision = (0..size * size)
+            .map(|at| inverse[((at / size).max(at % size), (at / size).min(at % size))])
+            .collect();
+        full.log_determinant = (0..size).map(|at| 2.0 * factors.L()[(at, at)].ln()).sum();
+    }
+}
+
+impl Full {
+    fn diagonal(variances: &[f64]) -> Self {
+        let size = variances.len();
+        let matrix = |power: i32| {
+            (0..size * size)
+                .map(|at| if at % (size + 1) == 0 { variances[at / size].powi(power) } else { 0.0 })
+                .collect()
+        };
+        Self {
+            covariance: matrix(1),
+            precision: matrix(-1),
+            log_determinant: variances.iter().map(|own| own.ln()).sum(),
+            gain: Scratch(vec![0.0; size]),
+        }
+    }
+
+    /// By Sherman and Morrison's formula.
+    fn stretch(&mut self, keep: f64, share: f64, offset: impl Fn(usize) -> f64, size: usize) {
+        let (gain, along) = (&mut self.gain.0, |row: &[f64]| {
+            row.iter().enumerate().map(|(at, own)| own * offset(at)).sum::<f64>()
+        });
+        gain.clear();
+        gain.extend(self.precision.chunks_exact(size).map(along));
+        let growth = 1.0 + share / keep * along(gain).max(0.0);
+        for (row, (covariance, precision)) in self
+            .covariance
+            .chunks_exact_mut(size)
+            .zip(self.precision.chunks_exact_mut(size))
+            .enumerate()
+        {
+            for column in 0..size {
+                covariance[column] =
+                    keep * covariance[column] + offset(row) * offset(column) * share;
+                precision[column] =
+                    (precision[column] - gain[row] * gain[column] * (share / keep / growth)) / keep;
+            }
+        }
+        self.log_determinant += size as f64 * keep.ln() + growth.ln();
+    }
+}
+
+fn bounded(variance: f64) -> f64 {
+    VARIANCES[0].max(variance).min(VARIANCES[1])
+}

@@ -1,0 +1,228 @@
+use fcm_data::{Random, argmax};
+
+use super::policy::Firing;
+use super::{Environment, Policy};
+use crate::Result;
+use crate::vector::{add_scaled, from_logarithms, normalise};
+
+/// After so many episodes of learning, the policy is tried on as many, and the best so far is kept.
+const TRIAL: usize = 25;
+/// How much of its credit a step keeps with each later one, besides the discount.
+const TRACE: f64 = 0.8;
+
+/// A way to learn a policy. The same seed gives the same one.
+pub trait Learning {
+    /// The best policy that it finds.
+    fn train(&self, environment: &impl Environment) -> Result<Policy>;
+}
+
+/// Fuzzy Q-learning (Jouffe, 1998), with Watkins's traces. A preference is the return that an action is expected to
+/// bring. All rules take the same action, where Jouffe's each take their own and blend them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct QLearning {
+    /// Of each sense, from 2 to 7. 3 by default.
+    pub terms: usize,
+    /// 1,000 by default.
+    pub episodes: usize,
+    /// The learning rate. 0.2 by default.
+    pub rate: f64,
+    /// The worth of a reward one step later. 0.95 by default.
+    pub discount: f64,
+    /// The share of random actions. 0.4 by default.
+    pub exploration: f64,
+    /// Seeds the episodes.
+    pub seed: u64,
+}
+
+/// Fuzzy actor-critic learning (Jouffe, 1998). The critic's rules learn each state's value, and its surprise moves the
+/// actor's preferences. Actions are drawn by the softmax of those.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ActorCritic {
+    /// Of each sense, from 2 to 7. 3 by default.
+    pub terms: usize,
+    /// 1,000 by default.
+    pub episodes: usize,
+    /// The learning rates of the actor and the critic. 0.2 and 0.2 by default.
+    pub rates: [f64; 2],
+    /// The worth of a reward one step later. 0.99 by default.
+    pub discount: f64,
+    /// Seeds the episodes.
+    pub seed: u64,
+}
+
+/// Policy search by a particle swarm (after Hein and others, 2017), which scores each candidate on the same episodes. It
+/// searches the preferences, and leaves the terms as they are.
+#[cfg(feature = "evolutionary")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SwarmSearch {
+    /// Of each sense, from 2 to 7. 2 by default.
+    pub terms: usize,
+    /// 40 by default.
+    pub generations: usize,
+    /// For each candidate. 30 by default.
+    pub episodes: usize,
+    /// Seeds the swarm and the episodes.
+    pub seed: u64,
+}
+
+impl Default for QLearning {
+    fn default() -> Self {
+        Self { terms: 3, episodes: 1000, rate: 0.2, discount: 0.95, exploration: 0.4, seed: 0 }
+    }
+}
+
+impl Default for ActorCritic {
+    fn default() -> Self {
+        Self { terms: 3, episodes: 1000, rates: [0.2, 0.2], discount: 0.99, seed: 0 }
+    }
+}
+
+#[cfg(feature = "evolutionary")]
+impl Default for SwarmSearch {
+    fn default() -> Self {
+        Self { terms: 2, generations: 40, episodes: 30, seed: 0 }
+    }
+}
+
+impl Learning for QLearning {
+    fn train(&self, environment: &impl Environment) -> Result<Policy> {
+        let episode = |policy: &mut Policy, random: &mut Random| {
+            let (mut state, mut traces, actions) =
+                (environment.start(random), vec![0.0; policy.preferences.len()], policy.actions());
+            for _ in 0..environment.max_steps() {
+                let firing = policy.firing(&state);
+                let values = policy.scores(&firing);
+                let action = if random.uniform() < self.exploration {
+                    random.below(actions)
+                } else {
+                    argmax(&values)
+                };
+                // What follows a random action says nothing of the policy before it.
+                fade(
+                    &mut traces,
+                    if action == argmax(&values) { self.discount * TRACE } else { 0.0 },
+                );
+                firing
+                    .iter()
+                    .for_each(|&(rule, strength)| traces[rule * actions + action] += strength);
+                let (reward, is_over) = environment.step(&mut state, action, random);
+                let later = if is_over {
+                    0.0
+                } else {
+                    policy.scores(&policy.firing(&state)).into_iter().fold(f64::MIN, f64::max)
+                };
+                add_scaled(
+                    &mut policy.preferences,
+                    self.rate * (reward + self.discount * later - values[action]),
+                    &traces,
+                );
+                if is_over {
+                    break;
+                }
+            }
+        };
+        best_of(
+            Policy::new(environment, self.terms)?,
+            environment,
+            self.episodes,
+            self.seed,
+            episode,
+        )
+    }
+}
+
+impl Learning for ActorCritic {
+    fn train(&self, environment: &impl Environment) -> Result<Policy> {
+        let policy = Policy::new(environment, self.terms)?;
+        let (actions, mut critic) =
+            (policy.actions(), vec![0.0; policy.preferences.len() / policy.actions()]);
+        let value = |critic: &[f64], firing: &Firing| {
+            firing.iter().map(|&(rule, strength)| strength * critic[rule]).sum::<f64>()
+        };
+        let episode = |policy: &mut Policy, random: &mut Random| {
+            let (mut state, mut traces) = (
+                environment.start(random),
+                [policy.preferences.len(), critic.len()].map(|size| vec![0.0; size]),
+            );
+            for _ in 0..environment.max_steps() {
+                let firing = policy.firing(&state);
+                let (mut chances, mut left) = (policy.scores(&firing), random.uniform());
+                from_logarithms(&mut chances);
+                normalise(&mut chances);
+                let is_drawn = |own: &f64| {
+                    left -= own;
+                    left < 0.0
+                };
+                let action = chances.iter().position(is_drawn).unwrap_or(0);
+                traces.iter_mut().for_each(|own| fade(own, self.discount * TRACE));
+                for &(rule, strength) in &firing {
+                    add_scaled(&mut traces[0][rule * actions..], -strength, &chances);
+                    traces[0][rule * actions + action] += strength;
+                    traces[1][rule] += strength;
+                }
+                let (reward, is_over) = environment.step(&mut state, action, random);
+                let surprise = reward
+                    + if is_over {
+                        0.0
+                    } else {
+                        self.discount * value(&critic, &policy.firing(&state))
+                    }
+                    - value(&critic, &firing);
+                add_scaled(&mut policy.preferences, self.rates[0] * surprise, &traces[0]);
+                add_scaled(&mut critic, self.rates[1] * surprise, &traces[1]);
+                if is_over {
+                    break;
+                }
+            }
+        };
+        best_of(policy, environment, self.episodes, self.seed, episode)
+    }
+}
+
+#[cfg(feature = "evolutionary")]
+impl Learning for SwarmSearch {
+    fn train(&self, environment: &impl Environment) -> Result<Policy> {
+        let blank = Policy::new(environment, self.terms)?;
+        let with = |preferences: &[f64]| {
+            let mut own = blank.clone();
+            own.preferences.copy_from_slice(preferences);
+            own
+        };
+        let (space, swarm) = (
+            crate::search::cube(&vec![0.5; blank.preferences.len()], 0.5, self.seed)?,
+            fcm_learn::optimise::ParticleSwarm::default(),
+        );
+        let cost = |genes: &[f64]| -with(genes).mean_return(environment, self.episodes, self.seed);
+        crate::search::minimise(swarm, space, self.generations, f64::NEG_INFINITY, cost)
+            .map(|own| with(&own))
+    }
+}
+
+/// Learning with function approximation can unlearn, so the policy that did best in a trial is kept.
+fn best_of(
+    mut policy: Policy,
+    environment: &impl Environment,
+    episodes: usize,
+    seed: u64,
+    mut episode: impl FnMut(&mut Policy, &mut Random),
+) -> Result<Policy> {
+    let (mut random, mut best) = (Random::new(seed), (f64::NEG_INFINITY, policy.clone()));
+    for number in 1..=episodes {
+        episode(&mut policy, &mut random);
+        if !policy.preferences.iter().all(|own| own.is_finite()) {
+            return Err(crate::Error::Unsupported(
+                "the preferences have diverged; lower the rate".into(),
+            ));
+        } else if number % TRIAL == 0 || number == episodes {
+            let score =
+                policy.mean_return(environment, TRIAL, random.below(u32::MAX as usize) as u64);
+            best = if score >= best.0 { (score, policy.clone()) } else { best };
+        }
+    }
+    Ok(best.1)
+}
+
+/// Tiny traces become 0, as subnormal numbers are slow.
+fn fade(traces: &mut [f64], factor: f64) {
+    traces.iter_mut().for_each(|own| *own = if own.abs() > 1e-12 { *own * factor } else { 0.0 });
+}

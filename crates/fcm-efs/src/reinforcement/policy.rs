@@ -1,0 +1,140 @@
+use fcm_data::{Random, argmax};
+
+use super::Environment;
+use crate::Result;
+use crate::inference::{
+    Aggregation, Conclusion, Condition, MOST_TERMS, Premise, Rule, RuleBase, TNorm, Variable,
+    partition,
+};
+use crate::online::require;
+use crate::vector::add_scaled;
+
+const MOST_RULES: usize = 100_000;
+
+/// A preference for each action in each rule.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Policy {
+    senses: Vec<(String, [f64; 2])>,
+    actions: Vec<String>,
+    terms: usize,
+    /// Rule by rule. The last sense's term changes fastest.
+    pub(super) preferences: Vec<f64>,
+}
+
+/// Each rule that fires, with its strength. They sum to 1.
+pub(super) type Firing = Vec<(usize, f64)>;
+
+impl Policy {
+    pub(super) fn new(environment: &impl Environment, terms: usize) -> Result<Self> {
+        let (senses, actions) = (environment.senses(), environment.actions());
+        let rules = terms.saturating_pow(senses.len().min(64) as u32);
+        require(
+            (2..=MOST_TERMS).contains(&terms) && rules <= MOST_RULES,
+            "a sense has from 2 to 7 terms, and a policy at most 100,000 rules",
+        )?;
+        require(
+            !actions.is_empty() && senses.iter().all(|(_, [low, high])| low < high),
+            "there must be an action, and each sense's range must rise",
+        )?;
+        Ok(Self { preferences: vec![0.0; rules * actions.len()], senses, actions, terms })
+    }
+
+    /// The index of the action for a state.
+    pub fn act(&self, state: &[f64]) -> usize {
+        argmax(&self.scores(&self.firing(state)))
+    }
+
+    /// The mean sum of rewards over so many episodes.
+    pub fn mean_return(&self, environment: &impl Environment, episodes: usize, seed: u64) -> f64 {
+        let (mut random, mut sum) = (Random::new(seed), 0.0);
+        for _ in 0..episodes {
+            let mut state = environment.start(&mut random);
+            for _ in 0..environment.max_steps() {
+                let action = self.act(&state);
+                let (reward, is_over) = environment.step(&mut state, action, &mut random);
+                sum += reward;
+                if is_over {
+                    break;
+                }
+            }
+        }
+        sum / episodes as f64
+    }
+
+    /// The same policy as a rule base whose classes are the actions. A rule's weight is its lead over the least liked
+    /// action there, as a share of the greatest lead. Where it prefers none, there is no rule.
+    pub fn rules(&self) -> RuleBase {
+        let lead = |(cell, own): (usize, &[f64])| {
+            let least = own.iter().copied().fold(f64::MAX, f64::min);
+            own.iter()
+                .enumerate()
+                .map(|(action, own)| (cell, action, own - least))
+                .collect::<Vec<_>>()
+        };
+        let leads: Vec<_> = self
+            .preferences
+            .chunks(self.actions.len())
+            .enumerate()
+            .flat_map(lead)
+            .filter(|own| own.2 > 0.0)
+            .collect();
+        let (greatest, count) =
+            (leads.iter().map(|own| own.2).fold(0.0, f64::max), self.senses.len());
+        let rule = |&(cell, action, lead): &(usize, usize, f64)| {
+            let condition = |input: usize| Condition {
+                input,
+                term: cell / self.terms.pow((count - 1 - input) as u32) % self.terms,
+                is_negated: false,
+            };
+            Rule {
+                weight: lead / greatest,
+                ..Rule::new(
+                    Premise::All((0..count).map(condition).collect()),
+                    vec![(action, Conclusion::Class)],
+                )
+            }
+        };
+        let input = |(name, [low, high]): &(String, [f64; 2])| {
+            let peaks: Vec<_> = (0..self.terms)
+                .map(|at| low + (high - low) * at as f64 / (self.terms - 1) as f64)
+                .collect();
+            Variable { terms: partition(&peaks), ..Variable::new(name) }
+        };
+        let mut base = RuleBase {
+            inputs: self.senses.iter().map(input).collect(),
+            outputs: self.actions.iter().map(Variable::new).collect(),
+            target: Some("action".into()),
+            rules: leads.iter().map(rule).collect(),
+            ..RuleBase::default()
+        };
+        (base.reasoning.and, base.reasoning.aggregation) = (TNorm::Product, Aggregation::Sum);
+        base
+    }
+
+    pub(super) fn actions(&self) -> usize {
+        self.actions.len()
+    }
+
+    pub(super) fn firing(&self, state: &[f64]) -> Firing {
+        let mut all = Vec::with_capacity(1 << self.senses.len());
+        all.push((0, 1.0));
+        for (value, (_, [low, high])) in state.iter().zip(&self.senses) {
+            let place = ((value - low) / (high - low)).clamp(0.0, 1.0) * (self.terms - 1) as f64;
+            let below = (place as usize).min(self.terms - 2);
+            for at in 0..all.len() {
+                let (rule, strength) = (all[at].0 * self.terms + below, all[at].1);
+                all[at] = (rule, strength * (1.0 + below as f64 - place));
+                all.push((rule + 1, strength * (place - below as f64)));
+            }
+        }
+        all
+    }
+
+    pub(super) fn scores(&self, firing: &Firing) -> Vec<f64> {
+        let mut scores = vec![0.0; self.actions()];
+        firing.iter().for_each(|&(rule, strength)| {
+            add_scaled(&mut scores, strength, &self.preferences[rule * self.actions()..])
+        });
+        scores
+    }
+}

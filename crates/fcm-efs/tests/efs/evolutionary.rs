@@ -1,0 +1,93 @@
+use fcm_efs::evolutionary::{Evolutionary, Step};
+use fcm_efs::inference::RuleBase;
+use fcm_efs::{Dataset, Samples, Targets};
+
+use crate::{assert_close, points};
+
+fn is_corner(point: &[f64; 2]) -> bool {
+    point[0] > 0.3 && point[1] < -0.2
+}
+
+fn corner() -> Dataset {
+    let all = points(300, 1);
+    Dataset::classes(
+        Samples::from_rows(&all).unwrap(),
+        all.iter().map(|own| usize::from(is_corner(own))).collect(),
+    )
+    .unwrap()
+}
+
+fn error(rules: &RuleBase, seed: u64) -> f64 {
+    points(300, seed)
+        .iter()
+        .filter(|own| rules.classify(*own).unwrap() != Some(usize::from(is_corner(own))))
+        .count() as f64
+        / 300.0
+}
+
+#[test]
+fn wang_and_mendel_give_a_rule_for_each_cell_that_occurs() {
+    let data = Dataset::classes(
+        Samples::from_rows(&[[0.0, 0.0], [0.0, 1.0], [1.0, 1.0], [1.0, 1.0]]).unwrap(),
+        vec![0, 1, 0, 0],
+    )
+    .unwrap();
+    let text = Evolutionary { terms: 2, ..Evolutionary::wang_mendel() }
+        .rule_base(&data)
+        .unwrap()
+        .to_string();
+    let expected = "IF x1 is high AND x2 is high THEN y1 is \"0\"\nIF x1 is low AND x2 is low THEN y1 is \"0\"\n\
+        IF x1 is low AND x2 is high THEN y1 is \"1\"\nALWAYS y1 is \"0\" WITH 0.001\n";
+    assert!(text.ends_with(expected), "{text}");
+}
+
+#[test]
+fn each_step_improves_on_the_start() {
+    let with = |steps: &[Step]| {
+        Evolutionary { steps: steps.into(), terms: 2, evaluations: 1500, ..Evolutionary::default() }
+            .rule_base(&corner())
+            .unwrap()
+    };
+    let start = with(&[]);
+    for (name, step) in Step::ALL {
+        let found = with(&[step]);
+        // On a fixed partition the four rules are already the best, so there a step must get by with fewer.
+        let is_shorter = matches!(step, Step::SelectRules | Step::LearnRules)
+            && found.rules.len() < start.rules.len()
+            && error(&found, 2) <= error(&start, 2);
+        assert!(
+            is_shorter || error(&found, 2) < error(&start, 2),
+            "{name}: {} and {}\n{found:.2}",
+            error(&found, 2),
+            error(&start, 2)
+        );
+    }
+    assert!(error(&with(&Evolutionary::default().steps), 2) < 0.04);
+}
+
+#[test]
+fn the_front_trades_rules_for_error_and_its_errors_are_those_of_its_rule_bases() {
+    let front = Evolutionary { steps: Vec::new(), evaluations: 2000, ..Evolutionary::default() }
+        .front(&corner())
+        .unwrap();
+    assert!(
+        front.len() > 1
+            && front
+                .windows(2)
+                .all(|pair| pair[0].0.rules.len() < pair[1].0.rules.len() && pair[0].1 > pair[1].1)
+    );
+    front.iter().for_each(|(rules, stated)| assert_close(&[error(rules, 1)], &[*stated], 1e-12));
+}
+
+#[test]
+fn numbers_are_fitted_in_their_own_units() {
+    let (all, truth) = (points(400, 3), |own: &[f64; 2]| 1e6 + 100.0 * own[0].abs());
+    let targets = Targets::Values(Samples::from_fn(400, 1, |row, _| truth(&all[row])));
+    let rules = Evolutionary { evaluations: 2000, ..Evolutionary::default() }
+        .rule_base(&Dataset::new(Samples::from_rows(&all).unwrap(), targets).unwrap())
+        .unwrap();
+    points(50, 4)
+        .iter()
+        .for_each(|own| assert_close(&[rules.infer(own).unwrap()[0].unwrap()], &[truth(own)], 6.0));
+    assert!(rules.rules.len() <= 4 && rules.inputs[1].terms.is_empty(), "{rules:.3}");
+}
