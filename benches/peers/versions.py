@@ -1,13 +1,23 @@
-"""Prints the peers' versions and the BLAS kernel that NumPy chose."""
+"""Prints the hardware, the peers' versions and the BLAS kernel that NumPy chose, as a list."""
+
+import os
+import platform
+from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
-import scipy
-import sklearn
 from threadpoolctl import threadpool_info
 
-kernels = ", ".join(
-    f"{pool['internal_api']} {pool.get('architecture', '')} on {pool['num_threads']} thread"
-    for pool in threadpool_info()
-)
-print(f"NumPy {np.__version__} ({kernels}), SciPy {scipy.__version__}", end=", ")
-print(f"scikit-learn {sklearn.__version__}")
+
+def processor() -> str:
+    """Linux names the processor only in this file."""
+    listing = Path("/proc/cpuinfo")
+    lines = listing.read_text().splitlines() if listing.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor()
+
+
+kernel = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
+peers = ", ".join(f"{name} {version(name)}" for name in ["scipy", "scikit-learn", "river"])
+print(f"- {os.cpu_count()} cores of {processor()}, under {platform.system()}")
+print(f"- NumPy {np.__version__} ({kernel['internal_api']}, {kernel.get('architecture')}), {peers}")

@@ -33,7 +33,7 @@ pub fn sparse(peers: &Peers) -> Result<()> {
 pub fn overheads() -> Result<()> {
     let columns =
         ["Concepts", "tanh / sigmoid", "Checks, moving", "Checks, settling", "Two threads"];
-    print_header("The dense maps again: extra time, and the speed-up of two threads", &columns);
+    print_header("The dense maps' extra time, and the speed-up of two threads", &columns);
     for size in SIZES {
         let case = Case::new(size, size, SCENARIOS)?;
         let (sigmoid, tanh) = (case.engine(Sigmoid::new(1.0))?, case.engine(Tanh::new(1.0))?);

@@ -1,4 +1,4 @@
-//! Benchmarks beside Python peers. Each prints a Markdown table.
+//! Benchmarks beside Python peers. Each prints a section of docs/performance.md.
 
 mod bootstrap;
 mod check;
@@ -12,7 +12,7 @@ mod streaming;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 use measure::Peers;
 
@@ -44,11 +44,52 @@ enum Benchmark {
     Bootstrap,
 }
 
+impl Benchmark {
+    /// What a reader must know beyond the tables' titles.
+    fn method(self) -> &'static str {
+        match self {
+            Self::Dense => {
+                "The rule is the classic one, with weights uniform in [-1, 1] and starts in [0, 1]. NumPy works in\n\
+                 preallocated arrays with the weights negated beforehand. Both sides must reach the same states."
+            }
+            Self::Overheads => {
+                "*Checks* is the extra time per step for finding fixed points and cycles. Under tanh the runs keep\n\
+                 *moving*, so that is the cost of the checks alone. Under the sigmoid the small maps are *settling*, after\n\
+                 about 19 and 33 steps; that adds the cost of retiring runs, and of carrying them until their tile narrows."
+            }
+            Self::Sparse => "SciPy gets the best of three block sizes.",
+            Self::Streaming => {
+                "`fcm simulate` reads a CSV file. Most of the time goes into printing numbers."
+            }
+            Self::Check => {
+                "Each density has a λ that is easy to prove, one at the edge, and one far past it."
+            }
+            Self::Learn => "The rows are sampled from a generated map.",
+            Self::Searches => "Each metaheuristic has its default budget.",
+            Self::Classify => "The rows are generated, and the peer is the `ltcn` package.",
+            Self::LargeFits => "The rows are generated, except those of the public occupancy data.",
+            Self::Forecast => {
+                "The `lstcn` package gets its windows ready cut. Our default shares one small network among the\n\
+                 columns, so it is a smaller model."
+            }
+            Self::Evolving => {
+                "Each sample is predicted and then learned. exTS is from the `evolvingfuzzysystems` package, on NumPy 1."
+            }
+            Self::Bootstrap => {
+                "Each sample draws the people anew, combines their maps, and runs the baseline and one scenario.\n\
+                 NumPy does so in batches. The maps are as dense as fcmconfr's large ones, and the intervals must agree."
+            }
+        }
+    }
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
     let peers = Peers::new(args.python);
     println!("{}", peers.run("versions.py", [""; 0])?);
     for benchmark in if args.names.is_empty() { Benchmark::value_variants() } else { &args.names } {
+        let name = benchmark.to_possible_value().context("a benchmark has a name")?;
+        println!("\n## {}\n\n{}", name.get_name(), benchmark.method());
         match benchmark {
             Benchmark::Dense => engine::dense(&peers)?,
             Benchmark::Overheads => engine::overheads()?,

@@ -63,5 +63,5 @@ pub fn best_time<T: Send, E: Into<anyhow::Error>>(
 }
 
 pub fn print_header(title: &str, columns: &[&str]) {
-    println!("\n{title}\n\n| {} |\n|{}", columns.join(" | "), "---:|".repeat(columns.len()));
+    println!("\n{title}:\n\n| {} |\n|{}", columns.join(" | "), "---:|".repeat(columns.len()));
 }

@@ -1,9 +1,21 @@
 //! Prepares the peers and a release build, then hands over to `benches/`.
 
+use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
+
+use crate::process::{printed, succeed};
+
+const INTRODUCTION: &str = "\
+# Performance
+
+`cargo xtask bench` writes this page, in about ten minutes; with a section's name it only prints that one. It builds
+in release mode, and installs the peers into Python environments under `target/`. Beside a peer, a time is the best
+of the rounds in which the rivals take turns. From run to run, ratios move by 5 to 20%.
+
+";
 
 pub fn run(names: &[String]) -> Result<()> {
     for prefix in ["occupancy", "forecasting", "streams"] {
@@ -20,7 +32,20 @@ pub fn run(names: &[String]) -> Result<()> {
         "-p=fcm-benches",
     ]))?;
     let mut benches = Command::new(crate::target().join("release/fcm-benches"));
-    succeed(benches.arg("--python").arg(python).arg("--old-python").arg(old_python).args(names))
+    benches.arg("--python").arg(python).arg("--old-python").arg(old_python).args(names);
+    let mut child = benches.current_dir(crate::root()).stdout(Stdio::piped()).spawn()?;
+    let compiler = printed(Command::new("rustc").arg("--version"))?;
+    let mut page = format!("{INTRODUCTION}- {compiler}");
+    for line in BufReader::new(child.stdout.take().context("no output")?).lines() {
+        let line = line?;
+        println!("{line}");
+        page += &(line + "\n");
+    }
+    ensure!(child.wait()?.success(), "a benchmark failed");
+    if names.is_empty() {
+        fcm_io::replace_file(&crate::root().join("docs/performance.md"), page.as_bytes())?;
+    }
+    Ok(())
 }
 
 /// The Python of a virtual environment that has these requirements.
@@ -37,11 +62,4 @@ fn environment(folder: &str, requirements: &str) -> Result<PathBuf> {
             .arg(format!("benches/peers/{requirements}")),
     )?;
     Ok(python)
-}
-
-fn succeed(command: &mut Command) -> Result<()> {
-    let status = command.current_dir(crate::root()).status();
-    let status = status.with_context(|| format!("cannot start {command:?}"))?;
-    ensure!(status.success(), "{command:?} ended with {status}");
-    Ok(())
 }

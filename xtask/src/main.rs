@@ -2,6 +2,8 @@
 
 mod bench;
 mod fetch;
+mod package;
+mod process;
 mod repro;
 
 use std::path::{Path, PathBuf};
@@ -27,9 +29,11 @@ enum Task {
     },
     /// Run the benchmarks beside their Python peers, and print the ratios
     Bench {
-        /// Only these benchmarks [default: all]
+        /// Only these benchmarks [default: all, which also rewrites docs/performance.md]
         names: Vec<String>,
     },
+    /// Package the committed crates, build each alone, and install and try the command
+    Package,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -43,6 +47,7 @@ fn main() -> anyhow::Result<()> {
             repro::run(|experiment| !quick || experiment.is_quick, &names)
         }
         Task::Bench { names } => bench::run(&names),
+        Task::Package => package::run(),
     }
 }
 

@@ -96,11 +96,7 @@ pub fn learner(
         }
         Method::Nsga2 => {
             let population = population(flags, Front::default().population);
-            Box::new(Front {
-                population,
-                max_edges: flags.max_edges.take(),
-                budget: budget(flags),
-            })
+            Box::new(Front { population, max_edges: flags.max_edges.take(), budget: budget(flags) })
         }
         Method::Dhl => Box::new(Differential {
             rate: flags.rate.take().unwrap_or(Differential::default().rate),

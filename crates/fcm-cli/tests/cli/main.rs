@@ -4,6 +4,7 @@ mod browser;
 mod check;
 mod convert;
 mod forecast;
+mod fuzz;
 mod learn;
 mod manual;
 mod models;

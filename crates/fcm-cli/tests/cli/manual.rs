@@ -13,7 +13,7 @@ fn the_manuals_commands_print_what_it_shows() {
     let docs = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let mut commands = 0;
-    for page in pages.chain([root.join("README.md")]) {
+    for page in pages.chain(["README.md", "crates/fcm-cli/README.md"].map(|name| root.join(name))) {
         let (folder, text) =
             (Folder::with(&[]), fs::read_to_string(&page).unwrap().replace('\r', ""));
         for block in text.split("```console\n").skip(1) {

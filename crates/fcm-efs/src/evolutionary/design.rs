@@ -81,6 +81,14 @@ impl Lesson {
             .unwrap_or([all[0], all[0] + all[0].abs().max(1.0)])
     }
 
+    /// The two values of an input that has no others, such as a category's flag.
+    pub(super) fn two_values(&self, input: usize) -> Option<[f64; 2]> {
+        let all = &self.inputs[input];
+        let other = *all.iter().find(|&&own| own != all[0])?;
+        let is_flag = all.iter().all(|&own| own == all[0] || own == other);
+        is_flag.then(|| [all[0].min(other), all[0].max(other)])
+    }
+
     /// Wang and Mendel's premises: the best term of each of these inputs, for each row. The most common come first.
     pub(super) fn cells(
         &self,

@@ -20,6 +20,8 @@ pub(super) struct Genome<'a> {
     pub(super) max_rules: usize,
     /// The inputs whose peaks are genes.
     inputs: Vec<usize>,
+    /// The most terms of an input.
+    terms: usize,
 }
 
 impl<'a> Genome<'a> {
@@ -30,12 +32,14 @@ impl<'a> Genome<'a> {
         spans: &'a [[f64; 2]],
         max_rules: usize,
     ) -> Self {
-        let inputs = match step {
+        let mut inputs = match step {
             Step::LearnBoth if spans.len() <= FEW_INPUTS => (0..spans.len()).collect(),
             Step::LearnBoth | Step::LearnPartitions | Step::TuneMemberships => start.used_inputs(),
             _ => Vec::new(),
         };
-        Self { step, lesson, start, spans, max_rules, inputs }
+        inputs.retain(|&input| lesson.two_values(input).is_none());
+        let terms = start.peaks.iter().map(Vec::len).max().unwrap_or(2);
+        Self { step, lesson, start, spans, max_rules, inputs, terms }
     }
 
     /// The genes of the start, or of as much of it as they can hold.
@@ -47,13 +51,14 @@ impl<'a> Genome<'a> {
             })
         });
         let middle = |index: usize, count: usize| (index as f64 + 0.5) / count as f64;
-        let condition = |(rule, at): (usize, usize)| match rules
-            .get(rule)
-            .and_then(|own| own.0.get(at))
-        {
-            Some(&(input, term)) => [middle(input, peaks.len()), middle(term, peaks[0].len() + 1)],
-            None => [(0.618 * (rule * CONDITIONS + at) as f64).fract(), 1.0],
-        };
+        let condition =
+            |(rule, at): (usize, usize)| match rules.get(rule).and_then(|own| own.0.get(at)) {
+                Some(&(input, term)) => {
+                    let stretched = term * (self.terms - 1) / (peaks[input].len() - 1);
+                    [middle(input, peaks.len()), middle(stretched, self.terms + 1)]
+                }
+                None => [(0.618 * (rule * CONDITIONS + at) as f64).fract(), 1.0],
+            };
         let others = match self.step {
             Step::LearnRules | Step::LearnBoth => (0..self.max_rules * CONDITIONS)
                 .map(|at| (at / CONDITIONS, at % CONDITIONS))
@@ -70,7 +75,7 @@ impl<'a> Genome<'a> {
     }
 
     pub(super) fn decode(&self, genes: &[f64]) -> Design {
-        let (mut design, terms) = (self.start.clone(), self.start.peaks[0].len());
+        let (mut design, terms) = (self.start.clone(), self.terms);
         let (shares, genes) = genes.split_at(self.inputs.len() * terms);
         for (&input, shares) in self.inputs.iter().zip(shares.chunks(terms)) {
             let ([low, high], peaks) = (self.spans[input], &mut design.peaks[input]);
@@ -89,6 +94,7 @@ impl<'a> Genome<'a> {
                         .chunks(2)
                         .map(|pair| (pick(pair[0], self.spans.len()), pick(pair[1], terms + 1)))
                         .filter(|own| own.1 < terms)
+                        .map(|(input, term)| (input, term * design.peaks[input].len() / terms))
                         .collect();
                     own.sort_by_key(|own| own.0);
                     own.dedup_by_key(|own| own.0);
@@ -114,7 +120,8 @@ impl<'a> Genome<'a> {
                     (TNorm::ALL[pick(genes[0], TNorm::ALL.len())].1, genes[1] > 0.5)
             }
             Step::LearnPartitions => {
-                design.rules = self.lesson.cells(&design.peaks, &self.inputs, self.max_rules)
+                design.rules =
+                    self.lesson.cells(&design.peaks, &self.start.used_inputs(), self.max_rules)
             }
             Step::TuneMemberships => {}
         }

@@ -42,7 +42,7 @@ const PRICES: [f64; 2] = [0.0005, 0.001];
 pub struct Evolutionary {
     /// In order. By default the rules are learned, then rules and partitions together, and then selected.
     pub steps: Vec<Step>,
-    /// Of each input, from 2 to 7. 3 by default: low, medium and high.
+    /// Of each input, from 2 to 7. 3 by default: low, medium and high. An input with two values has two.
     pub terms: usize,
     /// With the last, from 2 to 1,000. 15 by default.
     pub max_rules: usize,
@@ -180,13 +180,12 @@ impl Evolutionary {
         );
         let (spans, most): (Vec<_>, _) =
             ((0..inputs).map(|input| lesson.span(input)).collect(), self.max_rules - 1);
-        let even = |&[low, high]: &[f64; 2]| {
-            (0..self.terms)
-                .map(|at| low + (high - low) * at as f64 / (self.terms - 1) as f64)
-                .collect()
+        let even = |(input, &[low, high]): (usize, &[f64; 2])| {
+            let peak = |at| low + (high - low) * at as f64 / (self.terms - 1) as f64;
+            lesson.two_values(input).map_or_else(|| (0..self.terms).map(peak).collect(), Vec::from)
         };
         let mut design = Design {
-            peaks: spans.iter().map(even).collect(),
+            peaks: spans.iter().enumerate().map(even).collect(),
             rules: Vec::new(),
             and: TNorm::Product,
             adds_votes: true,

@@ -43,14 +43,15 @@ fn wang_and_mendel_give_a_rule_for_each_cell_that_occurs() {
 
 #[test]
 fn each_step_improves_on_the_start() {
-    let with = |steps: &[Step]| {
-        Evolutionary { steps: steps.into(), terms: 2, evaluations: 1500, ..Evolutionary::default() }
+    let with = |steps: &[Step], terms| {
+        Evolutionary { steps: steps.into(), terms, evaluations: 1500, ..Evolutionary::default() }
             .rule_base(&corner())
             .unwrap()
     };
-    let start = with(&[]);
     for (name, step) in Step::ALL {
-        let found = with(&[step]);
+        // With two terms no rule of the start names the corner's class, and weights cannot add one.
+        let terms = if step == Step::TuneWeights { 3 } else { 2 };
+        let (start, found) = (with(&[], terms), with(&[step], terms));
         // On a fixed partition the four rules are already the best, so there a step must get by with fewer.
         let is_shorter = matches!(step, Step::SelectRules | Step::LearnRules)
             && found.rules.len() < start.rules.len()
@@ -62,7 +63,7 @@ fn each_step_improves_on_the_start() {
             error(&start, 2)
         );
     }
-    assert!(error(&with(&Evolutionary::default().steps), 2) < 0.04);
+    assert!(error(&with(&Evolutionary::default().steps, 2), 2) < 0.04);
 }
 
 #[test]
@@ -90,4 +91,16 @@ fn numbers_are_fitted_in_their_own_units() {
         .iter()
         .for_each(|own| assert_close(&[rules.infer(own).unwrap()[0].unwrap()], &[truth(own)], 6.0));
     assert!(rules.rules.len() <= 4 && rules.inputs[1].terms.is_empty(), "{rules:.3}");
+}
+
+#[test]
+fn an_input_with_two_values_gets_two_terms() {
+    let rows: Vec<_> = points(200, 1).iter().map(|own| [f64::from(own[0] > 0.0), own[1]]).collect();
+    let labels = rows.iter().map(|own| usize::from(own[0] == 1.0 && own[1] > 0.0)).collect();
+    let data = Dataset::classes(Samples::from_rows(&rows).unwrap(), labels).unwrap();
+    let plan = Evolutionary { terms: 5, evaluations: 1500, ..Evolutionary::default() };
+    let rules = plan.rule_base(&data).unwrap();
+    assert_eq!([0, 1].map(|at| rules.inputs[at].terms.len()), [2, 5]);
+    let classes = [[1.0, 0.8], [0.0, 0.8], [1.0, -0.8]].map(|own| rules.classify(&own).unwrap());
+    assert_eq!(classes, [Some(1), Some(0), Some(0)]);
 }

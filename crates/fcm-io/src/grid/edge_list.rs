@@ -74,10 +74,18 @@ impl Columns {
             names.iter().find_map(|name| Some(keys.iter().find(|(_, key)| key == name)?.0))
         };
         let (from, to) = ENDS.iter().find_map(|[from, to]| find(&[from]).zip(find(&[to])))?;
-        let (lag, map) = (
-            find(&["lag"]),
-            find(&["map", "person", "participant", "respondent", "stakeholder", "expert"]),
-        );
+        let lag = find(&["lag"]);
+        // Where each edge comes once, a person's name only says who supplied it.
+        let repeats_an_edge = || {
+            let mut seen = std::collections::HashSet::new();
+            let mut edges = rows[header + 1..].iter().filter(|row| !row.text(to).is_empty());
+            !edges.all(|row| {
+                let ends = [from, to].map(|column| name_key(row.text(column)));
+                seen.insert((ends, lag.map(|column| row.text(column))))
+            })
+        };
+        let person = find(&["person", "participant", "respondent", "stakeholder", "expert"]);
+        let map = find(&["map"]).or_else(|| person.filter(|_| repeats_an_edge()));
         let parts = match (find(&["lower"]), find(&["mode"]), find(&["upper"])) {
             (Some(lower), mode, Some(upper)) => [Some(lower), mode, Some(upper)],
             _ => [find(&WEIGHT), None, None],

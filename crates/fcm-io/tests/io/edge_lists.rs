@@ -11,6 +11,7 @@ fn every_ordinary_spelling_gives_the_same_map() {
         ",cause,effect,strength\n0,Fish,Algae,-0.5\n1,Algae,Fish,0.125\n",
         "Cause,Effect,Strength,Source,Sign\nFish,Algae,-0.5,A book,-\nAlgae,Fish,0.125,A paper,+\n",
         "Fish,Algae,-0.5\nAlgae,Fish,0.125\n",
+        "from,to,weight,expert\nFish,Algae,-0.5,x\nAlgae,Fish,0.125,y\n",
         "from,to,weight\nFish,,\nAlgae,Fish,0.125\nFish,Algae,-0.5\n",
     ];
     for text in spellings {

@@ -138,6 +138,18 @@ impl Problem {
 
     /// The fit with these weights, and this bias for each concept.
     pub fn fit(&self, weights: &[f64], biases: &[f64]) -> Result<Fit> {
+        Ok(Fit::new(self.map(weights, biases, |_| ())?, self.settings.clone()))
+    }
+
+    /// The mean squared error of these weights and biases in activation units, under the problem's
+    /// rule, activation and horizon.
+    pub fn error(&self, weights: &[f64], biases: &[f64]) -> Result<f64> {
+        let map = self.map(weights, biases, |concept| concept.scaling = Default::default())?;
+        let all = crate::predict(&map, &self.settings, &self.series, self.horizon(), &[])?;
+        Ok(all.overall_errors()[0].powi(2))
+    }
+
+    fn map(&self, weights: &[f64], biases: &[f64], adjust: fn(&mut Concept)) -> Result<Map> {
         let expected = self.bounds.len() + self.size();
         if (weights.len(), biases.len()) != (self.bounds.len(), self.size()) {
             let (what, found) = ("weights and biases", weights.len() + biases.len());
@@ -145,8 +157,9 @@ impl Problem {
         }
         let mut concepts = self.concepts.clone();
         concepts.iter_mut().zip(biases).for_each(|(concept, &bias)| concept.bias = bias);
+        concepts.iter_mut().for_each(adjust);
         let lags = self.matrices(weights)?.into_iter().map(Into::into).collect();
-        Ok(Fit::new(Map::new(concepts, lags)?, self.settings.clone()))
+        Ok(Map::new(concepts, lags)?)
     }
 
     /// One matrix for each lag, from values that are listed like the weights.

@@ -66,7 +66,17 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     match (&args.output, &inner, &rules) {
         (None, ..) => {}
         (Some(path), Some(inner), _) => export(inner, path, console)?,
-        (Some(path), _, Some((model, rules))) => rules::export(rules, Some(model), path)?,
+        (Some(path), _, Some((model, rules))) => {
+            rules::export(rules, Some(model), path)?;
+            let mut derived = pipeline.feature_names();
+            derived.retain(|name| pipeline.columns().all(|own| own.0 != name));
+            if let Some(name) = derived.first() {
+                console.note(format!(
+                    "the rules have inputs such as {name:?}, which the model makes from your \
+                     columns; to run the rule file, a table needs them as columns"
+                ));
+            }
+        }
         _ => {
             return Err(Failure::at(
                 args.model.display(),
