@@ -63,7 +63,7 @@ fn each_step_improves_on_the_start() {
             error(&start, 2)
         );
     }
-    assert!(error(&with(&Evolutionary::default().steps, 2), 2) < 0.04);
+    assert!(error(&Evolutionary::default().rule_base(&corner()).unwrap(), 2) < 0.04);
 }
 
 #[test]
