@@ -72,6 +72,9 @@ fn unpack(crates: &[Manifest], folder: &Path) -> Result<Vec<String>> {
 }
 
 fn try_installed(install: &mut Command, folder: &Path) -> Result<()> {
+    // In the workspace's own build folder, cargo would take old builds of our crates for these.
+    install.env("CARGO_TARGET_DIR", folder.with_file_name("target"));
+    install.envs([("CARGO_PROFILE_DEV_OPT_LEVEL", "0"), ("CARGO_PROFILE_DEV_DEBUG", "false")]);
     succeed(install.args(["--debug", "--root"]).arg(folder))?;
     let fcm = |args: &[&str]| {
         printed(Command::new(folder.join("bin/fcm")).args(args).current_dir(folder))

@@ -38,7 +38,7 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     if is_piped {
         std::io::stdout().write_all(&bytes)?;
     } else {
-        fcm_io::replace_file(&args.output, &bytes)?;
+        crate::interrupt::replace_file(&args.output, &bytes)?;
     }
     if !losses.is_empty() {
         console.note(format!("{output} cannot hold {}", listed(&losses)));

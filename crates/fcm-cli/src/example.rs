@@ -124,7 +124,7 @@ pub fn run(args: &args::Example, console: &Console) -> Result<(), Failure> {
             "a different file has this name; --force replaces it",
         ));
     }
-    fcm_io::replace_file(path, example.content.as_bytes())?;
+    crate::interrupt::replace_file(path, example.content.as_bytes())?;
     writeln!(out, "{}", example.file)?;
     console.note(format!("try: {}", example.command));
     Ok(())

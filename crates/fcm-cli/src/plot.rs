@@ -37,7 +37,7 @@ impl<'a> PlotFile<'a> {
             }
             false => svg.into_bytes(),
         };
-        Ok(fcm_io::replace_file(self.path, &bytes)?)
+        Ok(crate::interrupt::replace_file(self.path, &bytes)?)
     }
 }
 

@@ -81,14 +81,19 @@ pub fn read_synonyms(input: Input) -> Result<Vec<Vec<String>>> {
     Ok(body.iter().filter_map(group).collect())
 }
 
-/// Reads a name and a number from each row. Rows above the first with a digit in its second cell are a title or a header.
-pub fn read_named_numbers(input: Input) -> Result<Vec<(String, f64)>> {
+/// Reads a name and a number from each row. Rows above the first that has a digit in its second cell, or
+/// begins with a name that `is_known`, are a title or a header.
+pub fn read_named_numbers(
+    input: Input,
+    is_known: impl Fn(&str) -> bool,
+) -> Result<Vec<(String, f64)>> {
     let name = input.name.clone();
     let table = TableReader::open(input, None)?.into_table()?;
     let cells = |row: &Row| row.filled().map(|cell| cell.0).collect::<Vec<_>>();
-    let rows = table.rows().iter().skip_while(
-        |row| !matches!(cells(row)[..], [_, last] if row.text(last).contains(char::is_numeric)),
-    );
+    let rows = table.rows().iter().skip_while(|row| {
+        !matches!(cells(row)[..], [_, last] if row.text(last).contains(char::is_numeric))
+            && !row.filled().next().is_some_and(|cell| is_known(cell.1))
+    });
     let pair = |row: &Row| match cells(row)[..] {
         [first, last] => {
             Ok((row.text(first).to_owned(), row.number(last, table.decimal())?.unwrap_or_default()))

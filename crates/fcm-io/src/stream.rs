@@ -230,6 +230,14 @@ impl StreamReader {
     }
 
     /// A row that is short may have been cut inside its last cell, so none of it is trusted.
+    /// Refuses a column of numbers if most of its first cells are written in a way that cannot be read.
+    pub fn check_column(&self, column: usize) -> Result<()> {
+        let rows = || self.head.iter().flatten().filter(|row| looks_like_number(row.text(column)));
+        let mut faults: Vec<_> = rows().filter_map(|row| self.number(row, column).err()).collect();
+        let is_usual = faults.len() > 2 && 2 * faults.len() > rows().count();
+        if is_usual { Err(faults.swap_remove(0)) } else { Ok(()) }
+    }
+
     fn check(&self, row: &Row) -> Result<()> {
         let width = self.names().len();
         match row.filled().next_back() {

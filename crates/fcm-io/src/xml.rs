@@ -15,6 +15,9 @@ pub(crate) fn parse(text: &str) -> Result<Document<'_>> {
             let line = text.lines().count();
             Error::malformed(format!("line {line}: the XML ends early; the file is cut off"))
         }
+        roxmltree::Error::DtdDetected => {
+            Error::malformed("XML with a document type (DTD) is not read")
+        }
         error => Error::malformed(format!("the XML is damaged or cut off: {error}")),
     })?;
     for node in document.descendants().filter(|node| node.is_element()) {

@@ -81,7 +81,7 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
     }
     let report = outlook::Report::new(&saved, &history, args.interval)?;
     if let Some(path) = &args.output {
-        fcm_io::replace_file(
+        crate::interrupt::replace_file(
             path,
             &native::save(KIND, &saved).map_err(|error| error.within(path.display()))?,
         )?;

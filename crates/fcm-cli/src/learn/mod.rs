@@ -151,7 +151,7 @@ fn save(learned: &Learned, path: &Path, format: Format, console: &Console) -> Re
     if let Some(loss) = format.losses(&file).into_iter().find(|loss| loss.changes_the_model()) {
         return Err(Failure::Input(format!("{} cannot hold {loss}; write .json", path.display())));
     }
-    fcm_io::replace_file(
+    crate::interrupt::replace_file(
         path,
         &format.write(&file).map_err(|error| error.within(path.display()))?,
     )?;

@@ -70,7 +70,7 @@ pub fn save(pipeline: &Pipeline<Model>, path: &Path) -> fcm_io::Result<()> {
         Model::Map(own) => native::save(MAP_KIND, &pipeline.with_model(own.clone())),
         Model::Fuzzy(own) => native::save(FUZZY_KIND, &pipeline.with_model(own.clone())),
     };
-    fcm_io::replace_file(path, &bytes.map_err(|error| error.within(path.display()))?)
+    crate::interrupt::replace_file(path, &bytes.map_err(|error| error.within(path.display()))?)
 }
 
 /// A fuzzy model with its rules, in the table's names.

@@ -91,7 +91,10 @@ pub(super) fn save(
     if let Some(loss) = grave(&format) {
         return Err(Failure::Input(format!("{} cannot hold {loss}; write .json", path.display())));
     }
-    fcm_io::replace_file(path, &format.write(file).map_err(|error| error.within(path.display()))?)?;
+    crate::interrupt::replace_file(
+        path,
+        &format.write(file).map_err(|error| error.within(path.display()))?,
+    )?;
     let flags = crate::convert::flags_to_run(file, format).join(" ");
     (!flags.is_empty()).then(|| {
         console.note(format!(

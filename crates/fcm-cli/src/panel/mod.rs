@@ -56,7 +56,11 @@ impl Gathered {
         let mut weights = args
             .weights
             .iter()
-            .map(|path| fcm_io::read_named_numbers(loaded.open(path)?))
+            .map(|path| {
+                fcm_io::read_named_numbers(loaded.open(path)?, |name| {
+                    find_person(&panel, name).is_ok()
+                })
+            })
             .collect::<Result<Vec<_>, _>>()?
             .concat();
         weights.extend(args.weight.iter().map(|own| (own.name.clone(), own.value)));

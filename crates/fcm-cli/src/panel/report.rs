@@ -64,6 +64,9 @@ pub fn run(args: &args::Report, console: &Console) -> Result<(), Failure> {
             .collect::<Vec<_>>(),
         notes: &maps.loaded.notes.iter().map(shortened).collect::<Vec<_>>(),
     };
-    fcm_io::replace_file(&args.output, console.while_busy(|| report.page())?.to_html().as_bytes())?;
+    crate::interrupt::replace_file(
+        &args.output,
+        console.while_busy(|| report.page())?.to_html().as_bytes(),
+    )?;
     Ok(writeln!(io::stdout(), "{}\nSaved to {}", study.in_words(), args.output.display())?)
 }

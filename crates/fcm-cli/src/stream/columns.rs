@@ -45,6 +45,8 @@ pub fn choose(
         .columns()
         .iter()
         .filter(|own| !targets.contains(&own.position) && !ignored.contains(&own.position));
+    let numbers = others.clone().filter(|own| own.values.numbers().is_some());
+    numbers.map(|own| own.position).try_for_each(|column| reader.check_column(column))?;
     let mut judged: Vec<_> =
         others.map(|own| (own, why_unused(&first, own, kept.contains(&own.position)))).collect();
     let has_lags = args.past_only || args.lags.is_some_and(|own| own > 0) || !args.lag.is_empty();

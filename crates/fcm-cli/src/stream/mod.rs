@@ -93,10 +93,10 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
             if rows == 0 { "there are no rows below the header" } else { "no row could be used" },
         ));
     }
-    if args.output.is_some() && stream.counts()[0] == 0 {
+    if stream.counts()[0] == 0 && (args.output.is_some() || !interrupt::is_interrupted()) {
         return Err(Failure::at(
             reader.place(),
-            "no row had all of its inputs and a target, so there is no model to save",
+            "no row had all of its inputs and a target, so there is no model",
         ));
     }
     (faults > 0).then(|| console.note(format!("rows that could not be used: {faults} of {rows}")));
@@ -238,7 +238,7 @@ impl Run<'_> {
         else {
             return Ok(());
         };
-        fcm_io::replace_file(
+        crate::interrupt::replace_file(
             path,
             &native::save(KIND, &self.stream).map_err(|error| error.within(path.display()))?,
         )?;

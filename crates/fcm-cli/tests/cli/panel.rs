@@ -151,6 +151,14 @@ fn nobody_counts_twice_and_a_table_of_groups_may_have_more_columns() {
         json!(["Weather", "Farm"])
     );
     folder.fails(1, "describe maps --weights w.csv", &["w.csv", "O.5"]);
+    for text in ["map,weight\nann,n/a\nbob,2\n", "ann,\nbob,2\n"] {
+        let folder = Folder::with(&[
+            ("ann.csv", crate::A_CAUSES_B),
+            ("bob.csv", crate::A_CAUSES_B),
+            ("w.csv", text),
+        ]);
+        folder.fails(1, "describe ann.csv bob.csv --weights w.csv", &["w.csv", "row"]);
+    }
     folder.fails(1, "describe maps --weight ann=2 --weight Ann=3", &["twice"]);
     folder.ok("report maps --clamp Rain=1 --weight ann=2 -o r.html");
     assert!(["too narrow", "ann counts 2"].iter().all(|own| folder.read("r.html").contains(own)));

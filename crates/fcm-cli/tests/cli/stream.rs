@@ -167,3 +167,30 @@ fn saved_fuzzy_models_of_version_1_still_predict() {
         );
     }
 }
+
+#[test]
+fn a_column_that_cannot_be_read_or_has_no_targets_is_refused() {
+    let rows = |row: fn(usize) -> String| (0..30).map(row).collect::<String>();
+    let folder = Folder::with(&[
+        (
+            "marks.csv",
+            &format!("a;b;y\n{}", rows(|at| format!("1.8{at:02};{},5;{},25\n", at % 7, at % 5))),
+        ),
+        ("empty.csv", &format!("a,b,y\n{}", rows(|at| format!("{}.5,{},\n", at % 7, at % 5)))),
+    ]);
+    folder.fails(1, "stream marks.csv --target y", &["1.800"]);
+    folder.ok("stream marks.csv --target y --ignore a");
+    let output = folder.pipe("stream empty.csv --target y", "");
+    assert!(output.code == 1 && output.stderr.contains("no model"), "{}", output.stderr);
+}
+
+#[test]
+fn a_checkpoint_whose_count_would_overflow_is_refused() {
+    let folder = Folder::with(&[]);
+    folder.ok("example pump");
+    folder.ok("stream pump.csv --target Pressure --model rls -o m.json");
+    let mut saved: serde_json::Value = serde_json::from_str(&folder.read("m.json")).unwrap();
+    saved["content"]["scored"] = u64::MAX.into();
+    std::fs::write(folder.path("m.json"), saved.to_string()).unwrap();
+    folder.fails(1, "stream pump.csv --resume m.json", &["m.json"]);
+}

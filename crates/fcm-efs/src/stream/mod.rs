@@ -102,6 +102,7 @@ impl Stream {
                 .iter()
                 .all(|own| own.is_whole() && own.dimensions() == dimensions)
             && self.past.fits(&self.layout)
+            && self.learned.max(self.scored) < u64::MAX / 2
             && self.errors.len() == self.layout.targets.len()
             && [0, dimensions[1]].contains(&self.last.len());
         if is_whole { Ok(()) } else { Err(Error::Damaged) }

@@ -212,7 +212,10 @@ impl Plan {
                 orders.into_iter().flat_map(both).collect()
             }
             Family::Lstcn => {
-                let usual = [4, 8, 16, 32, self.horizon, 3 * self.horizon];
+                // Asked for by name, it competes even where the horizon is past the longest look-back.
+                let whole =
+                    if self.family.is_some() { self.horizon.min(720) } else { self.horizon };
+                let usual = [4, 8, 16, 32, whole, 3 * self.horizon];
                 let each = sizes(&usual, &|own| vec![own + 1, 2 * own, 4 * own, 14 * own], 720)
                     .into_iter();
                 let each = each.filter(|&own| {

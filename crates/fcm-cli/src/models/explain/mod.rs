@@ -114,7 +114,7 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
 
 fn export(inner: &InnerMap, path: &Path, console: &Console) -> Result<(), Failure> {
     let file = MapFile { settings: inner.settings.spec(), ..MapFile::new(inner.map.clone()) };
-    fcm_io::replace_file(path, &Format::Json.write(&file)?)?;
+    crate::interrupt::replace_file(path, &Format::Json.write(&file)?)?;
     let (flag, steps) =
         (if inner.clamps_features { "--clamp" } else { "--set" }, counted(inner.steps, "step"));
     console.note(format!(

@@ -85,7 +85,7 @@ pub(super) fn export(rules: &RuleBase, model: Option<&Model>, path: &Path) -> Re
         let why = "weighs its rules in a way that a rule file cannot say; give the model itself to `fcm predict`";
         return Err(Failure::Input(format!("{} {why}", own.learner().name())));
     }
-    Ok(fcm_io::replace_file(path, rules.to_string().as_bytes())?)
+    Ok(crate::interrupt::replace_file(path, rules.to_string().as_bytes())?)
 }
 
 pub(super) fn sentences(rules: &RuleBase) -> Vec<String> {
