@@ -19,9 +19,11 @@ for (const picture of document.querySelectorAll("figure > svg")) {
 }
 if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
 
-// Focus and hover share their style.
+// Focus and hover share their style. `:focus` also waits for the window's own focus, so a class stands in for it.
+for (const style of document.querySelectorAll("style")) style.textContent = style.textContent.replaceAll(":focus", ".focused");
 const opacity = (selector) => Number(getComputedStyle(document.querySelector(selector)).opacity);
 const concept = document.querySelector(".link").classList[1];
 document.querySelector(`.n${concept.slice(1)}`).focus();
+document.activeElement.classList.add("focused");
 if (opacity(`.link.${concept}`) < 1 || opacity(`.link:not(.${concept})`) > 0.05) faults.push("edges do not light up");
 document.body.textContent = `Faults: ${JSON.stringify(faults)}`;
