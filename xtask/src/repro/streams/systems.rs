@@ -12,7 +12,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     name: "evolving-systems",
     about: "The review's evolving systems, under the protocols of [streams](#streams), each with its default setting and\n\
         scaled data. Their scores for classes are under [stream-classes](#stream-classes). The speed is that of learning\n\
-        Mackey-Glass on one thread, scaling included. It is the one figure on this page that differs from run to run.\n\
+        Mackey-Glass on one thread, scaling included. It differs from run to run.\n\
         `eclass1`, a classifier, does no better than plain RLS: potential adds rules only near the mean, and its pruning by age\n\
         removes the oldest of any three. `safis` and `sofmls` have constant consequents, and trail a rising price.",
     is_quick: false,
