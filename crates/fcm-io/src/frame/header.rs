@@ -119,7 +119,7 @@ impl Header {
         let column = |(position, (name, kind)): (usize, (&String, &ColumnKind))| {
             let values = match kind {
                 ColumnKind::Numbers => Values::Numbers(Vec::new()),
-                ColumnKind::Labels => Values::Labels(Labels::default()),
+                ColumnKind::Labels | ColumnKind::Dates => Values::Labels(Labels::default()),
                 ColumnKind::Skipped => return None,
             };
             Some(Column { name: name.clone(), position, values })

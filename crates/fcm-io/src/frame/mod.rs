@@ -44,6 +44,8 @@ pub enum ColumnKind {
     Numbers,
     /// As text.
     Labels,
+    /// As dates.
+    Dates,
     /// Not at all.
     Skipped,
 }
