@@ -11,6 +11,8 @@ pub struct Row {
     ends: Vec<usize>,
     /// Marks the cells that a spreadsheet stored as numbers, whose decimal point is beyond doubt.
     is_stored_number: Vec<bool>,
+    /// How many of the file's columns lie left of the first cell.
+    columns_cut: usize,
 }
 
 /// A cell's place as the user's editor shows it, counted from 1.
@@ -61,6 +63,24 @@ impl Row {
         self.push_text(&if is_extreme { format!("{number:e}") } else { number.to_string() });
     }
 
+    /// Adds a copy of another row's cell.
+    pub fn push_cell(&mut self, source: &Self, column: usize) {
+        if source.is_stored_number(column) {
+            self.is_stored_number.resize(self.ends.len(), false);
+            self.is_stored_number.push(true);
+        }
+        self.push_text(source.text(column));
+    }
+
+    /// A row of just these columns, whose cells keep their places in the file.
+    #[must_use]
+    pub fn part(&self, columns: std::ops::Range<usize>) -> Self {
+        let columns_cut = self.columns_cut + columns.start;
+        let mut part = Self { columns_cut, ..Self::new(self.line) };
+        (columns.start..columns.end.min(self.width())).for_each(|at| part.push_cell(self, at));
+        part
+    }
+
     /// The row's number in its file, from 1.
     pub fn line(&self) -> usize {
         self.line
@@ -94,7 +114,7 @@ impl Row {
 
     /// One cell's place.
     pub fn place(&self, column: usize) -> Place {
-        Place { row: self.line, column: column + 1 }
+        Place { row: self.line, column: self.columns_cut + column + 1 }
     }
 
     /// One cell as a finite number, or `None` if it is blank.

@@ -14,6 +14,7 @@ pub mod native;
 mod output;
 mod read;
 mod scenarios;
+mod selection;
 mod series;
 mod stream;
 mod survey;
@@ -30,6 +31,7 @@ pub use map_file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario
 pub use output::{ensure_not_input, replace_file};
 pub use read::{LoadedMap, ReadOptions, WeightRange, read_map};
 pub use scenarios::{ScenarioColumns, ScenarioReader};
+pub use selection::{CellRange, Selection};
 pub use series::{
     History, HistoryOptions, LoadedSeries, SeriesOptions, TimeColumn, read_history, read_series,
 };
