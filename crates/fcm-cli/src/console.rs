@@ -1,11 +1,16 @@
-//! Notes, errors and progress, which all go to standard error.
+//! What the general flags govern: how files are opened, and the notes, errors and progress that go
+//! to standard error.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
+use fcm_io::{Input, TextOptions};
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::args::Cli;
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -15,6 +20,8 @@ const MOST_NOTES: usize = 20;
 
 pub struct Console {
     is_quiet: bool,
+    is_forced: bool,
+    text: Option<TextOptions>,
 }
 
 /// A bar that appears once the work has proved long, and leaves no trace.
@@ -28,7 +35,26 @@ pub struct Progress {
 
 impl Console {
     pub const fn new(is_quiet: bool) -> Self {
-        Self { is_quiet }
+        Self { is_quiet, is_forced: false, text: None }
+    }
+
+    pub fn for_command(cli: &Cli) -> Self {
+        let text =
+            TextOptions { encoding: cli.encoding.unwrap_or_default(), separator: cli.separator };
+        Self { is_quiet: cli.quiet, is_forced: cli.force, text: Some(text) }
+    }
+
+    /// Opens a table or a map with the user's encoding and separator. `-` is standard input.
+    pub fn open(&self, path: &Path) -> fcm_io::Result<Input> {
+        Ok(Input::open(path)?.with_text_options(self.text_options()))
+    }
+
+    pub fn text_options(&self) -> TextOptions {
+        self.text.unwrap_or_default()
+    }
+
+    pub fn is_forced(&self) -> bool {
+        self.is_forced
     }
 
     pub fn is_quiet(&self) -> bool {

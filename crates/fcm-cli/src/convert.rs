@@ -1,7 +1,6 @@
 //! `fcm convert`.
 
 use std::io::Write;
-use std::path::Path;
 
 use fcm_core::Weights;
 use fcm_io::{Format, Loss, MapFile};
@@ -9,14 +8,12 @@ use fcm_io::{Format, Loss, MapFile};
 use crate::args::{self, flags_between};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
+use crate::output::{Kind, OutputFile};
 
 pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     args.reasoning.check()?;
     let format = format(args)?;
-    let is_piped = args.output == Path::new("-");
-    if !is_piped {
-        fcm_io::ensure_not_input(&args.output, [args.input.as_path()])?;
-    }
+    let is_piped = fcm_io::is_standard_output(&args.output);
     let mut file = args.reading.load(&args.input, console)?.file;
     file.settings = args.reasoning.apply(&file.settings);
     for own in file.scenarios.iter_mut().filter_map(|stored| stored.settings.as_mut()) {
@@ -38,7 +35,7 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     if is_piped {
         std::io::stdout().write_all(&bytes)?;
     } else {
-        crate::interrupt::replace_file(&args.output, &bytes)?;
+        OutputFile::new(&args.output, Kind::Map, &[&args.input], console)?.write(&bytes)?;
     }
     if !losses.is_empty() {
         console.note(format!("{output} cannot hold {}", listed(&losses)));

@@ -42,6 +42,10 @@ impl From<fcm_io::Error> for Failure {
             Problem::WeightOutOfRange(_) => {
                 "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
             }
+            Problem::Encoding => {
+                "; name its encoding, as with --encoding windows-1252, \
+                 or save it as UTF-8 (\"CSV UTF-8\" in Excel)"
+            }
             Problem::UnclearDates => "; write them as 2024-12-31",
             Problem::Gap(_) => "; fill it in, or end the run there with --split-at-gaps",
             Problem::UnevenTime(_) => {

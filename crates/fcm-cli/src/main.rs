@@ -10,6 +10,7 @@ mod forecast;
 mod interrupt;
 mod learn;
 mod models;
+mod output;
 mod panel;
 mod plot;
 mod settings;
@@ -28,7 +29,7 @@ use failure::Failure;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let console = Console::new(cli.quiet);
+    let console = Console::for_command(&cli);
     match run(cli, &console) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) if failure.is_closed_pipe() => ExitCode::SUCCESS,

@@ -4,21 +4,27 @@ use std::path::Path;
 
 use fcm_plot::Caption;
 
+use crate::console::Console;
 use crate::failure::Failure;
+use crate::output::{Kind, OutputFile};
 
 /// Where a chart goes, checked before any work is done.
 pub struct PlotFile<'a> {
-    path: &'a Path,
+    file: OutputFile<'a>,
     is_png: bool,
 }
 
 impl<'a> PlotFile<'a> {
     /// The file of a `--plot`, if one was given.
-    pub fn asked(path: Option<&'a Path>, inputs: &[&Path]) -> Result<Option<Self>, Failure> {
-        path.map(|path| Self::new(path, inputs)).transpose()
+    pub fn asked(
+        path: Option<&'a Path>,
+        inputs: &[&Path],
+        console: &Console,
+    ) -> Result<Option<Self>, Failure> {
+        path.map(|path| Self::new(path, inputs, console)).transpose()
     }
 
-    fn new(path: &'a Path, inputs: &[&Path]) -> Result<Self, Failure> {
+    fn new(path: &'a Path, inputs: &[&Path], console: &Console) -> Result<Self, Failure> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "svg" && extension != "png" {
             return Err(Failure::Usage(format!(
@@ -26,18 +32,17 @@ impl<'a> PlotFile<'a> {
                 path.display()
             )));
         }
-        fcm_io::ensure_not_input(path, inputs.iter().copied())?;
-        Ok(Self { path, is_png: extension == "png" })
+        let file = OutputFile::new(path, Kind::Chart, inputs, console)?;
+        Ok(Self { file, is_png: extension == "png" })
     }
 
     pub fn save(&self, svg: String) -> Result<(), Failure> {
         let bytes = match self.is_png {
-            true => {
-                fcm_plot::to_png(&svg).map_err(|error| Failure::at(self.path.display(), error))?
-            }
+            true => fcm_plot::to_png(&svg)
+                .map_err(|error| Failure::at(self.file.path().display(), error))?,
             false => svg.into_bytes(),
         };
-        Ok(crate::interrupt::replace_file(self.path, &bytes)?)
+        self.file.write(&bytes)
     }
 }
 

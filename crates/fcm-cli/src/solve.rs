@@ -28,7 +28,7 @@ struct Findings {
 
 pub fn run(args: &Solve, console: &Console) -> Result<(), Failure> {
     args.reasoning.check()?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.map])?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.map], console)?;
     let loaded = args.reading.load(&args.map, console)?;
     let source = source_name(&args.map, &loaded);
     let (mut map, mut spec) = (loaded.file.map, args.reasoning.apply(&loaded.file.settings));

@@ -33,7 +33,7 @@ pub enum Problem {
     UnclearDates,
 
     /// It is not in an encoding that can be read.
-    #[error("the text is not UTF-8; save it so (\"CSV UTF-8\" in Excel)")]
+    #[error("the text is not UTF-8")]
     Encoding,
 
     /// It does not have the form that it should.

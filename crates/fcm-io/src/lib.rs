@@ -24,11 +24,14 @@ mod xml;
 pub use error::{Error, Problem, Result};
 pub use export::{Format, Loss};
 pub use frame::{ColumnKind, FrameReader, LoadedFrame};
-pub use input::Input;
+pub use input::{Encoding, Input, IntoInput, Separator, TextOptions};
 pub use lists::{read_named_numbers, read_synonyms};
-pub use many::{COMBINED, LoadedMaps, checksum, read_maps};
+pub use many::{COMBINED, LoadedMaps, checksum, read_maps, read_maps_with};
 pub use map_file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario};
-pub use output::{ensure_not_input, replace_file};
+pub use output::{
+    ensure_not_input, ensure_writable, is_open_stream, is_same_file, is_standard_output,
+    replace_file,
+};
 pub use read::{LoadedMap, ReadOptions, WeightRange, read_map};
 pub use scenarios::{ScenarioColumns, ScenarioReader};
 pub use selection::{CellRange, Selection};

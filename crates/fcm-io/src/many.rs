@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::error::{Within, quoted_list};
 use crate::grid::{PART_SHEETS, aligned};
 use crate::read::read_every;
-use crate::{Error, Input, LoadedMap, MapFile, ReadOptions, Result, limits, read_map};
+use crate::{Error, Input, LoadedMap, MapFile, ReadOptions, Result, TextOptions, limits, read_map};
 
 /// The key of [`Details::info`](crate::Details::info) that marks a map as combined from others.
 pub const COMBINED: &str = "combined from";
@@ -23,6 +23,7 @@ pub struct LoadedMaps {
     pub files: Vec<(PathBuf, String)>,
     /// Whatever the reader skipped or assumed, for the user to see.
     pub notes: Vec<String>,
+    text: TextOptions,
 }
 
 /// Reads every map in some files and folders. One that cannot be read ends it, and is named.
@@ -34,7 +35,17 @@ pub fn read_maps(
     skipped: &[&Path],
     options: &ReadOptions,
 ) -> Result<LoadedMaps> {
-    let (mut all, mut files) = (LoadedMaps::default(), Vec::new());
+    read_maps_with(paths, skipped, options, TextOptions::default())
+}
+
+/// As [`read_maps`], with an encoding or a separator for the text files.
+pub fn read_maps_with(
+    paths: &[PathBuf],
+    skipped: &[&Path],
+    options: &ReadOptions,
+    text: TextOptions,
+) -> Result<LoadedMaps> {
+    let (mut all, mut files) = (LoadedMaps { text, ..LoadedMaps::default() }, Vec::new());
     for path in paths {
         match path.is_dir() {
             true => files.extend(
@@ -85,7 +96,7 @@ impl LoadedMaps {
         let input = Input::open(path)?;
         let (name, bytes) = (input.name.clone(), input.into_bytes()?);
         self.files.push((path.to_owned(), checksum(&bytes)));
-        Ok(Input::from_bytes(name, bytes))
+        Ok(Input::from_bytes(name, bytes).with_text_options(self.text))
     }
 
     /// Gives each map a name of its own. One that repeats both a name and a map is one person, saved twice.

@@ -1,18 +1,46 @@
 //! Writes files without putting what is there at risk.
 
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+use tempfile::NamedTempFile;
 
 use crate::error::Within;
 use crate::{Error, Problem, Result};
 
-/// Writes a file so that it is either whole or untouched. An existing file keeps its permissions,
-/// and a link to one stays a link.
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// What a path leads to, through any links.
+enum Target {
+    /// A descriptor that the program was started with, as `/dev/stdout` names one.
+    Descriptor(u32),
+    /// A device or a pipe.
+    Device,
+    File {
+        path: PathBuf,
+        existing: Option<Metadata>,
+    },
+}
+
+/// Writes a file so that it is either whole or untouched. An existing file keeps its permissions and
+/// its owner, and links to it stay links. Where only writing in place can keep those, as with a hard
+/// link, that is done once a copy has been written whole.
+///
+/// A device or a pipe is written to, and `/dev/stdout` goes on from where the output stands.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).within(path.display())
+}
+
+/// Refuses a path at which [`replace_file`] would fail, so that this shows before any long work.
+pub fn ensure_writable(path: &Path) -> Result<()> {
+    let probe = |target| match target {
+        Target::File { path, existing } => draft(&path, existing.as_ref()).map(drop),
+        Target::Descriptor(_) | Target::Device => Ok(()),
+    };
+    target(path).and_then(probe).within(path.display())
 }
 
 /// Refuses an output that is one of the inputs under any name. `-` is standard input.
@@ -20,39 +48,106 @@ pub fn ensure_not_input<'a>(
     output: &Path,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    // Only plain files are opened, since opening a pipe could block or use it up.
-    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-    let Some(target) = handle(output) else { return Ok(()) };
-    let mut inputs = inputs.into_iter().filter_map(|path| {
-        if path == Path::new("-") { Handle::stdin().ok() } else { handle(path) }
-    });
-    if inputs.any(|input| input == target) {
+    if inputs.into_iter().any(|input| is_same_file(output, input)) {
         return Err(Error::from(Problem::OutputIsInput).within(output.display()));
     }
     Ok(())
 }
 
+/// Whether an output and an input are one plain file. An input of `-` is standard input.
+pub fn is_same_file(output: &Path, input: &Path) -> bool {
+    // Only plain files are opened, since opening a pipe could block or use it up.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let Some(output) = handle(output) else { return false };
+    Some(output) == if input == Path::new("-") { Handle::stdin().ok() } else { handle(input) }
+}
+
+/// Whether writing to this path replaces nothing, as with a pipe or `/dev/stdout`.
+pub fn is_open_stream(path: &Path) -> bool {
+    matches!(target(path), Ok(Target::Descriptor(_) | Target::Device))
+}
+
+/// Whether this is `-`, `/dev/stdout` or another name for it.
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || matches!(target(path), Ok(Target::Descriptor(1)))
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    match &existing {
-        // A device or a pipe is written to, never replaced.
-        Some(data) if !data.is_file() => return fs::write(path, bytes),
-        Some(data) if data.permissions().readonly() => {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    match target(path)? {
+        // Opened anew, these would have a position of their own, and later output would overwrite this.
+        Target::Descriptor(1) => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        Target::Descriptor(2) => io::stderr().write_all(bytes),
+        Target::Descriptor(_) => File::options().append(true).open(path)?.write_all(bytes),
+        Target::Device => fs::write(path, bytes),
+        Target::File { path, existing } => {
+            let mut draft = draft(&path, existing.as_ref())?;
+            let can_rename = existing.is_none_or(|old| take_identity(draft.as_file(), &old));
+            draft.as_file_mut().write_all(bytes)?;
+            draft.as_file().sync_all()?;
+            if can_rename {
+                return Ok(draft.persist(path).map(drop)?);
+            }
+            // The draft has shown that there is room, and now gives that room back.
+            drop(draft);
+            let mut file = File::create(path)?;
+            file.write_all(bytes).and_then(|()| file.sync_all())
         }
-        _ => {}
     }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = target.parent().unwrap_or(Path::new("."));
+}
+
+/// Follows links one by one, since the last may lead to no file yet, or to a descriptor.
+fn target(path: &Path) -> io::Result<Target> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::new(ErrorKind::IsADirectory, "this is a folder; name a file"));
+        }
+        let folder = path.parent().filter(|folder| folder.is_dir());
+        let missing = || io::Error::new(ErrorKind::NotFound, "its folder does not exist");
+        let folder = folder.ok_or_else(missing)?;
+        if let Some(number) = descriptor(folder, &path) {
+            return fs::metadata(&path).map(|_| Target::Descriptor(number));
+        }
+        match (fs::read_link(&path), fs::metadata(&path)) {
+            (Ok(next), _) => path = folder.join(next),
+            (_, Ok(data)) if !data.is_file() => return Ok(Target::Device),
+            (_, Err(error)) if error.kind() == ErrorKind::InvalidFilename => return Err(error),
+            (_, existing) => return Ok(Target::File { path, existing: existing.ok() }),
+        }
+    }
+    Err(io::Error::other("its links lead in a circle"))
+}
+
+fn descriptor(folder: &Path, path: &Path) -> Option<u32> {
+    let number = path.file_name()?.to_str()?.parse().ok()?;
+    (folder.canonicalize().ok()? == Path::new("/dev/fd").canonicalize().ok()?).then_some(number)
+}
+
+/// An empty file beside `path`, which is removed unless it is kept.
+fn draft(path: &Path, existing: Option<&Metadata>) -> io::Result<NamedTempFile> {
+    if existing.is_some_and(|data| data.permissions().readonly()) {
+        return Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    let folder = path.parent().unwrap_or(Path::new("."));
     // Opened here, so that it gets a normal file's permissions and errors name no temporary path.
-    let mut file = tempfile::Builder::new()
-        .prefix(".fcm-")
-        .make_in(folder, |path| fs::File::create_new(path))?;
+    let draft =
+        tempfile::Builder::new().prefix(".fcm-").make_in(folder, |p| File::create_new(p))?;
     if let Some(data) = existing {
-        file.as_file().set_permissions(data.permissions())?;
+        draft.as_file().set_permissions(data.permissions())?;
     }
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(target)?;
-    Ok(())
+    Ok(draft)
+}
+
+/// Gives a draft the old file's owner, and tells whether it can then stand in for that file.
+#[cfg(unix)]
+fn take_identity(draft: &File, old: &Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let has_owner =
+        draft.metadata().is_ok_and(|new| (new.uid(), new.gid()) == (old.uid(), old.gid()));
+    old.nlink() <= 1 && (has_owner || fchown(draft, Some(old.uid()), Some(old.gid())).is_ok())
+}
+
+#[cfg(not(unix))]
+fn take_identity(_: &File, _: &Metadata) -> bool {
+    true
 }

@@ -1,7 +1,6 @@
 //! Reads a table of observations row by row, without waiting for more than the next.
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::time::Duration;
 
 use fcm_data::{Decimal, Frame, Row, Values, looks_like_number};
@@ -9,9 +8,8 @@ use fcm_data::{Decimal, Frame, Row, Values, looks_like_number};
 use crate::error::{Within, quoted};
 use crate::frame::header::Header;
 use crate::frame::{is_missing, is_table, label};
-use crate::input::Content;
 use crate::table::{LineParser, Lines, Sheet, TITLE_ROWS, check_not_cut, is_total, outside_header};
-use crate::{ColumnKind, Error, Input, Result, TableReader, limits};
+use crate::{ColumnKind, Error, IntoInput, Result, TableReader, limits};
 
 /// The most lines from which the dialect and the columns' kinds are told.
 const HEAD_LINES: usize = 200;
@@ -49,24 +47,19 @@ pub enum Arrival {
 }
 
 impl StreamReader {
-    /// Opens a file, a pipe, or standard input if the path is `-`. It returns once it has the header and a
+    /// Opens an [`Input`](crate::Input) or a path. It returns once it has the header and a
     /// row, and as many more, up to 200, as come without a pause. Workbooks and ARFF files are read whole.
-    pub fn open(path: &Path, sheet: Option<&str>) -> Result<Self> {
-        let is_pipe = path == Path::new("-") || (path.exists() && !path.is_file());
-        let mut place = if path == Path::new("-") {
-            "standard input".to_owned()
-        } else {
-            path.display().to_string()
-        };
+    pub fn open(input: impl IntoInput, sheet: Option<&str>) -> Result<Self> {
+        let mut input = input.into_input()?;
+        let (mut place, is_pipe) = (input.name.clone(), input.is_pipe());
         let (mut notes, mut faults, mut line, mut rest) = (Vec::new(), Vec::new(), 0, None);
-        let is_text = sheet.is_none()
-            && (is_pipe
-                || matches!(Input::open(path)?.content().within(&place)?, Content::Delimited(_)));
+        let is_text = sheet.is_none() && input.is_delimited().within(&place)?;
         let mut table = Sheet::default();
         if is_text {
-            let mut lines = Lines::open(path.to_owned());
+            let (separator, mut lines) = (input.options.separator, Lines::open(input));
             let mut head = first_lines(&mut lines, is_pipe)?;
-            let parser = LineParser::new(&mut head);
+            let mut parser = LineParser::new(&mut head);
+            parser.separator = separator.map_or(parser.separator, |given| given.0);
             (table.has_semicolons, line) = (parser.separator == b';', head.len());
             for (number, text) in (1..).zip(head) {
                 match parser.row(number, &text) {
@@ -79,7 +72,7 @@ impl StreamReader {
             );
             rest = Some((lines, parser));
         } else {
-            let reader = TableReader::open_where(Input::open(path)?, sheet, is_table)?;
+            let reader = TableReader::open_where(input, sheet, is_table)?;
             notes.extend(
                 (sheet.is_none() && reader.has_other_sheets())
                     .then(|| "only this sheet was read".to_owned()),

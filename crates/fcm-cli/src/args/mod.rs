@@ -49,6 +49,18 @@ pub struct Cli {
     #[arg(short, long, global = true, help_heading = "General")]
     pub quiet: bool,
 
+    /// The encoding of text tables and maps, such as windows-1252 [default: UTF-8, or marked UTF-16]
+    #[arg(long, global = true, value_name = "NAME", help_heading = "General")]
+    pub encoding: Option<fcm_io::Encoding>,
+
+    /// What separates the cells of text tables: a mark, tab, space or none [default: as the rows show]
+    #[arg(long, global = true, value_name = "MARK", help_heading = "General")]
+    pub separator: Option<fcm_io::Separator>,
+
+    /// Let an output replace a file of another kind, or a trained stream model
+    #[arg(long, global = true, help_heading = "General")]
+    pub force: bool,
+
     /// How many threads to use; results do not depend on it [default: one for each core]
     #[arg(long, global = true, value_name = "N", help_heading = "General")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -200,7 +212,8 @@ pub struct Convert {
     #[arg(long)]
     pub edges: bool,
 
-    /// Write even if the format cannot hold the model's bias, lags, scaling or weight ranges
+    /// Write even if the format cannot hold the model's bias, lags, scaling or weight ranges,
+    /// or if OUT holds something other than a map
     #[arg(long)]
     pub force: bool,
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::Args;
-use fcm_io::{Input, LoadedMap, ReadOptions, WeightRange};
+use fcm_io::{LoadedMap, ReadOptions, WeightRange};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -53,7 +53,7 @@ impl WeightReading {
         (sheet, flag): (&Option<String>, &str),
         console: &Console,
     ) -> Result<LoadedMap, Failure> {
-        let loaded = fcm_io::read_map(Input::open(path)?, &self.options(sheet))?;
+        let loaded = fcm_io::read_map(console.open(path)?, &self.options(sheet))?;
         console.notes(&loaded.notes);
         if loaded.is_first_of_several {
             console.note(format!("choose another with {flag}"));

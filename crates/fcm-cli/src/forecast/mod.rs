@@ -10,13 +10,14 @@ use std::path::Path;
 
 use fcm_data::Timeline;
 use fcm_io::native::{self, Document};
-use fcm_io::{History, HistoryOptions, Input, Problem, read_history};
+use fcm_io::{History, HistoryOptions, Problem, read_history};
 use fcm_ml::forecast::{Family, Outlook, Plan, Prior};
 use serde::{Deserialize, Serialize};
 
 use crate::args::{Forecast, ForecasterName, check_one_pipe, time_column};
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
 
 /// The `kind` of a saved forecaster's file.
@@ -35,10 +36,12 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
         [&args.series].into_iter().chain(&args.prior).map(AsRef::as_ref).collect();
     let inputs: Vec<_> = data.iter().copied().chain(args.resume.as_deref()).collect();
     check_one_pipe(&inputs)?;
-    // A model may replace the one that it resumes.
-    args.output.iter().try_for_each(|path| fcm_io::ensure_not_input(path, data.iter().copied()))?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
-    let load = |path: &Path| Saved::load(&Document::open(Input::open(path)?)?, path);
+    let output = args.output.as_deref().map(|path| {
+        OutputFile::resuming(path, Kind::Forecaster, &data, args.resume.as_deref(), console)
+    });
+    let output = output.transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
+    let load = |path: &Path| Saved::load(&Document::open(console.open(path)?)?, path);
     let resumed = args.resume.as_deref().map(load).transpose()?;
     let history = read(args, resumed.as_ref(), console)?;
     let in_file = |error| Failure::at(&history.place, error);
@@ -80,11 +83,8 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
         console.note(format!("{name:?} has just jumped as never before; its interval holds both the old and the new level"));
     }
     let report = outlook::Report::new(&saved, &history, args.interval)?;
-    if let Some(path) = &args.output {
-        crate::interrupt::replace_file(
-            path,
-            &native::save(KIND, &saved).map_err(|error| error.within(path.display()))?,
-        )?;
+    if let Some(output) = output {
+        output.save(native::save(KIND, &saved))?;
     }
     if let Some(plot) = plot {
         plot.save(report.chart().to_svg())?;
@@ -112,7 +112,7 @@ fn read(args: &Forecast, resumed: Option<&Saved>, console: &Console) -> Result<H
         order: args.date_order,
         after: resumed.map(|own| own.timeline.clone()),
     };
-    let history = read_history(Input::open(&args.series)?, &options).map_err(|error| {
+    let history = read_history(console.open(&args.series)?, &options).map_err(|error| {
         let advice = match error.problem() {
             Problem::UnclearDates => "choose with --date-order",
             Problem::Gap(_) => "fill it in, or leave it out with --ignore COLUMN",

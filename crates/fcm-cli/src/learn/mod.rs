@@ -12,13 +12,14 @@ use std::path::Path;
 
 use fcm_core::{Concept, Map, Matrix};
 use fcm_data::Series;
-use fcm_io::{Format, Input, MapFile};
+use fcm_io::{Format, MapFile};
 use fcm_learn::{Learned, Progress, Scale, Setup};
 
 use crate::args::{Learn, Method, OutputFormat, check_one_pipe};
 use crate::console::Console;
 use crate::failure::{Failure, csv_to_io};
 use crate::interrupt;
+use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
 use crate::settings::settings_in_words;
 use crate::text::{counted, significant};
@@ -38,8 +39,9 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<&Path> =
         args.series.iter().chain(&args.knowledge.prior).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
-    let output = args.output.as_deref().map(|path| destination(path, args, &inputs)).transpose()?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
+    let output =
+        args.output.as_deref().map(|path| destination(path, args, &inputs, console)).transpose()?;
 
     let series = read(args, console)?;
     // The columns as a map, by which flags find concepts as they do everywhere else.
@@ -64,7 +66,7 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
         console.note("learning was interrupted; this is the best map so far");
     }
     match output {
-        Some((path, format)) => save(&learned, path, format, console)?,
+        Some((output, format)) => save(&learned, output, format, console)?,
         None => console.note("the map was not saved; add -o MAP.json"),
     }
 
@@ -107,7 +109,8 @@ fn destination<'a>(
     path: &'a Path,
     args: &Learn,
     inputs: &[&Path],
-) -> Result<(&'a Path, Format), Failure> {
+    console: &Console,
+) -> Result<(OutputFile<'a>, Format), Failure> {
     let usage = |why: &str| Failure::Usage(format!("-o {}: {why}", path.display()));
     let format = Format::from_path(path).ok_or_else(|| usage("end it in .json"))?;
     let is_plain = match args.method {
@@ -121,15 +124,11 @@ fn destination<'a>(
              other formats need --scale none --no-bias, or `fcm convert --force` afterwards",
         ));
     }
-    fcm_io::ensure_not_input(path, inputs.iter().copied())?;
-    if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        return Err(Failure::at(path.display(), "its folder does not exist"));
-    }
-    Ok((path, format))
+    Ok((OutputFile::new(path, Kind::Map, inputs, console)?, format))
 }
 
 fn read(args: &Learn, console: &Console) -> Result<Series, Failure> {
-    let inputs = args.series.iter().map(|path| Input::open(path));
+    let inputs = args.series.iter().map(|path| console.open(path));
     let loaded = fcm_io::read_series(inputs, &args.reading.options())?;
     console.notes(&loaded.notes);
     let kept: Vec<_> = loaded
@@ -145,16 +144,19 @@ fn read(args: &Learn, console: &Console) -> Result<Series, Failure> {
     Ok(loaded.series.heads(&kept)?)
 }
 
-fn save(learned: &Learned, path: &Path, format: Format, console: &Console) -> Result<(), Failure> {
+fn save(
+    learned: &Learned,
+    output: OutputFile<'_>,
+    format: Format,
+    console: &Console,
+) -> Result<(), Failure> {
+    let path = output.path();
     let file =
         MapFile { settings: learned.fit.settings.spec(), ..MapFile::new(learned.fit.map.clone()) };
     if let Some(loss) = format.losses(&file).into_iter().find(|loss| loss.changes_the_model()) {
         return Err(Failure::Input(format!("{} cannot hold {loss}; write .json", path.display())));
     }
-    crate::interrupt::replace_file(
-        path,
-        &format.write(&file).map_err(|error| error.within(path.display()))?,
-    )?;
+    output.save(format.write(&file))?;
     let flags = crate::convert::flags_to_run(&file, format).join(" ");
     if !flags.is_empty() {
         console.note(format!("simulate {} with: {flags}", path.display()));

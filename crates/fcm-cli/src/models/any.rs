@@ -8,14 +8,15 @@ use fcm_data::{Result, Samples};
 use fcm_efs::Online;
 use fcm_efs::inference::RuleBase;
 use fcm_efs::stream::Stream;
-use fcm_io::Input;
 use fcm_io::native::{self, Document};
+use fcm_io::{Input, Problem};
 
 use crate::failure::Failure;
+use crate::output::OutputFile;
 
 /// The `kind` of each library's files.
-const MAP_KIND: &str = "model";
-const FUZZY_KIND: &str = "fuzzy-model";
+pub const MAP_KIND: &str = "model";
+pub const FUZZY_KIND: &str = "fuzzy-model";
 
 #[derive(Debug)]
 pub enum Method {
@@ -39,7 +40,15 @@ pub enum Saved {
 
 impl Saved {
     pub fn open(path: &Path) -> Result<Self, Failure> {
-        let document = match Document::open_or_text(Input::open(path)?)? {
+        // fcm writes these itself, so the encoding of the user's tables does not apply.
+        let opened =
+            Document::open_or_text(Input::open(path)?).map_err(|error| match error.problem() {
+                Problem::Encoding => {
+                    Failure::Input(format!("{error}, as a model or a rule base must be"))
+                }
+                _ => error.into(),
+            });
+        let document = match opened? {
             Ok(document) => document,
             Err(text) => {
                 let refuse =
@@ -65,12 +74,12 @@ impl Saved {
     }
 }
 
-pub fn save(pipeline: &Pipeline<Model>, path: &Path) -> fcm_io::Result<()> {
+pub fn save(pipeline: &Pipeline<Model>, output: OutputFile<'_>) -> Result<(), Failure> {
     let bytes = match pipeline.model() {
         Model::Map(own) => native::save(MAP_KIND, &pipeline.with_model(own.clone())),
         Model::Fuzzy(own) => native::save(FUZZY_KIND, &pipeline.with_model(own.clone())),
     };
-    crate::interrupt::replace_file(path, &bytes.map_err(|error| error.within(path.display()))?)
+    output.save(bytes)
 }
 
 /// A fuzzy model with its rules, in the table's names.

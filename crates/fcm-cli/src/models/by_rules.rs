@@ -50,7 +50,7 @@ impl System {
         sheet: Option<&str>,
         console: &Console,
     ) -> Result<StreamReader, Failure> {
-        let reader = StreamReader::open(path, sheet)?;
+        let reader = StreamReader::open(console.open(path)?, sheet)?;
         super::note(reader.place(), reader.notes(), console);
         Ok(reader)
     }

@@ -10,6 +10,7 @@ use super::{any, method, relevance, targets_in_words};
 use crate::args::{Fit, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
+use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
 use crate::text::counted;
 
@@ -18,14 +19,14 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<&Path> =
         [&training.data].into_iter().chain(&training.flags.prior).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    fcm_io::ensure_not_input(&args.output, inputs.iter().copied())?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
+    let output = OutputFile::new(&args.output, Kind::Model, &inputs, console)?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
     let (method, lesson) = (method::chosen(training, console)?, Lesson::read(training, console)?);
     let task = lesson.task(console)?;
     let pipeline = console
         .while_busy(|| Pipeline::fit(&task, &method))
         .map_err(|error| Failure::at(lesson.place(), error))?;
-    any::save(&pipeline, &args.output)?;
+    any::save(&pipeline, output)?;
     console.note("to see how well it predicts, give the same flags to: fcm evaluate");
 
     if let Some(plot) = plot {

@@ -1,6 +1,6 @@
 //! The commands for classifiers and regressors.
 
-mod any;
+pub mod any;
 mod by_rules;
 pub mod evaluate;
 pub mod explain;

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use fcm_data::argmax;
 use fcm_data::model::Predictor;
 use fcm_data::pipeline::Pipeline;
-use fcm_io::{FrameReader, Input};
+use fcm_io::FrameReader;
 use serde_json::{Map, Value, json};
 
 use super::any::{Model, Saved};
@@ -51,7 +51,7 @@ fn by_pipeline(
     args: &Predict,
     console: &Console,
 ) -> Result<Results, Failure> {
-    let reader = FrameReader::open(Input::open(&args.data)?, args.sheet.as_deref())?;
+    let reader = FrameReader::open(console.open(&args.data)?, args.sheet.as_deref())?;
     let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
     let (place, frame) = tables::read_with(pipeline, reader, false, &copied, console)?;
     if let Some(pair) = frame.lines().windows(2).find(|pair| pair[1] > pair[0] + 1) {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use fcm_data::Frame;
 use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions};
-use fcm_io::{ColumnKind, FrameReader, Input, LoadedFrame, Problem};
+use fcm_io::{ColumnKind, FrameReader, LoadedFrame, Problem};
 
 use crate::args::Training;
 use crate::console::Console;
@@ -19,7 +19,7 @@ pub(super) struct Lesson {
 
 impl Lesson {
     pub(super) fn read(args: &Training, console: &Console) -> Result<Self, Failure> {
-        let mut reader = FrameReader::open(Input::open(&args.data)?, args.sheet.as_deref())?;
+        let mut reader = FrameReader::open(console.open(&args.data)?, args.sheet.as_deref())?;
         let find = |names: &[String]| {
             names.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()
         };
@@ -83,7 +83,7 @@ pub(super) fn read_for(
     has_targets: bool,
     console: &Console,
 ) -> Result<(String, Frame), Failure> {
-    read_with(pipeline, FrameReader::open(Input::open(path)?, sheet)?, has_targets, &[], console)
+    read_with(pipeline, FrameReader::open(console.open(path)?, sheet)?, has_targets, &[], console)
 }
 
 /// `copied` columns are read too.

@@ -10,15 +10,16 @@ use super::Gathered;
 use crate::args::Aggregate;
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::output::{Kind, OutputFile};
 use crate::plot::{PlotFile, title};
 use crate::text::counted;
 
 pub fn run(args: &Aggregate, console: &Console) -> Result<(), Failure> {
     let (format, maps) =
         (format(&args.output)?, Gathered::read(&args.maps, Some(&args.reasoning), &[], console)?);
-    fcm_io::ensure_not_input(&args.output, maps.inputs())?;
+    let output = OutputFile::new(&args.output, Kind::Map, &maps.inputs(), console)?;
     let (plot, positions) =
-        (PlotFile::asked(args.plot.as_deref(), &maps.inputs())?, maps.positions());
+        (PlotFile::asked(args.plot.as_deref(), &maps.inputs(), console)?, maps.positions());
     let mut file = MapFile {
         settings: maps.spec(&args.reasoning, console)?,
         ..MapFile::new(maps.combined.clone())
@@ -35,7 +36,7 @@ pub fn run(args: &Aggregate, console: &Console) -> Result<(), Failure> {
         .iter()
         .enumerate()
         .for_each(|(at, &own)| file.details.concepts.entry(at).or_default().position = own);
-    save(&file, format, &args.output, console)?;
+    save(&file, format, output, console)?;
     if let Some(plot) = plot {
         plot.save(
             report::network(
@@ -78,9 +79,10 @@ pub(super) fn format(path: &Path) -> Result<Format, Failure> {
 pub(super) fn save(
     file: &MapFile,
     format: Format,
-    path: &Path,
+    output: OutputFile<'_>,
     console: &Console,
 ) -> Result<(), Failure> {
+    let path = output.path();
     let grave =
         |format: &Format| format.losses(file).into_iter().find(|own| own.changes_the_model());
     let format = [format]
@@ -91,10 +93,7 @@ pub(super) fn save(
     if let Some(loss) = grave(&format) {
         return Err(Failure::Input(format!("{} cannot hold {loss}; write .json", path.display())));
     }
-    crate::interrupt::replace_file(
-        path,
-        &format.write(file).map_err(|error| error.within(path.display()))?,
-    )?;
+    output.save(format.write(file))?;
     let flags = crate::convert::flags_to_run(file, format).join(" ");
     (!flags.is_empty()).then(|| {
         console.note(format!(

@@ -20,7 +20,7 @@ const MOST_PATHS: usize = 10;
 pub fn run(args: &Describe, console: &Console) -> Result<(), Failure> {
     let maps = Gathered::read(&args.maps, None, &[], console)?;
     let (map, plot) =
-        (&maps.combined, PlotFile::asked(args.shown.plot.as_deref(), &maps.inputs())?);
+        (&maps.combined, PlotFile::asked(args.shown.plot.as_deref(), &maps.inputs(), console)?);
     let find = |flag, name: &String| map.find(name).map_err(|error| Failure::at(flag, error));
     let ends = args
         .from

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use fcm_analysis::report;
 use fcm_analysis::survey::{Answer, Elicitation, Rated};
-use fcm_io::{Input, MapFile};
+use fcm_io::MapFile;
 use fcm_plot::Block;
 use serde_json::json;
 
@@ -12,17 +12,18 @@ use super::aggregate;
 use crate::args::{Elicit, OutputFormat};
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::output::{Kind, OutputFile};
 use crate::plot::{PlotFile, title};
 use crate::text::{counted, fixed, map_in_words, print_blocks, print_csv};
 
 pub fn run(args: &Elicit, console: &Console) -> Result<(), Failure> {
     let (format, plot) = (
         aggregate::format(&args.output)?,
-        PlotFile::asked(args.shown.plot.as_deref(), &[&args.survey])?,
+        PlotFile::asked(args.shown.plot.as_deref(), &[&args.survey], console)?,
     );
-    fcm_io::ensure_not_input(&args.output, [args.survey.as_path()])?;
+    let output = OutputFile::new(&args.output, Kind::Map, &[&args.survey], console)?;
     let (survey, source) =
-        (fcm_io::read_survey(Input::open(&args.survey)?)?, args.survey.display().to_string());
+        (fcm_io::read_survey(console.open(&args.survey)?)?, args.survey.display().to_string());
     crate::models::note(&source, &survey.notes, console);
     let method = Elicitation {
         terms: [args.term.clone(), args.membership.terms()].concat(),
@@ -49,7 +50,7 @@ pub fn run(args: &Elicit, console: &Console) -> Result<(), Failure> {
             labels[a], labels[b]
         ));
     }
-    aggregate::save(&MapFile::new(map.clone()), format, &args.output, console)?;
+    aggregate::save(&MapFile::new(map.clone()), format, output, console)?;
     if let Some(plot) = plot {
         plot.save(report::network(&map, &[], &[], title("Map", &source))?.to_svg())?;
     }

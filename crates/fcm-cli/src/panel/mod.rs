@@ -49,7 +49,12 @@ impl Gathered {
         check_one_pipe(
             &args.paths.iter().map(AsRef::as_ref).chain(others.iter().copied()).collect::<Vec<_>>(),
         )?;
-        let mut loaded = fcm_io::read_maps(&args.paths, &others, &args.reading.options())?;
+        let mut loaded = fcm_io::read_maps_with(
+            &args.paths,
+            &others,
+            &args.reading.options(),
+            console.text_options(),
+        )?;
         let synonyms = synonyms(args, &mut loaded)?;
         let mut panel =
             Panel::new(loaded.maps.iter().map(|(name, own)| (name, own.map.clone())), &synonyms)?;

@@ -9,6 +9,7 @@ use super::study::Study;
 use crate::args;
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::output::{Kind, OutputFile};
 use crate::plot::title;
 
 pub fn run(args: &args::Report, console: &Console) -> Result<(), Failure> {
@@ -21,7 +22,7 @@ pub fn run(args: &args::Report, console: &Console) -> Result<(), Failure> {
     }
     let study = Study::read(&args.maps, &args.questions, &args.reasoning, console)?;
     let Study { maps, settings, scenarios, .. } = &study;
-    fcm_io::ensure_not_input(&args.output, maps.inputs())?;
+    let output = OutputFile::new(&args.output, Kind::Page, &maps.inputs(), console)?;
     if scenarios.is_empty() {
         console.note("the report has no scenario; add one with --clamp NAME=VALUE");
     }
@@ -64,9 +65,6 @@ pub fn run(args: &args::Report, console: &Console) -> Result<(), Failure> {
             .collect::<Vec<_>>(),
         notes: &maps.loaded.notes.iter().map(shortened).collect::<Vec<_>>(),
     };
-    crate::interrupt::replace_file(
-        &args.output,
-        console.while_busy(|| report.page())?.to_html().as_bytes(),
-    )?;
+    output.write(console.while_busy(|| report.page())?.to_html().as_bytes())?;
     Ok(writeln!(io::stdout(), "{}\nSaved to {}", study.in_words(), args.output.display())?)
 }

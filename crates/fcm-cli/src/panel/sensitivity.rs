@@ -23,7 +23,7 @@ pub fn run(args: &args::Sensitivity, console: &Console) -> Result<(), Failure> {
     let mut study = Study::read(&args.maps, &args.questions, &args.reasoning, console)?;
     study.scenarios.extend(study.scenarios.is_empty().then(|| Scenario::new("Baseline")));
     let (Study { maps, map, settings, scenarios }, plot) =
-        (&study, PlotFile::asked(args.shown.plot.as_deref(), &study.maps.inputs())?);
+        (&study, PlotFile::asked(args.shown.plot.as_deref(), &study.maps.inputs(), console)?);
     if matches!(args.shown.format, OutputFormat::Csv) {
         study.in_words().lines().skip(1).for_each(|line| console.note(line));
     }

@@ -17,7 +17,7 @@ use crate::text::{print_blocks, print_csv};
 pub fn run(args: &Uncertainty, console: &Console) -> Result<(), Failure> {
     let study = Study::read(&args.maps, &args.questions, &args.reasoning, console)?;
     let (Study { maps, map, settings, scenarios }, plot) =
-        (&study, PlotFile::asked(args.shown.plot.as_deref(), &study.maps.inputs())?);
+        (&study, PlotFile::asked(args.shown.plot.as_deref(), &study.maps.inputs(), console)?);
     if scenarios.is_empty() {
         return Err(Failure::Usage(
             "there is no scenario; give one with --clamp NAME=VALUE, or --scenarios FILE".into(),

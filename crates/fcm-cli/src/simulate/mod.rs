@@ -58,7 +58,7 @@ pub fn run(args: &Simulate, console: &Console) -> Result<(), Failure> {
     let inputs = [Some(&args.map), args.scenarios.as_ref(), args.starts.as_ref()];
     let inputs: Vec<&Path> = inputs.into_iter().flatten().map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let chart = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?.map(Chart::new);
+    let chart = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?.map(Chart::new);
 
     let loaded = args.reading.load(&args.map, console)?;
     let source = source_name(&args.map, &loaded);

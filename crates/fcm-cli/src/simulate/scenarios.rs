@@ -1,7 +1,7 @@
 //! Which scenarios run: those of the flags, of a table, or of the map's own file.
 
 use fcm_core::{Scenario, SettingsSpec, name_key};
-use fcm_io::{Input, MapFile, ScenarioColumns, ScenarioReader, StoredScenario};
+use fcm_io::{MapFile, ScenarioColumns, ScenarioReader, StoredScenario};
 
 use super::Context;
 use crate::args::Simulate;
@@ -83,7 +83,7 @@ pub(super) fn queue<'a>(
         return Ok(Queue { scenarios: Box::new(scenarios.into_iter().map(Ok)), estimated_len });
     };
     let sheet = args.scenario_sheet.as_deref();
-    let reader = ScenarioReader::open(Input::open(path)?, sheet, simulator.map(), kind)?;
+    let reader = ScenarioReader::open(console.open(path)?, sheet, simulator.map(), kind)?;
     let (place, estimated_len) = (reader.place().to_owned(), reader.estimated_len());
     reader.notes().iter().for_each(|note| console.note(format!("{place}: {note}")));
     let scenarios = reader.map(move |row| {

@@ -12,13 +12,14 @@ use columns::Columns;
 use fcm_data::Row;
 use fcm_efs::stream::{Stream, Trace};
 use fcm_io::native::{self, Document};
-use fcm_io::{Arrival, Input, StreamReader};
+use fcm_io::{Arrival, StreamReader};
 use lines::Lines;
 
 use crate::args::{self, OutputFormat, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::interrupt;
+use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
 
 /// The `kind` of a saved stream's file.
@@ -30,6 +31,7 @@ const TICK: Duration = Duration::from_millis(100);
 struct Run<'a> {
     args: &'a args::Stream,
     console: &'a Console,
+    output: Option<OutputFile<'a>>,
     reader: StreamReader,
     columns: Columns,
     stream: Stream,
@@ -45,17 +47,17 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<&Path> =
         [&args.data].into_iter().chain(&args.resume).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    args.output.iter().try_for_each(|path| fcm_io::ensure_not_input(path, [&*args.data]))?;
-    let plot = PlotFile::asked(args.plot.as_deref(), &inputs)?;
-    if args.output.is_some() && args.output == args.plot {
-        return Err(Failure::Usage("-o and --plot name the same file".into()));
-    }
+    let output = args.output.as_deref().map(|path| {
+        OutputFile::resuming(path, Kind::Checkpoint, &[&args.data], args.resume.as_deref(), console)
+    });
+    let output = output.transpose()?;
+    let plot = PlotFile::asked(args.plot.as_deref(), &inputs, console)?;
     let resumed = args
         .resume
         .as_deref()
-        .map(|path| load(&Document::open(Input::open(path)?)?, path))
+        .map(|path| load(&Document::open(console.open(path)?)?, path))
         .transpose()?;
-    let reader = StreamReader::open(&args.data, args.inputs.sheet.as_deref())?;
+    let reader = StreamReader::open(console.open(&args.data)?, args.inputs.sheet.as_deref())?;
     crate::models::note(reader.place(), reader.notes(), console);
     let stream = match resumed {
         Some(stream) => check_resumed(&stream, args, &reader, console).map(|()| stream)?,
@@ -69,6 +71,7 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
     let mut run = Run {
         args,
         console,
+        output,
         reader,
         columns,
         stream,
@@ -230,18 +233,9 @@ impl Run<'_> {
 
     /// Until a row has been learned, a model that is already there is left alone.
     fn save(&mut self) -> Result<(), Failure> {
-        let Some(path) = self
-            .args
-            .output
-            .as_deref()
-            .filter(|_| self.rows > self.saved.0 && self.stream.counts()[0] > 0)
-        else {
-            return Ok(());
-        };
-        crate::interrupt::replace_file(
-            path,
-            &native::save(KIND, &self.stream).map_err(|error| error.within(path.display()))?,
-        )?;
+        let has_news = self.rows > self.saved.0 && self.stream.counts()[0] > 0;
+        let Some(output) = self.output.filter(|_| has_news) else { return Ok(()) };
+        output.save(native::save(KIND, &self.stream))?;
         self.saved = (self.rows, Instant::now());
         Ok(())
     }

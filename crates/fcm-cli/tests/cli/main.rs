@@ -3,6 +3,7 @@
 mod browser;
 mod check;
 mod convert;
+mod file_cases;
 mod forecast;
 mod fuzz;
 mod learn;

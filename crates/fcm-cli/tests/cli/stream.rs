@@ -95,7 +95,7 @@ fn a_kill_leaves_a_checkpoint_that_loads() {
     let folder = pump();
     for lines in [3, 10, 31, 64] {
         let mut child = folder
-            .command("stream pump.csv --target Pressure -o m.json --checkpoint 1")
+            .command("stream pump.csv --target Pressure -o m.json --checkpoint 1 --force")
             .spawn()
             .unwrap();
         let mut output = BufReader::new(child.stdout.take().unwrap()).lines();
@@ -110,7 +110,7 @@ fn a_kill_leaves_a_checkpoint_that_loads() {
 fn exported_rules_predict_as_their_model_does() {
     let folder = pump();
     for command in ["stream pump.csv", "fit pump.csv --ignore Time --model layered"] {
-        folder.ok(&format!("{command} --target Pressure -o m.json"));
+        folder.ok(&format!("{command} --target Pressure -o m.json --force"));
         assert!(
             folder.ok("explain m.json -o rules.txt").stdout.contains("IF (Speed, Valve) near (")
         );
@@ -121,7 +121,7 @@ fn exported_rules_predict_as_their_model_does() {
         });
         crate::assert_close(&a.into(), &b.into(), 1e-9);
     }
-    folder.ok("stream pump.csv --target Pressure --model almmo -o m.json");
+    folder.ok("stream pump.csv --target Pressure --model almmo -o m.json --force");
     folder.fails(1, "explain m.json -o rules.txt", &["almmo weighs its rules"]);
 }
 

@@ -81,7 +81,12 @@ impl Document {
 
     /// Whether it is of this kind.
     pub fn is(&self, kind: &str) -> bool {
-        parse::<Envelope<IgnoredAny>>(&self.text).is_ok_and(|own| own.kind == kind)
+        self.kind().is_some_and(|found| found == kind)
+    }
+
+    /// Its kind, unless its envelope is damaged.
+    pub fn kind(&self) -> Option<String> {
+        parse::<Envelope<IgnoredAny>>(&self.text).ok().map(|envelope| envelope.kind)
     }
 
     /// Its payload, which must be of this kind.

@@ -6,7 +6,7 @@ use fcm_data::Row;
 
 use super::{dialect, formula};
 use crate::error::Within;
-use crate::{Error, Problem, Result, limits};
+use crate::{Error, Problem, Result, Separator, limits};
 
 /// The bytes from which the dialect is told.
 const SAMPLE_BYTES: usize = 1 << 20;
@@ -32,7 +32,7 @@ struct Metered {
 }
 
 impl Delimited {
-    pub(super) fn new(inner: Box<dyn Read>) -> Result<Self> {
+    pub(super) fn new(inner: Box<dyn Read>, given: Option<Separator>) -> Result<Self> {
         let mut lines = LineFeeds::new(inner);
         let mut sample = Vec::new();
         lines.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut sample)?;
@@ -47,6 +47,7 @@ impl Delimited {
             }
             None => dialect::separator(&sample),
         };
+        let separator = given.map_or(separator, |given| given.0);
         let inner = Box::new(Cursor::new(sample).chain(lines));
         let metered = Metered { inner, bytes_in_row: 0, is_at_end: false };
         let reader = dialect::csv_builder(separator).from_reader(metered);

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 
 use fcm_data::looks_like_number;
 
-/// A separator that no text holds, for a table of one column.
-const NO_SEPARATOR: u8 = 0x1f;
+use crate::Separator;
+
+const NO_SEPARATOR: u8 = Separator::NONE.0;
 const SAMPLE_ROWS: usize = 100;
 
 pub(super) fn csv_builder(separator: u8) -> csv::ReaderBuilder {

@@ -1,7 +1,6 @@
 //! Lines of delimited text as they arrive. Each is one row, so a faulty one harms no other.
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::Duration;
 
@@ -26,13 +25,11 @@ pub(crate) struct LineParser {
 }
 
 impl Lines {
-    pub(crate) fn open(path: PathBuf) -> Self {
+    pub(crate) fn open(input: Input) -> Self {
         let (sender, batches) = sync_channel(2);
         std::thread::spawn(move || {
-            let sent = Input::open(&path).and_then(|input| {
-                let name = input.name.clone();
-                send_lines(input.into_decoded(), &sender).within(name)
-            });
+            let name = input.name.clone();
+            let sent = send_lines(input.into_decoded(), &sender).within(name);
             sent.map_err(|error| sender.send(Err(error)))
         });
         Self { batches, batch: Vec::new().into_iter(), is_over: false }

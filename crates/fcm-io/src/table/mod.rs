@@ -153,7 +153,7 @@ impl TableReader {
         let whole =
             |sheet| Self { place: String::new(), sheet, rest: None, size, has_other_sheets: false };
         let mut rows = match content {
-            Content::Delimited(reader) => Delimited::new(reader)?,
+            Content::Delimited(separator, reader) => Delimited::new(reader, separator)?,
             Content::Arff(text) => return Ok(whole(arff::read(&text)?)),
             Content::Html(text) => return Ok(whole(html::read(&text)?)),
             _ => return Err(Error::malformed("this is not a table in CSV, TSV, XLSX or HTML")),

@@ -39,7 +39,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     let inputs = [&training.data].into_iter().chain(&args.test).chain(&training.flags.prior);
     let inputs: Vec<&Path> = inputs.map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
     let (chosen, lesson) = (method::chosen(training, console)?, Lesson::read(training, console)?);
     let task = lesson.task(console)?;
     let classes =

@@ -16,6 +16,7 @@ use super::{relevance, targets_in_words};
 use crate::args::{Explain, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
+use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
 use crate::text::{self, Column, counted, fixed};
 
@@ -25,10 +26,7 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<&Path> =
         [&args.model].into_iter().chain(&args.data).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs)?;
-    args.output
-        .iter()
-        .try_for_each(|path| fcm_io::ensure_not_input(path, inputs.iter().copied()))?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
     let saved = Saved::open(&args.model)?;
     let has_rules = match &saved {
         Saved::Fitted(own) => matches!(own.model(), Model::Fuzzy(_)),
@@ -46,10 +44,17 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         };
         return Err(Failure::Usage(format!("-o {}: {advice}", path.display())));
     }
+    let kind = if has_rules { Kind::Rules } else { Kind::Map };
+    let output = args.output.as_deref().map(|path| OutputFile::new(path, kind, &inputs, console));
+    let output = output.transpose()?;
     let pipeline = match saved {
         Saved::Fitted(pipeline) => pipeline,
-        Saved::Stream(own) => return rules::explain(System::Stream(own), args, plot, console),
-        Saved::Rules(own) => return rules::explain(System::Rules(own), args, plot, console),
+        Saved::Stream(own) => {
+            return rules::explain(System::Stream(own), args, output, plot, console);
+        }
+        Saved::Rules(own) => {
+            return rules::explain(System::Rules(own), args, output, plot, console);
+        }
         Saved::Forecaster(own) => return crate::forecast::explain::run(args, &own, plot),
     };
     let (rules, inner) = match pipeline.model() {
@@ -63,11 +68,11 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         ),
         Model::Fuzzy(_) => (any::rules(&pipeline), None),
     };
-    match (&args.output, &inner, &rules) {
+    match (output, &inner, &rules) {
         (None, ..) => {}
-        (Some(path), Some(inner), _) => export(inner, path, console)?,
-        (Some(path), _, Some((model, rules))) => {
-            rules::export(rules, Some(model), path)?;
+        (Some(output), Some(inner), _) => export(inner, output, console)?,
+        (Some(output), _, Some((model, rules))) => {
+            rules::export(rules, Some(model), output)?;
             let mut derived = pipeline.feature_names();
             derived.retain(|name| pipeline.columns().all(|own| own.0 != name));
             if let Some(name) = derived.first() {
@@ -112,14 +117,14 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-fn export(inner: &InnerMap, path: &Path, console: &Console) -> Result<(), Failure> {
+fn export(inner: &InnerMap, output: OutputFile<'_>, console: &Console) -> Result<(), Failure> {
     let file = MapFile { settings: inner.settings.spec(), ..MapFile::new(inner.map.clone()) };
-    crate::interrupt::replace_file(path, &Format::Json.write(&file)?)?;
+    output.save(Format::Json.write(&file))?;
     let (flag, steps) =
         (if inner.clamps_features { "--clamp" } else { "--set" }, counted(inner.steps, "step"));
     console.note(format!(
         "to follow the model, give `fcm simulate {}` a row with {flag}; the model takes {steps}",
-        path.display()
+        output.path().display()
     ));
     Ok(())
 }

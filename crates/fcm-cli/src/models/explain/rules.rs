@@ -12,6 +12,7 @@ use crate::args::{Explain, OutputFormat};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
 use crate::models::by_rules::{Answer, System};
+use crate::output::OutputFile;
 use crate::plot::{PlotFile, title};
 use crate::text::{counted, fixed, print_csv, significant};
 
@@ -23,12 +24,13 @@ const MOST_FIRED: usize = 3;
 pub(super) fn explain(
     system: System,
     args: &Explain,
+    output: Option<OutputFile<'_>>,
     plot: Option<PlotFile<'_>>,
     console: &Console,
 ) -> Result<(), Failure> {
     let (rules, mut out) = (system.rules(), BufWriter::new(io::stdout().lock()));
     let model = if let System::Stream(own) = &system { Some(own.model()) } else { None };
-    args.output.iter().try_for_each(|path| export(&rules, model, path))?;
+    output.into_iter().try_for_each(|output| export(&rules, model, output))?;
     if let Some(plot) = plot {
         let refusal = || {
             Failure::at(
@@ -80,12 +82,16 @@ pub(super) fn explain(
     Ok(out.flush()?)
 }
 
-pub(super) fn export(rules: &RuleBase, model: Option<&Model>, path: &Path) -> Result<(), Failure> {
+pub(super) fn export(
+    rules: &RuleBase,
+    model: Option<&Model>,
+    output: OutputFile<'_>,
+) -> Result<(), Failure> {
     if let Some(own) = model.filter(|own| !own.has_exact_rules()) {
         let why = "weighs its rules in a way that a rule file cannot say; give the model itself to `fcm predict`";
         return Err(Failure::Input(format!("{} {why}", own.learner().name())));
     }
-    Ok(crate::interrupt::replace_file(path, rules.to_string().as_bytes())?)
+    output.write(rules.to_string().as_bytes())
 }
 
 pub(super) fn sentences(rules: &RuleBase) -> Vec<String> {
