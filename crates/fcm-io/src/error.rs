@@ -36,6 +36,15 @@ pub enum Problem {
     #[error("the text is not UTF-8")]
     Encoding,
 
+    /// It is in a format that is known, but not read.
+    #[error("this is {format}, which is not read; {remedy}")]
+    Unsupported {
+        /// Such as "an SPSS file".
+        format: &'static str,
+        /// What to do about it.
+        remedy: &'static str,
+    },
+
     /// It does not have the form that it should.
     #[error("{0}")]
     Malformed(String),

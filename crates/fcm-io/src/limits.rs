@@ -8,6 +8,8 @@ pub const FILE_BYTES: usize = 256 << 20;
 pub const MARKUP_BYTES: usize = 64 << 20;
 /// Bytes in a workbook once it is unpacked, and in the text of one of its sheets.
 pub const WORKBOOK_BYTES: usize = 512 << 20;
+/// How many times its own size a gzip file may unpack to, once that is past [`FILE_BYTES`].
+pub const GZIP_RATIO: usize = 100;
 /// Bytes in one row of a CSV or TSV file.
 pub const ROW_BYTES: usize = 16 << 20;
 /// Rows in a table that is read whole.

@@ -1,11 +1,14 @@
 //! Opens a file and tells what kind it is.
 
+mod foreign;
+mod gzip;
 mod text;
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
+pub(crate) use foreign::Foreign;
 pub use text::{Encoding, Separator, TextOptions};
 
 use crate::error::Within;
@@ -14,13 +17,20 @@ use crate::{Error, Problem, Result, limits};
 /// The bytes from which a file's kind is told.
 const HEAD_BYTES: u64 = 4096;
 
+/// Enough to rule out the formats that are not text.
+const FIRST_BYTES: u64 = 4;
+const WORKBOOK_MAGIC: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
+const PARQUET_MAGIC: &[u8] = b"PAR1";
+
 type Source = Box<dyn Read + Send>;
 
-/// Bytes to read, and the name that messages give them.
+/// Bytes to read, and the name that messages give them. gzip is unpacked as it is read.
 pub struct Input {
     pub(crate) name: String,
     pub(crate) size: Option<u64>,
     pub(crate) options: TextOptions,
+    is_pipe: bool,
+    is_unpacked: bool,
     reader: Source,
 }
 
@@ -32,6 +42,7 @@ pub trait IntoInput {
 
 pub(crate) enum Content {
     Workbook(Vec<u8>),
+    Parquet(Vec<u8>),
     Json(String),
     Xml(String),
     Html(String),
@@ -42,6 +53,7 @@ pub(crate) enum Content {
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Workbook,
+    Parquet,
     Json,
     Xml,
     Html,
@@ -57,19 +69,30 @@ impl Input {
         }
         let file = File::open(path).within(path.display())?;
         let size = file.metadata().ok().filter(|data| data.is_file()).map(|data| data.len());
-        Ok(Self { size, ..Self::new(path.display().to_string(), file) })
+        Ok(Self { size, is_pipe: size.is_none(), ..Self::new(path.display().to_string(), file) })
     }
 
     /// Reads from any source. The name's extension, if any, helps to tell the format.
     pub fn new(name: impl Into<String>, reader: impl Read + Send + 'static) -> Self {
         let (name, reader) = (name.into(), Box::new(reader));
-        Self { name, size: None, options: TextOptions::default(), reader }
+        Self {
+            name,
+            size: None,
+            options: TextOptions::default(),
+            is_pipe: true,
+            is_unpacked: false,
+            reader,
+        }
     }
 
     /// Reads from memory.
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
-        Self { size: Some(bytes.len() as u64), ..Self::new(name, Cursor::new(bytes)) }
+        Self {
+            size: Some(bytes.len() as u64),
+            is_pipe: false,
+            ..Self::new(name, Cursor::new(bytes))
+        }
     }
 
     /// Reads text in this encoding. JSON is always UTF-8, and a workbook names its own encoding.
@@ -95,18 +118,36 @@ impl Input {
 
     /// Whether more may be slow to come, as from a pipe.
     pub(crate) fn is_pipe(&self) -> bool {
-        self.size.is_none()
+        self.is_pipe
     }
 
     /// Whether it can be read line by line. A pipe is not made to wait for the answer.
     pub(crate) fn is_delimited(&mut self) -> Result<bool> {
-        Ok(self.is_pipe() || self.kind()? == Kind::Delimited)
+        self.unpack()?;
+        let first = self.peek(FIRST_BYTES)?;
+        let may_be_binary = WORKBOOK_MAGIC.contains(&&*first)
+            || first == PARQUET_MAGIC
+            || Foreign::may_begin_with(&first);
+        Ok((self.is_pipe && !may_be_binary) || self.kind()? == Kind::Delimited)
+    }
+
+    /// From here on, reads what a gzip file holds. Its size is then unknown.
+    pub(crate) fn unpack(&mut self) -> Result<()> {
+        if !self.is_unpacked && self.peek(gzip::MAGIC.len() as u64)? == gzip::MAGIC {
+            let packed = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+            self.reader = Box::new(gzip::Unpacked::new(packed));
+            (self.size, self.is_unpacked) = (None, true);
+        }
+        Ok(())
     }
 
     /// All of a text file.
     pub(crate) fn into_text(mut self) -> Result<String> {
         let name = self.name.clone();
-        if is_json(&self.peek(HEAD_BYTES).within(&name)?) {
+        let head = self.unpack().and_then(|()| self.peek(HEAD_BYTES)).within(&name)?;
+        if let Some(format) = Foreign::of(&head) {
+            return Err(Error::from(format).within(name));
+        } else if is_json(&head) {
             self.options.encoding = Encoding::default();
         }
         self.check_size().and_then(|()| self.text(limits::FILE_BYTES)).within(name)
@@ -129,6 +170,7 @@ impl Input {
     pub(crate) fn content(mut self) -> Result<Content> {
         Ok(match self.kind()? {
             Kind::Workbook => Content::Workbook(read_all(self.reader, limits::FILE_BYTES)?),
+            Kind::Parquet => Content::Parquet(read_all(self.reader, limits::FILE_BYTES)?),
             Kind::Json => Content::Json(self.text(limits::FILE_BYTES)?),
             Kind::Xml => Content::Xml(self.text(limits::MARKUP_BYTES)?),
             Kind::Html => Content::Html(self.text(limits::MARKUP_BYTES)?),
@@ -139,28 +181,36 @@ impl Input {
 
     /// Goes by the first bytes, since `.mmp` and `.xls` each stand for several formats.
     fn kind(&mut self) -> Result<Kind> {
+        self.unpack()?;
         let bytes = self.peek(HEAD_BYTES)?;
-        if bytes.starts_with(b"PK\x03\x04") {
+        if WORKBOOK_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
             return Ok(Kind::Workbook);
+        } else if foreign::has_magic(&bytes, PARQUET_MAGIC) {
+            return Ok(Kind::Parquet);
+        } else if let Some(format) = Foreign::of(&bytes) {
+            return Err(format.into());
         }
-        if bytes.starts_with(b"\xD0\xCF\x11\xE0") {
-            return Err(Error::malformed(
-                "this is an Excel 97 workbook, or one with a password; save it as plain .xlsx",
-            ));
-        }
-        let extension = Path::new(&self.name).extension().unwrap_or_default();
-        let extension = extension.to_string_lossy().to_lowercase();
+        let extension = self.extension();
         if is_json(&bytes) && !matches!(&*extension, "csv" | "tsv") {
             self.options.encoding = Encoding::default();
         }
         let is_whole = (bytes.len() as u64) < HEAD_BYTES;
-        let head =
-            read_all(self.options.encoding.decode(Box::new(Cursor::new(bytes))), usize::MAX >> 1)?;
+        let head = read_all(
+            self.options.encoding.decode(Box::new(Cursor::new(bytes))),
+            limits::FILE_BYTES,
+        )?;
         let head = String::from_utf8_lossy(&head).trim_start().to_lowercase();
         if head.is_empty() && is_whole && !self.is_pipe() {
             return Err(Error::malformed("the file is empty"));
         }
         text_kind(&head, &extension)
+    }
+
+    /// In lower case, and without a final `.gz`.
+    fn extension(&self) -> String {
+        let name = self.name.to_lowercase();
+        let inner = Path::new(name.strip_suffix(".gz").unwrap_or(&name));
+        inner.extension().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// Up to `count` first bytes, which are still to be read.
@@ -207,9 +257,11 @@ fn text_kind(head: &str, extension: &str) -> Result<Kind> {
         _ if head.lines().any(|line| line.starts_with("@relation")) => Ok(Kind::Arff),
         (Some('{' | '['), _) => Ok(Kind::Json),
         (Some('<'), _) => Ok(if is_html { Kind::Html } else { Kind::Xml }),
-        (_, "xlsx" | "mmp" | "json") => Err(Error::malformed(format!(
-            "the file does not begin as a .{extension} file does; it is damaged or has the wrong name"
-        ))),
+        (_, "xlsx" | "xlsb" | "ods" | "parquet" | "mmp" | "json") => {
+            Err(Error::malformed(format!(
+                "the file does not begin as a .{extension} file does; it is damaged or has the wrong name"
+            )))
+        }
         _ => Ok(Kind::Delimited),
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 
 use fcm_data::Row;
 
-use super::{dialect, formula};
+use super::{dialect, formula, spaced};
 use crate::error::Within;
 use crate::{Error, Problem, Result, Separator, limits};
 
@@ -15,6 +15,8 @@ pub(super) struct Delimited {
     reader: csv::Reader<Metered>,
     record: csv::ByteRecord,
     pub(super) separator: u8,
+    /// Whether several spaces count as one separator.
+    is_aligned: bool,
 }
 
 /// Ends every line, the last one too, with a line feed alone. The csv crate counts only those, and
@@ -48,10 +50,12 @@ impl Delimited {
             None => dialect::separator(&sample),
         };
         let separator = given.map_or(separator, |given| given.0);
+        let is_aligned = separator == b' ' && !spaced::is_quoted(&sample);
+        let sample = spaced::with_plain_header(&sample, separator).unwrap_or(sample);
         let inner = Box::new(Cursor::new(sample).chain(lines));
         let metered = Metered { inner, bytes_in_row: 0, is_at_end: false };
         let reader = dialect::csv_builder(separator).from_reader(metered);
-        Ok(Self { reader, record: csv::ByteRecord::new(), separator })
+        Ok(Self { reader, record: csv::ByteRecord::new(), separator, is_aligned })
     }
 
     pub(super) fn bytes_read(&self) -> u64 {
@@ -72,7 +76,11 @@ impl Delimited {
             let message = "a quote is never closed; the file is cut off, or the quote is stray";
             return Err(Error::malformed(message).within(format_args!("row {next_line}")));
         }
-        to_row(next_line - 1, self.record.iter(), self.separator).map(Some)
+        decoded_row(
+            next_line - 1,
+            self.record.iter().filter(|cell| !(self.is_aligned && cell.is_empty())),
+        )
+        .map(Some)
     }
 }
 
@@ -81,9 +89,13 @@ pub(super) fn to_row<'a>(
     cells: impl Iterator<Item = &'a [u8]>,
     separator: u8,
 ) -> Result<Row> {
-    let mut row = Row::new(line);
     // Spaces align columns, so several count as one separator.
-    for cell in cells.filter(|cell| !(separator == b' ' && cell.is_empty())) {
+    decoded_row(line, cells.filter(|cell| !(separator == b' ' && cell.is_empty())))
+}
+
+fn decoded_row<'a>(line: usize, cells: impl Iterator<Item = &'a [u8]>) -> Result<Row> {
+    let mut row = Row::new(line);
+    for cell in cells {
         let text =
             str::from_utf8(cell).ok().filter(|text| !text.trim_end_matches('\0').contains('\0'));
         let text = text.ok_or(Problem::Encoding).within(row.place(row.width()))?;

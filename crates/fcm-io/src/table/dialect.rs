@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use fcm_data::looks_like_number;
 
+use super::spaced;
 use crate::Separator;
 
 const NO_SEPARATOR: u8 = Separator::NONE.0;
@@ -27,13 +28,17 @@ pub(super) fn declared_separator(sample: &[u8]) -> Option<u8> {
 /// The separator that gives the most rows one width. Where decimal commas make two do so, it is the
 /// one that leaves the least text which is not a number.
 pub(super) fn separator(sample: &[u8]) -> u8 {
+    if spaced::is_evident(sample) {
+        return b' ';
+    }
     let lines = records(sample, NO_SEPARATOR);
     let lines: Vec<_> = lines.iter().filter_map(|cells| cells.first()).collect();
     let Some((header, values)) = lines.split_first() else { return b',' };
     // A header of one name above decimal commas is one column, not two.
+    let is_mark = |line: &str| !line.contains([',', ';', '\t', '|', ' ']);
     if !header.contains([',', ';', '\t'])
-        && values.iter().all(|line| looks_like_number(line))
-        && !values.is_empty()
+        && values.iter().all(|line| looks_like_number(line) || is_mark(line))
+        && values.iter().any(|line| looks_like_number(line))
     {
         return NO_SEPARATOR;
     }
@@ -47,14 +52,9 @@ pub(super) fn separator(sample: &[u8]) -> u8 {
         (Reverse(widths.into_values().max()), words.map(String::len).sum::<usize>())
     };
     let scored = [b'\t', b';', b',', b'|'].map(|separator| (score(separator), separator));
-    // R quotes its row names.
-    let is_numbers = |line: &&String| {
-        line.split_whitespace().all(|own| looks_like_number(own.trim_matches('"')))
-    };
-    let has_columns = values.first().is_some_and(|line| line.contains(' '));
     match scored.into_iter().min_by_key(|&(score, _)| score) {
         Some(((Reverse(Some(_)), _), separator)) => separator,
-        _ if lines.iter().all(is_numbers) || (has_columns && values.iter().all(is_numbers)) => b' ',
+        _ if spaced::is_likely(sample) => b' ',
         _ => b',',
     }
 }

@@ -1,4 +1,4 @@
-//! The one reader of tables: CSV, TSV, XLSX, ARFF and HTML.
+//! The one reader of tables: delimited text, workbooks, ARFF, HTML and Parquet.
 
 mod arff;
 mod delimited;
@@ -6,6 +6,10 @@ mod dialect;
 mod formula;
 mod html;
 mod lines;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod spaced;
+mod times;
 mod workbook;
 
 use delimited::Delimited;
@@ -81,10 +85,11 @@ impl TableReader {
     /// As [`open`](Self::open), but by default takes the first sheet for which `is_wanted` holds,
     /// if there is one.
     pub(crate) fn open_where(
-        input: Input,
+        mut input: Input,
         sheet: Option<&str>,
         is_wanted: impl Fn(&Sheet) -> bool,
     ) -> Result<Self> {
+        input.unpack().within(&input.name)?;
         let (name, size) = (input.name.clone(), input.size);
         let mut reader = match input.content().within(&name)? {
             Content::Workbook(bytes) => {
@@ -155,6 +160,13 @@ impl TableReader {
         let mut rows = match content {
             Content::Delimited(separator, reader) => Delimited::new(reader, separator)?,
             Content::Arff(text) => return Ok(whole(arff::read(&text)?)),
+            #[cfg(feature = "parquet")]
+            Content::Parquet(bytes) => return Ok(whole(parquet::read(bytes)?)),
+            #[cfg(not(feature = "parquet"))]
+            Content::Parquet(_bytes) => {
+                let remedy = "export the table as CSV, or build fcm with --features parquet";
+                return Err(crate::Problem::Unsupported { format: "a Parquet file", remedy }.into());
+            }
             Content::Html(text) => return Ok(whole(html::read(&text)?)),
             _ => return Err(Error::malformed("this is not a table in CSV, TSV, XLSX or HTML")),
         };
@@ -201,18 +213,9 @@ impl Sheet {
         self.cells += row.width();
         self.bytes += row.text_len();
         self.table.push(row);
-        self.check_room(&Row::default())
-    }
-
-    /// Whether the table is within its limits, counting a row that is still being filled.
-    fn check_room(&self, row: &Row) -> Result<()> {
         limits::check("rows in the table", self.table.rows().len(), limits::TABLE_ROWS)?;
-        limits::check("cells in the table", self.cells + row.width(), limits::TABLE_CELLS)?;
-        limits::check(
-            "bytes of text in the table",
-            self.bytes + row.text_len(),
-            limits::WORKBOOK_BYTES,
-        )
+        limits::check("cells in the table", self.cells, limits::TABLE_CELLS)?;
+        limits::check("bytes of text in the table", self.bytes, limits::WORKBOOK_BYTES)
     }
 
     /// The same kind of table, without its rows.

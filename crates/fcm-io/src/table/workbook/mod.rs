@@ -1,0 +1,101 @@
+//! The sheets of a workbook: XLSX, XLSB, XLS or ODS.
+
+mod book;
+mod cells;
+mod ods;
+mod value;
+
+use book::Book;
+use calamine::{SheetType, SheetVisible};
+use fcm_core::name_key;
+
+use super::Sheet;
+use crate::error::{Within, quoted, quoted_list};
+use crate::{Error, Result};
+
+pub(crate) struct Workbook {
+    book: Book,
+}
+
+impl Workbook {
+    pub(crate) fn open(bytes: Vec<u8>) -> Result<Self> {
+        Ok(Self { book: Book::open(bytes)? })
+    }
+
+    fn sheet_names(&self) -> Vec<String> {
+        self.book.sheets().iter().map(|sheet| sheet.name.clone()).collect()
+    }
+
+    pub(crate) fn visible_sheets(&self) -> Vec<String> {
+        (self.book.sheets().iter())
+            .filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible)
+            .map(|sheet| sheet.name.clone())
+            .collect()
+    }
+
+    /// What to tell someone who expects every sheet to be read.
+    pub(crate) fn hidden_note(&self) -> Option<String> {
+        let visible = self.visible_sheets();
+        let hidden: Vec<_> =
+            self.sheet_names().into_iter().filter(|name| !visible.contains(name)).collect();
+        (!hidden.is_empty()).then(|| {
+            format!(
+                "these sheets are hidden or hold charts, so they were skipped: {}",
+                quoted_list(&hidden)
+            )
+        })
+    }
+
+    /// The name of the sheet with this name or, failing that, this number from 1.
+    pub(crate) fn find(&self, wanted: &str) -> Result<String> {
+        let (all, visible) = (self.sheet_names(), self.visible_sheets());
+        let by_number = || visible.get(wanted.trim().parse::<usize>().ok()?.checked_sub(1)?);
+        let found = all.iter().find(|name| name_key(name) == name_key(wanted)).or_else(by_number);
+        found.cloned().ok_or_else(|| {
+            let sheets = quoted_list(&visible);
+            Error::malformed(format!(
+                "there is no sheet {}; the sheets are {sheets}",
+                quoted(wanted)
+            ))
+        })
+    }
+
+    /// The sheet that was asked for, or else the first that `is_wanted`, or else the first.
+    pub(crate) fn choose(
+        &mut self,
+        asked: Option<&str>,
+        is_wanted: impl Fn(&Sheet) -> bool,
+    ) -> Result<(String, Sheet)> {
+        let names = match asked {
+            Some(asked) => vec![self.find(asked)?],
+            None => self.visible_sheets(),
+        };
+        let mut chosen = None;
+        for name in names {
+            let found = self.book.read(&name).within(place(&name))?;
+            if is_wanted(&found.sheet) {
+                chosen = Some((name, found));
+                break;
+            }
+            chosen.get_or_insert((name, found));
+        }
+        let (name, found) =
+            chosen.ok_or_else(|| Error::malformed("the workbook has no visible sheet"))?;
+        let sheet = found.checked().within(place(&name))?;
+        Ok((name, sheet))
+    }
+
+    pub(crate) fn read(&mut self, name: &str) -> Result<Sheet> {
+        self.book.read(name).and_then(cells::Unchecked::checked).within(place(name))
+    }
+}
+
+fn place(sheet: &str) -> String {
+    format!("sheet {sheet:?}")
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::malformed(format!(
+        "this is not a whole .xlsx, .xls or .ods workbook ({cause}); save it again, without a password"
+    ))
+}
