@@ -35,7 +35,9 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     if is_piped {
         std::io::stdout().write_all(&bytes)?;
     } else {
-        OutputFile::new(&args.output, Kind::Map, &[&args.input], console)?.write(&bytes)?;
+        let nodes = args.reading.nodes.as_deref();
+        let inputs: Vec<_> = nodes.into_iter().chain([args.input.as_path()]).collect();
+        OutputFile::new(&args.output, Kind::Map, &inputs, console)?.write(&bytes)?;
     }
     if !losses.is_empty() {
         console.note(format!("{output} cannot hold {}", listed(&losses)));

@@ -39,6 +39,7 @@ impl From<fcm_core::Error> for Failure {
 impl From<fcm_io::Error> for Failure {
     fn from(error: fcm_io::Error) -> Self {
         let advice = match error.problem() {
+            Problem::Doubt(doubt) => &format!("; {}", crate::doubts::advice(doubt)),
             Problem::WeightOutOfRange(_) => {
                 "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
             }

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod console;
 mod convert;
+mod doubts;
 mod example;
 mod failure;
 mod forecast;

@@ -12,7 +12,7 @@ use crate::{Conventions, Error, Named, Settings};
 pub enum Preset {
     /// [`Settings::default`].
     Default,
-    /// The classic rule from all ones, clamps from step 1, and a tolerance of 1e-5.
+    /// The classic rule from all ones, clamps from step 1, a tolerance of 1e-5 and 10,000 steps.
     MentalModeler,
     /// The extended rule, concepts without causes held, a tolerance of 1e-3 and 50 steps.
     Fcmpy,
@@ -42,7 +42,9 @@ impl Preset {
         let classic = Settings::new(Classic, Sigmoid::new(1.0));
         match self {
             Self::Default => Settings::default(),
-            Self::MentalModeler => Settings { conventions: from_ones, ..classic },
+            Self::MentalModeler => {
+                Settings { conventions: Conventions { max_steps: 10_000, ..from_ones }, ..classic }
+            }
             Self::Fcmconfr => {
                 Settings { conventions: Conventions { max_steps: 100, ..from_ones }, ..classic }
             }

@@ -86,7 +86,7 @@ pub struct Quasi {
 pub fn built_in(named: &Named) -> Result<Arc<dyn Rule>> {
     let rule: Arc<dyn Rule> = match named.canonical_name().as_str() {
         "classic" | "kosko" => Arc::new(Classic),
-        "extended" | "modified-kosko" => {
+        "extended" | "modified-kosko" | "mkosko" => {
             Arc::new(Extended { k1: named.get_or("k1", 1.0), k2: named.get_or("k2", 1.0) })
         }
         "rescaled" | "rescale" | "rescaled-kosko" => Arc::new(Rescaled),

@@ -81,6 +81,10 @@ pub enum Problem {
     #[error("the weight {0} is outside [-1, 1], so it is a typing slip or on another scale")]
     WeightOutOfRange(f64),
 
+    /// It is a map or a survey that can be read in two ways.
+    #[error(transparent)]
+    Doubt(#[from] crate::Doubt),
+
     /// It was written by a later release.
     #[error("the file has format version {found}, and this release reads up to {known}; upgrade")]
     NewerVersion {
@@ -145,6 +149,11 @@ pub(crate) fn quoted(text: &str) -> String {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
     }
+}
+
+/// A user's text, cut to a length that suits a message.
+pub(crate) fn shortened(text: &str) -> String {
+    text.chars().take(100).collect()
 }
 
 /// Up to twenty texts in quotes.

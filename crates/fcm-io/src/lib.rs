@@ -1,8 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+mod doubt;
 mod error;
 mod export;
 mod frame;
+mod graphml;
 mod grid;
 mod input;
 pub mod limits;
@@ -19,11 +21,14 @@ mod series;
 mod stream;
 mod survey;
 mod table;
+mod words;
 mod xml;
 
+pub use doubt::Doubt;
 pub use error::{Error, Problem, Result};
 pub use export::{Format, Loss};
 pub use frame::{ColumnKind, FrameReader, LoadedFrame};
+pub use grid::{ColumnRole, ConceptList, MapRole, read_concept_list};
 pub use input::{Encoding, Input, IntoInput, Separator, TextOptions};
 pub use lists::{read_named_numbers, read_synonyms};
 pub use many::{COMBINED, LoadedMaps, checksum, read_maps, read_maps_with};
@@ -39,5 +44,6 @@ pub use series::{
     History, HistoryOptions, LoadedSeries, SeriesOptions, TimeColumn, read_history, read_series,
 };
 pub use stream::{Arrival, StreamReader};
-pub use survey::{Rating, Survey, read_survey};
+pub use survey::{NaAnswer, Rating, Survey, SurveyOptions, read_survey, read_survey_with};
 pub use table::{Rows, TableReader, spreadsheet_text};
+pub use words::WordScale;

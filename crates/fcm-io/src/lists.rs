@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use fcm_core::name_key;
-use fcm_data::Row;
+use fcm_data::{Row, looks_like_number};
 
-use crate::error::Within;
-use crate::{Error, Input, Result, TableReader, limits};
+use crate::error::{Within, quoted, shortened};
+use crate::grid::{has_word, heading_key, is_remark_heading};
+use crate::{Doubt, Error, Input, Result, TableReader, limits};
 
-/// Headings of the column whose name is kept, the most telling first, and of the other columns.
-const KEPT: [&str; 14] = [
+/// Words that head the column whose name is kept, the other names, and either.
+const KEPT: [&str; 13] = [
     "group",
     "to",
     "canonical",
@@ -19,66 +20,121 @@ const KEPT: [&str; 14] = [
     "standardized",
     "merged",
     "new",
+    "final",
     "keep",
     "category",
-    "concept",
-    "name",
-    "term",
+    "subcategory",
 ];
-const MERGED: [&str; 10] = [
-    "synonym", "synonyms", "alias", "aliases", "from", "old", "variant", "original", "member",
-    "members",
-];
+const MERGED: [&str; 8] =
+    ["synonym", "alias", "aliases", "from", "old", "variant", "original", "member"];
+const NAMES: [&str; 4] = ["concept", "name", "term", "node"];
 
-/// Reads groups of names to merge, each with the name to keep first. That is a row's first cell, unless the
-/// header says otherwise, as `concept,group` and `from,to` do, or only the second of two columns repeats.
-pub fn read_synonyms(input: Input) -> Result<Vec<Vec<String>>> {
+/// Reads groups of names to merge, each with the name to keep first.
+///
+/// That is a row's first cell, unless a header says otherwise, as `concept,group` and `from,to` do,
+/// or only the second of two columns repeats. `kept` chooses the column by its heading. `is_known`
+/// tells the names that the maps have, none of which is a heading.
+pub fn read_synonyms(
+    input: Input,
+    kept: Option<&str>,
+    is_known: impl Fn(&str) -> bool,
+) -> Result<Vec<Vec<String>>> {
     let name = input.name.clone();
     let mut rows = TableReader::open(input, None)?.into_table()?.into_rows();
     rows.retain(|row| row.filled().count() > 1);
-    limits::check("names to merge", rows.iter().map(Row::width).sum(), limits::SYNONYMS)
-        .within(&name)?;
-    let Some(first) = rows.first() else {
-        return Err(Error::malformed("no row has two names to merge").within(name));
+    groups(&rows, kept, &is_known).within(name)
+}
+
+fn groups(
+    rows: &[Row],
+    kept: Option<&str>,
+    is_known: &dyn Fn(&str) -> bool,
+) -> Result<Vec<Vec<String>>> {
+    limits::check("names to merge", rows.iter().map(Row::width).sum(), limits::SYNONYMS)?;
+    let Some((first, below)) = rows.split_first() else {
+        return Err(Error::malformed("no row has two names to merge"));
     };
-    let begins = |text: &str, words: &[&str]| {
-        words.iter().any(|word| {
-            name_key(text)
-                .split([' ', '_'])
-                .next()
-                .is_some_and(|own| own.trim_end_matches(char::is_numeric) == *word)
-        })
+    if kept.is_none() && !is_header(first, is_known) {
+        let columns: Vec<_> = first.filled().map(|(column, _)| column).collect();
+        let kept = first_unless_second_repeats(&columns, rows);
+        return Ok(rows.iter().filter_map(|row| group(row, kept, |_| true)).collect());
+    }
+    let holds_known = |column| below.iter().any(|row| is_known(row.text(column)));
+    let kept = match kept {
+        Some(wanted) => (first.filled().find(|(_, heading)| name_key(heading) == name_key(wanted)))
+            .map(|(column, _)| column)
+            .ok_or_else(|| Error::malformed(format!("there is no column {}", quoted(wanted))))?,
+        None => kept_column(first, below, &holds_known)?,
     };
-    let is_known = |cell: &(usize, &str)| begins(cell.1, &KEPT) || begins(cell.1, &MERGED);
-    let has_header = first.filled().filter(is_known).count() > 1;
-    let columns: Vec<_> = first.filled().filter(|cell| !has_header || is_known(cell)).collect();
-    let (body, named) = (
-        &rows[usize::from(has_header)..],
-        KEPT.iter()
-            .find_map(|kept| columns.iter().find(|own| has_header && begins(own.1, &[kept]))),
-    );
+    // Further synonyms may run on past the header, but a column under another heading holds
+    // something else, such as notes or groups of another level.
+    let is_member = |column: usize| match first.text(column) {
+        "" => column > kept || holds_known(column),
+        heading if has_word(heading.trim_end_matches(char::is_numeric), &MERGED) => true,
+        heading if has_word(heading, &KEPT) => false,
+        heading => {
+            has_word(heading, &NAMES) || (!is_remark_heading(heading) && holds_known(column))
+        }
+    };
+    let width = rows.iter().map(Row::width).max().unwrap_or(0);
+    let members: Vec<_> = (0..width).map(is_member).collect();
+    Ok(below.iter().filter_map(|row| group(row, kept, |column| members[column])).collect())
+}
+
+fn group(row: &Row, kept: usize, is_member: impl Fn(usize) -> bool) -> Option<Vec<String>> {
+    let others = row.filled().filter(|&(column, _)| column != kept && is_member(column));
+    let names = [row.text(kept)].into_iter().chain(others.map(|(_, name)| name));
+    (!row.text(kept).is_empty()).then(|| names.map(String::from).collect())
+}
+
+fn is_header(row: &Row, is_known: &dyn Fn(&str) -> bool) -> bool {
+    let is_telling =
+        |text: &str| [&KEPT[..], &MERGED, &NAMES].iter().any(|words| has_word(text, words));
+    let is_only_telling = |text: &str| heading_key(text).split(' ').all(is_telling);
+    let headings: Vec<_> =
+        row.filled().map(|(_, text)| text.trim_end_matches(char::is_numeric)).collect();
+    !row.filled().any(|(_, text)| is_known(text))
+        && (headings.iter().filter(|text| is_telling(text)).count() > 1
+            || headings.iter().any(|text| is_only_telling(text)))
+}
+
+fn kept_column(header: &Row, body: &[Row], holds_known: &dyn Fn(usize) -> bool) -> Result<usize> {
+    let heading = |column| header.text(column).trim_end_matches(char::is_numeric);
+    let is_text = |&column: &usize| {
+        body.iter().any(|row| !row.text(column).is_empty() && !looks_like_number(row.text(column)))
+    };
+    let columns = header.filled().map(|(column, _)| column).filter(is_text);
+    let free: Vec<_> = columns.filter(|&column| !has_word(heading(column), &MERGED)).collect();
+    let those = |is: &dyn Fn(usize) -> bool| -> Vec<_> {
+        free.iter().copied().filter(|&column| is(column)).collect()
+    };
+    let is_remark = |column| is_remark_heading(heading(column));
+    let has_synonyms = header.filled().any(|(column, _)| has_word(heading(column), &MERGED));
+    // A heading says it best. Otherwise wider names are those that no map has.
+    let ranked = [
+        those(&|column| has_word(heading(column), &KEPT)),
+        those(&|column| has_synonyms && has_word(heading(column), &NAMES)),
+        those(&|column| !is_remark(column) && !holds_known(column)),
+    ];
+    match ranked.iter().find(|columns| !columns.is_empty()).map(Vec::as_slice) {
+        Some(&[column]) => Ok(column),
+        Some(&[one, other, ..]) => {
+            let [one, other] = [one, other].map(|column| shortened(header.text(column)));
+            Err(Error::from(Doubt::KeptColumn(one, other))
+                .within(format_args!("row {}", header.line())))
+        }
+        _ => Ok(first_unless_second_repeats(&those(&|column| !is_remark(column)), body)),
+    }
+}
+
+fn first_unless_second_repeats(columns: &[usize], rows: &[Row]) -> usize {
     let repeats = |column: usize| {
-        body.iter().map(|row| name_key(row.text(column))).collect::<HashSet<_>>().len() < body.len()
+        rows.iter().map(|row| name_key(row.text(column))).collect::<HashSet<_>>().len() < rows.len()
     };
-    let kept = named
-        .unwrap_or(
-            &columns[usize::from(
-                columns.len() == 2 && repeats(columns[1].0) && !repeats(columns[0].0),
-            )],
-        )
-        .0;
-    // Further synonyms may run on past the header, but a column under another heading holds something else.
-    let is_name = |cell: &(usize, &str)| {
-        !has_header
-            || first.text(cell.0).is_empty() && cell.0 > kept
-            || columns.iter().any(|own| own.0 == cell.0)
-    };
-    let group = |row: &Row| {
-        let others = row.filled().filter(|cell| cell.0 != kept && is_name(cell)).map(|cell| cell.1);
-        (!row.text(kept).is_empty())
-            .then(|| [row.text(kept)].into_iter().chain(others).map(String::from).collect())
-    };
-    Ok(body.iter().filter_map(group).collect())
+    match *columns {
+        [first, second] if repeats(second) && !repeats(first) => second,
+        _ => columns.first().copied().unwrap_or(0),
+    }
 }
 
 /// Reads a name and a number from each row. Rows above the first that has a digit in its second cell, or

@@ -7,12 +7,18 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Within, quoted_list};
 use crate::grid::{PART_SHEETS, aligned};
-use crate::read::read_every;
-use crate::{Error, Input, LoadedMap, MapFile, ReadOptions, Result, TextOptions, limits, read_map};
+use crate::read::Reader;
+use crate::{Error, Input, LoadedMap, MapFile, ReadOptions, Result, TextOptions, limits};
 
 /// The key of [`Details::info`](crate::Details::info) that marks a map as combined from others.
 pub const COMBINED: &str = "combined from";
-const EXTENSIONS: [&str; 6] = ["csv", "tsv", "xlsx", "xls", "mmp", "json"];
+/// In a folder, such a file is read or refused, so that nobody is left out for their format.
+const EXTENSIONS: [&str; 13] = [
+    "csv", "tsv", "xlsx", "xlsm", "xlsb", "xls", "ods", "numbers", "parquet", "gz", "mmp", "json",
+    "graphml",
+];
+/// Such a file may as well be a read-me, so its content decides.
+const TEXT_EXTENSIONS: [&str; 2] = ["txt", "dat"];
 
 /// Maps that have been read.
 #[derive(Clone, Debug, Default)]
@@ -46,10 +52,14 @@ pub fn read_maps_with(
     text: TextOptions,
 ) -> Result<LoadedMaps> {
     let (mut all, mut files) = (LoadedMaps { text, ..LoadedMaps::default() }, Vec::new());
+    let reader = Reader::new(options)?;
+    let is_table_of_weights = |path: &Path| {
+        Input::open(path).is_ok_and(|input| reader.looks_like_map(input.with_text_options(text)))
+    };
     for path in paths {
         match path.is_dir() {
             true => files.extend(
-                list(path, skipped, &mut all.notes)
+                list(path, skipped, &is_table_of_weights, &mut all.notes)
                     .within(path.display())?
                     .into_iter()
                     .map(|own| (own, true)),
@@ -57,6 +67,7 @@ pub fn read_maps_with(
             false => files.push((path.clone(), false)),
         }
     }
+    files.retain(|(path, _)| !reader.leaves_out(&stem(path)));
     limits::check("files", files.len(), limits::MAPS)?;
     let real: Vec<_> =
         files.iter().map(|own| own.0.canonicalize().unwrap_or(own.0.clone())).collect();
@@ -74,15 +85,23 @@ pub fn read_maps_with(
     for (path, is_listed) in &files {
         match [0, 1, 2].map(|own| sibling(path, own)) {
             parts @ [Some(lower), _, Some(_)] if lower == path => {
-                all.add_parts(parts.into_iter().flatten(), options)?
+                all.add_parts(parts.into_iter().flatten(), &reader)?
             }
             [Some(_), _, Some(_)] => {}
-            _ => all.add(path, *is_listed, files.len() == 1, options)?,
+            _ => all.add(path, *is_listed, files.len() == 1, &reader)?,
         }
         limits::check("maps", all.maps.len(), limits::MAPS)?;
     }
+    reader.check_names_were_found()?;
+    if all.maps.is_empty() {
+        return Err(Error::malformed(
+            "there is no map to read; a folder's aggregates are skipped unless they are named",
+        ));
+    }
+    let mut maps: Vec<_> = all.maps.iter_mut().map(|(_, file)| &mut file.map).collect();
+    all.notes.splice(0..0, options.weights.rescale(&mut maps)?);
     all.tell_apart()?;
-    if all.maps.is_empty() { Err(Error::malformed("there is no map to read")) } else { Ok(all) }
+    Ok(all)
 }
 
 /// The SHA-256 of some bytes, in hexadecimal.
@@ -133,25 +152,18 @@ impl LoadedMaps {
         Ok(())
     }
 
-    fn add(
-        &mut self,
-        path: &Path,
-        is_listed: bool,
-        is_alone: bool,
-        options: &ReadOptions,
-    ) -> Result<()> {
-        let (maps, stem) = (
-            read_every(self.open(path)?, options).within(path.display())?,
-            path.file_stem().unwrap_or_default().display(),
-        );
-        let count = maps.len();
+    fn add(&mut self, path: &Path, is_listed: bool, is_alone: bool, reader: &Reader) -> Result<()> {
+        let maps = reader.read_every(self.open(path)?, is_alone).within(path.display())?;
+        let (stem, options) = (stem(path), reader.options);
+        let is_chosen = options.sheet.is_some() || (is_alone && !options.skipped_sheets.is_empty());
+        let is_named_by_sheet = maps.len() > 1 || is_chosen;
         for LoadedMap { file, sheet, notes, .. } in maps {
-            let (place, name) = match sheet.filter(|_| count > 1 || options.sheet.is_some()) {
+            let (place, name) = match sheet.filter(|_| is_named_by_sheet) {
                 Some(sheet) => (
                     format!("{} ({sheet})", path.display()),
                     if is_alone { sheet } else { format!("{stem}: {sheet}") },
                 ),
-                None => (path.display().to_string(), stem.to_string()),
+                None => (path.display().to_string(), stem.clone()),
             };
             self.notes.extend(notes.iter().map(|own| format!("{place}: {own}")));
             if is_listed && file.details.info.contains_key(COMBINED) {
@@ -167,11 +179,11 @@ impl LoadedMaps {
     fn add_parts<'a>(
         &mut self,
         paths: impl Iterator<Item = &'a PathBuf>,
-        options: &ReadOptions,
+        reader: &Reader,
     ) -> Result<()> {
         let (mut first, mut parts) = (None::<(&Path, Map)>, Vec::new());
         for path in paths {
-            let loaded = read_map(self.open(path)?, options)?;
+            let loaded = reader.read_one(self.open(path)?).within(path.display())?;
             self.notes.extend(loaded.notes.iter().map(|own| format!("{}: {own}", path.display())));
             parts.push(
                 aligned(
@@ -189,18 +201,35 @@ impl LoadedMaps {
     }
 }
 
+/// A file's name without its extension, or its two if it is compressed.
+fn stem(path: &Path) -> String {
+    let once = Path::new(path.file_stem().unwrap_or_default());
+    let stem = if has_extension(path, &["gz"]) { once.file_stem() } else { None };
+    stem.unwrap_or(once.as_os_str()).display().to_string()
+}
+
+fn has_extension(path: &Path, known: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|found| known.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
 /// The name of the map that a file is a part of, and which part.
 fn part(path: &Path) -> Option<(String, usize)> {
-    let stem = path.file_stem()?.to_string_lossy();
+    let stem = stem(path);
     let (name, last) = stem.rsplit_once(['_', '-', ' '])?;
     Some((name.to_owned(), PART_SHEETS.iter().position(|own| own.eq_ignore_ascii_case(last))?))
 }
 
-fn list(folder: &Path, skipped: &[&Path], notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
+fn list(
+    folder: &Path,
+    skipped: &[&Path],
+    is_table_of_weights: &dyn Fn(&Path) -> bool,
+    notes: &mut Vec<String>,
+) -> Result<Vec<PathBuf>> {
     let skipped: Vec<_> = skipped.iter().filter_map(|own| own.canonicalize().ok()).collect();
     let is_map = |path: &Path| {
-        path.extension()
-            .is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
+        has_extension(path, &EXTENSIONS)
+            || (has_extension(path, &TEXT_EXTENSIONS) && is_table_of_weights(path))
     };
     let (mut files, mut others) = (Vec::new(), Vec::new());
     for path in entries(folder)?

@@ -1,11 +1,19 @@
 //! Reads a map in any format.
 
-use fcm_core::{Map, Weights};
+use std::cell::RefCell;
+use std::collections::HashSet;
 
-use crate::error::Within;
+use fcm_core::{Map, Weights, name_key};
+use fcm_data::Row;
+
+use crate::error::{Within, quoted};
+use crate::grid::{self, Request};
 use crate::input::Content;
 use crate::table::{self, Workbook};
-use crate::{Error, Input, MapFile, Problem, Result, grid, mmp, native};
+use crate::{
+    CellRange, ColumnRole, ConceptList, Error, Input, MapFile, MapRole, Problem, Result, WordScale,
+    graphml, mmp, native, xml,
+};
 
 /// Choices that a file cannot make for itself.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +23,21 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// What to do with weights outside [-1, 1]. fcm's JSON may always hold them.
     pub weights: WeightRange,
+    /// The sheets, values of a `map` column, or files without their extension, to leave out.
+    pub skipped_sheets: Vec<String>,
+    /// The cells that hold the map, in each table. By default, all.
+    pub range: Option<CellRange>,
+    /// Whether a matrix's columns are its causes. By default its rows are, unless words around it
+    /// say otherwise; then it is refused.
+    pub transpose: Option<bool>,
+    /// The weights that words, letters or signs stand for.
+    pub weight_words: WordScale,
+    /// The signs that words stand for, in an edge list's column of signs.
+    pub sign_words: WordScale,
+    /// What columns hold, where their headings and values leave it open or mislead.
+    pub column_roles: Vec<ColumnRole>,
+    /// The concepts that an edge list's ends refer to. By default, a workbook's sheet of nodes.
+    pub concepts: Option<ConceptList>,
 }
 
 /// What to do with weights outside [-1, 1].
@@ -27,7 +50,7 @@ pub enum WeightRange {
     Any,
     /// The weights run from minus this to this: divide them by it, and refuse larger ones.
     Scale(f64),
-    /// Divide all weights by the largest magnitude among them.
+    /// Divide all weights by the largest magnitude among them, in all maps that are read together.
     Largest,
 }
 
@@ -44,16 +67,32 @@ pub struct LoadedMap {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
-enum Wanted {
-    One,
+/// Which of a file's maps to read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted<'a> {
+    First,
+    Named(&'a str),
     All,
+}
+
+/// Reads files under one set of options, and keeps track of the names in them that were found.
+pub(crate) struct Reader<'a> {
+    pub(crate) options: &'a ReadOptions,
+    found_sheets: RefCell<HashSet<String>>,
+    found_columns: RefCell<HashSet<String>>,
 }
 
 /// Reads a map. The format is told from the content.
 pub fn read_map(input: Input, options: &ReadOptions) -> Result<LoadedMap> {
     let name = input.name.clone();
-    Ok(read(input, options, Wanted::One).within(name)?.remove(0))
+    let read = || -> Result<LoadedMap> {
+        let reader = Reader::new(options)?;
+        let mut loaded = reader.read_one(input)?;
+        reader.check_names_were_found()?;
+        loaded.notes.extend(options.weights.rescale(&mut [&mut loaded.file.map])?);
+        Ok(loaded)
+    };
+    read().within(name)
 }
 
 impl LoadedMap {
@@ -76,70 +115,144 @@ impl WeightRange {
         }
     }
 
-    fn divisor(self, map: &Map) -> Option<f64> {
-        match self {
+    /// Divides all these maps by one number, if any, and gives a note of it.
+    pub(crate) fn rescale(self, maps: &mut [&mut Map]) -> Result<Option<String>> {
+        let divisor = match self {
             Self::Unit | Self::Any => None,
             Self::Scale(scale) => Some(scale),
-            Self::Largest => {
-                let parts = map.lags().iter().flat_map(Weights::parts);
-                parts.flat_map(|part| part.edges()).map(|edge| edge.2.abs()).max_by(f64::total_cmp)
+            Self::Largest => largest_weight(maps.iter().map(|map| &**map)),
+        };
+        let Some(divisor) = divisor else { return Ok(None) };
+        for map in maps {
+            **map = divided(map, divisor)?;
+        }
+        Ok(Some(format!("every weight was divided by {divisor}")))
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(options: &'a ReadOptions) -> Result<Self> {
+        if let WeightRange::Scale(scale) = options.weights
+            && !(scale.is_finite() && scale > 0.0)
+        {
+            return Err(fcm_core::Error::invalid("the weight scale", scale, "above 0").into());
+        }
+        Ok(Self { options, found_sheets: RefCell::default(), found_columns: RefCell::default() })
+    }
+
+    /// The map that was asked for, or else the first. Its weights are as written.
+    pub(crate) fn read_one(&self, input: Input) -> Result<LoadedMap> {
+        let map = self.read(input, Wanted::First, true)?.into_iter().next();
+        map.ok_or_else(|| Error::malformed("every map is left out"))
+    }
+
+    /// The map that was asked for, or else every map. Their weights are as written.
+    pub(crate) fn read_every(&self, input: Input, is_only_file: bool) -> Result<Vec<LoadedMap>> {
+        self.read(input, Wanted::All, is_only_file)
+    }
+
+    /// Whether a text file holds a map, even a faulty one.
+    pub(crate) fn looks_like_map(&self, input: Input) -> bool {
+        let size = input.size;
+        let sheet = input.content().and_then(|content| table::read_text(content, size));
+        sheet.is_ok_and(|sheet| grid::looks_like_map(&sheet, self))
+    }
+
+    /// Whether the user leaves out the sheet or map of this name.
+    pub(crate) fn leaves_out(&self, name: &str) -> bool {
+        let skipped = self.options.skipped_sheets.iter().map(String::as_str);
+        let found: Vec<_> = skipped.filter(|skipped| name_key(skipped) == name_key(name)).collect();
+        self.found_sheets.borrow_mut().extend(found.iter().map(|&name| name.to_owned()));
+        !found.is_empty()
+    }
+
+    /// The roles that the user gives to the columns under this header.
+    pub(crate) fn roles_in(&self, header: &Row) -> Vec<(usize, MapRole)> {
+        let mut roles = Vec::new();
+        for ColumnRole { column: wanted, role } in &self.options.column_roles {
+            let is_wanted = |&column: &usize| match header.text(column) {
+                "" => wanted.parse() == Ok(column + 1),
+                heading => name_key(heading) == name_key(wanted),
+            };
+            for column in (0..header.width()).filter(is_wanted) {
+                self.found_columns.borrow_mut().insert(wanted.clone());
+                roles.push((column, *role));
             }
         }
+        roles
+    }
+
+    /// A misspelt name would otherwise do nothing.
+    pub(crate) fn check_names_were_found(&self) -> Result<()> {
+        let (sheets, columns) = (self.found_sheets.borrow(), self.found_columns.borrow());
+        let ReadOptions { skipped_sheets, column_roles, .. } = self.options;
+        if let Some(name) = skipped_sheets.iter().find(|name| !sheets.contains(name.as_str())) {
+            let message = format!("there is no sheet or map {} to leave out", quoted(name));
+            return Err(Error::malformed(message));
+        }
+        match column_roles.iter().find(|given| !columns.contains(given.column.as_str())) {
+            Some(given) => {
+                Err(Error::malformed(format!("there is no column {}", quoted(&given.column))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn read(&self, input: Input, usual: Wanted, is_only_table: bool) -> Result<Vec<LoadedMap>> {
+        let options = self.options;
+        let wanted = options.sheet.as_deref().map_or(usual, Wanted::Named);
+        let request =
+            Request { reader: self, wanted, concepts: options.concepts.as_ref(), is_only_table };
+        input.check_size()?;
+        let size = input.size;
+        match input.content()? {
+            Content::Workbook(bytes) => grid::read_workbook(Workbook::open(bytes)?, request),
+            Content::Json(_) | Content::Xml(_)
+                if options.range.is_some() || options.transpose == Some(true) =>
+            {
+                Err(Error::malformed("this file is no table, so it cannot be cut or transposed"))
+            }
+            Content::Json(_) if options.sheet.is_some() => Err(no_sheets()),
+            Content::Json(text) if native::is_native(&text)? => {
+                Ok(vec![LoadedMap::new(native::read_map(&text)?, Vec::new())])
+            }
+            Content::Json(text) => Ok(vec![mmp::read_json(&text, options.weights)?]),
+            Content::Xml(text) => read_xml(&text, request),
+            text => grid::read_table(&table::read_text(text, size)?, request),
+        }
     }
 }
 
-/// Every map of a file, or the one that was asked for.
-pub(crate) fn read_every(input: Input, options: &ReadOptions) -> Result<Vec<LoadedMap>> {
-    read(input, options, if options.sheet.is_some() { Wanted::One } else { Wanted::All })
+fn read_xml(text: &str, request: Request) -> Result<Vec<LoadedMap>> {
+    let (document, options) = (xml::parse(text)?, request.reader.options);
+    let root = document.root_element();
+    match root.tag_name().name() {
+        "graphml" => graphml::read(root, request),
+        _ if options.sheet.is_some() => Err(no_sheets()),
+        name if name.eq_ignore_ascii_case("mentalmodeler") => {
+            Ok(vec![mmp::read_xml(root, options.weights)?])
+        }
+        name => Err(Error::malformed(format!(
+            "this XML holds <{name}>, and is neither GraphML nor a Mental Modeler map"
+        ))),
+    }
 }
 
-/// There is at least one.
-fn read(input: Input, options: &ReadOptions, wanted: Wanted) -> Result<Vec<LoadedMap>> {
-    if let WeightRange::Scale(scale) = options.weights
-        && !(scale.is_finite() && scale > 0.0)
-    {
-        return Err(fcm_core::Error::invalid("the weight scale", scale, "above 0").into());
-    }
-    input.check_size()?;
-    let size = input.size;
-    let all = match (input.content()?, wanted) {
-        (Content::Workbook(bytes), Wanted::One) => {
-            vec![grid::read_workbook(Workbook::open(bytes)?, options)?]
-        }
-        (Content::Workbook(bytes), Wanted::All) => {
-            grid::read_sheets(Workbook::open(bytes)?, options)?
-        }
-        (Content::Json(_) | Content::Xml(_), _) if options.sheet.is_some() => {
-            return Err(no_sheets());
-        }
-        (Content::Json(text), _) if native::is_native(&text)? => {
-            vec![LoadedMap::new(native::read_map(&text)?, Vec::new())]
-        }
-        (Content::Json(text), _) => vec![mmp::read_json(&text, options.weights)?],
-        (Content::Xml(text), _) => vec![mmp::read_xml(&text, options.weights)?],
-        (text, Wanted::One) => vec![grid::read_table(&table::read_text(text, size)?, options)?],
-        (text, Wanted::All) => grid::read_tables(&table::read_text(text, size)?, options)?,
-    };
-    let rescaled = |mut loaded: LoadedMap| {
-        if let Some(divisor) = options.weights.divisor(&loaded.file.map) {
-            loaded.file.map = divided(loaded.file.map, divisor)?;
-            loaded.notes.push(format!("every weight was divided by {divisor}"));
-        }
-        Ok(loaded)
-    };
-    all.into_iter().map(rescaled).collect()
+/// The largest magnitude, if there is any edge.
+pub(crate) fn largest_weight<'a>(maps: impl Iterator<Item = &'a Map>) -> Option<f64> {
+    let parts = maps.flat_map(Map::lags).flat_map(Weights::parts);
+    parts.flat_map(|part| part.edges()).map(|(_, _, weight)| weight.abs()).max_by(f64::total_cmp)
 }
 
 pub(crate) fn no_sheets() -> Error {
     Error::malformed("a sheet was asked for, but this file has none")
 }
 
-fn divided(map: Map, divisor: f64) -> Result<Map> {
-    let (concepts, lags) = map.into_parts();
+fn divided(map: &Map, divisor: f64) -> Result<Map> {
     let mut scaled = Vec::new();
-    for weights in lags {
+    for weights in map.lags() {
         let parts = weights.parts().into_iter().map(|part| part.map(|weight| weight / divisor));
         scaled.extend(Weights::from_parts(parts.collect::<Result<_, _>>()?));
     }
-    Ok(Map::new(concepts, scaled)?)
+    Ok(Map::new(map.concepts().to_vec(), scaled)?)
 }

@@ -1,11 +1,13 @@
 //! Reads a table with one scenario in each row.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use fcm_core::{Map, Scenario, name_key};
 use fcm_data::{Decimal, Row, Table, looks_like_number};
 
 use crate::error::{Within, quoted};
+use crate::grid::Request;
+use crate::read::{Reader, Wanted};
 use crate::table::{Sheet, TITLE_ROWS, check_not_cut, is_total, title_note};
 use crate::{Error, Input, ReadOptions, Result, Rows, TableReader, WeightRange, grid};
 
@@ -199,17 +201,55 @@ impl Header {
     }
 }
 
+/// Whether a column with this heading names scenarios.
+pub(crate) fn is_name_heading(heading: &str) -> bool {
+    NAME_HEADINGS.contains(&name_key(heading).as_str())
+}
+
 fn is_the_map(sheet: &Sheet, map: &Map) -> bool {
-    let options = ReadOptions { weights: WeightRange::Any, sheet: None };
-    grid::read_table(sheet, &options).is_ok_and(|loaded| {
-        let own = loaded.file.map;
-        own.labels() == map.labels() && own.lags() == map.lags() && own.size() > 1
-    })
+    let options = ReadOptions { weights: WeightRange::Any, ..ReadOptions::default() };
+    let maps = Reader::new(&options).and_then(|reader| {
+        let request =
+            Request { reader: &reader, wanted: Wanted::First, concepts: None, is_only_table: true };
+        grid::read_table(sheet, request)
+    });
+    let is_same = |found: &Map| found.labels() == map.labels() && found.lags() == map.lags();
+    map.size() > 1 && maps.is_ok_and(|maps| maps.iter().any(|loaded| is_same(&loaded.file.map)))
+}
+
+/// Finds concepts by their names, or by what R makes of those in a header.
+struct Headings<'a> {
+    map: &'a Map,
+    dotted: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> Headings<'a> {
+    fn new(map: &'a Map) -> Self {
+        let mut dotted = HashMap::<_, Vec<_>>::new();
+        for (concept, label) in map.labels().iter().enumerate() {
+            dotted.entry(grid::r_name(label)).or_default().push(concept);
+        }
+        Self { map, dotted }
+    }
+
+    fn matches(&self, heading: &str) -> &[usize] {
+        match self.map.matches(heading) {
+            [] => self.dotted.get(heading).map_or(&[], Vec::as_slice),
+            found => found,
+        }
+    }
+
+    fn find(&self, heading: &str) -> fcm_core::Result<usize> {
+        match self.matches(heading) {
+            &[concept] => Ok(concept),
+            _ => self.map.find(heading),
+        }
+    }
 }
 
 /// The first of the top rows that names the most concepts.
 fn header_row(table: &Table, map: &Map) -> Option<usize> {
-    let mut best = (0, None);
+    let (mut best, map) = ((0, None), Headings::new(map));
     for (index, row) in table.rows().iter().enumerate().take(TITLE_ROWS) {
         let concepts: HashSet<_> = row.filled().flat_map(|(_, text)| map.matches(text)).collect();
         // Where concepts are named 1, 2, 3, a row of values must not pass for the header.
@@ -226,10 +266,8 @@ fn header_row(table: &Table, map: &Map) -> Option<usize> {
 }
 
 fn roles(header: &Row, body: &[Row], map: &Map, notes: &mut Vec<String>) -> Result<Vec<Role>> {
-    let (mut roles, mut seen) = (Vec::new(), HashSet::new());
-    let is_name = |text: &str| {
-        map.matches(text).is_empty() && NAME_HEADINGS.contains(&name_key(text).as_str())
-    };
+    let (mut roles, mut seen, map) = (Vec::new(), HashSet::new(), Headings::new(map));
+    let is_name = |text: &str| map.matches(text).is_empty() && is_name_heading(text);
     let mut has_name = false;
     let has_name_heading = header.filled().any(|(_, text)| is_name(text));
     let first_named = header.filled().next().map_or(0, |(column, _)| column);

@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum};
 use fcm_analysis::survey::{Aggregation, Defuzzifier, Shape, TNorm};
 use fcm_analysis::uncertainty::Distribution;
 use fcm_analysis::{Absent, Average};
+use fcm_io::{CellRange, NaAnswer, Selection, SurveyOptions};
 
 use super::learn::choice;
 use super::{Assignment, Reading, Reasoning, Shown, assignment, number};
@@ -25,6 +26,10 @@ pub struct Maps {
         help_heading = "Combining the maps"
     )]
     pub synonyms: Option<PathBuf>,
+
+    /// The column of that table whose names are kept [default: by its heading, or else the first]
+    #[arg(long, value_name = "COLUMN", requires = "synonyms", help_heading = "Combining the maps")]
+    pub merge_into: Option<String>,
 
     /// Merge the concepts of each named group that the files store, as Mental Modeler's do
     #[arg(long, help_heading = "Combining the maps")]
@@ -242,6 +247,60 @@ pub struct Elicit {
 
     #[command(flatten)]
     pub shown: Shown,
+
+    #[command(flatten)]
+    pub reading: SurveyReading,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the survey")]
+pub struct SurveyReading {
+    /// What the answer NA means [default: what the other answers show]
+    #[arg(long, value_name = "MEANING", value_parser = choice([("blank", NaAnswer::Blank), ("no-causality", NaAnswer::NoCausality)]))]
+    na: Option<NaAnswer>,
+
+    /// The wording before the cause in headings; may be repeated [default: a question that all share]
+    #[arg(long, value_name = "TEXT")]
+    stem: Vec<String>,
+
+    /// Take all that stands before an arrow as the cause's name, even a number
+    #[arg(long, conflicts_with = "stem")]
+    whole_headings: bool,
+
+    /// Leave out a sheet; may be repeated
+    #[arg(long, value_name = "NAME")]
+    skip_sheet: Vec<String>,
+
+    /// Leave out the column with this heading; may be repeated
+    #[arg(long, value_name = "HEADING")]
+    skip_column: Vec<String>,
+
+    /// Leave out a row, such as a further one of the header; may be repeated
+    #[arg(long, value_name = "N")]
+    skip_row: Vec<usize>,
+
+    /// Read only these cells of each table, such as B2:F40
+    #[arg(long, value_name = "CELLS")]
+    range: Option<CellRange>,
+
+    /// Each edge has a row, and each expert a column
+    #[arg(long)]
+    transpose: bool,
+}
+
+impl Elicit {
+    pub fn survey_options(&self) -> SurveyOptions {
+        let reading = &self.reading;
+        SurveyOptions {
+            selection: Selection { range: reading.range, transpose: reading.transpose },
+            na: reading.na.or(self.preset.as_ref().map(|_| NaAnswer::NoCausality)),
+            stems: reading.stem.clone(),
+            whole_headings: reading.whole_headings,
+            skipped_sheets: reading.skip_sheet.clone(),
+            skipped_columns: reading.skip_column.clone(),
+            skipped_rows: reading.skip_row.clone(),
+        }
+    }
 }
 
 fn level(text: &str) -> Result<f64, String> {

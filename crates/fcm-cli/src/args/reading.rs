@@ -1,9 +1,11 @@
 //! The flags that say how to read a map.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use fcm_io::{LoadedMap, ReadOptions, WeightRange};
+use fcm_io::{
+    CellRange, ColumnRole, Doubt, LoadedMap, Problem, ReadOptions, WeightRange, WordScale,
+};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -15,6 +17,22 @@ pub struct Reading {
     /// [default: the first map, or all for a command that takes many]
     #[arg(long)]
     sheet: Option<String>,
+
+    /// Leave out a sheet, a value of the "map" column, or a folder's file; may be repeated
+    #[arg(long, value_name = "NAME")]
+    skip_sheet: Vec<String>,
+
+    /// Read only these cells of each table, such as B2:F6
+    #[arg(long, value_name = "CELLS")]
+    range: Option<CellRange>,
+
+    /// A matrix's columns are the causes; with =false, its rows are, whatever its corner says
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    transpose: Option<bool>,
+
+    /// A table with the Id and Label of each concept that an edge list refers to, as Gephi's
+    #[arg(long, value_name = "FILE")]
+    pub nodes: Option<PathBuf>,
 
     #[command(flatten)]
     weights: WeightReading,
@@ -29,36 +47,80 @@ pub struct WeightReading {
     /// Accept weights outside [-1, 1] as they are
     #[arg(long, conflicts_with = "weight_scale")]
     any_weights: bool,
+
+    /// The weights that a map's words, letters or signs stand for, as in weak=0.25,strong=1
+    #[arg(long, value_name = "WORD=W,...", allow_hyphen_values = true)]
+    weight_words: Option<WordScale>,
+
+    /// The signs that words in an edge list's column stand for, as in raises=+,lowers=-
+    #[arg(long, value_name = "WORD=SIGN,...", allow_hyphen_values = true)]
+    sign_words: Option<WordScale>,
+
+    /// What a column of a map holds: from, to, weight, sign, direction, lag, map, name or skip;
+    /// may be repeated
+    #[arg(long, value_name = "COLUMN=ROLE", allow_hyphen_values = true)]
+    column_role: Vec<ColumnRole>,
 }
 
 impl Reading {
-    pub fn options(&self) -> ReadOptions {
-        self.weights.options(&self.sheet)
+    pub fn options(&self, console: &Console) -> Result<ReadOptions, Failure> {
+        let concepts = |path| fcm_io::read_concept_list(console.open(path)?);
+        Ok(ReadOptions {
+            skipped_sheets: self.skip_sheet.clone(),
+            range: self.range,
+            transpose: self.transpose,
+            concepts: self.nodes.as_deref().map(concepts).transpose()?,
+            ..self.weights.options(&self.sheet)
+        })
     }
 
     pub fn load(&self, path: &Path, console: &Console) -> Result<LoadedMap, Failure> {
-        self.weights.load(path, (&self.sheet, "--sheet"), console)
+        let loaded = fcm_io::read_map(console.open(path)?, &self.options(console)?)?;
+        show_notes(&loaded, "--sheet", console);
+        Ok(loaded)
     }
 }
 
 impl WeightReading {
     fn options(&self, sheet: &Option<String>) -> ReadOptions {
         let unscaled = if self.any_weights { WeightRange::Any } else { WeightRange::Unit };
-        ReadOptions { sheet: sheet.clone(), weights: self.weight_scale.unwrap_or(unscaled) }
+        ReadOptions {
+            sheet: sheet.clone(),
+            weights: self.weight_scale.unwrap_or(unscaled),
+            weight_words: self.weight_words.clone().unwrap_or_default(),
+            sign_words: self.sign_words.clone().unwrap_or_default(),
+            column_roles: self.column_role.clone(),
+            ..ReadOptions::default()
+        }
     }
 
+    /// Reads a map that goes with a table of data. There, --range and --transpose are the table's.
     pub fn load(
         &self,
         path: &Path,
         (sheet, flag): (&Option<String>, &str),
         console: &Console,
     ) -> Result<LoadedMap, Failure> {
-        let loaded = fcm_io::read_map(console.open(path)?, &self.options(sheet))?;
-        console.notes(&loaded.notes);
-        if loaded.is_first_of_several {
-            console.note(format!("choose another with {flag}"));
-        }
+        use Doubt::{NoMatrix, OneMapOrSeveral, Orientation, RowsAbove, Totals};
+        let loaded = fcm_io::read_map(console.open(path)?, &self.options(sheet));
+        let loaded = loaded.map_err(|error| match error.problem() {
+            Problem::Doubt(
+                NoMatrix(_) | OneMapOrSeveral(_) | Orientation(_) | RowsAbove | Totals(_),
+            ) => {
+                let failure = Failure::from(error);
+                Failure::Input(format!("{failure} (in fcm convert, and give its output here)"))
+            }
+            _ => error.into(),
+        })?;
+        show_notes(&loaded, flag, console);
         Ok(loaded)
+    }
+}
+
+fn show_notes(loaded: &LoadedMap, sheet_flag: &str, console: &Console) {
+    console.notes(&loaded.notes);
+    if loaded.is_first_of_several {
+        console.note(format!("choose another with {sheet_flag}"));
     }
 }
 

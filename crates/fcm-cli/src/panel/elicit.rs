@@ -22,8 +22,8 @@ pub fn run(args: &Elicit, console: &Console) -> Result<(), Failure> {
         PlotFile::asked(args.shown.plot.as_deref(), &[&args.survey], console)?,
     );
     let output = OutputFile::new(&args.output, Kind::Map, &[&args.survey], console)?;
-    let (survey, source) =
-        (fcm_io::read_survey(console.open(&args.survey)?)?, args.survey.display().to_string());
+    let survey = fcm_io::read_survey_with(console.open(&args.survey)?, &args.survey_options())?;
+    let source = args.survey.display().to_string();
     crate::models::note(&source, &survey.notes, console);
     let method = Elicitation {
         terms: [args.term.clone(), args.membership.terms()].concat(),

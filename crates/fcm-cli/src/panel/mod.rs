@@ -8,6 +8,7 @@ pub mod sensitivity;
 mod study;
 pub mod uncertainty;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use fcm_analysis::{Absent, Panel, Pooling, Synonyms, near_duplicates};
@@ -43,6 +44,7 @@ impl Gathered {
             .synonyms
             .iter()
             .chain(&args.weights)
+            .chain(&args.reading.nodes)
             .map(AsRef::as_ref)
             .chain(others.iter().copied())
             .collect();
@@ -52,9 +54,11 @@ impl Gathered {
         let mut loaded = fcm_io::read_maps_with(
             &args.paths,
             &others,
-            &args.reading.options(),
+            &args.reading.options(console)?,
             console.text_options(),
         )?;
+        // It is among the inputs, which a report lists and no output may replace.
+        args.reading.nodes.iter().try_for_each(|path| loaded.open(path).map(drop))?;
         let synonyms = synonyms(args, &mut loaded)?;
         let mut panel =
             Panel::new(loaded.maps.iter().map(|(name, own)| (name, own.map.clone())), &synonyms)?;
@@ -69,7 +73,7 @@ impl Gathered {
             .collect::<Result<Vec<_>, _>>()?
             .concat();
         weights.extend(args.weight.iter().map(|own| (own.name.clone(), own.value)));
-        let mut weighed = std::collections::HashSet::new();
+        let mut weighed = HashSet::new();
         for (name, weight) in weights {
             let person = find_person(&panel, &name)?;
             if !weighed.insert(person) {
@@ -104,13 +108,7 @@ impl Gathered {
             .into_iter()
             .map(|[a, b]| format!("{:?} and {:?}", labels[a], labels[b]))
             .collect();
-        let known: std::collections::HashSet<_> = self
-            .loaded
-            .maps
-            .iter()
-            .flat_map(|own| own.1.map.labels())
-            .map(|own| name_key(own))
-            .collect();
+        let known = known_names(&self.loaded);
         let unknown = synonyms
             .merged()
             .into_iter()
@@ -203,11 +201,18 @@ impl Gathered {
     }
 }
 
+/// The key of each name that some map has.
+fn known_names(loaded: &LoadedMaps) -> HashSet<String> {
+    loaded.maps.iter().flat_map(|(_, file)| file.map.labels()).map(|name| name_key(name)).collect()
+}
+
 fn synonyms(args: &Maps, loaded: &mut LoadedMaps) -> Result<Synonyms, Failure> {
+    let known = known_names(loaded);
+    let is_known = |name: &str| known.contains(&name_key(name));
     let mut groups = args
         .synonyms
         .iter()
-        .map(|path| fcm_io::read_synonyms(loaded.open(path)?))
+        .map(|path| fcm_io::read_synonyms(loaded.open(path)?, args.merge_into.as_deref(), is_known))
         .collect::<Result<Vec<_>, _>>()?
         .concat();
     let given = groups.len();

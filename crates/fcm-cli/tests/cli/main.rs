@@ -8,6 +8,7 @@ mod forecast;
 mod fuzz;
 mod learn;
 mod manual;
+mod map_cases;
 mod models;
 mod panel;
 mod public_maps;

@@ -6,10 +6,11 @@ use fcm_core::Map;
 
 use super::{central, edges};
 use crate::MapFile;
+use crate::grid::PART_SHEETS;
 use crate::xml::{self, Escaped};
 
 /// `(element, name, type)` of each attribute.
-const GRAPHML_KEYS: [(&str, &str, &str); 10] = [
+const GRAPHML_KEYS: [(&str, &str, &str); 11] = [
     ("node", "label", "string"),
     ("node", "bias", "double"),
     ("node", "scaling_offset", "double"),
@@ -18,6 +19,7 @@ const GRAPHML_KEYS: [(&str, &str, &str); 10] = [
     ("node", "y", "double"),
     ("edge", "weight", "double"),
     ("edge", "lower", "double"),
+    ("edge", "mode", "double"),
     ("edge", "upper", "double"),
     ("edge", "lag", "int"),
 ];
@@ -27,7 +29,11 @@ pub(super) fn graphml(out: &mut String, file: &MapFile) -> fmt::Result {
         |out: &mut String, key: &str, value: f64| write!(out, "<data key=\"{key}\">{value}</data>");
     writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>")?;
     writeln!(out, "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">")?;
-    for (element, name, kind) in GRAPHML_KEYS {
+    let is_needed = |name: &str| {
+        !PART_SHEETS.contains(&name)
+            || file.map.lags().iter().any(|weights| weights.part_names().contains(&name))
+    };
+    for (element, name, kind) in GRAPHML_KEYS.into_iter().filter(|(_, name, _)| is_needed(name)) {
         writeln!(
             out,
             "  <key id=\"{name}\" for=\"{element}\" attr.name=\"{name}\" attr.type=\"{kind}\"/>"
@@ -56,6 +62,9 @@ pub(super) fn graphml(out: &mut String, file: &MapFile) -> fmt::Result {
         if let [lower, .., upper] = edge.parts[..] {
             data(out, "lower", lower)?;
             data(out, "upper", upper)?;
+        }
+        if let [_, mode, _] = edge.parts[..] {
+            data(out, "mode", mode)?;
         }
         if file.map.lags().len() > 1 {
             data(out, "lag", edge.lag as f64)?;

@@ -79,7 +79,7 @@ impl Format {
         match self {
             Self::Json => Some(file.settings.clone()),
             Self::Mmp => Some(Preset::MentalModeler.settings().spec()),
-            Self::GraphMl | Self::Dot => None,
+            Self::Dot => None,
             _ => Some(SettingsSpec::default()),
         }
     }

@@ -1,11 +1,10 @@
 //! Matrices and edge lists, in text and in workbooks.
 
 use fcm_core::{Map, Matrix, Weights};
-use fcm_data::looks_like_number;
 use rust_xlsxwriter::{Workbook, XlsxError};
 
 use super::loss::table_names;
-use crate::{Error, Result, limits, spreadsheet_text};
+use crate::{Error, Result, WordScale, limits, spreadsheet_text};
 
 enum Cell<'a> {
     Text(&'a str),
@@ -40,7 +39,8 @@ fn matrix_rows<'a>(names: &'a [String], matrix: &'a Matrix) -> Result<Rows<'a>> 
     let cells = (names.len() + 1).saturating_pow(2);
     limits::check("cells in a matrix (an edge list has fewer)", cells, limits::TABLE_CELLS)?;
     // Without a word in the corner, names that are numbers would be read as weights.
-    let corner = if names.iter().all(|name| looks_like_number(name)) { "concept" } else { "" };
+    let words = WordScale::default();
+    let corner = if names.iter().all(|name| words.is_weight(name)) { "concept" } else { "" };
     let header = std::iter::once(corner).chain(names.iter().map(String::as_str)).map(Cell::Text);
     let row = move |(from, name): (usize, &'a String)| {
         let weights = (0..names.len()).map(|to| Cell::Number(matrix.get(from, to)));

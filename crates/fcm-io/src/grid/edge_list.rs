@@ -1,338 +1,342 @@
-//! Reads a map with one edge in each row.
+//! Reads a table with one edge in each row, which may hold several maps.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
-use fcm_core::{Concept, Map, Matrix, Weights, name_key};
-use fcm_data::{Decimal, Row, Table, looks_like_number};
+use fcm_core::name_key;
+use fcm_data::{Row, looks_like_number};
 
-use super::layout;
-use super::roster::Roster;
-use crate::error::{Within, quoted, quoted_list};
-use crate::table::{Sheet, TITLE_ROWS, check_not_cut, outside_header, title_note};
-use crate::{Error, LoadedMap, MapFile, ReadOptions, Result, WeightRange, limits};
+use super::cells::{Symbols, WeightCells};
+use super::columns::Columns;
+use super::edges::Edges;
+use super::roles::{is_remark_heading, is_sign_heading};
+use super::spare::{Evidence, SpareColumn, Verdict, WeightedRow, is_blank, sign_of};
+use super::{Request, Wanted};
+use crate::error::{quoted, quoted_list, shortened};
+use crate::table::{Sheet, check_not_cut, outside_header, title_note};
+use crate::words::{Sign, is_dash};
+use crate::{Doubt, Error, LoadedMap, ReadOptions, Result, limits};
 
-/// Headings come in pairs, since a column "source" beside "cause" and "effect" holds citations.
-const ENDS: [[&str; 2]; 6] = [
-    ["from", "to"],
-    ["source", "target"],
-    ["cause", "effect"],
-    ["source node", "target node"],
-    ["from concept", "to concept"],
-    ["source concept", "target concept"],
-];
-const WEIGHT: [&str; 5] = ["weight", "weights", "influence", "strength", "value"];
-const POSITIVE: [&str; 6] = ["+", "+1", "1", "pos", "positive", "increase"];
-const NEGATIVE: [&str; 6] = ["-", "\u{2212}", "-1", "neg", "negative", "decrease"];
-
-/// Which column holds what.
-pub(super) struct Columns {
-    /// `None` in a list of three columns without a header.
-    header: Option<usize>,
-    from: usize,
-    to: usize,
-    /// The weight, or its parts from lowest to highest. Empty if the header names none.
-    parts: Vec<usize>,
-    lag: Option<usize>,
-    map: Option<usize>,
+/// An edge list whose every column has been accounted for.
+pub(super) struct EdgeList<'a> {
+    pub(super) sheet: &'a Sheet,
+    pub(super) columns: Columns,
+    pub(super) cells: WeightCells<'a>,
+    pub(super) options: &'a ReadOptions,
+    /// Whether the column of signs marks only the negative edges.
+    pub(super) is_blank_positive: bool,
 }
 
-#[derive(Default)]
-struct Builder {
-    roster: Roster,
-    /// The line and the parts of each `(lag, cause, effect)`.
-    edges: HashMap<(usize, usize, usize), (usize, [f64; 3])>,
+/// The rows of one map.
+struct Part<'a> {
+    /// As the `map` column has it, if there is one.
+    name: Option<&'a str>,
+    rows: Vec<&'a Row>,
 }
 
-impl Columns {
-    pub(super) fn find(table: &Table) -> Option<Self> {
-        let rows = table.rows();
-        let headed = (0..rows.len().min(TITLE_ROWS)).find_map(|at| Self::from_header(rows, at));
+pub(super) fn read(sheet: &Sheet, columns: Columns, request: Request) -> Result<Vec<LoadedMap>> {
+    let mut notes = Vec::new();
+    let list = EdgeList::new(sheet, columns, request, &mut notes)?;
+    let mut parts = list.parts()?;
+    let count = parts.len();
+    if !matches!(request.wanted, Wanted::Named(_)) {
+        parts.retain(|part| !part.name.is_some_and(|name| request.reader.leaves_out(name)));
+    }
+    let is_first_of_several = request.wanted == Wanted::First && parts.len() > 1;
+    let mut maps = Vec::new();
+    for part in list.choose(parts, request.wanted, &mut notes)? {
+        let mut edges = Edges::new(&list, request.concepts, request.is_only_table && count == 1);
+        part.rows.iter().try_for_each(|row| edges.add(row))?;
+        let mut loaded = edges.finish()?;
+        // What concerns the whole list is said once.
+        loaded.notes.splice(0..0, notes.drain(..));
+        maps.push(LoadedMap { sheet: part.name.map(str::to_owned), is_first_of_several, ..loaded });
+    }
+    Ok(maps)
+}
+
+impl<'a> EdgeList<'a> {
+    fn new(
+        sheet: &'a Sheet,
+        mut columns: Columns,
+        request: Request<'a>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let (rows, options) = (sheet.table.rows(), request.reader.options);
+        let (header, body) = (columns.header.map(|header| &rows[header]), columns.body(rows));
+        if let Some(header) = header.filter(|_| columns.parts.is_empty()) {
+            columns.parts = vec![weights_in_words(&columns, header, body, options)?];
+        }
+        let symbols = symbols(&columns, header, body, options);
+        let cells = WeightCells::new(options, sheet.table.decimal(), symbols);
+        let mut list = Self { sheet, columns, cells, options, is_blank_positive: false };
+        list.check_rows()?;
+        notes.extend(list.cells.note());
+        match list.columns.header {
+            None => {
+                notes.push("there is no header; the columns were read as from, to, weight".into())
+            }
+            Some(at) => {
+                list.check_rows_above(at)?;
+                notes.extend(title_note(rows, at));
+                list.columns.check_rivals(&rows[at], body)?;
+                let wants_panel = request.wanted == Wanted::All && request.is_only_table;
+                list.judge_spare_columns(&rows[at], wants_panel, notes)?;
+            }
+        }
+        list.is_blank_positive = list.columns.sign.is_some_and(|column| {
+            let sign = |row: &Row| sign_of(row.text(column), &options.sign_words);
+            body.iter().all(|row| sign(row) != Some(Sign::Positive))
+        });
+        Ok(list)
+    }
+
+    pub(super) fn heading(&self, column: usize) -> &'a str {
+        self.columns.header.map_or("", |header| self.sheet.table.rows()[header].text(column))
+    }
+
+    /// The heading of the first spare column in which the rows at these lines differ.
+    pub(super) fn differing_column(&self, lines: [usize; 2]) -> Option<String> {
+        let [one, other] = lines.map(|line| self.body().iter().find(|row| row.line() == line));
+        let (one, other, header) = (one?, other?, &self.sheet.table.rows()[self.columns.header?]);
+        let mut spare = self.columns.spare(header).into_iter();
+        let column =
+            spare.find(|&at| !header.text(at).is_empty() && one.text(at) != other.text(at));
+        column.map(|column| shortened(header.text(column)))
+    }
+
+    fn body(&self) -> &'a [Row] {
+        self.columns.body(self.sheet.table.rows())
+    }
+
+    fn check_rows(&self) -> Result<()> {
+        let last = self.columns.used().max().unwrap_or(0);
+        for row in self.body() {
+            check_not_cut(row, self.sheet.least_width(last))?;
+            // To the right of the table, such a cell can be the decimals of a weight like 0,5.
+            if let Some((column, text)) = row.filled().next_back()
+                && column > last
+                && self.heading(column).is_empty()
+            {
+                return Err(outside_header(row, column, text));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_rows_above(&self, header: usize) -> Result<()> {
+        let (rows, columns) = (self.sheet.table.rows(), &self.columns);
+        let names: HashSet<_> = (self.body().iter().take(limits::CONCEPTS))
+            .flat_map(|row| [row.text(columns.from), row.text(columns.to)])
+            .collect();
         let is_edge = |row: &Row| {
-            let is_name =
-                |column| !row.text(column).is_empty() && !looks_like_number(row.text(column));
-            row.filled().count() == 3 && is_name(0) && is_name(1) && looks_like_number(row.text(2))
+            let ends = [columns.from, columns.to].map(|column| row.text(column));
+            ends.iter().all(|end| !end.is_empty())
+                && ends.iter().any(|end| names.contains(end))
+                && self.options.weight_words.is_weight(row.text(columns.parts[0]))
         };
-        match headed {
-            // A matrix can have concepts named "cause" and "effect".
-            Some(columns) if columns.is_matrix_header(rows) => None,
-            None if !rows.is_empty() && rows.iter().all(is_edge) => {
-                Some(Self { header: None, from: 0, to: 1, parts: vec![2], lag: None, map: None })
-            }
-            headed => headed,
+        if rows[..header].iter().any(is_edge) {
+            let place = format!("row {}", rows[header].line());
+            return Err(Error::from(Doubt::RowsAbove).within(place));
         }
+        Ok(())
     }
 
-    pub(super) fn has_maps(&self) -> bool {
-        self.map.is_some()
-    }
-
-    fn from_header(rows: &[Row], header: usize) -> Option<Self> {
-        let keys: Vec<_> =
-            rows[header].filled().map(|(column, name)| (column, heading(name))).collect();
-        let find = |names: &[&str]| {
-            names.iter().find_map(|name| Some(keys.iter().find(|(_, key)| key == name)?.0))
-        };
-        let (from, to) = ENDS.iter().find_map(|[from, to]| find(&[from]).zip(find(&[to])))?;
-        let lag = find(&["lag"]);
-        // Where each edge comes once, a person's name only says who supplied it.
-        let repeats_an_edge = || {
-            let mut seen = std::collections::HashSet::new();
-            let mut edges = rows[header + 1..].iter().filter(|row| !row.text(to).is_empty());
-            !edges.all(|row| {
-                let ends = [from, to].map(|column| name_key(row.text(column)));
-                seen.insert((ends, lag.map(|column| row.text(column))))
-            })
-        };
-        let person = find(&["person", "participant", "respondent", "stakeholder", "expert"]);
-        let map = find(&["map"]).or_else(|| person.filter(|_| repeats_an_edge()));
-        let parts = match (find(&["lower"]), find(&["mode"]), find(&["upper"])) {
-            (Some(lower), mode, Some(upper)) => [Some(lower), mode, Some(upper)],
-            _ => [find(&WEIGHT), None, None],
-        };
-        Some(Self {
-            header: Some(header),
-            from,
-            to,
-            parts: parts.into_iter().flatten().collect(),
-            lag,
-            map,
-        })
-    }
-
-    fn is_matrix_header(&self, rows: &[Row]) -> bool {
-        let body = &rows[self.header.map_or(0, |header| header + 1)..];
-        let is_weight = |text: &str| text.is_empty() || looks_like_number(text);
-        let has_only_weights = body.iter().all(|row| is_weight(row.text(self.from)));
-        has_only_weights
-            && !body.is_empty()
-            && (self.parts.is_empty() || layout::labelled(rows).is_some())
-    }
-
-    fn used(&self) -> impl Iterator<Item = usize> {
-        [self.from, self.to]
-            .into_iter()
-            .chain(self.parts.iter().copied())
-            .chain(self.lag)
-            .chain(self.map)
-    }
-
-    /// Whether skipping a column would turn negative edges into positive ones.
-    fn holds_signs(&self, column: usize, name: &str, body: &[Row]) -> bool {
-        let is = |words: [&str; 6], row: &Row| {
-            words.iter().any(|word| word.eq_ignore_ascii_case(row.text(column)))
-        };
-        let is_positive = |row: &Row| matches!(row.number(self.parts[0], Decimal::Point), Ok(Some(weight)) if weight > 0.0);
-        // A dash alone is also how people leave a cell empty.
-        let is_meant = ["sign", "polarity"].contains(&heading(name).as_str())
-            || body.iter().any(|row| !["", "-"].contains(&row.text(column)));
-        is_meant
-            && body
-                .iter()
-                .all(|row| row.text(column).is_empty() || is(POSITIVE, row) || is(NEGATIVE, row))
-            && body.iter().any(|row| is(NEGATIVE, row) && is_positive(row))
-    }
-
-    /// Refuses a header that leaves the weights in doubt, and returns the columns that are skipped.
-    fn check_header<'a>(&self, header: &'a Row, body: &[Row]) -> Result<Vec<&'a str>> {
-        let place = format!("row {}", header.line());
-        if self.parts.is_empty() {
-            let message = "the edge list has no column \"weight\", nor \"lower\" and \"upper\"";
-            return Err(Error::malformed(message).within(place));
-        }
-        let is_weight = |name: &str| WEIGHT.contains(&heading(name).as_str());
-        let is_the_weight = heading(header.text(self.parts[0])) == WEIGHT[0];
-        let mut skipped = Vec::new();
-        for (column, name) in header.filled().filter(|cell| self.used().all(|used| used != cell.0))
-        {
-            let advice = if self.holds_signs(column, name, body) {
-                "holds signs that the weights lack; put the sign in the weight, and remove this column"
-            } else if self.used().any(|used| heading(header.text(used)) == heading(name)) {
-                "comes twice; remove one"
-            } else if is_weight(name) && is_weight(header.text(self.parts[0])) && !is_the_weight {
-                "could be the weight, and so could another; name the right one \"weight\""
-            } else {
-                skipped.push(name);
-                continue;
-            };
-            let message = format!("the column {} {advice}", quoted(name));
-            return Err(Error::malformed(message).within(header.place(column)));
-        }
-        Ok(skipped)
-    }
-}
-
-pub(super) fn read(sheet: &Sheet, columns: &Columns, options: &ReadOptions) -> Result<LoadedMap> {
-    let (rows, mut notes) = (sheet.table.rows(), Vec::new());
-    let header = columns.header.map(|header| &rows[header]);
-    let body = &rows[columns.header.map_or(0, |header| header + 1)..];
-    notes.extend(columns.header.and_then(|header| title_note(rows, header)));
-    match header.map(|header| columns.check_header(header, body)).transpose()? {
-        None => notes.push("there is no header; the columns were read as from, to, weight".into()),
-        Some(skipped) if skipped.is_empty() => {}
-        Some(skipped) => {
-            notes.push(format!("these columns were skipped: {}", quoted_list(&skipped)))
-        }
-    }
-    let chosen = choose_map(body, columns, options.sheet.as_deref(), &mut notes)?;
-
-    let is_chosen = |row: &Row| {
-        columns.map.zip(chosen).is_none_or(|(column, name)| {
-            row.text(column) == name || name_key(row.text(column)) == name_key(name)
-        })
-    };
-    let mut builder = Builder::default();
-    let least_width = sheet.least_width(columns.used().max().unwrap_or(0));
-    for row in body {
-        check_not_cut(row, least_width)?;
-        let is_unnamed = |column| header.is_some_and(|header| header.text(column).is_empty());
-        // To the right of the table, such a cell can be the decimals of a weight like 0,5.
-        if let Some((column, text)) = row.filled().next_back().filter(|cell| is_unnamed(cell.0))
-            && columns.used().all(|used| used < column)
-        {
-            return Err(outside_header(row, column, text));
-        }
-        if is_chosen(row) {
-            builder.add(row, columns, &sheet.table, options.weights)?;
-        }
-    }
-    notes.extend(builder.roster.notes(builder.edges.keys().flat_map(|&(_, from, to)| [from, to])));
-    let file = MapFile::new(builder.finish(columns.parts.len())?);
-    let is_other_map = |row: &Row| !is_chosen(row);
-    let is_first_of_several = options.sheet.is_none() && body.iter().any(is_other_map);
-    Ok(LoadedMap { file, sheet: chosen.map(str::to_owned), is_first_of_several, notes })
-}
-
-/// A table for each value of the `map` column, in their order. There is none without that column.
-pub(super) fn split(sheet: &Sheet, columns: &Columns) -> Result<Vec<Sheet>> {
-    let Some((column, header)) = columns.map.zip(columns.header) else { return Ok(Vec::new()) };
-    let (rows, mut parts, mut places) = (sheet.table.rows(), Vec::new(), BTreeMap::new());
-    for row in &rows[header + 1..] {
-        let place = *places.entry(name_key(row.text(column))).or_insert(parts.len());
-        if place == parts.len() {
-            limits::check("maps", place + 1, limits::MAPS)?;
-            parts.push(sheet.emptied());
-            parts[place].push(rows[header].clone())?;
-        }
-        parts[place].push(row.clone())?;
-    }
-    Ok(parts)
-}
-
-fn heading(name: &str) -> String {
-    name_key(&name.replace(['_', '-'], " "))
-}
-
-/// The value of the `map` column whose rows are read.
-fn choose_map<'a>(
-    body: &'a [Row],
-    columns: &Columns,
-    asked: Option<&str>,
-    notes: &mut Vec<String>,
-) -> Result<Option<&'a str>> {
-    let Some(column) = columns.map else {
-        return asked.map_or(Ok(None), |_| Err(crate::read::no_sheets()));
-    };
-    if let Some(row) = body.iter().find(|row| row.text(column).is_empty()) {
-        return Err(
-            Error::malformed("this edge names no map; fill it in").within(row.place(column))
-        );
-    }
-    let mut seen = BTreeSet::new();
-    let maps: Vec<_> =
-        body.iter().map(|row| row.text(column)).filter(|m| seen.insert(name_key(m))).collect();
-    let Some(asked) = asked else {
-        notes.extend((maps.len() > 1).then(|| super::choice_note("map", maps[0], &maps)));
-        return Ok(maps.first().copied());
-    };
-    match maps.iter().find(|map| name_key(map) == name_key(asked)) {
-        Some(map) => Ok(Some(map)),
-        None => Err(Error::malformed(format!(
-            "there is no map {}; the maps are {}",
-            quoted(asked),
-            quoted_list(&maps)
-        ))),
-    }
-}
-
-impl Builder {
-    fn add(
+    fn judge_spare_columns(
         &mut self,
-        row: &Row,
-        columns: &Columns,
-        table: &Table,
-        range: WeightRange,
+        header: &Row,
+        wants_panel: bool,
+        notes: &mut Vec<String>,
     ) -> Result<()> {
-        let blank = |column, what| {
-            Error::malformed(format!("the edge has no {what}; fill it in, or remove the row"))
-                .within(row.place(column))
+        let mut spare = self.columns.spare(header);
+        spare.retain(|&column| self.body().iter().any(|row| !row.text(column).is_empty()));
+        if spare.is_empty() {
+            return Ok(());
+        }
+        let mut evidence = self.evidence(wants_panel);
+        let verdict =
+            |evidence: &Evidence, column| SpareColumn::new(evidence, header, column).verdict();
+        // Once the signs are found, the other columns are no longer suspected of holding them.
+        let signs = spare.iter().find(|&&at| matches!(verdict(&evidence, at), Verdict::Signs));
+        if let Some(&column) = signs {
+            self.columns.sign = Some(column);
+            notes.push(format!("column {} gave the signs", quoted(header.text(column))));
+            evidence = self.evidence(wants_panel);
+        }
+        let mut skipped = Vec::new();
+        spare.retain(|&column| Some(column) != self.columns.sign);
+        for column in spare {
+            let name = header.text(column);
+            let doubt = match verdict(&evidence, column) {
+                Verdict::Skip => {
+                    skipped.extend((!name.is_empty()).then_some(name));
+                    continue;
+                }
+                Verdict::Directions if self.columns.direction.is_none() => {
+                    self.columns.direction = Some(column);
+                    let name = quoted(name);
+                    notes.push(format!("column {name} gave the directions; a mutual edge is two"));
+                    continue;
+                }
+                Verdict::Directions => Doubt::DirectionColumn(shortened(name)),
+                Verdict::Signs => Doubt::SignColumn(shortened(name)),
+                Verdict::Unclear(doubt) => doubt,
+            };
+            return Err(Error::from(doubt).within(header.place(column)));
+        }
+        if !skipped.is_empty() {
+            notes.push(format!("these columns were skipped: {}", quoted_list(&skipped)));
+        }
+        Ok(())
+    }
+
+    /// A cell that cannot be read is passed over here, and refused if its map is wanted.
+    fn evidence(&self, wants_panel: bool) -> Evidence<'a> {
+        let weighted = |row: &'a Row| {
+            let mut parts = self.columns.parts.iter();
+            let weight = parts.find_map(|&column| {
+                self.cells.read(row, column).ok().flatten().filter(|&weight| weight != 0.0)
+            })?;
+            let marked = self.columns.sign.and_then(|column| self.sign(row.text(column)));
+            Some(WeightedRow { row, sign: marked.unwrap_or(Sign::of_number(weight)) })
         };
-        if row.text(columns.from).is_empty() {
-            return Err(blank(columns.from, "cause"));
-        }
-        let from = self.roster.index(row, columns.from)?;
-        if row.text(columns.to).is_empty() {
-            // A name alone declares a concept, which need not have any edge.
-            let is_alone = columns.parts.iter().all(|&column| row.text(column).is_empty());
-            return if is_alone { Ok(()) } else { Err(blank(columns.to, "effect")) };
-        }
-        let to = self.roster.index(row, columns.to)?;
-        let mut parts = [0.0; 3];
-        for (part, &column) in parts.iter_mut().zip(&columns.parts) {
-            let weight =
-                row.number(column, table.decimal())?.ok_or_else(|| blank(column, "weight"))?;
-            *part = range.check(weight).within(row.place(column))?;
-        }
-        if !parts[..columns.parts.len()].is_sorted() {
-            let message = "the weight's parts must rise from lower to upper";
-            return Err(Error::malformed(message).within(row.place(columns.parts[0])));
-        }
-        let lag = columns.lag.map_or(Ok(1), |column| lag(row, column, table))?;
-        match self.edges.entry((lag, from, to)) {
-            Entry::Occupied(earlier) => {
-                let (line, from, to) = (
-                    earlier.get().0,
-                    quoted(&self.roster.names[from]),
-                    quoted(&self.roster.names[to]),
-                );
-                let message =
-                    format!("the edge from {from} to {to} is also in row {line}; keep one");
-                Err(Error::malformed(message).within(format_args!("row {}", row.line())))
-            }
-            Entry::Vacant(slot) => {
-                slot.insert((row.line(), parts));
-                Ok(())
-            }
+        let edges: Vec<_> = self.body().iter().filter_map(weighted).collect();
+        let says_sign = |edge: &WeightedRow| {
+            edge.sign == Sign::Negative
+                || Sign::within(edge.row.text(self.columns.parts[0])).is_some()
+        };
+        Evidence {
+            lacks_signs: self.columns.sign.is_none() && !edges.iter().any(says_sign),
+            edges,
+            map: self.columns.map,
+            sign_words: &self.options.sign_words,
+            may_be_panel: wants_panel && self.columns.map.is_none(),
         }
     }
 
-    fn finish(self, part_count: usize) -> Result<Map> {
-        if self.roster.names.is_empty() {
-            return Err(Error::malformed("the edge list has no rows below its header"));
+    /// What a cell in the column of signs says.
+    pub(super) fn sign(&self, text: &str) -> Option<Sign> {
+        sign_of(text, &self.options.sign_words).or_else(|| Sign::within(text))
+    }
+
+    /// The rows of each map, in the order in which the maps begin.
+    fn parts(&self) -> Result<Vec<Part<'a>>> {
+        let Some(column) = self.columns.map.filter(|_| !self.body().is_empty()) else {
+            return Ok(vec![Part { name: None, rows: self.body().iter().collect() }]);
+        };
+        let (mut parts, mut places) = (Vec::new(), HashMap::new());
+        for row in self.body() {
+            let name = row.text(column);
+            if name.is_empty() {
+                let message = "this edge names no map; fill it in";
+                return Err(Error::malformed(message).within(row.place(column)));
+            }
+            let place = *places.entry(name_key(name)).or_insert(parts.len());
+            if place == parts.len() {
+                limits::check("maps", place + 1, limits::MAPS)?;
+                parts.push(Part { name: Some(name), rows: Vec::new() });
+            }
+            parts[place].rows.push(row);
         }
-        let lag_count = self.edges.keys().map(|&(lag, ..)| lag).max().unwrap_or(1);
-        let mut edges = vec![vec![Vec::new(); part_count]; lag_count];
-        for ((lag, from, to), (_, parts)) in self.edges {
-            edges[lag - 1]
-                .iter_mut()
-                .zip(parts)
-                .for_each(|(edges, part)| edges.push((from, to, part)));
+        Ok(parts)
+    }
+
+    fn choose(
+        &self,
+        mut parts: Vec<Part<'a>>,
+        wanted: Wanted,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Part<'a>>> {
+        let names: Vec<_> = parts.iter().filter_map(|part| part.name).collect();
+        match wanted {
+            Wanted::Named(_) if names.is_empty() => return Err(crate::read::no_sheets()),
+            Wanted::Named(asked) => {
+                parts.retain(|part| part.name.map(name_key) == Some(name_key(asked)));
+                if parts.is_empty() {
+                    let (asked, names) = (quoted(asked), quoted_list(&names));
+                    let message = format!("there is no map {asked}; the maps are {names}");
+                    return Err(Error::malformed(message));
+                }
+            }
+            Wanted::First if names.len() > 1 => {
+                self.check_several_maps()?;
+                notes.push(super::choice_note("map", names[0], &names));
+                parts.truncate(1);
+            }
+            Wanted::First | Wanted::All => {}
         }
-        let mut lags = Vec::new();
-        for parts in edges {
-            let parts =
-                parts.into_iter().map(|edges| Matrix::sparse(self.roster.names.len(), edges));
-            lags.extend(Weights::from_parts(parts.collect::<Result<_, _>>()?));
+        Ok(parts)
+    }
+
+    /// Where no two people share an edge, the first person's edges may be a fragment of one map.
+    fn check_several_maps(&self) -> Result<()> {
+        let Columns { from, to, lag, map: Some(map), is_map_by_person: true, .. } = self.columns
+        else {
+            return Ok(());
+        };
+        let mut seen = HashSet::new();
+        let mut edges = self.body().iter().filter(|row| !row.text(to).is_empty());
+        let is_new = |row: &'a Row| {
+            let ends = [from, to].map(|column| name_key(row.text(column)));
+            seen.insert((ends, lag.map(|column| row.text(column))))
+        };
+        if edges.all(is_new) {
+            return Err(Doubt::OneMapOrSeveral(shortened(self.heading(map))).into());
         }
-        Ok(Map::new(Concept::numbered(self.roster.names), lags)?)
+        Ok(())
     }
 }
 
-fn lag(row: &Row, column: usize, table: &Table) -> Result<usize> {
-    let lag = row.number(column, table.decimal())?.unwrap_or(1.0);
-    if lag.fract() == 0.0 && (1.0..=limits::LAGS as f64).contains(&lag) {
-        return Ok(lag as usize);
+/// Where no heading names the weights, the one column that holds only signs or the scale's words.
+fn weights_in_words(
+    columns: &Columns,
+    header: &Row,
+    body: &[Row],
+    options: &ReadOptions,
+) -> Result<usize> {
+    let holds_only = |column: usize, is_known: &dyn Fn(&str) -> bool| {
+        let mut texts = body.iter().map(|row| row.text(column)).filter(|text| !is_blank(text));
+        texts.next().is_some_and(is_known) && texts.all(is_known)
+    };
+    let spare = columns.spare(header);
+    let all_that = |is_known: &dyn Fn(&str) -> bool| -> Vec<_> {
+        spare.iter().copied().filter(|&column| holds_only(column, is_known)).collect()
+    };
+    let worded = all_that(&|text| options.weight_words.value(text).is_some());
+    let signed = all_that(&|text| sign_of(text, &options.sign_words).is_some());
+    // Beside signs, a column of numbers is likely to be the strength.
+    let has_numbers = spare.iter().any(|&column| {
+        let heading = header.text(column);
+        !signed.contains(&column)
+            && !heading.is_empty()
+            && !is_remark_heading(heading)
+            && holds_only(column, &looks_like_number)
+    });
+    match (&worded[..], columns.sign, &signed[..]) {
+        (&[column], ..) => Ok(column),
+        ([], Some(column), _) | ([], None, &[column]) if !has_numbers => Ok(column),
+        _ => Err(Error::from(Doubt::NoWeightColumn).within(format_args!("row {}", header.line()))),
     }
-    let allowed = format!("a whole number from 1 to {}", limits::LAGS);
-    Err(fcm_core::Error::invalid("the lag", lag, allowed)).within(row.place(column))
+}
+
+fn symbols(
+    columns: &Columns,
+    header: Option<&Row>,
+    body: &[Row],
+    options: &ReadOptions,
+) -> Symbols {
+    let texts = || body.iter().flat_map(|row| columns.parts.iter().map(|&column| row.text(column)));
+    let is_sign_word = |text: &str| {
+        let is_lone_symbol = Sign::of_symbols(text).is_none() || text.chars().count() == 1;
+        is_lone_symbol && !looks_like_number(text) && sign_of(text, &options.sign_words).is_some()
+    };
+    let mut filled = texts().filter(|text| !is_blank(text)).peekable();
+    let is_all_signs = filled.peek().is_some() && filled.all(is_sign_word);
+    let is_named_sign = columns.sign == Some(columns.parts[0])
+        || header.is_some_and(|row| is_sign_heading(row.text(columns.parts[0])));
+    let is_all_dashes = || texts().all(|text| is_blank(text) || is_dash(text));
+    if is_all_signs && (is_named_sign || !is_all_dashes()) {
+        Symbols::UnitWeights
+    } else {
+        Symbols::of(texts())
+    }
 }

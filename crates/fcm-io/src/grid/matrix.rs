@@ -1,19 +1,26 @@
-//! Reads an adjacency matrix, in which rows are causes and a blank cell is no edge.
+//! Reads an adjacency matrix, in which a blank cell is no edge.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use fcm_core::{Concept, Map, Matrix, name_key, nearest_name};
 use fcm_data::{Row, looks_like_number};
 
+use super::axes::Frame;
+use super::cells::{Symbols, WeightCells, blanks_note};
 use super::layout::{self, Layout};
+use super::names::{name_column, r_name};
 use super::unlabelled::{bare, header_only};
-use crate::error::{Within, quoted};
+use crate::error::{quoted, shortened};
+use crate::read::Reader;
 use crate::table::{Sheet, check_not_cut, is_total, outside_header, title_note};
-use crate::{Error, Result, WeightRange, limits};
+use crate::words::{is_blank_mark, is_dash};
+use crate::{Doubt, Error, MapRole, ReadOptions, Result, WordScale, limits};
 
 /// Where each concept's weights are.
 pub(super) struct Grid<'a> {
     pub(super) names: Vec<String>,
+    /// What the header calls the concepts, if another column gave their names.
+    pub(super) codes: Option<Vec<String>>,
     /// Each concept's row, or `None` if that is blank.
     pub(super) rows: Vec<Option<&'a Row>>,
     pub(super) columns: Vec<usize>,
@@ -21,66 +28,175 @@ pub(super) struct Grid<'a> {
     pub(super) other_columns: Vec<usize>,
 }
 
-pub(super) fn read(sheet: &Sheet, range: WeightRange, notes: &mut Vec<String>) -> Result<Map> {
-    let rows = sheet.table.rows();
+pub(super) fn read(sheet: &Sheet, reader: &Reader, notes: &mut Vec<String>) -> Result<Map> {
+    let (rows, options) = (sheet.table.rows(), reader.options);
+    let words = &options.weight_words;
     if rows.is_empty() {
         return Err(Error::malformed("the table is empty"));
     }
-    let (first, grid) = match layout::find(rows) {
+    let layout = layout::find(rows, words);
+    let (first, grid) = match layout {
         Layout::Labelled { header, labels, lacks_corner } => {
-            (header, labelled(sheet, header, labels, usize::from(lacks_corner), notes)?)
+            let mut grid = labelled(sheet, header, labels, usize::from(lacks_corner), reader)?;
+            grid.take_names(&rows[header..], labels, reader, notes)?;
+            (header, grid)
         }
         Layout::HeaderOnly { header, row_numbers } => {
-            (header, header_only(sheet, header, row_numbers, notes)?)
+            (header, header_only(sheet, header, row_numbers, words, notes)?)
         }
-        Layout::Bare { first } => (first, bare(sheet, first)?),
+        Layout::Bare { first } => (first, bare(sheet, first, words)?),
     };
-    notes.extend(title_note(rows, first));
     limits::check("concepts", grid.names.len(), limits::CONCEPTS)?;
-    grid.check_no_totals(sheet)?;
-    let weights = grid.weights(sheet, range)?;
-    Ok(Map::new(Concept::numbered(grid.names), vec![weights.into()])?)
+    grid.check_rows_above(&rows[..=first], words)?;
+    notes.extend(title_note(rows, first));
+    if options.transpose.is_none() {
+        let has_corner = matches!(layout, Layout::Labelled { lacks_corner: false, .. });
+        let left = grid.columns.iter().copied().min().unwrap_or(0);
+        let header = has_corner.then(|| &rows[first]);
+        Frame { above: &rows[..first], header, body: &rows[first + 1..], left }
+            .check_rows_are_causes()?;
+    }
+    grid.check_no_totals(sheet, options)?;
+    let weights = grid.weights(sheet, options, notes)?;
+    Ok(Map::new(grid.into_concepts(), vec![weights.into()])?)
 }
 
 impl Grid<'_> {
-    /// A row and a column of totals keep a matrix square, and would pass for a concept.
-    fn check_no_totals(&self, sheet: &Sheet) -> Result<()> {
-        let (Some(name), Some((&last, others))) = (self.names.last(), self.columns.split_last())
-        else {
-            return Ok(());
-        };
-        let adds_up = |row: &&Row| {
-            let number =
-                |column| row.number(column, sheet.table.decimal()).ok().flatten().unwrap_or(0.0);
-            (others.iter().map(|&column| number(column)).sum::<f64>() - number(last)).abs() < 1e-6
-        };
-        let mut rows = self.rows[..others.len()].iter().flatten();
-        if is_total(name) && !others.is_empty() && rows.all(adds_up) {
-            let message = format!(
-                "{} adds up the other columns; remove its row and its column",
-                quoted(name)
-            );
-            return Err(Error::malformed(message));
+    /// Takes the names from a column that spells out the labels, and notes the columns that remain.
+    fn take_names(
+        &mut self,
+        rows: &[Row],
+        labels: usize,
+        reader: &Reader,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let (header, body) = (&rows[0], &rows[1..]);
+        let named = name_column(header, body, labels, &self.other_columns, reader)?;
+        if let Some(column) = named {
+            let names = body.iter().map(|row| row.text(column).to_owned()).collect();
+            self.codes = Some(std::mem::replace(&mut self.names, names));
+            notes.push(format!("column {} gave the concepts' names", column_name(header, column)));
+        }
+        for &column in self.other_columns.iter().filter(|&&at| at != labels && Some(at) != named) {
+            if body.iter().any(|row| !row.text(column).is_empty()) {
+                notes.push(skipped_column_note(header, column));
+            }
         }
         Ok(())
     }
 
-    fn weights(&self, sheet: &Sheet, range: WeightRange) -> Result<Matrix> {
+    /// A code stays as its concept's ID, so that `#C1` finds it.
+    fn into_concepts(self) -> Vec<Concept> {
+        let are_ids = |codes: &Vec<String>| {
+            let ids: HashSet<_> = codes.iter().filter(|code| !code.is_empty()).collect();
+            ids.len() == codes.len()
+        };
+        match self.codes.filter(are_ids) {
+            Some(codes) => {
+                codes.iter().zip(self.names).map(|(id, name)| Concept::new(id, name)).collect()
+            }
+            None => Concept::numbered(self.names),
+        }
+    }
+
+    /// Refuses to take another matrix for a title. `rows` end with the header.
+    fn check_rows_above(&self, rows: &[Row], words: &WordScale) -> Result<()> {
+        let Some((header, above)) = rows.split_last() else { return Ok(()) };
+        let names: HashSet<_> = self.names.iter().chain(self.codes.iter().flatten()).collect();
+        let weights = |row: &Row| {
+            self.columns.iter().filter(|&&column| words.is_weight(row.text(column))).count()
+        };
+        let is_concepts_row = |row: &Row| {
+            let mut labels = self.other_columns.iter().map(|&column| row.text(column).to_owned());
+            weights(row) > 0 && labels.any(|label| !label.is_empty() && names.contains(&label))
+        };
+        if above.iter().any(is_concepts_row)
+            || above.iter().filter(|row| weights(row) > 1).count() > 1
+        {
+            return Err(Error::from(Doubt::RowsAbove).within(format_args!("row {}", header.line())));
+        }
+        Ok(())
+    }
+
+    /// A row and a column of totals keep a matrix square, and would pass for a concept.
+    fn check_no_totals(&self, sheet: &Sheet, options: &ReadOptions) -> Result<()> {
+        let last = self.names.len().saturating_sub(1);
+        let number = |from: usize, to: usize| {
+            let cell =
+                |row: &Row| row.number(self.columns[to], sheet.table.decimal()).ok().flatten();
+            self.rows[from].and_then(cell).unwrap_or(0.0)
+        };
+        let is_sum =
+            |at: &dyn Fn(usize) -> f64| ((0..last).map(at).sum::<f64>() - at(last)).abs() < 1e-6;
+        let rows_add_up = || (0..last).all(|from| is_sum(&|to| number(from, to)));
+        let columns_add_up = || (0..last).all(|to| is_sum(&|from| number(from, to)));
+        // Under any other name it takes sums both ways, of enough weights to rule out chance.
+        let is_beyond_chance = || {
+            let cells = (0..last).flat_map(|from| (0..last).map(move |to| (from, to)));
+            let weights = cells.map(|(from, to)| number(from, to)).filter(|&weight| weight != 0.0);
+            weights.filter(|weight| weight.fract() != 0.0).nth(1).is_some() && columns_add_up()
+        };
+        if last > 0
+            && options.range.is_none()
+            && rows_add_up()
+            && (is_total(&self.names[last]) || is_beyond_chance())
+        {
+            return Err(Doubt::Totals(shortened(&self.names[last])).into());
+        }
+        Ok(())
+    }
+
+    /// People strike out the diagonal with dashes, also where other dashes are signs.
+    fn is_diagonal_struck_out(&self) -> bool {
+        let mut diagonal = self.rows.iter().zip(&self.columns);
+        diagonal.all(|(row, &column)| row.is_some_and(|row| is_dash(row.text(column))))
+    }
+
+    fn symbols(&self, effects: &HashMap<usize, usize>) -> Symbols {
+        let texts = || {
+            let cells = self.rows.iter().flatten().flat_map(|row| row.filled());
+            cells.filter(|(column, _)| effects.contains_key(column)).map(|(_, text)| text)
+        };
+        let is_full_of_signs = || {
+            texts().filter(|&text| text == "+" || is_dash(text)).count() == self.names.len().pow(2)
+        };
+        match Symbols::of(texts()) {
+            // With no other way to write "no edge", any dash could be one.
+            Symbols::UnitWeights if is_full_of_signs() => Symbols::Unclear,
+            symbols => symbols,
+        }
+    }
+
+    fn weights(
+        &self,
+        sheet: &Sheet,
+        options: &ReadOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<Matrix> {
         let effects: HashMap<_, _> = self.columns.iter().copied().zip(0..).collect();
+        let cells = WeightCells::new(options, sheet.table.decimal(), self.symbols(&effects));
         let least_width = sheet.least_width(self.columns.iter().copied().max().unwrap_or(0));
-        let mut edges = Vec::new();
+        let (mut edges, mut blanks, is_struck_out) = (Vec::new(), 0, self.is_diagonal_struck_out());
+        let is_zero_worded = options.weight_words.value("0").is_some();
         for (from, row) in self.rows.iter().enumerate() {
             let Some(row) = row else { continue };
             check_not_cut(row, least_width)?;
-            for (column, text) in row.filled().filter(|&(_, text)| text != "0") {
-                if let Some(&to) = effects.get(&column) {
-                    let weight = row.number(column, sheet.table.decimal())?.unwrap_or(0.0);
-                    edges.push((from, to, range.check(weight).within(row.place(column))?));
-                } else if self.other_columns.binary_search(&column).is_err() {
-                    return Err(outside_header(row, column, text));
+            for (column, text) in row.filled().filter(|&(_, text)| text != "0" || is_zero_worded) {
+                match effects.get(&column) {
+                    Some(&to) if to == from && is_struck_out => blanks += 1,
+                    Some(&to) => match cells.read(row, column)? {
+                        Some(weight) if options.transpose == Some(true) => {
+                            edges.push((to, from, weight))
+                        }
+                        Some(weight) => edges.push((from, to, weight)),
+                        None => blanks += 1,
+                    },
+                    None if self.other_columns.binary_search(&column).is_ok() => {}
+                    None => return Err(outside_header(row, column, text)),
                 }
             }
         }
+        notes.extend(cells.note().into_iter().chain(blanks_note(blanks)));
         Ok(Matrix::sparse(self.names.len(), edges)?)
     }
 }
@@ -91,28 +207,28 @@ fn labelled<'a>(
     header: usize,
     labels: usize,
     shift: usize,
-    notes: &mut Vec<String>,
+    reader: &Reader,
 ) -> Result<Grid<'a>> {
     let (head, body) = (&sheet.table.rows()[header], &sheet.table.rows()[header + 1..]);
     let names: Vec<_> = body.iter().map(|row| row.text(labels)).collect();
     let mut other_columns = vec![labels];
     let grid = |columns, other_columns| Grid {
         names: names.iter().map(|&name| name.to_owned()).collect(),
+        codes: None,
         rows: body.iter().map(Some).collect(),
         columns,
         other_columns,
     };
     // Where both lists are the same, even repeated and empty names are unambiguous.
     let in_order = labels + 1..labels + 1 + names.len();
-    let is_same =
-        |(column, name): (usize, &&str)| name_key(head.text(column - shift)) == name_key(name);
+    let is_same = |(column, name): (usize, &&str)| {
+        let heading = head.text(column - shift);
+        name_key(heading) == name_key(name) || heading == r_name(name)
+    };
     if head.filled().all(|(column, _)| column + shift < in_order.end)
         && in_order.clone().zip(&names).all(is_same)
         && has_number_or_blank(body, labels)
     {
-        if body.iter().any(|row| row.filled().next().is_some_and(|cell| cell.0 < labels)) {
-            notes.push("the column before the names is not a concept, so it was skipped".into());
-        }
         return Ok(grid(in_order.collect(), (0..=labels).collect()));
     }
 
@@ -122,7 +238,8 @@ fn labelled<'a>(
     }
     let mut columns = Vec::new();
     for (row, name) in body.iter().zip(&names) {
-        let candidates = headings.get_mut(&name_key(name));
+        let key = Some(name_key(name)).filter(|key| headings.contains_key(key));
+        let candidates = headings.get_mut(&key.unwrap_or_else(|| name_key(&r_name(name))));
         let Some(candidates) = candidates else { return Err(unmatched_row(row, labels, head)) };
         if candidates.len() > 1 {
             candidates.sort_by_key(|&column| head.text(column - shift) != *name);
@@ -139,29 +256,44 @@ fn labelled<'a>(
     }
     let mut spare: Vec<_> = headings.into_values().flatten().collect();
     spare.sort_unstable();
+    let given = reader.roles_in(head);
     for column in spare {
-        let name = quoted(head.text(column - shift));
-        if !holds_only_text(body, column) {
+        let is_left_out = given.contains(&(column - shift, MapRole::Skip));
+        if !is_left_out && !holds_only_text(body, column, &reader.options.weight_words) {
+            let name = quoted(head.text(column - shift));
             let message = format!(
                 "the matrix is not square: column {name} has no row; add the row, or remove the column"
             );
-            return Err(Error::malformed(message).within(head.place(column - shift)));
+            return Err(Error::from(Doubt::NoMatrix(message)).within(head.place(column - shift)));
         }
-        notes.push(skipped_column_note(head.text(column - shift)));
         other_columns.push(column);
     }
+    // Groups or full names may stand before the labels, without a heading.
+    let is_unheaded_text = |&column: &usize| {
+        head.text(column).is_empty() && holds_only_text(body, column, &reader.options.weight_words)
+    };
+    let left = columns.iter().copied().min().unwrap_or(0);
+    other_columns.extend((0..left).filter(|&column| column != labels).filter(is_unheaded_text));
     other_columns.sort_unstable();
     Ok(grid(columns, other_columns))
 }
 
-/// Whether a column holds remarks: some text, and no number.
-pub(super) fn holds_only_text(body: &[Row], column: usize) -> bool {
-    let mut cells = body.iter().map(|row| row.text(column)).filter(|t| !t.is_empty()).peekable();
-    cells.peek().is_some() && !cells.any(looks_like_number)
+/// Whether a column holds remarks: some text, and no weight. A dash or `NA` is neither.
+pub(super) fn holds_only_text(body: &[Row], column: usize, words: &WordScale) -> bool {
+    let is_empty = |text: &&str| text.is_empty() || is_dash(text) || is_blank_mark(text);
+    let mut cells = body.iter().map(|row| row.text(column)).filter(|t| !is_empty(t)).peekable();
+    cells.peek().is_some() && !cells.any(|text| words.is_weight(text))
 }
 
-pub(super) fn skipped_column_note(name: &str) -> String {
-    format!("column {} holds text and is not a concept, so it was skipped", quoted(name))
+pub(super) fn skipped_column_note(header: &Row, column: usize) -> String {
+    format!("column {} is not a concept, so it was skipped", column_name(header, column))
+}
+
+fn column_name(header: &Row, column: usize) -> String {
+    match header.text(column) {
+        "" => header.place(column).column.to_string(),
+        heading => quoted(heading),
+    }
 }
 
 /// Whether the rows without a label could be nameless concepts, rather than units or remarks.
@@ -181,5 +313,5 @@ fn unmatched_row(row: &Row, labels: usize, head: &Row) -> Error {
         };
         format!("the matrix is not square: row {} has no column; {advice}", quoted(name))
     };
-    Error::malformed(message).within(row.place(labels))
+    Error::from(Doubt::NoMatrix(message)).within(row.place(labels))
 }

@@ -2,18 +2,22 @@
 
 use std::collections::HashMap;
 
-use fcm_core::name_key;
+use fcm_core::{Concept, name_key};
 use fcm_data::Row;
 
+use super::{ConceptList, Listed};
 use crate::error::{quoted, quoted_list};
-use crate::{Error, Result, limits};
+use crate::{Details, Error, Result, limits};
 
 /// Comparing every pair of names is quadratic, and longer lists are not typed by hand.
 const MOST_COMPARED: usize = 500;
 
 #[derive(Default)]
-pub(super) struct Roster {
-    pub(super) names: Vec<String>,
+pub(super) struct Roster<'a> {
+    list: Option<&'a ConceptList>,
+    members: Vec<Listed>,
+    /// From a place in `list` to one in `members`.
+    by_entry: HashMap<usize, usize>,
     by_spelling: HashMap<String, usize>,
     by_key: HashMap<String, usize>,
     respelt: Vec<String>,
@@ -24,16 +28,40 @@ pub(crate) fn loose_key(name: &str) -> String {
     name_key(name).trim_end_matches(['.', ',', ';', ':', ' ']).to_owned()
 }
 
-impl Roster {
+impl<'a> Roster<'a> {
+    pub(super) fn new(list: Option<&'a ConceptList>) -> Self {
+        Self { list, ..Self::default() }
+    }
+
+    /// Adds every concept of the list, in its order.
+    pub(super) fn add_listed(&mut self) {
+        if let Some(list) = self.list {
+            (0..list.entries.len()).for_each(|entry| _ = self.listed(list, entry));
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.members.len()
+    }
+
+    pub(super) fn name(&self, index: usize) -> &str {
+        &self.members[index].concept.name
+    }
+
     /// The concept that a cell names, which is added if it is new.
     pub(super) fn index(&mut self, row: &Row, column: usize) -> Result<usize> {
         let name = row.text(column);
+        if let Some(list) = self.list
+            && let Some(entry) = list.find(name)
+        {
+            return Ok(self.listed(list, entry));
+        }
         if let Some(&index) = self.by_spelling.get(name) {
             return Ok(index);
         }
-        let index = *self.by_key.entry(loose_key(name)).or_insert(self.names.len());
-        match self.names.get(index) {
-            None => self.names.push(name.to_owned()),
+        let index = *self.by_key.entry(loose_key(name)).or_insert(self.members.len());
+        match self.members.get(index).map(|member| &member.concept.name) {
+            None => self.members.push(Listed { concept: Concept::new("", name), position: None }),
             Some(first) if name_key(first) == name_key(name) => self.respelt.push(name.to_owned()),
             Some(first) => {
                 let (name, first) = (quoted(name), quoted(first));
@@ -44,15 +72,27 @@ impl Roster {
             }
         }
         self.by_spelling.insert(name.to_owned(), index);
-        limits::check("concepts", self.names.len(), limits::CONCEPTS)?;
+        limits::check("concepts", self.len(), limits::CONCEPTS)?;
         Ok(index)
+    }
+
+    /// The concepts, with IDs from 1, and their positions.
+    pub(super) fn finish(self) -> (Vec<Concept>, Details) {
+        let (mut concepts, mut details) = (Vec::new(), Details::default());
+        for (index, Listed { concept, position }) in self.members.into_iter().enumerate() {
+            concepts.push(Concept { id: (index + 1).to_string(), ..concept });
+            if position.is_some() {
+                details.concepts.entry(index).or_default().position = position;
+            }
+        }
+        (concepts, details)
     }
 
     /// What the user should check, given the concepts at the ends of the edges.
     pub(super) fn notes(&self, ends: impl Iterator<Item = usize>) -> Vec<String> {
-        let mut is_linked = vec![false; self.names.len()];
+        let mut is_linked = vec![false; self.len()];
         ends.for_each(|concept| is_linked[concept] = true);
-        let alone = self.names.iter().zip(is_linked).filter(|(_, is_linked)| !is_linked);
+        let alone = self.names().zip(is_linked).filter(|(_, is_linked)| !is_linked);
         let lists = [
             (
                 "names that differ only in case or spaces are one concept",
@@ -65,8 +105,26 @@ impl Roster {
         lists.map(|(words, names)| format!("{words}: {}", quoted_list(&names))).collect()
     }
 
+    fn listed(&mut self, list: &ConceptList, entry: usize) -> usize {
+        *self.by_entry.entry(entry).or_insert_with(|| {
+            let member = list.entries[entry].clone();
+            let index =
+                *self.by_key.entry(loose_key(&member.concept.name)).or_insert(self.members.len());
+            // An edge may have named it by its label already.
+            if self.by_spelling.get(&member.concept.name) == Some(&index) {
+                return index;
+            }
+            self.members.push(member);
+            self.members.len() - 1
+        })
+    }
+
+    fn names(&self) -> impl Iterator<Item = &String> {
+        self.members.iter().map(|member| &member.concept.name)
+    }
+
     fn lookalikes(&self) -> Vec<&String> {
-        if self.names.len() > MOST_COMPARED {
+        if self.len() > MOST_COMPARED {
             return Vec::new();
         }
         // Numbered or lettered names, such as "Zone 1" and "Zone B", differ on purpose.
@@ -74,7 +132,7 @@ impl Roster {
             let last = name.rsplit(' ').next().unwrap_or_default();
             (6..80).contains(&name.len()) && last.len() > 2 && !name.contains(char::is_numeric)
         };
-        let words: Vec<_> = self.names.iter().filter(is_word).collect();
+        let words: Vec<_> = self.names().filter(is_word).collect();
         let is_alike =
             |a: &str, b: &str| a.len().abs_diff(b.len()) <= 2 && strsim::osa_distance(a, b) == 1;
         words.iter().filter(|a| words.iter().any(|b| is_alike(a, b))).copied().collect()

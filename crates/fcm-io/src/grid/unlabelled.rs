@@ -1,29 +1,33 @@
 //! Matrices whose rows have no names, so that only position says which concept a row is.
 
-use fcm_data::{Decimal, Row, looks_like_number, parse_number};
+use fcm_data::{Decimal, Row, parse_number};
 
+use super::cells::not_a_weight;
 use super::matrix::{Grid, holds_only_text, skipped_column_note};
 use crate::error::quoted;
 use crate::table::Sheet;
-use crate::{Error, Result};
+use crate::{Doubt, Error, Result, WordScale};
 
 pub(super) fn header_only<'a>(
     sheet: &'a Sheet,
     header: usize,
     row_numbers: Option<usize>,
+    words: &WordScale,
     notes: &mut Vec<String>,
 ) -> Result<Grid<'a>> {
     let (head, body) = (&sheet.table.rows()[header], &sheet.table.rows()[header + 1..]);
     // Text at the left may be row names that miss the header's, which must not be passed over.
     let first = head.filled().next().map_or(0, |(column, _)| column);
-    let (remarks, concepts): (Vec<_>, Vec<_>) =
-        head.filled().partition(|&(column, _)| column > first && holds_only_text(body, column));
-    let (remarks, concepts) = if concepts.len() == body.len() && !holds_only_text(body, first) {
-        (remarks, concepts)
-    } else {
-        (Vec::new(), head.filled().collect())
-    };
-    notes.extend(remarks.iter().map(|&(_, name)| skipped_column_note(name)));
+    let (remarks, concepts): (Vec<_>, Vec<_>) = head
+        .filled()
+        .partition(|&(column, _)| column > first && holds_only_text(body, column, words));
+    let (remarks, concepts) =
+        if concepts.len() == body.len() && !holds_only_text(body, first, words) {
+            (remarks, concepts)
+        } else {
+            (Vec::new(), head.filled().collect())
+        };
+    notes.extend(remarks.iter().map(|&(column, _)| skipped_column_note(head, column)));
     notes.push("the rows have no names, so they were read in the header's order".into());
     let other_columns = row_numbers.into_iter().chain(remarks.iter().map(|cell| cell.0)).collect();
     let (columns, names): (Vec<_>, Vec<_>) =
@@ -31,18 +35,19 @@ pub(super) fn header_only<'a>(
     let rows = if body.len() == names.len() {
         body.iter().map(Some).collect()
     } else {
-        check_numbers(sheet, body)?;
+        check_weights(body, words)?;
         with_blank_rows(sheet, header + 1, names.len())
             .ok_or_else(|| not_square(body, head.line() + 1, names.len()))?
     };
-    Ok(Grid { names, rows, columns, other_columns })
+    Ok(Grid { names, codes: None, rows, columns, other_columns })
 }
 
-pub(super) fn bare(sheet: &Sheet, first: usize) -> Result<Grid<'_>> {
+pub(super) fn bare<'a>(sheet: &'a Sheet, first: usize, words: &WordScale) -> Result<Grid<'a>> {
     let body = &sheet.table.rows()[first..];
-    check_numbers(sheet, body)?;
+    check_weights(body, words)?;
     let grid = |rows, columns: std::ops::Range<usize>| Grid {
         names: (1..=columns.len()).map(|number| number.to_string()).collect(),
+        codes: None,
         rows,
         columns: columns.collect(),
         other_columns: Vec::new(),
@@ -112,30 +117,30 @@ fn check_not_edges(body: &[Row], start: usize) -> Result<()> {
 }
 
 fn not_square(body: &[Row], first_line: usize, size: usize) -> Error {
-    Error::malformed(format!(
+    let message = format!(
         "the matrix is not square: from row {first_line} on there are {} rows of weights for {size} \
          columns; each concept needs one row and one column, with a 0 in it if it is empty",
         body.len()
-    ))
+    );
+    Doubt::NoMatrix(message).into()
 }
 
 /// A word among the weights explains a wrong shape better than the count of rows does.
-fn check_numbers(sheet: &Sheet, body: &[Row]) -> Result<()> {
-    for row in body {
-        for (column, _) in row.filled() {
-            let is_label = || body.iter().all(|row| !looks_like_number(row.text(column)));
-            match row.number(column, sheet.table.decimal()) {
-                Err(error) if body.len() > 1 && is_label() => {
-                    let message = format!(
-                        "{} is neither a weight nor a name in the header; a matrix needs the same \
-                         names on rows and columns, and an edge list the header from, to, weight",
-                        quoted(&error.found)
-                    );
-                    return Err(Error::malformed(message).within(error.place));
-                }
-                number => number?,
-            };
-        }
-    }
-    Ok(())
+fn check_weights(body: &[Row], words: &WordScale) -> Result<()> {
+    let mut cells = body.iter().flat_map(|row| row.filled().map(move |cell| (row, cell)));
+    let Some((row, (column, text))) = cells.find(|(_, (_, text))| !words.is_weight(text)) else {
+        return Ok(());
+    };
+    let doubt = if column == row.filled().next().map_or(0, |(first, _)| first)
+        && body.iter().all(|row| !words.is_weight(row.text(column)))
+    {
+        Doubt::NoMatrix(format!(
+            "{} is neither a weight nor a name in the header; a matrix needs the same names on \
+             rows and columns, and an edge list the header from, to, weight",
+            quoted(text)
+        ))
+    } else {
+        return Err(not_a_weight(row, column));
+    };
+    Err(Error::from(doubt).within(row.place(column)))
 }

@@ -7,16 +7,10 @@ mod write;
 use node::Node;
 pub(crate) use write::{can_hold_scenario, write};
 
-use crate::{Error, LoadedMap, Result, WeightRange, limits, xml};
+use crate::{Error, LoadedMap, Result, WeightRange, limits};
 
-pub(crate) fn read_xml(text: &str, range: WeightRange) -> Result<LoadedMap> {
-    let document = xml::parse(text)?;
-    let root = document.root_element();
-    match root.tag_name().name() {
-        name if name.eq_ignore_ascii_case("mentalmodeler") => read::read(Node::Xml(root), range),
-        "graphml" => Err(Error::malformed("GraphML can be written but not read; use an edge list")),
-        name => Err(Error::malformed(format!("this XML holds <{name}>, not a Mental Modeler map"))),
-    }
+pub(crate) fn read_xml<'a>(root: roxmltree::Node<'a, 'a>, range: WeightRange) -> Result<LoadedMap> {
+    read::read(Node::Xml(root), range)
 }
 
 pub(crate) fn read_json(text: &str, range: WeightRange) -> Result<LoadedMap> {

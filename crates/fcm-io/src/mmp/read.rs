@@ -5,13 +5,24 @@ use fcm_core::{Concept, Map, Matrix, Named, Preset, Scenario, SettingsSpec, name
 use super::Node;
 use crate::error::{Within, quoted};
 use crate::map_file::is_default;
+use crate::words::is_blank_mark;
 use crate::{
     ConceptDetails, Details, EdgeDetails, Error, LoadedMap, MapFile, Result, StoredScenario,
     WeightRange, limits,
 };
 
-/// The older app's words for strengths.
+/// Strengths as the app of 2021 reads them. Its 2026 parser has 0.67 for M and 0.34 for L.
 const LETTERS: [(&str, &str, f64); 3] = [("H", "+++", 1.0), ("M", "++", 0.62), ("L", "+", 0.25)];
+/// The app's names for rules and activations, with ours.
+const RULES: [(&str, &str); 3] =
+    [("kosko", "classic"), ("modified kosko", "extended"), ("rescaled kosko", "rescaled")];
+const SQUASHES: [(&str, &str); 4] = [
+    ("sigmoid", "sigmoid"),
+    ("hyperbolic tangent", "tanh"),
+    ("bivalent", "bivalent"),
+    ("trivalent", "trivalent"),
+];
+const MOST_LAMBDA: f64 = 10.0;
 
 struct Reader {
     concepts: Vec<Concept>,
@@ -75,11 +86,14 @@ impl Reader {
 
         for arrow in node.items("relationships")? {
             let Some(&to) = self.by_id.get(&id(arrow)) else {
-                return Err(Error::malformed(format!(
-                    "an arrow leads to {} (id {}), which is not in the map; remove the arrow",
+                // The app ignores such an arrow too.
+                self.notes.push(format!(
+                    "{}: an arrow leads to {} (id {}), which is not in the map, so it was skipped",
+                    self.describe(from),
                     quoted(&arrow.text("name")),
                     quoted(&id(arrow))
-                )));
+                ));
+                continue;
             };
             let place = format!("arrow to {}", self.describe(to));
             let weight = influence(arrow).within(&place)?.unwrap_or_else(|| {
@@ -134,11 +148,17 @@ impl Reader {
             scenario.clamps.push((concept, level));
         }
         scenario.clamps.sort_by_key(|&(concept, _)| concept);
+        let mut ignored = Vec::new();
         let settings =
-            node.child("settings").map(|node| settings(node, file_settings)).transpose()?;
+            node.child("settings").map(|node| settings(node, file_settings, &mut ignored));
+        let settings = settings.transpose()?;
+        self.notes.extend(ignored.iter().map(|field| {
+            let name = quoted(&scenario.name);
+            format!("scenario {name}: the app does not allow {field}, so the default applies")
+        }));
         Ok(StoredScenario {
             scenario,
-            settings: settings.filter(|own| own != file_settings),
+            settings: settings.filter(|spec| spec != file_settings),
             hidden,
         })
     }
@@ -155,6 +175,9 @@ fn id(node: Node<'_>) -> String {
 
 fn influence(node: Node<'_>) -> Result<Option<f64>> {
     let text = node.text("influence").trim().to_uppercase();
+    if is_blank_mark(&text) {
+        return Ok(None);
+    }
     for (letter, pluses, strength) in LETTERS {
         for (sign, factor) in [("+", 1.0), ("-", -1.0)] {
             if text.strip_suffix(sign) == Some(letter) || text == pluses.replace('+', sign) {
@@ -165,20 +188,40 @@ fn influence(node: Node<'_>) -> Result<Option<f64>> {
     node.number("influence")
 }
 
-/// The settings that newer versions of the app store with a scenario.
-fn settings(node: Node<'_>, file_settings: &SettingsSpec) -> Result<SettingsSpec> {
+/// The settings that newer versions of the app store with a scenario. As there, a field that is
+/// unknown or out of range takes its default; such fields are added to `ignored`.
+fn settings(
+    node: Node<'_>,
+    file_settings: &SettingsSpec,
+    ignored: &mut Vec<String>,
+) -> Result<SettingsSpec> {
     let mut spec = file_settings.clone();
-    let field = |name| Some(name_key(&node.text(name))).filter(|text| !text.is_empty());
-    if let Some(rule) = field("rule") {
-        spec.rule = Named::new(rule);
+    let choice = |name, known: &[(&str, &'static str)]| {
+        let key = name_key(&node.text(name).replace(['-', '_'], " "));
+        known.iter().find(|(theirs, _)| *theirs == key).map(|&(_, ours)| Named::new(ours))
+    };
+    let number = |name| node.number(name).ok().flatten();
+    let (rule, squash) = (choice("rule", &RULES), choice("squash", &SQUASHES));
+    let lambda = number("lambda").filter(|&lambda| lambda > 0.0 && lambda <= MOST_LAMBDA);
+    let threshold = number("noiseThreshold").filter(|threshold| (0.0..=1.0).contains(threshold));
+    let fields = [
+        ("rule", rule.is_some()),
+        ("squash", squash.is_some()),
+        ("lambda", lambda.is_some()),
+        ("noiseThreshold", threshold.is_some()),
+    ];
+    for (name, _) in
+        fields.iter().filter(|(name, is_valid)| !is_valid && !node.text(name).is_empty())
+    {
+        ignored.push(format!("the {name} {}", quoted(&node.text(name))));
     }
-    if let Some(squash) = field("squash") {
-        spec.activation = Named::new(squash.replace("hyperbolic tangent", "tanh"));
-    }
-    spec.conventions.weight_threshold = node.number("noiseThreshold")?.unwrap_or(0.0);
+
+    spec.rule = rule.unwrap_or(spec.rule);
+    spec.activation = squash.unwrap_or(spec.activation);
+    spec.conventions.weight_threshold = threshold.unwrap_or(0.0);
     let mut spec = spec.resolve()?.spec();
-    if let Some(lambda) = spec.activation.parameters.get_mut("lambda") {
-        *lambda = node.number("lambda")?.unwrap_or(1.0);
+    if let Some(slope) = spec.activation.parameters.get_mut("lambda") {
+        *slope = lambda.unwrap_or(1.0);
     }
     Ok(spec)
 }

@@ -1,6 +1,7 @@
 //! Writes the XML encoding, which every version of the app opens.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::f64::consts::TAU;
 use std::fmt::{self, Display, Write};
 
 use fcm_core::Matrix;
@@ -56,10 +57,7 @@ pub(crate) fn write(out: &mut String, file: &MapFile, weights: &Matrix) -> fmt::
 fn concept(out: &mut String, file: &MapFile, index: usize) -> fmt::Result {
     let plain = ConceptDetails::default();
     let details = file.details.concepts.get(&index).unwrap_or(&plain);
-    // The app would pile up concepts without a position, so they go on a grid.
-    let columns = file.map.size().isqrt() + 1;
-    let on_grid = [40 + 220 * (index % columns), 40 + 120 * (index / columns)].map(|at| at as f64);
-    let [x, y] = details.position.unwrap_or(on_grid);
+    let [x, y] = details.position.unwrap_or_else(|| on_circle(index, file.map.size()));
     identity(out, file, index)?;
     field(out, "notes", &details.notes)?;
     field(out, "units", &details.units)?;
@@ -68,6 +66,16 @@ fn concept(out: &mut String, file: &MapFile, index: usize) -> fmt::Result {
     field(out, "y", y)?;
     field(out, "preferredState", details.preferred)?;
     if details.actual != 0.0 { field(out, "actualState", details.actual) } else { Ok(()) }
+}
+
+/// A place for a concept that has none. The app draws straight arrows, and on a circle no concept
+/// lies between two others.
+fn on_circle(index: usize, count: usize) -> [f64; 2] {
+    const MARGIN: f64 = 40.0;
+    const SPACING: f64 = 220.0;
+    let radius = (SPACING * count as f64 / TAU).max(SPACING);
+    let (sine, cosine) = (TAU * index as f64 / count as f64).sin_cos();
+    [1.0 - cosine, 1.0 - sine].map(|offset| (MARGIN + radius * offset).round())
 }
 
 fn scenario(out: &mut String, file: &MapFile, stored: &StoredScenario) -> fmt::Result {

@@ -11,7 +11,7 @@ fn every_ordinary_spelling_gives_the_same_map() {
         ",cause,effect,strength\n0,Fish,Algae,-0.5\n1,Algae,Fish,0.125\n",
         "Cause,Effect,Strength,Source,Sign\nFish,Algae,-0.5,A book,-\nAlgae,Fish,0.125,A paper,+\n",
         "Fish,Algae,-0.5\nAlgae,Fish,0.125\n",
-        "from,to,weight,expert\nFish,Algae,-0.5,x\nAlgae,Fish,0.125,y\n",
+        "from,to,weight,expert\nFish,Algae,-0.5,x\nAlgae,Fish,0.125,x\n",
         "from,to,weight\nFish,,\nAlgae,Fish,0.125\nFish,Algae,-0.5\n",
     ];
     for text in spellings {
@@ -56,10 +56,10 @@ fn faults_are_named_with_their_place() {
         ("from,to,weight\nA,B,1\nB,C", &["row 3", "cut off"]),
         ("from,to,weight\nA,B,0,5\n", &["row 2, column 4"]),
         ("from,to,weight\nA,B,1\nB.,A,1\n", &["row 3, column 1", "punctuation"]),
-        ("from,to,weight,direction\nA,B,1,Positive\nB,A,1,negative\n", &["column 4", "signs"]),
+        ("from,to,weight,direction\nA,B,1,up\nB,A,1,down\n", &["column 4", "signs"]),
         ("from,to,influence,strength\nA,B,1,0.5\n", &["column 4", "could be the weight"]),
         ("from,to\nA,B\n", &["no column \"weight\""]),
-        ("from,to,weight,sign\nA,B,1,-\n", &["column 4", "sign"]),
+        ("from,to,weight,sign\nA,B,1,-\nB,A,-1,+\n", &["column 4", "sign"]),
         ("from,to,lower,upper\nA,B,0.5,0.1\n", &["row 2, column 3", "lower to upper"]),
         ("from,to,weight,lag\nA,B,1,1e9\n", &["row 2, column 4", "from 1 to 100"]),
         ("van,naar,gewicht\nA,B,1\nB,C,1\n", &["from, to, weight"]),

@@ -122,7 +122,7 @@ fn utf16_opens_and_a_code_page_is_named() {
 #[test]
 fn faults_are_named_with_their_place() {
     let cases: [(_, &[_]); 16] = [
-        (",A,B\r\n\r\nA,0,NaN\r\nB,0,0\r\n", &["row 3, column 3", "NaN"]),
+        (",A,B\r\n\r\nA,0,inf\r\nB,0,0\r\n", &["row 3, column 3", "inf"]),
         (",A,B\r\"A\n\",0,0\rB,high,0\r", &["row 4, column 2", "high"]),
         (",A,B,C\nA,0,1,0\nB,0,0,1\n", &["not square", "\"C\" has no row"]),
         (",Fish,B\nFsh,0,1\nB,0,0\n", &["row 2, column 1", "did you mean \"Fish\""]),
@@ -147,7 +147,7 @@ fn faults_are_named_with_their_place() {
 #[test]
 fn weights_on_another_scale_are_rescaled_or_accepted_on_request() {
     let read = |weights| {
-        let options = ReadOptions { weights, sheet: None };
+        let options = ReadOptions { weights, ..ReadOptions::default() };
         let loaded = read_map(Input::from_bytes("m.csv", "0,-4\n1,0\n"), &options)?;
         Ok::<_, fcm_io::Error>(
             [(0, 1), (1, 0)].map(|(i, j)| loaded.file.map.lags()[0].get(i, j)[0]),

@@ -77,8 +77,7 @@ fn a_scenarios_own_settings_are_kept() {
 fn faults_are_named_with_their_place() {
     assert_refused("m.mmp", json("1", "50"), &["scenario \"Ban\"", "Fish", "50"]);
     assert_refused("m.mmp", json("7", "1"), &["(id 7)", "arrow to", "outside [-1, 1]"]);
-    assert_refused("m.mmp", json("\"NaN\"", "1"), &["arrow to", "NaN"]);
-    assert_refused("m.mmp", json("1", "1").replace("3, \"name\": \"\"", "4"), &["not in the map"]);
+    assert_refused("m.mmp", json("\"inf\"", "1"), &["arrow to", "inf"]);
     assert_refused("m.mmp", json("1", "1").replace("\"7\"", "3"), &["two concepts have the id"]);
     assert_refused("m.mmp", "<svg/>", &["<svg>"]);
     assert_refused("m.mmp", "{\"a\": 1}", &["neither"]);

@@ -7,7 +7,7 @@ use proptest::sample::select;
 
 use crate::{fish, seeded};
 
-const READABLE: [(Format, &str); 8] = [
+const READABLE: [(Format, &str); 9] = [
     (Format::Json, "m.json"),
     (Format::Csv, "m.csv"),
     (Format::Tsv, "m.tsv"),
@@ -16,8 +16,11 @@ const READABLE: [(Format, &str); 8] = [
     (Format::EdgesTsv, "m.tsv"),
     (Format::EdgesXlsx, "m.xlsx"),
     (Format::Mmp, "m.mmp"),
+    (Format::GraphMl, "m.graphml"),
 ];
-const AWKWARD: [&str; 22] = [
+const AWKWARD: [&str; 24] = [
+    "NA",
+    "-",
     "A:Public.edu",
     "Coût (€)",
     "\"big\" fish",
@@ -43,7 +46,7 @@ const AWKWARD: [&str; 22] = [
 ];
 
 fn reread(file: &MapFile, (format, name): (Format, &str)) -> MapFile {
-    let options = ReadOptions { weights: WeightRange::Any, sheet: None };
+    let options = ReadOptions { weights: WeightRange::Any, ..ReadOptions::default() };
     let bytes = format.write(file).unwrap();
     let text = String::from_utf8_lossy(&bytes[..bytes.len().min(600)]).into_owned();
     read_map(Input::from_bytes(name, bytes), &options)

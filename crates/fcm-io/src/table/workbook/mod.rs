@@ -33,17 +33,11 @@ impl Workbook {
             .collect()
     }
 
-    /// What to tell someone who expects every sheet to be read.
-    pub(crate) fn hidden_note(&self) -> Option<String> {
-        let visible = self.visible_sheets();
-        let hidden: Vec<_> =
-            self.sheet_names().into_iter().filter(|name| !visible.contains(name)).collect();
-        (!hidden.is_empty()).then(|| {
-            format!(
-                "these sheets are hidden or hold charts, so they were skipped: {}",
-                quoted_list(&hidden)
-            )
-        })
+    pub(crate) fn hidden_sheets(&self) -> Vec<String> {
+        (self.book.sheets().iter())
+            .filter(|s| s.typ == SheetType::WorkSheet && s.visible != SheetVisible::Visible)
+            .map(|sheet| sheet.name.clone())
+            .collect()
     }
 
     /// The name of the sheet with this name or, failing that, this number from 1.
@@ -83,6 +77,11 @@ impl Workbook {
             chosen.ok_or_else(|| Error::malformed("the workbook has no visible sheet"))?;
         let sheet = found.checked().within(place(&name))?;
         Ok((name, sheet))
+    }
+
+    /// A sheet whose cells may be in doubt, only to tell what kind it is.
+    pub(crate) fn peek(&mut self, name: &str) -> Result<Sheet> {
+        self.book.read(name).map(|found| found.sheet).within(place(name))
     }
 
     pub(crate) fn read(&mut self, name: &str) -> Result<Sheet> {

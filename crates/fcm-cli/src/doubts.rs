@@ -1,0 +1,73 @@
+//! The flags that settle what a reader of maps or surveys will not guess.
+
+use fcm_io::Doubt;
+
+pub fn advice(doubt: &Doubt) -> String {
+    let role = |column: &str, role: &str| format!("--column-role {:?}", format!("{column}={role}"));
+    let or_skip = |column: &str| format!("or leave it out with {}", role(column, "skip"));
+    match doubt {
+        Doubt::WeightWord(_) => {
+            "correct it, or give the scale, as with --weight-words weak=0.25,medium=0.5,strong=1"
+                .into()
+        }
+        Doubt::Dash => "choose with --weight-words -=0 or --weight-words +=1".into(),
+        Doubt::NoWeightColumn => format!("name it with {}", role("COLUMN", "weight")),
+        Doubt::WeightColumn(column) => {
+            format!("choose it with {}, {}", role(column, "weight"), or_skip(column))
+        }
+        Doubt::SignColumn(column) => format!(
+            "read it with {} and, for words of your own, --sign-words WORD=+,WORD=-, {}",
+            role(column, "sign"),
+            or_skip(column)
+        ),
+        Doubt::SignWord(_) => "say which with --sign-words WORD=+,WORD=-".into(),
+        Doubt::DirectionColumn(column) => format!(
+            "read it as directed, mutual or reversed with {}, {}",
+            role(column, "direction"),
+            or_skip(column)
+        ),
+        Doubt::MapColumn(column) => {
+            format!("divide them with {}, {}", role(column, "map"), or_skip(column))
+        }
+        Doubt::OneMapOrSeveral(column) => {
+            format!(
+                "choose one with --sheet NAME, or read all as one with {}",
+                role(column, "skip")
+            )
+        }
+        Doubt::KindColumn(column) => format!(
+            "read it with {} or {}, {}",
+            role(column, "direction"),
+            role(column, "map"),
+            or_skip(column)
+        ),
+        Doubt::RepeatedEdge { differs_under: None, .. } => "keep one".into(),
+        Doubt::RepeatedEdge { differs_under: Some(column), .. } => {
+            format!("keep one or, if they are in different maps, give {}", role(column, "map"))
+        }
+        Doubt::Orientation(_) => {
+            "give --transpose if the columns are, or --transpose=false if the rows are".into()
+        }
+        Doubt::RowsAbove => "give each map a sheet, or choose the cells with --range".into(),
+        Doubt::Totals(_) => {
+            "remove its row and its column, or choose the cells with --range".into()
+        }
+        Doubt::NoMatrix(_) => {
+            "--range chooses a part of the table, and --column-role an edge list's columns".into()
+        }
+        Doubt::UnreadSheet(sheet) => {
+            format!("lay it out as the others are, or leave it out with --skip-sheet {sheet:?}")
+        }
+        Doubt::HiddenSheet(sheet) => {
+            format!("unhide it, or leave it out with --skip-sheet {sheet:?}")
+        }
+        Doubt::KeptColumn(..) => "choose with --merge-into COLUMN".into(),
+        Doubt::NotAvailable => "choose with --na blank or --na no-causality".into(),
+        Doubt::Stem(stem) => {
+            format!("drop it with --stem {stem:?}, or keep it with --whole-headings")
+        }
+        Doubt::RatedColumn(heading) => {
+            format!("write it as \"A -> B (+)\", or leave it out with --skip-column {heading:?}")
+        }
+    }
+}
