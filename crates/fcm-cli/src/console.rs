@@ -143,6 +143,16 @@ impl Drop for Progress {
     }
 }
 
+/// A damaged file that makes a library panic gets one message: the error that names it.
+pub fn hide_contained_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !fcm_io::is_panic_contained() {
+            report(panic);
+        }
+    }));
+}
+
 /// A user's text without the control characters that would move the cursor or break a table.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(char::is_control) {

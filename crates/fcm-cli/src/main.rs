@@ -29,6 +29,7 @@ use console::Console;
 use failure::Failure;
 
 fn main() -> ExitCode {
+    console::hide_contained_panics();
     let cli = Cli::parse();
     let console = Console::for_command(&cli);
     match run(cli, &console) {

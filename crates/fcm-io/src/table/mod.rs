@@ -1,6 +1,7 @@
 //! The one reader of tables: delimited text, workbooks, ARFF, HTML and Parquet.
 
 mod arff;
+mod contain;
 mod delimited;
 mod dialect;
 mod formula;
@@ -12,6 +13,7 @@ mod spaced;
 mod times;
 mod workbook;
 
+pub use contain::is_panic_contained;
 use delimited::Delimited;
 use fcm_data::{Decimal, Row, Table};
 pub use formula::spreadsheet_text;

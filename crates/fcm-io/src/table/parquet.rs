@@ -10,6 +10,7 @@ use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
 
+use super::contain::contained;
 use super::{Sheet, times};
 use crate::error::{Within, quoted};
 use crate::{ColumnKind, Error, Result, limits};
@@ -23,9 +24,7 @@ enum Meaning {
 }
 
 pub(super) fn read(bytes: Vec<u8>) -> Result<Sheet> {
-    // The library's reader of rows panics on some damaged pages.
-    std::panic::catch_unwind(|| read_rows(bytes))
-        .unwrap_or_else(|_| Err(damaged("a page is faulty")))
+    contained(|| read_rows(bytes)).ok_or_else(|| damaged("a page is faulty"))?
 }
 
 fn read_rows(bytes: Vec<u8>) -> Result<Sheet> {

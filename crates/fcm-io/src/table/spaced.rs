@@ -89,9 +89,10 @@ fn cells<'a>(line: &'a str, separators: &[char]) -> Vec<&'a str> {
     line.split(separators).map(str::trim).filter(|cell| !cell.is_empty()).collect()
 }
 
-/// R and NumPy write a missing number as a word.
+/// R and NumPy write a missing number as a word. A comma beside a space is a separator.
 fn is_number(word: &str) -> bool {
-    looks_like_number(word) || word == "NA" || word.parse::<f64>().is_ok()
+    let has_loose_comma = word.starts_with(',') || word.ends_with(',');
+    (looks_like_number(word) && !has_loose_comma) || word == "NA" || word.parse::<f64>().is_ok()
 }
 
 /// Without blank lines, or a last one that the sample has cut.

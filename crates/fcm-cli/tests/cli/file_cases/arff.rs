@@ -44,6 +44,11 @@ fn spaces_may_separate_values() {
 }
 
 #[test]
+fn lines_may_end_in_a_carriage_return() {
+    assert_eq!(cells("t.arff", arff("{a,b}", "1,a\n2,b\n").replace('\n', "\r")), "x|y / 1|a / 2|b");
+}
+
+#[test]
 fn rows_must_weigh_the_same() {
     assert_read("{a,b}", "0,a,{2}\n3,b,{2}\n", "0|a / 3|b");
     assert_read("{a,b}", "0 a {1.0}\n{1 b}, {1}\n3,b\n", "0|a / 0|b / 3|b");

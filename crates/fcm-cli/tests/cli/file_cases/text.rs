@@ -37,6 +37,8 @@ fn spaces_inside_cells_separate_nothing() {
         ("Net weight\n5 kg\n7 kg\n", "Net weight / 5 kg / 7 kg"),
         ("\"Big\" fish,n\nCod 1,2\n", "Big fish|n / Cod 1|2"),
         ("# of boats,catch\n1,2\n", "# of boats|catch / 1|2"),
+        ("0, 1, 0\n1, 0, 0\n", "0|1|0 / 1|0|0"),
+        ("# w\n0.5, 1\n1, 0\n", "# w / 0.5|1 / 1|0"),
         ("level\n1,5\nNA\n2,25\n", "level / 1,5 / NA / 2,25"),
         ("# 1 2\n3 4\n5 6\n", "3|4 / 5|6"),
     ] {

@@ -142,3 +142,18 @@ fn hidden_rows_and_columns_are_data() {
 fn repeats_that_would_fill_the_memory_are_refused() {
     assert_refused(sample("repeats.ods"), "simulate", &["limit"]);
 }
+
+#[test]
+fn a_record_that_is_too_short_gives_one_error() {
+    let (whole, folder) = (sample("sheets.xls"), Folder::with(&[]));
+    // Each record has its type and then its length. These are the first ones of the workbook.
+    let mut at = whole.windows(4).position(|bytes| bytes == b"\x09\x08\x10\0").unwrap();
+    for _ in 0..40 {
+        let mut bytes = whole.clone();
+        bytes[at + 2] = 1;
+        folder.put("w.xls", bytes);
+        let output = folder.pipe("simulate w.xls -q", "");
+        assert!(output.code <= 1 && output.stderr.lines().count() <= 1, "{}", output.stderr);
+        at += 4 + usize::from(u16::from_le_bytes([whole[at + 2], whole[at + 3]]));
+    }
+}

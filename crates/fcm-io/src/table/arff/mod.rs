@@ -21,7 +21,7 @@ struct Instance {
 
 pub(super) fn read(text: &str) -> Result<Sheet> {
     let mut lines = (1..)
-        .zip(text.lines().map(str::trim))
+        .zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim))
         .filter(|(_, line)| !line.is_empty() && !line.starts_with('%'));
     let (header_line, attributes) = declarations(&mut lines)?;
     let mut sheet =

@@ -11,7 +11,10 @@ use super::damaged;
 use super::ods::{self, Outline};
 use super::value::Value;
 use crate::input::Foreign;
+use crate::table::contain::contained;
 use crate::{Error, Result, limits, xml};
+
+const FAULTY: &str = "a record is faulty";
 
 type Bytes = Cursor<Vec<u8>>;
 type Archive<'a> = zip::ZipArchive<Cursor<&'a [u8]>>;
@@ -29,6 +32,10 @@ pub(super) enum Book {
 
 impl Book {
     pub(super) fn open(bytes: Vec<u8>) -> Result<Self> {
+        contained(|| Self::by_format(bytes)).ok_or_else(|| damaged(FAULTY))?
+    }
+
+    fn by_format(bytes: Vec<u8>) -> Result<Self> {
         if !bytes.starts_with(b"PK") {
             return open_xls(bytes).map(Self::Xls);
         }
@@ -63,15 +70,15 @@ impl Book {
 
     pub(super) fn read(&mut self, name: &str) -> Result<Unchecked> {
         let mut cells = Cells::default();
-        let merged = match self {
+        let merged = contained(|| match self {
             Self::Xlsx { book, awaits_calculation } => {
                 read_xlsx(book, *awaits_calculation, name, &mut cells)
             }
             Self::Xlsb(book) => read_xlsb(book, name, &mut cells),
             Self::Xls(book) => read_xls(book, name, &mut cells),
             Self::Ods(book, outlines) => read_ods(book, outlines, name, &mut cells),
-        };
-        cells.into_sheet(&merged?)
+        });
+        cells.into_sheet(&merged.ok_or_else(|| damaged(FAULTY))??)
     }
 }
 
