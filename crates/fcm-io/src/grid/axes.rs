@@ -8,7 +8,7 @@ use crate::error::shortened;
 use crate::{Doubt, Error, Result};
 
 /// Each is a word or, with a `*`, how one begins.
-const CAUSES: [&str; 17] = [
+const CAUSES: [&str; 18] = [
     "from",
     "cause",
     "causes",
@@ -21,13 +21,14 @@ const CAUSES: [&str; 17] = [
     "transmitter*",
     "influencing",
     "affecting",
+    "impacting",
     "independent",
     "ursache*",
     "von",
     "oorzaak",
     "de",
 ];
-const EFFECTS: [&str; 19] = [
+const EFFECTS: [&str; 20] = [
     "to",
     "effect*",
     "effet*",
@@ -40,6 +41,7 @@ const EFFECTS: [&str; 19] = [
     "destin*",
     "influenced",
     "affected",
+    "impacted",
     "caused",
     "dependent",
     "wirkung*",
@@ -48,7 +50,21 @@ const EFFECTS: [&str; 19] = [
     "vers",
     "consequence*",
 ];
-const FILLERS: [&str; 6] = ["concept*", "node*", "variable*", "factor*", "component*", "by"];
+const FILLERS: [&str; 13] = [
+    "is",
+    "are",
+    "on",
+    "vs",
+    "id",
+    "name*",
+    "x",
+    "concept*",
+    "node*",
+    "variable*",
+    "factor*",
+    "component*",
+    "by",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Word {
@@ -96,7 +112,10 @@ impl Frame<'_> {
             let first = spanning.peek().copied();
             let banner =
                 first.filter(|_| spanning.all(|(_, text)| label(text) == Some(Word::Cause)));
-            let statement = || row.filled().find(|(_, text)| pairs_columns_with_causes(text));
+            let states_it = |text: &str| {
+                pairs_columns_with_causes(text) || plain_words(text) == [Word::Effect, Word::Cause]
+            };
+            let statement = || row.filled().find(|(_, text)| states_it(text));
             banner.or_else(statement).map(|(column, text)| (row.place(column), text))
         })
     }
@@ -114,21 +133,23 @@ impl Frame<'_> {
 
 /// A corner is written `rows \ columns`. Where its words are unknown, either could be the cause.
 fn is_effect_first(corner: &str) -> bool {
-    let Some((rows, columns)) = corner.split_once(['\\', '/', '|', '\n']) else { return false };
+    let Some((rows, columns)) = corner.split_once(['\\', '/', '|', '\n']) else {
+        return plain_words(corner) == [Word::Effect, Word::Cause];
+    };
     let end =
         |text| words(text).into_iter().find(|word| matches!(word, Word::Cause | Word::Effect));
-    let has_other_words =
-        |text: &str| text.contains(char::is_alphabetic) && words(text).contains(&Word::Other);
+    // A slash is also in dates and titles, so there each side must be one word.
+    let is_unknown = |text: &str| match corner.contains('\\') {
+        true => text.contains(char::is_alphabetic) && words(text).contains(&Word::Other),
+        false => text.trim().chars().all(char::is_alphabetic) && words(text) == [Word::Other],
+    };
     match (end(rows), end(columns)) {
         // Words such as "rows" outrank the order.
         _ if words(corner).iter().any(|word| matches!(word, Word::Rows | Word::Columns)) => false,
         (Some(Word::Cause), _) | (None, Some(Word::Effect)) => false,
         (Some(_), _) | (_, Some(_)) => true,
         (None, None) => {
-            corner.contains('\\')
-                && name_key(rows) != name_key(columns)
-                && has_other_words(rows)
-                && has_other_words(columns)
+            name_key(rows) != name_key(columns) && is_unknown(rows) && is_unknown(columns)
         }
     }
 }
@@ -147,6 +168,8 @@ fn pairs_columns_with_causes(text: &str) -> bool {
     match (first([Word::Rows, Word::Columns]), first([Word::Cause, Word::Effect])) {
         (None, _) => false,
         _ if is_flow && !words.contains(&Word::Rows) => false,
+        // "Influenced by →" points at the causes.
+        (Some(axis), Some(Word::Effect)) if is_passive && !has_both_axes => axis == Word::Columns,
         (Some(axis), Some(end)) => (axis == Word::Columns) == (end == Word::Cause),
         (Some(axis), None) => has_both_axes && (axis == Word::Columns) != is_passive,
     }
@@ -154,12 +177,14 @@ fn pairs_columns_with_causes(text: &str) -> bool {
 
 /// The end that a text names, if it says nothing else.
 fn label(text: &str) -> Option<Word> {
-    let mut words = words(text);
-    words.retain(|&word| word != Word::Filler);
-    match words[..] {
+    match plain_words(text)[..] {
         [end @ (Word::Cause | Word::Effect)] => Some(end),
         _ => None,
     }
+}
+
+fn plain_words(text: &str) -> Vec<Word> {
+    words(text).into_iter().filter(|&word| word != Word::Filler).collect()
 }
 
 fn words(text: &str) -> Vec<Word> {

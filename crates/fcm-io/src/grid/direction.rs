@@ -39,6 +39,9 @@ impl Direction {
 
     /// What a text says by itself.
     pub(super) fn named(text: &str) -> Option<Self> {
+        if text.contains(|digit: char| digit.is_ascii_digit()) {
+            return None;
+        }
         let shaft = |symbol| "-=\u{2013}\u{2014} ".contains(symbol);
         match (text.replace(shaft, "").as_str(), heading_key(text).trim_start_matches("is ")) {
             (">" | "→" | "⇒" | "⟶", _)

@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use fcm_core::name_key;
-use fcm_data::{Row, looks_like_number};
+use fcm_data::Row;
 
-use super::cells::{Symbols, WeightCells};
+use super::cells::WeightCells;
 use super::columns::Columns;
 use super::edges::Edges;
-use super::roles::{is_remark_heading, is_sign_heading};
+use super::signs_only::{symbols, weights_in_words};
 use super::spare::{Evidence, SpareColumn, Verdict, WeightedRow, is_blank, sign_of};
 use super::{Request, Wanted};
 use crate::error::{quoted, quoted_list, shortened};
 use crate::table::{Sheet, check_not_cut, outside_header, title_note};
-use crate::words::{Sign, is_dash};
+use crate::words::Sign;
 use crate::{Doubt, Error, LoadedMap, ReadOptions, Result, limits};
 
 /// An edge list whose every column has been accounted for.
@@ -152,21 +152,18 @@ impl<'a> EdgeList<'a> {
         if spare.is_empty() {
             return Ok(());
         }
-        let mut evidence = self.evidence(wants_panel);
-        let verdict =
-            |evidence: &Evidence, column| SpareColumn::new(evidence, header, column).verdict();
+        let mut verdicts = self.verdicts(header, &spare, wants_panel);
         // Once the signs are found, the other columns are no longer suspected of holding them.
-        let signs = spare.iter().find(|&&at| matches!(verdict(&evidence, at), Verdict::Signs));
-        if let Some(&column) = signs {
+        if let Some(at) = verdicts.iter().position(|verdict| matches!(verdict, Verdict::Signs)) {
+            let column = spare.remove(at);
             self.columns.sign = Some(column);
             notes.push(format!("column {} gave the signs", quoted(header.text(column))));
-            evidence = self.evidence(wants_panel);
+            verdicts = self.verdicts(header, &spare, wants_panel);
         }
         let mut skipped = Vec::new();
-        spare.retain(|&column| Some(column) != self.columns.sign);
-        for column in spare {
+        for (column, verdict) in spare.into_iter().zip(verdicts) {
             let name = header.text(column);
-            let doubt = match verdict(&evidence, column) {
+            let doubt = match verdict {
                 Verdict::Skip => {
                     skipped.extend((!name.is_empty()).then_some(name));
                     continue;
@@ -189,6 +186,11 @@ impl<'a> EdgeList<'a> {
         Ok(())
     }
 
+    fn verdicts(&self, header: &Row, spare: &[usize], wants_panel: bool) -> Vec<Verdict> {
+        let evidence = self.evidence(wants_panel);
+        spare.iter().map(|&column| SpareColumn::new(&evidence, header, column).verdict()).collect()
+    }
+
     /// A cell that cannot be read is passed over here, and refused if its map is wanted.
     fn evidence(&self, wants_panel: bool) -> Evidence<'a> {
         let weighted = |row: &'a Row| {
@@ -201,8 +203,9 @@ impl<'a> EdgeList<'a> {
         };
         let edges: Vec<_> = self.body().iter().filter_map(weighted).collect();
         let says_sign = |edge: &WeightedRow| {
-            edge.sign == Sign::Negative
-                || Sign::within(edge.row.text(self.columns.parts[0])).is_some()
+            let text = edge.row.text(self.columns.parts[0]);
+            let is_plain = text.starts_with(|digit: char| digit.is_ascii_digit());
+            edge.sign == Sign::Negative || (!is_plain && Sign::within(text).is_some())
         };
         Evidence {
             lacks_signs: self.columns.sign.is_none() && !edges.iter().any(says_sign),
@@ -224,9 +227,14 @@ impl<'a> EdgeList<'a> {
             return Ok(vec![Part { name: None, rows: self.body().iter().collect() }]);
         };
         let (mut parts, mut places) = (Vec::new(), HashMap::new());
+        let mut previous = "";
         for row in self.body() {
             let name = row.text(column);
-            if name.is_empty() {
+            // A ditto mark is no name. NA may be someone's initials, whose rows then lie together.
+            let is_scattered_blank =
+                is_blank(name) && name != previous && places.contains_key(&name_key(name));
+            previous = name;
+            if name.chars().all(|mark| "\"-–〃".contains(mark)) || is_scattered_blank {
                 let message = "this edge names no map; fill it in";
                 return Err(Error::malformed(message).within(row.place(column)));
             }
@@ -283,60 +291,5 @@ impl<'a> EdgeList<'a> {
             return Err(Doubt::OneMapOrSeveral(shortened(self.heading(map))).into());
         }
         Ok(())
-    }
-}
-
-/// Where no heading names the weights, the one column that holds only signs or the scale's words.
-fn weights_in_words(
-    columns: &Columns,
-    header: &Row,
-    body: &[Row],
-    options: &ReadOptions,
-) -> Result<usize> {
-    let holds_only = |column: usize, is_known: &dyn Fn(&str) -> bool| {
-        let mut texts = body.iter().map(|row| row.text(column)).filter(|text| !is_blank(text));
-        texts.next().is_some_and(is_known) && texts.all(is_known)
-    };
-    let spare = columns.spare(header);
-    let all_that = |is_known: &dyn Fn(&str) -> bool| -> Vec<_> {
-        spare.iter().copied().filter(|&column| holds_only(column, is_known)).collect()
-    };
-    let worded = all_that(&|text| options.weight_words.value(text).is_some());
-    let signed = all_that(&|text| sign_of(text, &options.sign_words).is_some());
-    // Beside signs, a column of numbers is likely to be the strength.
-    let has_numbers = spare.iter().any(|&column| {
-        let heading = header.text(column);
-        !signed.contains(&column)
-            && !heading.is_empty()
-            && !is_remark_heading(heading)
-            && holds_only(column, &looks_like_number)
-    });
-    match (&worded[..], columns.sign, &signed[..]) {
-        (&[column], ..) => Ok(column),
-        ([], Some(column), _) | ([], None, &[column]) if !has_numbers => Ok(column),
-        _ => Err(Error::from(Doubt::NoWeightColumn).within(format_args!("row {}", header.line()))),
-    }
-}
-
-fn symbols(
-    columns: &Columns,
-    header: Option<&Row>,
-    body: &[Row],
-    options: &ReadOptions,
-) -> Symbols {
-    let texts = || body.iter().flat_map(|row| columns.parts.iter().map(|&column| row.text(column)));
-    let is_sign_word = |text: &str| {
-        let is_lone_symbol = Sign::of_symbols(text).is_none() || text.chars().count() == 1;
-        is_lone_symbol && !looks_like_number(text) && sign_of(text, &options.sign_words).is_some()
-    };
-    let mut filled = texts().filter(|text| !is_blank(text)).peekable();
-    let is_all_signs = filled.peek().is_some() && filled.all(is_sign_word);
-    let is_named_sign = columns.sign == Some(columns.parts[0])
-        || header.is_some_and(|row| is_sign_heading(row.text(columns.parts[0])));
-    let is_all_dashes = || texts().all(|text| is_blank(text) || is_dash(text));
-    if is_all_signs && (is_named_sign || !is_all_dashes()) {
-        Symbols::UnitWeights
-    } else {
-        Symbols::of(texts())
     }
 }

@@ -13,6 +13,7 @@ mod names;
 mod roles;
 mod roster;
 mod sheets;
+mod signs_only;
 mod spare;
 mod unlabelled;
 

@@ -11,6 +11,7 @@ use super::roles::{
     has_word, heading_key, is_person_heading, is_remark_heading, is_sign_heading, is_topic_heading,
 };
 use crate::error::shortened;
+use crate::table::counts_up;
 use crate::words::{Sign, is_blank_mark, is_dash};
 use crate::{Doubt, WordScale};
 
@@ -114,8 +115,7 @@ impl<'a> SpareColumn<'a> {
         let directions = self.values.iter().map(|text| Direction::of(text, self.heading));
         let directions: Vec<_> = directions.collect::<Option<_>>()?;
         // "Both" alone could answer any question.
-        let is_plain = is_direction_heading(self.heading)
-            || self.values.iter().any(|text| Direction::named(text).is_some());
+        let is_plain = is_direction_heading(self.heading) || self.names_a_direction();
         Some(if directions.iter().all(|&direction| direction == Direction::Forward) {
             Verdict::Skip
         } else if is_plain && !self.is_remark() {
@@ -131,26 +131,30 @@ impl<'a> SpareColumn<'a> {
             && self
                 .cells()
                 .all(|(text, weight)| sounds_negative(text) == (weight == Sign::Negative))
-            && !self.names_a_turn()
+            && !self.names_a_direction()
     }
 
     fn may_hold_signs(&self) -> bool {
         let contradicts =
             || self.cells().any(|(text, weight)| weight == Sign::Positive && sounds_negative(text));
-        match (self.evidence.lacks_signs, self.is_remark()) {
-            (false, true) => false,
-            (false, false) | (true, true) => self.is_short() && contradicts(),
-            (true, false) if is_sign_heading(self.heading) => true,
-            (true, false) if self.is_numeric() => {
+        if !self.evidence.lacks_signs {
+            return !self.is_remark() && self.is_short() && contradicts();
+        }
+        if is_sign_heading(self.heading) || asks_if_negative(self.heading) {
+            return true;
+        }
+        match (self.is_remark(), self.is_numeric()) {
+            (true, _) => contradicts(),
+            (false, true) => {
                 let is_switch = self.kinds() == 2 && self.is_whole() && !self.describes_maps();
                 is_switch || self.numbers().any(|number| number < 0.0)
             }
-            (true, false) => contradicts() || self.is_coded(MOST_CODES),
+            (false, false) => contradicts() || self.is_coded(MOST_CODES),
         }
     }
 
     fn may_hold_directions(&self) -> bool {
-        is_direction_heading(self.heading) || self.names_a_turn()
+        is_direction_heading(self.heading) || self.names_a_direction()
     }
 
     fn may_hold_people(&self) -> bool {
@@ -158,28 +162,40 @@ impl<'a> SpareColumn<'a> {
             return self.kinds() > 1 && !self.is_constant_within_maps();
         }
         let describes_edges = is_topic_heading(self.heading) || has_word(self.heading, &["type"]);
-        if !self.evidence.may_be_panel || self.has_blanks || self.kinds() < 2 || describes_edges {
+        // In a first column, a name may stand only at the top of its person's rows.
+        let is_filled = !self.has_blanks || self.column == 0;
+        if !self.evidence.may_be_panel || !is_filled || self.values.len() < 2 || describes_edges {
             return false;
         }
         // An edge's ID does not repeat, and a count or a rating does not come in blocks.
         let edges = &self.evidence.edges;
         let blocks = edges.chunk_by(|a, b| a.row.text(self.column) == b.row.text(self.column));
-        let is_in_blocks = self.kinds() < edges.len() && blocks.count() == self.kinds();
+        let repeats = self.kinds() < edges.len();
+        let numbers_people = || {
+            let is_row_number = has_word(self.heading, &["no", "nr", "number", "row", "edge"]);
+            match repeats {
+                true => self.is_whole() && blocks.count() == self.kinds(),
+                false => !is_row_number && counts_up(self.cells().map(|(text, _)| text)),
+            }
+        };
         match (self.is_remark(), self.is_numeric()) {
-            (true, _) => has_word(self.heading, &["id"]) && is_in_blocks,
-            (false, true) => self.is_whole() && is_in_blocks,
+            (true, _) => has_word(self.heading, &["id"]) && repeats,
+            (false, true) => numbers_people(),
             (false, false) => self.is_short(),
         }
     }
 
-    /// Whether a few words recur, in any language, that do not just follow the weights' signs.
+    /// Whether it holds a few codes, in any language, that do not just follow the weights' signs.
     fn sorts_edges(&self) -> bool {
+        let is_switch = self.kinds() == 2
+            && self.values.iter().all(|text| ["0", "1"].contains(text))
+            && !self.describes_maps();
         let mut signs = HashMap::new();
-        self.is_coded(DIRECTIONS)
-            && self.kinds() < self.evidence.edges.len()
+        (self.is_coded(DIRECTIONS) || is_switch)
             && !self.is_remark()
             && !is_topic_heading(self.heading)
-            && !self.cells().all(|(text, sign)| *signs.entry(text).or_insert(sign) == sign)
+            && !(self.kinds() < self.evidence.edges.len()
+                && self.cells().all(|(text, sign)| *signs.entry(text).or_insert(sign) == sign))
     }
 
     /// Whether it varies from edge to edge, among at most so many short texts.
@@ -190,9 +206,8 @@ impl<'a> SpareColumn<'a> {
             && !self.describes_maps()
     }
 
-    fn names_a_turn(&self) -> bool {
-        let is_turn = |direction| direction != Direction::Forward;
-        self.values.iter().any(|text| Direction::named(text).is_some_and(is_turn))
+    fn names_a_direction(&self) -> bool {
+        self.values.iter().any(|text| Direction::named(text).is_some())
     }
 
     /// Whether it says something of each person, such as their group, and not of each edge.
@@ -258,7 +273,15 @@ pub(super) fn is_blank(text: &str) -> bool {
     text.is_empty() || is_blank_mark(text)
 }
 
+fn asks_if_negative(heading: &str) -> bool {
+    Sign::of(heading) == Some(Sign::Negative) || sounds_negative(heading)
+}
+
 fn sounds_negative(text: &str) -> bool {
-    let has_stem = |word: &str| NEGATIVE_STEMS.iter().any(|stem| word.starts_with(stem));
-    heading_key(text).split(' ').any(has_stem)
+    let has_stem = |word: &str| {
+        let begins =
+            |stem: &&str| word.get(..stem.len()).is_some_and(|s| s.eq_ignore_ascii_case(stem));
+        NEGATIVE_STEMS.iter().any(begins)
+    };
+    text.split(|mark: char| !mark.is_alphabetic()).any(has_stem)
 }

@@ -243,3 +243,48 @@ fn a_part_of_a_sheet_is_read_under_its_full_names() {
         ("A,B,1\nfrom,to,weight\nB,C,1\n", "convert", Refused(&["another map"])),
     ]);
 }
+
+#[test]
+fn any_corner_that_may_put_the_effects_in_the_rows_is_refused() {
+    let corners = [
+        "Effect vs Cause",
+        "Effect on",
+        "is influenced by",
+        "Influenced by →",
+        "Impacted/Impacting",
+        "Skutek/Przyczyna",
+        "Effect \\ Cause,,\n",
+    ];
+    for corner in corners {
+        check(&[(
+            &format!("{corner},A,B\nA,0,0\nB,0.5,0\n"),
+            "convert",
+            Refused(&["--transpose"]),
+        )]);
+    }
+}
+
+#[test]
+fn a_column_of_unknown_codes_is_refused_by_its_heading() {
+    let columns = [
+        ["Type", "directed", "feedback", "-0.8"],
+        ["Richtung", "einseitig", "beidseitig", "-0.8"],
+        ["Beidseitig", "0", "1", "-0.8"],
+        ["negative", "TRUE", "TRUE", "0.8"],
+        ["Description", "", "more of B strongly reduces C", "0.8"],
+        ["Subject", "1", "2", "-0.8"],
+    ];
+    for [heading, first, second, weight] in columns {
+        let text = format!("from,to,weight,{heading}\nA,B,0.5,{first}\nB,C,{weight},{second}\n");
+        check(&[(&text, "aggregate", Refused(&[&format!("{heading}=skip")]))]);
+    }
+    check(&[
+        ("from,to,sign,size\nA,B,+,big\nB,C,-,small\n", "convert", Refused(&["COLUMN=weight"])),
+        ("ID,from,to,weight\nP1,A,B,1\nP2,B,C,-1\nP1,C,D,1\n", "aggregate", Refused(&["ID=map"])),
+        (
+            "map,from,to,weight\nx,A,B,1\nNA,B,C,1\ny,A,B,1\nNA,C,A,1\n",
+            "aggregate",
+            Refused(&["names no map"]),
+        ),
+    ]);
+}
