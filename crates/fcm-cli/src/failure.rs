@@ -43,6 +43,7 @@ impl From<fcm_io::Error> for Failure {
             Problem::WeightOutOfRange(_) => {
                 "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
             }
+            Problem::FaultyCell(_) => ", or leave it out with --range",
             Problem::Encoding => {
                 "; name its encoding, as with --encoding windows-1252, \
                  or save it as UTF-8 (\"CSV UTF-8\" in Excel)"

@@ -53,6 +53,10 @@ pub enum Problem {
     #[error(transparent)]
     Cell(#[from] fcm_data::CellError),
 
+    /// A workbook's cell cannot be trusted.
+    #[error(transparent)]
+    FaultyCell(#[from] crate::CellFault),
+
     /// It describes an impossible map or scenario.
     #[error(transparent)]
     Map(#[from] fcm_core::Error),

@@ -45,5 +45,5 @@ pub use series::{
 };
 pub use stream::{Arrival, StreamReader};
 pub use survey::{NaAnswer, Rating, Survey, SurveyOptions, read_survey, read_survey_with};
-pub use table::{Rows, TableReader, is_panic_contained, spreadsheet_text};
+pub use table::{CellFault, Rows, TableReader, is_panic_contained, spreadsheet_text};
 pub use words::WordScale;

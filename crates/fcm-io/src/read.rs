@@ -206,7 +206,9 @@ impl<'a> Reader<'a> {
         input.check_size()?;
         let size = input.size;
         match input.content()? {
-            Content::Workbook(bytes) => grid::read_workbook(Workbook::open(bytes)?, request),
+            Content::Workbook(bytes) => {
+                grid::read_workbook(Workbook::open(bytes)?.used_within(options.range), request)
+            }
             Content::Json(_) | Content::Xml(_)
                 if options.range.is_some() || options.transpose == Some(true) =>
             {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use fcm_data::Row;
+use fcm_data::{Place, Row};
 
 use crate::error::quoted;
 use crate::table::Sheet;
@@ -60,6 +60,10 @@ impl CellRange {
 
     fn has_row(&self, row: usize) -> bool {
         (self.first.row.unwrap_or(0)..=self.last.row.unwrap_or(usize::MAX)).contains(&row)
+    }
+
+    pub(crate) fn contains(&self, place: Place) -> bool {
+        self.has_row(place.row) && self.columns().contains(&(place.column - 1))
     }
 
     pub(crate) fn cut(&self, sheet: &Sheet) -> Result<Sheet> {

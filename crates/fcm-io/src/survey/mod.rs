@@ -81,7 +81,10 @@ pub fn read_survey_with(input: Input, options: &SurveyOptions) -> Result<Survey>
     let (name, size, mut survey) = (input.name.clone(), input.size, Survey::default());
     let read = || {
         match input.check_size().and_then(|()| input.content())? {
-            Content::Workbook(bytes) => survey.add_workbook(Workbook::open(bytes)?, options)?,
+            Content::Workbook(bytes) => survey.add_workbook(
+                Workbook::open(bytes)?.used_within(options.selection.range),
+                options,
+            )?,
             _ if !options.skipped_sheets.is_empty() => return Err(crate::read::no_sheets()),
             Content::Json(text) => survey.add_json(native::parse(&text)?)?,
             text => {

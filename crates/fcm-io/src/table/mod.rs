@@ -18,6 +18,7 @@ use delimited::Delimited;
 use fcm_data::{Decimal, Row, Table};
 pub use formula::spreadsheet_text;
 pub(crate) use lines::{LineParser, Lines};
+pub use workbook::CellFault;
 pub(crate) use workbook::Workbook;
 
 use crate::error::{Within, quoted};

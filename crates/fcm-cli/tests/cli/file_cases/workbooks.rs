@@ -157,3 +157,12 @@ fn a_record_that_is_too_short_gives_one_error() {
         at += 4 + usize::from(u16::from_le_bytes([whole[at + 2], whole[at + 3]]));
     }
 }
+
+#[test]
+fn a_faulty_cell_outside_the_range_does_not_matter() {
+    let folder = Folder::with(&[]);
+    folder.put("w.xlsx", xlsx(",A,B,,sum\nA,0,1,,=B2+C2>0\nB,0,0,,=X>#REF!", &[]));
+    folder.fails(1, "simulate w.xlsx", &["row 2, column 5", "--range"]);
+    folder.fails(1, "simulate w.xlsx --range A1:E2", &["formula"]);
+    assert_eq!(folder.edge_line("w.xlsx --range A:C"), "A,B,1");
+}

@@ -12,7 +12,7 @@ use super::ods::{self, Outline};
 use super::value::Value;
 use crate::input::Foreign;
 use crate::table::contain::contained;
-use crate::{Error, Result, limits, xml};
+use crate::{CellRange, Error, Result, limits, xml};
 
 const FAULTY: &str = "a record is faulty";
 
@@ -68,7 +68,7 @@ impl Book {
         }
     }
 
-    pub(super) fn read(&mut self, name: &str) -> Result<Unchecked> {
+    pub(super) fn read(&mut self, name: &str, used: Option<CellRange>) -> Result<Unchecked> {
         let mut cells = Cells::default();
         let merged = contained(|| match self {
             Self::Xlsx { book, awaits_calculation } => {
@@ -78,7 +78,7 @@ impl Book {
             Self::Xls(book) => read_xls(book, name, &mut cells),
             Self::Ods(book, outlines) => read_ods(book, outlines, name, &mut cells),
         });
-        cells.into_sheet(&merged.ok_or_else(|| damaged(FAULTY))??)
+        cells.into_sheet(&merged.ok_or_else(|| damaged(FAULTY))??, used)
     }
 }
 

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use calamine::Dimensions;
 use fcm_data::{Place, Row, looks_like_number};
 
-use super::value::Value;
+use super::value::{CellFault, Value};
 use crate::table::Sheet;
-use crate::{Error, Result, limits};
+use crate::{CellRange, Error, Result, limits};
 
 /// As many as any spreadsheet program has.
 const MOST_COLUMNS: u32 = 1 << 14;
@@ -60,16 +60,20 @@ impl Cells {
         limits::check("bytes of text in the table", self.bytes, limits::WORKBOOK_BYTES)
     }
 
-    pub(super) fn into_sheet(mut self, merged: &[Dimensions]) -> Result<Unchecked> {
+    pub(super) fn into_sheet(
+        mut self,
+        merged: &[Dimensions],
+        used: Option<CellRange>,
+    ) -> Result<Unchecked> {
         self.sort()?;
         let columns = self.summaries(merged);
-        let fault = self.hidden_fault(&columns).or_else(|| {
-            let unclear =
-                |range| self.origin(range).filter(|cell| self.is_unclear(cell, range, &columns));
-            let message = "this number is merged over several cells, so it could hold for one or \
-                           for each; unmerge them, and fill in each";
-            merged.iter().find_map(unclear).map(|cell| cell.refusal(message))
+        let unclear = merged.iter().filter_map(|range| {
+            let cell = self.origin(range).filter(|cell| self.is_unclear(cell, range, &columns))?;
+            Some((cell.place(), CellFault::MergedNumber))
         });
+        let fault = (self.hidden_faults(&columns).chain(unclear))
+            .find(|&(place, _)| used.is_none_or(|range| range.contains(place)))
+            .map(|(place, fault)| Error::from(fault).within(place));
         self.fill_down(merged, &columns)?;
         Ok(Unchecked { sheet: self.rows()?, fault })
     }
@@ -77,7 +81,7 @@ impl Cells {
     fn sort(&mut self) -> Result<()> {
         self.all.sort_by_key(Cell::position);
         match self.all.windows(2).find(|pair| pair[0].position() == pair[1].position()) {
-            Some(pair) => Err(pair[0].refusal("the cell is stored twice; the file is damaged")),
+            Some(pair) => Err(super::damaged("the cell is stored twice").within(pair[0].place())),
             None => Ok(()),
         }
     }
@@ -103,13 +107,13 @@ impl Cells {
 
     /// Among numbers, a faulty cell is refused by whoever reads it. Elsewhere it would pass for a
     /// name or a label, or make its column one of text.
-    fn hidden_fault(&self, columns: &Columns) -> Option<Error> {
-        self.all.iter().find_map(|cell| {
+    fn hidden_faults(&self, columns: &Columns) -> impl Iterator<Item = (Place, CellFault)> {
+        self.all.iter().filter_map(|cell| {
             let fault = cell.value.fault()?;
             let column = &columns[&cell.column];
             let is_among_numbers = 2 * column.numbers > column.filled
                 && column.first_number_row.is_some_and(|first| first < cell.row);
-            (!is_among_numbers).then(|| cell.refusal(fault))
+            (!is_among_numbers).then(|| (cell.place(), fault))
         })
     }
 
@@ -197,8 +201,7 @@ impl Cell {
         (self.row, self.column)
     }
 
-    fn refusal(&self, message: impl std::fmt::Display) -> Error {
-        let place = Place { row: self.row as usize + 1, column: self.column as usize + 1 };
-        Error::malformed(message).within(place)
+    fn place(&self) -> Place {
+        Place { row: self.row as usize + 1, column: self.column as usize + 1 }
     }
 }

@@ -9,17 +9,25 @@ use book::Book;
 use calamine::{SheetType, SheetVisible};
 use fcm_core::name_key;
 
+pub use value::CellFault;
+
 use super::Sheet;
 use crate::error::{Within, quoted, quoted_list};
-use crate::{Error, Result};
+use crate::{CellRange, Error, Result};
 
 pub(crate) struct Workbook {
     book: Book,
+    range: Option<CellRange>,
 }
 
 impl Workbook {
     pub(crate) fn open(bytes: Vec<u8>) -> Result<Self> {
-        Ok(Self { book: Book::open(bytes)? })
+        Ok(Self { book: Book::open(bytes)?, range: None })
+    }
+
+    /// Faulty cells outside this range are no reason to refuse a sheet. The caller cuts them away.
+    pub(crate) fn used_within(self, range: Option<CellRange>) -> Self {
+        Self { range, ..self }
     }
 
     fn sheet_names(&self) -> Vec<String> {
@@ -66,7 +74,7 @@ impl Workbook {
         };
         let mut chosen = None;
         for name in names {
-            let found = self.book.read(&name).within(place(&name))?;
+            let found = self.book.read(&name, self.range).within(place(&name))?;
             if is_wanted(&found.sheet) {
                 chosen = Some((name, found));
                 break;
@@ -81,11 +89,11 @@ impl Workbook {
 
     /// A sheet whose cells may be in doubt, only to tell what kind it is.
     pub(crate) fn peek(&mut self, name: &str) -> Result<Sheet> {
-        self.book.read(name).map(|found| found.sheet).within(place(name))
+        self.book.read(name, self.range).map(|found| found.sheet).within(place(name))
     }
 
     pub(crate) fn read(&mut self, name: &str) -> Result<Sheet> {
-        self.book.read(name).and_then(cells::Unchecked::checked).within(place(name))
+        self.book.read(name, self.range).and_then(cells::Unchecked::checked).within(place(name))
     }
 }
 

@@ -10,6 +10,25 @@ const DAY_MILLISECONDS: f64 = 86_400_000.0;
 /// The serial number of the day after 9999-12-31.
 const LAST_DAY: f64 = 2_958_466.0;
 
+/// Why a workbook's cell cannot be taken for what it shows.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CellFault {
+    /// It holds an error, such as `#REF!`.
+    #[error("the cell holds the error {0}; correct or clear it")]
+    Error(String),
+    /// A library wrote its formula, and no spreadsheet program has computed it.
+    #[error(
+        "the formula has no saved result; recalculate the workbook in a spreadsheet program, and save it"
+    )]
+    Uncomputed,
+    /// Its number stands where several are expected.
+    #[error(
+        "this number is merged over several cells, so it could hold for one or for each; unmerge them, and fill in each"
+    )]
+    MergedNumber,
+}
+
 #[derive(Clone, PartialEq)]
 pub(super) enum Value {
     Number(f64),
@@ -53,17 +72,11 @@ impl Value {
     }
 
     /// Why it must not be read, if so.
-    pub(super) fn fault(&self) -> Option<String> {
+    pub(super) fn fault(&self) -> Option<CellFault> {
         match self {
             Self::Number(_) | Self::Text(_) => None,
-            Self::Error(text) => {
-                Some(format!("the cell holds the error {text}; correct or clear it"))
-            }
-            Self::Uncomputed => Some(
-                "the formula has no saved result; recalculate the workbook in a spreadsheet \
-                 program, and save it"
-                    .into(),
-            ),
+            Self::Error(text) => Some(CellFault::Error(text.to_string())),
+            Self::Uncomputed => Some(CellFault::Uncomputed),
         }
     }
 }
