@@ -74,6 +74,13 @@ impl Console {
         }
     }
 
+    /// Notes on the file at `place`.
+    pub fn notes_in(&self, place: &str, messages: &[impl Display]) {
+        self.notes(
+            &messages.iter().map(|message| format!("{place}: {message}")).collect::<Vec<_>>(),
+        );
+    }
+
     pub fn error(&self, message: impl Display) {
         say("error", message);
     }

@@ -48,18 +48,6 @@ impl From<fcm_io::Error> for Failure {
                 "; name its encoding, as with --encoding windows-1252, \
                  or save it as UTF-8 (\"CSV UTF-8\" in Excel)"
             }
-            Problem::UnclearDates => "; write them as 2024-12-31",
-            Problem::Gap(_) => "; fill it in, or end the run there with --split-at-gaps",
-            Problem::UnevenTime(_) => {
-                "; add the missing rows, end the run there with --split-at-gaps, \
-                 or take the rows as equal steps with --ignore COLUMN"
-            }
-            Problem::UnclearRuns(_) => {
-                "; name the column of runs with --run COLUMN, or else --ignore or --keep the column"
-            }
-            Problem::UnclearColumn(_) => {
-                "; correct the column, or leave it out with --ignore COLUMN"
-            }
             _ => "",
         };
         Self::Input(format!("{error}{advice}"))

@@ -18,6 +18,7 @@ mod settings;
 mod simulate;
 mod solve;
 mod stream;
+mod table_advice;
 mod text;
 
 use std::io::Write;

@@ -1,8 +1,12 @@
 //! Dates and times as people and programs write them.
 
+use std::borrow::Cow;
+
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, ISOWeekDate, Time, Weekday};
 
+/// The day of a time that has no date.
+pub(crate) const UNDATED: Date = Date::constant(2000, 1, 1);
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -47,16 +51,42 @@ impl DateOrder {
 }
 
 /// Reads a date, a time of day, or both. A month, a quarter or an ISO week gives its first day, and a
-/// time alone lies on 1 January 2000. A time with an offset is turned into UTC. Months have English
+/// time alone, which may be elapsed hours past 24, counts from 1 January 2000. A time with an offset is turned into UTC. Months have English
 /// names, and a year of two digits lies from 1950 to 2049.
 pub fn parse_date(text: &str, order: DateOrder) -> Option<DateTime> {
     let text = text.get(..text.len().min(80))?.trim().to_ascii_lowercase();
+    // A zone's name adds nothing to the offset or the local time before it.
+    let text = text.split_once('[').filter(|_| text.ends_with(']')).map_or(&*text, |parts| parts.0);
+    let text = with_colons(text);
     let Some(colon) = text.find(':') else { return Some(day(&text, order)?.into()) };
+    if text[..colon].bytes().all(|byte| byte.is_ascii_digit()) {
+        return DateTime::from(UNDATED).checked_add(since_midnight(&text)?).ok();
+    }
     let digits = text[..colon].bytes().rev().take(2).take_while(u8::is_ascii_digit).count();
     let (date, clock) = text.split_at(colon - digits);
-    let date = if date.is_empty() { Date::new(2000, 1, 1).ok()? } else { day(date, order)? };
-    let (time, offset) = time_of_day(clock)?;
-    date.to_datetime(time).checked_sub(SignedDuration::from_mins(offset)).ok()
+    let is_in_day = clock.split(':').next()?.parse::<u8>().ok()? < 24 || clock.starts_with("24:00");
+    DateTime::from(day(date, order)?).checked_add(since_midnight(clock).filter(|_| is_in_day)?).ok()
+}
+
+/// A date in ISO form, with its time unless that is midnight.
+pub(crate) fn iso_text(date: DateTime) -> String {
+    let format = if date.time() == Time::midnight() { "%F" } else { "%F %T%.f" };
+    date.strftime(format).to_string()
+}
+
+/// `20240305t13:07:09` for ISO 8601's basic form, `20240305t130709`.
+fn with_colons(text: &str) -> Cow<'_, str> {
+    let Some((date, clock)) = text.split_once('t') else { return text.into() };
+    let digits = clock.bytes().take_while(u8::is_ascii_digit).count();
+    if !date.ends_with(|c: char| c.is_ascii_digit()) || clock[digits..].starts_with(':') {
+        return text.into();
+    }
+    match digits {
+        2 => format!("{date}t{}:00{}", &clock[..2], &clock[2..]).into(),
+        4 => format!("{date}t{}:{}", &clock[..2], &clock[2..]).into(),
+        6 => format!("{date}t{}:{}:{}", &clock[..2], &clock[2..4], &clock[4..]).into(),
+        _ => text.into(),
+    }
 }
 
 /// Whether a text is a date in some order.
@@ -74,18 +104,23 @@ fn day(text: &str, order: DateOrder) -> Option<Date> {
     let is_year_first =
         |last: usize| numbers[0].1 == 4 || (order == DateOrder::YearFirst && last != 4);
     let (year, month, day) = match (&numbers[..], month, unit) {
+        (&[(year, 4), (week, 2), (weekday, 1)], None, Some(('w', 1))) => {
+            return week_day(year, week, weekday);
+        }
+        (&[(year, 4), (both, 3)], None, Some(('w', 1))) => {
+            return week_day(year, both / 10, both % 10);
+        }
+        (&[(year, 4), (day, 3)], None, None) if text.contains('-') => {
+            return day_of_year(year, day);
+        }
         (&[a, b], None, Some((unit, before))) => {
             let (year, part) =
                 if before == 0 || b.1 == 4 { (year(b)?, a.0) } else { (year(a)?, b.0) };
-            if unit == 'w' {
-                let (year, week) = (i16::try_from(year).ok()?, i8::try_from(part).ok()?);
-                return Some(ISOWeekDate::new(year, week, Weekday::Monday).ok()?.date());
+            match unit {
+                'w' => return week_day(year, part, 1),
+                'd' => return day_of_year(year, part),
+                _ => (year, 3 * part - 2, 1),
             }
-            if unit == 'd' {
-                let first = Date::new(year.try_into().ok()?, 1, 1).ok()?;
-                return first.with().day_of_year(part.try_into().ok()?).build().ok();
-            }
-            (year, 3 * part - 2, 1)
         }
         (_, _, Some(_)) => return None,
         (&[a, b, c], None, _) if is_year_first(c.1) => (year(a)?, b.0, c.0),
@@ -102,6 +137,16 @@ fn day(text: &str, order: DateOrder) -> Option<Date> {
     Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()
 }
 
+fn week_day(year: i32, week: i32, weekday: i32) -> Option<Date> {
+    let weekday = Weekday::from_monday_one_offset(weekday.try_into().ok()?).ok()?;
+    Some(ISOWeekDate::new(year.try_into().ok()?, week.try_into().ok()?, weekday).ok()?.date())
+}
+
+fn day_of_year(year: i32, day: i32) -> Option<Date> {
+    let first = Date::new(year.try_into().ok()?, 1, 1).ok()?;
+    first.with().day_of_year(day.try_into().ok()?).build().ok()
+}
+
 fn parts(text: &str) -> Option<Parts> {
     let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_alphabetic());
     let mut parts = Parts::default();
@@ -109,7 +154,7 @@ fn parts(text: &str) -> Option<Parts> {
         let token = str::from_utf8(token).ok()?;
         let is_month = |name: &&str| token.len() >= 3 && name.starts_with(token);
         let is_filler =
-            |own: &&str| token == *own || (token.starts_with(own) && token.ends_with("day"));
+            |word: &&str| token == *word || (token.starts_with(word) && token.ends_with("day"));
         match (kind(&token.as_bytes()[0]), MONTHS.iter().position(is_month)) {
             ((true, _), _) if token.len() <= 8 => {
                 parts.numbers.push((token.parse().ok()?, token.len()))
@@ -118,19 +163,22 @@ fn parts(text: &str) -> Option<Parts> {
             _ if ["q", "w", "d"].contains(&token) => {
                 parts.unit = Some((token.chars().next()?, parts.numbers.len()))
             }
-            _ if FILLERS.iter().any(is_filler) || token.chars().all(|c| "-/., '".contains(c)) => {}
+            _ if FILLERS.iter().any(is_filler)
+                || token.chars().all(|c| "-/., '年月日년월일".contains(c)) => {}
             _ => return None,
         }
     }
     Some(parts)
 }
 
-/// The time, and its offset from UTC in minutes.
-fn time_of_day(text: &str) -> Option<(Time, i64)> {
+/// A time of day in UTC, which may lie on the day before or after.
+fn since_midnight(text: &str) -> Option<SignedDuration> {
     let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
     let (mut fields, rest) = (text[..end].splitn(3, ':'), text[end..].trim());
-    let (mut hour, minute): (i8, i8) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-    let seconds: f64 = fields.next().map_or(Some(0.0), |own| own.replace(',', ".").parse().ok())?;
+    let mut hour: u32 = fields.next()?.parse().ok()?;
+    let minute: u8 = fields.next()?.parse().ok()?;
+    let seconds: f64 =
+        fields.next().map_or(Some(0.0), |field| field.replace(',', ".").parse().ok())?;
     let mut zone = rest;
     for (mark, added) in [("am", 0), ("pm", 12)] {
         if let Some(rest) = zone.strip_prefix(mark) {
@@ -144,8 +192,9 @@ fn time_of_day(text: &str) -> Option<(Time, i64)> {
         (Ok(both), 5 | 6) if zone.starts_with(['+', '-']) => 60 * (both / 100) + both % 100,
         _ => return None,
     };
-    let nanoseconds = ((seconds.fract() * 1e6).round() * 1e3).min(999_999_999.0) as i32;
-    Some((Time::new(hour, minute, seconds as i8, nanoseconds).ok()?, offset))
+    let minutes = 60 * i64::from(hour) + i64::from(minute) - offset;
+    let microseconds = SignedDuration::from_micros((seconds * 1e6).round() as i64);
+    (minute < 60 && seconds < 60.0).then(|| SignedDuration::from_mins(minutes) + microseconds)
 }
 
 #[cfg(test)]
@@ -168,6 +217,10 @@ mod tests {
             ("2024-04-01 00:00:00", &["2024Q2", "Q2 2024", "2024-W14", "2024 D92"]),
             ("2024-03-05 13:07:09", &["2024-03-05 1:07:09 PM", "2024-03-05T14:37:09.25+01:30"]),
             ("2000-01-01 00:30:00", &["0:30", "12:30 am"]),
+            ("2000-01-05 04:00:00", &["100:00:00"]),
+            ("2024-03-05 00:00:00", &["2024-03-04 24:00", "2024-W10-2", "2024W102", "2024-065"]),
+            ("2024-03-05 13:07:00", &["20240305T130700", "20240305T1407+0100", "2024-03-05T1307Z"]),
+            ("2024-03-05 13:07:00", &["2024-03-05T14:07+01:00[Europe/Paris]"]),
         ];
         for (expected, spellings) in cases {
             for text in spellings {
@@ -194,7 +247,8 @@ mod tests {
             "2024-13-01",
             "2023-02-29",
             "run 2024",
-            "25:00",
+            "2024-03-05 25:00",
+            "1:60",
             "é:",
             "Q9 2024",
         ] {

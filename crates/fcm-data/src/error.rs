@@ -18,8 +18,11 @@ pub enum Error {
     #[error("the numbers are too large or too far apart to compute with; rescale them")]
     Numerical,
 
-    #[error("{place}: {found:?} {problem}")]
-    Cell { place: crate::Place, found: String, problem: String },
+    #[error("{place}: {fault}")]
+    At { place: crate::Place, fault: Box<crate::Fault> },
+
+    #[error(transparent)]
+    Resuming(#[from] Box<crate::resume::Conflict>),
 
     #[error("there is no column {0:?}")]
     NoColumn(String),

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 /// The decimal mark that a table's unambiguous numbers use. It settles those like `1,234`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Decimal {
     /// No number shows it.
     #[default]
@@ -69,16 +70,27 @@ impl Decimal {
             Marks::Comma => Self::Comma,
             Marks::None | Marks::Either(_) => return self,
         };
-        match self {
-            _ if self == shown || !looks_like_number(text) => self,
-            Self::Unknown => shown,
+        if self == shown || !looks_like_number(text) { self } else { self.and(shown) }
+    }
+
+    /// What two parts of a table show together.
+    pub(crate) fn and(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unknown, shown) | (shown, Self::Unknown) => shown,
+            _ if self == other => self,
             _ => Self::Mixed,
         }
+    }
+
+    /// Whether it is one mark.
+    pub(crate) fn is_settled(self) -> bool {
+        matches!(self, Self::Point | Self::Comma)
     }
 }
 
 /// What a number's own spelling says of its decimal mark.
-enum Marks {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Marks {
     None,
     Point,
     Comma,
@@ -87,7 +99,7 @@ enum Marks {
 }
 
 impl Marks {
-    fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let Some(at) = text.bytes().rposition(|byte| matches!(byte, b'.' | b',')) else {
             return Self::None;
         };

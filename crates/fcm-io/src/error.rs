@@ -28,10 +28,6 @@ pub enum Problem {
         limit: usize,
     },
 
-    /// Its dates can be read in several ways.
-    #[error("the dates could be day-first or month-first")]
-    UnclearDates,
-
     /// It is not in an encoding that can be read.
     #[error("the text is not UTF-8")]
     Encoding,
@@ -64,22 +60,6 @@ pub enum Problem {
     /// Its data cannot be used.
     #[error(transparent)]
     Data(#[from] fcm_data::Error),
-
-    /// A series lacks a value. See [`SeriesOptions`](crate::SeriesOptions) for this and the next three.
-    #[error("{0}")]
-    Gap(String),
-
-    /// A series' times are not equally spaced.
-    #[error("{0}")]
-    UnevenTime(String),
-
-    /// A series seems to hold several runs, and does not say which rows belong together.
-    #[error("{0}")]
-    UnclearRuns(String),
-
-    /// A series' column seems to hold data that cannot be read.
-    #[error("{0}")]
-    UnclearColumn(String),
 
     /// A weight lies outside [-1, 1]. See [`WeightRange`](crate::WeightRange).
     #[error("the weight {0} is outside [-1, 1], so it is a typing slip or on another scale")]

@@ -27,7 +27,7 @@ mod xml;
 pub use doubt::Doubt;
 pub use error::{Error, Problem, Result};
 pub use export::{Format, Loss};
-pub use frame::{ColumnKind, FrameReader, LoadedFrame};
+pub use frame::{ColumnKind, FrameReader, HeaderRow, LoadedFrame, TableOptions};
 pub use grid::{ColumnRole, ConceptList, MapRole, read_concept_list};
 pub use input::{Encoding, Input, IntoInput, Separator, TextOptions};
 pub use lists::{read_named_numbers, read_synonyms};

@@ -71,7 +71,7 @@ impl ScenarioReader {
                 && !grid::is_labelled(own)
                 && !is_the_map(own, map)
         };
-        let reader = TableReader::open_where(input, sheet, is_wanted)?;
+        let reader = TableReader::open_where(input, sheet, None, is_wanted)?;
         let (place, mut notes) = (reader.place().to_owned(), Vec::new());
         if sheet.is_none() && is_the_map(reader.sheet(), map) {
             return Err(Error::malformed(

@@ -3,23 +3,24 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use fcm_data::{Decimal, Frame, Row, Values, looks_like_number};
+use fcm_data::schema::{Spelling, is_missing_mark, looks_like_amount};
+use fcm_data::{Decimal, Frame, Note, Row};
 
-use crate::error::{Within, quoted};
+use crate::error::Within;
 use crate::frame::header::Header;
-use crate::frame::{is_missing, is_table, label};
-use crate::table::{LineParser, Lines, Sheet, TITLE_ROWS, check_not_cut, is_total, outside_header};
-use crate::{ColumnKind, Error, IntoInput, Result, TableReader, limits};
+use crate::frame::{Builder, check_fits, named_in};
+use crate::table::{LineParser, Lines, Sheet, TITLE_ROWS};
+use crate::{ColumnKind, Error, Input, IntoInput, Result, TableOptions, limits};
 
-/// The most lines from which the dialect and the columns' kinds are told.
-const HEAD_LINES: usize = 200;
+/// The most lines from which the dialect and the schema are told.
+const HEAD_LINES: usize = 1000;
 const HEAD_BYTES: usize = 4 << 20;
 /// A pipe that pauses so long after its first row of data is live, and gets its first answer.
 const PAUSE: Duration = Duration::from_millis(200);
 
 const ERRORS: [&str; 8] = ["err", "error", "invalid", "timeout", "inf", "-inf", "--", "---"];
 
-/// A table that may never end. In text, each line is one row, and a faulty one does not end the table.
+/// A table that may never end. In text, a faulty row does not end the table.
 #[derive(Debug)]
 pub struct StreamReader {
     place: String,
@@ -28,9 +29,8 @@ pub struct StreamReader {
     sheet: Sheet,
     shown: Decimal,
     head: VecDeque<Result<Row>>,
-    rest: Option<(Lines, LineParser)>,
-    line: usize,
-    notes: Vec<String>,
+    rest: Option<Rest>,
+    notes: Vec<Note>,
 }
 
 /// What comes next in a stream.
@@ -46,79 +46,81 @@ pub enum Arrival {
     End,
 }
 
+/// The lines that follow the first ones.
+#[derive(Debug)]
+struct Rest {
+    lines: Lines,
+    parser: LineParser,
+}
+
+/// A table's first rows, and by their lines those that are blank or cannot be read.
+struct Beginning {
+    place: String,
+    sheet: Sheet,
+    others: Vec<(usize, Result<Row>)>,
+    rest: Option<Rest>,
+}
+
 impl StreamReader {
-    /// Opens an [`Input`](crate::Input) or a path. It returns once it has the header and a
-    /// row, and as many more, up to 200, as come without a pause. Workbooks and ARFF files are read whole.
+    /// Opens an [`Input`] or a path. It returns once it has the header and a row, and as many more, up to
+    /// 1,000, as come without a pause. Workbooks and ARFF files are read whole.
     pub fn open(input: impl IntoInput, sheet: Option<&str>) -> Result<Self> {
-        let mut input = input.into_input()?;
-        let (mut place, is_pipe) = (input.name.clone(), input.is_pipe());
-        let (mut notes, mut faults, mut line, mut rest) = (Vec::new(), Vec::new(), 0, None);
-        let is_text = sheet.is_none() && input.is_delimited().within(&place)?;
-        let mut table = Sheet::default();
-        if is_text {
-            let (separator, mut lines) = (input.options.separator, Lines::open(input));
-            let mut head = first_lines(&mut lines, is_pipe)?;
-            let mut parser = LineParser::new(&mut head);
-            parser.separator = separator.map_or(parser.separator, |given| given.0);
-            (table.has_semicolons, line) = (parser.separator == b';', head.len());
-            for (number, text) in (1..).zip(head) {
-                match parser.row(number, &text) {
-                    Ok(row) => table.push(row)?,
-                    Err(error) => faults.push((number, Err(error))),
-                }
-            }
-            faults.extend(
-                table.table.separator_lines().iter().map(|&number| (number, Ok(Row::new(number)))),
-            );
-            rest = Some((lines, parser));
+        Self::open_with(input.into_input()?, &TableOptions::in_sheet(sheet))
+    }
+
+    /// As [`open`](Self::open), for a table of which more is known. A selection of cells is read whole.
+    pub fn open_with(mut input: Input, options: &TableOptions) -> Result<Self> {
+        let (place, mut notes) = (input.name.clone(), Vec::new());
+        let beginning = if options.sheet.is_none()
+            && options.selection.is_whole()
+            && input.is_delimited().within(&place)?
+        {
+            Beginning::of_text(input)?
         } else {
-            let reader = TableReader::open_where(input, sheet, is_table)?;
-            notes.extend(
-                (sheet.is_none() && reader.has_other_sheets())
-                    .then(|| "only this sheet was read".to_owned()),
-            );
-            place = reader.place().to_owned();
-            table = reader.into_sheet()?;
-        }
-        let header = Header::of(&table, &mut notes);
-        let (shown, rows) = (table.table.decimal(), std::mem::take(&mut table.table).into_rows());
+            let reader = options.open(input, &mut notes)?;
+            Beginning {
+                place: reader.place().to_owned(),
+                sheet: reader.into_sheet()?,
+                others: Vec::new(),
+                rest: None,
+            }
+        };
+        Self::new(beginning, options, notes)
+    }
+
+    fn new(beginning: Beginning, options: &TableOptions, mut notes: Vec<Note>) -> Result<Self> {
+        let Beginning { place, mut sheet, others, rest } = beginning;
+        let header = Header::of(&sheet, options.header, &mut notes);
+        let (shown, rows) = (sheet.table.decimal(), std::mem::take(&mut sheet.table).into_rows());
         let top = header
             .as_ref()
             .ok()
-            .filter(|own| own.is_present)
-            .map(|own| rows[own.first_row - 1].line());
+            .filter(|header| header.is_present)
+            .map(|header| rows[header.first_row - 1].line());
         let (above, mut below): (Vec<_>, Vec<_>) =
-            faults.into_iter().partition(|own| own.0 < top.unwrap_or(2));
-        if let Some(error) = above.into_iter().find_map(|own| own.1.err()).filter(|_| top.is_none())
+            others.into_iter().partition(|(line, _)| *line < top.unwrap_or(2));
+        if let Some(error) =
+            above.into_iter().find_map(|(_, row)| row.err()).filter(|_| top.is_none())
         {
             return Err(error.within(&place));
         }
         let mut header = header.within(&place)?;
         // A sensor that is still starting must not make its column one of text.
+        let is_no_reading = |text: &str| {
+            is_missing_mark(text)
+                || text.starts_with('#')
+                || ERRORS.contains(&text.to_lowercase().as_str())
+        };
         for (column, kind) in header.kinds.iter_mut().enumerate() {
             let mut cells = rows[header.first_row..].iter().map(|row| row.text(column));
-            if cells.len() < 10
-                && cells.all(|text| {
-                    is_missing(text)
-                        || text.starts_with('#')
-                        || ERRORS.contains(&text.to_lowercase().as_str())
-                })
-            {
-                *kind = ColumnKind::Numbers;
+            if cells.len() < 10 && cells.all(is_no_reading) {
+                kind.get_or_insert(ColumnKind::Numbers);
             }
         }
         below.extend(rows.into_iter().skip(header.first_row).map(|row| (row.line(), Ok(row))));
-        below.sort_by_key(|own| own.0);
-        Ok(Self {
-            place,
-            header,
-            sheet: table,
-            shown,
-            head: below.into_iter().map(|own| own.1).collect(),
-            rest,
-            line,
-            notes,
-        })
+        below.sort_by_key(|(line, _)| *line);
+        let head = below.into_iter().map(|(_, row)| row).collect();
+        Ok(Self { place, header, sheet, shown, head, rest, notes })
     }
 
     /// The file and sheet, as messages name them.
@@ -132,7 +134,7 @@ impl StreamReader {
     }
 
     /// Whatever the reader skipped or assumed, for the user to see.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 
@@ -146,24 +148,31 @@ impl StreamReader {
         self.header.named_column(name).within(&self.place)
     }
 
-    /// The first rows, which are still to come, with every column. A cell that is no number is missing.
-    pub fn preview(&self) -> Result<Frame> {
-        let rows: Vec<_> =
-            self.head.iter().flatten().filter(|row| !row.is_blank()).take(HEAD_LINES).collect();
-        let mut columns = self.header.columns();
-        for (column, row) in
-            (0..columns.len()).flat_map(|column| rows.iter().map(move |row| (column, row)))
-        {
-            let position = columns[column].position;
-            match &mut columns[column].values {
-                Values::Numbers(all) => {
-                    all.push(row.number(position, self.shown).ok().flatten().unwrap_or(f64::NAN))
-                }
-                Values::Labels(all) => all.push(label(row.text(position))),
-            }
-        }
-        Frame::from_file(columns, rows.iter().map(|row| row.line()).collect(), self.names().len())
-            .within(&self.place)
+    /// The same spelling, with each column that it names under its heading.
+    pub fn named_in(&self, spelling: &Spelling) -> Result<Spelling> {
+        named_in(&self.header, spelling).within(&self.place)
+    }
+
+    /// The first rows, which are still to come, apart from those that are blank or do not fit the header.
+    pub fn first_rows(&self) -> impl Iterator<Item = &Row> {
+        self.head.iter().flatten().filter(|row| !row.is_blank() && self.check(row).is_ok())
+    }
+
+    /// Those rows as they are written, without the `ignored` columns.
+    pub fn preview(&self, ignored: &[usize]) -> Result<Frame> {
+        let mut builder = Builder::new(&self.header, 0).without(ignored);
+        self.first_rows().try_for_each(|row| builder.push(row)).within(&self.place)?;
+        builder.finish(self.decimal()).within(&self.place)
+    }
+
+    /// Whether the first rows are all that there are.
+    pub fn is_all_read(&self) -> bool {
+        self.rest.as_ref().is_none_or(|rest| rest.lines.is_over())
+    }
+
+    /// The decimal mark that the table has shown so far.
+    pub fn decimal(&self) -> Decimal {
+        self.sheet.decimal(self.shown)
     }
 
     /// The next row, waiting at most so long. Empty lines are passed over. An error ends the table.
@@ -172,15 +181,15 @@ impl StreamReader {
             if let Some(row) = self.head.pop_front() {
                 break row;
             }
-            let Some((lines, parser)) = &mut self.rest else { return Ok(Arrival::End) };
-            let Some(text) = lines.next(patience)? else {
-                return Ok(if lines.is_over { Arrival::End } else { Arrival::Pause });
+            let Some(Rest { lines, parser }) = &mut self.rest else { return Ok(Arrival::End) };
+            let Some(record) = lines.next(patience)? else {
+                return Ok(if lines.is_over() { Arrival::End } else { Arrival::Pause });
             };
-            self.line += 1;
-            match parser.row(self.line, &text) {
+            match parser.row(record.line, &record.text) {
                 Ok(row) if row.is_blank() && row.width() < 2 => {}
                 Ok(row) if self.shown == Decimal::Unknown => {
-                    self.shown = row.filled().fold(self.shown, |shown, cell| shown.after(cell.1));
+                    self.shown =
+                        row.filled().fold(self.shown, |shown, (_, text)| shown.after(text));
                     break Ok(row);
                 }
                 row => break row,
@@ -192,80 +201,64 @@ impl StreamReader {
             .map_or_else(Arrival::Fault, Arrival::Row))
     }
 
-    /// One cell of a row as a number, or `None` if it is blank or marked as missing.
-    pub fn number(&self, row: &Row, column: usize) -> Result<Option<f64>> {
-        match row.number(column, self.sheet.decimal(self.shown)) {
-            Err(_) if is_missing(row.text(column)) => Ok(None),
-            Err(_) if let Some(flag) = Self::flag(row.text(column)) => Ok(Some(flag)),
-            number => number.within(&self.place),
-        }
-    }
-
-    /// As [`number`](Self::number), for a cell that must have a value.
-    pub fn needed_number(&self, row: &Row, column: usize) -> Result<f64> {
-        let missing =
-            || Error::malformed(format!("{} has no value", quoted(&self.names()[column])));
-        self.number(row, column)?
-            .ok_or_else(|| missing().within(row.place(column)).within(&self.place))
-    }
-
-    /// 1 for true, yes or on, and 0 for false, no or off, which count as numbers.
-    pub fn flag(text: &str) -> Option<f64> {
-        ["false", "true", "no", "yes", "off", "on"]
-            .iter()
-            .position(|own| own.eq_ignore_ascii_case(text))
-            .map(|at| (at % 2) as f64)
-    }
-
-    /// One cell of a row as a label, or `None` if it is blank or marked as missing.
-    pub fn label(row: &Row, column: usize) -> Option<&str> {
-        label(row.text(column))
-    }
-
-    /// A row that is short may have been cut inside its last cell, so none of it is trusted.
-    /// Refuses a column of numbers if most of its first cells are written in a way that cannot be read.
-    pub fn check_column(&self, column: usize) -> Result<()> {
-        let rows = || self.head.iter().flatten().filter(|row| looks_like_number(row.text(column)));
-        let mut faults: Vec<_> = rows().filter_map(|row| self.number(row, column).err()).collect();
-        let is_usual = faults.len() > 2 && 2 * faults.len() > rows().count();
-        if is_usual { Err(faults.swap_remove(0)) } else { Ok(()) }
-    }
-
     fn check(&self, row: &Row) -> Result<()> {
         let width = self.names().len();
-        match row.filled().next_back() {
-            Some((column, text)) if column >= width => Err(outside_header(row, column, text)),
-            Some(_) if is_total(row.text(0)) => {
-                Err(Error::malformed(format!("row {} holds totals", row.line())))
-            }
-            Some(_) => check_not_cut(row, self.sheet.least_width(width.saturating_sub(1))),
-            None => Ok(()),
+        if row.is_blank() {
+            Ok(())
+        } else {
+            check_fits(row, self.sheet.least_width(width.saturating_sub(1)), width)
         }
     }
 }
 
-fn first_lines(lines: &mut Lines, is_pipe: bool) -> Result<Vec<Vec<u8>>> {
+impl Beginning {
+    fn of_text(input: Input) -> Result<Self> {
+        let (place, is_pipe, separator) =
+            (input.name.clone(), input.is_pipe(), input.options.separator);
+        let mut lines = Lines::open(input);
+        let (numbers, mut texts): (Vec<_>, Vec<_>) =
+            first_lines(&mut lines, is_pipe)?.into_iter().unzip();
+        let mut parser = LineParser::new(&mut texts);
+        parser.separator = separator.map_or(parser.separator, |given| given.0);
+        let (mut sheet, mut others) = (Sheet::default(), Vec::new());
+        sheet.has_semicolons = parser.separator == b';';
+        for (number, text) in numbers.into_iter().zip(texts) {
+            match parser.row(number, &text) {
+                Ok(row) => sheet.push(row)?,
+                Err(error) => others.push((number, Err(error))),
+            }
+        }
+        others.extend(sheet.table.separator_lines().iter().map(|&line| (line, Ok(Row::new(line)))));
+        Ok(Self { place, sheet, others, rest: Some(Rest { lines, parser }) })
+    }
+}
+
+/// Each with its number.
+fn first_lines(lines: &mut Lines, is_pipe: bool) -> Result<Vec<(usize, Vec<u8>)>> {
     let (mut head, mut bytes, mut blanks, mut has_data) = (Vec::new(), 0, 0, false);
-    while !lines.is_over
+    while !lines.is_over()
         && head.len() < HEAD_LINES + blanks
         && (bytes < HEAD_BYTES || head.len() < 3)
     {
-        let Some(line) = lines.next(if has_data && is_pipe { PAUSE } else { Duration::MAX })?
+        let Some(record) = lines.next(if has_data && is_pipe { PAUSE } else { Duration::MAX })?
         else {
             break;
         };
-        let text = String::from_utf8_lossy(&line);
+        let text = String::from_utf8_lossy(&record.text);
         // Spaces separate cells only where nothing else does, or "Sensor 1,Sensor 2" would be data.
+        let is_below = head.len() > blanks;
         let is_spaced = !text.contains([',', ';', '\t', '|'])
-            && (head.len() > blanks || !text.contains(char::is_alphabetic));
-        let has_number = text
-            .split(|own| ",;\t|\"".contains(own) || (is_spaced && own == ' '))
-            .any(looks_like_number);
-        has_data = has_data || has_number || head.len() > TITLE_ROWS + blanks;
+            && (is_below || !text.contains(char::is_alphabetic));
+        let is_number = |cell: &str| {
+            fcm_data::looks_like_number(cell) || (is_below && looks_like_amount(cell.trim()))
+        };
+        let has_number =
+            || text.split(|c| ",;\t|\"".contains(c) || (is_spaced && c == ' ')).any(is_number);
+        has_data = has_data || has_number() || head.len() > TITLE_ROWS + blanks;
         blanks += usize::from(text.trim().is_empty());
         limits::check("empty lines above the table", blanks, 100_000)?;
-        bytes += line.len();
-        head.push(line);
+        bytes += record.text.len();
+        head.push((record.line, record.text));
     }
     Ok(head)
 }

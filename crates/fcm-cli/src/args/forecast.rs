@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use fcm_data::DateOrder;
 use fcm_ml::forecast::{MAX_STEPS, Regression};
 
 use super::learn::choice;
 use super::reading::WeightReading;
-use super::{Shown, number, plot_help};
+use super::{Resuming, Shown, TableFlags, number, plot_help};
 
 const CHOICES: [&str; 8] =
     ["backtest", "model", "look_back", "season", "regression", "prior", "column", "time"];
@@ -38,6 +37,9 @@ pub struct Forecast {
     /// Update a saved model with the series' new rows, and forecast from there
     #[arg(long, value_name = "MODEL", conflicts_with_all = CHOICES)]
     pub resume: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub resuming: Resuming,
 
     #[command(flatten)]
     pub shown: Shown,
@@ -86,17 +88,8 @@ pub struct Forecast {
     #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]
     pub time: Option<String>,
 
-    /// How to read dates such as 01/02/2024
-    #[arg(long, value_name = "ORDER", help_heading = "Reading the series", value_parser = choice([
-        ("day-first", DateOrder::DayFirst),
-        ("month-first", DateOrder::MonthFirst),
-        ("year-first", DateOrder::YearFirst),
-    ]))]
-    pub date_order: Option<DateOrder>,
-
-    /// The workbook's sheet, by name or number [default: the first table]
-    #[arg(long, help_heading = "Reading the series")]
-    pub sheet: Option<String>,
+    #[command(flatten)]
+    pub table: TableFlags,
 
     #[command(flatten)]
     pub weights: WeightReading,

@@ -2,12 +2,14 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use fcm_io::{SeriesOptions, TimeColumn};
+use fcm_io::SeriesOptions;
 use fcm_learn::{Drawn, Horizon, Scale, Undrawn};
 
 use super::ranges::ranged;
 use super::reading::WeightReading;
-use super::{Assignment, Ranged, Reasoning, Shown, assignment, number, plot_help};
+use super::{
+    Assignment, Ranged, Reasoning, Shown, TableFlags, assignment, column_choice, number, plot_help,
+};
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the fit, the loss and any front")))]
@@ -83,9 +85,8 @@ pub struct SeriesReading {
     #[arg(long)]
     pub split_at_gaps: bool,
 
-    /// The workbook's sheet, by name or number [default: the first table]
-    #[arg(long)]
-    sheet: Option<String>,
+    #[command(flatten)]
+    pub table: TableFlags,
 }
 
 #[derive(Args)]
@@ -269,24 +270,17 @@ pub enum ObjectiveName {
 
 impl SeriesReading {
     pub fn options(&self) -> SeriesOptions {
-        let time = time_column(self.time.as_deref());
+        let time = column_choice(self.time.as_deref());
         let [runs, ignore, keep] = [&self.run, &self.ignore, &self.keep].map(Vec::clone);
         SeriesOptions {
-            sheet: self.sheet.clone(),
+            table: self.table.options(),
+            spelling: self.table.spelling(),
             runs,
             time,
             ignore,
             keep,
             splits_at_gaps: self.split_at_gaps,
         }
-    }
-}
-
-pub fn time_column(flag: Option<&str>) -> TimeColumn {
-    match flag {
-        Some(name) if name.eq_ignore_ascii_case("none") => TimeColumn::Absent,
-        Some(name) => TimeColumn::Named(name.to_owned()),
-        None => TimeColumn::Recognised,
     }
 }
 

@@ -10,6 +10,7 @@ mod reading;
 mod reasoning;
 mod solve;
 mod stream;
+mod table;
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_core::{Map, Scenario, Simulator};
 use fcm_data::{Decimal, parse_number};
 pub use forecast::{Forecast, ForecasterName};
-pub use learn::{Learn, Method, MethodFlags, ObjectiveName, time_column};
+pub use learn::{Learn, Method, MethodFlags, ObjectiveName};
 pub use models::{AnyName, Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
 pub use panel::{
     Aggregate, Describe, Elicit, Maps, Questions, Report, Sampling, Sensitivity, Uncertainty,
@@ -30,6 +31,7 @@ pub use reasoning::{Reasoning, flags_between};
 pub use fuzzy::{FuzzyFlags, FuzzyName};
 pub use solve::Solve;
 pub use stream::{Inputs, Stream};
+pub use table::{Resuming, TableFlags, column_choice};
 
 use crate::failure::Failure;
 

@@ -11,7 +11,7 @@ use fcm_data::pipeline::TaskKind;
 
 use super::learn::choice;
 use super::reading::WeightReading;
-use super::{FuzzyFlags, FuzzyName, Method, OutputFormat, Shown, number, plot_help};
+use super::{FuzzyFlags, FuzzyName, Method, OutputFormat, Shown, TableFlags, number, plot_help};
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw each column's relevance")))]
@@ -63,13 +63,12 @@ pub struct Predict {
     #[arg(long, value_name = "COLUMN")]
     pub copy: Vec<String>,
 
-    /// The workbook's sheet, by name or number [default: the first table]
-    #[arg(long)]
-    pub sheet: Option<String>,
-
     /// How to print the results
     #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
     pub format: OutputFormat,
+
+    #[command(flatten)]
+    pub table: TableFlags,
 }
 
 #[derive(Args)]
@@ -90,12 +89,11 @@ pub struct Explain {
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
-    /// The workbook's sheet, by name or number [default: the first table]
-    #[arg(long, requires = "data")]
-    pub sheet: Option<String>,
-
     #[command(flatten)]
     pub shown: Shown,
+
+    #[command(flatten)]
+    pub table: TableFlags,
 }
 
 #[derive(Args)]
@@ -131,19 +129,22 @@ pub struct Training {
     #[arg(long, value_name = "COLUMN", help_heading = "Reading the table")]
     pub categorical: Vec<String>,
 
-    /// What the target is [default: text and a few whole numbers are classes]
+    /// What the target is [default: text, and a few whole numbers that are not counts, are classes]
     #[arg(long, help_heading = "Reading the table")]
     #[arg(value_parser = choice([("classification", TaskKind::Classification), ("regression", TaskKind::Regression)]))]
     pub task: Option<TaskKind>,
 
-    /// How rows are held out [default: by a repeating ID, or blocked if they follow their dates]
+    /// The column that names subjects, whose rows are held out together, or none [default: recognised]
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading the table")]
+    pub group: Option<String>,
+
+    /// How rows are held out [default: by subject, or blocked if they follow their dates]
     #[arg(long = "split", value_name = "SPLIT", help_heading = "Reading the table")]
     #[arg(value_parser = choice([("stratified", false), ("blocked", true)]))]
     pub is_blocked: Option<bool>,
 
-    /// The workbook's sheet, by name or number [default: the first table]
-    #[arg(long, help_heading = "Reading the table")]
-    pub sheet: Option<String>,
+    #[command(flatten)]
+    pub table: TableFlags,
 
     #[command(flatten)]
     pub flags: ModelFlags,

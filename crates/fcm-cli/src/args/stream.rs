@@ -7,7 +7,7 @@ use fcm_data::pipeline::TaskKind;
 use fcm_efs::stream::MAX_LAG;
 
 use super::learn::choice;
-use super::{FuzzyFlags, FuzzyName, OutputFormat};
+use super::{FuzzyFlags, FuzzyName, OutputFormat, Resuming, TableFlags};
 
 #[derive(Args)]
 pub struct Stream {
@@ -29,6 +29,9 @@ pub struct Stream {
     /// Go on from a model that this command saved; -o may name the same file
     #[arg(long, value_name = "MODEL")]
     pub resume: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub resuming: Resuming,
 
     /// Save after every N rows [default: every five seconds]
     #[arg(long, value_name = "N", requires = "output", value_parser = clap::value_parser!(u64).range(1..))]
@@ -80,13 +83,12 @@ pub struct Inputs {
     #[arg(long, value_name = "COLUMN")]
     pub keep: Vec<String>,
 
-    /// What the target is [default: text, and a few whole numbers in the first rows, are classes]
+    /// What the target is [default: text, and a few whole numbers that are not counts, are classes]
     #[arg(long, value_parser = choice([("classification", TaskKind::Classification), ("regression", TaskKind::Regression)]))]
     pub task: Option<TaskKind>,
 
-    /// The workbook's sheet, by name or number [default: the first table]
-    #[arg(long)]
-    pub sheet: Option<String>,
+    #[command(flatten)]
+    pub table: TableFlags,
 }
 
 fn lag(text: &str) -> Result<(String, Vec<usize>), String> {

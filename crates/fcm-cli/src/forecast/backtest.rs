@@ -96,7 +96,7 @@ fn json(history: &History, found: &Backtest) -> Value {
         let scores = found.scores.iter().map(|(model, own)| json!({"model": model.name(), "rmse": own[column][0], "mae": own[column][1]}));
         json!({"name": name, "coverage": found.coverage[column], "scores": scores.collect::<Vec<_>>()})
     };
-    json!({"origins": found.origins.len(), "columns": history.names.iter().enumerate().map(column).collect::<Vec<_>>()})
+    json!({"roles": crate::table_advice::roles(&history.schema), "origins": found.origins.len(), "columns": history.names.iter().enumerate().map(column).collect::<Vec<_>>()})
 }
 
 fn chart(history: &History, found: &Backtest) -> BarChart {

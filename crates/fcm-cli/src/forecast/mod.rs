@@ -9,16 +9,20 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use fcm_data::Timeline;
+use fcm_data::resume::Ledger;
+use fcm_data::schema::Schema;
+use fcm_data::series::Learned;
 use fcm_io::native::{self, Document};
-use fcm_io::{History, HistoryOptions, Problem, read_history};
+use fcm_io::{History, HistoryOptions, read_history};
 use fcm_ml::forecast::{Family, Outlook, Plan, Prior};
 use serde::{Deserialize, Serialize};
 
-use crate::args::{Forecast, ForecasterName, check_one_pipe, time_column};
+use crate::args::{Forecast, ForecasterName, check_one_pipe, column_choice};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
+use crate::table_advice::{self, Use};
 
 /// The `kind` of a saved forecaster's file.
 pub const KIND: &str = "forecaster";
@@ -28,6 +32,11 @@ pub const KIND: &str = "forecaster";
 struct Saved {
     names: Vec<String>,
     timeline: Timeline,
+    /// Format version 1 has neither of these.
+    #[serde(default, skip_serializing_if = "Schema::is_empty")]
+    schema: Schema,
+    #[serde(default, skip_serializing_if = "Ledger::is_empty")]
+    ledger: Ledger,
     outlook: Outlook,
 }
 
@@ -52,17 +61,17 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
         progress.reach(done, String::new);
         ControlFlow::Continue(())
     };
-    let saved = match resumed {
-        Some(mut own) => {
-            let horizon = own.outlook.horizon();
+    let (names, outlook) = match resumed {
+        Some(Saved { names, mut outlook, .. }) => {
+            let horizon = outlook.horizon();
             if args.horizon.is_some_and(|asked| usize::from(asked) != horizon) {
                 return Err(Failure::Usage(format!(
                     "the model's horizon is {horizon}; fit a new one for another"
                 )));
             } else if !history.values.is_empty() {
-                own.outlook.update(&history.values).map_err(in_file)?;
+                outlook.update(&history.values).map_err(in_file)?;
             }
-            Saved { timeline: history.timeline.clone(), ..own }
+            (names, outlook)
         }
         None if args.backtest => {
             let plan = plan(args, &history, console)?;
@@ -71,13 +80,13 @@ pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
             backtest::report(&mut out, args, (&history, &found.map_err(in_file)?), plot)?;
             return Ok(out.flush()?);
         }
-        None => Saved {
-            outlook: Outlook::fit(&history.values, &plan(args, &history, console)?, watch)
-                .map_err(in_file)?,
-            names: history.names.clone(),
-            timeline: history.timeline.clone(),
-        },
+        None => {
+            let outlook = Outlook::fit(&history.values, &plan(args, &history, console)?, watch);
+            (history.names.clone(), outlook.map_err(in_file)?)
+        }
     };
+    let Learned { timeline, schema, ledger } = history.learned.clone();
+    let saved = Saved { names, timeline, schema, ledger, outlook };
     for column in saved.outlook.unsettled() {
         let name = &saved.names[column];
         console.note(format!("{name:?} has just jumped as never before; its interval holds both the old and the new level"));
@@ -105,28 +114,21 @@ impl Saved {
 
 fn read(args: &Forecast, resumed: Option<&Saved>, console: &Console) -> Result<History, Failure> {
     let options = HistoryOptions {
-        sheet: args.sheet.clone(),
-        time: time_column(args.time.as_deref()),
-        columns: resumed.map_or(&args.column, |own| &own.names).clone(),
+        table: args.table.options(),
+        spelling: args.table.spelling(),
+        time: column_choice(args.time.as_deref()),
+        columns: resumed.map_or(&args.column, |saved| &saved.names).clone(),
         ignore: args.ignore.clone(),
-        order: args.date_order,
-        after: resumed.map(|own| own.timeline.clone()),
+        after: resumed.map(|saved| Learned {
+            timeline: saved.timeline.clone(),
+            schema: saved.schema.clone(),
+            ledger: saved.ledger.clone(),
+        }),
+        known_rows: args.resuming.known_rows,
     };
-    let history = read_history(console.open(&args.series)?, &options).map_err(|error| {
-        let advice = match error.problem() {
-            Problem::UnclearDates => "choose with --date-order",
-            Problem::Gap(_) => "fill it in, or leave it out with --ignore COLUMN",
-            Problem::UnevenTime(_) => {
-                "correct the times, or take the rows as equal steps with --time none"
-            }
-            Problem::UnclearRuns(_) => {
-                "give each series its own column or, if the clocks changed, add --time none"
-            }
-            _ => return error.into(),
-        };
-        Failure::Input(format!("{error}; {advice}"))
-    })?;
-    history.notes.iter().for_each(|own| console.note(format!("{}: {own}", history.place)));
+    let history = read_history(console.open(&args.series)?, &options)
+        .map_err(|error| Use::Forecast.file_failure(error))?;
+    table_advice::note(&history.place, &history.notes, console);
     Ok(history)
 }
 

@@ -161,6 +161,7 @@ impl<'a> Report<'a> {
             "model": outlook.forecaster().name(),
             "look_back": outlook.forecaster().look_back(),
             "interval": self.percent,
+            "roles": crate::table_advice::roles(&self.history.schema),
             "times": self.times[1..],
             "columns": self.saved.names.iter().enumerate().map(column).collect::<Vec<_>>(),
         })

@@ -27,6 +27,7 @@ pub(super) fn json(findings: &Findings) -> Value {
     };
     let front = fit.front.iter().map(|own| json!({"edges": own.edges, "rmse": own.error.sqrt()}));
     json!({
+        "roles": crate::table_advice::roles(&findings.schema),
         "concepts": labels,
         "method": findings.method,
         "penalty": fit.penalty,

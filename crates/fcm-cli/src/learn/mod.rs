@@ -12,7 +12,8 @@ use std::path::Path;
 
 use fcm_core::{Concept, Map, Matrix};
 use fcm_data::Series;
-use fcm_io::{Format, MapFile};
+use fcm_data::schema::Schema;
+use fcm_io::{Format, LoadedSeries, MapFile};
 use fcm_learn::{Learned, Progress, Scale, Setup};
 
 use crate::args::{Learn, Method, OutputFormat, check_one_pipe};
@@ -22,12 +23,14 @@ use crate::interrupt;
 use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
 use crate::settings::settings_in_words;
+use crate::table_advice::{Use, advised};
 use crate::text::{counted, significant};
 
 /// Everything that is shown.
 struct Findings {
     source: String,
     series: Series,
+    schema: Schema,
     setup: Setup,
     method: &'static str,
     learned: Learned,
@@ -43,7 +46,7 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
     let output =
         args.output.as_deref().map(|path| destination(path, args, &inputs, console)).transpose()?;
 
-    let series = read(args, console)?;
+    let LoadedSeries { series, schema, .. } = read(args, console)?;
     // The columns as a map, by which flags find concepts as they do everywhere else.
     let columns = Map::new(
         Concept::numbered(series.names()),
@@ -74,7 +77,7 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
         [only] => only.display().to_string(),
         all => counted(all.len(), "file"),
     };
-    let findings = Findings { source, series, setup, method: learner.name(), learned };
+    let findings = Findings { source, series, schema, setup, method: learner.name(), learned };
     if let Some(plot) = plot {
         plot.save(chart::draw(&findings)?)?;
     }
@@ -127,10 +130,12 @@ fn destination<'a>(
     Ok((OutputFile::new(path, Kind::Map, inputs, console)?, format))
 }
 
-fn read(args: &Learn, console: &Console) -> Result<Series, Failure> {
+fn read(args: &Learn, console: &Console) -> Result<LoadedSeries, Failure> {
     let inputs = args.series.iter().map(|path| console.open(path));
-    let loaded = fcm_io::read_series(inputs, &args.reading.options())?;
-    console.notes(&loaded.notes);
+    let loaded = fcm_io::read_series(inputs, &args.reading.options());
+    let loaded = loaded.map_err(|error| Use::Learning.file_failure(error))?;
+    console
+        .notes(&loaded.notes.iter().map(|(place, note)| advised(place, note)).collect::<Vec<_>>());
     let kept: Vec<_> = loaded
         .series
         .lengths()
@@ -138,10 +143,10 @@ fn read(args: &Learn, console: &Console) -> Result<Series, Failure> {
         .collect();
     let short = kept.iter().filter(|&&rows| rows == 0).count();
     if !args.reading.split_at_gaps || short == 0 || short == kept.len() {
-        return Ok(loaded.series);
+        return Ok(loaded);
     }
     console.note(format!("too short to learn from, and left out: {}", counted(short, "run")));
-    Ok(loaded.series.heads(&kept)?)
+    Ok(LoadedSeries { series: loaded.series.heads(&kept)?, ..loaded })
 }
 
 fn save(

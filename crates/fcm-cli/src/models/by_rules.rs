@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use fcm_data::schema::Schema;
 use fcm_data::{Row, argmax};
 use fcm_efs::inference::RuleBase;
 use fcm_efs::stream::{Layout, Stream};
@@ -10,9 +11,11 @@ use fcm_efs::{Online, Prediction};
 use fcm_io::{Arrival, StreamReader};
 use serde_json::Value;
 
+use crate::args::TableFlags;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::stream::columns::Columns;
+use crate::stream::columns::{Columns, Record};
+use crate::table_advice;
 
 pub enum System {
     Rules(RuleBase),
@@ -47,11 +50,11 @@ impl System {
 
     pub fn open(
         path: &Path,
-        sheet: Option<&str>,
+        flags: &TableFlags,
         console: &Console,
     ) -> Result<StreamReader, Failure> {
-        let reader = StreamReader::open(console.open(path)?, sheet)?;
-        super::note(reader.place(), reader.notes(), console);
+        let reader = StreamReader::open_with(console.open(path)?, &flags.options())?;
+        table_advice::note(reader.place(), reader.notes(), console);
         Ok(reader)
     }
 
@@ -59,24 +62,29 @@ impl System {
     pub fn run(
         mut self,
         mut reader: StreamReader,
+        flags: &TableFlags,
         console: &Console,
         mut take: impl FnMut(&Row, Answer),
     ) -> Result<(), Failure> {
-        let layout = match &mut self {
-            Self::Rules(own) => {
-                Layout::new(own.inputs.iter().map(|own| own.name.clone()).collect(), Vec::new())
-            }
-            Self::Stream(own) => {
-                own.interrupt();
-                own.layout().clone()
+        let (layout, schema) = match &mut self {
+            Self::Rules(rules) => (
+                Layout::new(
+                    rules.inputs.iter().map(|input| input.name.clone()).collect(),
+                    Vec::new(),
+                ),
+                Schema::default(),
+            ),
+            Self::Stream(stream) => {
+                stream.interrupt();
+                (stream.layout().clone(), stream.source().schema.clone())
             }
         };
-        let (mut columns, width, mut notes, mut answered) =
-            (Columns::find(&layout, &reader, false)?, self.targets().len(), Vec::new(), 0);
+        let columns = Columns::find(&layout, &schema, &reader, &flags.spelling(), false)?;
+        let (width, mut notes, mut answered) = (self.targets().len(), Vec::new(), 0);
         loop {
             let (row, answer) = match reader.next(Duration::MAX)? {
                 Arrival::Row(row) => {
-                    let answer = self.answer(&mut columns, &reader, &row);
+                    let answer = self.answer(&columns, &reader, &row);
                     (row, answer)
                 }
                 Arrival::Fault(error) => (Row::default(), Err(error.into())),
@@ -102,11 +110,15 @@ impl System {
 
     fn answer(
         &mut self,
-        columns: &mut Columns,
+        columns: &Columns,
         reader: &StreamReader,
         row: &Row,
     ) -> Result<Answer, Failure> {
-        let (values, truth) = columns.read(reader, row)?;
+        let mut record = Record::default();
+        columns
+            .read(row, reader.decimal(), &mut record)
+            .map_err(|error| Failure::at(reader.place(), error))?;
+        let (values, truth) = (&record.inputs[..], record.truth());
         let place = || format!("{}: row {}", reader.place(), row.line());
         let in_row = |error| Failure::at(place(), error);
         match self {

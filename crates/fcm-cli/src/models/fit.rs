@@ -5,8 +5,7 @@ use std::path::Path;
 
 use fcm_data::pipeline::Pipeline;
 
-use super::tables::Lesson;
-use super::{any, method, relevance, targets_in_words};
+use super::{any, method, relevance, tables, targets_in_words};
 use crate::args::{Fit, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
@@ -21,11 +20,11 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&inputs)?;
     let output = OutputFile::new(&args.output, Kind::Model, &inputs, console)?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
-    let (method, lesson) = (method::chosen(training, console)?, Lesson::read(training, console)?);
-    let task = lesson.task(console)?;
+    let method = method::chosen(training, console)?;
+    let (place, task) = tables::read_task(training, console)?;
     let pipeline = console
         .while_busy(|| Pipeline::fit(&task, &method))
-        .map_err(|error| Failure::at(lesson.place(), error))?;
+        .map_err(|error| Failure::at(&place, error))?;
     any::save(&pipeline, output)?;
     console.note("to see how well it predicts, give the same flags to: fcm evaluate");
 
@@ -38,7 +37,7 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
             let (rows, columns) =
                 (counted(task.rows().len(), "row"), counted(task.columns(), "column"));
             let targets = targets_in_words(task.target_names(), pipeline.classes().map(<[_]>::len));
-            writeln!(out, "{}: {rows}, {columns} to predict {targets}", printable(lesson.place()))?;
+            writeln!(out, "{}: {rows}, {columns} to predict {targets}", printable(&place))?;
             writeln!(
                 out,
                 "Model: {}, saved to {}\n",
@@ -47,7 +46,11 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
             )?;
             relevance::print(&mut out, &pipeline)?;
         }
-        OutputFormat::Json => writeln!(out, "{}", relevance::json(&pipeline))?,
+        OutputFormat::Json => {
+            let mut all = relevance::json(&pipeline);
+            all["roles"] = crate::table_advice::roles(task.schema());
+            writeln!(out, "{all}")?;
+        }
         OutputFormat::Csv => relevance::csv(&mut out, &pipeline).map_err(csv_to_io)?,
     }
     Ok(out.flush()?)

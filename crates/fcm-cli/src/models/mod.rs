@@ -10,8 +10,6 @@ pub mod predict;
 mod relevance;
 mod tables;
 
-pub use tables::note;
-
 use crate::text::counted;
 
 /// What a model predicts, such as `Bloom (2 classes)`.

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::any::{Model, Saved};
 use super::by_rules::System;
-use super::tables;
+use super::tables::{Also, NewRows};
 use crate::args::{OutputFormat, Predict, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
@@ -51,15 +51,18 @@ fn by_pipeline(
     args: &Predict,
     console: &Console,
 ) -> Result<Results, Failure> {
-    let reader = FrameReader::open(console.open(&args.data)?, args.sheet.as_deref())?;
+    let reader = FrameReader::open_with(console.open(&args.data)?, &args.table.options())?;
     let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
-    let (place, frame) = tables::read_with(pipeline, reader, false, &copied, console)?;
+    let table = NewRows::read(pipeline, reader, &args.table, Also::Copies(&copied), console)?;
+    let encoded = table.encode(pipeline, console)?;
+    let frame = &encoded.frame;
     if let Some(pair) = frame.lines().windows(2).find(|pair| pair[1] > pair[0] + 1) {
-        let note = format!("rows without a record get no prediction, such as row {}", pair[1] - 1);
-        tables::note(&place, &[note], console);
+        console.note(format!(
+            "{}: lines without a record get no prediction, such as {}",
+            table.place,
+            pair[1] - 1
+        ));
     }
-    let encoded = pipeline.encode(&frame).map_err(|error| Failure::at(&place, error))?;
-    tables::note(&place, &encoded.notes, console);
     let mut scores = console.while_busy(|| pipeline.model().predict(&encoded.features))?;
 
     let copy = |own: &fcm_data::Column| {
@@ -102,7 +105,7 @@ fn by_pipeline(
 }
 
 fn by_rules(system: System, args: &Predict, console: &Console) -> Result<Results, Failure> {
-    let reader = System::open(&args.data, args.sheet.as_deref(), console)?;
+    let reader = System::open(&args.data, &args.table, console)?;
     let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
     let copies = copied.iter().map(|&at| (reader.names()[at].clone(), Kind::Copied, Vec::new()));
     let mut columns: Vec<_> = copies
@@ -110,7 +113,7 @@ fn by_rules(system: System, args: &Predict, console: &Console) -> Result<Results
             headings(&system.targets()).into_iter().map(|name| (name, Kind::Predicted, Vec::new())),
         )
         .collect();
-    system.run(reader, console, |row, answer| {
+    system.run(reader, &args.table, console, |row, answer| {
         let cells = copied.iter().map(|&at| row.text(at).into()).chain(answer.cells);
         columns.iter_mut().zip(cells).for_each(|(column, cell)| column.2.push(cell));
     })?;

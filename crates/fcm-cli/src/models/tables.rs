@@ -1,119 +1,119 @@
 //! Reads the tables that models are trained on and applied to.
 
-use std::path::Path;
-
 use fcm_data::Frame;
-use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions};
-use fcm_io::{ColumnKind, FrameReader, LoadedFrame, Problem};
+use fcm_data::pipeline::{Encoded, Pipeline, Task, TaskOptions};
+use fcm_data::schema::{ColumnChoice, Notation, Spelling};
+use fcm_io::{ColumnKind, FrameReader, LoadedFrame};
 
-use crate::args::Training;
+use crate::args::{TableFlags, Training, column_choice};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::models::any::Model;
+use crate::table_advice::{Use, note};
 
-/// A table, and what is to be predicted from it.
-pub(super) struct Lesson {
-    loaded: LoadedFrame,
-    options: TaskOptions,
-}
-
-impl Lesson {
-    pub(super) fn read(args: &Training, console: &Console) -> Result<Self, Failure> {
-        let mut reader = FrameReader::open(console.open(&args.data)?, args.sheet.as_deref())?;
-        let find = |names: &[String]| {
-            names.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()
-        };
-        let [targets, ignored, kept, categorical] =
-            [&args.target, &args.ignore, &args.keep, &args.categorical].map(|own| find(own));
-        let (targets, ignored, kept, categorical) = (targets?, ignored?, kept?, categorical?);
-        if targets
-            .iter()
-            .enumerate()
-            .any(|(at, own)| ignored.contains(own) || targets[..at].contains(own))
-        {
-            return Err(Failure::Usage("a target is named twice, or also ignored".into()));
-        }
-        let names =
-            |columns: &[usize]| columns.iter().map(|&at| reader.names()[at].clone()).collect();
-        let used: Vec<_> =
-            kept.iter().chain(&categorical).copied().filter(|own| !ignored.contains(own)).collect();
-        let options = TaskOptions {
-            targets: names(&targets),
-            kind: args.task,
-            keep: names(&used),
-            is_ordered: args.is_blocked,
-        };
-        let kind = args.task.map(|own| {
-            if own == TaskKind::Regression { ColumnKind::Numbers } else { ColumnKind::Labels }
-        });
-        kind.into_iter().for_each(|kind| targets.iter().for_each(|&at| reader.set_kind(at, kind)));
-        categorical.iter().for_each(|&at| reader.set_kind(at, ColumnKind::Labels));
-        ignored.iter().for_each(|&at| reader.set_kind(at, ColumnKind::Skipped));
-        let loaded = reader.read().map_err(|error| match error.problem() {
-            Problem::Cell(_) => Failure::Input(format!(
-                "{error}; if the column holds categories, add --categorical COLUMN, or else --ignore COLUMN"
-            )),
-            _ => error.into(),
-        })?;
-        note(&loaded.place, &loaded.notes, console);
-        Ok(Self { loaded, options })
+/// A table's place, and what is to be predicted from it.
+pub(super) fn read_task(args: &Training, console: &Console) -> Result<(String, Task), Failure> {
+    let mut reader = FrameReader::open_with(console.open(&args.data)?, &args.table.options())?;
+    let (targets, mut keep) = (reader.headings(&args.target)?, reader.headings(&args.keep)?);
+    keep.extend(reader.declare(&args.categorical, ColumnKind::Labels)?);
+    let ignored = reader.declare(&args.ignore, ColumnKind::Skipped)?;
+    keep.retain(|name| !ignored.contains(name));
+    if targets
+        .iter()
+        .enumerate()
+        .any(|(at, target)| ignored.contains(target) || targets[..at].contains(target))
+    {
+        return Err(Failure::Usage("a target is named twice, or also ignored".into()));
     }
-
-    pub(super) fn place(&self) -> &str {
-        &self.loaded.place
+    let options = TaskOptions {
+        targets,
+        kind: args.task,
+        keep,
+        is_ordered: args.is_blocked,
+        group: reader.named_choice(&column_choice(args.group.as_deref()))?,
+        spelling: reader.named_in(&args.table.spelling())?,
+    };
+    if let ColumnChoice::Named(group) = &options.group
+        && (ignored.contains(group) || options.targets.contains(group))
+    {
+        return Err(Failure::Usage(
+            "the column of --group is left out anyway, and cannot be a target or ignored".into(),
+        ));
     }
-
-    pub(super) fn task(&self, console: &Console) -> Result<Task<'_>, Failure> {
-        let task = Task::new(&self.loaded.frame, &self.options)
-            .map_err(|error| Failure::at(self.place(), error))?;
-        let advised = |own: &String| match own {
-            _ if own.ends_with("taken as classes") => format!("{own}; see --task"),
-            _ if own.contains(" ID") && own.ends_with("left out") => format!("{own}; see --keep"),
-            _ => own.clone(),
-        };
-        note(self.place(), &task.notes().iter().map(advised).collect::<Vec<_>>(), console);
-        Ok(task)
-    }
-}
-
-/// The columns that a model reads, as it read them in training, with its targets or some to copy.
-pub(super) fn read_for(
-    pipeline: &Pipeline<Model>,
-    (path, sheet): (&Path, Option<&str>),
-    has_targets: bool,
-    console: &Console,
-) -> Result<(String, Frame), Failure> {
-    read_with(pipeline, FrameReader::open(console.open(path)?, sheet)?, has_targets, &[], console)
-}
-
-/// `copied` columns are read too.
-pub(super) fn read_with(
-    pipeline: &Pipeline<Model>,
-    mut reader: FrameReader,
-    has_targets: bool,
-    copied: &[usize],
-    console: &Console,
-) -> Result<(String, Frame), Failure> {
-    let targets =
-        pipeline.target_names().iter().map(|own| (own.as_str(), pipeline.classes().is_none()));
-    let wanted: Vec<_> = pipeline.columns().chain(targets.filter(|_| has_targets)).collect();
-    if !reader.has_header() {
-        name_by_position(pipeline, &mut reader)?;
-    }
-    let found = wanted.iter().map(|own| reader.find_named(own.0)).collect::<Result<Vec<_>, _>>()?;
-    for column in 0..reader.names().len() {
-        reader.set_kind(
-            column,
-            if copied.contains(&column) { ColumnKind::Labels } else { ColumnKind::Skipped },
-        );
-    }
-    for (&column, &(name, is_numeric)) in found.iter().zip(&wanted) {
-        reader.set_kind(column, if is_numeric { ColumnKind::Numbers } else { ColumnKind::Labels });
-        reader.rename(column, name);
-    }
-    let LoadedFrame { frame, place, notes } = reader.read()?;
+    let LoadedFrame { frame, place, notes } = reader.read_cells()?;
     note(&place, &notes, console);
-    Ok((place, frame))
+    let task =
+        Task::new(&frame, &options).map_err(|error| Use::Training.failure(&place, &error))?;
+    note(&place, task.notes(), console);
+    Ok((place, task))
+}
+
+/// The cells of a table that a model is applied to.
+pub(super) struct NewRows {
+    pub(super) place: String,
+    pub(super) frame: Frame,
+    pub(super) spelling: Spelling,
+}
+
+/// What is read besides a model's inputs.
+pub(super) enum Also<'a> {
+    Targets,
+    /// The columns at these places, as they are written.
+    Copies(&'a [usize]),
+}
+
+impl NewRows {
+    pub(super) fn read(
+        pipeline: &Pipeline<Model>,
+        mut reader: FrameReader,
+        flags: &TableFlags,
+        also: Also<'_>,
+        console: &Console,
+    ) -> Result<Self, Failure> {
+        let (targets, copied) = match also {
+            Also::Targets => (pipeline.target_names(), &[][..]),
+            Also::Copies(copied) => (&[][..], copied),
+        };
+        if !reader.has_header() {
+            name_by_position(pipeline, &mut reader)?;
+        }
+        let wanted: Vec<_> = pipeline
+            .columns()
+            .map(|(name, _)| name)
+            .chain(targets.iter().map(String::as_str))
+            .collect();
+        let found =
+            wanted.iter().map(|name| reader.find_named(name)).collect::<Result<Vec<_>, _>>()?;
+        for column in (0..reader.names().len())
+            .filter(|column| !found.contains(column) && !copied.contains(column))
+        {
+            reader.set_kind(column, ColumnKind::Skipped);
+        }
+        let schema = pipeline.schema();
+        for (&column, name) in found.iter().zip(wanted) {
+            if schema.field(name).is_some_and(|field| matches!(field.notation, Notation::Number(_)))
+            {
+                reader.set_kind(column, ColumnKind::Numbers);
+            }
+            reader.rename(column, name);
+        }
+        let spelling = reader.named_in(&flags.spelling())?;
+        let LoadedFrame { frame, place, notes } = reader.read_cells()?;
+        note(&place, &notes, console);
+        Ok(Self { place, frame, spelling })
+    }
+
+    pub(super) fn encode(
+        &self,
+        pipeline: &Pipeline<Model>,
+        console: &Console,
+    ) -> Result<Encoded, Failure> {
+        let encoded = pipeline
+            .encode_spelt(&self.frame, &self.spelling)
+            .map_err(|error| Use::NewRows.failure(&self.place, &error))?;
+        note(&self.place, &encoded.notes, console);
+        Ok(encoded)
+    }
 }
 
 /// A table without a header has the training file's columns in their order, with or without the targets.
@@ -132,8 +132,4 @@ fn name_by_position(pipeline: &Pipeline<Model>, reader: &mut FrameReader) -> Res
     };
     names.iter().enumerate().for_each(|(column, name)| reader.rename(column, name));
     Ok(())
-}
-
-pub fn note(place: &str, notes: &[String], console: &Console) {
-    console.notes(&notes.iter().map(|own| format!("{place}: {own}")).collect::<Vec<_>>());
 }

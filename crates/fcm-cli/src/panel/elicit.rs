@@ -24,7 +24,7 @@ pub fn run(args: &Elicit, console: &Console) -> Result<(), Failure> {
     let output = OutputFile::new(&args.output, Kind::Map, &[&args.survey], console)?;
     let survey = fcm_io::read_survey_with(console.open(&args.survey)?, &args.survey_options())?;
     let source = args.survey.display().to_string();
-    crate::models::note(&source, &survey.notes, console);
+    console.notes_in(&source, &survey.notes);
     let method = Elicitation {
         terms: [args.term.clone(), args.membership.terms()].concat(),
         implication: args.implication,

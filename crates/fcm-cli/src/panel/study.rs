@@ -44,7 +44,7 @@ impl Study {
             let reader =
                 ScenarioReader::open(maps.loaded.open(path)?, None, &map, ScenarioColumns::Clamps)?;
             let place = reader.place().to_owned();
-            crate::models::note(&place, reader.notes(), console);
+            console.notes_in(&place, reader.notes());
             for row in reader {
                 let (line, mut own) = row?;
                 own.fill_from(&shared);

@@ -1,198 +1,152 @@
-//! Settles which of a table's columns a stream reads, and reads them from each row.
+//! Reads a stream's columns from each row, by the model's schema.
 
-use fcm_data::pipeline::{TaskKind, holds_classes, why_no_number};
-use fcm_data::{Column, Frame, Row};
-use fcm_efs::stream::{Lagged, Layout, Truth};
+use fcm_data::resume::Entry;
+use fcm_data::schema::{Case, Field, Notation, Schema, Spelling};
+use fcm_data::{Decimal, Fault, Row};
+use fcm_efs::stream::{Layout, Truth};
 use fcm_io::StreamReader;
 
-use crate::args::Inputs;
-use crate::console::Console;
 use crate::failure::Failure;
+use crate::table_advice::Use;
 
-/// Fewer first rows than this do not show that a column is empty, or that whole numbers are classes.
-const TELLING_ROWS: usize = 10;
-const CLOCKS: [&str; 7] = ["time", "timestamp", "datetime", "ts", "unix", "epoch", "date"];
-
-/// Where a layout's columns are in a table, with the last row's values.
+/// Where a layout's columns are in a table, and how that table writes them.
+#[derive(Clone)]
 pub struct Columns {
-    inputs: Vec<usize>,
-    targets: Vec<Option<usize>>,
+    inputs: Vec<Located>,
+    /// Empty if the table lacks any of them.
+    targets: Vec<Located>,
+    time: Option<Located>,
     has_classes: bool,
-    values: Vec<f64>,
-    truth: Vec<f64>,
 }
 
-/// The layout of a new stream, from the flags and the first rows.
-pub fn choose(
-    reader: &StreamReader,
-    targets: &[String],
-    args: &Inputs,
-    needs_classes: bool,
-    console: &Console,
-) -> Result<Layout, Failure> {
-    let find =
-        |names: &[String]| names.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>();
-    let (targets, ignored, kept, first) =
-        (find(targets)?, find(&args.ignore)?, find(&args.keep)?, reader.preview()?);
-    if targets
-        .iter()
-        .enumerate()
-        .any(|(at, own)| ignored.contains(own) || targets[..at].contains(own))
-    {
-        return Err(Failure::Usage("a target is named twice, or also ignored".into()));
-    }
-    let others = first
-        .columns()
-        .iter()
-        .filter(|own| !targets.contains(&own.position) && !ignored.contains(&own.position));
-    let numbers = others.clone().filter(|own| own.values.numbers().is_some());
-    numbers.map(|own| own.position).try_for_each(|column| reader.check_column(column))?;
-    let mut judged: Vec<_> =
-        others.map(|own| (own, why_unused(&first, own, kept.contains(&own.position)))).collect();
-    let has_lags = args.past_only || args.lags.is_some_and(|own| own > 0) || !args.lag.is_empty();
-    // A lone counter is what the user means to learn from.
-    if let ([(only, why)], false) = (&mut judged[..], has_lags) {
-        *why = why_no_number(&first, only, true);
-    }
-    for (column, why) in judged.iter().filter_map(|own| Some((own.0, own.1?))) {
-        let advice = if why.contains("looks like") { "; see --keep" } else { "" };
-        console.note(format!(
-            "{}: column {:?} {why}, so it was left out{advice}",
-            reader.place(),
-            column.name
-        ));
-    }
-    let mut wanted: Vec<_> = judged
-        .iter()
-        .filter(|own| own.1.is_none())
-        .map(|own| (own.0.position, usize::from(args.past_only)))
-        .collect();
-    let lags = args.lags.map_or(usize::from(args.past_only), usize::from);
-    wanted.extend(targets.iter().flat_map(|&target| (1..=lags).map(move |lag| (target, lag))));
-    for (name, steps) in &args.lag {
-        let column = reader.find(name)?;
-        wanted.extend(steps.iter().map(|&lag| (column, lag)));
-    }
-    if wanted.is_empty() {
-        return Err(Failure::at(
-            reader.place(),
-            "no column is left to learn from; to predict the target from its own past, add --lags N",
-        ));
-    }
-    let mut columns: Vec<_> =
-        wanted.iter().map(|own| own.0).filter(|own| !targets.contains(own)).collect();
-    columns.sort_unstable();
-    columns.dedup();
-    let index =
-        |position| columns.iter().chain(&targets).position(|&own| own == position).unwrap_or(0);
-    let mut inputs: Vec<_> =
-        wanted.into_iter().map(|(position, lag)| Lagged { column: index(position), lag }).collect();
-    inputs.sort_unstable();
-    inputs.dedup();
-    let kind = args.task.or(needs_classes.then_some(TaskKind::Classification));
-    let has_classes = kind.map_or_else(
-        || seems_classes(&first, &targets, console),
-        |own| own == TaskKind::Classification,
-    );
-    let names = |all: &[usize]| all.iter().map(|&at| reader.names()[at].clone()).collect();
-    Ok(Layout { columns: names(&columns), targets: names(&targets), has_classes, inputs })
+#[derive(Clone)]
+struct Located {
+    position: usize,
+    field: Field,
 }
 
-fn why_unused(first: &Frame, column: &Column, is_kept: bool) -> Option<&'static str> {
-    let known = (0..first.rows()).filter(|&row| !column.values.is_missing(row)).count();
-    let is_flag = (0..first.rows()).all(|row| {
-        column.values.is_missing(row) || StreamReader::flag(&column.values.text(row)).is_some()
-    });
-    let word = column.name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-    let is_clock = CLOCKS.iter().any(|own| own.eq_ignore_ascii_case(word))
-        && column
-            .values
-            .numbers()
-            .is_some_and(|all| all.iter().filter(|own| !own.is_nan()).is_sorted());
-    match is_kept {
-        false if is_clock => Some("looks like a clock"),
-        false if 4 * known < first.rows() && first.rows() >= TELLING_ROWS => {
-            Some("looks like an empty one")
-        }
-        _ if is_flag => None,
-        _ => why_no_number(first, column, is_kept),
-    }
+/// What one row holds.
+#[derive(Default)]
+pub struct Record {
+    pub inputs: Vec<f64>,
+    /// Empty unless every target is a number that is known.
+    pub targets: Vec<f64>,
+    class: Option<String>,
+    pub time: Option<f64>,
 }
 
-fn seems_classes(first: &Frame, targets: &[usize], console: &Console) -> bool {
-    let Some(column) = first.columns().iter().find(|own| targets == [own.position]) else {
-        return false;
-    };
-    let Some(numbers) = column.values.numbers() else { return true };
-    let rows: Vec<_> = (0..numbers.len()).filter(|&row| !numbers[row].is_nan()).collect();
-    // A count or a rounded reading may begin with few values too, so only codes from -1 to 9 are classes.
-    let is_coded = !rows.is_empty()
-        && holds_classes(&column.values, &rows)
-        && rows.iter().all(|&row| (-1.0..10.0).contains(&numbers[row]));
-    let is_telling =
-        rows.len() >= TELLING_ROWS && rows.iter().any(|&row| numbers[row] != numbers[rows[0]]);
-    if is_coded {
-        let taken = if is_telling { "classes" } else { "amounts" };
-        console.note(format!(
-            "the target begins with whole numbers, which were taken as {taken}; see --task"
-        ));
-    }
-    is_coded && is_telling
+/// 1 for true, yes or on, and 0 for false, no or off, which count as numbers.
+pub fn flag(text: &str) -> Option<f64> {
+    let words = ["false", "true", "no", "yes", "off", "on"];
+    words.iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| (at % 2) as f64)
 }
 
 impl Columns {
-    /// Finds a layout's columns by name. The targets may be absent, unless `needs_targets`.
+    /// Finds a layout's columns by name. The targets may be absent, unless `needs_targets`. An empty `schema`
+    /// reads plain numbers.
     pub fn find(
         layout: &Layout,
+        schema: &Schema,
         reader: &StreamReader,
+        spelling: &Spelling,
         needs_targets: bool,
     ) -> Result<Self, Failure> {
-        let target = |(at, name): (usize, &String)| {
-            let is_needed = needs_targets
-                || layout.inputs.iter().any(|own| own.column == layout.columns.len() + at);
-            reader
-                .find_named(name)
-                .map(Some)
-                .or_else(|error| if is_needed { Err(error) } else { Ok(None) })
+        let (first_target, width) =
+            (layout.columns.len(), layout.columns.len() + layout.targets.len());
+        let needs_targets =
+            needs_targets || layout.inputs.iter().any(|input| input.column >= first_target);
+        let has_targets =
+            needs_targets || layout.targets.iter().all(|name| reader.find_named(name).is_ok());
+        let locate = |(at, name): (usize, &String)| {
+            let position = reader.find_named(name)?;
+            let is_class = layout.has_classes && at == first_target;
+            let plain = || {
+                if is_class {
+                    Field::new(name, Notation::Label(Case::Ignore))
+                } else {
+                    Field::numbers(name)
+                }
+            };
+            let field = Field {
+                name: reader.names()[position].clone(),
+                ..schema.fields.get(at).cloned().unwrap_or_else(plain)
+            };
+            Ok(Located { position, field })
         };
+        let names = layout.columns.iter().chain(layout.targets.iter().filter(|_| has_targets));
+        let mut all = names.enumerate().map(locate).collect::<fcm_io::Result<Vec<_>>>()?;
+        let count = all.len();
+        all.extend(schema.fields.get(width).and_then(|time| locate((width, &time.name)).ok()));
+
+        let stored = Schema { fields: all.iter().map(|located| located.field.clone()).collect() };
+        let adapted = stored.adapted(&reader.preview(&[])?, &reader.named_in(spelling)?);
+        let adapted = adapted.map_err(|error| Use::Stream.failure(reader.place(), &error))?;
+        all.iter_mut().zip(adapted.fields).for_each(|(located, field)| located.field = field);
+        let time = all.drain(count..).next();
         Ok(Self {
-            inputs: layout
-                .columns
-                .iter()
-                .map(|own| reader.find_named(own))
-                .collect::<Result<_, _>>()?,
-            targets: layout.targets.iter().enumerate().map(target).collect::<Result<_, _>>()?,
+            targets: all.split_off(first_target),
+            inputs: all,
+            time,
             has_classes: layout.has_classes,
-            values: Vec::new(),
-            truth: Vec::new(),
         })
     }
 
-    /// A row's values and targets. With any target missing, all count as unknown.
-    pub fn read<'a>(
-        &'a mut self,
-        reader: &StreamReader,
-        row: &'a Row,
-    ) -> fcm_io::Result<(&'a [f64], Truth<'a>)> {
-        self.values.clear();
-        self.truth.clear();
-        for &column in &self.inputs {
-            self.values.push(reader.needed_number(row, column)?);
+    /// Reads a row into `record`. With any target missing, all count as unknown.
+    pub fn read(&self, row: &Row, shown: Decimal, record: &mut Record) -> fcm_data::Result<()> {
+        record.time = self.time.as_ref().and_then(|time| time.number(row, shown).ok().flatten());
+        record.inputs.clear();
+        record.targets.clear();
+        for input in &self.inputs {
+            let gap = || fcm_data::Error::At {
+                place: row.place(input.position),
+                fault: Fault::Gap { column: input.field.name.clone() }.into(),
+            };
+            record.inputs.push(input.number(row, shown)?.ok_or_else(gap)?);
         }
         if self.has_classes {
-            let label = self.targets[0].and_then(|column| StreamReader::label(row, column));
-            return Ok((&self.values, label.map_or(Truth::Unknown, Truth::Class)));
+            record.class = self
+                .targets
+                .first()
+                .and_then(|target| target.field.label(row, target.position))
+                .map(str::to_owned);
+            return Ok(());
         }
-        for &column in self.targets.iter().flatten() {
-            self.truth.extend(reader.number(row, column)?);
+        for target in &self.targets {
+            record.targets.extend(target.number(row, shown)?);
         }
-        Ok((
-            &self.values,
-            if self.truth.len() == self.targets.len() {
-                Truth::Values(&self.truth)
-            } else {
-                Truth::Unknown
-            },
-        ))
+        if record.targets.len() < self.targets.len() {
+            record.targets.clear();
+        }
+        Ok(())
+    }
+
+    /// A record as a ledger knows it, unless it has nothing to learn.
+    pub fn entry(&self, record: &Record) -> Option<Entry> {
+        let class = record.class.as_ref().map(|class| self.targets[0].field.case().key(class));
+        let entry =
+            || Entry::new(record.time, record.numbers(), class.as_deref().unwrap_or_default());
+        (record.truth() != Truth::Unknown).then(entry)
+    }
+}
+
+impl Located {
+    fn number(&self, row: &Row, shown: Decimal) -> fcm_data::Result<Option<f64>> {
+        let number = self.field.number(row, self.position, shown);
+        number.or_else(|error| flag(row.text(self.position)).map(Some).ok_or(error))
+    }
+}
+
+impl Record {
+    pub fn truth(&self) -> Truth<'_> {
+        match (&self.class, &self.targets[..]) {
+            (Some(class), _) => Truth::Class(class),
+            (None, []) => Truth::Unknown,
+            (None, targets) => Truth::Values(targets),
+        }
+    }
+
+    /// The inputs, and then any targets that are numbers.
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        self.inputs.iter().chain(&self.targets).copied()
     }
 }

@@ -20,6 +20,9 @@ pub struct Lines {
     copied: Vec<usize>,
     cells: Vec<Value>,
     has_begun: bool,
+    /// Whether the stream goes on if nobody reads its results.
+    outlives_reader: bool,
+    is_closed: bool,
 }
 
 impl Lines {
@@ -28,6 +31,7 @@ impl Lines {
         reader: &StreamReader,
         copy: &[String],
         format: OutputFormat,
+        outlives_reader: bool,
     ) -> Result<Self, Failure> {
         let copied = copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
         let targets = &stream.layout().targets;
@@ -51,7 +55,16 @@ impl Lines {
             out.write_record(headings.iter().map(|own| csv_cell(own.as_str().into())))
                 .map_err(csv_to_io)?;
         }
-        Ok(Self { out, format, headings, copied, cells: Vec::new(), has_begun: false })
+        Ok(Self {
+            out,
+            format,
+            headings,
+            copied,
+            cells: Vec::new(),
+            has_begun: false,
+            outlives_reader,
+            is_closed: false,
+        })
     }
 
     /// `truth` is `None` for a row that could not be used.
@@ -61,9 +74,25 @@ impl Lines {
         row: Option<&Row>,
         truth: Option<Truth<'_>>,
     ) -> io::Result<()> {
-        if let OutputFormat::Table = self.format {
+        if self.is_closed || matches!(self.format, OutputFormat::Table) {
             return Ok(());
         }
+        let written = self.write_line(stream, row, truth);
+        self.unless_closed(written)
+    }
+
+    fn unless_closed(&mut self, written: io::Result<()>) -> io::Result<()> {
+        self.is_closed |= self.outlives_reader
+            && written.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        if self.is_closed { Ok(()) } else { written }
+    }
+
+    fn write_line(
+        &mut self,
+        stream: &Stream,
+        row: Option<&Row>,
+        truth: Option<Truth<'_>>,
+    ) -> io::Result<()> {
         let (cells, targets) = (&mut self.cells, stream.layout().targets.len());
         cells.extend(self.copied.iter().map(|&at| row.map(|row| row.text(at)).into()));
         match stream.prediction().filter(|_| truth.is_some()) {
@@ -90,17 +119,27 @@ impl Lines {
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
+        let flushed = self.out.flush();
+        self.unless_closed(flushed)
     }
 
-    pub fn finish(mut self, stream: &Stream, place: &str, faults: u64) -> io::Result<()> {
+    pub fn finish(
+        mut self,
+        stream: &Stream,
+        place: &str,
+        faults: u64,
+        roles: Value,
+    ) -> io::Result<()> {
         let before = if self.has_begun { "" } else { "{\"rows\":[" };
-        match self.format {
+        let written = match self.format {
             OutputFormat::Csv => self.flush(),
-            OutputFormat::Json => {
-                writeln!(io::stdout(), "{before}],\"summary\":{}}}", summary::json(stream, faults))
-            }
+            OutputFormat::Json => writeln!(
+                io::stdout(),
+                "{before}],\"summary\":{}}}",
+                summary::json(stream, faults, roles)
+            ),
             OutputFormat::Table => summary::print(&mut io::stdout(), stream, place),
-        }
+        };
+        self.unless_closed(written)
     }
 }

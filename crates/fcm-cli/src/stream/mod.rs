@@ -3,13 +3,18 @@
 mod chart;
 pub mod columns;
 mod lines;
+mod resume;
+mod setup;
 mod summary;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use columns::Columns;
-use fcm_data::Row;
+use columns::{Columns, Record};
+use fcm_data::resume::Overlap;
+use fcm_data::schema::{Inferred, RunningTotals, Totals};
+use fcm_data::{Note, Row};
 use fcm_efs::stream::{Stream, Trace};
 use fcm_io::native::{self, Document};
 use fcm_io::{Arrival, StreamReader};
@@ -18,9 +23,9 @@ use lines::Lines;
 use crate::args::{self, OutputFormat, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::interrupt;
 use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
+use crate::{interrupt, table_advice};
 
 /// The `kind` of a saved stream's file.
 pub const KIND: &str = "stream";
@@ -37,10 +42,29 @@ struct Run<'a> {
     stream: Stream,
     lines: Lines,
     trace: Trace<chart::Point>,
-    rows: u64,
-    faults: u64,
+    record: Record,
+    overlap: Overlap,
+    summaries: Summaries,
+    counts: Counts,
     /// The rows at the last checkpoint, and its time.
     saved: (u64, Instant),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    rows: u64,
+    faults: u64,
+    /// Those that a resumed model had learned before.
+    known: u64,
+}
+
+/// Tells the rows that sum up others.
+struct Summaries {
+    /// Those that the first rows show.
+    lines: HashSet<usize>,
+    /// `None` if the user wants every row learned.
+    totals: Option<RunningTotals>,
+    numbers: Vec<f64>,
 }
 
 pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
@@ -57,59 +81,52 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
         .as_deref()
         .map(|path| load(&Document::open(console.open(path)?)?, path))
         .transpose()?;
-    let reader = StreamReader::open(console.open(&args.data)?, args.inputs.sheet.as_deref())?;
-    crate::models::note(reader.place(), reader.notes(), console);
-    let stream = match resumed {
-        Some(stream) => check_resumed(&stream, args, &reader, console).map(|()| stream)?,
-        None => begin(args, &reader, console)?,
+    let reader = StreamReader::open_with(console.open(&args.data)?, &args.inputs.table.options())?;
+    table_advice::note(reader.place(), reader.notes(), console);
+    let (stream, table) = match resumed {
+        Some(stream) => {
+            resume::check(&stream, args, &reader, console).map(|table| (stream, table))?
+        }
+        None => {
+            setup::begin(args, &reader, console).map(|(stream, table)| (stream, Some(table)))?
+        }
     };
-    let (columns, lines) = (
-        Columns::find(stream.layout(), &reader, true)?,
-        Lines::new(&stream, &reader, &args.copy, args.format)?,
-    );
-    let trace = Trace::new(chart::MOST_POINTS);
+    let spelling = args.inputs.table.spelling();
+    let columns =
+        Columns::find(stream.layout(), &stream.source().schema, &reader, &spelling, true)?;
     let mut run = Run {
+        overlap: resume::overlap(&stream, &columns, &reader, args)?,
+        // Whoever stops reading the results still wants the whole model or plot.
+        lines: Lines::new(
+            &stream,
+            &reader,
+            &args.copy,
+            args.format,
+            output.is_some() || plot.is_some(),
+        )?,
+        summaries: Summaries::new(table.as_ref(), spelling.totals),
+        trace: Trace::new(chart::MOST_POINTS),
+        record: Record::default(),
+        counts: Counts::default(),
+        saved: (0, Instant::now()),
         args,
-        console,
         output,
+        console,
         reader,
         columns,
         stream,
-        lines,
-        trace,
-        rows: 0,
-        faults: 0,
-        saved: (0, Instant::now()),
     };
     interrupt::catch();
     // Whatever ends the stream, what it has learned is saved.
     let ended = run.follow();
-    run.save().and(ended)?;
-    let Run { reader, stream, lines, trace, rows, faults, .. } = run;
+    if ended.is_ok() || run.counts.rows > run.counts.known + run.counts.faults {
+        run.save()?;
+    }
+    ended?;
     if let Some(plot) = plot {
-        plot.save(chart::draw(&trace, &stream, reader.place()))?;
+        plot.save(chart::draw(&run.trace, &run.stream, run.reader.place()))?;
     }
-    lines.finish(&stream, reader.place(), faults)?;
-    if rows == faults && !interrupt::is_interrupted() {
-        return Err(Failure::at(
-            reader.place(),
-            if rows == 0 { "there are no rows below the header" } else { "no row could be used" },
-        ));
-    }
-    if stream.counts()[0] == 0 && (args.output.is_some() || !interrupt::is_interrupted()) {
-        return Err(Failure::at(
-            reader.place(),
-            "no row had all of its inputs and a target, so there is no model",
-        ));
-    }
-    (faults > 0).then(|| console.note(format!("rows that could not be used: {faults} of {rows}")));
-    if !matches!(args.format, OutputFormat::Table) {
-        [summary::counts(&stream)]
-            .into_iter()
-            .chain(summary::sentences(&stream))
-            .for_each(|own| console.note(own));
-    }
-    Ok(())
+    run.report(table.as_ref())
 }
 
 pub fn load(document: &Document, path: &Path) -> Result<Stream, Failure> {
@@ -117,69 +134,25 @@ pub fn load(document: &Document, path: &Path) -> Result<Stream, Failure> {
     stream.check().map(|()| stream).map_err(|error| Failure::at(path.display(), error))
 }
 
-fn begin(args: &args::Stream, reader: &StreamReader, console: &Console) -> Result<Stream, Failure> {
-    let (name, mut flags) = (args.model.unwrap_or_default(), args.flags.clone());
-    let method = name.method(&mut flags, args.seed.unwrap_or(fcm_core::DEFAULT_SEED));
-    flags.note_unused(&format!("--model {}", name.name()), console);
-    let layout =
-        columns::choose(reader, &args.target, &args.inputs, method.needs_classes(), console)?;
-    Stream::new(layout, &method).map_err(|error| Failure::at(reader.place(), error))
-}
+impl Summaries {
+    fn new(table: Option<&Inferred>, totals: Option<Totals>) -> Self {
+        let line = |note: &Note| if let Note::Summary { line } = note { Some(*line) } else { None };
+        Self {
+            lines: table.iter().flat_map(|table| &table.notes).filter_map(line).collect(),
+            totals: (totals != Some(Totals::Keep)).then(RunningTotals::default),
+            numbers: Vec::new(),
+        }
+    }
 
-/// Flags may be given again, as by a script that restarts, but must not ask for another model.
-fn check_resumed(
-    stream: &Stream,
-    args: &args::Stream,
-    reader: &StreamReader,
-    console: &Console,
-) -> Result<(), Failure> {
-    let (layout, kind, flags) = (stream.layout(), stream.model().learner().name(), &args.inputs);
-    let refuse = |what: String| {
-        Err(Failure::Input(format!(
-            "the saved model {what}; to change that, begin without --resume"
-        )))
-    };
-    let mut targets =
-        args.target.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
-    targets.retain(|&own| {
-        !layout.targets.iter().any(|name| reader.find_named(name).is_ok_and(|at| at == own))
-    });
-    if let Some(&other) = targets.first() {
-        return refuse(format!(
-            "predicts {:?}, not {:?}",
-            layout.targets.join(", "),
-            reader.names()[other]
-        ));
-    } else if let Some(other) = args.model.filter(|own| own.name() != kind) {
-        return refuse(format!("is {kind}, not {}", other.name()));
+    fn has(&mut self, row: &Row, record: &Record) -> bool {
+        self.numbers.clear();
+        self.numbers.extend(record.numbers());
+        self.lines.contains(&row.line())
+            || self
+                .totals
+                .as_mut()
+                .is_some_and(|totals| totals.is_total(row.text(0), &self.numbers))
     }
-    Columns::find(layout, reader, true)?;
-    let asked =
-        columns::choose(reader, &layout.targets, flags, layout.has_classes, &Console::new(true))
-            .ok();
-    let (own, asked_names) =
-        (layout.input_names(), asked.iter().flat_map(|own| own.input_names()).collect::<Vec<_>>());
-    let lacks = |all: &[String], name: &str| {
-        !all.iter().any(|own| fcm_core::name_key(own) == fcm_core::name_key(name))
-    };
-    let has_lags = flags.lags.is_some() || flags.past_only || !flags.lag.is_empty();
-    let is_lagged = |name: &&String| name.contains("[t-");
-    let is_refused = asked.is_some_and(|own| own.has_classes != layout.has_classes)
-        || (has_lags
-            && (own.iter().filter(is_lagged).any(|name| lacks(&asked_names, name))
-                || asked_names.iter().filter(is_lagged).any(|name| lacks(&own, name))));
-    if is_refused {
-        return refuse(format!(
-            "predicts {} from {}",
-            if layout.has_classes { "classes" } else { "numbers" },
-            own.join(", ")
-        ));
-    }
-    for name in asked_names.iter().filter(|name| !is_lagged(name) && lacks(&layout.columns, name)) {
-        console.note(format!("the saved model does not read the column {name:?}"));
-    }
-    args.flags.note_unused("--resume, as the model keeps its settings", console);
-    Ok(())
 }
 
 impl Run<'_> {
@@ -187,7 +160,12 @@ impl Run<'_> {
         let mut patience = Duration::ZERO;
         while !interrupt::is_interrupted() {
             match self.reader.next(std::mem::take(&mut patience))? {
-                Arrival::End => break,
+                Arrival::End => {
+                    return self
+                        .overlap
+                        .finish()
+                        .map_err(|conflict| resume::failure(&self.reader, conflict));
+                }
                 Arrival::Row(row) => self.step(&row)?,
                 Arrival::Fault(error) => self.refuse(None, error)?,
                 Arrival::Pause => {
@@ -196,11 +174,14 @@ impl Run<'_> {
                 }
             }
             let is_due = match self.args.checkpoint {
-                Some(rows) => self.rows - self.saved.0 >= rows,
+                Some(rows) => self.counts.rows - self.saved.0 >= rows,
                 // The first checkpoint comes at once, so that a path that cannot be written shows early.
                 None => self.saved.0 == 0 || self.saved.1.elapsed() >= SAVE_EVERY,
             };
-            if is_due && self.args.output.is_some() {
+            if is_due
+                && self.output.is_some()
+                && self.counts.rows > self.counts.known + self.counts.faults
+            {
                 self.lines.flush()?;
                 self.save()?;
             }
@@ -210,33 +191,106 @@ impl Run<'_> {
 
     fn step(&mut self, row: &Row) -> Result<(), Failure> {
         let place = self.reader.place();
-        let (values, truth) = match self.columns.read(&self.reader, row) {
-            Ok(read) => read,
-            Err(error) => return self.refuse(Some(row), error),
+        if let Err(error) = self.columns.read(row, self.reader.decimal(), &mut self.record) {
+            return self.refuse(Some(row), format!("{place}: {error}"));
+        } else if self.summaries.has(row, &self.record) {
+            return self.refuse(
+                Some(row),
+                format!("{place}: row {} sums up other rows (see --totals)", row.line()),
+            );
+        }
+        let (record, entry) = (&self.record, self.columns.entry(&self.record));
+        let is_known = match entry {
+            Some(entry) => self
+                .overlap
+                .is_known(entry, row.line())
+                .map_err(|conflict| resume::failure(&self.reader, conflict))?,
+            None => self.overlap.is_within(record.time),
         };
-        if let Err(error) = self.stream.step(values, truth) {
+        if is_known {
+            self.counts.rows += 1;
+            self.counts.known += 1;
+            return Ok(self.lines.write(&self.stream, Some(row), None)?);
+        }
+        if let Err(error) = self.stream.step(&record.inputs, record.truth()) {
             return self.refuse(Some(row), format!("{place}: row {}: {error}", row.line()));
         }
-        if let Some(name) = self.stream.glitch() {
-            self.console.note(format!("{place}: row {}: {name:?} lies far outside its range, so the row was neither learned nor scored", row.line()));
+        let glitch = self.stream.glitch();
+        let source = self.stream.source_mut();
+        entry.into_iter().for_each(|entry| source.ledger.record(entry));
+        match glitch {
+            Some(name) => self.console.note(format!(
+                "{place}: row {}: {name:?} lies far outside its range, so the row was not learned",
+                row.line()
+            )),
+            None => source
+                .schema
+                .fields
+                .iter_mut()
+                .zip(record.numbers())
+                .for_each(|(field, number)| field.widen(number)),
         }
-        self.rows += 1;
-        self.trace.offer(|| chart::Point::new(self.rows, &self.stream, truth));
-        Ok(self.lines.write(&self.stream, Some(row), Some(truth))?)
+        self.counts.rows += 1;
+        self.trace.offer(|| chart::Point::new(self.counts.rows, &self.stream, record.truth()));
+        Ok(self.lines.write(&self.stream, Some(row), Some(record.truth()))?)
     }
 
     fn refuse(&mut self, row: Option<&Row>, why: impl std::fmt::Display) -> Result<(), Failure> {
         self.console.note(format!("{why}; the row was not used"));
-        (self.rows, self.faults) = (self.rows + 1, self.faults + 1);
+        self.counts.rows += 1;
+        self.counts.faults += 1;
         Ok(self.lines.write(&self.stream, row, None)?)
+    }
+
+    fn report(self, table: Option<&Inferred>) -> Result<(), Failure> {
+        let Self {
+            args,
+            console,
+            reader,
+            stream,
+            lines,
+            counts: Counts { rows, faults, known },
+            ..
+        } = self;
+        let roles =
+            table_advice::roles(table.map_or(&stream.source().schema, |table| &table.schema));
+        lines.finish(&stream, reader.place(), faults, roles)?;
+        if rows == faults && !interrupt::is_interrupted() {
+            let why = if rows == 0 {
+                "there are no rows below the header"
+            } else {
+                "no row could be used"
+            };
+            return Err(Failure::at(reader.place(), why));
+        }
+        if stream.counts()[0] == 0 && (args.output.is_some() || !interrupt::is_interrupted()) {
+            let why = "no row had all of its inputs and a target, so there is no model";
+            return Err(Failure::at(reader.place(), why));
+        }
+        if known > 0 {
+            table_advice::note(
+                reader.place(),
+                &[Note::KnownRows { count: known as usize }],
+                console,
+            );
+        }
+        (faults > 0)
+            .then(|| console.note(format!("rows that could not be used: {faults} of {rows}")));
+        if !matches!(args.format, OutputFormat::Table) {
+            [summary::counts(&stream)]
+                .into_iter()
+                .chain(summary::sentences(&stream))
+                .for_each(|sentence| console.note(sentence));
+        }
+        Ok(())
     }
 
     /// Until a row has been learned, a model that is already there is left alone.
     fn save(&mut self) -> Result<(), Failure> {
-        let has_news = self.rows > self.saved.0 && self.stream.counts()[0] > 0;
+        let has_news = self.counts.rows > self.saved.0 && self.stream.counts()[0] > 0;
         let Some(output) = self.output.filter(|_| has_news) else { return Ok(()) };
         output.save(native::save(KIND, &self.stream))?;
-        self.saved = (self.rows, Instant::now());
+        self.saved = (self.counts.rows, Instant::now());
         Ok(())
     }
 }

@@ -63,7 +63,7 @@ pub fn print(out: &mut impl Write, stream: &Stream, place: &str) -> io::Result<(
     )
 }
 
-pub fn json(stream: &Stream, faults: u64) -> Value {
+pub fn json(stream: &Stream, faults: u64, roles: Value) -> Value {
     let targets = &stream.layout().targets;
     json!({
         "models": rivals(stream),
@@ -72,6 +72,7 @@ pub fn json(stream: &Stream, faults: u64) -> Value {
         "scores": (0..targets.len()).map(|at| scores(stream, at)).collect::<Vec<_>>(),
         "learned": stream.counts()[0],
         "scored": stream.counts()[1],
+        "roles": roles,
         "unusable": faults,
         "rules": stream.model().rule_count(),
     })

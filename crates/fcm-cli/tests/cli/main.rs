@@ -12,9 +12,12 @@ mod map_cases;
 mod models;
 mod panel;
 mod public_maps;
+mod roles;
 mod simulate;
 mod solve;
 mod stream;
+mod table_cases;
+mod table_kinds;
 mod usage;
 
 use std::fs;

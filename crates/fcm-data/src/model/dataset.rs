@@ -1,3 +1,4 @@
+use super::Folds;
 use crate::error::check_len;
 use crate::{Error, Result, Samples};
 
@@ -9,6 +10,7 @@ pub struct Dataset {
     feature_names: Vec<String>,
     target_names: Vec<String>,
     is_ordered: bool,
+    groups: Option<Vec<usize>>,
 }
 
 /// What is to be predicted.
@@ -57,7 +59,7 @@ impl Dataset {
             |letter: char, count: usize| (1..=count).map(|at| format!("{letter}{at}")).collect();
         let (feature_names, target_names) =
             (numbered('x', features.width()), numbered('y', columns));
-        Ok(Self { features, targets, feature_names, target_names, is_ordered: false })
+        Ok(Self { features, targets, feature_names, target_names, is_ordered: false, groups: None })
     }
 
     /// A dataset whose classes are numbered from 0.
@@ -78,6 +80,25 @@ impl Dataset {
     #[must_use]
     pub fn ordered(self, is_ordered: bool) -> Self {
         Self { is_ordered, ..self }
+    }
+
+    /// Gives each row the number of those that a model must validate it with, such as its subject's.
+    pub fn grouped(self, groups: Option<Vec<usize>>) -> Result<Self> {
+        check_len("rows with a group", self.rows(), groups.as_ref().map_or(self.rows(), Vec::len))?;
+        Ok(Self { groups, ..self })
+    }
+
+    /// Each row's group, if rows belong together.
+    pub fn groups(&self) -> Option<&[usize]> {
+        self.groups.as_deref()
+    }
+
+    /// Folds for choosing a model's settings, which keep groups and neighbours together.
+    pub fn folds(&self, count: usize) -> Folds {
+        Folds::of_groups(&self.targets, self.groups(), |targets| match self.is_ordered {
+            true => Folds::blocked(targets, count),
+            false => Folds::stratified(targets, count, None),
+        })
     }
 
     /// The features.
@@ -162,15 +183,17 @@ impl Dataset {
 
     /// The same targets with other features, which are numbered.
     pub fn with_features(&self, features: Samples) -> Result<Self> {
-        let own = Self::new(features, self.targets.clone())?;
-        Ok(Self { target_names: self.target_names.clone(), is_ordered: self.is_ordered, ..own })
+        let data = Self::new(features, self.targets.clone())?.ordered(self.is_ordered);
+        Ok(Self { target_names: self.target_names.clone(), groups: self.groups.clone(), ..data })
     }
 
     /// Some rows. Classes without one are left out, so match the others by name.
     pub fn pick(&self, rows: &[usize]) -> Result<Self> {
-        let own =
-            Self::new(self.features.pick(rows), self.targets.pick(rows))?.ordered(self.is_ordered);
-        own.named(self.feature_names.clone(), self.target_names.clone())
+        let groups = self.groups().map(|groups| rows.iter().map(|&row| groups[row]).collect());
+        let data = Self::new(self.features.pick(rows), self.targets.pick(rows))?;
+        data.ordered(self.is_ordered)
+            .grouped(groups)?
+            .named(self.feature_names.clone(), self.target_names.clone())
     }
 }
 

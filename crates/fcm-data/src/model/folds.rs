@@ -53,6 +53,24 @@ impl Folds {
         }
     }
 
+    /// Folds in which the rows of each group stay together. `deal` is given the first row of each.
+    pub fn of_groups(
+        targets: &Targets,
+        groups: Option<&[usize]>,
+        deal: impl Fn(&Targets) -> Self,
+    ) -> Self {
+        let Some(groups) = groups else { return deal(targets) };
+        let (mut firsts, mut places) = (Vec::new(), std::collections::HashMap::new());
+        for (row, group) in groups.iter().enumerate() {
+            places.entry(group).or_insert_with(|| {
+                firsts.push(row);
+                firsts.len() - 1
+            });
+        }
+        let dealt = deal(&targets.pick(&firsts));
+        Self::new(groups.iter().map(|group| dealt.of_row[places[group]]).collect())
+    }
+
     /// The number of folds. Each holds out at least one row.
     pub fn count(&self) -> usize {
         self.count

@@ -1,4 +1,4 @@
-use super::{Dataset, Estimator, Folds, Predictor, Targets};
+use super::{Dataset, Estimator, Predictor, Targets};
 use crate::{Error, Result, Scaler, argmax};
 
 const INNER_FOLDS: usize = 3;
@@ -13,10 +13,7 @@ impl<E: Estimator> Estimator for Tuned<E> {
     type Model = E::Model;
 
     fn fit(&self, data: &Dataset) -> Result<E::Model> {
-        let folds = match data.is_ordered() {
-            true => Folds::blocked(data.targets(), INNER_FOLDS),
-            false => Folds::stratified(data.targets(), INNER_FOLDS, None),
-        };
+        let folds = data.folds(INNER_FOLDS);
         let mut merits = vec![0.0; self.0.len()];
         for fold in (0..folds.count()).filter(|_| self.0.len() > 1) {
             let (training, test) = folds.split(fold);

@@ -6,10 +6,11 @@ use std::f64::consts::TAU;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::reading::{as_labels, cell_error, dates, key};
-use super::roles::Role;
-use super::{Encoded, MAX_FEATURES, MAX_VALUES, find};
-use crate::{Column, DateOrder, Error, Frame, Result, Samples};
+use super::{MAX_FEATURES, MAX_VALUES};
+use crate::schema::{Case, DateFormat, Field, LabelIndex, Notation, Schema};
+use crate::{
+    Column, DateOrder, Error, Frame, Note, Replacement, Result, Samples, Timeline, Values,
+};
 
 /// Rarer categories than these share the features of an unseen one.
 const MOST_CATEGORIES: usize = 50;
@@ -26,8 +27,7 @@ pub(super) enum Encoder {
     Date { name: String, order: Option<DateOrder>, parts: Vec<(DatePart, f64)> },
 }
 
-/// The date itself is no feature: a model would learn single days by heart, and later ones lie
-/// outside all that it has seen.
+/// What a model sees of a date.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum DatePart {
@@ -36,6 +36,8 @@ pub(super) enum DatePart {
     Midnight,
     Spring,
     Winter,
+    /// The date itself, in years.
+    Trend,
 }
 
 /// Where one column's features go, among those of all rows.
@@ -45,28 +47,27 @@ struct Sink<'a> {
 }
 
 impl Encoder {
-    pub(super) fn fit(frame: &Frame, column: &Column, role: Role, rows: &[usize]) -> Result<Self> {
+    pub(super) fn fit(column: &Column, field: &Field, rows: &[usize]) -> Self {
         let name = column.name.clone();
-        Ok(match (role, column.values.numbers()) {
-            (Role::Date { .. }, _) => {
-                let (all, order) = dates(frame, column, None)?;
+        match (&column.values, &field.notation) {
+            (Values::Dates(all), Notation::Date(format)) => {
                 let dates: Vec<_> = rows.iter().filter_map(|&row| all[row]).collect();
-                let mean = |part: DatePart| {
+                let with_mean = |part: DatePart| {
                     (
                         part,
-                        dates.iter().map(|&own| part.of(own)).sum::<f64>()
+                        dates.iter().map(|&date| part.of(date)).sum::<f64>()
                             / dates.len().max(1) as f64,
                     )
                 };
-                Self::Date {
-                    name,
-                    order,
-                    parts: DatePart::useful_for(&dates).into_iter().map(mean).collect(),
-                }
+                let parts = DatePart::useful_for(&dates).into_iter().map(with_mean).collect();
+                Self::Date { name, order: format.order, parts }
             }
-            (Role::Number, Some(numbers)) => {
-                let mut known: Vec<_> =
-                    rows.iter().map(|&row| numbers[row]).filter(|own| !own.is_nan()).collect();
+            (Values::Numbers(numbers), _) => {
+                let mut known: Vec<_> = rows
+                    .iter()
+                    .map(|&row| numbers[row])
+                    .filter(|number| !number.is_nan())
+                    .collect();
                 let (has_flag, middle) = (known.len() < rows.len(), known.len() / 2);
                 let median = if known.is_empty() {
                     0.0
@@ -75,9 +76,10 @@ impl Encoder {
                 };
                 Self::Number { name, median, has_flag }
             }
-            _ => {
-                let (labels, mut counts) = (as_labels(&column.values), HashMap::<_, usize>::new());
-                let keys: Vec<_> = labels.levels().iter().map(|own| key(own)).collect();
+            (values, _) => {
+                let (labels, mut counts) = (values.as_labels(), HashMap::<_, usize>::new());
+                let keys: Vec<_> =
+                    labels.levels().iter().map(|level| field.case().key(level)).collect();
                 for &row in rows {
                     *counts
                         .entry(labels.codes()[row].map_or("", |code| &keys[code as usize]))
@@ -93,7 +95,19 @@ impl Encoder {
                     levels: counts.iter().take(MOST_CATEGORIES).map(level).collect(),
                 }
             }
-        })
+        }
+    }
+
+    /// How its column is read by a model that has no schema.
+    pub(super) fn plain_field(&self) -> Field {
+        match self {
+            Self::Number { name, .. } => Field::numbers(name),
+            Self::Category { name, .. } => Field::new(name, Notation::Label(Case::Ignore)),
+            Self::Date { name, order, .. } => Field::new(
+                name,
+                Notation::Date(DateFormat { order: *order, ..DateFormat::default() }),
+            ),
+        }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -129,68 +143,75 @@ impl Encoder {
     }
 
     /// Returns a note on the values that it had to replace.
-    fn encode(&self, frame: &Frame, rows: &[usize], sink: &mut Sink<'_>) -> Result<Option<String>> {
-        let column = &frame.columns()[find(frame, self.name())?];
+    fn encode(
+        &self,
+        frame: &Frame,
+        case: Case,
+        rows: &[usize],
+        sink: &mut Sink<'_>,
+    ) -> Result<Option<Note>> {
+        let column = frame.column(self.name())?;
         let mut replaced = Vec::new();
-        let treatment = match self {
+        let by = match self {
             Self::Number { median, has_flag, .. } => {
-                let text =
-                    || cell_error(frame, column, rows[0], "is text, where the model needs numbers");
-                let numbers = column.values.numbers().ok_or_else(text)?;
+                let numbers = column.values.numbers().ok_or(Error::Damaged)?;
                 for (at, &row) in rows.iter().enumerate() {
                     let is_missing = numbers[row].is_nan();
                     sink.put(at, 0, if is_missing { *median } else { numbers[row] });
                     (1..self.width()).for_each(|flag| sink.put(at, flag, f64::from(is_missing)));
                     replaced.extend((is_missing && !has_flag).then_some(row));
                 }
-                "missing values, which got the training median"
+                Replacement::Median
             }
             Self::Category { levels, .. } => {
-                let labels = as_labels(&column.values);
-                let index: HashMap<_, _> =
-                    levels.iter().enumerate().map(|(at, own)| (own.0.as_str(), at)).collect();
-                let found: Vec<_> =
-                    labels.levels().iter().map(|own| index.get(key(own).as_str())).collect();
+                let labels = column.values.as_labels();
+                let index = LabelIndex::new(levels.iter().map(|(level, _)| level.as_str()), case);
+                let found: Vec<_> = labels.levels().iter().map(|label| index.find(label)).collect();
+                let missing = index.find("");
                 for (at, &row) in rows.iter().enumerate() {
-                    match labels.codes()[row]
-                        .map_or_else(|| index.get(""), |code| found[code as usize])
+                    if let Some(level) =
+                        labels.codes()[row].map_or(missing, |code| found[code as usize])
                     {
-                        Some(&level) => sink.put(at, level, 1.0),
-                        None => {
-                            levels
-                                .iter()
-                                .enumerate()
-                                .for_each(|(level, own)| sink.put(at, level, own.1));
-                            replaced.push(row);
-                        }
+                        sink.put(at, level, 1.0);
+                    } else {
+                        levels
+                            .iter()
+                            .enumerate()
+                            .for_each(|(level, (_, share))| sink.put(at, level, *share));
+                        replaced.push(row);
                     }
                 }
-                "unseen, rare or missing categories, which count as average"
+                Replacement::AverageCategory
             }
-            Self::Date { order, parts, .. } => {
-                let dates = dates(frame, column, *order)?.0;
+            Self::Date { parts, .. } => {
+                let dates = column.values.dates().ok_or(Error::Damaged)?;
                 for (at, &row) in rows.iter().enumerate() {
                     let each = parts
                         .iter()
-                        .map(|&(part, mean)| dates[row].map_or(mean, |own| part.of(own)));
+                        .map(|&(part, mean)| dates[row].map_or(mean, |date| part.of(date)));
                     each.enumerate().for_each(|(part, value)| sink.put(at, part, value));
                     replaced.extend(dates[row].is_none().then_some(row));
                 }
-                "missing dates, which count as average"
+                Replacement::AverageDate
             }
         };
-        Ok(replaced.first().map(|&row| {
-            let (text, line) = (column.values.text(row), frame.lines()[row]);
-            format!(
-                "column {:?} has {treatment}: {}, such as {text:?} in row {line}",
-                self.name(),
-                replaced.len()
-            )
+        Ok(replaced.first().map(|&row| Note::Replaced {
+            column: column.title(),
+            by,
+            count: replaced.len(),
+            found: column.excerpt(row),
+            line: frame.lines()[row],
         }))
     }
 }
 
-pub(super) fn encode(columns: &[Encoder], frame: &Frame, rows: &[usize]) -> Result<Encoded> {
+/// The features of some rows of a frame that has been read by `schema`.
+pub(super) fn encode(
+    columns: &[Encoder],
+    schema: &Schema,
+    frame: &Frame,
+    rows: &[usize],
+) -> Result<(Samples, Vec<Note>)> {
     let width: usize = columns.iter().map(Encoder::width).sum();
     for (what, found, limit) in
         [("features", width, MAX_FEATURES), ("values", width * rows.len(), MAX_VALUES)]
@@ -202,10 +223,16 @@ pub(super) fn encode(columns: &[Encoder], frame: &Frame, rows: &[usize]) -> Resu
     let (mut features, mut notes, mut first) =
         (Samples::from_fn(rows.len(), width, |_, _| 0.0), Vec::new(), 0);
     for column in columns.iter().filter(|_| !rows.is_empty()) {
-        notes.extend(column.encode(frame, rows, &mut Sink { samples: &mut features, first })?);
+        let case = schema.field(column.name()).map_or(Case::Ignore, Field::case);
+        notes.extend(column.encode(
+            frame,
+            case,
+            rows,
+            &mut Sink { samples: &mut features, first },
+        )?);
         first += column.width();
     }
-    Ok(Encoded { features, notes })
+    Ok((features, notes))
 }
 
 impl Sink<'_> {
@@ -226,10 +253,13 @@ impl DatePart {
         if ends.is_some_and(|(first, last)| last.duration_since(*first).as_hours() > 300 * 24) {
             parts.extend([Self::Spring, Self::Winter]);
         }
+        parts.extend(
+            ends.is_some_and(|(first, last)| first.date() != last.date()).then_some(Self::Trend),
+        );
         parts
     }
 
-    /// Each part but the weekend is a wave that peaks when its name says, in the north.
+    /// Each part but the weekend and the trend is a wave that peaks when its name says, in the north.
     fn of(self, date: DateTime) -> f64 {
         let day = TAU * (f64::from(date.hour()) + f64::from(date.minute()) / 60.0) / 24.0;
         let year = TAU * f64::from(date.day_of_year()) / f64::from(date.days_in_year());
@@ -239,6 +269,7 @@ impl DatePart {
             Self::Midnight => day.cos(),
             Self::Spring => year.sin(),
             Self::Winter => year.cos(),
+            Self::Trend => 1970.0 + Timeline::seconds(date) / (365.2425 * 86_400.0),
         }
     }
 }

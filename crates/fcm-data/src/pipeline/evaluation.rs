@@ -1,11 +1,13 @@
-use std::collections::HashMap;
 use std::ops::ControlFlow;
 
-use super::reading::{as_labels, key};
 use super::targets::{labelled_rows, values};
-use super::{Pipeline, Task, encoder, find};
+use super::{Pipeline, Task, encoder};
 use crate::model::{Confusion, Errors, Estimator, Folds, Predictor, Targets};
-use crate::{Error, Frame, Result, argmax};
+use crate::schema::{Case, Field, LabelIndex, Reading, Spelling};
+use crate::{Column, Error, Frame, Note, Result, argmax};
+
+/// With those that only a test table has.
+const MOST_CLASSES: usize = 2000;
 
 /// How well predictions matched the truth.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,13 +31,13 @@ pub struct Evaluation {
     /// Of each fold.
     pub folds: Vec<Tally>,
     /// How a test table's odd rows were treated.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// Fits a whole pipeline for each fold, and tests it on the rest. `watch` hears of each fold that is
 /// done, and may end the work there.
 pub fn cross_validate(
-    task: &Task<'_>,
+    task: &Task,
     folds: &Folds,
     estimator: &impl Estimator,
     watch: &mut dyn FnMut() -> ControlFlow<()>,
@@ -72,10 +74,22 @@ pub fn cross_validate(
 impl<M: Predictor> Pipeline<M> {
     /// Tests the model on another table, which must have the targets.
     pub fn evaluate(&self, frame: &Frame) -> Result<Evaluation> {
+        self.evaluate_spelt(frame, &Spelling::default())
+    }
+
+    /// As [`evaluate`](Self::evaluate), for a table of which more is known.
+    pub fn evaluate_spelt(&self, frame: &Frame, spelling: &Spelling) -> Result<Evaluation> {
         self.check()?;
-        let targets = self.targets.iter().map(|name| Ok(&frame.columns()[find(frame, name)?]));
-        let mut notes = Vec::new();
-        let rows = labelled_rows(frame, &targets.collect::<Result<Vec<_>>>()?, &mut notes)?;
+        let mut schema = self.schema().into_owned();
+        // A test table may have classes that are no numbers, though all in training were.
+        for field in
+            schema.fields.iter_mut().skip(self.columns.len()).filter(|_| self.classes().is_some())
+        {
+            field.notation = crate::schema::Notation::Label(field.case());
+        }
+        let Reading { frame, mut notes } = schema.read(frame, spelling)?;
+        let frame = &frame;
+        let rows = labelled_rows(frame, &self.target_columns(frame)?, &mut notes)?;
         let mut overall = match self.classes() {
             Some(names) => {
                 Tally::Classes { names: names.to_vec(), confusion: Confusion::default() }
@@ -85,11 +99,14 @@ impl<M: Predictor> Pipeline<M> {
         notes.extend(self.tally(frame, &rows, &mut [&mut overall])?);
         if let Tally::Classes { names, .. } = &overall {
             let unseen = names[self.classes.len()..].iter();
-            notes.extend(
-                unseen.map(|name| format!("the class {name:?} was not in the training rows")),
-            );
+            notes.extend(unseen.map(|name| Note::UnseenClass { name: name.clone() }));
         }
+        notes.extend(schema.far_values(frame));
         Ok(Evaluation { overall, folds: Vec::new(), notes })
+    }
+
+    fn target_columns<'a>(&self, frame: &'a Frame) -> Result<Vec<&'a Column>> {
+        self.targets.iter().map(|name| frame.column(name)).collect()
     }
 
     fn tally(
@@ -97,11 +114,9 @@ impl<M: Predictor> Pipeline<M> {
         frame: &Frame,
         rows: &[usize],
         tallies: &mut [&mut Tally],
-    ) -> Result<Vec<String>> {
-        let encoded = encoder::encode(&self.columns, frame, rows)?;
-        let scores = self.model.scores(&encoded.features);
-        let targets = self.targets.iter().map(|name| Ok(&frame.columns()[find(frame, name)?]));
-        let targets = targets.collect::<Result<Vec<_>>>()?;
+    ) -> Result<Vec<Note>> {
+        let (features, notes) = encoder::encode(&self.columns, &self.schema, frame, rows)?;
+        let (scores, targets) = (self.model.scores(&features), self.target_columns(frame)?);
         for tally in tallies {
             match tally {
                 Tally::Values(errors) => {
@@ -113,24 +128,11 @@ impl<M: Predictor> Pipeline<M> {
                     }
                 }
                 Tally::Classes { names, confusion } => {
-                    let mut known: HashMap<_, _> =
-                        names.iter().enumerate().map(|(at, own)| (key(own), at)).collect();
-                    let mut index = |name: &String| {
-                        *known.entry(key(name)).or_insert_with(|| {
-                            names.push(name.clone());
-                            names.len() - 1
-                        })
-                    };
-                    let labels = as_labels(&targets[0].values);
-                    let [said, truly] = [&self.classes, labels.levels()]
-                        .map(|own| own.iter().map(&mut index).collect::<Vec<_>>());
-                    if names.len() > 2000 {
-                        return Err(Error::TooLarge {
-                            what: "classes",
-                            found: names.len(),
-                            limit: 2000,
-                        });
-                    }
+                    let case =
+                        self.schema.field(&self.targets[0]).map_or(Case::Ignore, Field::case);
+                    let labels = targets[0].values.as_labels();
+                    let said = class_indices(names, &self.classes, case)?;
+                    let truly = class_indices(names, labels.levels(), case)?;
                     let codes = rows.iter().filter_map(|&row| labels.codes()[row]);
                     codes.zip(scores.rows()).for_each(|(code, own)| {
                         confusion.add(truly[code as usize], said[argmax(own)])
@@ -138,8 +140,26 @@ impl<M: Predictor> Pipeline<M> {
                 }
             }
         }
-        Ok(encoded.notes)
+        Ok(notes)
     }
+}
+
+/// Each label's index among `names`, to which a new one is added.
+fn class_indices(names: &mut Vec<String>, labels: &[String], case: Case) -> Result<Vec<usize>> {
+    if labels.len() > MOST_CLASSES {
+        return Err(Error::TooLarge { what: "classes", found: labels.len(), limit: MOST_CLASSES });
+    }
+    let (known, mut new) =
+        (LabelIndex::new(names.iter().map(String::as_str), case), std::collections::HashMap::new());
+    let index = |label: &String| {
+        known.find(label).unwrap_or_else(|| {
+            *new.entry(case.key(label)).or_insert_with(|| {
+                names.push(label.clone());
+                names.len() - 1
+            })
+        })
+    };
+    Ok(labels.iter().map(index).collect())
 }
 
 impl Tally {

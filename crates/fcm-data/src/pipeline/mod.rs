@@ -5,24 +5,20 @@
 
 mod encoder;
 mod evaluation;
-mod reading;
-mod roles;
 mod targets;
 mod task;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use encoder::Encoder;
 pub use evaluation::{Evaluation, Tally, cross_validate};
-use reading::key;
-pub use reading::key as label_key;
-pub use roles::why_no_number;
 use serde::{Deserialize, Serialize};
-pub use targets::holds_classes;
 pub use task::{Task, TaskKind, TaskOptions};
 
 use crate::model::{self, Dataset, Estimator, Predictor, Targets};
-use crate::{Error, Frame, Result, Samples, Scaler, spread_indices};
+use crate::schema::{Case, Field, Notation, Schema, Spelling, Totals};
+use crate::{Error, Frame, Note, Result, Samples, Scaler, spread_indices};
 
 /// The most features, once categories and dates are spelt out.
 pub const MAX_FEATURES: usize = 2000;
@@ -36,6 +32,9 @@ const RELEVANCE_ROWS: usize = 256;
 #[serde(deny_unknown_fields)]
 pub struct Pipeline<M> {
     columns: Vec<Encoder>,
+    /// Of those columns and the targets. Format version 1 has none.
+    #[serde(default, skip_serializing_if = "Schema::is_empty")]
+    schema: Schema,
     /// The training table's headings by position, for a table that has none. Unread ones are empty.
     source_columns: Vec<String>,
     targets: Vec<String>,
@@ -53,13 +52,15 @@ pub struct Pipeline<M> {
 pub struct Encoded {
     /// A row for each.
     pub features: Samples,
-    /// How missing values and unseen categories were treated, for the user to see.
-    pub notes: Vec<String>,
+    /// The records, with the model's columns read.
+    pub frame: Frame,
+    /// How missing, unseen and far values were treated, for the user to see.
+    pub notes: Vec<Note>,
 }
 
 impl<M: Predictor> Pipeline<M> {
     /// Fits to all of a task's rows, and measures each column's relevance.
-    pub fn fit(task: &Task<'_>, estimator: &impl Estimator<Model = M>) -> Result<Self> {
+    pub fn fit(task: &Task, estimator: &impl Estimator<Model = M>) -> Result<Self> {
         let (mut own, data) =
             Self::fit_rows(task, &(0..task.rows().len()).collect::<Vec<_>>(), estimator)?;
         let rows = data.features().pick(&spread_indices(data.rows(), RELEVANCE_ROWS));
@@ -74,23 +75,28 @@ impl<M: Predictor> Pipeline<M> {
     }
 
     /// As [`fit`](Self::fit), without the relevance.
-    pub fn fit_quickly(task: &Task<'_>, estimator: &impl Estimator<Model = M>) -> Result<Self> {
+    pub fn fit_quickly(task: &Task, estimator: &impl Estimator<Model = M>) -> Result<Self> {
         Ok(Self::fit_rows(task, &(0..task.rows().len()).collect::<Vec<_>>(), estimator)?.0)
     }
 
     /// `picked` counts among the task's rows.
     fn fit_rows(
-        task: &Task<'_>,
+        task: &Task,
         picked: &[usize],
         estimator: &impl Estimator<Model = M>,
     ) -> Result<(Self, Dataset)> {
         let rows: Vec<_> = picked.iter().map(|&at| task.rows()[at]).collect();
-        let columns =
-            task.roles().map(|(column, role)| Encoder::fit(task.frame(), column, role, &rows));
-        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let columns: Vec<_> =
+            task.inputs().map(|(column, field)| Encoder::fit(column, field, &rows)).collect();
         let names: Vec<_> = columns.iter().flat_map(Encoder::feature_names).collect();
-        let features = encoder::encode(&columns, task.frame(), &rows)?.features;
-        let data = Dataset::new(features, task.targets().pick(picked))?.ordered(task.is_ordered());
+        let schema = task.schema().only(
+            columns.iter().map(Encoder::name).chain(task.target_names().iter().map(String::as_str)),
+        );
+        let (features, _) = encoder::encode(&columns, &schema, task.frame(), &rows)?;
+        let groups = task.groups().map(|groups| picked.iter().map(|&at| groups[at]).collect());
+        let data = Dataset::new(features, task.targets().pick(picked))?
+            .ordered(task.is_ordered())
+            .grouped(groups)?;
         let data = data.named(names, task.target_names().to_vec())?;
         let own = Self {
             model: estimator.fit(&data)?,
@@ -100,6 +106,7 @@ impl<M: Predictor> Pipeline<M> {
             reference: data.features().means(),
             relevance: Vec::new(),
             columns,
+            schema,
         };
         Ok((own, data))
     }
@@ -109,6 +116,8 @@ impl<M: Predictor> Pipeline<M> {
         let width = self.columns.iter().map(Encoder::width).sum();
         let is_whole = self.model.shape() == Some([width, self.output_names().len()])
             && self.reference.len() == width
+            && (self.schema.is_empty()
+                || self.schema.fields.len() == self.columns.len() + self.targets.len())
             && (self.targets.len() == 1 || self.classes.is_empty())
             && [0, self.columns.len()].contains(&self.relevance.len());
         if is_whole { Ok(()) } else { Err(Error::Damaged) }
@@ -123,6 +132,7 @@ impl<M: Predictor> Pipeline<M> {
     pub fn with_model<N>(&self, model: N) -> Pipeline<N> {
         Pipeline {
             columns: self.columns.clone(),
+            schema: self.schema.clone(),
             source_columns: self.source_columns.clone(),
             targets: self.targets.clone(),
             classes: self.classes.clone(),
@@ -167,9 +177,36 @@ impl<M: Predictor> Pipeline<M> {
         &self.relevance
     }
 
-    /// The features of every row of a table, whose columns are matched by name.
+    /// How it reads its columns, and then its targets.
+    pub fn schema(&self) -> Cow<'_, Schema> {
+        if !self.schema.is_empty() {
+            return Cow::Borrowed(&self.schema);
+        }
+        let target = |name: &String| match self.classes() {
+            Some(_) => Field::new(name, Notation::Label(Case::Ignore)),
+            None => Field::numbers(name),
+        };
+        let fields =
+            self.columns.iter().map(Encoder::plain_field).chain(self.targets.iter().map(target));
+        Cow::Owned(Schema { fields: fields.collect() })
+    }
+
+    /// The features of every record of a table, whose columns are matched by name.
     pub fn encode(&self, frame: &Frame) -> Result<Encoded> {
-        encoder::encode(&self.columns, frame, &(0..frame.rows()).collect::<Vec<_>>())
+        self.encode_spelt(frame, &Spelling::default())
+    }
+
+    /// As [`encode`](Self::encode), for a table of which more is known.
+    pub fn encode_spelt(&self, frame: &Frame, spelling: &Spelling) -> Result<Encoded> {
+        let schema = self.schema().only(self.columns.iter().map(Encoder::name));
+        // A row that looks like a total may still be asked about.
+        let spelling =
+            Spelling { totals: spelling.totals.or(Some(Totals::Keep)), ..spelling.clone() };
+        let crate::schema::Reading { frame, mut notes } = schema.read(frame, &spelling)?;
+        let rows: Vec<_> = (0..frame.rows()).collect();
+        let (features, replacements) = encoder::encode(&self.columns, &schema, &frame, &rows)?;
+        notes.extend(replacements.into_iter().chain(schema.far_values(&frame)));
+        Ok(Encoded { features, frame, notes })
     }
 
     /// The scores of the average training row.
@@ -187,15 +224,4 @@ impl<M: Predictor> Pipeline<M> {
             |end: &mut usize, own: &Encoder| Some(std::mem::replace(end, *end + own.width())..*end);
         self.columns.iter().scan(0, next).collect()
     }
-}
-
-/// The index of the column with this name. An exact match wins over one in another letter case.
-fn find(frame: &Frame, name: &str) -> Result<usize> {
-    let (columns, wanted) = (frame.columns(), key(name));
-    let loose = || columns.iter().position(|own| key(&own.name) == wanted);
-    columns
-        .iter()
-        .position(|own| own.name == name)
-        .or_else(loose)
-        .ok_or_else(|| Error::NoColumn(name.to_owned()))
 }

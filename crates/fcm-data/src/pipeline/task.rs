@@ -1,23 +1,27 @@
 use std::collections::HashMap;
 
-use super::find;
-use super::roles::{IS_ID, Role, role, subjects};
 use super::targets::{labelled_rows, targets};
 use crate::model::{Folds, Targets};
-use crate::{Column, Error, Frame, Result};
+use crate::schema::roles::is_unnamed;
+use crate::schema::{ColumnChoice, Field, Hints, Inferred, Role, Schema, Spelling, Together};
+use crate::{Column, Error, Frame, Note, Result, Values};
 
 /// What to predict from a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TaskOptions {
     /// The target columns' names. Every other column may be a feature.
     pub targets: Vec<String>,
-    /// By default, text and a few whole numbers are classes.
+    /// By default, text is classes, and so are a few whole numbers that are not counts.
     pub kind: Option<TaskKind>,
     /// Columns to use even if they look like IDs.
     pub keep: Vec<String>,
     /// Whether neighbouring rows are alike. By default they are if they follow their dates, or if most
     /// features hardly change from one row to the next.
     pub is_ordered: Option<bool>,
+    /// The column that names subjects, whose rows are held out together.
+    pub group: ColumnChoice,
+    /// How the table is written.
+    pub spelling: Spelling,
 }
 
 /// What kind of thing a target is.
@@ -31,99 +35,110 @@ pub enum TaskKind {
 
 /// A table with its targets and the roles of its other columns.
 #[derive(Clone, Debug)]
-pub struct Task<'a> {
-    frame: &'a Frame,
+pub struct Task {
+    table: Inferred,
     /// The rows that have every target.
     rows: Vec<usize>,
-    roles: Vec<(usize, Role)>,
+    inputs: Vec<usize>,
     targets: Targets,
     target_names: Vec<String>,
     is_ordered: bool,
-    /// For each of the rows, its subject's number, if an ID repeats.
-    groups: Option<Vec<usize>>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
-impl<'a> Task<'a> {
+impl Task {
     /// Works out what each column is.
-    pub fn new(frame: &'a Frame, options: &TaskOptions) -> Result<Self> {
-        let found = |names: &[String]| {
-            names.iter().map(|name| find(frame, name)).collect::<Result<Vec<_>>>()
-        };
-        let (wanted, kept, mut notes) =
-            (found(&options.targets)?, found(&options.keep)?, Vec::new());
-        let columns: Vec<_> = wanted.iter().map(|&at| &frame.columns()[at]).collect();
+    pub fn new(frame: &Frame, options: &TaskOptions) -> Result<Self> {
+        let TaskOptions { targets: target_names, kind: task, keep, is_ordered, group, spelling } =
+            options.clone();
+        let table = Schema::infer(
+            frame,
+            &Hints { spelling, targets: target_names, task, keep, group, is_beginning: false },
+        )?;
+        let (frame, inputs, mut notes) =
+            (&table.frame, table.inputs().collect::<Vec<_>>(), table.notes.clone());
+        // A column of slips alone seems empty.
+        let empty = (0..frame.columns().len())
+            .filter(|&index| table.schema.fields[index].role == Role::Empty);
+        for index in table.targets.iter().chain(&inputs).copied().chain(empty) {
+            notes.extend_from_slice(table.check(index)?);
+        }
+        let columns: Vec<_> = table.targets.iter().map(|&index| &frame.columns()[index]).collect();
         let rows = labelled_rows(frame, &columns, &mut notes)?;
-        let targets = targets(frame, &columns, &rows, options.kind, &mut notes)?;
-
-        let (mut roles, mut skipped) = (Vec::new(), Vec::new());
-        for (at, column) in
-            frame.columns().iter().enumerate().filter(|(at, _)| !wanted.contains(at))
-        {
-            match role(frame, column, kept.contains(&at))? {
-                Ok(role) => roles.push((at, role)),
-                Err(why) => skipped.push((at, why)),
-            }
-        }
-        // A lone counter, such as a dose or a year, is what the user means to learn from.
-        let is_counter = |own: &(usize, _)| {
-            frame.columns()[own.0].values.numbers().is_some()
-                && own.1 == IS_ID
-                && subjects(&frame.columns()[own.0]).is_none()
-        };
-        if let Some(last) = skipped.iter().rposition(is_counter).filter(|_| roles.is_empty()) {
-            roles.push((skipped.remove(last).0, Role::Number));
-        }
-        let name = |at: usize| match &frame.columns()[at] {
-            own if own.name.is_empty() => (own.position + 1).to_string(),
-            own => format!("{:?}", own.name),
-        };
-        let left_out: Vec<_> = skipped
-            .iter()
-            .map(|&(at, why)| format!("column {} {why}, so it was left out", name(at)))
-            .collect();
-        if roles.is_empty() {
-            return Err(Error::Unsupported(
-                ["no column is left to learn from".into()]
-                    .into_iter()
-                    .chain(left_out)
-                    .collect::<Vec<String>>()
-                    .join("; "),
-            ));
-        }
-        notes.extend(left_out);
-        notes.extend(roles.iter().filter_map(|&(at, role)| {
-            let missing =
-                rows.iter().filter(|&&row| frame.columns()[at].values.is_missing(row)).count();
-            match role {
-                Role::Number if missing > 0 => Some(format!(
-                    "column {} is missing in {missing} of the rows, which get its median and a flag",
-                    name(at)
-                )),
-                Role::Number => None,
-                Role::Category => Some(format!("column {} holds categories", name(at))),
-                Role::Date { .. } => Some(format!(
-                    "column {} holds dates, which give the weekend and, where they vary enough, time of day and season",
-                    name(at)
-                )),
-            }
-        }));
-        let target_names = columns.iter().map(|own| own.name.clone()).collect();
-        let groups = skipped.iter().find_map(|own| groups(&frame.columns()[own.0], &rows));
-        let mut own =
-            Self { frame, rows, roles, targets, target_names, is_ordered: false, groups, notes };
-        own.groups.take_if(|_| options.is_ordered.is_some());
-        own.is_ordered =
-            options.is_ordered.unwrap_or_else(|| own.groups.is_none() && own.seems_ordered());
-        let note =
-            "the rows are in order of time or change slowly, so validation uses blocks of rows";
-        own.notes.extend((own.is_ordered && options.is_ordered.is_none()).then(|| note.into()));
-        Ok(own)
+        let targets = targets(frame, &columns, &rows, table.task.unwrap_or(TaskKind::Regression))?;
+        let target_names = columns.iter().map(|column| column.name.clone()).collect();
+        let mut task =
+            Self { table, rows, inputs, targets, target_names, is_ordered: false, notes };
+        task.note_columns()?;
+        task.choose_split(is_ordered, &options.group)?;
+        Ok(task)
     }
 
-    /// The table.
-    pub fn frame(&self) -> &'a Frame {
-        self.frame
+    fn note_columns(&mut self) -> Result<()> {
+        let is_left_out = |(_, field): &(&Column, &Field)| {
+            !field.role.is_informative() && (field.role != Role::Empty || !is_unnamed(&field.name))
+        };
+        let left_out =
+            self.table.frame.columns().iter().zip(&self.table.schema.fields).filter(is_left_out);
+        let left_out: Vec<_> = left_out
+            .map(|(column, field)| Note::LeftOut { column: column.title(), role: field.role })
+            .collect();
+        if self.inputs.is_empty() {
+            let reasons: String = left_out.iter().map(|note| format!("; {note}")).collect();
+            return Err(Error::Unsupported(format!("no column is left to learn from{reasons}")));
+        }
+        let treatment = |(column, _): (&Column, &Field)| {
+            let count = self.rows.iter().filter(|&&row| column.values.is_missing(row)).count();
+            match column.values {
+                Values::Numbers(_) => {
+                    (count > 0).then(|| Note::Median { column: column.title(), count })
+                }
+                Values::Dates(_) => Some(Note::DateParts { column: column.title() }),
+                _ => Some(Note::Categories { column: column.title() }),
+            }
+        };
+        let treatments: Vec<_> = self.inputs().filter_map(treatment).collect();
+        self.notes.extend(left_out.into_iter().chain(treatments));
+        Ok(())
+    }
+
+    /// Subjects that are merely alike, such as shops, give way to time.
+    fn choose_split(&mut self, is_ordered: Option<bool>, group: &ColumnChoice) -> Result<()> {
+        let is_named = matches!(group, ColumnChoice::Named(_));
+        let gives_way = match &self.table.together {
+            Together::Subjects { .. } if is_named => false,
+            Together::Subjects { column, .. } => {
+                is_ordered.is_some() || (self.inputs.contains(column) && self.follows_dates())
+            }
+            Together::Unclear(error) if is_ordered.is_none() => return Err(error.clone()),
+            Together::Unclear(_) => true,
+            Together::None | Together::Copies(_) => false,
+        };
+        if gives_way {
+            self.table.together = Together::None;
+        }
+        self.is_ordered = !self.is_grouped()
+            && is_ordered.unwrap_or_else(|| self.follows_dates() || self.changes_slowly());
+        self.notes.extend((self.is_ordered && is_ordered.is_none()).then_some(Note::Blocked));
+        let count = self.groups().and_then(|groups| groups.iter().max()).map_or(0, |last| last + 1);
+        self.notes.extend(match &self.table.together {
+            Together::Subjects { column, .. } => {
+                Some(Note::Subjects { column: self.frame().columns()[*column].title(), count })
+            }
+            Together::Copies(_) => Some(Note::RepeatedRows { count: self.rows.len() - count }),
+            _ => None,
+        });
+        Ok(())
+    }
+
+    /// The table's records, with every cell read.
+    pub fn frame(&self) -> &Frame {
+        &self.table.frame
+    }
+
+    /// What each of the table's columns is.
+    pub fn schema(&self) -> &Schema {
+        &self.table.schema
     }
 
     /// The table's rows that have every target.
@@ -143,7 +158,7 @@ impl<'a> Task<'a> {
 
     /// The number of columns that give features.
     pub fn columns(&self) -> usize {
-        self.roles.len()
+        self.inputs.len()
     }
 
     /// Whether neighbouring rows are alike.
@@ -152,68 +167,79 @@ impl<'a> Task<'a> {
     }
 
     /// What was left out or assumed, for the user to see.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 
-    /// Whether subjects have several rows each, as a repeating ID shows.
+    /// Whether subjects have several rows each.
     pub fn is_grouped(&self) -> bool {
-        self.groups.is_some()
+        matches!(self.table.together, Together::Subjects { .. })
     }
 
     /// Folds of whole subjects if the rows are grouped, blocked ones if they are ordered, and otherwise
-    /// stratified ones, which a seed shuffles.
+    /// stratified ones, which a seed shuffles. A copy of a row is in that row's fold.
     pub fn folds(&self, count: usize, seed: Option<u64>) -> Folds {
-        match &self.groups {
-            Some(groups) => Folds::new(groups.iter().map(|own| own % count.max(2)).collect()),
-            None if self.is_ordered => Folds::blocked(&self.targets, count),
-            None => Folds::stratified(&self.targets, count, seed),
+        match &self.table.together {
+            Together::Subjects { groups, .. } => {
+                Folds::new(groups.iter().map(|group| group % count.max(2)).collect())
+            }
+            _ => Folds::of_groups(&self.targets, self.groups(), |targets| match self.is_ordered {
+                true => Folds::blocked(targets, count),
+                false => Folds::stratified(targets, count, seed),
+            }),
         }
     }
 
-    pub(super) fn roles(&self) -> impl Iterator<Item = (&'a Column, Role)> {
-        self.roles.iter().map(|&(at, role)| (&self.frame.columns()[at], role))
+    /// For each of the rows, the number of those with which it must be held out.
+    pub(super) fn groups(&self) -> Option<&[usize]> {
+        match &self.table.together {
+            Together::Subjects { groups, .. } | Together::Copies(groups) => Some(groups),
+            Together::None | Together::Unclear(_) => None,
+        }
     }
 
-    fn seems_ordered(&self) -> bool {
+    pub(super) fn inputs(&self) -> impl Iterator<Item = (&Column, &Field)> {
+        self.inputs
+            .iter()
+            .map(|&index| (&self.frame().columns()[index], &self.schema().fields[index]))
+    }
+
+    fn follows_dates(&self) -> bool {
+        self.inputs().filter_map(|(column, _)| column.values.dates()).any(|dates| {
+            let known = || dates.iter().flatten();
+            (known().is_sorted() || known().rev().is_sorted())
+                && known().next() != known().next_back()
+        })
+    }
+
+    fn changes_slowly(&self) -> bool {
         let labels = if let Targets::Classes { labels, .. } = &self.targets {
             Some(&labels[..])
         } else {
             None
         };
-        let numbers = self
-            .roles()
-            .filter(|own| own.1 == Role::Number)
-            .filter_map(|own| own.0.values.numbers());
-        let smooth: Vec<_> = numbers.filter_map(|own| is_smooth(own, &self.rows, labels)).collect();
-        let count = smooth.iter().filter(|&&own| own).count();
-        self.roles.iter().any(|own| own.1 == Role::Date { is_sorted: true })
-            || (count > 1 && 2 * count > smooth.len())
+        let measured = self.inputs().filter(|(_, field)| field.role != Role::Counter);
+        let numbers = measured.filter_map(|(column, _)| column.values.numbers());
+        let smooth: Vec<_> =
+            numbers.filter_map(|numbers| is_smooth(numbers, &self.rows, labels)).collect();
+        let count = smooth.iter().filter(|&&is_smooth| is_smooth).count();
+        count > 1 && 2 * count > smooth.len()
     }
-}
-
-/// Each row's subject, if at least a tenth of the rows repeat one. A row without an ID is its own.
-fn groups(column: &Column, rows: &[usize]) -> Option<Vec<usize>> {
-    let (codes, mut numbers) = (subjects(column)?, HashMap::new());
-    let number = |&row: &usize| {
-        let next = numbers.len();
-        *numbers.entry(codes[row].ok_or(row)).or_insert(next)
-    };
-    let groups = rows.iter().map(number).collect();
-    (10 * numbers.len() <= 9 * rows.len()).then_some(groups)
 }
 
 /// Whether neighbours differ by far less than other rows of their class. `None` if it is constant.
 fn is_smooth(numbers: &[f64], rows: &[usize], labels: Option<&[usize]>) -> Option<bool> {
     let mut by_class: HashMap<usize, Vec<f64>> = HashMap::new();
-    for (at, &row) in rows.iter().enumerate().take(20_000).filter(|own| !numbers[*own.1].is_nan()) {
-        by_class.entry(labels.map_or(0, |own| own[at])).or_default().push(numbers[row]);
+    for (at, &row) in
+        rows.iter().enumerate().take(20_000).filter(|(_, row)| !numbers[**row].is_nan())
+    {
+        by_class.entry(labels.map_or(0, |labels| labels[at])).or_default().push(numbers[row]);
     }
     let (mut near, mut any) = (0.0, 0.0);
     for values in by_class.values() {
         let mean = values.iter().sum::<f64>() / values.len() as f64;
         near += values.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum::<f64>();
-        any += 2.0 * values.iter().map(|own| (own - mean).powi(2)).sum::<f64>();
+        any += 2.0 * values.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
     }
     (any > 0.0).then_some(near < 0.1 * any)
 }

@@ -19,7 +19,8 @@ mod trace;
 
 use fcm_data::argmax;
 use fcm_data::model::Errors;
-use fcm_data::pipeline::label_key;
+use fcm_data::resume::Ledger;
+use fcm_data::schema::{Schema, loose_key};
 use layout::Past;
 pub use layout::{Lagged, Layout, MAX_LAG};
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,8 @@ use crate::{Error, MAX_OUTPUTS, Method, Model, Online, Prediction, Result};
 #[serde(deny_unknown_fields)]
 pub struct Stream {
     layout: Layout,
+    #[serde(default, skip_serializing_if = "Source::is_unknown")]
+    source: Source,
     /// Each as it was first spelt.
     classes: Vec<String>,
     past: Past,
@@ -51,6 +54,22 @@ pub struct Stream {
     row: Scratch<Row>,
 }
 
+/// What a stream knows of the table that its rows come from. Its caller keeps that up to date.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    /// How the layout's columns and targets are written, and then any time. It may be empty.
+    pub schema: Schema,
+    /// The rows that it has learned.
+    pub ledger: Ledger,
+}
+
+impl Source {
+    fn is_unknown(&self) -> bool {
+        self.schema.is_empty() && self.ledger.is_empty()
+    }
+}
+
 /// What is known of a row's targets.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Truth<'a> {
@@ -58,7 +77,7 @@ pub enum Truth<'a> {
     Unknown,
     /// A number for each.
     Values(&'a [f64]),
-    /// A class, which may be new. Letter case and spaces do not count.
+    /// A class, which may be new. Spaces do not count, nor does letter case unless the schema says so.
     Class(&'a str),
 }
 
@@ -84,6 +103,7 @@ impl Stream {
             model: start(method)?,
             plain: start(&Method::Linear(Linear::default()))?,
             errors: vec![Default::default(); layout.targets.len()],
+            source: Source::default(),
             classes: Vec::new(),
             past: Past::default(),
             last: Vec::new(),
@@ -101,6 +121,8 @@ impl Stream {
             && [&self.model, &self.plain]
                 .iter()
                 .all(|own| own.is_whole() && own.dimensions() == dimensions)
+            && (self.source.schema.is_empty()
+                || self.source.schema.fields.len() >= self.layout.width())
             && self.past.fits(&self.layout)
             && self.learned.max(self.scored) < u64::MAX / 2
             && self.errors.len() == self.layout.targets.len()
@@ -124,13 +146,12 @@ impl Stream {
             self.model.learn(inputs, outputs)?;
             self.plain.learn(inputs, outputs)?;
             *glitch = self.model.glitch();
-            match *glitch {
-                Some(column) if column >= inputs.len() => outputs.clear(),
-                Some(_) => {}
-                None => {
-                    self.learned += 1;
-                    self.score();
-                }
+            let is_in_target = glitch.is_some_and(|column| column >= inputs.len());
+            self.learned += u64::from(glitch.is_none());
+            // A flood is as rare as a glitch, and a score without it would flatter.
+            self.score();
+            if is_in_target {
+                self.row.0.outputs.clear();
             }
         }
         self.remember(columns);
@@ -161,7 +182,7 @@ impl Stream {
         self.classes.get(argmax(self.prediction()?)).map(String::as_str)
     }
 
-    /// If the last row was neither learned nor scored for a glitch, the name of that input or target.
+    /// If the last row was not learned for a glitch, the name of that input or target.
     pub fn glitch(&self) -> Option<String> {
         self.row.0.glitch.and_then(|at| {
             self.layout.input_names().iter().chain(&self.layout.targets).nth(at).cloned()
@@ -187,6 +208,16 @@ impl Stream {
     /// Its columns.
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// What it knows of the table that its rows come from.
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// The same, to bring up to date.
+    pub fn source_mut(&mut self) -> &mut Source {
+        &mut self.source
     }
 
     /// The model.
@@ -241,8 +272,12 @@ impl Stream {
     /// The number of a class that it has seen.
     pub fn class(&self, name: &str) -> Option<usize> {
         self.classes.iter().position(|own| own == name).or_else(|| {
-            let key = label_key(name);
-            self.classes.iter().position(|own| label_key(own) == key)
+            let field = self.source.schema.fields.get(self.layout.columns.len());
+            let key = |label: &str| {
+                field.map_or_else(|| loose_key(label), |field| field.case().key(label))
+            };
+            let wanted = key(name);
+            self.classes.iter().position(|class| key(class) == wanted)
         })
     }
 

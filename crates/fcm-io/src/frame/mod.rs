@@ -1,18 +1,16 @@
-//! Reads a table of observations into typed columns.
+//! Reads a table of observations into a frame.
 
 pub(crate) mod header;
+mod layout;
 
-use fcm_data::{Column, Decimal, Frame, Labels, Row, Values, looks_like_date, looks_like_number};
+use fcm_data::schema::{ColumnChoice, PlainUnit, Spelling, is_remark, looks_like_amount};
+use fcm_data::{Column, Decimal, Frame, Note, Row, Values};
 use header::Header;
 
-use crate::error::{Within, quoted};
-use crate::table::{Sheet, check_not_cut, is_total, outside_header};
-use crate::{Error, Input, Result, Rows, TableReader, limits};
+use crate::error::Within;
+use crate::table::{Sheet, check_not_cut, outside_header};
+use crate::{Error, Input, Result, Rows, Selection, TableReader, limits};
 
-/// How other programs write a missing value. The last three are ordinary labels in a column of text.
-const MISSING: [&str; 9] = ["na", "n/a", "nan", "#n/a", "null", "?", "none", "-", "."];
-const SUMMARIES: [&str; 9] =
-    ["grand total", "mean", "average", "median", "sd", "std", "min", "max", "count"];
 /// The most rows of remarks below a table.
 const FOOTER_ROWS: usize = 10;
 
@@ -34,10 +32,33 @@ pub struct FrameReader {
     decimal: Decimal,
     least_width: usize,
     rows: Rows,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
-/// How a column is read. By default it holds numbers if most of its first cells do.
+/// Where a table lies in its file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TableOptions {
+    /// The sheet of a workbook, by name or number. By default, the first that holds a table.
+    pub sheet: Option<String>,
+    /// Which of its cells are read, and which way round.
+    pub selection: Selection,
+    /// Which row names the columns.
+    pub header: HeaderRow,
+}
+
+/// Which row names a table's columns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HeaderRow {
+    /// The one that the rows below show, if any.
+    #[default]
+    Recognised,
+    /// This one, from 1.
+    Line(usize),
+    /// None: every row is a record.
+    Absent,
+}
+
+/// How a column is read. By default its cells decide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColumnKind {
     /// Any other text than a mark for a missing value is refused.
@@ -58,34 +79,44 @@ pub struct LoadedFrame {
     /// The file and sheet, as messages name them.
     pub place: String,
     /// Whatever the reader skipped or assumed, for the user to see.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
-/// The columns as they fill.
-struct Builder<'a> {
-    header: &'a Header,
-    decimal: Decimal,
-    least_width: usize,
-    columns: Vec<Column>,
-    lines: Vec<usize>,
+impl TableOptions {
+    pub(crate) fn in_sheet(sheet: Option<&str>) -> Self {
+        Self { sheet: sheet.map(str::to_owned), ..Self::default() }
+    }
+
+    pub(crate) fn open(&self, input: Input, notes: &mut Vec<Note>) -> Result<TableReader> {
+        let has_numbers = |row: &&Row| row.filled().any(|(_, text)| looks_like_amount(text));
+        let is_table =
+            |sheet: &Sheet| sheet.table.rows().iter().filter(has_numbers).nth(1).is_some();
+        let reader =
+            TableReader::open_where(input, self.sheet.as_deref(), self.selection.range, is_table)?;
+        notes.extend(
+            (self.sheet.is_none() && reader.has_other_sheets()).then_some(Note::OnlyThisSheet),
+        );
+        reader.select(self.selection)
+    }
 }
 
 impl FrameReader {
     /// Opens a table and finds its header. In a workbook it reads the given sheet, or else the first
     /// that holds a table.
     pub fn open(input: Input, sheet: Option<&str>) -> Result<Self> {
-        let reader = TableReader::open_where(input, sheet, is_table)?;
-        let (place, mut notes) = (reader.place().to_owned(), Vec::new());
-        let header = Header::of(reader.sheet(), &mut notes);
-        let header = header.within(&place)?;
-        if sheet.is_none() && reader.has_other_sheets() {
-            notes.push("only this sheet was read".to_owned());
-        }
-        let last = header.kinds.iter().rposition(|&kind| kind == ColumnKind::Numbers);
+        Self::open_with(input, &TableOptions::in_sheet(sheet))
+    }
+
+    /// As [`open`](Self::open), for a table of which more is known.
+    pub fn open_with(input: Input, options: &TableOptions) -> Result<Self> {
+        let mut notes = Vec::new();
+        let reader = options.open(input, &mut notes)?;
+        let place = reader.place().to_owned();
+        let header = Header::of(reader.sheet(), options.header, &mut notes).within(&place)?;
         Ok(Self {
             place,
             decimal: reader.sheet().decimal(reader.head().decimal()),
-            least_width: last.map_or(0, |last| reader.sheet().least_width(last)),
+            least_width: header.last_numeric.map_or(0, |last| reader.sheet().least_width(last)),
             rows: reader.rows_from(header.first_row),
             header,
             notes,
@@ -125,20 +156,51 @@ impl FrameReader {
 
     /// Changes how a column is read. Like indexing, it panics if there is no such column.
     pub fn set_kind(&mut self, column: usize, kind: ColumnKind) {
-        (self.header.kinds[column], self.header.is_blank[column]) = (kind, false);
+        self.header.kinds[column] = Some(kind);
     }
 
-    /// Reads every row.
+    /// Changes how the columns with these headings or numbers are read, and gives their headings.
+    pub fn declare(&mut self, columns: &[String], kind: ColumnKind) -> Result<Vec<String>> {
+        for name in columns {
+            self.set_kind(self.find(name)?, kind);
+        }
+        self.headings(columns)
+    }
+
+    /// The headings of the columns with these headings or numbers.
+    pub fn headings(&self, columns: &[String]) -> Result<Vec<String>> {
+        columns.iter().map(|name| Ok(self.names()[self.find(name)?].clone())).collect()
+    }
+
+    /// The same choice, by the column's heading.
+    pub fn named_choice(&self, choice: &ColumnChoice) -> Result<ColumnChoice> {
+        let ColumnChoice::Named(name) = choice else { return Ok(choice.clone()) };
+        Ok(ColumnChoice::Named(self.names()[self.find(name)?].clone()))
+    }
+
+    /// The same spelling, with each column that it names under its heading.
+    pub fn named_in(&self, spelling: &Spelling) -> Result<Spelling> {
+        named_in(&self.header, spelling).within(&self.place)
+    }
+
+    /// Reads every row, and each column as its cells show. Totals and footers are left out.
     pub fn read(self) -> Result<LoadedFrame> {
+        let LoadedFrame { frame, place, mut notes } = self.read_cells()?;
+        let (frame, more) = frame.typed(&Spelling::default()).within(&place)?;
+        notes.extend(more);
+        Ok(LoadedFrame { frame, place, notes })
+    }
+
+    /// Reads every row as it is written, for a [`Schema`](fcm_data::schema::Schema) to make sense of.
+    pub fn read_cells(self) -> Result<LoadedFrame> {
         let Self { place, header, decimal, least_width, rows, mut notes } = self;
-        let columns = header.columns();
-        let mut builder =
-            Builder { header: &header, decimal, least_width, columns, lines: Vec::new() };
-        // Rows that may be a footer wait until the next row of data shows that they are not.
+        let mut builder = Builder::new(&header, least_width);
+        // Remarks that do not fit the columns wait until a further record shows that they are no footer.
         let mut waiting: Vec<Row> = Vec::new();
         for row in rows {
             let row = row?;
-            let is_footer = waiting.len() < FOOTER_ROWS && builder.could_be_footer(&row);
+            let is_footer =
+                waiting.len() < FOOTER_ROWS && builder.is_misfit_remark(&row, !waiting.is_empty());
             waiting.push(row);
             if !is_footer {
                 waiting.drain(..).try_for_each(|row| builder.push(&row)).within(&place)?;
@@ -148,88 +210,93 @@ impl FrameReader {
             return Err(Error::malformed("there are no rows below the header").within(&place));
         }
         notes.extend(waiting.iter().map(|row| {
-            let first = row.filled().next().map_or("", |cell| cell.1);
-            format!("row {}, {}, is a footer, so it was skipped", row.line(), quoted(first))
+            let first = row.filled().next().map_or("", |(_, text)| text);
+            Note::Footer { line: row.line(), text: first.chars().take(60).collect() }
         }));
-        let frame =
-            Frame::from_file(builder.columns, builder.lines, header.names.len()).within(&place)?;
-        Ok(LoadedFrame { frame, place, notes })
+        Ok(LoadedFrame { frame: builder.finish(decimal).within(&place)?, place, notes })
     }
 }
 
-impl Builder<'_> {
-    fn push(&mut self, row: &Row) -> Result<()> {
-        check_not_cut(row, self.least_width)?;
-        let width = self.header.names.len();
-        if let Some((column, text)) = row.filled().next_back().filter(|cell| cell.0 >= width) {
-            return Err(outside_header(row, column, text));
+pub(crate) fn named_in(header: &Header, spelling: &Spelling) -> Result<Spelling> {
+    let named = |given: &PlainUnit| {
+        Ok(PlainUnit {
+            column: header.names[header.column(&given.column)?].clone(),
+            ..given.clone()
+        })
+    };
+    Ok(Spelling {
+        units: spelling.units.iter().map(named).collect::<Result<_>>()?,
+        ..spelling.clone()
+    })
+}
+
+/// The columns as they fill.
+pub(crate) struct Builder {
+    width: usize,
+    least_width: usize,
+    columns: Vec<Column>,
+    lines: Vec<usize>,
+    /// How many of the file's columns lie left of the table.
+    margin: usize,
+}
+
+impl Builder {
+    pub(crate) fn new(header: &Header, least_width: usize) -> Self {
+        Self {
+            width: header.names.len(),
+            least_width,
+            columns: header.columns(),
+            lines: Vec::new(),
+            margin: 0,
         }
+    }
+
+    pub(crate) fn without(mut self, positions: &[usize]) -> Self {
+        self.columns.retain(|column| !positions.contains(&column.position));
+        self
+    }
+
+    pub(crate) fn push(&mut self, row: &Row) -> Result<()> {
+        check_fits(row, self.least_width, self.width)?;
         let cells = (self.lines.len() + 1).saturating_mul(self.columns.len());
         limits::check("values in the table", cells, limits::FRAME_VALUES)?;
         for Column { position, values, .. } in &mut self.columns {
-            let text = row.text(*position);
-            if let Values::Numbers(numbers) = values {
-                match row.number(*position, self.decimal) {
-                    Ok(number) => numbers.push(number.unwrap_or(f64::NAN)),
-                    Err(_) if is_missing(text) => numbers.push(f64::NAN),
-                    // A column of remarks may be blank for its first thousands of rows.
-                    Err(_)
-                        if self.header.is_blank[*position]
-                            && numbers.iter().all(|own| own.is_nan()) =>
-                    {
-                        let mut labels = Labels::default();
-                        numbers.iter().for_each(|_| labels.push(None));
-                        *values = Values::Labels(labels);
-                    }
-                    Err(error) => return Err(error.into()),
+            match values {
+                Values::Cells(cells) => cells.push_from(row, *position),
+                Values::Labels(labels) => {
+                    labels.push(Some(row.text(*position)).filter(|text| !text.is_empty()))
                 }
-            }
-            if let Values::Labels(labels) = values {
-                labels.push(label(text));
+                Values::Numbers(_) | Values::Dates(_) => {}
             }
         }
         self.lines.push(row.line());
+        self.margin = row.place(0).column - 1;
         Ok(())
     }
 
-    /// A remark has one or two cells and no data. A row of totals says so in its first cell.
-    fn could_be_footer(&self, row: &Row) -> bool {
-        let Some((at, first)) = row.filled().next() else { return true };
-        let is_known = |column: &Column| match &column.values {
-            Values::Labels(own) => own.levels().iter().any(|own| own == row.text(column.position)),
-            Values::Numbers(_) => false,
-        };
-        if is_total(first) || is_among(first, &SUMMARIES) {
-            return !self.columns.iter().any(|own| own.position == at && is_known(own));
-        }
-        let is_numeric =
-            |column: usize| self.header.kinds.get(column) == Some(&ColumnKind::Numbers);
-        let is_data = |(column, text): (usize, &str)| {
-            is_numeric(column) && (looks_like_number(text) || is_missing(text))
-        };
-        let most = if self.header.names.len() > 2 { 2 } else { 1 };
-        self.header.kinds.contains(&ColumnKind::Numbers)
-            && (at == 0 || row.filled().any(|cell| is_numeric(cell.0)))
-            && row.filled().nth(most).is_none()
-            && !row.filled().any(is_data)
-            && !looks_like_date(first)
-            && !self.columns.iter().any(is_known)
+    pub(crate) fn finish(self, decimal: Decimal) -> Result<Frame> {
+        Ok(Frame::from_file(self.columns, self.lines, self.width)?
+            .with_decimal(decimal)
+            .with_margin(self.margin))
+    }
+
+    /// Whether a row has too few or too many cells for a record, and reads as a remark.
+    fn is_misfit_remark(&self, row: &Row, follows_one: bool) -> bool {
+        let is_set_off =
+            || follows_one || self.lines.last().is_some_and(|last| row.line() > last + 1);
+        check_fits(row, self.least_width, self.width).is_err()
+            && row.filled().next().is_some_and(|(_, text)| {
+                is_remark(text) || (is_set_off() && !looks_like_amount(text))
+            })
+            && !fcm_data::looks_like_date(row.text(0))
+            && (is_set_off() || !row.filled().any(|(_, text)| fcm_data::looks_like_number(text)))
     }
 }
 
-pub(crate) fn is_missing(text: &str) -> bool {
-    text.is_empty() || is_among(text, &MISSING)
-}
-
-pub(crate) fn label(text: &str) -> Option<&str> {
-    (!text.is_empty() && !is_among(text, &MISSING[..6])).then_some(text)
-}
-
-pub(crate) fn is_table(sheet: &Sheet) -> bool {
-    let has_numbers = |row: &&Row| row.filled().any(|(_, text)| looks_like_number(text));
-    sheet.table.rows().iter().filter(has_numbers).nth(1).is_some()
-}
-
-fn is_among(text: &str, words: &[&str]) -> bool {
-    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+/// A row that is short may have been cut inside its last cell, so none of it is trusted.
+pub(crate) fn check_fits(row: &Row, least_width: usize, width: usize) -> Result<()> {
+    match row.filled().next_back() {
+        Some((column, text)) if column >= width => Err(outside_header(row, column, text)),
+        _ => check_not_cut(row, least_width),
+    }
 }

@@ -21,7 +21,7 @@ use crate::input::Content;
 use crate::{Error, Input, Problem, Result, limits};
 
 /// The format version that this release writes.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 const FORMAT: &str = "fcm";
 
 #[derive(Serialize, Deserialize)]
@@ -118,7 +118,8 @@ fn from_text<T: DeserializeOwned>(kind: &str, text: &str) -> Result<T> {
     }
     // The version comes first, since a newer file may differ in everything else.
     match parse::<Version>(text)?.version {
-        VERSION => {}
+        // Version 2 only adds keys.
+        1..=VERSION => {}
         0 => return Err(Error::malformed("there is no format version 0")),
         found => return Err(Problem::NewerVersion { found, known: VERSION }.into()),
     }

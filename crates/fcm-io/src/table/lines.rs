@@ -1,5 +1,6 @@
-//! Lines of delimited text as they arrive. Each is one row, so a faulty one harms no other.
+//! Lines of delimited text as they arrive. A faulty one harms no other.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::Duration;
@@ -11,12 +12,24 @@ use super::dialect;
 use crate::error::Within;
 use crate::{Error, Input, Result, limits};
 
+/// A quoted cell may go on for so many lines, if each comes this soon. Otherwise its quote is a slip.
+const LINES_IN_A_CELL: usize = 100;
+const PATIENCE_IN_A_CELL: Duration = Duration::from_millis(200);
+
 /// A thread reads them, so that waiting for one can time out.
 #[derive(Debug)]
 pub(crate) struct Lines {
     batches: Receiver<Result<Vec<Vec<u8>>>>,
-    batch: std::vec::IntoIter<Vec<u8>>,
-    pub(crate) is_over: bool,
+    arrived: VecDeque<Vec<u8>>,
+    has_ended: bool,
+    /// How many have been handed out.
+    count: usize,
+}
+
+/// The text of one row, with its line feed.
+pub(crate) struct Record {
+    pub(crate) line: usize,
+    pub(crate) text: Vec<u8>,
 }
 
 #[derive(Debug)]
@@ -32,19 +45,67 @@ impl Lines {
             let sent = send_lines(input.into_decoded(), &sender).within(name);
             sent.map_err(|error| sender.send(Err(error)))
         });
-        Self { batches, batch: Vec::new().into_iter(), is_over: false }
+        Self { batches, arrived: VecDeque::new(), has_ended: false, count: 0 }
     }
 
-    /// The next line with its line feed, or `None` at the end or after `patience`.
-    pub(crate) fn next(&mut self, patience: Duration) -> Result<Option<Vec<u8>>> {
-        if self.batch.len() == 0 {
+    pub(crate) fn is_over(&self) -> bool {
+        self.has_ended && self.arrived.is_empty()
+    }
+
+    /// The next row, or `None` at the end or after `patience`.
+    pub(crate) fn next(&mut self, patience: Duration) -> Result<Option<Record>> {
+        if !self.has(0, patience)? {
+            return Ok(None);
+        }
+        let (line, lines) = (self.count + 1, self.lines_in_row()?);
+        self.count += lines;
+        let mut text = self.arrived.pop_front().unwrap_or_default();
+        text.extend(self.arrived.drain(..lines - 1).flatten());
+        limits::check("bytes in a row", text.len(), limits::ROW_BYTES)?;
+        Ok(Some(Record { line, text }))
+    }
+
+    /// Whether the line at this place among those to come is there in time.
+    fn has(&mut self, place: usize, patience: Duration) -> Result<bool> {
+        if self.arrived.len() <= place {
             match self.batches.recv_timeout(patience) {
-                Ok(batch) => self.batch = batch?.into_iter(),
-                Err(why) => self.is_over = why == RecvTimeoutError::Disconnected,
+                Ok(batch) => self.arrived.extend(batch?),
+                Err(why) => self.has_ended = why == RecvTimeoutError::Disconnected,
             }
         }
-        Ok(self.batch.next())
+        Ok(self.arrived.len() > place)
     }
+
+    /// One, unless the next line opens a quoted cell that a later one closes as RFC 4180 has it.
+    fn lines_in_row(&mut self) -> Result<usize> {
+        let mut is_quoted = false;
+        for place in 0..LINES_IN_A_CELL {
+            match self
+                .has(place, PATIENCE_IN_A_CELL)?
+                .then(|| ends_quoted(&self.arrived[place], is_quoted))
+                .flatten()
+            {
+                Some(true) => is_quoted = true,
+                Some(false) => return Ok(place + 1),
+                None => break,
+            }
+        }
+        Ok(1)
+    }
+}
+
+/// Whether a line ends inside a quoted cell. `None` if a quote closes in the middle of a cell.
+fn ends_quoted(line: &[u8], mut is_quoted: bool) -> Option<bool> {
+    let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| b",;\t| \r\n".contains(byte));
+    let mut quotes = (0..line.len()).filter(|&at| line[at] == b'"');
+    while let Some(at) = quotes.next() {
+        match (is_quoted, line.get(at + 1)) {
+            (true, Some(b'"')) => _ = quotes.next(),
+            (true, next) => is_quoted = is_edge(next).then_some(false)?,
+            (false, _) => is_quoted = is_edge(line[..at].last()),
+        }
+    }
+    Some(is_quoted)
 }
 
 fn send_lines(reader: Box<dyn Read>, sender: &SyncSender<Result<Vec<Vec<u8>>>>) -> Result<()> {

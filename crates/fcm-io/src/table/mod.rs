@@ -82,21 +82,22 @@ impl TableReader {
     /// Opens a table. In a workbook that is the given sheet, by name or by number from 1, or else
     /// the first visible one that is not empty.
     pub fn open(input: Input, sheet: Option<&str>) -> Result<Self> {
-        Self::open_where(input, sheet, |sheet| !sheet.table.rows().is_empty())
+        Self::open_where(input, sheet, None, |sheet| !sheet.table.rows().is_empty())
     }
 
     /// As [`open`](Self::open), but by default takes the first sheet for which `is_wanted` holds,
-    /// if there is one.
+    /// if there is one. Faulty cells outside `range` are let through.
     pub(crate) fn open_where(
         mut input: Input,
         sheet: Option<&str>,
+        range: Option<crate::CellRange>,
         is_wanted: impl Fn(&Sheet) -> bool,
     ) -> Result<Self> {
         input.unpack().within(&input.name)?;
         let (name, size) = (input.name.clone(), input.size);
         let mut reader = match input.content().within(&name)? {
             Content::Workbook(bytes) => {
-                let mut workbook = Workbook::open(bytes).within(&name)?;
+                let mut workbook = Workbook::open(bytes).within(&name)?.used_within(range);
                 let (title, sheet) = workbook.choose(sheet, is_wanted).within(&name)?;
                 let has_other_sheets = workbook.visible_sheets().len() > 1;
                 Self {
@@ -142,6 +143,17 @@ impl TableReader {
     pub fn into_table(self) -> Result<Table> {
         let place = self.place.clone();
         self.into_sheet().map(|sheet| sheet.table).within(place)
+    }
+
+    /// The same table with only the selected cells.
+    pub(crate) fn select(self, selection: crate::Selection) -> Result<Self> {
+        if selection.is_whole() {
+            return Ok(self);
+        }
+        let (place, size, has_other_sheets) =
+            (self.place.clone(), self.size, self.has_other_sheets);
+        let sheet = self.into_sheet().and_then(|sheet| selection.apply(sheet)).within(&place)?;
+        Ok(Self { place, sheet, rest: None, size, has_other_sheets })
     }
 
     pub(crate) fn has_other_sheets(&self) -> bool {

@@ -1,4 +1,5 @@
 use fcm_data::DateOrder;
+use fcm_data::schema::Spelling;
 use fcm_io::{History, HistoryOptions, Input, Result, read_history};
 
 fn read(rows: &str, options: &HistoryOptions) -> Result<History> {
@@ -26,7 +27,7 @@ fn what_is_unambiguous_is_mended_with_a_note() {
         let found = read(rows, &HistoryOptions::default()).expect(rows);
         assert_eq!(found.values.values(), [5.0, 3.0, 3.0, 7.0], "{rows}");
         assert_eq!(found.timeline.label(1).unwrap(), "2024-05");
-        assert!(found.notes.iter().any(|own| own.contains(note)), "{:?}", found.notes);
+        assert!(found.notes.iter().any(|own| own.to_string().contains(note)), "{:?}", found.notes);
     }
 }
 
@@ -48,10 +49,10 @@ fn the_rest_is_refused_by_its_cause() {
 
 #[test]
 fn a_continuation_keeps_the_step_and_the_order_of_dates() {
-    let options =
-        HistoryOptions { order: Some(DateOrder::MonthFirst), ..HistoryOptions::default() };
+    let spelling = Spelling { date_order: Some(DateOrder::MonthFirst), ..Spelling::default() };
+    let options = HistoryOptions { spelling, ..HistoryOptions::default() };
     let first = read("01/01/2024,5 01/02/2024,3 01/03/2024,4", &options).unwrap();
-    let options = HistoryOptions { after: Some(first.timeline), ..HistoryOptions::default() };
+    let options = HistoryOptions { after: Some(first.learned), ..HistoryOptions::default() };
     let next = read("01/03/2024,4 01/04/2024,9", &options).unwrap();
     assert_eq!(
         (next.values.values(), next.timeline.label(1).unwrap().as_str()),

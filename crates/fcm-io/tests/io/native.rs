@@ -54,7 +54,7 @@ fn version_1_opens_whole() {
 
 #[test]
 fn other_versions_kinds_and_fields_are_refused_by_name() {
-    assert_refused("m.json", r#"{"format": "fcm", "version": 2}"#, &["version 2", "upgrade"]);
+    assert_refused("m.json", r#"{"format": "fcm", "version": 3}"#, &["version 3", "upgrade"]);
     let edit = |old, new| VERSION_1.replacen(old, new, 1);
     assert_refused("m.json", edit("\"map\"", "\"model\""), &["kind \"model\""]);
     assert_refused("m.json", edit("\"bias\"", "\"bais\""), &["bais", "line 13"]);

@@ -63,7 +63,7 @@ fn runs_come_from_files_a_column_a_restart_or_a_gap() {
         (&["A,B\n5,1\n2,7\n,\n8,3\n4,6\n"], &split),
         (&["A,B\n5,1\n2,7\n", "b, A\n3,8\n6,4\n"], &usual),
         (&["Run,A,B\n1,5,1\n1,2,7\n2,8,3\n2,4,6\n"], &usual),
-        (&["Site,t,A,B\nx,0,5,1\ny,0,8,3\nX,1,2,7\ny,1,4,6\n"], &by_site),
+        (&["Site,t,A,B\neast,0,5,1\nwest,0,8,3\nEast,1,2,7\nwest,1,4,6\n"], &by_site),
         (&["step,A,B\n0,5,1\n1,2,7\n\n0,8,3\n1,4,6\n"], &usual),
         (
             &[
@@ -113,7 +113,7 @@ fn faults_are_named_with_their_place() {
         (&["A,B\n1,2\n5,6\n3"], &["row 4", "cut off"]),
         (&["A,B\n1,2\n5,6,7\n3,4\n"], &["row 3, column 3"]),
         (&["A,A\n1,2\n5,6\n"], &["two columns are named"]),
-        (&["A,B\n1,$2\n5,$6\n"], &["row 2, column 2", "neither a number nor a date"]),
+        (&["A,B\n1,<2\n5,<6\n"], &["row 2, column 2", "neither a number nor a date"]),
         (
             &["year,A\n2001,5\n2002,1\n2003,4\n2005,2\n"],
             &["row 5, column 1", "\"2005\" from \"2003\""],

@@ -1,7 +1,7 @@
 //! Fits the outer weights. The ridges stream the rows through one matrix of moments, so their memory
 //! does not grow with the rows.
 
-use std::ops::Range;
+use std::collections::HashSet;
 
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::solvers::Solve;
@@ -59,11 +59,20 @@ pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<F
         Readout::Validated => None,
     };
     let (design, count) = (Design::new(states, data), states.len());
-    let parts =
-        if data.is_ordered() || data.rows() > 4 * BLOCK { PARTS.min(data.rows()) } else { 1 };
-    let spans: Vec<_> =
-        (0..parts).map(|at| at * data.rows() / parts..(at + 1) * data.rows() / parts).collect();
-    let sums: Vec<_> = spans.par_iter().map(|span| design.sums(span.clone())).collect();
+    // One row that is left out would be given away by its neighbour, its copy or its subject's others.
+    let groups = data.groups().map(|groups| groups.iter().collect::<HashSet<_>>().len());
+    let is_grouped = groups.is_some_and(|groups| groups > 1 && 20 * groups < 19 * data.rows());
+    let parts: Vec<Vec<usize>> = if is_grouped {
+        let folds = data.folds(PARTS);
+        (0..folds.count()).map(|fold| folds.split(fold).1).collect()
+    } else {
+        let count =
+            if data.is_ordered() || data.rows() > 4 * BLOCK { PARTS.min(data.rows()) } else { 1 };
+        (0..count)
+            .map(|at| (at * data.rows() / count..(at + 1) * data.rows() / count).collect())
+            .collect()
+    };
+    let sums: Vec<_> = parts.par_iter().map(|part| design.sums(part)).collect();
     let total = sums[1..].iter().fold(sums[0].clone(), |total, own| total + own);
     let plain = Moments::new(&total, &vec![1.0; count]);
     let Some(penalty) = penalty else {
@@ -71,10 +80,10 @@ pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<F
             (0..count).map(|at| plain.gram[(at, at)].max(0.0).sqrt().max(LEAST_SPREAD)).collect();
         let (all, rows) =
             (Moments::new(&total, &units), spread_indices(data.rows(), VALIDATED_ROWS));
-        let trials = match data.is_ordered() {
+        let trials = match (data.is_ordered() || is_grouped) && parts.len() > 1 {
             true => design.by_blocks(
                 &rows,
-                spans.iter().zip(sums.iter().map(|own| Moments::new(&(&total - own), &units))),
+                parts.iter().zip(sums.iter().map(|own| Moments::new(&(&total - own), &units))),
                 &units,
             )?,
             false => design.leave_one_out(&rows, &all, &units)?,
@@ -115,19 +124,17 @@ impl<'a> Design<'a> {
     }
 
     /// The lower half of the design's Gram matrix over some rows.
-    fn sums(&self, span: Range<usize>) -> Mat<f64> {
+    fn sums(&self, part: &[usize]) -> Mat<f64> {
         let (count, width) = (self.states.len(), self.states.len() + self.outputs.width() + 1);
         let (mut sums, mut block) =
-            (Mat::zeros(width, width), Mat::ones(BLOCK.min(span.len()), width));
-        for first in span.clone().step_by(BLOCK) {
-            let rows = BLOCK.min(span.end - first);
-            block.truncate(rows, width);
-            self.states.fill(self.data.features().view().subrows(first, rows), &mut block);
+            (Mat::zeros(width, width), Mat::ones(BLOCK.min(part.len()), width));
+        for rows in part.chunks(BLOCK) {
+            block.truncate(rows.len(), width);
+            self.states.fill(self.data.features().pick(rows).view(), &mut block);
             add_to_columns(&mut block, &self.shift);
             for at in 0..self.outputs.width() {
-                (first..)
-                    .zip(block.col_as_slice_mut(count + at))
-                    .for_each(|(row, own)| *own = self.output(row, at));
+                let column = block.col_as_slice_mut(count + at);
+                rows.iter().zip(column).for_each(|(&row, cell)| *cell = self.output(row, at));
             }
             let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
             triangular::matmul(
@@ -187,19 +194,23 @@ impl<'a> Design<'a> {
     fn by_blocks<'b>(
         &self,
         rows: &[usize],
-        folds: impl Iterator<Item = (&'b Range<usize>, Moments)>,
+        folds: impl Iterator<Item = (&'b Vec<usize>, Moments)>,
         units: &[f64],
     ) -> Result<Vec<Mat<f64>>> {
         let mut trials = vec![Mat::zeros(rows.len(), self.outputs.width()); PENALTIES.len()];
-        for (span, others) in folds {
-            let [first, end] =
-                [span.start, span.end].map(|edge| rows.partition_point(|&row| row < edge));
-            let states = self.centred(&rows[first..end], &others, units);
+        for (part, others) in folds {
+            let is_held_out = |(_, row): &(usize, usize)| part.binary_search(row).is_ok();
+            let (places, held_out): (Vec<_>, Vec<_>) =
+                rows.iter().copied().enumerate().filter(is_held_out).unzip();
+            let states = self.centred(&held_out, &others, units);
             trials.par_iter_mut().zip(PENALTIES).try_for_each(|(trial, penalty)| {
                 let mut scores = &states * others.solve(penalty)?;
                 add_to_columns(&mut scores, &others.means[units.len()..]);
-                trial.subrows_mut(first, end - first).copy_from(scores);
-                Ok(())
+                places
+                    .iter()
+                    .zip(scores.row_iter())
+                    .for_each(|(&place, row)| trial.row_mut(place).copy_from(row));
+                Ok::<_, Error>(())
             })?;
         }
         Ok(trials)

@@ -19,7 +19,7 @@ fn labels(rows: usize, text: impl FnMut(usize) -> String) -> Values {
     Values::Labels((0..rows).map(text).collect())
 }
 
-fn accuracy(task: &Task<'_>) -> f64 {
+fn accuracy(task: &Task) -> f64 {
     let found = cross_validate(task, &task.folds(5, None), &Neighbours::default(), &mut || {
         ControlFlow::Continue(())
     });
@@ -124,20 +124,34 @@ fn categories_dates_and_gaps_become_features() {
         ("Colour", Values::Labels(colours)),
         ("Size", Values::Numbers(vec![1.0, f64::NAN, 9.0, 2.0, 4.0, 7.0])),
         ("When", labels(6, |row| format!("{}/01/2024", [13, 5, 6, 8, 7, 9][row]))),
-        ("Kind", Values::Labels(["b", "a", "B", "b", "a", "a"].into_iter().collect())),
+        ("Kind", Values::Labels(["bee", "ant", "Bee", "bee", "ant", "ant"].into_iter().collect())),
     ];
     let frame = Frame::new(columns).unwrap();
     let task = Task::new(&frame, &predicting("Kind")).unwrap();
     assert_eq!(
         task.targets(),
-        &Targets::Classes { labels: vec![1, 0, 1, 1, 0, 0], names: vec!["a".into(), "b".into()] }
+        &Targets::Classes {
+            labels: vec![1, 0, 1, 1, 0, 0],
+            names: vec!["ant".into(), "bee".into()]
+        }
     );
     let pipeline = Pipeline::fit(&task, &Trivial).unwrap();
     assert_eq!(
         pipeline.feature_names(),
-        ["Colour=red", "Colour=blue", "Colour=", "Size", "Size is missing", "when: weekend"]
+        [
+            "Colour=red",
+            "Colour=blue",
+            "Colour=",
+            "Size",
+            "Size is missing",
+            "when: weekend",
+            "when: trend"
+        ]
     );
-    assert_eq!(pipeline.encode(&frame).unwrap().features.row(1), [1.0, 0.0, 0.0, 4.0, 1.0, 0.0]);
+    assert_eq!(
+        pipeline.encode(&frame).unwrap().features.row(1)[..6],
+        [1.0, 0.0, 0.0, 4.0, 1.0, 0.0]
+    );
 
     // Training showed that days come first: 4 February was a Sunday, and 2 April a Tuesday.
     let later = [
@@ -146,8 +160,8 @@ fn categories_dates_and_gaps_become_features() {
         ("Colour", labels(1, |_| "green".into())),
     ];
     let encoded = pipeline.encode(&Frame::new(later).unwrap()).unwrap();
-    assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 1.0 / 6.0, 3.0, 0.0, 1.0]);
-    assert!(encoded.notes[0].contains("\"green\" in row 1"));
+    assert_eq!(encoded.features.row(0)[..6], [0.5, 2.0 / 6.0, 1.0 / 6.0, 3.0, 0.0, 1.0]);
+    assert!(encoded.notes[0].to_string().contains("\"green\" in row 1"));
 }
 
 #[test]

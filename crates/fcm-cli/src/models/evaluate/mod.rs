@@ -8,14 +8,16 @@ use std::path::Path;
 
 use fcm_data::model::Targets;
 use fcm_data::pipeline::{Evaluation, Pipeline, Task, cross_validate};
+use fcm_io::FrameReader;
 
 use super::any::Method;
-use super::tables::{self, Lesson};
+use super::tables::{self, Also, NewRows};
 use super::{method, targets_in_words};
-use crate::args::{AnyName, Evaluate, ModelName, OutputFormat, check_one_pipe};
+use crate::args::{AnyName, Evaluate, ModelName, OutputFormat, TableFlags, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
 use crate::plot::PlotFile;
+use crate::table_advice::{self, Use};
 use crate::text::counted;
 
 /// Above this, the slower baselines are left out.
@@ -30,6 +32,7 @@ struct Findings {
     about: [String; 2],
     split: &'static str,
     targets: Vec<String>,
+    roles: serde_json::Value,
     /// The chosen model first, and the trivial one last.
     results: Vec<(String, Evaluation)>,
 }
@@ -40,8 +43,8 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<&Path> = inputs.map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
-    let (chosen, lesson) = (method::chosen(training, console)?, Lesson::read(training, console)?);
-    let task = lesson.task(console)?;
+    let chosen = method::chosen(training, console)?;
+    let (place, task) = tables::read_task(training, console)?;
     let classes =
         if let Targets::Classes { names, .. } = task.targets() { Some(names.len()) } else { None };
 
@@ -54,10 +57,11 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
             method::plain(model)?,
         ));
     }
-    let in_file = |error| Failure::at(lesson.place(), error);
+    let in_file = |error| Failure::at(&place, error);
     let (split, how, results) = match &args.test {
         Some(path) => {
-            let (how, results) = on_test_table(&task, path, &methods, console, in_file)?;
+            let (how, results) =
+                on_test_table(&task, (path, &training.table), &methods, console, in_file)?;
             ("test", how, results)
         }
         None => {
@@ -80,7 +84,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     };
     let (rows, columns) = (counted(task.rows().len(), "row"), counted(task.columns(), "column"));
     let findings = Findings {
-        source: printable(lesson.place()).into_owned(),
+        source: printable(&place).into_owned(),
         about: [
             format!(
                 "{rows}, {columns} to predict {}",
@@ -89,6 +93,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
             how,
         ],
         split,
+        roles: table_advice::roles(task.schema()),
         targets: task.target_names().to_vec(),
         results: methods.into_iter().map(|own| own.0).zip(results).collect(),
     };
@@ -104,7 +109,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-fn baselines(args: &Evaluate, task: &Task<'_>, classes: Option<usize>) -> Vec<AnyName> {
+fn baselines(args: &Evaluate, task: &Task, classes: Option<usize>) -> Vec<AnyName> {
     let mut models = args.baseline.clone();
     if models.is_empty() {
         models.push(AnyName::Map(if classes.is_some() {
@@ -124,23 +129,28 @@ fn baselines(args: &Evaluate, task: &Task<'_>, classes: Option<usize>) -> Vec<An
 }
 
 fn on_test_table(
-    task: &Task<'_>,
-    path: &Path,
+    task: &Task,
+    (path, flags): (&Path, &TableFlags),
     methods: &[(String, Method)],
     console: &Console,
     in_training: impl Fn(fcm_data::Error) -> Failure,
 ) -> Result<(String, Vec<Evaluation>), Failure> {
     let fit = |method: &Method| Pipeline::fit_quickly(task, method).map_err(&in_training);
     // The trivial model tells which columns to read, so a faulty table is found before any long fit.
-    let (place, frame) =
-        tables::read_for(&fit(&method::plain(TRIVIAL)?)?, (path, None), true, console)?;
+    let reader = FrameReader::open(console.open(path)?, None)?;
+    let NewRows { place, frame, spelling } =
+        NewRows::read(&fit(&method::plain(TRIVIAL)?)?, reader, flags, Also::Targets, console)?;
     let (mut progress, mut results) =
         (console.progress(Some(methods.len() as u64)), Vec::<Evaluation>::new());
     for (_, method) in methods {
-        results.push(fit(method)?.evaluate(&frame).map_err(|error| Failure::at(&place, error))?);
+        results.push(
+            fit(method)?
+                .evaluate_spelt(&frame, &spelling)
+                .map_err(|error| Use::NewRows.failure(&place, &error))?,
+        );
         progress.advance();
     }
     drop(progress);
-    tables::note(&place, &results[0].notes, console);
+    table_advice::note(&place, &results[0].notes, console);
     Ok((format!("the rows of {}", printable(&place)), results))
 }

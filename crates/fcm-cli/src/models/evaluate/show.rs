@@ -128,7 +128,7 @@ pub(super) fn json(findings: &Findings) -> Value {
         );
         line
     };
-    let mut all = json!({"split": findings.split, "scores": findings.lines().iter().map(line).collect::<Vec<_>>()});
+    let mut all = json!({"split": findings.split, "roles": findings.roles, "scores": findings.lines().iter().map(line).collect::<Vec<_>>()});
     if let Tally::Classes { names, confusion } = &findings.results[0].1.overall {
         let row = |truth: usize| {
             (0..names.len()).map(|said| confusion.count(truth, said)).collect::<Vec<_>>()

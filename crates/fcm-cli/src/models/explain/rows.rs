@@ -6,7 +6,7 @@ use std::path::Path;
 use fcm_data::model::Predictor;
 use fcm_data::pipeline::Pipeline;
 use fcm_data::{Frame, Samples, argmax};
-use fcm_io::spreadsheet_text;
+use fcm_io::{FrameReader, spreadsheet_text};
 use fcm_plot::{Bar, BarChart, Caption, Panel};
 use rayon::prelude::*;
 use serde_json::json;
@@ -15,7 +15,7 @@ use crate::args::{Explain, OutputFormat};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
 use crate::models::any::Model;
-use crate::models::tables;
+use crate::models::tables::{Also, NewRows};
 use crate::plot::{PlotFile, largest, title};
 use crate::text::{self, Column, significant};
 
@@ -40,10 +40,11 @@ pub(super) fn explain(
     plot: Option<PlotFile<'_>>,
     console: &Console,
 ) -> Result<(), Failure> {
-    let (place, frame) = tables::read_for(pipeline, (path, args.sheet.as_deref()), false, console)?;
-    let encoded = pipeline.encode(&frame).map_err(|error| Failure::at(&place, error))?;
-    tables::note(&place, &encoded.notes, console);
-    let rows = chosen(args, frame.rows(), &place, console)?;
+    let reader = FrameReader::open_with(console.open(path)?, &args.table.options())?;
+    let table = NewRows::read(pipeline, reader, &args.table, Also::Copies(&[]), console)?;
+    let encoded = table.encode(pipeline, console)?;
+    let (place, frame) = (&table.place, &encoded.frame);
+    let rows = chosen(args, frame.rows(), place, console)?;
     let (base, mut progress, mut accounts) =
         (pipeline.base_scores()?, console.progress(Some(rows.len() as u64)), Vec::new());
     for chunk in rows.chunks(64) {
@@ -57,13 +58,13 @@ pub(super) fn explain(
 
     let names: Vec<_> = pipeline.columns().map(|own| own.0).collect();
     if let Some(plot) = plot {
-        plot.save(chart(&accounts, &names, &place).to_svg())?;
+        plot.save(chart(&accounts, &names, place).to_svg())?;
     }
     match args.shown.format {
         OutputFormat::Table => accounts
             .iter()
             .enumerate()
-            .try_for_each(|(at, own)| own.print(out, at == 0, &names, &frame))?,
+            .try_for_each(|(at, own)| own.print(out, at == 0, &names, frame))?,
         OutputFormat::Csv => csv(out, &accounts, &names).map_err(csv_to_io)?,
         OutputFormat::Json => {
             let row = |own: &Account<'_>| {

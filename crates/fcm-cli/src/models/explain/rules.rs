@@ -42,9 +42,12 @@ pub(super) fn explain(
     }
     if let Some(data) = &args.data {
         let mut answers = Vec::new();
-        system.run(System::open(data, args.sheet.as_deref(), console)?, console, |_, answer| {
-            answers.push(answer)
-        })?;
+        system.run(
+            System::open(data, &args.table, console)?,
+            &args.table,
+            console,
+            |_, answer| answers.push(answer),
+        )?;
         let rows = super::rows::chosen(args, answers.len(), &data.display().to_string(), console)?;
         print_rows(
             &mut out,

@@ -1,0 +1,118 @@
+//! Names the flag that settles a fault in a table of observations, or overrides what a note reports.
+
+use std::fmt::Display;
+
+use fcm_data::schema::{Role, Schema};
+use fcm_data::{Error, Fault, Note};
+use fcm_io::Problem;
+use serde_json::Value;
+
+use crate::console::Console;
+use crate::failure::Failure;
+
+/// The commands differ in their flags.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Training,
+    NewRows,
+    Stream,
+    Learning,
+    Forecast,
+}
+
+impl Use {
+    /// An error in the table at `place`.
+    pub fn failure(self, place: impl Display, error: &Error) -> Failure {
+        Failure::at(place, format_args!("{error}{}", self.advice(error)))
+    }
+
+    /// An error that says where it is.
+    pub fn file_failure(self, error: fcm_io::Error) -> Failure {
+        match error.problem() {
+            Problem::Data(inner) => Failure::Input(format!("{error}{}", self.advice(inner))),
+            _ => error.into(),
+        }
+    }
+
+    fn advice(self, error: &Error) -> String {
+        let advice = match error {
+            Error::At { fault, .. } => self.for_fault(fault),
+            Error::Resuming(conflict) => self.for_fault(&conflict.fault),
+            _ => "",
+        };
+        if advice.is_empty() { String::new() } else { format!("; {advice}") }
+    }
+
+    #[rustfmt::skip]
+    fn for_fault(self, fault: &Fault) -> &'static str {
+        match (fault, self) {
+            (Fault::UnclearDecimal { .. }, _) => "choose with --decimal point or --decimal comma",
+            (Fault::UnclearDates { .. }, _) => "choose with --date-order",
+            (Fault::UnclearCase { .. }, _) => "choose with --case ignore or --case keep",
+            (Fault::UnclearCode { .. }, _) => "name it with --missing or with --not-missing",
+            (Fault::UnclearSummary, _) => "choose with --totals keep or --totals skip",
+            (Fault::UnclearSubjects { .. }, _) => "choose with --group COLUMN or --group none",
+            (Fault::UnclearLabels { .. }, Self::Training) => "choose with --keep COLUMN or --categorical COLUMN",
+            (Fault::UnclearLabels { .. }, Self::Forecast) => "take it as numbers with --column COLUMN, or else --ignore COLUMN",
+            (Fault::UnclearLabels { .. }, _) => "take it as numbers with --keep COLUMN, or else --ignore COLUMN",
+            (Fault::OtherUnit { unit, expected, .. }, _) if unit.is_empty() || expected.is_empty() =>
+                "say what the plain numbers are with --unit COLUMN=UNIT or --unit COLUMN=none",
+            (Fault::OtherUnit { .. }, Self::Training) =>
+                "write them in one unit, or add --categorical COLUMN or --ignore COLUMN",
+            (Fault::OtherUnit { .. }, _) => "write them in one unit",
+            (Fault::Number { .. } | Fault::NotADate { .. }, Self::Training) =>
+                "if it stands for a missing value, add --missing TEXT; \
+                 if the column holds categories, --categorical COLUMN; or else --ignore COLUMN",
+            (Fault::Number { .. }, _) => "if it stands for a missing value, add --missing TEXT",
+            (Fault::UnclearOrder { .. } | Fault::FallingTime { .. }, Self::Stream) =>
+                "sort the rows oldest first, or take them as they are with --ignore COLUMN or --keep COLUMN",
+            (Fault::UnclearOrder { .. }, _) => "choose with --time COLUMN or --time none",
+            (Fault::UnreadTime { .. }, Self::Forecast | Self::Learning) =>
+                "correct the column, or take the rows as equal steps, oldest first, with --time none",
+            (Fault::UnreadTime { .. } | Fault::UnreadValue { .. }, _) =>
+                "correct the column, or leave it out with --ignore COLUMN",
+            (Fault::Gap { .. }, Self::Learning) => "fill it in, or end the run there with --split-at-gaps",
+            (Fault::Gap { .. } | Fault::ManyGaps { .. } | Fault::LateColumn, _) =>
+                "fill it in, or leave it out with --ignore COLUMN",
+            (Fault::UnevenTime { .. }, Self::Learning) =>
+                "add the missing rows, end the run there with --split-at-gaps, \
+                 or take the rows as equal steps with --ignore COLUMN",
+            (Fault::UnevenTime { .. } | Fault::ManyMissingRows { .. }, _) =>
+                "correct the times, or take the rows as equal steps with --time none",
+            (Fault::UnclearRuns { .. } | Fault::RepeatedTime { .. }, Self::Learning) =>
+                "name the column of runs with --run COLUMN, or else --ignore or --keep the column",
+            (Fault::UnclearRuns { .. }, _) => "give each series its own column, or leave that one out with --ignore COLUMN",
+            (Fault::RepeatedTime { .. }, _) =>
+                "give each series its own column or, if the clocks changed, add --time none",
+            (Fault::ChangedRow, Self::Stream) =>
+                "begin again without --resume, or choose with --known-rows skip or --known-rows new",
+            (Fault::ChangedRow, _) => "fit again without --resume, or keep the old values with --known-rows skip",
+            (Fault::KnownRows { .. }, _) => "choose with --known-rows skip or --known-rows new",
+            _ => "",
+        }
+    }
+}
+
+/// Shows a table's notes, each with the flag that overrides it.
+pub fn note(place: &str, notes: &[Note], console: &Console) {
+    console.notes(&notes.iter().map(|note| advised(place, note)).collect::<Vec<_>>());
+}
+
+pub fn advised(place: &str, note: &Note) -> String {
+    let flag = match note {
+        Note::TargetTakenAsClasses { .. } | Note::TargetTakenAsAmounts => "; see --task",
+        Note::LeftOut { role: Role::Id, .. } => "; see --keep",
+        Note::Subjects { .. } => "; see --group",
+        Note::Summary { .. } => "; see --totals",
+        Note::MissingCode { .. } => "; see --not-missing",
+        Note::MergedLabel { .. } => "; see --case",
+        Note::Percentages { .. } => "; see --unit",
+        _ => "",
+    };
+    format!("{place}: {note}{flag}")
+}
+
+/// Each column's role, by its name.
+pub fn roles(schema: &Schema) -> Value {
+    schema.fields.iter().map(|field| (field.name.clone(), serde_json::json!(field.role))).collect()
+}

@@ -1,0 +1,147 @@
+use std::fmt;
+
+use crate::Place;
+use crate::schema::Role;
+
+/// Something that was assumed, left out or mended, for the user to see. Lines count from 1.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's sentence explains its fields")]
+pub enum Note {
+    OnlyThisSheet,
+    Titles { line: usize },
+    NoHeader,
+    RowNames,
+    UnderHeader { line: usize },
+    Footer { line: usize, text: String },
+    Summary { line: usize },
+
+    MissingCode { column: String, code: f64, count: usize },
+    MergedLabel { column: String, spelling: String, label: String },
+    Percentages { column: String },
+    FarOutside { place: Place, value: f64, low: f64, high: f64, count: usize },
+
+    LeftOut { column: String, role: Role },
+    NoTarget { count: usize, line: usize },
+    TargetTakenAsClasses { count: usize },
+    TargetTakenAsAmounts,
+    Categories { column: String },
+    DateParts { column: String },
+    Median { column: String, count: usize },
+    Subjects { column: String, count: usize },
+    RepeatedRows { count: usize },
+    Blocked,
+    Replaced { column: String, by: Replacement, count: usize, found: String, line: usize },
+    UnseenClass { name: String },
+
+    NamesRuns { column: String },
+    TimeRestarts { runs: usize },
+    NoVariable { column: String },
+    FileOrder,
+    Sorted { column: String },
+    WorkingDays,
+    GapsInTime,
+    BlankRows { line: usize },
+    RowsWithGaps { count: usize, rows: usize },
+    DroppedRepeats { count: usize },
+    Trimmed { count: usize },
+    FilledRows { from: String, to: String },
+    FilledValues { column: String, count: usize, line: usize },
+    KnownRows { count: usize },
+}
+
+/// What a model puts in place of a value that it cannot use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Replacement {
+    /// For a missing number.
+    Median,
+    /// For an unseen, rare or missing category.
+    AverageCategory,
+    /// For a missing date.
+    AverageDate,
+}
+
+impl fmt::Display for Note {
+    #[rustfmt::skip]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OnlyThisSheet => write!(f, "only this sheet was read"),
+            Self::Titles { line } =>
+                write!(f, "the table begins in row {line}; the rows above it were skipped"),
+            Self::NoHeader =>
+                write!(f, "there is no header, so the columns are named by their numbers"),
+            Self::RowNames =>
+                write!(f, "the header is one name short, so the first column holds row names"),
+            Self::UnderHeader { line } =>
+                write!(f, "row {line} holds units or remarks, so it was skipped"),
+            Self::Footer { line, text } =>
+                write!(f, "row {line}, {text:?}, is a footer, so it was skipped"),
+            Self::Summary { line } => write!(f, "row {line} sums up other rows, so it was skipped"),
+
+            Self::MissingCode { column, code, count } =>
+                write!(f, "in column {column:?}, {code} was read as a missing value: {count}"),
+            Self::MergedLabel { column, spelling, label } =>
+                write!(f, "in column {column:?}, {spelling:?} was read as {label:?}"),
+            Self::Percentages { column } =>
+                write!(f, "in column {column:?}, numbers with and without % were read alike"),
+            Self::FarOutside { place, value, low, high, count } => write!(f,
+                "{place}: {value} lies far outside the training range, {low} to {high}, so its \
+                 prediction is unreliable; such values in this column: {count}"),
+
+            Self::LeftOut { column, role } =>
+                write!(f, "column {column:?} {}, so it was left out", role.in_words()),
+            Self::NoTarget { count, line } =>
+                write!(f, "rows without a target were left out: {count}, from row {line} on"),
+            Self::TargetTakenAsClasses { count } =>
+                write!(f, "the target's {count} whole numbers were taken as classes"),
+            Self::TargetTakenAsAmounts =>
+                write!(f, "the target's few whole numbers were taken as amounts"),
+            Self::Categories { column } => write!(f, "column {column:?} holds categories"),
+            Self::DateParts { column } => write!(f,
+                "column {column:?} holds dates, which give the trend, the weekend and, where they \
+                 vary enough, time of day and season"),
+            Self::Median { column, count } => write!(f,
+                "column {column:?} is missing in {count} of the rows, which get its median and a flag"),
+            Self::Subjects { column, count } => write!(f,
+                "column {column:?} names {count} subjects, whose rows are held out together"),
+            Self::RepeatedRows { count } =>
+                write!(f, "rows that repeat an earlier one are held out with it: {count}"),
+            Self::Blocked => write!(f,
+                "the rows are in order of time or change slowly, so validation uses blocks of rows"),
+            Self::Replaced { column, by, count, found, line } =>
+                write!(f, "column {column:?} has {by}: {count}, such as {found:?} in row {line}"),
+            Self::UnseenClass { name } => write!(f, "the class {name:?} was not in the training rows"),
+
+            Self::NamesRuns { column } => write!(f, "column {column:?} names the runs"),
+            Self::TimeRestarts { runs } => write!(f, "the time begins again, so there are {runs} runs"),
+            Self::NoVariable { column } =>
+                write!(f, "column {column:?} is a time or an index, so it is not learned"),
+            Self::FileOrder => write!(f, "there is no time, so the rows are equal steps, oldest first"),
+            Self::Sorted { column } => write!(f, "the rows were put in order of {column:?}"),
+            Self::WorkingDays => write!(f, "the steps are working days"),
+            Self::GapsInTime => write!(f, "each gap in time ended a run"),
+            Self::BlankRows { line } => write!(f, "blank rows such as {line} were skipped, and end no run"),
+            Self::RowsWithGaps { count, rows } => write!(f,
+                "rows with a missing value were left out, and ended their runs: {count} of {rows}"),
+            Self::DroppedRepeats { count } => write!(f, "repeated rows were dropped: {count}"),
+            Self::Trimmed { count } =>
+                write!(f, "rows without values at the start or end were dropped: {count}"),
+            Self::FilledRows { from, to } =>
+                write!(f, "missing rows repeat the one before, first from {from:?} to {to:?}"),
+            Self::FilledValues { column, count, line } => write!(f,
+                "missing values of {column:?} repeat the one before: {count}, first in row {line}"),
+            Self::KnownRows { count } =>
+                write!(f, "rows up to the model's last one were not learned again: {count}"),
+        }
+    }
+}
+
+impl fmt::Display for Replacement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Median => "missing values, which got the training median",
+            Self::AverageCategory => "unseen, rare or missing categories, which count as average",
+            Self::AverageDate => "missing dates, which count as average",
+        })
+    }
+}

@@ -1,0 +1,179 @@
+//! Splits an amount, such as `($1 200.50)` or `12,5 kg`, into a plain number and its unit.
+
+use std::borrow::Cow;
+
+use crate::number::Marks;
+use crate::{Decimal, NumberError, parse_number};
+
+const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₪฿₫₴₦₱¢";
+/// Other letters before a number make a name, as in `LOT 12`.
+const CURRENCY_CODES: [&str; 21] = [
+    "USD", "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "AUD", "CAD", "NZD", "SEK", "NOK", "DKK",
+    "PLN", "CZK", "BRL", "MXN", "ZAR", "kr", "Rs", "Rp",
+];
+const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\u{2009}'];
+const APOSTROPHES: [char; 2] = ['\'', '\u{2019}'];
+const MINUSES: [char; 3] = ['-', '\u{2212}', '\u{2013}'];
+const LONGEST_UNIT: usize = 12;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Amount<'a> {
+    /// Without a sign. Its only marks are points and commas.
+    digits: Cow<'a, str>,
+    is_negative: bool,
+    pub(super) marks: Marks,
+    pub(super) unit: &'a str,
+}
+
+/// Whether a text is a number under some decimal mark, perhaps with a currency or a unit.
+pub fn looks_like_amount(text: &str) -> bool {
+    Amount::of(text).is_some_and(|amount| amount.value(Decimal::Point).is_ok())
+}
+
+pub(super) fn is_currency(unit: &str) -> bool {
+    unit.contains(|c| CURRENCY_SIGNS.contains(c))
+        || CURRENCY_CODES.contains(&unit.trim_end_matches('.'))
+}
+
+/// Whether two units differ at most in letter case or a plural. In short ones, such as `mW`, both count.
+pub(super) fn is_same_unit(a: &str, b: &str) -> bool {
+    let stem = |unit: &str| unit.trim_end_matches('.').trim_end_matches('s').to_lowercase();
+    a == b
+        || [["$", "USD"], ["€", "EUR"], ["£", "GBP"]]
+            .iter()
+            .any(|pair| pair.contains(&a) && pair.contains(&b))
+        || (a.len().max(b.len()) > 2 && stem(a).len() > 1 && stem(a) == stem(b))
+}
+
+impl<'a> Amount<'a> {
+    pub(super) fn of(text: &'a str) -> Option<Self> {
+        let (is_negative, digits) = unsigned(text);
+        // Nearly every cell is this plain.
+        if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+            return Some(Self {
+                digits: digits.into(),
+                is_negative,
+                marks: Marks::of(digits),
+                unit: "",
+            });
+        }
+        let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let (is_signed, text) = unsigned(bracketed.unwrap_or(text));
+        let start = text.find(|c: char| c.is_ascii_digit())?;
+        let is_abbreviated = text[..start].trim_end_matches('.').ends_with(char::is_alphabetic);
+        let start = start - usize::from(text[..start].ends_with(['.', ',']) && !is_abbreviated);
+        let (before, rest) = text.split_at(start);
+        let (number, after) = rest.split_at(number_length(rest));
+        let currency = before.trim_end_matches(MINUSES);
+        let unit = match (currency.trim(), after.trim()) {
+            ("", after) if after.is_empty() || is_unit(after) => after,
+            (currency, "") if is_currency(currency) && currency.chars().count() <= 4 => currency,
+            _ => return None,
+        };
+        let minuses = [bracketed.is_some(), is_signed, currency.len() < before.len()];
+        let digits = ungrouped(number)?;
+        let marks = Marks::of(&digits);
+        let minuses = minuses.into_iter().filter(|&is_there| is_there).count();
+        (minuses < 2).then_some(Self { digits, is_negative: minuses == 1, marks, unit })
+    }
+
+    /// The number as it is written, so 20 for `20%`.
+    pub(super) fn value(&self, decimal: Decimal) -> Result<f64, NumberError> {
+        let size = match self.marks {
+            Marks::None | Marks::Point if let Ok(size) = self.digits.parse::<f64>() => {
+                Some(size).filter(|size| size.is_finite()).ok_or(NumberError::NotFinite)?
+            }
+            _ => parse_number(&self.digits, decimal)?,
+        };
+        Ok(if self.is_negative { -size } else { size })
+    }
+
+    /// Whether it has more digits than a number can keep.
+    pub(super) fn is_too_long(&self) -> bool {
+        self.digits.len() > 15 && self.digits.bytes().all(|byte| byte.is_ascii_digit())
+    }
+}
+
+fn unsigned(text: &str) -> (bool, &str) {
+    match text.strip_prefix(MINUSES) {
+        Some(rest) => (true, rest),
+        None => (false, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+/// The bytes of digits, marks, separators and an exponent with which a text begins.
+fn number_length(text: &str) -> usize {
+    let begins_with_digit = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
+        let exponent =
+            rest.strip_prefix(['e', 'E']).map(|tail| tail.strip_prefix(['-', '+']).unwrap_or(tail));
+        let next = exponent.or(rest.strip_prefix(SPACES)).or(rest.strip_prefix(APOSTROPHES));
+        match next.filter(|next| begins_with_digit(next)) {
+            Some(next) => rest = next,
+            None => return text.len() - rest.len(),
+        }
+    }
+}
+
+/// A unit is one short word, which may end in a power, as `kg/m3` does.
+fn is_unit(text: &str) -> bool {
+    let word = text.strip_suffix(['2', '3']).filter(|word| word.ends_with('m')).unwrap_or(text);
+    let is_sign = |c: char| c.is_alphabetic() || "%‰°+".contains(c) || CURRENCY_SIGNS.contains(c);
+    word.starts_with(is_sign)
+        && word.chars().count() <= LONGEST_UNIT
+        && word.chars().all(|c| is_sign(c) || "/²³·.".contains(c))
+}
+
+/// Takes out spaces and apostrophes between thousands, and the commas of India's `12,34,567`.
+fn ungrouped(number: &str) -> Option<Cow<'_, str>> {
+    let is_separator = |c: char| SPACES.contains(&c) || APOSTROPHES.contains(&c);
+    let has_groups = |whole: &str, is_separator: &dyn Fn(char) -> bool, inner: usize| {
+        let lengths: Vec<_> = whole.split(is_separator).map(str::len).collect();
+        matches!(&lengths[..], [first, middle @ .., 3]
+            if (1..=inner).contains(first) && middle.iter().all(|&length| length == inner))
+            && !whole.starts_with('0')
+    };
+    if number.contains(is_separator) {
+        let (whole, fraction) = number.split_once(['.', ',']).unwrap_or((number, ""));
+        let is_grouped = has_groups(whole, &is_separator, 3) && !fraction.contains(is_separator);
+        return is_grouped.then(|| number.replace(is_separator, "").into());
+    }
+    let whole = number.split_once('.').map_or(number, |parts| parts.0);
+    let is_indian = whole.matches(',').count() > 1 && has_groups(whole, &|c| c == ',', 2);
+    Some(if is_indian { number.replace(',', "").into() } else { number.into() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_give_their_number_and_unit() {
+        for (text, value, unit) in [
+            ("-1.5e-3", -0.0015, ""),
+            (".5", 0.5, ""),
+            ("1 234,5", 1234.5, ""),
+            ("1\u{202f}234\u{202f}567", 1_234_567.0, ""),
+            ("CHF 1'200.50", 1200.5, "CHF"),
+            ("Rs.12,34,567", 1_234_567.0, "Rs."),
+            ("($1,200.00)", -1200.0, "$"),
+            ("-US$3", -3.0, "US$"),
+            ("€-0,5", -0.5, "€"),
+            ("12.5 kg/m3", 12.5, "kg/m3"),
+            ("\u{2212}4°C", -4.0, "°C"),
+            ("20 %", 20.0, "%"),
+            ("3eV", 3.0, "eV"),
+        ] {
+            let amount = Amount::of(text).expect(text);
+            assert_eq!((amount.value(Decimal::Unknown), amount.unit), (Ok(value), unit), "{text}");
+        }
+    }
+
+    #[test]
+    fn names_ranges_and_dates_are_no_amounts() {
+        let texts = "P21|LOT 12|12-15|3/4|<0.5|12 34|0 123|5 May 2024|1:30|2024Q1|1.2.3|--1|é|$";
+        texts.split('|').for_each(|text| assert!(!looks_like_amount(text), "{text}"));
+    }
+}

@@ -1,0 +1,281 @@
+//! The one function that guesses what a table's columns are.
+
+use rayon::prelude::*;
+
+use super::column::{Extent, Trouble, Typed};
+use super::notation::{type_as_labels, type_columns};
+use super::subjects::{self, Evidence};
+use super::{ColumnChoice, Hints, Notation, Range, Role, Schema, Totals, roles, target};
+use crate::pipeline::TaskKind;
+use crate::{Column, Error, Fault, Frame, Note, Result, Values};
+
+/// A table that has been read by the schema that it shows.
+#[derive(Clone, Debug)]
+pub struct Inferred {
+    /// It has a field for each of the frame's columns.
+    pub schema: Schema,
+    /// The records, without totals and footers. A cell that cannot be read is missing, so
+    /// [`check`](Self::check) each column that is used.
+    pub frame: Frame,
+    /// What the targets are, if there are any.
+    pub task: Option<TaskKind>,
+    /// What was assumed of the table as a whole.
+    pub notes: Vec<Note>,
+    pub(crate) targets: Vec<usize>,
+    /// The rows that have every target.
+    pub(crate) labelled: Vec<usize>,
+    pub(crate) together: Together,
+    findings: Vec<Findings>,
+}
+
+/// Which of the labelled rows must be held out together. Each has the number of its group.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Together {
+    #[default]
+    None,
+    Copies(Vec<usize>),
+    Subjects {
+        column: usize,
+        groups: Vec<usize>,
+    },
+    Unclear(Error),
+}
+
+#[derive(Clone, Debug)]
+struct Findings {
+    trouble: Option<Trouble>,
+    notes: Vec<Note>,
+}
+
+impl Schema {
+    /// Works out what each column is and how it is written, and reads the table by that.
+    pub fn infer(frame: &Frame, hints: &Hints) -> Result<Inferred> {
+        let find = |names: &[String]| {
+            names.iter().map(|name| frame.find(name)).collect::<Result<Vec<_>>>()
+        };
+        let (targets, kept) = (find(&hints.targets)?, find(&hints.keep)?);
+        for given in &hints.spelling.units {
+            frame.find(&given.column)?;
+        }
+        // A stream tells its totals row by row.
+        let totals = if hints.is_beginning { Some(Totals::Keep) } else { hints.spelling.totals };
+        let (source, mut typed, mut notes) =
+            super::read::records(frame, totals, |frame| type_columns(frame, hints, &targets))?;
+        typed.par_iter_mut().enumerate().for_each(|(index, Typed { field, column, .. })| {
+            field.role = roles::role(column, kept.contains(&index) || targets.contains(&index));
+        });
+        let task = (!targets.is_empty()).then(|| task_kind(&typed, &targets, hints, &mut notes));
+        if let (Some(TaskKind::Classification), &[index]) = (task, &targets[..])
+            && matches!(&typed[index].field.notation, Notation::Number(format) if !format.unit.is_empty())
+        {
+            typed[index] = type_as_labels(&source, &source.columns()[index], hints);
+        }
+        let mut inferred = Inferred::new(&source, typed, targets, task, notes);
+        inferred.hide_sorted_counters(&kept);
+        inferred.together = inferred.find_groups(&hints.group, &kept)?;
+        for (field, column) in inferred.schema.fields.iter_mut().zip(inferred.frame.columns()) {
+            field.range =
+                column.values.numbers().and_then(Range::of).filter(|_| field.role.is_informative());
+        }
+        Ok(inferred)
+    }
+}
+
+fn task_kind(typed: &[Typed], targets: &[usize], hints: &Hints, notes: &mut Vec<Note>) -> TaskKind {
+    let (None, &[index]) = (hints.task, targets) else {
+        return hints.task.unwrap_or(TaskKind::Regression);
+    };
+    let inputs = typed
+        .iter()
+        .enumerate()
+        .filter(|(at, other)| *at != index && other.field.role == Role::Number);
+    let inputs: Vec<_> = inputs.filter_map(|(_, other)| other.column.values.numbers()).collect();
+    let values = &typed[index].column.values;
+    let kind = target::kind(values, &inputs, hints.is_beginning);
+    if let Some(numbers) = values.numbers().filter(|numbers| target::could_be_classes(numbers)) {
+        notes.extend(match (kind, roles::distinct(numbers).len()) {
+            (_, 0) | (TaskKind::Classification, ..=2) => None,
+            (TaskKind::Classification, count) => Some(Note::TargetTakenAsClasses { count }),
+            (TaskKind::Regression, _) => Some(Note::TargetTakenAsAmounts),
+        });
+    }
+    kind
+}
+
+impl Inferred {
+    fn new(
+        source: &Frame,
+        typed: Vec<Typed>,
+        targets: Vec<usize>,
+        task: Option<TaskKind>,
+        notes: Vec<Note>,
+    ) -> Self {
+        let split = |Typed { field, column, trouble, notes, .. }| {
+            (field, column, Findings { trouble, notes })
+        };
+        let (fields, columns, findings): (_, Vec<_>, _) = typed.into_iter().map(split).collect();
+        let has_targets =
+            |&row: &usize| targets.iter().all(|&index| !columns[index].values.is_missing(row));
+        let labelled = (0..source.rows()).filter(has_targets).collect();
+        let (schema, frame) = (Schema { fields }, source.with_columns(columns));
+        Self { schema, frame, task, notes, targets, labelled, together: Together::None, findings }
+    }
+
+    /// Refuses a column that has a cell which cannot be read, or two readings. Otherwise it gives what
+    /// was assumed of that column.
+    pub fn check(&self, column: usize) -> Result<&[Note]> {
+        self.check_from(column, Extent::Calendar)
+    }
+
+    /// As [`check`](Self::check), for a column of which only the order counts.
+    pub fn check_order(&self, column: usize) -> Result<&[Note]> {
+        self.check_from(column, Extent::Cells)
+    }
+
+    /// As [`check`](Self::check), but single cells may be unreadable, as in a stream.
+    pub fn check_notation(&self, column: usize) -> Result<&[Note]> {
+        self.check_from(column, Extent::Column)
+    }
+
+    fn check_from(&self, column: usize, least: Extent) -> Result<&[Note]> {
+        match &self.findings[column] {
+            Findings { trouble: Some(trouble), .. } if trouble.extent >= least => {
+                Err(trouble.error.clone())
+            }
+            Findings { notes, .. } => Ok(notes),
+        }
+    }
+
+    /// The columns other than the targets that a model can learn from.
+    pub fn inputs(&self) -> impl Iterator<Item = usize> {
+        let is_input = |index: &usize| {
+            !self.targets.contains(index) && self.schema.fields[*index].role.is_informative()
+        };
+        (0..self.schema.fields.len()).filter(is_input)
+    }
+
+    /// In a file that was sorted by its target, a counter gives that away. A lone one is what the user
+    /// means to learn from, and so is a lone index.
+    fn hide_sorted_counters(&mut self, kept: &[usize]) {
+        let Some(task) = self.task else { return };
+        let columns = self.frame.columns();
+        let rises = |index: &usize| {
+            columns[*index]
+                .values
+                .numbers()
+                .is_some_and(|numbers| roles::counter_step(numbers).is_some())
+        };
+        let is_counter = |index: &usize| {
+            self.schema.fields[*index].role == Role::Counter && !kept.contains(index)
+        };
+        let counters: Vec<_> = self.inputs().filter(is_counter).filter(rises).collect();
+        let is_sorted =
+            || self.targets.iter().any(|&index| target::sorts_rows(&columns[index], task));
+        if (1..self.inputs().count()).contains(&counters.len()) && is_sorted() {
+            counters.iter().for_each(|&index| self.schema.fields[index].role = Role::Id);
+        }
+        let indices: Vec<_> = (0..columns.len())
+            .filter(|index| !self.targets.contains(index))
+            .filter(rises)
+            .collect();
+        if let (0, &[only]) = (self.inputs().count(), &indices[..]) {
+            self.schema.fields[only].role = Role::Counter;
+        }
+    }
+
+    fn find_groups(&mut self, choice: &ColumnChoice, kept: &[usize]) -> Result<Together> {
+        let Some(task) = self.task else { return Ok(Together::None) };
+        let columns = self.frame.columns();
+        let role = |index: usize| self.schema.fields[index].role;
+        // A copy of a row has another number.
+        let indices: Vec<_> = self.inputs().filter(|&index| role(index) != Role::Counter).collect();
+        let inputs: Vec<&Column> = indices.iter().map(|&index| &columns[index]).collect();
+        let whole_rows: Vec<_> = inputs
+            .iter()
+            .copied()
+            .chain(self.targets.iter().map(|&index| &columns[index]))
+            .collect();
+        let copies = subjects::equal_rows(&whole_rows, &self.labelled);
+        let different = first_rows(&copies, &self.labelled);
+        let has_copies =
+            different.len() < copies.len() && subjects::rule_out_chance(&inputs, &different);
+
+        let (column, evidence) = match choice {
+            ColumnChoice::Absent => return Ok(Together::None),
+            ColumnChoice::Named(name) => (self.frame.find(name)?, Evidence::Certain),
+            ColumnChoice::Recognised => {
+                let is_candidate =
+                    |&at: &usize| role(indices[at]) != Role::Time && self.inputs().nth(1).is_some();
+                let candidates: Vec<_> = (0..inputs.len()).filter(is_candidate).collect();
+                let (target, are_classes) =
+                    (&columns[self.targets[0]], task == TaskKind::Classification);
+                let rows = if has_copies { &different } else { &self.labelled };
+                match subjects::find(&inputs, &candidates, target, are_classes, rows) {
+                    Some(found)
+                        if found.evidence == Evidence::Unclear
+                            && !kept.contains(&indices[found.index]) =>
+                    {
+                        let column = inputs[found.index];
+                        let fault =
+                            Fault::UnclearSubjects { column: column.title(), count: found.count };
+                        return Ok(Together::Unclear(self.frame.error_at(
+                            column,
+                            self.labelled[0],
+                            fault,
+                        )));
+                    }
+                    Some(found) if !kept.contains(&indices[found.index]) => {
+                        (indices[found.index], found.evidence)
+                    }
+                    _ => {
+                        return Ok(if has_copies {
+                            Together::Copies(copies)
+                        } else {
+                            Together::None
+                        });
+                    }
+                }
+            }
+        };
+        if evidence == Evidence::Certain && !kept.contains(&column) {
+            self.schema.fields[column].role = Role::Group;
+        }
+        let groups = subjects::levels(&columns[column].values, &self.labelled);
+        Ok(match subjects::count_of(&groups) {
+            _ if matches!(choice, ColumnChoice::Named(_)) => Together::Subjects { column, groups },
+            count if roles::hardly_repeat(count, groups.len()) => Together::None,
+            _ => Together::Subjects { column, groups },
+        })
+    }
+}
+
+/// The first row of each group, where groups are numbered as they appear.
+fn first_rows(groups: &[usize], rows: &[usize]) -> Vec<usize> {
+    let mut firsts = Vec::new();
+    for (&group, &row) in groups.iter().zip(rows) {
+        firsts.extend((group == firsts.len()).then_some(row));
+    }
+    firsts
+}
+
+impl Frame {
+    /// The frame with every cell read as its column shows, and what was assumed. Dates and labels that
+    /// have two readings stay as they were written, for a model's schema to settle.
+    pub fn typed(&self, spelling: &super::Spelling) -> Result<(Self, Vec<Note>)> {
+        let hints = Hints { spelling: spelling.clone(), ..Hints::default() };
+        let (source, typed, mut notes) =
+            super::read::records(self, spelling.totals, |frame| type_columns(frame, &hints, &[]))?;
+        let mut columns = Vec::new();
+        for (typed, written) in typed.into_iter().zip(source.columns()) {
+            columns.push(match (typed.trouble, &typed.column.values) {
+                (Some(trouble), Values::Numbers(_)) => return Err(trouble.error),
+                (Some(_), _) => {
+                    written.with(Values::Labels(written.values.as_labels().into_owned()))
+                }
+                (None, _) => typed.column,
+            });
+            notes.extend(typed.notes);
+        }
+        Ok((source.with_columns(columns), notes))
+    }
+}

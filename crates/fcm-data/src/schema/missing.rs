@@ -1,0 +1,154 @@
+//! Marks and codes that stand for a missing value.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Range, Spelling};
+
+/// How other programs write a missing value.
+const MARKS: [&str; 6] = ["na", "n/a", "nan", "#n/a", "null", "?"];
+/// Among text, these are ordinary labels.
+const MARKS_AMONG_NUMBERS: [&str; 6] = ["none", "-", ".", "--", "\u{2013}", "\u{2014}"];
+
+/// Where a column departs from the usual marks for a missing value.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Missing {
+    /// Further texts or numbers that stand for one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
+    /// Those that do not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<String>,
+}
+
+/// How sure it is that a number such as -999 stands for a missing value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Verdict {
+    Code,
+    Unclear,
+    Value,
+}
+
+/// A number that is written like a code, beside the column's other values.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Suspect {
+    pub(super) number: f64,
+    pub(super) count: usize,
+    pub(super) verdict: Verdict,
+    pub(super) others: Range,
+}
+
+/// Whether a cell among numbers is blank, or has one of the usual marks for a missing value.
+pub fn is_missing_mark(text: &str) -> bool {
+    text.is_empty() || is_among(text, &MARKS) || is_among(text, &MARKS_AMONG_NUMBERS)
+}
+
+impl Missing {
+    /// With the user's marks added.
+    pub(super) fn with(mut self, spelling: &Spelling) -> Self {
+        self.also.retain(|mark| !is_among(mark, &spelling.not_missing));
+        self.except.retain(|mark| !is_among(mark, &spelling.missing));
+        for (marks, given) in
+            [(&mut self.also, &spelling.missing), (&mut self.except, &spelling.not_missing)]
+        {
+            marks.extend(given.iter().cloned());
+            marks.sort();
+            marks.dedup();
+        }
+        self
+    }
+
+    pub(super) fn is_usual(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(super) fn marks_number(&self, text: &str) -> bool {
+        is_missing_mark(text) || is_among(text, &self.also)
+    }
+
+    pub(super) fn marks_label(&self, text: &str) -> bool {
+        text.is_empty()
+            || is_among(text, &self.also)
+            || (is_among(text, &MARKS) && !is_among(text, &self.except))
+    }
+
+    /// Whether the user or the training rows have settled what this number is: a code, or a value.
+    pub(super) fn verdict(&self, number: f64) -> Option<Verdict> {
+        let is_listed = |marks: &[String]| marks.iter().any(|mark| mark.parse() == Ok(number));
+        let code = is_listed(&self.also).then_some(Verdict::Code);
+        code.or(is_listed(&self.except).then_some(Verdict::Value))
+    }
+}
+
+/// Whether `NA` is a label among these, as it is beside `EU` and `AS`: all the others are codes in
+/// capitals too, of which at least one has two letters.
+pub(super) fn is_na_a_label(levels: &[String]) -> bool {
+    let others: Vec<_> = levels.iter().filter(|level| !is_among(level, &MARKS)).collect();
+    let is_code =
+        |level: &&String| level.len() <= 5 && level.bytes().all(|byte| byte.is_ascii_uppercase());
+    let pairs = others.iter().filter(|level| level.len() == 2).count();
+    levels.iter().any(|level| level == "NA")
+        && others.iter().all(is_code)
+        && !others.iter().any(|level| is_among(level, &["yes", "off", "true", "ok"]))
+        && (pairs > 0 || others.iter().filter(|level| level.len() > 3).count() > 1)
+}
+
+/// Each number that is written like a code, with what the other values say of it.
+pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
+    let mut codes: Vec<_> =
+        numbers.iter().copied().filter(|&number| is_like_code(number)).collect();
+    if codes.is_empty() {
+        return Vec::new();
+    }
+    let is_other = |number: &f64| !number.is_nan() && !is_like_code(*number);
+    let mut others: Vec<_> = numbers.iter().copied().filter(is_other).collect();
+    let Some(range) = Range::of(&others).filter(|range| range.width() > 0.0) else {
+        return Vec::new();
+    };
+    let ninth_decile = others.len() * 9 / 10;
+    let usual_top = *others.select_nth_unstable_by(ninth_decile, f64::total_cmp).1;
+    // In incomes or waiting times, one value may well be many times the next.
+    let has_long_tail = range.high - usual_top > 2.0 * (usual_top - range.low);
+    codes.sort_by(f64::total_cmp);
+    let suspect = |same: &[f64]| {
+        let (number, count) = (same[0], same.len());
+        let distance = range.widths_outside(number);
+        let verdict = match number < 0.0 {
+            true if is_negative_code(number, count, range) => Verdict::Code,
+            false if distance > 10.0 && count > 1 => Verdict::Code,
+            false if distance > 3.0 && !has_long_tail && others.len() >= 10 => Verdict::Unclear,
+            _ => Verdict::Value,
+        };
+        Suspect { number, count, verdict, others: range }
+    };
+    codes.chunk_by(|a, b| a == b).map(suspect).collect()
+}
+
+/// Whether a number that occurs so often is a code, beside values in this range.
+pub(super) fn is_negative_code(number: f64, count: usize, others: Range) -> bool {
+    let distance = others.widths_outside(number);
+    let is_apart = distance > 1.0 || (others.low >= 0.0 && number < -90.0);
+    number < 0.0
+        && is_like_code(number)
+        && is_apart
+        && (count > 1 || number < -900.0 || (number < -90.0 && distance > 1.0))
+}
+
+/// Such as -9, 99, 998, -999.9 and -9999.
+fn is_like_code(number: f64) -> bool {
+    let size = number.abs();
+    if !(9.0..1e12).contains(&size) {
+        return false;
+    }
+    let mut power = 10.0;
+    while power < size {
+        power *= 10.0;
+    }
+    let short = power - size;
+    let is_near = |wanted: f64| (short - wanted).abs() < 1e-6;
+    if power == 10.0 { number == -9.0 } else { [1.0, 2.0, 3.0, 0.1, 0.01].into_iter().any(is_near) }
+}
+
+fn is_among(text: &str, marks: &[impl AsRef<str>]) -> bool {
+    marks.iter().any(|mark| mark.as_ref().eq_ignore_ascii_case(text))
+}

@@ -1,0 +1,201 @@
+//! Sorts a table's rows into unbroken runs, from which a map can be learned.
+
+use super::clock::Clock;
+use super::variables::Columns;
+use super::{Step, runs};
+use crate::schema::{ColumnChoice, Hints, Role, Schema, Spelling};
+use crate::{Fault, Frame, Note, Result};
+
+/// Choices that a table of series cannot make for itself. Columns go by name.
+#[derive(Clone, Debug, Default)]
+pub struct SeriesHints {
+    /// How it is written.
+    pub spelling: Spelling,
+    /// The columns that together name each row's run. By default, those with headings such as `run`.
+    pub runs: Vec<String>,
+    /// Which column orders the rows. With none, they are equal steps as they stand.
+    pub time: ColumnChoice,
+    /// Columns that are variables, whatever they look like.
+    pub keep: Vec<String>,
+    /// Whether a missing value or time ends a run, and so does a blank row if there is no time.
+    pub splits_at_gaps: bool,
+}
+
+/// A table's variables, in runs.
+#[derive(Clone, Debug)]
+pub struct Arranged {
+    /// The variables, from the left.
+    pub names: Vec<String>,
+    /// The runs.
+    pub stretches: Vec<Stretch>,
+    /// What each of the table's columns is.
+    pub schema: Schema,
+    /// What was left out or assumed.
+    pub notes: Vec<Note>,
+}
+
+/// An unbroken run, and where it comes from.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    /// The line of its oldest row.
+    pub first_line: usize,
+    /// The line of its newest row.
+    pub last_line: usize,
+    /// A row for each step, oldest first, end to end.
+    pub values: Vec<f64>,
+}
+
+/// Finds a table's runs, its time and its variables.
+pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
+    let table =
+        Hints { spelling: hints.spelling.clone(), keep: hints.keep.clone(), ..Hints::default() };
+    let table = Schema::infer(frame, &table)?;
+    let (frame, mut notes) = (&table.frame, table.notes.clone());
+    let columns = Columns::new(&table, &hints.keep, &hints.time)?;
+    let mut taken = naming_runs(&columns, hints, &mut notes)?;
+    let clock = columns.clock(&taken)?;
+    if let (Some((index, count)), None, true) = (columns.turns(), &clock, taken.is_empty()) {
+        let numbers: Vec<_> =
+            frame.columns().iter().filter_map(|column| column.values.numbers()).collect();
+        if !runs::are_separate(&numbers, count) {
+            return Err(columns.unclear_runs(index, count));
+        }
+        notes.push(Note::NamesRuns { column: columns.get(index).title() });
+        taken.push(index);
+    }
+    taken.iter().try_for_each(|&index| table.check(index).map(drop))?;
+    let runs = runs::grouped(frame, &taken)?;
+    let runs = match &clock {
+        Some(clock) => {
+            notes.extend(
+                clock
+                    .columns
+                    .iter()
+                    .map(|&index| Note::NoVariable { column: columns.get(index).title() }),
+            );
+            taken.extend(&clock.columns);
+            by_time(clock, runs, hints.splits_at_gaps, &mut notes)?
+        }
+        None => in_file_order(frame, runs, hints.splits_at_gaps, &mut notes),
+    };
+    let variables = columns.variables(&taken, Some(runs.len()), &mut notes)?;
+    let runs = without_gaps(frame, runs, &variables, hints.splits_at_gaps, &mut notes)?;
+    let numbers: Vec<_> =
+        variables.iter().filter_map(|&index| columns.get(index).values.numbers()).collect();
+    let stretch = |rows: &Vec<usize>| Stretch {
+        first_line: frame.lines()[rows[0]],
+        last_line: frame.lines()[rows[rows.len() - 1]],
+        values: rows
+            .iter()
+            .flat_map(|&row| numbers.iter().map(move |column| column[row]))
+            .collect(),
+    };
+    let names = variables.iter().map(|&index| columns.get(index).title()).collect();
+    Ok(Arranged {
+        names,
+        stretches: runs.iter().map(stretch).collect(),
+        schema: table.schema.clone(),
+        notes,
+    })
+}
+
+fn naming_runs(
+    columns: &Columns<'_>,
+    hints: &SeriesHints,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<usize>> {
+    if !hints.runs.is_empty() {
+        return hints.runs.iter().map(|name| columns.table.frame.find(name)).collect();
+    }
+    let has_time = columns.free().any(|index| columns.role(index) == Role::Time);
+    let naming: Vec<_> =
+        columns.free().filter(|&index| runs::names_runs(columns.get(index), has_time)).collect();
+    notes
+        .extend(naming.iter().map(|&index| Note::NamesRuns { column: columns.get(index).title() }));
+    Ok(naming)
+}
+
+/// Each run's rows, oldest first. A time that begins again from its first value begins a new run.
+fn by_time(
+    clock: &Clock<'_>,
+    runs: Vec<Vec<usize>>,
+    splits: bool,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Vec<usize>>> {
+    let given = runs.len();
+    let runs: Vec<_> = runs.into_iter().flat_map(|rows| restarted(&clock.times, rows)).collect();
+    let (mut stretches, mut is_reordered, mut has_weekends) = (Vec::new(), false, false);
+    for rows in &runs {
+        let sorted = clock.sorted(rows);
+        let times: Vec<_> = sorted.iter().map(|&row| clock.times[row]).collect();
+        if let Some(at) = times.windows(2).position(|pair| pair[0] == pair[1]) {
+            return Err(clock.repeated(sorted[at], sorted[at + 1], false));
+        }
+        let breaks = Step::breaks(&times, clock.are_dates);
+        if let Some(&at) = breaks.first().filter(|_| !splits) {
+            return Err(clock.uneven(sorted[at - 1], sorted[at]));
+        }
+        let edges: Vec<_> = [0].into_iter().chain(breaks).chain([sorted.len()]).collect();
+        stretches.extend(edges.windows(2).map(|edge| sorted[edge[0]..edge[1]].to_vec()));
+        is_reordered |= sorted != *rows;
+        has_weekends |= Step::between(&times, clock.are_dates) == Some(Step::WorkingDays);
+    }
+    notes.extend((runs.len() > given).then_some(Note::TimeRestarts { runs: runs.len() }));
+    notes.extend(is_reordered.then(|| Note::Sorted { column: clock.name() }));
+    notes.extend(has_weekends.then_some(Note::WorkingDays));
+    notes.extend((stretches.len() > runs.len()).then_some(Note::GapsInTime));
+    Ok(stretches)
+}
+
+fn restarted(times: &[f64], rows: Vec<usize>) -> Vec<Vec<usize>> {
+    let parts: Vec<_> =
+        rows.chunk_by(|_, &next| times[next] != times[rows[0]]).map(<[usize]>::to_vec).collect();
+    let goes_on_alike = |part: &Vec<usize>| part.len() > 1 && times[part[1]] == times[rows[1]];
+    if parts.iter().all(goes_on_alike) { parts } else { vec![rows] }
+}
+
+fn in_file_order(
+    frame: &Frame,
+    runs: Vec<Vec<usize>>,
+    splits: bool,
+    notes: &mut Vec<Note>,
+) -> Vec<Vec<usize>> {
+    let (runs, lines) = (runs::in_blocks(runs), frame.lines());
+    let is_parted = |a: usize, b: usize| a + 1 == b && lines[b] > lines[a] + 1;
+    if splits {
+        return runs
+            .iter()
+            .flat_map(|rows| rows.chunk_by(|&a, &b| !is_parted(a, b)))
+            .map(<[usize]>::to_vec)
+            .collect();
+    }
+    let blank =
+        runs.iter().flat_map(|rows| rows.windows(2)).find(|pair| is_parted(pair[0], pair[1]));
+    notes.extend(blank.map(|pair| Note::BlankRows { line: lines[pair[0]] + 1 }));
+    runs
+}
+
+fn without_gaps(
+    frame: &Frame,
+    runs: Vec<Vec<usize>>,
+    variables: &[usize],
+    splits: bool,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Vec<usize>>> {
+    let lacking = |row: usize| {
+        variables
+            .iter()
+            .map(|&index| &frame.columns()[index])
+            .find(|column| column.values.is_missing(row))
+    };
+    let gaps: Vec<_> = (0..frame.rows()).filter_map(|row| Some((row, lacking(row)?))).collect();
+    match gaps.first() {
+        None => return Ok(runs),
+        Some(&(row, column)) if !splits => {
+            return Err(frame.error_at(column, row, Fault::Gap { column: column.title() }));
+        }
+        Some(_) => notes.push(Note::RowsWithGaps { count: gaps.len(), rows: frame.rows() }),
+    }
+    let stretches = runs.iter().flat_map(|rows| rows.split(|&row| lacking(row).is_some()));
+    Ok(stretches.filter(|rows| !rows.is_empty()).map(<[usize]>::to_vec).collect())
+}

@@ -1,0 +1,271 @@
+//! Chooses the columns that tell each row's time.
+
+use jiff::civil::DateTime;
+
+use crate::date::UNDATED;
+use crate::schema::roles::{counter_step, cycle, is_unnamed, time_rank, time_word};
+use crate::schema::{ColumnChoice, Inferred, Notation, Role};
+use crate::{Column, DateOrder, Error, Fault, Frame, Result, Timeline, Values, parse_date};
+
+/// Text under a heading such as "date" with more values than these is meant as a time.
+const MOST_NAMES: usize = 12;
+
+/// When each row was observed.
+pub(super) struct Clock<'a> {
+    frame: &'a Frame,
+    /// Together they give the time, such as a date and a time of day.
+    pub(super) columns: Vec<usize>,
+    /// Dates count in [`Timeline::seconds`].
+    pub(super) times: Vec<f64>,
+    pub(super) are_dates: bool,
+}
+
+/// The columns that could tell the time.
+struct Candidates<'a> {
+    table: &'a Inferred,
+    indices: Vec<usize>,
+}
+
+impl<'a> Clock<'a> {
+    /// The clock of a table, if it has one. Only the `free` columns are looked at, unless one is named.
+    pub(super) fn find(
+        table: &'a Inferred,
+        choice: &ColumnChoice,
+        free: &[usize],
+    ) -> Result<Option<Self>> {
+        let candidates = Candidates { table, indices: free.to_vec() };
+        let columns = match choice {
+            ColumnChoice::Absent => None,
+            ColumnChoice::Named(name) => Some(vec![table.frame.find(name)?]),
+            ColumnChoice::Recognised => match candidates.calendar().or_else(|| candidates.single())
+            {
+                None => candidates.refuse_unknown_order().map(|()| None)?,
+                found => found,
+            },
+        };
+        columns.map(|columns| Self::new(table, columns)).transpose()
+    }
+
+    fn new(table: &'a Inferred, columns: Vec<usize>) -> Result<Self> {
+        columns.iter().try_for_each(|&index| table.check_order(index).map(drop))?;
+        let mut clock = Self { frame: &table.frame, columns, times: Vec::new(), are_dates: true };
+        let rows = 0..table.frame.rows();
+        if let Some(row) =
+            rows.clone().find(|&row| clock.parts().any(|part| part.values.is_missing(row)))
+        {
+            return Err(clock.error_at(row, Fault::NoTime));
+        }
+        if let (Some(numbers), 1) =
+            (table.frame.columns()[clock.columns[0]].values.numbers(), clock.columns.len())
+        {
+            return Ok(Self { times: numbers.to_vec(), are_dates: false, ..clock });
+        }
+        let time = |row| {
+            let fault = || clock.error_at(row, Fault::NotADate { found: clock.text(row) });
+            clock.date(row).map(Timeline::seconds).ok_or_else(fault)
+        };
+        clock.times = rows.map(time).collect::<Result<_>>()?;
+        Ok(clock)
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &'a Column> {
+        self.columns.iter().map(|&index| &self.frame.columns()[index])
+    }
+
+    /// Joins a row's parts: a date or a year with its finer units, and then a time of day.
+    fn date(&self, row: usize) -> Option<DateTime> {
+        let (mut written, mut day, mut seconds) = (String::new(), None, 0.0);
+        for part in self.parts() {
+            match (&part.values, time_word(&part.name)) {
+                (Values::Dates(dates), _) if day.is_none() && written.is_empty() => {
+                    day = dates[row]
+                }
+                (Values::Dates(dates), _) => {
+                    seconds += dates[row]?.duration_since(UNDATED.into()).as_secs_f64()
+                }
+                (Values::Numbers(hours), Some("hour")) => seconds += 3600.0 * hours[row],
+                (Values::Numbers(minutes), Some("minute")) => seconds += 60.0 * minutes[row],
+                (values, word) => {
+                    let letter = [("quarter", "Q"), ("doy", "D"), ("week", "W")]
+                        .into_iter()
+                        .find(|(unit, _)| Some(*unit) == word);
+                    let letter = letter
+                        .filter(|_| values.numbers().is_some())
+                        .map_or("", |(_, letter)| letter);
+                    written += &format!(" {letter}{}", values.text(row));
+                }
+            }
+        }
+        let day = day.or_else(|| parse_date(&written, DateOrder::YearFirst))?;
+        day.checked_add(jiff::SignedDuration::try_from_secs_f64(seconds).ok()?).ok()
+    }
+
+    pub(super) fn name(&self) -> String {
+        let names = self.parts().map(|part| part.name.as_str()).filter(|name| !is_unnamed(name));
+        names.collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn text(&self, row: usize) -> String {
+        self.parts().map(|part| part.excerpt(row)).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(super) fn error_at(&self, row: usize, fault: Fault) -> Error {
+        self.frame.error_at(&self.frame.columns()[self.columns[0]], row, fault)
+    }
+
+    /// These rows, oldest first.
+    pub(super) fn sorted(&self, rows: &[usize]) -> Vec<usize> {
+        let mut sorted = rows.to_vec();
+        sorted.sort_by(|&a, &b| self.times[a].total_cmp(&self.times[b]));
+        sorted
+    }
+
+    pub(super) fn repeated(&self, earlier: usize, row: usize, differs: bool) -> Error {
+        let line = self.frame.lines()[earlier];
+        self.error_at(row, Fault::RepeatedTime { time: self.text(row), line, differs })
+    }
+
+    pub(super) fn uneven(&self, earlier: usize, row: usize) -> Error {
+        self.error_at(row, Fault::UnevenTime { from: self.text(earlier), to: self.text(row) })
+    }
+}
+
+/// The column that tells the time of a stream which begins with these rows, if any. It refuses a time that
+/// only falls and, if the model `uses_past` rows, any order of rows that the time or a counter contradicts.
+pub fn stream_time(table: &Inferred, keep: &[String], uses_past: bool) -> Result<Option<usize>> {
+    let is_free = |index: &usize| {
+        !keep.contains(&table.schema.fields[*index].name)
+            && !table.targets.contains(index)
+            && table.check_notation(*index).is_ok()
+    };
+    let candidates =
+        Candidates { table, indices: (0..table.schema.fields.len()).filter(is_free).collect() };
+    let Some(index) = candidates.dates(false).or_else(|| candidates.time()) else {
+        return if uses_past { candidates.refuse_unknown_order().map(|()| None) } else { Ok(None) };
+    };
+    let column = candidates.column(index);
+    let time = |row: usize| match &column.values {
+        Values::Dates(dates) => dates[row].map(Timeline::seconds),
+        values => Some(values.numbers()?[row]).filter(|time| !time.is_nan()),
+    };
+    let times: Vec<_> = (0..table.frame.rows()).filter_map(|row| Some((row, time(row)?))).collect();
+    let falls: Vec<_> = times.windows(2).filter(|pair| pair[1].1 < pair[0].1).collect();
+    let rises = times.windows(2).filter(|pair| pair[1].1 > pair[0].1).count();
+    match falls.first() {
+        Some([(earlier, _), (row, _)]) if rises == 0 || (uses_past && 2 * falls.len() > rises) => {
+            let fault =
+                Fault::FallingTime { from: column.excerpt(*earlier), to: column.excerpt(*row) };
+            Err(table.frame.error_at(column, *row, fault))
+        }
+        _ => Ok(Some(index)),
+    }
+}
+
+impl Candidates<'_> {
+    fn column(&self, index: usize) -> &Column {
+        &self.table.frame.columns()[index]
+    }
+
+    fn with_role(&self, role: Role) -> impl Iterator<Item = usize> {
+        self.indices
+            .iter()
+            .copied()
+            .filter(move |&index| self.table.schema.fields[index].role == role)
+    }
+
+    fn dates(&self, times_only: bool) -> Option<usize> {
+        self.with_role(Role::Time).find(|&index| {
+            matches!(self.table.schema.fields[index].notation, Notation::Date(format) if format.has_times_only == times_only)
+        })
+    }
+
+    fn headed(&self, word: &str) -> Option<usize> {
+        let is_headed = |column: &Column| {
+            time_word(&column.name) == Some(word) && column.values.dates().is_none()
+        };
+        self.with_role(Role::Time).find(|&index| is_headed(self.column(index)))
+    }
+
+    /// A date, or a year with a finer unit, and any time of day.
+    fn calendar(&self) -> Option<Vec<usize>> {
+        let mut parts = Vec::from_iter(self.dates(false));
+        if parts.is_empty() {
+            parts.push(self.headed("year").or(self.headed("yr"))?);
+            parts.push(
+                ["month", "quarter", "doy", "week"]
+                    .into_iter()
+                    .find_map(|unit| self.headed(unit))?,
+            );
+            parts.extend(self.headed("month").and(self.headed("day")));
+        }
+        let dates = self.column(parts[0]).values.dates().unwrap_or_default();
+        if dates.iter().flatten().all(|date| *date == date.start_of_day()) {
+            match (self.dates(true), self.headed("hour")) {
+                (Some(time), _) => parts.push(time),
+                (None, Some(hour)) => parts.extend([hour].into_iter().chain(self.headed("minute"))),
+                (None, None) => {}
+            }
+        }
+        Some(parts)
+    }
+
+    /// The best of the times that can order the rows on their own.
+    fn time(&self) -> Option<usize> {
+        let rank = |&index: &usize| {
+            let column = self.column(index);
+            (column.values.dates().is_none(), time_rank(&column.name).unwrap_or(usize::MAX))
+        };
+        self.with_role(Role::Time)
+            .filter(|&index| !wraps_around(self.column(index)))
+            .min_by_key(rank)
+    }
+
+    /// That time or, failing it, a column that counts the rows, which shows gaps and new runs.
+    fn single(&self) -> Option<Vec<usize>> {
+        let counts = |&index: &usize| {
+            self.column(index).values.numbers().and_then(counter_step) == Some(1.0)
+        };
+        let counter = || self.with_role(Role::Id).chain(self.with_role(Role::Counter)).find(counts);
+        self.time().or_else(counter).map(|index| vec![index])
+    }
+
+    /// Without a clock the rows stand in the file's order, which no other column may contradict. An index
+    /// without a heading is what is left of another order, as in a data frame that was sorted.
+    fn refuse_unknown_order(&self) -> Result<()> {
+        let frame = &self.table.frame;
+        for &index in &self.indices {
+            let (column, role) = (self.column(index), self.table.schema.fields[index].role);
+            let fault = match &column.values {
+                Values::Labels(labels)
+                    if time_word(&column.name).is_some() && labels.levels().len() > MOST_NAMES =>
+                {
+                    Fault::UnreadTime { found: column.excerpt(0) }
+                }
+                Values::Numbers(numbers) if self.indices.len() > 1 && !is_unnamed(&column.name) => {
+                    match (role, counter_step(numbers)) {
+                        (Role::Counter, None) | (Role::Counter | Role::Id, Some(..0.0)) => {
+                            Fault::UnclearOrder { column: column.title() }
+                        }
+                        _ => continue,
+                    }
+                }
+                _ => continue,
+            };
+            return Err(frame.error_at(column, 0, fault));
+        }
+        Ok(())
+    }
+}
+
+/// Whether it is a month or a time of day that passes its last value in mid-run, and so cannot order rows.
+fn wraps_around(column: &Column) -> bool {
+    fn wraps<T: PartialOrd>(all: &[T]) -> bool {
+        let falls = all.windows(2).filter(|pair| pair[1] < pair[0]).count();
+        4 * falls <= all.len() && all.iter().any(|value| *value < all[0])
+    }
+    match &column.values {
+        Values::Numbers(numbers) => cycle(&column.name).is_some() && wraps(numbers),
+        Values::Dates(times) => wraps(times),
+        _ => true,
+    }
+}

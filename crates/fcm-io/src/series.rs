@@ -1,0 +1,189 @@
+//! Reads files of time series. `fcm_data::series` tells their time, their runs and their variables.
+
+use std::collections::HashMap;
+
+use fcm_core::name_key;
+use fcm_data::resume::KnownRows;
+use fcm_data::schema::{Schema, Spelling};
+use fcm_data::series::{self, Arranged, HistoryHints, Learned, SeriesHints};
+use fcm_data::{Note, Samples, Series, SeriesRun, Step, Timeline};
+
+pub use fcm_data::schema::ColumnChoice as TimeColumn;
+
+use crate::error::{Within, quoted};
+use crate::{ColumnKind, Error, FrameReader, Input, LoadedFrame, Result, TableOptions};
+
+/// How `fcm simulate --trajectory --format csv` begins.
+const TRAJECTORY_HEADINGS: [&str; 4] = ["name", "outcome", "step", "period"];
+
+/// Choices that a file of series cannot make for itself. A column is named by its heading or number.
+#[derive(Clone, Debug, Default)]
+pub struct SeriesOptions {
+    /// Where the table lies in its file.
+    pub table: TableOptions,
+    /// How it is written.
+    pub spelling: Spelling,
+    /// The columns that together name each row's run. By default, those with headings such as `run`.
+    pub runs: Vec<String>,
+    /// Which column orders the rows.
+    pub time: TimeColumn,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns that are variables, whatever they look like.
+    pub keep: Vec<String>,
+    /// Whether a missing value or time ends a run, and so does a blank row if there is no time.
+    pub splits_at_gaps: bool,
+}
+
+/// A series that has been read.
+#[derive(Clone, Debug)]
+pub struct LoadedSeries {
+    /// The variables, in the first file's order.
+    pub series: Series,
+    /// What each column of the first file is.
+    pub schema: Schema,
+    /// Whatever was skipped or assumed, each with the file that it concerns.
+    pub notes: Vec<(String, Note)>,
+}
+
+/// Choices that the file of a forecast cannot make for itself. A column is named by its heading or number.
+#[derive(Clone, Debug, Default)]
+pub struct HistoryOptions {
+    /// Where the table lies in its file.
+    pub table: TableOptions,
+    /// How it is written.
+    pub spelling: Spelling,
+    /// Which column orders the rows.
+    pub time: TimeColumn,
+    /// The variables, in this order. By default, every column of numbers.
+    pub columns: Vec<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// A series that this one continues. Its rows are left out.
+    pub after: Option<Learned>,
+    /// What becomes of those rows, where that is unclear.
+    pub known_rows: Option<KnownRows>,
+}
+
+/// A series in equal steps, oldest first.
+#[derive(Clone, Debug)]
+pub struct History {
+    /// The variables.
+    pub names: Vec<String>,
+    /// A row for each step.
+    pub values: Samples,
+    /// Where it ends.
+    pub timeline: Timeline,
+    /// What a model must remember of it, to go on later.
+    pub learned: Learned,
+    /// What each of the table's columns is.
+    pub schema: Schema,
+    /// The file and sheet, as messages name them.
+    pub place: String,
+    /// Whatever was mended, skipped or assumed, for the user to see.
+    pub notes: Vec<Note>,
+}
+
+/// Reads one or more files. Their columns are matched by name.
+pub fn read_series(
+    inputs: impl IntoIterator<Item = Result<Input>>,
+    options: &SeriesOptions,
+) -> Result<LoadedSeries> {
+    let (mut first, mut runs, mut notes) = (None, Vec::new(), Vec::new());
+    for input in inputs {
+        let (place, arranged) = read_runs(input?, options)?;
+        let (source, names, _) = first.get_or_insert_with(|| {
+            (place.clone(), arranged.names.clone(), arranged.schema.clone())
+        });
+        let order = aligned(&arranged.names, names, source).within(&place)?;
+        for stretch in &arranged.stretches {
+            let name = match arranged.stretches.len() {
+                1 => place.clone(),
+                _ => format!(
+                    "{place}: the run in rows {} to {}",
+                    stretch.first_line, stretch.last_line
+                ),
+            };
+            let rows = stretch.values.chunks(order.len());
+            runs.push(SeriesRun {
+                name,
+                values: rows.flat_map(|row| order.iter().map(|&at| row[at])).collect(),
+            });
+        }
+        notes.extend(arranged.notes.into_iter().map(|note| (place.clone(), note)));
+    }
+    let (_, names, schema) = first.unwrap_or_default();
+    Ok(LoadedSeries { series: Series::new(names, runs)?, schema, notes })
+}
+
+fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)> {
+    let mut reader = open(input, &options.table, &options.ignore)?;
+    let hints = SeriesHints {
+        spelling: reader.named_in(&options.spelling)?,
+        time: reader.named_choice(&options.time)?,
+        runs: reader.declare(&options.runs, ColumnKind::Labels)?,
+        keep: reader.declare(&options.keep, ColumnKind::Numbers)?,
+        splits_at_gaps: options.splits_at_gaps,
+    };
+    let LoadedFrame { frame, place, notes } = reader.read_cells()?;
+    let mut arranged = series::arrange(&frame, &hints).within(&place)?;
+    arranged.notes.splice(..0, notes);
+    Ok((place, arranged))
+}
+
+/// Reads the one unbroken series that a forecast needs.
+pub fn read_history(input: Input, options: &HistoryOptions) -> Result<History> {
+    let mut reader = open(input, &options.table, &options.ignore)?;
+    // Times that a model counts as plain numbers, such as 201852, do not turn into dates.
+    if let Some(Timeline { name: Some(name), step: Step::Number(_), .. }) =
+        options.after.as_ref().map(|after| &after.timeline)
+        && let Ok(column) = reader.find_named(name)
+    {
+        reader.set_kind(column, ColumnKind::Numbers);
+    }
+    let hints = HistoryHints {
+        spelling: reader.named_in(&options.spelling)?,
+        time: reader.named_choice(&options.time)?,
+        columns: reader.declare(&options.columns, ColumnKind::Numbers)?,
+        after: options.after.clone(),
+        known_rows: options.known_rows,
+    };
+    let LoadedFrame { frame, place, mut notes } = reader.read_cells()?;
+    let series::History { names, values, learned, schema, notes: more } =
+        series::history(&frame, &hints).within(&place)?;
+    notes.extend(more);
+    Ok(History { names, values, timeline: learned.timeline.clone(), learned, schema, place, notes })
+}
+
+fn open(input: Input, table: &TableOptions, ignore: &[String]) -> Result<FrameReader> {
+    let mut reader = FrameReader::open_with(input, table)?;
+    if reader.names().get(..4).is_some_and(|first| first == TRAJECTORY_HEADINGS) {
+        [0, 1, 3].into_iter().for_each(|column| reader.set_kind(column, ColumnKind::Skipped));
+    }
+    reader.declare(ignore, ColumnKind::Skipped)?;
+    Ok(reader)
+}
+
+/// Where each `wanted` variable, which `source` has, is among `names`.
+fn aligned(names: &[String], wanted: &[String], source: &str) -> Result<Vec<usize>> {
+    let exact: HashMap<_, _> = names.iter().zip(0..).collect();
+    let loose: HashMap<_, _> = names.iter().map(|name| name_key(name)).zip(0..).collect();
+    let find = |name: &String| {
+        exact.get(name).or_else(|| loose.get(&name_key(name))).copied().ok_or_else(|| {
+            let name = quoted(name);
+            Error::malformed(format!(
+                "there is no variable {name}, which {source} has; all runs need the same"
+            ))
+        })
+    };
+    let found = wanted.iter().map(find).collect::<Result<Vec<usize>>>()?;
+    match (0..names.len()).find(|index| !found.contains(index)) {
+        Some(extra) => {
+            let name = quoted(&names[extra]);
+            Err(Error::malformed(format!(
+                "the variable {name} is not in {source}; all runs need the same"
+            )))
+        }
+        None => Ok(found),
+    }
+}
