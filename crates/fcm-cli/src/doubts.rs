@@ -29,6 +29,12 @@ pub fn advice(doubt: &Doubt) -> String {
         Doubt::MapColumn(column) => {
             format!("divide them with {}, {}", role(column, "map"), or_skip(column))
         }
+        Doubt::LagColumn(column) => {
+            format!("read it with {}, {}", role(column, "lag"), or_skip(column))
+        }
+        Doubt::BlankMap { column, .. } => {
+            format!("fill it in, or keep it as a name with {}", role(column, "map"))
+        }
         Doubt::OneMapOrSeveral(column) => {
             format!(
                 "choose one with --sheet NAME, or read all as one with {}",

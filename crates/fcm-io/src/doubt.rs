@@ -36,6 +36,19 @@ pub enum Doubt {
     #[error("the column {0:?} could divide the edges into several maps, or describe those of one")]
     MapColumn(String),
 
+    /// The column with this heading may say how late edges act.
+    #[error("the column {0:?} could hold lags in steps, or mere remarks")]
+    LagColumn(String),
+
+    /// A map is named as programs write a blank.
+    #[error("{name:?} could be a map's name, or a blank")]
+    BlankMap {
+        /// Such as `NA`.
+        name: String,
+        /// The heading above it.
+        column: String,
+    },
+
     /// The column with this heading sorts the edges into a few kinds.
     #[error("the column {0:?} could give each edge's direction or its map, or hold mere remarks")]
     KindColumn(String),

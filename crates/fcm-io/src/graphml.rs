@@ -12,10 +12,12 @@ use crate::table::Sheet;
 use crate::{Error, LoadedMap, Result, limits};
 
 /// The attributes that a file declares for its nodes, or for its edges.
+#[derive(Default)]
 struct Keys<'a> {
     names: Vec<String>,
     defaults: Vec<&'a str>,
     by_id: HashMap<&'a str, usize>,
+    by_name: HashMap<&'a str, usize>,
 }
 
 /// Counts lines on from the last element asked for, since the parser counts from the top each time.
@@ -95,34 +97,36 @@ fn edge_table(graph: Node<'_, '_>, keys: &Keys, concepts: &ConceptList) -> Resul
     if edges.is_empty() && keys.find("weight").is_none() {
         header.push_text("weight");
     }
-    let mut rows = vec![header];
+    sheet.push(header)?;
     for (&edge, values) in edges.iter().zip(&values) {
-        let mut row = Row::new(lines.at(edge));
-        for end in ["source", "target"].map(|end| edge.attribute(end).unwrap_or_default()) {
-            if concepts.find(end).is_none() {
-                let message = format!("an edge ends at {}, which is no node", quoted(end));
-                return Err(Error::malformed(message).within(format_args!("line {}", row.line())));
-            }
-            row.push_text(end);
-        }
-        let is_undirected = match edge.attribute("directed") {
-            Some(directed) => ["false", "0"].contains(&directed),
-            None => {
-                edge.parent().and_then(|graph| graph.attribute("edgedefault")) == Some("undirected")
-            }
-        };
-        row.push_text(if is_undirected { "undirected" } else { "" });
-        row.push_text(drawn_label(edge, "EdgeLabel").unwrap_or_default());
+        let mut row = edge_row(edge, lines.at(edge), concepts)?;
         for text in used.iter().map(|&key| values[key].unwrap_or_default()) {
             match finite(text) {
                 Some(number) => row.push_number(number),
                 None => row.push_text(text),
             }
         }
-        rows.push(row);
+        sheet.push(row)?;
     }
-    rows.into_iter().try_for_each(|row| sheet.push(row))?;
     Ok(sheet)
+}
+
+/// An edge's ends, direction and drawn label.
+fn edge_row(edge: Node<'_, '_>, line: usize, concepts: &ConceptList) -> Result<Row> {
+    let [from, to] = ["source", "target"].map(|end| edge.attribute(end).unwrap_or_default());
+    if let Some(end) = [from, to].into_iter().find(|end| concepts.find(end).is_none()) {
+        let message = format!("an edge ends at {}, which is no node", quoted(end));
+        return Err(Error::malformed(message).within(format_args!("line {line}")));
+    }
+    let is_undirected = match edge.attribute("directed") {
+        Some(directed) => ["false", "0"].contains(&directed),
+        None => {
+            edge.parent().and_then(|graph| graph.attribute("edgedefault")) == Some("undirected")
+        }
+    };
+    let direction = if is_undirected { "undirected" } else { "" };
+    let label = drawn_label(edge, "EdgeLabel").unwrap_or_default();
+    Ok(Row::from_cells(line, [from, to, direction, label]))
 }
 
 /// Beside `lower` and `upper`, `weight` is a crisp edge's only value, an interval's middle, or else
@@ -154,19 +158,28 @@ fn complete_ranges(keys: &Keys, names: &mut [String], edges: &mut [Vec<Option<&s
 
 impl<'a> Keys<'a> {
     fn new(root: Node<'a, '_>, element: &str) -> Self {
-        let mut keys = Self { names: Vec::new(), defaults: Vec::new(), by_id: HashMap::new() };
+        let mut keys = Self::default();
         for key in children(root, "key") {
             let is_for = key.attribute("for").is_none_or(|kind| kind == element || kind == "all");
             // yEd's keys for shapes and colours have a type of their own in place of a name.
             let is_drawing = key.has_attribute("yfiles.type");
             if let Some(id) = key.attribute("id").filter(|_| is_for && !is_drawing) {
-                keys.by_id.insert(id, keys.names.len());
-                keys.names.push(key.attribute("attr.name").unwrap_or(id).to_owned());
                 let default = children(key, "default").next().and_then(|node| node.text());
-                keys.defaults.push(default.unwrap_or_default());
+                keys.declare(id, key.attribute("attr.name").unwrap_or(id), default);
             }
         }
         keys
+    }
+
+    /// NetworkX declares an attribute once for each type that its values have, as for 1 and 0.5.
+    fn declare(&mut self, id: &'a str, name: &'a str, default: Option<&'a str>) {
+        let key = *self.by_name.entry(name).or_insert(self.names.len());
+        if key == self.names.len() {
+            self.names.push(name.to_owned());
+            self.defaults.push("");
+        }
+        self.defaults[key] = default.unwrap_or(self.defaults[key]);
+        self.by_id.insert(id, key);
     }
 
     fn find(&self, name: &str) -> Option<usize> {

@@ -38,6 +38,9 @@ pub struct ReadOptions {
     pub column_roles: Vec<ColumnRole>,
     /// The concepts that an edge list's ends refer to. By default, a workbook's sheet of nodes.
     pub concepts: Option<ConceptList>,
+    /// Whether a lone map would be a surprise. A lone edge list is then refused if any of its
+    /// columns could name people.
+    pub expects_several_maps: bool,
 }
 
 /// What to do with weights outside [-1, 1].

@@ -19,7 +19,7 @@ const DASHES: [char; 4] = ['-', '\u{2212}', '\u{2013}', '\u{2014}'];
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WordScale(BTreeMap<String, f64>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sign {
     Positive,
     Negative,
@@ -37,6 +37,11 @@ impl WordScale {
             self.0.get(&word).filter(|&&value| value >= 0.0).map(|value| sign.factor() * value)
         };
         self.0.get(&key).copied().or_else(signed)
+    }
+
+    /// The sign that a text has on this scale, or else names by itself.
+    pub(crate) fn sign(&self, text: &str) -> Option<Sign> {
+        self.value(text).map(Sign::of_number).or_else(|| Sign::of(text))
     }
 
     /// Whether a text could stand in a weight's cell, which tells weights from names and remarks.
@@ -119,6 +124,16 @@ impl Sign {
 /// Whether this is how a program writes an empty cell.
 pub(crate) fn is_blank_mark(text: &str) -> bool {
     BLANK_MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text))
+}
+
+pub(crate) fn is_blank(text: &str) -> bool {
+    text.is_empty() || is_blank_mark(text)
+}
+
+/// Whether this is how a spreadsheet shows a failed formula, such as `#N/A`, `#REF!` or `#NAME?`.
+pub(crate) fn is_cell_error(text: &str) -> bool {
+    let code = text.strip_prefix('#').and_then(|rest| rest.strip_suffix(['!', '?']));
+    text == "#N/A" || code.is_some_and(|code| code.len() > 2 && code == code.to_uppercase())
 }
 
 pub(crate) fn is_dash(text: &str) -> bool {

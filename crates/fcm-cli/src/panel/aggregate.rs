@@ -15,45 +15,27 @@ use crate::plot::{PlotFile, title};
 use crate::text::counted;
 
 pub fn run(args: &Aggregate, console: &Console) -> Result<(), Failure> {
-    let (format, maps) =
-        (format(&args.output)?, Gathered::read(&args.maps, Some(&args.reasoning), &[], console)?);
+    let format = format(&args.output)?;
+    let maps = Gathered::read_several(&args.maps, &args.reasoning, console)?;
     let output = OutputFile::new(&args.output, Kind::Map, &maps.inputs(), console)?;
-    let (plot, positions) =
-        (PlotFile::asked(args.plot.as_deref(), &maps.inputs(), console)?, maps.positions());
+    let plot = PlotFile::asked(args.plot.as_deref(), &maps.inputs(), console)?;
+    let positions = maps.positions();
     let mut file = MapFile {
         settings: maps.spec(&args.reasoning, console)?,
         ..MapFile::new(maps.combined.clone())
     };
-    file.details.info.insert(
-        COMBINED.into(),
-        format!(
-            "{}, as {}",
-            counted(maps.panel.people().len(), "map"),
-            maps.panel.pooling_in_words(maps.pooling)
-        ),
-    );
-    positions
-        .iter()
-        .enumerate()
-        .for_each(|(at, &own)| file.details.concepts.entry(at).or_default().position = own);
+    let count = counted(maps.panel.people().len(), "map");
+    let origin = format!("{count}, as {}", maps.panel.pooling_in_words(maps.pooling));
+    file.details.info.insert(COMBINED.into(), origin);
+    for (at, &position) in positions.iter().enumerate() {
+        file.details.concepts.entry(at).or_default().position = position;
+    }
     save(&file, format, output, console)?;
     if let Some(plot) = plot {
-        plot.save(
-            report::network(
-                &file.map,
-                &positions,
-                &[],
-                title("Map", &args.output.display().to_string()),
-            )?
-            .to_svg(),
-        )?;
+        let title = title("Map", &args.output.display().to_string());
+        plot.save(report::network(&file.map, &positions, &[], title)?.to_svg())?;
     }
-    let real = |path: &Path| path.canonicalize().ok();
-    if format != Format::Json
-        && args.maps.paths.iter().any(|own| {
-            real(own) == real(&args.output).and_then(|own| Some(own.parent()?.to_owned()))
-        })
-    {
+    if format != Format::Json && args.maps.paths.iter().any(|path| lies_in(&args.output, path)) {
         console.note(format!(
             "{} now lies among the maps, and would count as one of them; move it out",
             args.output.display()
@@ -63,6 +45,11 @@ pub fn run(args: &Aggregate, console: &Console) -> Result<(), Failure> {
         console.note(format!("the choice for absent edges can change results severalfold; --absent sets it. The other is {}", maps.pooling.otherwise()));
     }
     Ok(writeln!(io::stdout(), "{}\nSaved to {}", maps.in_words(), args.output.display())?)
+}
+
+fn lies_in(file: &Path, folder: &Path) -> bool {
+    let [file, folder] = [file, folder].map(|path| path.canonicalize().ok());
+    file.as_deref().and_then(Path::parent) == folder.as_deref()
 }
 
 pub(super) fn format(path: &Path) -> Result<Format, Failure> {
@@ -84,11 +71,11 @@ pub(super) fn save(
 ) -> Result<(), Failure> {
     let path = output.path();
     let grave =
-        |format: &Format| format.losses(file).into_iter().find(|own| own.changes_the_model());
+        |format: &Format| format.losses(file).into_iter().find(|loss| loss.changes_the_model());
     let format = [format]
         .into_iter()
         .chain(format.as_edge_list())
-        .find(|own| grave(own).is_none())
+        .find(|format| grave(format).is_none())
         .unwrap_or(format);
     if let Some(loss) = grave(&format) {
         return Err(Failure::Input(format!("{} cannot hold {loss}; write .json", path.display())));

@@ -6,7 +6,7 @@ use fcm_analysis::report;
 use fcm_analysis::survey::{Answer, Elicitation, Rated};
 use fcm_io::MapFile;
 use fcm_plot::Block;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::aggregate;
 use crate::args::{Elicit, OutputFormat};
@@ -35,7 +35,7 @@ pub fn run(args: &Elicit, console: &Console) -> Result<(), Failure> {
     let answers: Vec<_> = survey
         .ratings
         .iter()
-        .map(|own| Answer { from: &own.from, to: &own.to, term: &own.term })
+        .map(|rating| Answer { from: &rating.from, to: &rating.to, term: &rating.term })
         .collect();
     let (map, edges) = method.run(&answers).map_err(|error| match error {
         fcm_analysis::Error::UnknownTerm { answer, .. } => {
@@ -54,55 +54,39 @@ pub fn run(args: &Elicit, console: &Console) -> Result<(), Failure> {
     if let Some(plot) = plot {
         plot.save(report::network(&map, &[], &[], title("Map", &source))?.to_svg())?;
     }
-    let (out, headings) = (
-        &mut io::stdout().lock(),
-        ["from", "to", "weight", "rated", "denied", "unsure", "entropy"],
-    );
+    let out = &mut io::stdout().lock();
     Ok(match args.shown.format {
         OutputFormat::Table => {
-            writeln!(
-                out,
-                "{}, from {}\nSaved to {}",
-                map_in_words(&source, &map),
-                counted(survey.experts, "expert"),
-                args.output.display()
-            )?;
-            let row = |own: &Rated| {
-                let counts = [own.rated, own.denied, own.unsure].map(|own| own.to_string());
-                [labels[own.from].clone(), labels[own.to].clone(), fixed(own.weight, 3, "+")]
-                    .into_iter()
-                    .chain(counts)
-                    .chain([fixed(own.entropy, 2, "")])
-                    .collect()
-            };
-            print_blocks(
-                out,
-                &[Block::table(
-                    &["From", "To", "Weight", "Rated", "No causality", "Unsure", "Entropy"],
-                    2..7,
-                    edges.iter().map(row),
-                )],
-            )
+            let (summary, experts) =
+                (map_in_words(&source, &map), counted(survey.experts, "expert"));
+            writeln!(out, "{summary}, from {experts}\nSaved to {}", args.output.display())?;
+            print_blocks(out, &[table(&edges, labels)])
         }
-        OutputFormat::Json => writeln!(
-            out,
-            "{}",
-            json!({"concepts": labels, "experts": survey.experts, "edges": edges})
-        ),
-        OutputFormat::Csv => print_csv(
-            out,
-            &headings,
-            edges.iter().map(|own| {
-                json!([
-                    labels[own.from],
-                    labels[own.to],
-                    own.weight,
-                    own.rated,
-                    own.denied,
-                    own.unsure,
-                    own.entropy
-                ])
-            }),
-        ),
+        OutputFormat::Json => {
+            let result = json!({"concepts": labels, "experts": survey.experts, "edges": edges});
+            writeln!(out, "{result}")
+        }
+        OutputFormat::Csv => {
+            let headings = ["from", "to", "weight", "rated", "denied", "unsure", "entropy"];
+            print_csv(out, &headings, edges.iter().map(|edge| csv_row(edge, labels)))
+        }
     }?)
+}
+
+fn table(edges: &[Rated], labels: &[String]) -> Block {
+    let row = |edge: &Rated| {
+        let counts = [edge.rated, edge.denied, edge.unsure].map(|count| count.to_string());
+        [labels[edge.from].clone(), labels[edge.to].clone(), fixed(edge.weight, 3, "+")]
+            .into_iter()
+            .chain(counts)
+            .chain([fixed(edge.entropy, 2, "")])
+            .collect()
+    };
+    let headings = ["From", "To", "Weight", "Rated", "No causality", "Unsure", "Entropy"];
+    Block::table(&headings, 2..7, edges.iter().map(row))
+}
+
+fn csv_row(edge: &Rated, labels: &[String]) -> Value {
+    let Rated { from, to, weight, rated, denied, unsure, entropy, .. } = *edge;
+    json!([labels[from], labels[to], weight, rated, denied, unsure, entropy])
 }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use fcm_analysis::{Absent, Panel, Pooling, Synonyms, near_duplicates};
 use fcm_core::{Map, SettingsSpec, name_key, nearest_name};
-use fcm_io::{LoadedMaps, MapFile};
+use fcm_io::{LoadedMaps, MapFile, ReadOptions};
 
 use crate::args::{Maps, Reasoning, check_one_pipe};
 use crate::console::{Console, printable};
@@ -39,67 +39,54 @@ impl Gathered {
         others: &[&Path],
         console: &Console,
     ) -> Result<Self, Failure> {
+        Self::read_by(args, reasoning, others, |options| options, console)
+    }
+
+    /// As [`read`](Self::read), for a command that has little use for a lone map.
+    fn read_several(
+        args: &Maps,
+        reasoning: &Reasoning,
+        console: &Console,
+    ) -> Result<Self, Failure> {
+        let expecting = |options| ReadOptions { expects_several_maps: true, ..options };
+        Self::read_by(args, Some(reasoning), &[], expecting, console)
+    }
+
+    fn read_by(
+        args: &Maps,
+        reasoning: Option<&Reasoning>,
+        others: &[&Path],
+        adjust: fn(ReadOptions) -> ReadOptions,
+        console: &Console,
+    ) -> Result<Self, Failure> {
         reasoning.into_iter().try_for_each(Reasoning::check)?;
-        let others: Vec<_> = args
-            .synonyms
-            .iter()
-            .chain(&args.weights)
-            .chain(&args.reading.nodes)
-            .map(AsRef::as_ref)
-            .chain(others.iter().copied())
-            .collect();
-        check_one_pipe(
-            &args.paths.iter().map(AsRef::as_ref).chain(others.iter().copied()).collect::<Vec<_>>(),
-        )?;
-        let mut loaded = fcm_io::read_maps_with(
-            &args.paths,
-            &others,
-            &args.reading.options(console)?,
-            console.text_options(),
-        )?;
+        let tables = args.synonyms.iter().chain(&args.weights).chain(&args.reading.nodes);
+        let others: Vec<_> = tables.map(PathBuf::as_path).chain(others.iter().copied()).collect();
+        let inputs = args.paths.iter().map(PathBuf::as_path).chain(others.iter().copied());
+        check_one_pipe(&inputs.collect::<Vec<_>>())?;
+        let options = adjust(args.reading.options(console)?);
+        let mut loaded =
+            fcm_io::read_maps_with(&args.paths, &others, &options, console.text_options())?;
         // It is among the inputs, which a report lists and no output may replace.
         args.reading.nodes.iter().try_for_each(|path| loaded.open(path).map(drop))?;
+
         let synonyms = synonyms(args, &mut loaded)?;
-        let mut panel =
-            Panel::new(loaded.maps.iter().map(|(name, own)| (name, own.map.clone())), &synonyms)?;
-        let mut weights = args
-            .weights
-            .iter()
-            .map(|path| {
-                fcm_io::read_named_numbers(loaded.open(path)?, |name| {
-                    find_person(&panel, name).is_ok()
-                })
-            })
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
-        weights.extend(args.weight.iter().map(|own| (own.name.clone(), own.value)));
-        let mut weighed = HashSet::new();
-        for (name, weight) in weights {
-            let person = find_person(&panel, &name)?;
-            if !weighed.insert(person) {
-                return Err(Failure::Input(format!("{name:?} is given a weight twice")));
-            }
-            panel.weigh(person, weight).map_err(|error| Failure::at(format!("{name:?}"), error))?;
-        }
+        let maps = loaded.maps.iter().map(|(name, file)| (name, file.map.clone()));
+        let mut panel = Panel::new(maps, &synonyms)?;
+        weigh(&mut panel, args, &mut loaded)?;
         let usual =
             if reasoning.is_some_and(Reasoning::is_fcmconfr) { Absent::Skip } else { Absent::Zero };
         let pooling = Pooling { average: args.average, absent: args.absent.unwrap_or(usual) };
-        let more = if args.paths.len() > 1 {
-            format!(" and {} more", args.paths.len() - 1)
-        } else {
-            String::new()
+        let source = match args.paths.len() - 1 {
+            0 => args.paths[0].display().to_string(),
+            more => format!("{} and {more} more", args.paths[0].display()),
         };
-        let mut own = Self {
-            combined: panel.aggregate(pooling)?,
-            loaded,
-            panel,
-            pooling,
-            source: format!("{}{more}", args.paths[0].display()),
-        };
+        let mut gathered =
+            Self { combined: panel.aggregate(pooling)?, loaded, panel, pooling, source };
         // What concerns the whole panel comes first, since only the first notes are shown.
-        own.loaded.notes.splice(0..0, own.remarks(&synonyms));
-        console.notes(&own.loaded.notes);
-        Ok(own)
+        gathered.loaded.notes.splice(0..0, gathered.remarks(&synonyms));
+        console.notes(&gathered.loaded.notes);
+        Ok(gathered)
     }
 
     fn remarks(&self, synonyms: &Synonyms) -> Vec<String> {
@@ -112,15 +99,15 @@ impl Gathered {
         let unknown = synonyms
             .merged()
             .into_iter()
-            .filter(|own| !known.contains(&name_key(own)))
-            .map(|own| format!("{own:?}"))
+            .filter(|name| !known.contains(&name_key(name)))
+            .map(|name| format!("{name:?}"))
             .collect();
         let empty = self
             .panel
             .people()
             .iter()
-            .filter(|own| own.edge_count() == 0 && count > 1)
-            .map(|own| format!("{:?}", own.name()))
+            .filter(|person| person.edge_count() == 0 && count > 1)
+            .map(|person| format!("{:?}", person.name()))
             .collect();
         let lists: [(&str, Vec<_>); 3] = [
             (
@@ -140,16 +127,18 @@ impl Gathered {
         let inner = (self.panel.inner_edges() > 0).then(|| {
             format!("edges within a merged concept were dropped: {}", self.panel.inner_edges())
         });
-        lists.iter().filter(|own| !own.1.is_empty()).map(listed).chain(inner).collect()
+        lists.iter().filter(|(_, all)| !all.is_empty()).map(listed).chain(inner).collect()
     }
 
     /// The files' settings, with the flags applied. The maps must agree on them.
     fn spec(&self, reasoning: &Reasoning, console: &Console) -> Result<SettingsSpec, Failure> {
         let (maps, mut spec) =
             (&self.loaded.maps, reasoning.apply(&self.loaded.maps[0].1.settings));
-        if let Some(other) = maps.iter().find(|own| reasoning.apply(&own.1.settings) != spec) {
+        if let Some((other, _)) =
+            maps.iter().find(|(_, file)| reasoning.apply(&file.settings) != spec)
+        {
             let advice = "imply different settings, as an .mmp file and a table do; choose with --preset default or --preset mental-modeler";
-            return Err(Failure::Input(format!("{:?} and {:?} {advice}", maps[0].0, other.0)));
+            return Err(Failure::Input(format!("{:?} and {other:?} {advice}", maps[0].0)));
         }
         reasoning.note_unused(&spec, console);
         reasoning.choose_lambda(&self.combined, &mut spec).map(|()| spec)
@@ -166,25 +155,25 @@ impl Gathered {
 
     /// Each concept's place in the first file that has one for all of them.
     fn positions(&self) -> Vec<Option<[f64; 2]>> {
-        let own = |(person, (_, file)): (&fcm_analysis::Person, &(String, MapFile))| {
+        let placed = |(person, (_, file)): (&fcm_analysis::Person, &(String, MapFile))| {
             let mut all = vec![None; self.combined.size()];
             file.details
                 .concepts
                 .iter()
-                .for_each(|(&at, own)| all[person.places()[at]] = own.position);
+                .for_each(|(&at, concept)| all[person.places()[at]] = concept.position);
             all
         };
         self.panel
             .people()
             .iter()
             .zip(&self.loaded.maps)
-            .map(own)
+            .map(placed)
             .find(|all| all.iter().all(Option::is_some))
             .unwrap_or_default()
     }
 
     fn inputs(&self) -> Vec<&Path> {
-        self.loaded.files.iter().map(|own: &(PathBuf, _)| own.0.as_path()).collect()
+        self.loaded.files.iter().map(|(path, _)| path.as_path()).collect()
     }
 
     /// The first lines of a result.
@@ -217,13 +206,13 @@ fn synonyms(args: &Maps, loaded: &mut LoadedMaps) -> Result<Synonyms, Failure> {
         .concat();
     let given = groups.len();
     for MapFile { map, details, .. } in
-        loaded.maps.iter().map(|own| &own.1).filter(|_| args.merge_groups)
+        loaded.maps.iter().map(|(_, file)| file).filter(|_| args.merge_groups)
     {
         let named = |at: usize| {
             details
                 .group_names
-                .get(&details.concepts.get(&at).map_or(0, |own| own.group))
-                .filter(|own| !own.trim().is_empty())
+                .get(&details.concepts.get(&at).map_or(0, |concept| concept.group))
+                .filter(|name| !name.trim().is_empty())
         };
         groups.extend(
             (0..map.size())
@@ -241,12 +230,31 @@ fn synonyms(args: &Maps, loaded: &mut LoadedMaps) -> Result<Synonyms, Failure> {
     })
 }
 
+/// Applies `--weights` and `--weight`.
+fn weigh(panel: &mut Panel, args: &Maps, loaded: &mut LoadedMaps) -> Result<(), Failure> {
+    let is_person = |name: &str| find_person(panel, name).is_ok();
+    let mut weights = match &args.weights {
+        Some(path) => fcm_io::read_named_numbers(loaded.open(path)?, is_person)?,
+        None => Vec::new(),
+    };
+    weights.extend(args.weight.iter().map(|given| (given.name.clone(), given.value)));
+    let mut weighed = HashSet::new();
+    for (name, weight) in weights {
+        let person = find_person(panel, &name)?;
+        if !weighed.insert(person) {
+            return Err(Failure::Input(format!("{name:?} is given a weight twice")));
+        }
+        panel.weigh(person, weight).map_err(|error| Failure::at(format!("{name:?}"), error))?;
+    }
+    Ok(())
+}
+
 fn find_person(panel: &Panel, wanted: &str) -> Result<usize, Failure> {
-    let names = || panel.people().iter().map(|own| own.name());
+    let names = || panel.people().iter().map(|person| person.name());
     let stem = Path::new(wanted).file_stem().unwrap_or_default().to_string_lossy();
     [wanted, &stem]
         .iter()
-        .find_map(|wanted| names().position(|own| name_key(own) == name_key(wanted)))
+        .find_map(|wanted| names().position(|name| name_key(name) == name_key(wanted)))
         .ok_or_else(|| {
             let nearest = nearest_name(wanted, names()).or(names().next()).unwrap_or_default();
             Failure::Input(format!(

@@ -1,5 +1,6 @@
 //! Maps, panels and surveys as people have them: each is read rightly, or refused with its flag.
 
+mod columns;
 mod kinds;
 mod other_tools;
 mod panels;

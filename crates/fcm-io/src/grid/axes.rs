@@ -77,7 +77,7 @@ enum Word {
 }
 
 /// Where a matrix lies among a table's rows.
-pub(super) struct Frame<'a> {
+pub(super) struct Surroundings<'a> {
     pub(super) above: &'a [Row],
     pub(super) header: Option<&'a Row>,
     pub(super) body: &'a [Row],
@@ -85,7 +85,7 @@ pub(super) struct Frame<'a> {
     pub(super) left: usize,
 }
 
-impl Frame<'_> {
+impl Surroundings<'_> {
     pub(super) fn check_rows_are_causes(&self) -> Result<()> {
         match self.in_corner().or_else(|| self.over_columns()).or_else(|| self.beside_rows()) {
             Some((place, text)) => {

@@ -73,9 +73,10 @@ impl<'a> WeightCells<'a> {
     }
 
     fn unscaled_word(&self, text: &str) -> Result<Option<f64>> {
-        let sign = || self.options.sign_words.value(text).map(Sign::of_number).or(Sign::of(text));
         match self.symbols {
-            Symbols::UnitWeights if let Some(sign) = sign() => Ok(Some(sign.factor())),
+            Symbols::UnitWeights if let Some(sign) = self.options.sign_words.sign(text) => {
+                Ok(Some(sign.factor()))
+            }
             Symbols::DashIsBlank if is_dash(text) => Ok(None),
             _ if is_dash(text) => Err(Doubt::Dash.into()),
             _ => Err(Error::from(Doubt::WeightWord(shortened(text)))),

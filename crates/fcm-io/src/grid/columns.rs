@@ -34,11 +34,21 @@ pub(super) struct Columns {
     pub(super) direction: Option<usize>,
     pub(super) lag: Option<usize>,
     pub(super) map: Option<usize>,
-    /// Whether only a heading such as `expert` says that `map` divides the edges.
-    pub(super) is_map_by_person: bool,
+    pub(super) map_basis: MapBasis,
     is_weight_given: bool,
     /// The columns that the user has left out.
     left_out: Vec<usize>,
+}
+
+/// Why a column is taken to divide the edges into maps.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum MapBasis {
+    /// The user says so.
+    Given,
+    #[default]
+    MapHeading,
+    /// A heading such as `expert`, which may also credit the edges of one map.
+    PersonHeading,
 }
 
 impl Columns {
@@ -139,7 +149,11 @@ impl Columns {
             direction: given_as(MapRole::Direction),
             lag: given_as(MapRole::Lag).or(find("lag")),
             map: map.or(person),
-            is_map_by_person: map.is_none() && person.is_some(),
+            map_basis: match (given_as(MapRole::Map), map) {
+                (Some(_), _) => MapBasis::Given,
+                (None, Some(_)) => MapBasis::MapHeading,
+                (None, None) => MapBasis::PersonHeading,
+            },
             is_weight_given: given_as(MapRole::Weight).is_some(),
             left_out: with_role(MapRole::Skip).map(|&(column, _)| column).collect(),
         })

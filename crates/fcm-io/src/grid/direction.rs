@@ -54,6 +54,6 @@ impl Direction {
 }
 
 pub(super) fn is_direction_heading(heading: &str) -> bool {
-    has_word(heading, &["direction", "directionality", "arrow"])
+    has_word(heading, &["direction", "directionality", "arrow", "reverse"])
         || Direction::named(heading).is_some()
 }

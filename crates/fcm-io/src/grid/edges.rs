@@ -10,9 +10,8 @@ use super::cells::blanks_note;
 use super::direction::Direction;
 use super::edge_list::EdgeList;
 use super::roster::Roster;
-use super::spare::is_blank;
 use crate::error::{Within, quoted, shortened};
-use crate::words::Sign;
+use crate::words::{Sign, is_blank};
 use crate::{Doubt, Error, LoadedMap, MapFile, Result, limits};
 
 pub(super) struct Edges<'a> {

@@ -2,19 +2,20 @@
 
 use std::collections::{HashMap, HashSet};
 
-use fcm_core::{Concept, Map, Matrix, name_key, nearest_name};
-use fcm_data::{Row, looks_like_number};
+use fcm_core::{Concept, Map, Matrix};
+use fcm_data::Row;
 
-use super::axes::Frame;
+use super::axes::Surroundings;
 use super::cells::{Symbols, WeightCells, blanks_note};
+use super::labelled::Labelled;
 use super::layout::{self, Layout};
-use super::names::{name_column, r_name};
+use super::names::name_column;
 use super::unlabelled::{bare, header_only};
 use crate::error::{quoted, shortened};
 use crate::read::Reader;
 use crate::table::{Sheet, check_not_cut, is_total, outside_header, title_note};
 use crate::words::{is_blank_mark, is_dash};
-use crate::{Doubt, Error, MapRole, ReadOptions, Result, WordScale, limits};
+use crate::{Doubt, Error, ReadOptions, Result, WordScale, limits};
 
 /// Where each concept's weights are.
 pub(super) struct Grid<'a> {
@@ -37,7 +38,8 @@ pub(super) fn read(sheet: &Sheet, reader: &Reader, notes: &mut Vec<String>) -> R
     let layout = layout::find(rows, words);
     let (first, grid) = match layout {
         Layout::Labelled { header, labels, lacks_corner } => {
-            let mut grid = labelled(sheet, header, labels, usize::from(lacks_corner), reader)?;
+            let (head, body, shift) = (&rows[header], &rows[header + 1..], lacks_corner.into());
+            let mut grid = Labelled { head, body, labels, shift }.grid(reader)?;
             grid.take_names(&rows[header..], labels, reader, notes)?;
             (header, grid)
         }
@@ -53,7 +55,7 @@ pub(super) fn read(sheet: &Sheet, reader: &Reader, notes: &mut Vec<String>) -> R
         let has_corner = matches!(layout, Layout::Labelled { lacks_corner: false, .. });
         let left = grid.columns.iter().copied().min().unwrap_or(0);
         let header = has_corner.then(|| &rows[first]);
-        Frame { above: &rows[..first], header, body: &rows[first + 1..], left }
+        Surroundings { above: &rows[..first], header, body: &rows[first + 1..], left }
             .check_rows_are_causes()?;
     }
     grid.check_no_totals(sheet, options)?;
@@ -201,83 +203,6 @@ impl Grid<'_> {
     }
 }
 
-/// Concepts take the order and the spelling of the rows, and columns are matched to them by name.
-fn labelled<'a>(
-    sheet: &'a Sheet,
-    header: usize,
-    labels: usize,
-    shift: usize,
-    reader: &Reader,
-) -> Result<Grid<'a>> {
-    let (head, body) = (&sheet.table.rows()[header], &sheet.table.rows()[header + 1..]);
-    let names: Vec<_> = body.iter().map(|row| row.text(labels)).collect();
-    let mut other_columns = vec![labels];
-    let grid = |columns, other_columns| Grid {
-        names: names.iter().map(|&name| name.to_owned()).collect(),
-        codes: None,
-        rows: body.iter().map(Some).collect(),
-        columns,
-        other_columns,
-    };
-    // Where both lists are the same, even repeated and empty names are unambiguous.
-    let in_order = labels + 1..labels + 1 + names.len();
-    let is_same = |(column, name): (usize, &&str)| {
-        let heading = head.text(column - shift);
-        name_key(heading) == name_key(name) || heading == r_name(name)
-    };
-    if head.filled().all(|(column, _)| column + shift < in_order.end)
-        && in_order.clone().zip(&names).all(is_same)
-        && has_number_or_blank(body, labels)
-    {
-        return Ok(grid(in_order.collect(), (0..=labels).collect()));
-    }
-
-    let mut headings: HashMap<String, Vec<usize>> = HashMap::new();
-    for (column, name) in head.filled().filter(|&(column, _)| column + shift != labels) {
-        headings.entry(name_key(name)).or_default().push(column + shift);
-    }
-    let mut columns = Vec::new();
-    for (row, name) in body.iter().zip(&names) {
-        let key = Some(name_key(name)).filter(|key| headings.contains_key(key));
-        let candidates = headings.get_mut(&key.unwrap_or_else(|| name_key(&r_name(name))));
-        let Some(candidates) = candidates else { return Err(unmatched_row(row, labels, head)) };
-        if candidates.len() > 1 {
-            candidates.sort_by_key(|&column| head.text(column - shift) != *name);
-        }
-        let is_exact = |at: usize| candidates.get(at).map(|&c| head.text(c - shift) == *name);
-        if !matches!((is_exact(0), is_exact(1)), (Some(_), None) | (Some(true), Some(false))) {
-            let message = format!(
-                "{} is repeated, so its row and column cannot be paired; rename one",
-                quoted(name)
-            );
-            return Err(Error::malformed(message).within(row.place(labels)));
-        }
-        columns.push(candidates.remove(0));
-    }
-    let mut spare: Vec<_> = headings.into_values().flatten().collect();
-    spare.sort_unstable();
-    let given = reader.roles_in(head);
-    for column in spare {
-        let is_left_out = given.contains(&(column - shift, MapRole::Skip));
-        if !is_left_out && !holds_only_text(body, column, &reader.options.weight_words) {
-            let name = quoted(head.text(column - shift));
-            let message = format!(
-                "the matrix is not square: column {name} has no row; add the row, or remove the column"
-            );
-            return Err(Error::from(Doubt::NoMatrix(message)).within(head.place(column - shift)));
-        }
-        other_columns.push(column);
-    }
-    // Groups or full names may stand before the labels, without a heading.
-    let is_unheaded_text = |&column: &usize| {
-        head.text(column).is_empty() && holds_only_text(body, column, &reader.options.weight_words)
-    };
-    let left = columns.iter().copied().min().unwrap_or(0);
-    other_columns.extend((0..left).filter(|&column| column != labels).filter(is_unheaded_text));
-    other_columns.sort_unstable();
-    Ok(grid(columns, other_columns))
-}
-
 /// Whether a column holds remarks: some text, and no weight. A dash or `NA` is neither.
 pub(super) fn holds_only_text(body: &[Row], column: usize, words: &WordScale) -> bool {
     let is_empty = |text: &&str| text.is_empty() || is_dash(text) || is_blank_mark(text);
@@ -294,24 +219,4 @@ fn column_name(header: &Row, column: usize) -> String {
         "" => header.place(column).column.to_string(),
         heading => quoted(heading),
     }
-}
-
-/// Whether the rows without a label could be nameless concepts, rather than units or remarks.
-fn has_number_or_blank(body: &[Row], labels: usize) -> bool {
-    let mut nameless = body.iter().filter(|row| row.text(labels).is_empty());
-    nameless.all(|row| row.filled().all(|(_, text)| looks_like_number(text)))
-}
-
-fn unmatched_row(row: &Row, labels: usize, head: &Row) -> Error {
-    let name = row.text(labels);
-    let message = if name.is_empty() {
-        "this row has no concept's name; add one, or remove the row".to_owned()
-    } else {
-        let advice = match nearest_name(name, head.filled().map(|(_, name)| name)) {
-            Some(nearest) => format!("did you mean {}?", quoted(nearest)),
-            None => "add the column, or remove the row".to_owned(),
-        };
-        format!("the matrix is not square: row {} has no column; {advice}", quoted(name))
-    };
-    Error::from(Doubt::NoMatrix(message)).within(row.place(labels))
 }

@@ -7,15 +7,18 @@ mod concepts;
 mod direction;
 mod edge_list;
 mod edges;
+mod labelled;
 mod layout;
 mod matrix;
 mod names;
+mod parts;
 mod roles;
 mod roster;
 mod sheets;
 mod signs_only;
 mod spare;
 mod unlabelled;
+mod unread;
 
 use columns::Columns;
 pub(crate) use concepts::Listed;
@@ -48,16 +51,22 @@ pub(crate) struct Request<'a> {
 
 /// The maps that are wanted of a table. There are none only if all are left out.
 pub(crate) fn read_table(sheet: &Sheet, request: Request) -> Result<Vec<LoadedMap>> {
+    let cut = request.reader.options.range.map(|range| range.cut(sheet)).transpose()?;
+    read_cells(cut.as_ref().unwrap_or(sheet), request)
+}
+
+fn read_cells(sheet: &Sheet, request: Request) -> Result<Vec<LoadedMap>> {
     let Request { reader, wanted, .. } = request;
-    let cut = reader.options.range.map(|range| range.cut(sheet)).transpose()?;
-    let sheet = cut.as_ref().unwrap_or(sheet);
     let is_transposed = reader.options.transpose == Some(true);
     if let Some(columns) = Columns::find(sheet.table.rows(), reader) {
         if is_transposed {
             let message = "an edge list names its causes, so it cannot be transposed";
             return Err(Error::malformed(message));
         }
-        return edge_list::read(sheet, columns, request);
+        return match edge_list::with_row_numbers_headed(sheet, &columns)? {
+            Some(headed) => read_cells(&headed, request),
+            None => edge_list::read(sheet, columns, request),
+        };
     }
     if is_transposed {
         let turned = selection::transposed(sheet)?;

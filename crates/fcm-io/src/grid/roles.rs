@@ -8,7 +8,7 @@ use crate::error::quoted;
 use crate::{Error, Result};
 
 /// Headings under which text is taken to describe an edge or a concept, and to change nothing.
-const REMARKS: [&str; 24] = [
+const REMARKS: [&str; 27] = [
     "author",
     "certainty",
     "citation",
@@ -31,11 +31,14 @@ const REMARKS: [&str; 24] = [
     "reference",
     "remark",
     "source",
+    "theme",
+    "topic",
+    "uncertainty",
     "unit",
     "year",
 ];
 /// Headings of columns that sort edges or concepts by subject or by look. They may still hold signs.
-const TOPICS: [&str; 7] = ["category", "color", "colour", "label", "tag", "theme", "topic"];
+const TOPICS: [&str; 5] = ["category", "color", "colour", "label", "tag"];
 const PEOPLE: [&str; 6] =
     ["person", "participant", "respondent", "stakeholder", "expert", "interviewee"];
 
@@ -121,6 +124,11 @@ pub(super) fn is_topic_heading(heading: &str) -> bool {
 
 pub(super) fn is_sign_heading(heading: &str) -> bool {
     has_word(heading, &["sign", "polarity"]) || heading == "+/-"
+}
+
+/// Whether it heads what each cause does to its effect.
+pub(super) fn is_link_heading(heading: &str) -> bool {
+    has_word(heading, &["relation", "relationship", "effect", "influence", "impact"])
 }
 
 /// Such as `Expert` or `participant_id`, but not `Stakeholder group`.

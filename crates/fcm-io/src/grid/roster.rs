@@ -7,6 +7,7 @@ use fcm_data::Row;
 
 use super::{ConceptList, Listed};
 use crate::error::{quoted, quoted_list};
+use crate::words::is_cell_error;
 use crate::{Details, Error, Result, limits};
 
 /// Comparing every pair of names is quadratic, and longer lists are not typed by hand.
@@ -58,6 +59,11 @@ impl<'a> Roster<'a> {
         }
         if let Some(&index) = self.by_spelling.get(name) {
             return Ok(index);
+        }
+        if is_cell_error(name) {
+            let message =
+                format!("{} is a spreadsheet's error, not a name; correct it", quoted(name));
+            return Err(Error::malformed(message).within(row.place(column)));
         }
         let index = *self.by_key.entry(loose_key(name)).or_insert(self.members.len());
         match self.members.get(index).map(|member| &member.concept.name) {

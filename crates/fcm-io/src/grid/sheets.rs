@@ -1,17 +1,13 @@
 //! Decides which of a workbook's sheets are maps, and reads them.
 
-use std::collections::HashSet;
-
 use fcm_core::{Concept, Map, Weights, name_key};
-use fcm_data::{Decimal, Row, parse_number};
 
 use super::columns::Columns;
-use super::names::are_codes;
+use super::unread::KnownMaps;
 use super::{ConceptList, PART_SHEETS, Request, aligned, choice_note, looks_like_map, read_table};
 use crate::error::{Within, quoted_list};
-use crate::read::{Wanted, largest_weight};
-use crate::scenarios::is_name_heading;
-use crate::table::{Sheet, Workbook};
+use crate::read::Wanted;
+use crate::table::{Sheet, Workbook, sheet_place};
 use crate::{Doubt, Error, LoadedMap, MapFile, Result, limits};
 
 struct Sheets<'a> {
@@ -51,7 +47,7 @@ fn take_concept_list(
         let rows = sheet.table.rows();
         if ConceptList::is_sheet(&names[at], rows)
             && !looks_like_map(&sheet, request.reader)
-            && let Some(list) = ConceptList::from_rows(rows).within(place(&names[at]))?
+            && let Some(list) = ConceptList::from_rows(rows).within(sheet_place(&names[at]))?
         {
             names.remove(at);
             return Ok(Some(list));
@@ -67,7 +63,7 @@ impl Sheets<'_> {
             let sheet = self.workbook.read(only)?;
             let columns = Columns::find(sheet.table.rows(), self.request.reader);
             if columns.is_some_and(|columns| columns.map.is_some()) {
-                return read_table(&sheet, self.request).within(place(only));
+                return read_table(&sheet, self.request).within(sheet_place(only));
             }
         }
         let name = self.workbook.find(asked)?;
@@ -99,7 +95,7 @@ impl Sheets<'_> {
 
     fn read_one(&self, name: String, sheet: &Sheet) -> Result<Vec<LoadedMap>> {
         let request = Request { wanted: Wanted::First, ..self.request };
-        let mut maps = read_table(sheet, request).within(place(&name))?;
+        let mut maps = read_table(sheet, request).within(sheet_place(&name))?;
         let has_others = self.workbook.visible_sheets().len() > 1;
         for loaded in maps.iter_mut().filter(|_| has_others) {
             loaded.sheet = Some(name.clone());
@@ -123,7 +119,7 @@ impl Sheets<'_> {
                 continue;
             }
             let request = Request { is_only_table, ..self.request };
-            for mut loaded in read_table(&sheet, request).within(place(name))? {
+            for mut loaded in read_table(&sheet, request).within(sheet_place(name))? {
                 loaded.sheet.get_or_insert_with(|| name.clone());
                 all.push(loaded);
             }
@@ -155,9 +151,9 @@ impl Sheets<'_> {
 
     /// Refuses to skip a sheet that is hidden, or not laid out as a map, if it could be someone's.
     fn check_nobody_is_lost(&mut self, others: &[String], maps: &[LoadedMap]) -> Result<()> {
-        let panel = Panel::of(maps);
+        let known = KnownMaps::of(maps);
         for name in others {
-            if panel.could_include(name, self.workbook.peek(name)?.table.rows()) {
+            if known.could_include(name, self.workbook.peek(name)?.table.rows()) {
                 return Err(Doubt::UnreadSheet(name.clone()).into());
             }
         }
@@ -167,7 +163,7 @@ impl Sheets<'_> {
             }
             let sheet = self.workbook.peek(&name)?;
             if looks_like_map(&sheet, self.request.reader)
-                || panel.could_include(&name, sheet.table.rows())
+                || known.could_include(&name, sheet.table.rows())
             {
                 return Err(Doubt::HiddenSheet(name).into());
             }
@@ -181,10 +177,14 @@ impl Sheets<'_> {
         let find = |part| self.names.iter().find(|name| name_key(name) == part);
         let names: Vec<_> = PART_SHEETS.into_iter().filter_map(find).collect();
         for name in &names {
-            for loaded in read_table(&self.workbook.read(name)?, request).within(place(name))? {
+            for loaded in
+                read_table(&self.workbook.read(name)?, request).within(sheet_place(name))?
+            {
                 let first = first.get_or_insert_with(|| loaded.file.map.clone());
-                parts.push(aligned(&loaded.file.map, first).within(place(name))?);
-                notes.extend(loaded.notes.iter().map(|note| format!("{}: {note}", place(name))));
+                parts.push(aligned(&loaded.file.map, first).within(sheet_place(name))?);
+                notes.extend(
+                    loaded.notes.iter().map(|note| format!("{}: {note}", sheet_place(name))),
+                );
             }
         }
         let skipped: Vec<_> = self.names.iter().filter(|name| !names.contains(name)).collect();
@@ -203,65 +203,4 @@ impl Sheets<'_> {
         let map = Map::new(concepts, Weights::from_parts(parts).into_iter().collect())?;
         Ok(LoadedMap::new(MapFile::new(map), notes))
     }
-}
-
-/// What the maps that were read have shown of how a further one would look.
-struct Panel {
-    concepts: HashSet<String>,
-    largest_weight: f64,
-}
-
-impl Panel {
-    fn of(maps: &[LoadedMap]) -> Self {
-        let maps = || maps.iter().map(|loaded| &loaded.file.map);
-        Self {
-            concepts: maps().flat_map(Map::labels).map(|label| name_key(label)).collect(),
-            largest_weight: largest_weight(maps()).unwrap_or(0.0).max(1.0),
-        }
-    }
-
-    /// Whether a sheet links concepts, or has weights in several rows.
-    fn could_include(&self, name: &str, rows: &[Row]) -> bool {
-        if ConceptList::is_sheet(name, rows) || self.is_scenarios(rows) {
-            return false;
-        }
-        let weights = |row: &Row| {
-            let numbers =
-                row.filled().filter_map(|(_, text)| parse_number(text, Decimal::Point).ok());
-            numbers.filter(|number| number.abs() <= self.largest_weight).count()
-        };
-        let is_edge = |row: &Row| {
-            let is_full = row.filled().count() > 2 && weights(row) > 0;
-            self.concepts_in(row) > 1 || (is_full && self.concepts_in(row) > 0)
-        };
-        let has_fraction = |row: &Row| {
-            let is_fraction = |number: f64| number.abs() < 1.0 && number != 0.0;
-            row.filled().count() > 2
-                && row
-                    .filled()
-                    .any(|(_, text)| parse_number(text, Decimal::Point).is_ok_and(is_fraction))
-        };
-        rows.iter().any(|row| is_edge(row) || has_fraction(row))
-            || rows.iter().filter(|row| weights(row) > 1).count() > 1
-    }
-
-    /// Whether its header is one such as `scenario,Rain,Pests`, above rows that are no concepts.
-    fn is_scenarios(&self, rows: &[Row]) -> bool {
-        let Some((header, body)) = rows.split_first() else { return false };
-        let Some((column, heading)) = header.filled().next() else { return false };
-        is_name_heading(heading)
-            && self.concepts_in(header) > 0
-            && body.iter().all(|row| self.concepts_in(row) == 0)
-            && !(body.len() + 1 == header.filled().count()
-                && !heading.to_lowercase().contains("scenario")
-                && are_codes(body.iter().map(|row| row.text(column))))
-    }
-
-    fn concepts_in(&self, row: &Row) -> usize {
-        row.filled().filter(|(_, text)| self.concepts.contains(&name_key(text))).count()
-    }
-}
-
-fn place(sheet: &str) -> String {
-    format!("sheet {sheet:?}")
 }

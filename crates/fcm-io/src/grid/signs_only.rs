@@ -6,8 +6,7 @@ use super::cells::Symbols;
 use super::columns::Columns;
 use super::direction::Direction;
 use super::roles::{is_remark_heading, is_sign_heading, is_topic_heading};
-use super::spare::{is_blank, sign_of};
-use crate::words::{Sign, is_dash};
+use crate::words::{Sign, is_blank, is_dash};
 use crate::{Doubt, Error, ReadOptions, Result};
 
 /// Where no heading names the weights, the one column that holds only signs or the scale's words.
@@ -26,7 +25,7 @@ pub(super) fn weights_in_words(
         spare.iter().copied().filter(|&column| holds_only(column, is_known)).collect()
     };
     let worded = all_that(&|text| options.weight_words.value(text).is_some());
-    let signed = all_that(&|text| sign_of(text, &options.sign_words).is_some());
+    let signed = all_that(&|text| options.sign_words.sign(text).is_some());
     // Beside signs, any other column could be the strength.
     let has_rival = spare.iter().any(|&column| {
         let heading = header.text(column);
@@ -52,7 +51,7 @@ pub(super) fn symbols(
     let texts = || body.iter().flat_map(|row| columns.parts.iter().map(|&column| row.text(column)));
     let is_sign_word = |text: &str| {
         let is_lone_symbol = Sign::of_symbols(text).is_none() || text.chars().count() == 1;
-        is_lone_symbol && !looks_like_number(text) && sign_of(text, &options.sign_words).is_some()
+        is_lone_symbol && !looks_like_number(text) && options.sign_words.sign(text).is_some()
     };
     let mut filled = texts().filter(|text| !is_blank(text)).peekable();
     let is_all_signs = filled.peek().is_some() && filled.all(is_sign_word);

@@ -5,7 +5,7 @@ use fcm_data::{Decimal, Row, parse_number};
 use super::cells::not_a_weight;
 use super::matrix::{Grid, holds_only_text, skipped_column_note};
 use crate::error::quoted;
-use crate::table::Sheet;
+use crate::table::{Sheet, counts_up};
 use crate::{Doubt, Error, Result, WordScale};
 
 pub(super) fn header_only<'a>(
@@ -131,7 +131,9 @@ fn check_weights(body: &[Row], words: &WordScale) -> Result<()> {
     let Some((row, (column, text))) = cells.find(|(_, (_, text))| !words.is_weight(text)) else {
         return Ok(());
     };
-    let doubt = if column == row.filled().next().map_or(0, |(first, _)| first)
+    let first = row.filled().next().map_or(0, |(first, _)| first);
+    let has_row_numbers = body.len() > 1 && counts_up(body.iter().map(|row| row.text(first)));
+    let doubt = if column == first + usize::from(has_row_numbers)
         && body.iter().all(|row| !words.is_weight(row.text(column)))
     {
         Doubt::NoMatrix(format!(

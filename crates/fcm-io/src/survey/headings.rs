@@ -18,6 +18,8 @@ pub(super) struct Edge<'a> {
     pub(super) from: &'a str,
     pub(super) to: &'a str,
     pub(super) sign: Option<char>,
+    /// Whether it stands within a question, whose first words then come before the cause.
+    is_asked: bool,
 }
 
 impl<'a> Edge<'a> {
@@ -33,7 +35,7 @@ impl<'a> Edge<'a> {
             Some((&rest[..at], Some(sign)))
         });
         let (to, sign) = signed.unwrap_or((rest, None));
-        Some(Self { from: from.trim(), to: to.trim(), sign })
+        Some(Self { from: from.trim(), to: to.trim(), sign, is_asked: heading.ends_with('?') })
     }
 
     pub(super) fn check_is_one_edge(&self, heading: &str) -> Result<()> {
@@ -90,13 +92,14 @@ struct Number<'a> {
     rest: &'a str,
 }
 
-/// Such as `1.`, `(2)`, `3a)`, `Q4_1:` or `5 -` at the beginning of a text.
+/// Such as `1.`, `(2)`, `3a)`, `b)`, `Q4_1:` or `5 -` at the beginning of a text.
 fn split_number(text: &str) -> Option<Number<'_>> {
     let unprefixed = ["Question ", "Q", "q", "#"].iter().find_map(|mark| text.strip_prefix(mark));
     let (first, rest) = unprefixed.unwrap_or(text).split_once(' ')?;
     let label = first.trim_end_matches(['.', ')', ':', ']']).trim_start_matches(['(', '[']);
     let after_dash = rest.strip_prefix(['-', '–']).filter(|rest| rest.starts_with(' '));
-    let is_label = label.contains(|digit: char| digit.is_ascii_digit())
+    let is_letter = label.len() == 1 && first.ends_with(')');
+    let is_label = (is_letter || label.contains(|digit: char| digit.is_ascii_digit()))
         && label.chars().filter(|mark| !mark.is_ascii_digit() && !"._".contains(*mark)).count()
             <= 1;
     let is_marked = unprefixed.is_some() || label != first || after_dash.is_some();
@@ -115,7 +118,7 @@ fn strip_stems(edges: &mut [Edge], effects: &HashSet<String>) -> Result<()> {
         let has_several_causes = edges.iter().any(|edge| edge.from != edges[0].from);
         if is_question && (has_several_causes || joins_names || stem.ends_with("? ")) {
             edges.iter_mut().for_each(|edge| edge.from = edge.from[stem.len()..].trim());
-        } else if joins_names && has_several_causes {
+        } else if has_several_causes && (joins_names || edges.iter().all(|edge| edge.is_asked)) {
             return Err(Doubt::Stem(shortened(stem.trim())).into());
         }
     }

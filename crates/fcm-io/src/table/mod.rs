@@ -19,7 +19,7 @@ use fcm_data::{Decimal, Row, Table};
 pub use formula::spreadsheet_text;
 pub(crate) use lines::{LineParser, Lines};
 pub use workbook::CellFault;
-pub(crate) use workbook::Workbook;
+pub(crate) use workbook::{Workbook, sheet_place};
 
 use crate::error::{Within, quoted};
 use crate::input::Content;

@@ -131,3 +131,13 @@ fn rs_table_of_scenarios_is_read() {
     let state = |flags| folder.simulate(&format!("m.csv {flags}"))["runs"][0]["state"].clone();
     assert_eq!(state("--scenarios s.csv"), state("--clamp 'Heavy rain=1'"));
 }
+
+#[test]
+fn networkx_may_declare_an_attribute_once_for_each_type() {
+    let graph = "<graphml><key id='d1' for='edge' attr.name='weight' attr.type='double'/>\
+        <key id='d0' for='edge' attr.name='weight' attr.type='long'/>\
+        <graph edgedefault='directed'><node id='A'/><node id='B'/>\
+        <edge source='A' target='B'><data key='d0'>1</data></edge>\
+        <edge source='B' target='A'><data key='d1'>-0.5</data></edge></graph></graphml>";
+    check(&[(graph, "convert", Edges("A>B 1; B>A -0.5"))]);
+}

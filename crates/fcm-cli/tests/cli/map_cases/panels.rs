@@ -108,3 +108,30 @@ fn a_table_of_names_to_merge_is_read_by_its_header_and_the_maps_names() {
         assert_eq!(merged(table, "").unwrap(), "Showers>Harvest 0.6", "{table}");
     }
 }
+
+#[test]
+fn a_summary_is_nobodys_map_but_a_sheet_that_is_numbered_alike_is() {
+    let with = |sheet| {
+        let edges = "from,to,weight\nA,B,1\nB,C,1\nC,D,1\n";
+        format!("== P1\n{edges}== P2\n{edges}== {sheet}")
+    };
+    let edges = "A>B 1; B>C 1; C>D 1";
+    check(&[
+        (
+            &with("Figures\nMap,Density,Hierarchy\nP1,0.2,0.1\nP2,0.2,0.3\n"),
+            "aggregate",
+            Edges(edges),
+        ),
+        (&with("Degrees\nConcept,In,Out\nA,0,1\nB,1,1\nC,1,1\nD,1,0\n"), "aggregate", Edges(edges)),
+        (&with("Sheet3\nCollected in spring\n"), "aggregate", Edges(edges)),
+        (&with("P3\nA raises B a lot\n"), "aggregate", Refused(&["--skip-sheet \"P3\""])),
+        (&with("Expert 3\nsee the photo\n"), "aggregate", Refused(&["\"Expert 3\""])),
+    ]);
+}
+
+#[test]
+fn a_folders_graph_in_an_unread_format_is_left_out_only_on_request() {
+    let folder = Folder::with(&[("ann.csv", "from,to,weight\nA,B,1\n"), ("ann.gexf", "<gexf/>")]);
+    assert!(outcome(&folder, ".", "aggregate").unwrap_err().contains("ann.gexf"));
+    assert_eq!(outcome(&folder, ".", "aggregate --skip-sheet ann.gexf").unwrap(), "A>B 1");
+}

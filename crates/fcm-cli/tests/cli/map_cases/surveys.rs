@@ -22,6 +22,8 @@ fn numbers_and_stems_are_dropped_from_headings() {
         (worded, "elicit", Refused(&["--stem \"How strong is\""])),
         (worded, "elicit --stem 'How strong is'", Edges("A>B 0.75; B>C -0.5")),
         ("Soil - A -> B (+),Sea - B -> C (-)\nH,M\n", "elicit", Refused(&["--stem"])),
+        ("Is A -> C (+)?,Is B -> C (-)?\nH,M\n", "elicit", Refused(&["--stem \"Is\""])),
+        ("a) A -> C (+),b) B -> C (-)\nH,M\n", "elicit", Edges("A>C 0.75; B>C -0.5")),
         (numbered, "elicit", Edges("A>B 0.75")),
         (numbered, "elicit --whole-headings", Edges("1. A>B 0.75")),
     ]);

@@ -284,7 +284,7 @@ fn a_column_of_unknown_codes_is_refused_by_its_heading() {
         (
             "map,from,to,weight\nx,A,B,1\nNA,B,C,1\ny,A,B,1\nNA,C,A,1\n",
             "aggregate",
-            Refused(&["names no map"]),
+            Refused(&["row 3, column 1", "map=map"]),
         ),
     ]);
 }

@@ -74,7 +74,7 @@ impl Workbook {
         };
         let mut chosen = None;
         for name in names {
-            let found = self.book.read(&name, self.range).within(place(&name))?;
+            let found = self.book.read(&name, self.range).within(sheet_place(&name))?;
             if is_wanted(&found.sheet) {
                 chosen = Some((name, found));
                 break;
@@ -83,21 +83,25 @@ impl Workbook {
         }
         let (name, found) =
             chosen.ok_or_else(|| Error::malformed("the workbook has no visible sheet"))?;
-        let sheet = found.checked().within(place(&name))?;
+        let sheet = found.checked().within(sheet_place(&name))?;
         Ok((name, sheet))
     }
 
     /// A sheet whose cells may be in doubt, only to tell what kind it is.
     pub(crate) fn peek(&mut self, name: &str) -> Result<Sheet> {
-        self.book.read(name, self.range).map(|found| found.sheet).within(place(name))
+        self.book.read(name, self.range).map(|found| found.sheet).within(sheet_place(name))
     }
 
     pub(crate) fn read(&mut self, name: &str) -> Result<Sheet> {
-        self.book.read(name, self.range).and_then(cells::Unchecked::checked).within(place(name))
+        self.book
+            .read(name, self.range)
+            .and_then(cells::Unchecked::checked)
+            .within(sheet_place(name))
     }
 }
 
-fn place(sheet: &str) -> String {
+/// A sheet, as messages name it.
+pub(crate) fn sheet_place(sheet: &str) -> String {
     format!("sheet {sheet:?}")
 }
 

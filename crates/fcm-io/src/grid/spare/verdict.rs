@@ -1,24 +1,24 @@
-//! Judges the columns of an edge list that have no role yet. One is skipped only if its values, or
-//! a heading such as `notes`, show that it carries no sign, direction or person.
+//! Judges one spare column. It is skipped only if its values, or a heading such as `notes`, show
+//! that it carries no sign, direction, lag or person.
 
 use std::collections::{HashMap, HashSet};
 
 use fcm_core::name_key;
 use fcm_data::{Decimal, Row, looks_like_number, parse_number};
 
-use super::direction::{Direction, is_direction_heading};
-use super::roles::{
-    has_word, heading_key, is_person_heading, is_remark_heading, is_sign_heading, is_topic_heading,
-};
 use crate::error::shortened;
+use crate::grid::columns::Columns;
+use crate::grid::direction::{Direction, is_direction_heading};
+use crate::grid::roles::{
+    has_word, heading_key, is_link_heading, is_person_heading, is_remark_heading, is_sign_heading,
+    is_topic_heading,
+};
 use crate::table::counts_up;
-use crate::words::{Sign, is_blank_mark, is_dash};
+use crate::words::{Sign, is_blank, is_dash};
 use crate::{Doubt, WordScale};
 
 /// Signs, even with grades of strength, take no more values than this.
 const MOST_CODES: usize = 12;
-/// Forward, backward and both.
-const DIRECTIONS: usize = 3;
 /// A cell with more words is prose, and neither a code nor a name.
 const MOST_WORDS: usize = 4;
 /// How words begin that speak of a negative effect. They can only raise a doubt.
@@ -35,12 +35,22 @@ pub(super) struct WeightedRow<'a> {
 /// What the whole list says that bears on each spare column.
 pub(super) struct Evidence<'a> {
     pub(super) edges: Vec<WeightedRow<'a>>,
-    pub(super) map: Option<usize>,
+    pub(super) columns: &'a Columns,
     pub(super) sign_words: &'a WordScale,
     /// Whether no weight is negative and no column is known to hold the signs.
     pub(super) lacks_signs: bool,
-    /// Whether a panel is wanted, and this list is all that there is of it.
-    pub(super) may_be_panel: bool,
+    pub(super) panel: Panel,
+}
+
+/// Whether a spare column could be what divides the list into people's maps.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Panel {
+    /// One map is wanted, or something else divides them.
+    RuledOut,
+    /// The caller takes one map or many, so the values must look like people's.
+    Possible,
+    /// The caller has no use for a lone map, so any column of names will do.
+    Expected,
 }
 
 pub(super) enum Verdict {
@@ -57,14 +67,20 @@ pub(super) struct SpareColumn<'a> {
     /// Its distinct values that are not blank.
     values: Vec<&'a str>,
     has_blanks: bool,
+    /// How many edges have each pair of a text and a sign. Long lists have few such pairs.
+    counts: HashMap<(&'a str, Sign), usize>,
 }
 
 impl<'a> SpareColumn<'a> {
     pub(super) fn new(evidence: &'a Evidence<'a>, header: &'a Row, column: usize) -> Self {
-        let texts: HashSet<_> = evidence.edges.iter().map(|edge| edge.row.text(column)).collect();
+        let mut counts = HashMap::new();
+        for edge in &evidence.edges {
+            *counts.entry((edge.row.text(column), edge.sign)).or_default() += 1;
+        }
+        let texts: HashSet<_> = counts.keys().map(|&(text, _)| text).collect();
         let (blanks, values): (Vec<_>, _) = texts.into_iter().partition(|text| is_blank(text));
         let has_blanks = !blanks.is_empty();
-        Self { evidence, column, heading: header.text(column), values, has_blanks }
+        Self { evidence, column, heading: header.text(column), values, has_blanks, counts }
     }
 
     pub(super) fn verdict(&self) -> Verdict {
@@ -76,6 +92,8 @@ impl<'a> SpareColumn<'a> {
                 self.unclear(Doubt::SignColumn)
             } else if self.may_hold_directions() {
                 self.unclear(Doubt::DirectionColumn)
+            } else if self.may_hold_lags() {
+                self.unclear(Doubt::LagColumn)
             } else if self.may_hold_people() {
                 self.unclear(Doubt::MapColumn)
             } else if self.sorts_edges() {
@@ -88,7 +106,7 @@ impl<'a> SpareColumn<'a> {
 
     /// The verdict on a column that holds nothing but signs.
     fn as_signs(&self) -> Option<Verdict> {
-        let sign = |text: &str| sign_of(text, self.evidence.sign_words);
+        let sign = |text: &str| self.evidence.sign_words.sign(text);
         let signs: Vec<_> = self.values.iter().map(|text| sign(text)).collect::<Option<_>>()?;
         if !signs.contains(&Sign::Negative) && !is_sign_heading(self.heading) {
             // Ones may just as well be ticks.
@@ -149,60 +167,111 @@ impl<'a> SpareColumn<'a> {
                 let is_switch = self.kinds() == 2 && self.is_whole() && !self.describes_maps();
                 is_switch || self.numbers().any(|number| number < 0.0)
             }
-            (false, false) => contradicts() || self.is_coded(MOST_CODES),
+            (false, false) => contradicts() || self.is_coded(MOST_CODES) || self.is_verb(),
         }
+    }
+
+    /// Whether it says how each cause acts, as one that holds only `hinders` does.
+    fn is_verb(&self) -> bool {
+        let Columns { from, to, .. } = *self.evidence.columns;
+        let joins_ends = from + 1 == self.column && self.column + 1 == to;
+        self.kinds() == 1 && self.is_short() && (joins_ends || is_link_heading(self.heading))
     }
 
     fn may_hold_directions(&self) -> bool {
         is_direction_heading(self.heading) || self.names_a_direction()
     }
 
+    /// By their values, lags are like counts or ratings. One delay for all edges is just the step.
+    fn may_hold_lags(&self) -> bool {
+        has_word(self.heading, &["lag", "delay"]) && self.kinds() > 1 && self.has_digits()
+    }
+
     fn may_hold_people(&self) -> bool {
         if is_person_heading(self.heading) {
             return self.kinds() > 1 && !self.is_constant_within_maps();
         }
-        let describes_edges = is_topic_heading(self.heading) || has_word(self.heading, &["type"]);
+        let describes_edges = is_topic_heading(self.heading)
+            || is_link_heading(self.heading)
+            || has_word(self.heading, &["type"]);
         // In a first column, a name may stand only at the top of its person's rows.
         let is_filled = !self.has_blanks || self.column == 0;
-        if !self.evidence.may_be_panel || !is_filled || self.values.len() < 2 || describes_edges {
+        if !is_filled || self.values.len() < 2 || describes_edges {
             return false;
         }
-        // An edge's ID does not repeat, and a count or a rating does not come in blocks.
-        let edges = &self.evidence.edges;
-        let blocks = edges.chunk_by(|a, b| a.row.text(self.column) == b.row.text(self.column));
-        let repeats = self.kinds() < edges.len();
-        let numbers_people = || {
-            let is_row_number = has_word(self.heading, &["no", "nr", "number", "row", "edge"]);
-            match repeats {
-                true => self.is_whole() && blocks.count() == self.kinds(),
-                false => !is_row_number && counts_up(self.cells().map(|(text, _)| text)),
+        match self.evidence.panel {
+            Panel::RuledOut => false,
+            Panel::Possible => {
+                let leads = self.column < self.evidence.columns.from && !self.is_numeric();
+                !self.is_remark() && (leads || self.has_blocks()) && self.could_name_people()
             }
-        };
-        match (self.is_remark(), self.is_numeric()) {
-            (true, _) => has_word(self.heading, &["id"]) && repeats,
-            (false, true) => numbers_people(),
-            (false, false) => self.is_short(),
+            Panel::Expected if self.is_remark() => self.credits_people(),
+            Panel::Expected => self.could_name_people(),
         }
     }
 
-    /// Whether it holds a few codes, in any language, that do not just follow the weights' signs.
+    /// A count or a rating does not come in blocks, nor count up from row to row.
+    fn could_name_people(&self) -> bool {
+        if !self.is_numeric() {
+            return self.is_short();
+        }
+        let is_row_number = has_word(self.heading, &["no", "nr", "number", "row", "edge"]);
+        let texts = self.evidence.edges.iter().map(|edge| edge.row.text(self.column));
+        (self.is_whole() && self.has_blocks()) || (!is_row_number && counts_up(texts))
+    }
+
+    /// Under a heading such as `Source`, people repeat, and unlike citations they have no year.
+    fn credits_people(&self) -> bool {
+        let has_year = |text: &&str| {
+            let mut numbers = text.split(|mark: char| !mark.is_ascii_digit());
+            text.contains(' ') && numbers.any(|number| number.len() == 4)
+        };
+        has_word(self.heading, &["id", "source", "author"])
+            && self.repeats()
+            && self.is_short()
+            && !self.values.iter().any(has_year)
+    }
+
+    /// Whether values repeat, and all rows with the same value lie together.
+    fn has_blocks(&self) -> bool {
+        let is_same =
+            |a: &WeightedRow, b: &WeightedRow| a.row.text(self.column) == b.row.text(self.column);
+        self.repeats() && self.evidence.edges.chunk_by(is_same).count() == self.kinds()
+    }
+
+    fn repeats(&self) -> bool {
+        self.kinds() < self.evidence.edges.len()
+    }
+
+    /// Whether it holds codes, in any language, as a direction would: two, or three of which most
+    /// edges have the same. Codes that just follow the weights' signs change nothing.
     fn sorts_edges(&self) -> bool {
+        if self.is_remark() || is_topic_heading(self.heading) {
+            return false;
+        }
         let is_switch = self.kinds() == 2
             && self.values.iter().all(|text| ["0", "1"].contains(text))
             && !self.describes_maps();
         let mut signs = HashMap::new();
-        (self.is_coded(DIRECTIONS) || is_switch)
-            && !self.is_remark()
-            && !is_topic_heading(self.heading)
-            && !(self.kinds() < self.evidence.edges.len()
+        (is_switch || self.is_coded(2) || (self.is_coded(3) && self.has_majority()))
+            && !(self.repeats()
                 && self.cells().all(|(text, sign)| *signs.entry(text).or_insert(sign) == sign))
+    }
+
+    fn has_majority(&self) -> bool {
+        let count = |text| {
+            let counts =
+                [Sign::Positive, Sign::Negative].map(|sign| self.counts.get(&(text, sign)));
+            counts.into_iter().flatten().sum::<usize>()
+        };
+        self.cells().any(|(text, _)| 2 * count(text) > self.evidence.edges.len())
     }
 
     /// Whether it varies from edge to edge, among at most so many short texts.
     fn is_coded(&self, most_kinds: usize) -> bool {
         (2..=most_kinds).contains(&self.kinds())
             && self.is_short()
-            && !self.values.iter().all(|text| text.contains(char::is_numeric))
+            && !self.has_digits()
             && !self.describes_maps()
     }
 
@@ -212,7 +281,7 @@ impl<'a> SpareColumn<'a> {
 
     /// Whether it says something of each person, such as their group, and not of each edge.
     fn describes_maps(&self) -> bool {
-        let Some(map) = self.evidence.map else { return false };
+        let Some(map) = self.evidence.columns.map else { return false };
         let maps: HashSet<_> = self.evidence.edges.iter().map(|edge| edge.row.text(map)).collect();
         maps.len() < self.evidence.edges.len() && self.is_constant_within_maps()
     }
@@ -220,13 +289,14 @@ impl<'a> SpareColumn<'a> {
     fn is_constant_within_maps(&self) -> bool {
         let mut first = HashMap::new();
         self.evidence.edges.iter().all(|WeightedRow { row, .. }| {
-            let map = self.evidence.map.map(|map| name_key(row.text(map)));
+            let map = self.evidence.columns.map.map(|map| name_key(row.text(map)));
             *first.entry(map).or_insert(row.text(self.column)) == row.text(self.column)
         })
     }
 
-    fn cells(&self) -> impl Iterator<Item = (&str, Sign)> {
-        self.evidence.edges.iter().map(|edge| (edge.row.text(self.column), edge.sign))
+    /// Each text once for each sign that its edges have.
+    fn cells(&self) -> impl Iterator<Item = (&'a str, Sign)> {
+        self.counts.keys().copied()
     }
 
     fn numbers(&self) -> impl Iterator<Item = f64> {
@@ -240,6 +310,10 @@ impl<'a> SpareColumn<'a> {
 
     fn is_numeric(&self) -> bool {
         self.values.iter().all(|text| looks_like_number(text))
+    }
+
+    fn has_digits(&self) -> bool {
+        self.values.iter().all(|text| text.contains(char::is_numeric))
     }
 
     fn is_whole(&self) -> bool {
@@ -263,14 +337,6 @@ impl<'a> SpareColumn<'a> {
             heading => shortened(heading),
         }))
     }
-}
-
-pub(super) fn sign_of(text: &str, sign_words: &WordScale) -> Option<Sign> {
-    sign_words.value(text).map(Sign::of_number).or_else(|| Sign::of(text))
-}
-
-pub(super) fn is_blank(text: &str) -> bool {
-    text.is_empty() || is_blank_mark(text)
 }
 
 fn asks_if_negative(heading: &str) -> bool {
