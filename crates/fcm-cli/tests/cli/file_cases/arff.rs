@@ -87,3 +87,13 @@ fn a_comment_in_another_encoding_needs_the_flag() {
     folder.fails(1, "fit t.arff --target y -o m.json", &["--encoding"]);
     folder.ok("fit t.arff --target y -o m.json --encoding latin1");
 }
+
+#[test]
+fn a_declared_pattern_settles_day_and_month_for_a_forecast() {
+    let rows: String =
+        (1..=12).map(|month| format!("01/{month:02}/2020,{}\n", month % 5)).collect();
+    let head = "@relation r\n@attribute day date \"dd/MM/yyyy\"\n@attribute level numeric\n@data\n";
+    let folder = Folder::with(&[("d.arff", &format!("{head}{rows}"))]);
+    let csv = folder.ok("forecast d.arff --horizon 1 --format csv").stdout;
+    assert!(csv.contains("\n2021-01"), "{csv}");
+}

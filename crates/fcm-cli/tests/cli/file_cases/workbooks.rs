@@ -166,3 +166,21 @@ fn a_faulty_cell_outside_the_range_does_not_matter() {
     folder.fails(1, "simulate w.xlsx --range A1:E2", &["formula"]);
     assert_eq!(folder.edge_line("w.xlsx --range A:C"), "A,B,1");
 }
+
+#[test]
+fn fractions_of_seconds_and_durations_are_forecast_in_even_steps() {
+    let folder = Folder::with(&[]);
+    let forecast = |name: &str| -> (Vec<String>, Vec<String>) {
+        folder.put(name, sample(name));
+        let csv = folder.ok(&format!("forecast {name} --horizon 2 --format csv")).stdout;
+        let rows = csv.lines().skip(1).filter_map(|line| line.split_once(','));
+        rows.map(|(time, values)| (time.to_owned(), values.to_owned())).unzip()
+    };
+    let (times, values) = forecast("quarter-seconds.xlsx");
+    assert!(times[1].starts_with("2020-01-01 09:00:06.25"), "{times:?}");
+    // The same levels, newest first, from 46 hours down to 0.
+    let (times, same_values) = forecast("durations.xlsx");
+    let hour = |time: &str| time.rsplit([' ', ':']).nth(2).unwrap().parse::<u32>().unwrap() % 24;
+    assert_eq!([hour(&times[0]), hour(&times[1])], [0, 2], "{times:?}");
+    assert_eq!(same_values, values);
+}
