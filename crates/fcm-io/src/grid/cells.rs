@@ -67,6 +67,19 @@ impl<'a> WeightCells<'a> {
         weight.and_then(|weight| weight.map(checked).transpose()).within(row.place(column))
     }
 
+    /// The sign of a weight, or `None` if it is 0, blank or unreadable. A plain number shows its sign
+    /// without being parsed, which long lists would otherwise pay for twice.
+    pub(super) fn sign(&self, row: &Row, column: usize) -> Option<Sign> {
+        let text = row.text(column);
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        let is_plain = digits.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
+            && digits.bytes().any(|byte| matches!(byte, b'1'..=b'9'));
+        if is_plain && self.options.weight_words.value(text).is_none() {
+            return Some(if digits == text { Sign::Positive } else { Sign::Negative });
+        }
+        self.read(row, column).ok().flatten().filter(|&weight| weight != 0.0).map(Sign::of_number)
+    }
+
     pub(super) fn note(&self) -> Option<String> {
         (self.symbols == Symbols::UnitWeights && self.options.weight_words.value("+").is_none())
             .then(|| "the edges have signs and no strengths, so each is +1 or -1".to_owned())

@@ -95,10 +95,8 @@ impl<'a> EdgeList<'a> {
 
     /// A cell that cannot be read is passed over here, and refused if its map is wanted.
     fn weighted(&self, row: &'a Row) -> Option<WeightedRow<'a>> {
-        let weight = self.columns.parts.iter().find_map(|&column| {
-            self.cells.read(row, column).ok().flatten().filter(|&weight| weight != 0.0)
-        })?;
+        let written = self.columns.parts.iter().find_map(|&column| self.cells.sign(row, column))?;
         let marked = self.columns.sign.and_then(|column| self.sign(row.text(column)));
-        Some(WeightedRow { row, sign: marked.unwrap_or(Sign::of_number(weight)) })
+        Some(WeightedRow { row, sign: marked.unwrap_or(written) })
     }
 }
