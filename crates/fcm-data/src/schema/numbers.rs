@@ -284,6 +284,7 @@ impl Survey {
 
     fn is_narrow(&self) -> bool {
         self.unclear_points == self.amounts
-            && Range::of(&self.numbers).is_some_and(|range| range.width() < range.low.abs())
+            && Range::of(&self.numbers)
+                .is_some_and(|range| range.width() < range.low.abs() && range.low.abs() < 10.0)
     }
 }

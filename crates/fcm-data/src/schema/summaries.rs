@@ -1,8 +1,8 @@
 //! Finds the rows that are no records: totals, other statistics of the table, and footers.
 
 use super::column::Typed;
-use super::totals::{Mark, RunningTotals};
-use super::{Range, Totals, roles};
+use super::totals::{Mark, RunningTotals, rounding};
+use super::{Range, Totals};
 use crate::{Fault, Frame, Note, Result, Values};
 
 /// The most rows of statistics and remarks below a table.
@@ -316,11 +316,4 @@ impl Statistic {
 
 fn known(column: &[f64], rows: &[usize]) -> Vec<f64> {
     rows.iter().map(|&row| column[row]).filter(|value| !value.is_nan()).collect()
-}
-
-/// How far from a number a value may lie that was rounded to it.
-fn rounding(number: f64) -> f64 {
-    let decimals = (0..9)
-        .find(|&decimals| roles::are_whole(&[(number * 10_f64.powi(decimals + 3)).round() / 1e3]));
-    0.5001 / 10_f64.powi(decimals.unwrap_or(9)) + 1e-9 * number.abs()
 }

@@ -34,7 +34,6 @@ struct Sums {
 struct ColumnSum {
     sum: f64,
     largest: f64,
-    has_fractions: bool,
 }
 
 impl RunningTotals {
@@ -68,7 +67,6 @@ impl Sums {
         {
             column.sum += number;
             column.largest = column.largest.max(number.abs());
-            column.has_fractions = column.has_fractions || number.fract() != 0.0;
         }
     }
 
@@ -76,30 +74,32 @@ impl Sums {
         let agrees = |(column, number): &(&ColumnSum, &f64)| {
             column.sum != 0.0 && (*number - column.sum).abs() <= TOLERANCE * column.sum.abs()
         };
-        let agreeing = || self.columns.iter().zip(numbers).filter(agrees).map(|(column, _)| column);
+        let agreeing = || self.columns.iter().zip(numbers).filter(agrees);
         if self.rows < 2 || agreeing().next().is_none() {
             return false;
         }
         // In a series that doubles, each value is the sum of those before it.
         let towers =
-            |times: f64| agreeing().any(|column| column.sum.abs() > times * column.largest);
-        let digits_of = |column: &ColumnSum| {
-            (if column.has_fractions {
-                TOLERANCE.recip()
-            } else {
-                column.sum.abs().min(TOLERANCE.recip())
-            })
-            .log10()
+            |times: f64| agreeing().any(|(column, _)| column.sum.abs() > times * column.largest);
+        let digits_of = |(column, &number): (&ColumnSum, &f64)| {
+            (column.sum.abs() / (number - column.sum).abs().max(2.0 * rounding(number))).log10()
         };
-        let digits = agreeing().map(digits_of).sum::<f64>()
-            + if self.rows >= 10 && towers(5.0) { 2.5 } else { 0.0 };
-        let filled = numbers.iter().filter(|number| number.abs() > 0.0).count();
-        // Beside sums, a row of totals may have means or shares.
-        let is_mostly_sums = 2 * agreeing().count() >= filled || towers(5.0);
+        let digits = agreeing().map(digits_of).sum::<f64>() + f64::from(towers(5.0));
+        let is_mostly_sums =
+            2 * agreeing().count() >= numbers.iter().filter(|number| number.abs() > 0.0).count();
         match mark {
             Mark::Titled => true,
-            Mark::Apart => towers(2.2) && is_mostly_sums && digits >= DIGITS_APART,
-            Mark::None => towers(2.2) && is_mostly_sums && digits >= DIGITS_ANYWHERE,
+            _ if !towers(2.2) => false,
+            Mark::Apart if is_mostly_sums => digits >= DIGITS_APART,
+            // Beside sums, a row of totals may have means or shares.
+            Mark::Apart => digits >= DIGITS_ANYWHERE,
+            Mark::None => is_mostly_sums && digits >= DIGITS_ANYWHERE,
         }
     }
+}
+
+/// How far from a number a value may lie that was rounded to it.
+pub(super) fn rounding(number: f64) -> f64 {
+    let has_no_more = |&decimals: &i32| (number * 10_f64.powi(decimals + 3)).round() % 1e3 == 0.0;
+    0.5001 / 10_f64.powi((0..9).find(has_no_more).unwrap_or(9)) + 1e-9 * number.abs()
 }

@@ -151,8 +151,11 @@ pub fn stream_time(table: &Inferred, keep: &[String], uses_past: bool) -> Result
     let times: Vec<_> = (0..table.frame.rows()).filter_map(|row| Some((row, time(row)?))).collect();
     let falls: Vec<_> = times.windows(2).filter(|pair| pair[1].1 < pair[0].1).collect();
     let rises = times.windows(2).filter(|pair| pair[1].1 > pair[0].1).count();
+    // Without lags, a table that is sorted by a year of sale or of birth is as good as any.
+    let is_reversed = rises == 0
+        && (uses_past || column.values.dates().is_some() || 2 * falls.len() > times.len());
     match falls.first() {
-        Some([(earlier, _), (row, _)]) if rises == 0 || (uses_past && 2 * falls.len() > rises) => {
+        Some([(earlier, _), (row, _)]) if is_reversed || (uses_past && 2 * falls.len() > rises) => {
             let fault =
                 Fault::FallingTime { from: column.excerpt(*earlier), to: column.excerpt(*row) };
             Err(table.frame.error_at(column, *row, fault))
