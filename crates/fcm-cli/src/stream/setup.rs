@@ -14,8 +14,8 @@ use crate::table_advice::{self, Use};
 
 /// Fewer first rows than this do not show that a column is empty.
 const TELLING_ROWS: usize = 10;
-/// Times from here on are seconds since 1970, and so dates.
-const EARLIEST_STAMP: f64 = 5e8;
+/// Times from here on are dates, as a spreadsheet's days since 1900 or as seconds since 1970.
+const EARLIEST_STAMP: f64 = 20_000.0;
 
 /// What a table's first rows show.
 pub struct Choice {

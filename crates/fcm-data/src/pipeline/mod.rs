@@ -199,9 +199,8 @@ impl<M: Predictor> Pipeline<M> {
     /// As [`encode`](Self::encode), for a table of which more is known.
     pub fn encode_spelt(&self, frame: &Frame, spelling: &Spelling) -> Result<Encoded> {
         let schema = self.schema().only(self.columns.iter().map(Encoder::name));
-        // A row that looks like a total may still be asked about.
         let spelling =
-            Spelling { totals: spelling.totals.or(Some(Totals::Keep)), ..spelling.clone() };
+            Spelling { totals: spelling.totals.or(Some(Totals::KeepInPlace)), ..spelling.clone() };
         let crate::schema::Reading { frame, mut notes } = schema.read(frame, &spelling)?;
         let rows: Vec<_> = (0..frame.rows()).collect();
         let (features, replacements) = encoder::encode(&self.columns, &schema, &frame, &rows)?;

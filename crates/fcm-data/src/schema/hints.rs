@@ -37,6 +37,8 @@ pub enum Totals {
     Keep,
     /// It is left out.
     Skip,
+    /// It is a record, unless it is the last and holds sums beyond doubt. The others keep their places.
+    KeepInPlace,
 }
 
 /// Which column has some role.

@@ -77,13 +77,13 @@ pub(crate) fn fold_label(text: &str) -> String {
     tidy(text).to_lowercase()
 }
 
-/// Without extra spaces, a final full stop or `.0`, and with accents composed.
+/// Without extra spaces, a final full stop or `.0`, and with one form for each accent and width.
 fn tidy(text: &str) -> String {
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
     // Some exports end each line, and so each label of the last column, with a full stop.
     let text = text.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(&text);
     let whole = text.strip_suffix(".0").filter(|whole| whole.parse::<i64>().is_ok());
-    whole.unwrap_or(text).nfc().collect()
+    whole.unwrap_or(text).nfkc().collect()
 }
 
 /// What the labels say of their letter case or, if it is unclear, two levels that show the doubt.

@@ -78,7 +78,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The rows that are no records, each with its note, in order. Where each record must get an
-    /// answer, `totals` is [`Totals::Keep`], and only a row that cannot be read is a footer.
+    /// answer, only a row that cannot be read is a footer.
     pub(super) fn non_records(&self, totals: Option<Totals>) -> Result<Vec<(usize, Note)>> {
         let mut is_summary = vec![false; self.source.rows()];
         let end = self.source.rows();
@@ -88,10 +88,16 @@ impl<'a> Rows<'a> {
         let trailing =
             (1..end).rev().take(MOST_TRAILING).take_while(is_trailing).last().unwrap_or(end);
         let footers: Vec<_> = (trailing..end).filter(|&row| self.is_footer(row, totals)).collect();
-        if totals != Some(Totals::Keep) {
-            let rows: Vec<_> = (0..end).filter(|row| !footers.contains(row)).collect();
-            self.mark_totals(&rows, &mut is_summary);
-            self.mark_statistics(&rows, trailing, totals, &mut is_summary)?;
+        let rows: Vec<_> = (0..end).filter(|row| !footers.contains(row)).collect();
+        match (totals, rows.last()) {
+            (Some(Totals::Keep), _) | (_, None) => {}
+            (Some(Totals::KeepInPlace), Some(&last)) => {
+                is_summary[last] = self.totals_among(&rows, Mark::None).last() == Some(&last)
+            }
+            _ => {
+                self.mark_totals(&rows, &mut is_summary);
+                self.mark_statistics(&rows, trailing, totals, &mut is_summary)?;
+            }
         }
         let note = |row: usize| {
             let line = self.source.lines()[row];
@@ -126,7 +132,9 @@ impl<'a> Rows<'a> {
             is_set_off || filled().any(|column| is_remark(&column.values.text(row)));
         let is_written = filled().all(|column| matches!(column.values, Values::Cells(_)));
         let is_no_record = match totals {
-            Some(Totals::Keep) => self.has_unread_cell[row] && reads_as_remark,
+            Some(Totals::Keep | Totals::KeepInPlace) => {
+                self.has_unread_cell[row] && reads_as_remark
+            }
             _ => {
                 !self.numbers.is_empty()
                     && (reads_as_remark || (self.has_unread_cell[row] && self.typed.len() > 1))
@@ -184,22 +192,28 @@ impl<'a> Rows<'a> {
 
     /// A total may stand below its rows or above them.
     fn mark_totals(&self, rows: &[usize], is_summary: &mut [bool]) {
-        let (marks, mut rows, mut numbers) = (self.marks(), rows.to_vec(), Vec::new());
+        let mut rows = rows.to_vec();
         for _ in 0..2 {
-            let mut totals = RunningTotals::default();
-            for &row in &rows {
-                numbers.clear();
-                numbers.extend(self.numbers.iter().map(|column| column[row]));
-                let mark = if rows.last() == Some(&row) {
-                    marks[row].max(Mark::Apart)
-                } else {
-                    marks[row]
-                };
-                is_summary[row] = totals.take(&numbers, mark);
-            }
+            self.totals_among(&rows, Mark::Apart)
+                .into_iter()
+                .for_each(|row| is_summary[row] = true);
             rows.retain(|&row| !is_summary[row]);
             rows.reverse();
         }
+    }
+
+    /// Those of the rows that sum up the ones before them. The last has at least `last_mark`.
+    fn totals_among(&self, rows: &[usize], last_mark: Mark) -> Vec<usize> {
+        let (marks, mut totals, mut numbers) = (self.marks(), RunningTotals::default(), Vec::new());
+        let is_total = |row: &usize| {
+            numbers.clear();
+            numbers.extend(self.numbers.iter().map(|column| column[*row]));
+            totals.take(
+                &numbers,
+                if rows.last() == Some(row) { marks[*row].max(last_mark) } else { marks[*row] },
+            )
+        };
+        rows.iter().copied().filter(is_total).collect()
     }
 
     /// Means and the like stand from row `trailing` on, or last.
