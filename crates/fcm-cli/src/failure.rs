@@ -44,6 +44,9 @@ impl From<fcm_io::Error> for Failure {
                 "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
             }
             Problem::FaultyCell(_) => ", or leave it out with --range",
+            Problem::NoHeader(_) => {
+                "; name that row with --header ROW, or give the column's number"
+            }
             Problem::Encoding => {
                 "; name its encoding, as with --encoding windows-1252, \
                  or save it as UTF-8 (\"CSV UTF-8\" in Excel)"

@@ -55,7 +55,8 @@ impl Use {
             (Fault::UnclearLabels { .. }, Self::Training) => "choose with --keep COLUMN or --categorical COLUMN",
             (Fault::UnclearLabels { .. }, Self::Forecast) => "take it as numbers with --column COLUMN, or else --ignore COLUMN",
             (Fault::UnclearLabels { .. }, _) => "take it as numbers with --keep COLUMN, or else --ignore COLUMN",
-            (Fault::OtherUnit { unit, expected, .. }, _) if unit.is_empty() || expected.is_empty() =>
+            (Fault::OtherUnit { unit, expected, .. }, _)
+                if unit.is_empty() || (expected.is_empty() && self == Self::NewRows) =>
                 "say what the plain numbers are with --unit COLUMN=UNIT or --unit COLUMN=none",
             (Fault::OtherUnit { .. }, Self::Training) =>
                 "write them in one unit, or add --categorical COLUMN or --ignore COLUMN",

@@ -57,6 +57,18 @@ pub fn parse_date(text: &str, order: DateOrder) -> Option<DateTime> {
     let text = text.get(..text.len().min(80))?.trim().to_ascii_lowercase();
     // A zone's name adds nothing to the offset or the local time before it.
     let text = text.split_once('[').filter(|_| text.ends_with(']')).map_or(&*text, |parts| parts.0);
+    // C's `ctime` has the year after the time.
+    let words: Vec<_> = if text.starts_with(char::is_alphabetic) {
+        text.split_whitespace().collect()
+    } else {
+        Vec::new()
+    };
+    if let [weekday, month, day, clock, year] = words[..]
+        && clock.contains(':')
+        && year.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return parse_date(&[weekday, month, day, year, clock].join(" "), order);
+    }
     let text = with_colons(text);
     let Some(colon) = text.find(':') else { return Some(day(&text, order)?.into()) };
     if text[..colon].bytes().all(|byte| byte.is_ascii_digit()) {
@@ -76,6 +88,9 @@ pub(crate) fn iso_text(date: DateTime) -> String {
 
 /// `20240305t13:07:09` for ISO 8601's basic form, `20240305t130709`.
 fn with_colons(text: &str) -> Cow<'_, str> {
+    if [12, 14].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return with_colons(&format!("{}t{}", &text[..8], &text[8..])).into_owned().into();
+    }
     let Some((date, clock)) = text.split_once('t') else { return text.into() };
     let digits = clock.bytes().take_while(u8::is_ascii_digit).count();
     if !date.ends_with(|c: char| c.is_ascii_digit()) || clock[digits..].starts_with(':') {
@@ -220,6 +235,7 @@ mod tests {
             ("2000-01-05 04:00:00", &["100:00:00"]),
             ("2024-03-05 00:00:00", &["2024-03-04 24:00", "2024-W10-2", "2024W102", "2024-065"]),
             ("2024-03-05 13:07:00", &["20240305T130700", "20240305T1407+0100", "2024-03-05T1307Z"]),
+            ("2024-03-05 13:07:00", &["202403051307", "Tue Mar  5 13:07:00 2024"]),
             ("2024-03-05 13:07:00", &["2024-03-05T14:07+01:00[Europe/Paris]"]),
         ];
         for (expected, spellings) in cases {

@@ -35,7 +35,7 @@ pub enum Fault {
     UnclearSummary,
 
     #[error(
-        "each of the {count} values of {column:?} has one target, so it could name subjects or be a category"
+        "the rows of each of the {count} values of {column:?} are much alike, so it could name subjects or be a category"
     )]
     UnclearSubjects { column: String, count: usize },
 

@@ -61,6 +61,10 @@ pub enum Problem {
     #[error(transparent)]
     Data(#[from] fcm_data::Error),
 
+    /// A column is asked for by this name, and the table names none.
+    #[error("there is no column {0:?}, as no row was taken for a header")]
+    NoHeader(String),
+
     /// A weight lies outside [-1, 1]. See [`WeightRange`](crate::WeightRange).
     #[error("the weight {0} is outside [-1, 1], so it is a typing slip or on another scale")]
     WeightOutOfRange(f64),

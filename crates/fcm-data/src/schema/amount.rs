@@ -22,7 +22,9 @@ pub(super) struct Amount<'a> {
     digits: Cow<'a, str>,
     is_negative: bool,
     pub(super) marks: Marks,
-    pub(super) unit: &'a str,
+    /// What a letter after a sum of money stands for, as in `$2.4M`.
+    scale: f64,
+    pub(super) unit: Cow<'a, str>,
 }
 
 /// Whether a text is a number under some decimal mark, perhaps with a currency or a unit.
@@ -50,31 +52,44 @@ impl<'a> Amount<'a> {
         let (is_negative, digits) = unsigned(text);
         // Nearly every cell is this plain.
         if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
-            return Some(Self {
-                digits: digits.into(),
-                is_negative,
-                marks: Marks::of(digits),
-                unit: "",
-            });
+            return Some(Self::plain(digits.into(), is_negative));
         }
-        let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let (is_signed, text) = unsigned(bracketed.unwrap_or(text));
-        let start = text.find(|c: char| c.is_ascii_digit())?;
-        let is_abbreviated = text[..start].trim_end_matches('.').ends_with(char::is_alphabetic);
-        let start = start - usize::from(text[..start].ends_with(['.', ',']) && !is_abbreviated);
-        let (before, rest) = text.split_at(start);
-        let (number, after) = rest.split_at(number_length(rest));
-        let currency = before.trim_end_matches(MINUSES);
-        let unit = match (currency.trim(), after.trim()) {
-            ("", after) if after.is_empty() || is_unit(after) => after,
-            (currency, "") if is_currency(currency) && currency.chars().count() <= 4 => currency,
-            _ => return None,
+        // Exports wrap a number in a formula, to keep a spreadsheet from rounding it.
+        let text = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
+        let Some(start) = text.find(|c: char| c.is_ascii_digit()) else {
+            // Accountants write a dash for nothing.
+            let currency = text.trim_matches(|c| MINUSES.contains(&c) || c == ' ');
+            let is_nothing =
+                text.contains(MINUSES) && currency.chars().count() == 1 && is_currency(currency);
+            return is_nothing
+                .then(|| Self { unit: currency.into(), ..Self::plain("0".into(), false) });
         };
-        let minuses = [bracketed.is_some(), is_signed, currency.len() < before.len()];
-        let digits = ungrouped(number)?;
-        let marks = Marks::of(&digits);
-        let minuses = minuses.into_iter().filter(|&is_there| is_there).count();
-        (minuses < 2).then_some(Self { digits, is_negative: minuses == 1, marks, unit })
+        let is_abbreviated = text[..start].trim_end_matches('.').ends_with(char::is_alphabetic);
+        let (before, rest) = text
+            .split_at(start - usize::from(text[..start].ends_with(['.', ',']) && !is_abbreviated));
+        let (number, after) = rest.split_at(number_length(rest));
+        // `12,-` is a round sum.
+        let (number, after) = number
+            .strip_suffix([',', '.'])
+            .zip(after.strip_prefix(MINUSES))
+            .unwrap_or((number, after));
+        let (is_negative, prefix, suffix) = signed(before, after)?;
+        let amount = Self::plain(ungrouped(number)?, is_negative);
+        match (prefix, suffix) {
+            ("", unit) if unit.is_empty() || is_unit(unit) => {
+                Some(Self { unit: unit.into(), ..amount })
+            }
+            ("%", "") => Some(Self { unit: prefix.into(), ..amount }),
+            _ if !is_currency(prefix) || prefix.chars().count() > 4 => None,
+            (_, period) if period.strip_prefix('/').is_some_and(is_unit) => {
+                Some(Self { unit: format!("{prefix}{period}").into(), ..amount })
+            }
+            _ => Some(Self { unit: prefix.into(), scale: scale(suffix)?, ..amount }),
+        }
+    }
+
+    fn plain(digits: Cow<'a, str>, is_negative: bool) -> Self {
+        Self { marks: Marks::of(&digits), digits, is_negative, scale: 1.0, unit: "".into() }
     }
 
     /// The number as it is written, so 20 for `20%`.
@@ -85,7 +100,7 @@ impl<'a> Amount<'a> {
             }
             _ => parse_number(&self.digits, decimal)?,
         };
-        Ok(if self.is_negative { -size } else { size })
+        Ok(self.scale * if self.is_negative { -size } else { size })
     }
 
     /// Whether it has more digits than a number can keep.
@@ -99,6 +114,27 @@ fn unsigned(text: &str) -> (bool, &str) {
         Some(rest) => (true, rest),
         None => (false, text.strip_prefix('+').unwrap_or(text)),
     }
+}
+
+/// Whether the texts around a number hold a minus or brackets, and what is left of them.
+fn signed<'a>(before: &'a str, after: &'a str) -> Option<(bool, &'a str, &'a str)> {
+    let is_sign = |c: char| MINUSES.contains(&c) || "+( ".contains(c);
+    let minuses =
+        before.matches(|c| MINUSES.contains(&c) || c == '(').count() + usize::from(after == "-");
+    let suffix = match after {
+        "-" => "",
+        _ if before.contains('(') => after.strip_suffix(')').or(after.strip_prefix(')'))?,
+        _ => after,
+    };
+    (minuses < 2).then(|| (minuses == 1, before.trim_matches(is_sign).trim(), suffix.trim()))
+}
+
+fn scale(letters: &str) -> Option<f64> {
+    let scales = [("", 1.0), ("k", 1e3), ("m", 1e6), ("b", 1e9), ("bn", 1e9)];
+    scales
+        .into_iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(letters))
+        .map(|(_, scale)| scale)
 }
 
 /// The bytes of digits, marks, separators and an exponent with which a text begins.
@@ -117,13 +153,25 @@ fn number_length(text: &str) -> usize {
     }
 }
 
-/// A unit is one short word, which may end in a power, as `kg/m3` does.
+/// Such as `°C`, `m3/h`, `l/100km` and `sq ft`.
 fn is_unit(text: &str) -> bool {
-    let word = text.strip_suffix(['2', '3']).filter(|word| word.ends_with('m')).unwrap_or(text);
     let is_sign = |c: char| c.is_alphabetic() || "%‰°+".contains(c) || CURRENCY_SIGNS.contains(c);
-    word.starts_with(is_sign)
-        && word.chars().count() <= LONGEST_UNIT
-        && word.chars().all(|c| is_sign(c) || "/²³·.".contains(c))
+    let is_word = |word: &str| {
+        let word = word.strip_suffix(['2', '3']).filter(|word| word.ends_with('m')).unwrap_or(word);
+        word.starts_with(is_sign) && word.chars().all(|c| is_sign(c) || "²³·.".contains(c))
+    };
+    let (measure, per) =
+        text.split_once('/').map_or((text, None), |(measure, per)| (measure, Some(per)));
+    let is_phrase = || {
+        measure
+            .split(' ')
+            .all(|word| word.len() <= 3 && is_word(word) && !word.contains(char::is_uppercase))
+    };
+    text.chars().count() <= LONGEST_UNIT
+        && (is_word(measure) || is_phrase())
+        && per.is_none_or(|per| {
+            per.trim_start_matches(|c: char| c.is_ascii_digit()).split('/').all(is_word)
+        })
 }
 
 /// Takes out spaces and apostrophes between thousands, and the commas of India's `12,34,567`.
@@ -165,15 +213,30 @@ mod tests {
             ("\u{2212}4°C", -4.0, "°C"),
             ("20 %", 20.0, "%"),
             ("3eV", 3.0, "eV"),
+            ("$(193.25)", -193.25, "$"),
+            ("(4,5) €", -4.5, "€"),
+            ("1.476,81-", -1476.81, ""),
+            ("950,- kr", 950.0, "kr"),
+            ("$ -", 0.0, "$"),
+            ("$2.5M", 2.5e6, "$"),
+            ("$900/mo", 900.0, "$/mo"),
+            ("%12,5", 12.5, "%"),
+            ("=\"123\"", 123.0, ""),
+            ("785 sq ft", 785.0, "sq ft"),
+            ("7.4 l/100km", 7.4, "l/100km"),
         ] {
             let amount = Amount::of(text).expect(text);
-            assert_eq!((amount.value(Decimal::Unknown), amount.unit), (Ok(value), unit), "{text}");
+            assert_eq!(
+                (amount.value(Decimal::Unknown), &*amount.unit),
+                (Ok(value), unit),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn names_ranges_and_dates_are_no_amounts() {
-        let texts = "P21|LOT 12|12-15|3/4|<0.5|12 34|0 123|5 May 2024|1:30|2024Q1|1.2.3|--1|é|$";
+        let texts = "P21|LOT 12|12-15|3/4|<0.5|12 34|0 123|5 May 2024|1:30|2024Q1|1.2.3|--1|(5|12 Main St|é|$";
         texts.split('|').for_each(|text| assert!(!looks_like_amount(text), "{text}"));
     }
 }

@@ -15,6 +15,9 @@ pub struct DateFormat {
     /// The order of day, month and year, if that matters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<DateOrder>,
+    /// The mark between their parts. Dates with another one need not follow the order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub separator: Option<char>,
     /// Whether six digits are a year and its week, and not its month.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_weeks: bool,
@@ -73,6 +76,7 @@ impl DateFormat {
         let numbers: Vec<_> = levels.iter().filter(|text| could_be_date(text)).cloned().collect();
         Self {
             order: None,
+            separator: levels.first().and_then(|text| text.chars().find(|c| "./-".contains(*c))),
             has_weeks: !numbers.is_empty() && are_weeks(heading, &numbers),
             has_local_days: are_all(&|text| midnight_date(text).is_some()),
             has_times_only: are_all(&is_time),
@@ -95,7 +99,7 @@ pub(super) fn could_be_date(text: &str) -> bool {
         Some((year, month)) => is_year(year) && month.len() == 2 && is_month(month),
         None if !text.bytes().all(|byte| byte.is_ascii_digit()) => false,
         None if text.len() == 6 => is_year(&text[..4]) && ("01"..="53").contains(&&text[4..]),
-        None => text.len() == 8 && is_year(&text[..4]) && looks_like_date(text),
+        None => [8, 12, 14].contains(&text.len()) && is_year(&text[..4]) && looks_like_date(text),
     }
 }
 

@@ -4,10 +4,9 @@ use rayon::prelude::*;
 
 use super::column::{Extent, Trouble, Typed};
 use super::notation::{type_as_labels, type_columns};
-use super::subjects::{self, Evidence};
-use super::{ColumnChoice, Hints, Notation, Range, Role, Schema, Totals, roles, target};
+use super::{Hints, Notation, Range, Role, Schema, Together, Totals, roles, target};
 use crate::pipeline::TaskKind;
-use crate::{Column, Error, Fault, Frame, Note, Result, Values};
+use crate::{Frame, Note, Result, Values};
 
 /// A table that has been read by the schema that it shows.
 #[derive(Clone, Debug)]
@@ -26,19 +25,6 @@ pub struct Inferred {
     pub(crate) labelled: Vec<usize>,
     pub(crate) together: Together,
     findings: Vec<Findings>,
-}
-
-/// Which of the labelled rows must be held out together. Each has the number of its group.
-#[derive(Clone, Debug, Default)]
-pub(crate) enum Together {
-    #[default]
-    None,
-    Copies(Vec<usize>),
-    Subjects {
-        column: usize,
-        groups: Vec<usize>,
-    },
-    Unclear(Error),
 }
 
 #[derive(Clone, Debug)]
@@ -182,80 +168,6 @@ impl Inferred {
             self.schema.fields[only].role = Role::Counter;
         }
     }
-
-    fn find_groups(&mut self, choice: &ColumnChoice, kept: &[usize]) -> Result<Together> {
-        let Some(task) = self.task else { return Ok(Together::None) };
-        let columns = self.frame.columns();
-        let role = |index: usize| self.schema.fields[index].role;
-        // A copy of a row has another number.
-        let indices: Vec<_> = self.inputs().filter(|&index| role(index) != Role::Counter).collect();
-        let inputs: Vec<&Column> = indices.iter().map(|&index| &columns[index]).collect();
-        let whole_rows: Vec<_> = inputs
-            .iter()
-            .copied()
-            .chain(self.targets.iter().map(|&index| &columns[index]))
-            .collect();
-        let copies = subjects::equal_rows(&whole_rows, &self.labelled);
-        let different = first_rows(&copies, &self.labelled);
-        let has_copies =
-            different.len() < copies.len() && subjects::rule_out_chance(&inputs, &different);
-
-        let (column, evidence) = match choice {
-            ColumnChoice::Absent => return Ok(Together::None),
-            ColumnChoice::Named(name) => (self.frame.find(name)?, Evidence::Certain),
-            ColumnChoice::Recognised => {
-                let is_candidate =
-                    |&at: &usize| role(indices[at]) != Role::Time && self.inputs().nth(1).is_some();
-                let candidates: Vec<_> = (0..inputs.len()).filter(is_candidate).collect();
-                let (target, are_classes) =
-                    (&columns[self.targets[0]], task == TaskKind::Classification);
-                let rows = if has_copies { &different } else { &self.labelled };
-                match subjects::find(&inputs, &candidates, target, are_classes, rows) {
-                    Some(found)
-                        if found.evidence == Evidence::Unclear
-                            && !kept.contains(&indices[found.index]) =>
-                    {
-                        let column = inputs[found.index];
-                        let fault =
-                            Fault::UnclearSubjects { column: column.title(), count: found.count };
-                        return Ok(Together::Unclear(self.frame.error_at(
-                            column,
-                            self.labelled[0],
-                            fault,
-                        )));
-                    }
-                    Some(found) if !kept.contains(&indices[found.index]) => {
-                        (indices[found.index], found.evidence)
-                    }
-                    _ => {
-                        return Ok(if has_copies {
-                            Together::Copies(copies)
-                        } else {
-                            Together::None
-                        });
-                    }
-                }
-            }
-        };
-        if evidence == Evidence::Certain && !kept.contains(&column) {
-            self.schema.fields[column].role = Role::Group;
-        }
-        let groups = subjects::levels(&columns[column].values, &self.labelled);
-        Ok(match subjects::count_of(&groups) {
-            _ if matches!(choice, ColumnChoice::Named(_)) => Together::Subjects { column, groups },
-            count if roles::hardly_repeat(count, groups.len()) => Together::None,
-            _ => Together::Subjects { column, groups },
-        })
-    }
-}
-
-/// The first row of each group, where groups are numbered as they appear.
-fn first_rows(groups: &[usize], rows: &[usize]) -> Vec<usize> {
-    let mut firsts = Vec::new();
-    for (&group, &row) in groups.iter().zip(rows) {
-        firsts.extend((group == firsts.len()).then_some(row));
-    }
-    firsts
 }
 
 impl Frame {

@@ -74,7 +74,8 @@ pub fn loose_key(text: &str) -> String {
 }
 
 pub(crate) fn fold_label(text: &str) -> String {
-    tidy(text).to_lowercase()
+    // Turkish has `I` for `ı`, and `İ` for `i`.
+    tidy(text).replace(['ı', 'İ'], "i").to_lowercase()
 }
 
 /// Without extra spaces, a final full stop or `.0`, and with one form for each accent and width.

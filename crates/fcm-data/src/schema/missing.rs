@@ -69,7 +69,7 @@ impl Missing {
     pub(super) fn marks_label(&self, text: &str) -> bool {
         text.is_empty()
             || is_among(text, &self.also)
-            || (is_among(text, &MARKS) && !is_among(text, &self.except))
+            || (is_among(text, &MARKS) && !self.except.iter().any(|label| label == text))
     }
 
     /// Whether the user or the training rows have settled what this number is: a code, or a value.
@@ -80,17 +80,19 @@ impl Missing {
     }
 }
 
-/// Whether `NA` is a label among these, as it is beside `EU` and `AS`: all the others are codes in
-/// capitals too, of which at least one has two letters.
-pub(super) fn is_na_a_label(levels: &[String]) -> bool {
+/// `NA` where it is a label, as beside `EU` and `AS`: all the others are codes in capitals too. Likewise
+/// `Na` beside `K` and `Ca`.
+pub(super) fn na_as_label(levels: &[String]) -> Option<&'static str> {
     let others: Vec<_> = levels.iter().filter(|level| !is_among(level, &MARKS)).collect();
+    let has = |label: &str| levels.iter().any(|level| level == label);
     let is_code =
         |level: &&String| level.len() <= 5 && level.bytes().all(|byte| byte.is_ascii_uppercase());
-    let pairs = others.iter().filter(|level| level.len() == 2).count();
-    levels.iter().any(|level| level == "NA")
-        && others.iter().all(is_code)
+    let are_codes = others.iter().all(is_code)
         && !others.iter().any(|level| is_among(level, &["yes", "off", "true", "ok"]))
-        && (pairs > 0 || others.iter().filter(|level| level.len() > 3).count() > 1)
+        && (others.iter().any(|level| level.len() == 2)
+            || others.iter().filter(|level| level.len() > 3).count() > 1);
+    let are_symbols = 2 * others.iter().filter(|level| level.len() <= 2).count() > others.len();
+    (has("NA") && are_codes).then_some("NA").or((has("Na") && are_symbols).then_some("Na"))
 }
 
 /// Each number that is written like a code, with what the other values say of it.
@@ -105,18 +107,37 @@ pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
     let Some(range) = Range::of(&others).filter(|range| range.width() > 0.0) else {
         return Vec::new();
     };
-    let ninth_decile = others.len() * 9 / 10;
-    let usual_top = *others.select_nth_unstable_by(ninth_decile, f64::total_cmp).1;
-    // In incomes or waiting times, one value may well be many times the next.
-    let has_long_tail = range.high - usual_top > 2.0 * (usual_top - range.low);
+    let mut decile = |tenths: usize| {
+        let place = others.len() * tenths / 10;
+        *others.select_nth_unstable_by(place, f64::total_cmp).1
+    };
+    let (usual_low, usual_high) = (decile(1), decile(9));
+    // In incomes or debits, one value may well be many times the next. Prices end in 9 anyway.
+    let are_prices =
+        2 * others.iter().filter(|other| other.to_string().ends_with('9')).count() > others.len();
+    let is_plausible = |number: f64| match number < 0.0 {
+        true => range.low < 0.0 && usual_low - range.low > usual_high - usual_low,
+        false => range.high - usual_high > 2.0 * (usual_high - range.low) || others.len() < 10,
+    };
     codes.sort_by(f64::total_cmp);
     let suspect = |same: &[f64]| {
         let (number, count) = (same[0], same.len());
         let distance = range.widths_outside(number);
+        let is_rare = 4 * count < numbers.len();
+        let is_only_negative = number < -90.0 && range.low >= 0.0;
         let verdict = match number < 0.0 {
             true if is_negative_code(number, count, range) => Verdict::Code,
-            false if distance > 10.0 && count > 1 => Verdict::Code,
-            false if distance > 3.0 && !has_long_tail && others.len() >= 10 => Verdict::Unclear,
+            true if is_only_negative && (count > 1 || number < -900.0) => Verdict::Unclear,
+            true if distance > 1.0 && count > 1 && !is_plausible(number) => Verdict::Unclear,
+            false if are_prices => Verdict::Value,
+            false if distance > 10.0 && count > 1 => {
+                if is_rare {
+                    Verdict::Code
+                } else {
+                    Verdict::Unclear
+                }
+            }
+            false if distance > 3.0 && !is_plausible(number) => Verdict::Unclear,
             _ => Verdict::Value,
         };
         Suspect { number, count, verdict, others: range }
@@ -127,11 +148,11 @@ pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
 /// Whether a number that occurs so often is a code, beside values in this range.
 pub(super) fn is_negative_code(number: f64, count: usize, others: Range) -> bool {
     let distance = others.widths_outside(number);
-    let is_apart = distance > 1.0 || (others.low >= 0.0 && number < -90.0);
-    number < 0.0
-        && is_like_code(number)
-        && is_apart
-        && (count > 1 || number < -900.0 || (number < -90.0 && distance > 1.0))
+    let is_apart = match others.low >= 0.0 {
+        true => distance > 1.0 || (number < -900.0 && count > 1),
+        false => distance > if count > 1 { 3.0 } else { 10.0 },
+    };
+    number < 0.0 && is_like_code(number) && is_apart && (count > 1 || number < -90.0)
 }
 
 /// Such as -9, 99, 998, -999.9 and -9999.

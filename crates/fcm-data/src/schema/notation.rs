@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::column::{Extent, Typed, marked_labels};
 use super::dates::{DateFormat, are_dates, are_numeric_dates, could_be_date};
 use super::labels::infer_case;
-use super::missing::{Verdict, is_na_a_label, suspects};
+use super::missing::{Verdict, na_as_label, suspects};
 use super::numbers::{NumberFormat, Plain, Survey};
 use super::{Case, Hints, Missing, Notation, loose_key, roles};
 use crate::pipeline::TaskKind;
@@ -174,6 +174,12 @@ impl Guesser<'_> {
         suspects.retain(|suspect| {
             suspect.number < 0.0 || !self.hints.is_beginning || suspect.count > 2
         });
+        // Rows without a target are lost, so there the user decides.
+        for suspect in suspects.iter_mut().filter(|suspect| self.is_target && suspect.number > 0.0)
+        {
+            suspect.verdict =
+                if suspect.verdict == Verdict::Code { Verdict::Unclear } else { suspect.verdict };
+        }
         let unclear = suspects.iter().find(|suspect| suspect.verdict == Verdict::Unclear);
         if let Some(suspect) = unclear.filter(|_| !self.hints.is_beginning) {
             let row = numbers.iter().position(|&number| number == suspect.number).unwrap_or(0);
@@ -197,8 +203,8 @@ impl Guesser<'_> {
                 .filter(|level| !level.is_empty() && self.missing.marks_label(level));
             self.missing.except.extend(marks.cloned().collect::<Vec<_>>());
             self.missing.also.retain(|mark| !all.levels().contains(mark));
-        } else if !is_marked && is_na_a_label(all.levels()) {
-            self.missing.except.push("NA".into());
+        } else if !is_marked {
+            self.missing.except.extend(na_as_label(all.levels()).map(str::to_owned));
         }
         let labels = all.renamed(|level| {
             Some(&*all.levels()[level]).filter(|text| !self.missing.marks_label(text))

@@ -83,9 +83,9 @@ impl NumberFormat {
             }
             _ => amount.value(self.decimal),
         };
-        self.in_unit(value.map_err(fault)?, amount.unit).ok_or_else(|| Fault::OtherUnit {
+        self.in_unit(value.map_err(fault)?, &amount.unit).ok_or_else(|| Fault::OtherUnit {
             found: found(),
-            unit: amount.unit.to_owned(),
+            unit: amount.unit.to_string(),
             expected: self.unit.clone(),
         })
     }
@@ -216,9 +216,9 @@ impl Survey {
         if value == 0.0 && amount.unit.is_empty() {
             return;
         }
-        match self.units.iter().position(|(unit, _)| is_same_unit(unit, amount.unit)) {
+        match self.units.iter().position(|(unit, _)| is_same_unit(unit, &amount.unit)) {
             Some(at) => self.units[at].1 += 1,
-            None if self.units.len() < MOST_UNITS => self.units.push((amount.unit.to_owned(), 1)),
+            None if self.units.len() < MOST_UNITS => self.units.push((amount.unit.to_string(), 1)),
             None => {}
         }
     }
@@ -277,9 +277,16 @@ impl Survey {
                 Decimal::Point
             }
             (Decimal::Mixed, points, 0) if is_grouped(points) => Decimal::Comma,
+            (_, points, 0) if is_grouped(points) && self.has_gap_below_hundreds() => Decimal::Mixed,
             (_, 1.., _) if is_currency(unit) && !unit.contains(['$', '£']) => Decimal::Mixed,
             _ => table,
         }
+    }
+
+    /// Whether, read with a decimal point, the numbers with one would be far smaller than those without.
+    fn has_gap_below_hundreds(&self) -> bool {
+        let fractions = self.numbers.iter().filter(|number| number.fract().abs() > 0.0);
+        2 * fractions.filter(|number| number.abs() < 100.0).count() > self.unclear_points
     }
 
     fn is_narrow(&self) -> bool {

@@ -139,8 +139,14 @@ fn read_columns(frame: &Frame, fields: &[Option<&Field>], spelling: &Spelling) -
                 (Notation::Number(_), ..) => Typed::no_numbers(frame, source),
                 (Notation::Date(format), values, _) => {
                     let labels = marked_labels(values, |text| field.missing.marks_number(text));
-                    let format =
-                        DateFormat { order: spelling.date_order.or(format.order), ..*format };
+                    let is_alike = format
+                        .separator
+                        .zip(labels.levels().first())
+                        .is_none_or(|(mark, text)| text.contains(mark));
+                    let format = DateFormat {
+                        order: spelling.date_order.or(format.order.filter(|_| is_alike)),
+                        ..*format
+                    };
                     Typed::dates(frame, source, &labels, format, field.missing.clone())
                 }
                 (Notation::Label(_), values, _) => {

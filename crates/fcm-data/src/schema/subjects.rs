@@ -1,5 +1,6 @@
 //! Finds the rows that must be held out together: those of one subject, and those that repeat.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -11,13 +12,15 @@ use crate::{Column, Values};
 
 /// Fewer values than these are kinds of thing.
 const FEWEST_SUBJECTS: usize = 8;
+/// Of a value's variance, at least this share lies between subjects whose rows are alike.
+const ALIKE: f64 = 0.8;
 const MOST_JUDGED_ROWS: usize = 10_000;
 const MOST_JUDGED_INPUTS: usize = 20;
 
 /// Why a column seems to name subjects, the weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Evidence {
-    /// Each value has one target, but so few may as well be categories.
+    /// Its values may as well be categories.
     Unclear,
     /// The rows of each value are much alike. The column may still say something of the target.
     AlikeRows,
@@ -97,28 +100,43 @@ fn judge(
     let is_arbitrary = |values: &[f64]| codes.as_ref().is_none_or(|codes| is_rough(codes, values));
     let others: Vec<_> =
         measures.iter().filter(|other| other.position != column.position).collect();
-    let is_alike = |other: &&&&Column| {
-        let values = picked(other.values.numbers().unwrap_or_default());
-        share_between(&subjects, &values).is_some_and(|share| share > 0.8) && is_arbitrary(&values)
-    };
-    let has_alike_rows = || {
-        let alike = others.iter().filter(is_alike).count();
-        alike > 0 && 2 * alike >= others.len()
+    let shares = LazyCell::new(|| {
+        let share = |other: &&&Column| {
+            let values = picked(other.values.numbers().unwrap_or_default());
+            share_between(&subjects, &values)
+                .filter(|&share| share > ALIKE && is_arbitrary(&values))
+                .unwrap_or(0.0)
+        };
+        others.iter().map(share).collect::<Vec<_>>()
+    });
+    let has_alike_rows =
+        || 2 * shares.iter().filter(|&&share| share > 0.0).count() >= others.len().max(1);
+    // What a value fixes exactly, as a product does its price, is no sign of measurements that are repeated.
+    let has_repeated_measures = || {
+        let measured = || shares.iter().filter(|&&share| share < 1.0 - 1e-9);
+        2 * measured().filter(|&&share| share > 0.0).count() >= measured().count().max(3)
     };
     // Numbers are handed out in turn, or from a block such as 4100 to 4999.
     let is_serial = |codes: &[f64]| {
         Range::of(codes).is_some_and(|range| range.low >= range.width().max(1000.0))
     };
     let is_code = codes.as_deref().is_none_or(|codes| is_dense(codes) || is_serial(codes));
-    if !fixes(&subjects, &target.levels)
-        || (target.numbers.is_none() && count <= 2 * count_of(&target.levels))
-    {
-        return (count > MOST_KINDS && others.len() > 1 && is_code && has_alike_rows())
-            .then_some((count, Evidence::AlikeRows));
-    }
     let outcomes = target
         .numbers
         .map_or_else(|| target.levels.iter().map(|&level| level as f64).collect(), picked);
+    if !fixes(&subjects, &target.levels)
+        || (target.numbers.is_none() && count <= 2 * count_of(&target.levels))
+    {
+        let has_alike_targets =
+            || share_between(&subjects, &outcomes).is_some_and(|share| share > ALIKE);
+        let evidence = if codes.is_some() || are_numbered(&column.values) {
+            Evidence::AlikeRows
+        } else {
+            Evidence::Unclear
+        };
+        return (count > MOST_KINDS && is_code && has_alike_targets() && has_repeated_measures())
+            .then_some((count, evidence));
+    }
     let evidence = match (has_alike_rows(), is_arbitrary(&outcomes)) {
         (false, false) => return None,
         _ if !is_code => Evidence::AlikeRows,
@@ -126,6 +144,27 @@ fn judge(
         _ => Evidence::Certain,
     };
     Some((count, evidence))
+}
+
+/// Whether labels differ only in their digits, as `P01` and `P02` do.
+fn are_numbered(values: &Values) -> bool {
+    let labels = values.as_labels();
+    let stem = |label: &String| label.replace(|c: char| c.is_ascii_digit(), "");
+    labels.levels().windows(2).all(|pair| stem(&pair[0]) == stem(&pair[1]))
+}
+
+/// IDs such as `S28_3` without their last part, which may leave the subject.
+pub(super) fn stems(column: &Column) -> Option<Column> {
+    let Values::Labels(labels) = &column.values else { return None };
+    let stems = labels
+        .levels()
+        .iter()
+        .map(|label| Some(label.rsplit_once(['_', '-', '.', '/'])?.0))
+        .collect::<Option<Vec<_>>>()?;
+    Some(Column {
+        name: String::new(),
+        ..column.with(Values::Labels(labels.renamed(|level| Some(stems[level]))))
+    })
 }
 
 /// Whether the rows of each subject have one target, which chance would not give.

@@ -1,39 +1,17 @@
 //! Finds the rows that are no records: totals, other statistics of the table, and footers.
 
+use super::Totals;
 use super::column::Typed;
+use super::statistic::Statistic;
 use super::totals::{Mark, RunningTotals, rounding};
-use super::{Range, Totals};
 use crate::{Fault, Frame, Note, Result, Values};
 
 /// The most rows of statistics and remarks below a table.
 const MOST_TRAILING: usize = 20;
 const MOST_JUDGED_COLUMNS: usize = 12;
-const TITLES: [(&str, Statistic); 13] = [
-    ("total", Statistic::Sum),
-    ("totals", Statistic::Sum),
-    ("subtotal", Statistic::Sum),
-    ("sum", Statistic::Sum),
-    ("mean", Statistic::Mean),
-    ("average", Statistic::Mean),
-    ("avg", Statistic::Mean),
-    ("median", Statistic::Median),
-    ("sd", Statistic::Deviation),
-    ("std", Statistic::Deviation),
-    ("min", Statistic::Least),
-    ("max", Statistic::Greatest),
-    ("count", Statistic::Count),
-];
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Statistic {
-    Sum,
-    Mean,
-    Median,
-    Deviation,
-    Least,
-    Greatest,
-    Count,
-}
+/// A row without a title passes for the means only among the last few, and if so many digits agree.
+const MOST_UNTITLED: usize = 6;
+const DIGITS_OF_MEANS: f64 = 3.5;
 
 /// A table's cells as they were written and as they were read.
 pub(super) struct Rows<'a> {
@@ -48,16 +26,6 @@ pub(super) struct Rows<'a> {
 pub fn is_remark(text: &str) -> bool {
     text.contains([' ', ':']) && text.chars().filter(|c| c.is_alphabetic()).count() > 3
         || text.starts_with(['*', '#', '©'])
-}
-
-pub(super) fn names_a_total(text: &str) -> bool {
-    titled(text) == Some(Statistic::Sum)
-}
-
-fn titled(text: &str) -> Option<Statistic> {
-    let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|_| text.len() <= 40);
-    words
-        .find_map(|word| Some(TITLES.iter().find(|(title, _)| title.eq_ignore_ascii_case(word))?.1))
 }
 
 impl<'a> Rows<'a> {
@@ -96,7 +64,7 @@ impl<'a> Rows<'a> {
             }
             _ => {
                 self.mark_totals(&rows, &mut is_summary);
-                self.mark_statistics(&rows, trailing, totals, &mut is_summary)?;
+                self.mark_statistics(&rows, totals, &mut is_summary)?;
             }
         }
         let note = |row: usize| {
@@ -149,13 +117,14 @@ impl<'a> Rows<'a> {
             match &typed.column.values {
                 Values::Labels(labels) => {
                     let code = labels.codes()[row]?;
-                    titled(labels.get(row)?).filter(|_| labels.first_row(code as usize) == row)
+                    Statistic::titled(labels.get(row)?)
+                        .filter(|_| labels.first_row(code as usize) == row)
                 }
                 _ => typed
                     .unread_rows
                     .binary_search(&row)
                     .ok()
-                    .and_then(|_| titled(&source.values.text(row))),
+                    .and_then(|_| Statistic::titled(&source.values.text(row))),
             }
         })
     }
@@ -177,8 +146,11 @@ impl<'a> Rows<'a> {
                 marks[row] = marks[row].max(Mark::Apart);
             }
             let Values::Labels(labels) = values else { continue };
-            let is_title: Vec<_> =
-                labels.levels().iter().map(|level| names_a_total(level)).collect();
+            let is_title: Vec<_> = labels
+                .levels()
+                .iter()
+                .map(|level| Statistic::titled(level) == Some(Statistic::Sum))
+                .collect();
             for (mark, code) in marks.iter_mut().zip(labels.codes()) {
                 *mark = if code.is_some_and(|code| is_title[code as usize]) {
                     Mark::Titled
@@ -190,7 +162,7 @@ impl<'a> Rows<'a> {
         marks
     }
 
-    /// A total may stand below its rows or above them.
+    /// A total may stand below its rows, above them or, after sorting, among them.
     fn mark_totals(&self, rows: &[usize], is_summary: &mut [bool]) {
         let mut rows = rows.to_vec();
         for _ in 0..2 {
@@ -199,6 +171,20 @@ impl<'a> Rows<'a> {
                 .for_each(|row| is_summary[row] = true);
             rows.retain(|&row| !is_summary[row]);
             rows.reverse();
+        }
+        let size = |row: usize| {
+            self.numbers
+                .iter()
+                .map(|column| column[row].abs())
+                .filter(|size| !size.is_nan())
+                .sum::<f64>()
+        };
+        if let Some(largest) =
+            (0..rows.len()).max_by(|&a, &b| size(rows[a]).total_cmp(&size(rows[b])))
+        {
+            rows[largest..].rotate_left(1);
+            let last = rows[rows.len() - 1];
+            is_summary[last] = self.totals_among(&rows, Mark::None).last() == Some(&last);
         }
     }
 
@@ -216,42 +202,64 @@ impl<'a> Rows<'a> {
         rows.iter().copied().filter(is_total).collect()
     }
 
-    /// Means and the like stand from row `trailing` on, or last.
+    /// Means and the like stand in a block at the end, where each row has a label of its own.
     fn mark_statistics(
         &self,
         rows: &[usize],
-        trailing: usize,
         totals: Option<Totals>,
         is_summary: &mut [bool],
     ) -> Result<()> {
-        let mut records: Vec<_> = rows.iter().copied().filter(|&row| !is_summary[row]).collect();
-        let mut suspects = records.split_off(records.partition_point(|&row| row < trailing));
-        suspects.extend(records.pop_if(|row| suspects.is_empty() && self.has_lone_label(*row)));
-        if records.len() < 3 {
-            return Ok(());
-        }
-        for row in suspects {
-            let title = self.title(row);
-            let is_it = |statistic| self.agreeing(row, statistic, &records, f64::INFINITY) > 0;
-            let is_certain = match title {
-                Some(statistic) => is_it(statistic),
-                None => {
-                    self.has_unread_cell[row]
-                        && TITLES.iter().any(|(_, statistic)| is_it(*statistic))
+        let rows: Vec<_> = rows.iter().copied().filter(|&row| !is_summary[row]).collect();
+        let stands_apart =
+            |&at: &usize| self.has_unread_cell[rows[at]] || self.has_lone_label(rows[at]);
+        let earliest = (3..rows.len())
+            .rev()
+            .take(MOST_TRAILING)
+            .take_while(stands_apart)
+            .last()
+            .unwrap_or(rows.len());
+        let begins_block = |&at: &usize| {
+            let (row, records) = (rows[at], &rows[..at]);
+            match self.title(row) {
+                Some(statistic) => {
+                    self.is(row, statistic, records) || self.could_be(row, statistic, records)
                 }
-            };
-            let is_likely = match title {
-                Some(statistic) => self.could_be(row, statistic, &records),
-                None => self.agreeing(row, Statistic::Mean, &records, 0.05) > 1,
-            };
+                None => {
+                    self.is_certain(row, records, false)
+                        || (at + MOST_UNTITLED >= rows.len() && self.has_means(row, records))
+                }
+            }
+        };
+        let (records, block) =
+            rows.split_at((earliest..rows.len()).find(begins_block).unwrap_or(rows.len()));
+        for (at, &row) in block.iter().enumerate() {
             // A titled row that cannot be read is no record, whatever it sums up.
-            is_summary[row] = is_certain
-                || (is_likely && (self.has_unread_cell[row] || totals == Some(Totals::Skip)));
-            if let Some(column) = self.first_filled(row).filter(|_| is_likely && !is_summary[row]) {
+            let is_no_record = self.has_unread_cell[row] && (at > 0 || self.title(row).is_some());
+            is_summary[row] = is_no_record
+                || totals == Some(Totals::Skip)
+                || self.is_certain(row, records, at > 0);
+            if let Some(column) = self.first_filled(row).filter(|_| !is_summary[row]) {
                 return Err(self.source.error_at(column, row, Fault::UnclearSummary));
             }
         }
         Ok(())
+    }
+
+    /// Whether a row has a statistic of the records, and something else sets it apart from them too.
+    fn is_certain(&self, row: usize, records: &[usize], follows_one: bool) -> bool {
+        (follows_one || self.has_unread_cell[row] || self.title(row).is_some())
+            && Statistic::ALL.into_iter().any(|statistic| self.is(row, statistic, records))
+    }
+
+    /// Whether all of a row's numbers are the records' means, to more digits than chance gives.
+    fn has_means(&self, row: usize, records: &[usize]) -> bool {
+        let digits = |column: &&[f64]| {
+            let (values, rounding) = (known(column, records), rounding(column[row]));
+            ((Statistic::Mean.of(&values) - column[row]).abs() <= rounding)
+                .then(|| (Statistic::Deviation.of(&values) / rounding).log10().max(0.0))
+        };
+        let filled = self.numbers.iter().filter(|column| !column[row].is_nan());
+        filled.map(digits).sum::<Option<f64>>().is_some_and(|digits| digits >= DIGITS_OF_MEANS)
     }
 
     /// Whether a row could be this statistic of a longer table, of which only some records are left. A
@@ -282,49 +290,13 @@ impl<'a> Rows<'a> {
         })
     }
 
-    /// In how many columns a row has this statistic of the records, as it is rounded, or 0 unless that is
-    /// most of them. Rounding of more than `coarsest` standard deviations proves nothing.
-    fn agreeing(
-        &self,
-        row: usize,
-        statistic: Statistic,
-        records: &[usize],
-        coarsest: f64,
-    ) -> usize {
+    /// Whether most of a row's numbers are this statistic of the records, as they are rounded.
+    fn is(&self, row: usize, statistic: Statistic, records: &[usize]) -> bool {
         let filled = || self.numbers.iter().filter(|column| !column[row].is_nan());
         let agrees = |column: &&&[f64]| {
-            let values = known(column, records);
-            let rounding = rounding(column[row]);
-            (statistic.of(&values) - column[row]).abs() <= rounding
-                && (coarsest.is_infinite()
-                    || rounding < coarsest * Statistic::Deviation.of(&values))
+            (statistic.of(&known(column, records)) - column[row]).abs() <= rounding(column[row])
         };
-        let count = filled().filter(agrees).count();
-        if 2 * count > filled().count() { count } else { 0 }
-    }
-}
-
-impl Statistic {
-    fn of(self, values: &[f64]) -> f64 {
-        let (sum, count) = (values.iter().sum::<f64>(), values.len() as f64);
-        let end = |pick: fn(Range) -> f64| Range::of(values).map_or(f64::NAN, pick);
-        match self {
-            Self::Sum => sum,
-            Self::Mean => sum / count,
-            Self::Median => {
-                let lower = crate::statistics::median(values.iter().copied());
-                let upper = crate::statistics::median(values.iter().map(|value| -value));
-                lower.zip(upper).map_or(f64::NAN, |(lower, upper)| (lower - upper) / 2.0)
-            }
-            Self::Deviation => {
-                (values.iter().map(|value| (value - sum / count).powi(2)).sum::<f64>()
-                    / (count - 1.0))
-                    .sqrt()
-            }
-            Self::Least => end(|range| range.low),
-            Self::Greatest => end(|range| range.high),
-            Self::Count => count,
-        }
+        2 * filled().filter(agrees).count() > filled().count()
     }
 }
 

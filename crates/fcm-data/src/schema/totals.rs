@@ -1,5 +1,7 @@
 //! Tells a row of sums by its values.
 
+use super::statistic::Statistic;
+
 /// Sums that were worked out before their terms were rounded may be off by this share.
 const TOLERANCE: f64 = 0.002;
 /// So many digits must agree in a row that nothing else marks out, and in one that is at an end of the
@@ -42,7 +44,11 @@ impl RunningTotals {
     pub fn is_total(&mut self, title: &str, numbers: &[f64]) -> bool {
         self.take(
             numbers,
-            if super::summaries::names_a_total(title) { Mark::Titled } else { Mark::None },
+            if Statistic::titled(title) == Some(Statistic::Sum) {
+                Mark::Titled
+            } else {
+                Mark::None
+            },
         )
     }
 

@@ -3,8 +3,9 @@
 use jiff::civil::DateTime;
 
 use crate::date::UNDATED;
-use crate::schema::roles::{counter_step, cycle, is_unnamed, time_rank, time_word};
+use crate::schema::roles::{are_whole, counter_step, cycle, is_unnamed, time_rank, time_word};
 use crate::schema::{ColumnChoice, Inferred, Notation, Role};
+use crate::statistics::median;
 use crate::{Column, DateOrder, Error, Fault, Frame, Result, Timeline, Values, parse_date};
 
 /// Text under a heading such as "date" with more values than these is meant as a time.
@@ -192,7 +193,9 @@ impl Candidates<'_> {
     /// A date, or a year with a finer unit, and any time of day.
     fn calendar(&self) -> Option<Vec<usize>> {
         let mut parts = Vec::from_iter(self.dates(false));
-        if parts.is_empty() {
+        if parts.is_empty() && self.headed("year").or(self.headed("yr")).is_none() {
+            return self.year_and_month();
+        } else if parts.is_empty() {
             parts.push(self.headed("year").or(self.headed("yr"))?);
             parts.push(
                 ["month", "quarter", "doy", "week"]
@@ -210,6 +213,25 @@ impl Candidates<'_> {
             }
         }
         Some(parts)
+    }
+
+    /// Two columns, under any headings, that together count the months.
+    fn year_and_month(&self) -> Option<Vec<usize>> {
+        let within = |low: f64, high: f64| {
+            self.indices.iter().filter_map(move |&index| {
+                let numbers = self.column(index).values.numbers()?;
+                (numbers.iter().all(|number| (low..=high).contains(number)) && are_whole(numbers))
+                    .then_some((index, numbers))
+            })
+        };
+        let mut pairs = within(1700.0, 2200.0)
+            .take(3)
+            .flat_map(|year| within(1.0, 12.0).map(move |month| (year, month)));
+        pairs.find_map(|((year, years), (month, months))| {
+            let counted: Vec<_> =
+                years.iter().zip(months).map(|(year, month)| 12.0 * year + month).collect();
+            (counter_step(&counted)?.abs() == 1.0).then(|| vec![year, month])
+        })
     }
 
     /// The best of the times that can order the rows on their own.
@@ -244,9 +266,18 @@ impl Candidates<'_> {
                 {
                     Fault::UnreadTime { found: column.excerpt(0) }
                 }
+                Values::Labels(labels)
+                    if role == Role::Id
+                        && years_fall(labels.levels().iter().map(|text| year_in(text))) =>
+                {
+                    Fault::UnreadTime { found: column.excerpt(0) }
+                }
                 Values::Numbers(numbers) if self.indices.len() > 1 && !is_unnamed(&column.name) => {
                     match (role, counter_step(numbers)) {
                         (Role::Counter, None) | (Role::Counter | Role::Id, Some(..0.0)) => {
+                            Fault::UnclearOrder { column: column.title() }
+                        }
+                        (Role::Number, _) if counts_down(numbers) => {
                             Fault::UnclearOrder { column: column.title() }
                         }
                         _ => continue,
@@ -258,6 +289,31 @@ impl Candidates<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether whole numbers fall as years do, or mostly by one step, as dates in any digits do.
+fn counts_down(numbers: &[f64]) -> bool {
+    let steps = || numbers.windows(2).map(|pair| pair[1] - pair[0]);
+    let is_usual = |usual: f64| {
+        usual < 0.0 && 4 * steps().filter(|&step| step == usual).count() >= 3 * numbers.len()
+    };
+    are_whole(numbers)
+        && (median(steps()).is_some_and(is_usual)
+            || years_fall(numbers.iter().map(|&number| Some(number))))
+}
+
+fn years_fall(years: impl Iterator<Item = Option<f64>>) -> bool {
+    let years: Option<Vec<_>> =
+        years.map(|year| year.filter(|year| (1700.0..=2200.0).contains(year))).collect();
+    years.is_some_and(|years| {
+        years.first() > years.last()
+            && years.windows(2).all(|pair| (0.0..=1.0).contains(&(pair[0] - pair[1])))
+    })
+}
+
+/// The first four digits that stand alone in a text, as in a date in another language.
+fn year_in(text: &str) -> Option<f64> {
+    text.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == 4)?.parse().ok()
 }
 
 /// Whether it is a month or a time of day that passes its last value in mid-run, and so cannot order rows.

@@ -9,7 +9,7 @@ use super::layout::{self, Layout};
 use super::{ColumnKind, HeaderRow};
 use crate::error::{quoted, quoted_list};
 use crate::table::Sheet;
-use crate::{Error, Result};
+use crate::{Error, Problem, Result};
 
 /// The rows from which the header is told.
 const SAMPLE_ROWS: usize = 200;
@@ -53,6 +53,9 @@ impl Header {
             _ => names.iter().position(|heading| name_key(heading) == name_key(name)),
         };
         names.iter().position(|heading| heading == name.trim()).or_else(loose).ok_or_else(|| {
+            if !self.is_present {
+                return Problem::NoHeader(name.to_owned()).into();
+            }
             let advice = match nearest_name(name, names.iter().map(String::as_str)) {
                 Some(nearest) => format!("did you mean {}?", quoted(nearest)),
                 None => format!("the columns are {}", quoted_list(names)),

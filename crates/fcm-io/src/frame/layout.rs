@@ -82,7 +82,9 @@ impl<'a> Sample<'a> {
     fn locate(&self) -> Layout {
         match (0..self.rows.len().min(TITLE_ROWS)).find(|&at| self.is_record(at)) {
             None => self.among_words(),
-            Some(0) if self.numbers_its_columns() => Layout { header: Some(0), first_row: 1 },
+            Some(0) if self.numbers_its_columns() || self.has_years_as_names() => {
+                Layout { header: Some(0), first_row: 1 }
+            }
             Some(first) => self.above(first),
         }
     }
@@ -153,6 +155,34 @@ impl<'a> Sample<'a> {
             && (self.filled(0) > 3 || self.filled(0) > 1 && has_fractions())
     }
 
+    /// Whether the first row's numbers are rising years, above values that are none.
+    fn has_years_as_names(&self) -> bool {
+        let year = |text: &str| text.parse::<u16>().ok().filter(|year| (1900..2100).contains(year));
+        let headed: Vec<_> =
+            self.rows[0].filled().filter(|(_, text)| looks_like_number(text)).collect();
+        let years_below = |column: usize| {
+            self.rows[1..].iter().filter(|row| year(row.text(column)).is_some()).count()
+        };
+        (headed.len() > 1 || self.words(&self.rows[0]) > 0)
+            && headed.iter().all(|&(column, text)| {
+                year(text).is_some() && 2 * years_below(column) + 2 < self.rows.len()
+            })
+            && headed.is_sorted_by(|a, b| a.1 < b.1)
+    }
+
+    /// Whether a row has a label like those of the records below, such as `S1` above `S2`.
+    fn has_a_records_label(&self, at: usize, first: usize) -> bool {
+        let stem = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "0");
+        let mut labels = self.rows[at]
+            .filled()
+            .filter(|(column, text)| !self.numeric.contains(column) && !is_missing_mark(text));
+        labels.any(|(column, text)| {
+            self.rows[first..]
+                .iter()
+                .any(|row| stem(row.text(column)) == stem(text) && !self.is_all_words(row))
+        })
+    }
+
     /// Above the first record with numbers lie titles, the header, rows that describe its columns, and
     /// records whose numbers are all missing.
     fn above(&self, first: usize) -> Layout {
@@ -168,6 +198,9 @@ impl<'a> Sample<'a> {
                 && !rows[at].filled().any(|(_, text)| is_date(text))
         };
         let mut candidates: Vec<_> = (0..first).filter(names_most).collect();
+        while candidates.len() > 1
+            && candidates.pop_if(|at| self.has_a_records_label(*at, first)).is_some()
+        {}
         let Some(last) = candidates.pop() else {
             let is_title = |&at: &usize| {
                 (self.filled(at) < 2 || (self.filled(at) == 2 && !rows[at].text(0).is_empty()))
