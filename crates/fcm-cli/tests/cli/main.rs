@@ -15,6 +15,7 @@ mod public_maps;
 mod roles;
 mod simulate;
 mod solve;
+mod stored;
 mod stream;
 mod table_cases;
 mod table_kinds;

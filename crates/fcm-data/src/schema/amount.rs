@@ -69,10 +69,8 @@ impl<'a> Amount<'a> {
             .split_at(start - usize::from(text[..start].ends_with(['.', ',']) && !is_abbreviated));
         let (number, after) = rest.split_at(number_length(rest));
         // `12,-` is a round sum.
-        let (number, after) = number
-            .strip_suffix([',', '.'])
-            .zip(after.strip_prefix(MINUSES))
-            .unwrap_or((number, after));
+        let round = after.strip_prefix(MINUSES).filter(|_| number.ends_with([',', '.']));
+        let after = round.unwrap_or(after);
         let (is_negative, prefix, suffix) = signed(before, after)?;
         let amount = Self::plain(ungrouped(number)?, is_negative);
         match (prefix, suffix) {
@@ -217,6 +215,7 @@ mod tests {
             ("(4,5) €", -4.5, "€"),
             ("1.476,81-", -1476.81, ""),
             ("950,- kr", 950.0, "kr"),
+            ("8.728,-", 8728.0, ""),
             ("$ -", 0.0, "$"),
             ("$2.5M", 2.5e6, "$"),
             ("$900/mo", 900.0, "$/mo"),

@@ -116,7 +116,7 @@ impl Field {
             Some(verdict) => verdict == Verdict::Code,
             None => self
                 .range
-                .is_some_and(|range| is_negative_code(number, 1, range) && number < range.low),
+                .is_some_and(|range| number < range.low && is_negative_code(number, 1, range)),
         }
     }
 }

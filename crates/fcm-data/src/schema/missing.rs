@@ -40,7 +40,8 @@ pub(super) struct Suspect {
 
 /// Whether a cell among numbers is blank, or has one of the usual marks for a missing value.
 pub fn is_missing_mark(text: &str) -> bool {
-    text.is_empty() || is_among(text, &MARKS) || is_among(text, &MARKS_AMONG_NUMBERS)
+    !text.ends_with(|c: char| c.is_ascii_digit())
+        && (text.is_empty() || is_among(text, &MARKS) || is_among(text, &MARKS_AMONG_NUMBERS))
 }
 
 impl Missing {
@@ -127,7 +128,9 @@ pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
         let is_only_negative = number < -90.0 && range.low >= 0.0;
         let verdict = match number < 0.0 {
             true if is_negative_code(number, count, range) => Verdict::Code,
-            true if is_only_negative && (count > 1 || number < -900.0) => Verdict::Unclear,
+            true if is_only_negative && (count > 1 || number < -900.0 || distance > 1.0) => {
+                Verdict::Unclear
+            }
             true if distance > 1.0 && count > 1 && !is_plausible(number) => Verdict::Unclear,
             false if are_prices => Verdict::Value,
             false if distance > 10.0 && count > 1 => {
@@ -149,7 +152,8 @@ pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
 pub(super) fn is_negative_code(number: f64, count: usize, others: Range) -> bool {
     let distance = others.widths_outside(number);
     let is_apart = match others.low >= 0.0 {
-        true => distance > 1.0 || (number < -900.0 && count > 1),
+        true if count > 1 => distance > 1.0 || number < -900.0,
+        true => distance > if number < -900.0 { 1.0 } else { 3.0 },
         false => distance > if count > 1 { 3.0 } else { 10.0 },
     };
     number < 0.0 && is_like_code(number) && is_apart && (count > 1 || number < -90.0)

@@ -67,6 +67,14 @@ pub(super) struct Survey {
 impl NumberFormat {
     /// One cell that is not missing.
     pub(super) fn read(&self, text: &str, is_stored: bool) -> Result<f64, Fault> {
+        // Nearly every cell is a plain number, and a stream reads them one by one.
+        let is_plain = self.decimal == Decimal::Point && self.unit.is_empty();
+        if is_plain
+            && let Ok(number) = text.parse::<f64>()
+            && number.is_finite()
+        {
+            return Ok(number);
+        }
         let found = || text.chars().take(60).collect();
         let fault = |problem| match problem {
             NumberError::Ambiguous => Fault::UnclearDecimal { found: found() },
@@ -272,12 +280,16 @@ impl Survey {
         match (table, self.unclear_points, self.unclear_commas) {
             // A narrow column, such as 1.800 to 1.829, is as likely from another source.
             (Decimal::Comma, 1.., _) if self.is_narrow() => Decimal::Mixed,
+            (Decimal::Point | Decimal::Unknown, points, 0)
+                if is_grouped(points) && self.has_gap_below_hundreds() =>
+            {
+                Decimal::Mixed
+            }
             (Decimal::Point | Decimal::Comma, ..) => table,
             (_, 0, commas @ 1..) if is_grouped(commas) || unit.contains(['$', '£']) => {
                 Decimal::Point
             }
             (Decimal::Mixed, points, 0) if is_grouped(points) => Decimal::Comma,
-            (_, points, 0) if is_grouped(points) && self.has_gap_below_hundreds() => Decimal::Mixed,
             (_, 1.., _) if is_currency(unit) && !unit.contains(['$', '£']) => Decimal::Mixed,
             _ => table,
         }

@@ -165,7 +165,7 @@ impl<'a> Sample<'a> {
         };
         (headed.len() > 1 || self.words(&self.rows[0]) > 0)
             && headed.iter().all(|&(column, text)| {
-                year(text).is_some() && 2 * years_below(column) + 2 < self.rows.len()
+                year(text).is_some() && 2 * years_below(column) + 1 < self.rows.len()
             })
             && headed.is_sorted_by(|a, b| a.1 < b.1)
     }

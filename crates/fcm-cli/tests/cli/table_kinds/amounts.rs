@@ -67,3 +67,13 @@ fn grams_among_kilograms_are_not_read_as_kilograms() {
     });
     Twins::new(&real.csv(), &clean.csv()).agree_or_refuse(REGRESS);
 }
+
+#[test]
+fn points_between_thousands_beside_hundreds_are_not_read_as_decimals() {
+    let grouped = |_: usize, cell: &str| {
+        if cell.len() > 3 { format!("{}.{}", &cell[..1], &cell[1..]) } else { cell.to_owned() }
+    };
+    let clean = Table::driven_by(|_, random| (300 + random.below(3000)) as f64);
+    Twins::new(&clean.respelt(0, grouped).csv(), &clean.csv())
+        .agree_or_ask(REGRESS, "--decimal comma");
+}

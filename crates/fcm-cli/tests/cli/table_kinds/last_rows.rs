@@ -94,3 +94,20 @@ fn a_flag_decides_on_a_row_of_sums() {
     assert_same(REGRESS, &skipped, &expected);
     assert_ne!(score(&kept, "rmse"), score(&expected, "rmse"));
 }
+
+#[test]
+fn a_block_of_statistics_and_a_total_that_was_sorted_in_are_not_learned() {
+    let clean = branches("Site,Area,Yield");
+    let means = format!("Mean,{:.2},{:.2}", clean.sum(1, 0..40) / 40.0, clean.sum(2, 0..40) / 40.0);
+    Twins::new(&clean.with_row(40, &means).with_row(41, "N,40,40").csv(), &clean.csv())
+        .agree(REGRESS);
+    Twins::new(&clean.with_row(17, &sums(&clean, "Gesamt", 0..40)).csv(), &clean.csv())
+        .agree(REGRESS);
+}
+
+#[test]
+fn a_last_total_gets_no_prediction() {
+    let clean = branches("Site,Area,Yield");
+    let twins = Twins::new(&clean.with_row(40, &sums(&clean, "Total", 0..40)).csv(), &clean.csv());
+    twins.trained("fit --target 3 --model linear", &clean.csv()).agree("predict m.json");
+}

@@ -103,3 +103,10 @@ fn a_category_with_many_values_is_still_an_input() {
     });
     assert!(score(&evaluated(&table, REGRESS), "r2") > 0.99);
 }
+
+#[test]
+fn subjects_inside_the_ids_of_their_recordings_are_held_out_whole() {
+    let table = visits("name,a,b,c,status", |subject| format!("phon_S{subject}"), coin);
+    let real = table.respelt(0, |row, subject| format!("{subject}_{row}"));
+    assert!(score(&evaluated(&real, EVALUATE), "accuracy") < 0.8);
+}

@@ -4,6 +4,7 @@ mod amounts;
 mod codes;
 mod columns;
 mod dates;
+mod false_alarms;
 mod headers;
 mod labels;
 mod last_rows;

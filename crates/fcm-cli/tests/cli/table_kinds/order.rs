@@ -41,3 +41,32 @@ fn three_ponds_that_take_turns() {
     let twins = Twins::new(&real.csv(), &clean.csv()).with_clean_flags("--run Allas");
     assert_ne!(count(&twins.agree_or_ask("learn", "--run Allas")["edges"]), 0);
 }
+
+#[test]
+fn months_that_fall_are_followed_or_refused_in_any_language() {
+    let months = |row: &dyn Fn(usize, usize) -> String| {
+        (0..30)
+            .rev()
+            .map(|at| format!("{},{}.{}\n", row(2020 + at / 12, at % 12), 100 + at, at % 7))
+            .collect::<String>()
+    };
+    let folder = crate::Folder::with(&[
+        (
+            "de.csv",
+            &format!("Jahr,Monat,Wert\n{}", months(&|year, month| format!("{year},{}", month + 1))),
+        ),
+        (
+            "pl.csv",
+            &format!(
+                "kiedy,ile\n{}",
+                months(&|year, month| format!(
+                    "{} {year}",
+                    &"stylutmarkwimajczelipsiewrzpazlisgru"[3 * month..][..3]
+                ))
+            ),
+        ),
+    ]);
+    let printed = folder.ok("forecast de.csv --horizon 1 --model last-value --format csv").stdout;
+    assert!(printed.contains("\n2022-07,129.1,"), "{printed}");
+    folder.fails(1, "forecast pl.csv --horizon 1", &["row 2, column 1", "--time none"]);
+}

@@ -1,0 +1,33 @@
+//! Files of format version 2 read new rows by their schema and know the rows that they have learned.
+
+use serde_json::Value;
+
+use crate::Folder;
+
+/// The fixture holds a model, a stream and a forecaster as they were saved, with what each then printed for
+/// a further table. It is never edited.
+#[test]
+fn saved_files_of_version_2_give_the_same_results() {
+    let cases: Vec<Value> =
+        serde_json::from_str(include_str!("../fixtures/schemas-v2.json")).unwrap();
+    for case in &cases {
+        let text = |key: &str| case[key].as_str().unwrap();
+        let folder =
+            Folder::with(&[("m.json", &case["file"].to_string()), ("rows.csv", text("rows"))]);
+        let printed = folder.ok(text("command")).stdout;
+        let [found, expected] =
+            [&*printed, text("printed")].map(|text| text.split([',', '\n']).collect::<Vec<_>>());
+        let is_close = |(a, b): (&&str, &&str)| {
+            a == b
+                || a.parse::<f64>()
+                    .ok()
+                    .zip(b.parse::<f64>().ok())
+                    .is_some_and(|(a, b)| (a - b).abs() < 1e-6)
+        };
+        assert!(
+            found.len() == expected.len() && found.iter().zip(&expected).all(is_close),
+            "{printed}"
+        );
+    }
+    assert_eq!(cases.len(), 3);
+}
