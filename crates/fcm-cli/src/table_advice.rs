@@ -50,6 +50,7 @@ impl Use {
             (Fault::UnclearDates { .. }, _) => "choose with --date-order",
             (Fault::UnclearCase { .. }, _) => "choose with --case ignore or --case keep",
             (Fault::UnclearCode { .. }, _) => "name it with --missing or with --not-missing",
+            (Fault::UnclearCounter { .. }, _) => "choose with --ignore COLUMN or --keep COLUMN",
             (Fault::UnclearSummary, _) => "choose with --totals keep or --totals skip",
             (Fault::UnclearSubjects { .. }, _) => "choose with --group COLUMN or --group none",
             (Fault::UnclearLabels { .. }, Self::Training) => "choose with --keep COLUMN or --categorical COLUMN",

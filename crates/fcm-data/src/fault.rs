@@ -40,6 +40,11 @@ pub enum Fault {
     UnclearSubjects { column: String, count: usize },
 
     #[error(
+        "the rows are sorted by their class and by {column:?}, so it could number them or be what decides"
+    )]
+    UnclearCounter { column: String },
+
+    #[error(
         "{column:?} counts the rows in another order than the file has them, so it could be the time or a variable"
     )]
     UnclearOrder { column: String },

@@ -125,7 +125,7 @@ fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)
         keep: reader.declare(&options.keep, ColumnKind::Numbers)?,
         splits_at_gaps: options.splits_at_gaps,
     };
-    let LoadedFrame { frame, place, notes } = reader.read_cells()?;
+    let LoadedFrame { frame, place, notes, .. } = reader.read_cells()?;
     let mut arranged = series::arrange(&frame, &hints).within(&place)?;
     arranged.notes.splice(..0, notes);
     Ok((place, arranged))
@@ -148,7 +148,7 @@ pub fn read_history(input: Input, options: &HistoryOptions) -> Result<History> {
         after: options.after.clone(),
         known_rows: options.known_rows,
     };
-    let LoadedFrame { frame, place, mut notes } = reader.read_cells()?;
+    let LoadedFrame { frame, place, mut notes, .. } = reader.read_cells()?;
     let series::History { names, values, learned, schema, notes: more } =
         series::history(&frame, &hints).within(&place)?;
     notes.extend(more);

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use fcm_data::schema::{Spelling, is_missing_mark, looks_like_amount};
+use fcm_data::schema::{Spelling, is_error_mark, is_missing_mark, looks_like_amount};
 use fcm_data::{Decimal, Frame, Note, Row};
 
 use crate::error::Within;
@@ -17,8 +17,6 @@ const HEAD_LINES: usize = 1000;
 const HEAD_BYTES: usize = 4 << 20;
 /// A pipe that pauses so long after its first row of data is live, and gets its first answer.
 const PAUSE: Duration = Duration::from_millis(200);
-
-const ERRORS: [&str; 8] = ["err", "error", "invalid", "timeout", "inf", "-inf", "--", "---"];
 
 /// A table that may never end. In text, a faulty row does not end the table.
 #[derive(Debug)]
@@ -106,11 +104,7 @@ impl StreamReader {
         }
         let mut header = header.within(&place)?;
         // A sensor that is still starting must not make its column one of text.
-        let is_no_reading = |text: &str| {
-            is_missing_mark(text)
-                || text.starts_with('#')
-                || ERRORS.contains(&text.to_lowercase().as_str())
-        };
+        let is_no_reading = |text: &str| is_missing_mark(text) || is_error_mark(text);
         for (column, kind) in header.kinds.iter_mut().enumerate() {
             let mut cells = rows[header.first_row..].iter().map(|row| row.text(column));
             if cells.len() < 10 && cells.all(is_no_reading) {

@@ -101,7 +101,7 @@ fn by_pipeline(
             .enumerate()
             .map(|(at, name)| (name, kind, scores.column(at).map(Value::from).collect())),
     );
-    Ok(Results(columns))
+    Ok(Results(columns).with_blanks(frame.lines(), &table.blank_records))
 }
 
 fn by_rules(system: System, args: &Predict, console: &Console) -> Result<Results, Failure> {
@@ -127,6 +127,17 @@ fn headings(targets: &[String]) -> Vec<String> {
 }
 
 impl Results {
+    /// With an empty row for each record without a value, so that the others keep their places.
+    fn with_blanks(mut self, lines: &[usize], blank_lines: &[usize]) -> Self {
+        for (_, _, cells) in self.0.iter_mut().filter(|_| !blank_lines.is_empty()) {
+            let blanks = blank_lines.iter().map(|line| (line, Value::Null));
+            let mut all: Vec<_> = lines.iter().zip(cells.drain(..)).chain(blanks).collect();
+            all.sort_by_key(|(line, _)| **line);
+            cells.extend(all.into_iter().map(|(_, cell)| cell));
+        }
+        self
+    }
+
     fn rows(&self) -> std::ops::Range<usize> {
         0..self.0[0].2.len()
     }

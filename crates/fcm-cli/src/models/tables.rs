@@ -40,7 +40,7 @@ pub(super) fn read_task(args: &Training, console: &Console) -> Result<(String, T
             "the column of --group is left out anyway, and cannot be a target or ignored".into(),
         ));
     }
-    let LoadedFrame { frame, place, notes } = reader.read_cells()?;
+    let LoadedFrame { frame, place, notes, .. } = reader.read_cells()?;
     note(&place, &notes, console);
     let task =
         Task::new(&frame, &options).map_err(|error| Use::Training.failure(&place, &error))?;
@@ -52,6 +52,7 @@ pub(super) fn read_task(args: &Training, console: &Console) -> Result<(String, T
 pub(super) struct NewRows {
     pub(super) place: String,
     pub(super) frame: Frame,
+    pub(super) blank_records: Vec<usize>,
     pub(super) spelling: Spelling,
 }
 
@@ -98,9 +99,9 @@ impl NewRows {
             reader.rename(column, name);
         }
         let spelling = reader.named_in(&flags.spelling())?;
-        let LoadedFrame { frame, place, notes } = reader.read_cells()?;
+        let LoadedFrame { frame, blank_records, place, notes } = reader.read_cells()?;
         note(&place, &notes, console);
-        Ok(Self { place, frame, spelling })
+        Ok(Self { place, frame, blank_records, spelling })
     }
 
     pub(super) fn encode(

@@ -120,6 +120,12 @@ impl Columns {
         Ok(())
     }
 
+    /// Stretches the ranges, by which a code such as -999 is known whenever it first comes.
+    pub fn widen(&mut self, record: &Record) {
+        let columns = self.inputs.iter_mut().chain(&mut self.targets);
+        columns.zip(record.numbers()).for_each(|(column, number)| column.field.widen(number));
+    }
+
     /// A record as a ledger knows it, unless it has nothing to learn.
     pub fn entry(&self, record: &Record) -> Option<Entry> {
         let class = record.class.as_ref().map(|class| self.targets[0].field.case().key(class));

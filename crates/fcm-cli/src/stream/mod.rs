@@ -223,12 +223,15 @@ impl Run<'_> {
                 "{place}: row {}: {name:?} lies far outside its range, so the row was not learned",
                 row.line()
             )),
-            None => source
-                .schema
-                .fields
-                .iter_mut()
-                .zip(record.numbers())
-                .for_each(|(field, number)| field.widen(number)),
+            None => {
+                source
+                    .schema
+                    .fields
+                    .iter_mut()
+                    .zip(record.numbers())
+                    .for_each(|(field, number)| field.widen(number));
+                self.columns.widen(record);
+            }
         }
         self.counts.rows += 1;
         self.trace.offer(|| chart::Point::new(self.counts.rows, &self.stream, record.truth()));

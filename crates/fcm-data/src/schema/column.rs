@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::dates::{self, DateFormat};
 use super::labels::usual_spellings;
 use super::numbers::{NumberFormat, Survey};
-use super::{Case, Field, Missing, Notation};
+use super::{Case, Field, Missing, Notation, is_error_mark};
 use crate::{Cells, Column, Error, Fault, Frame, Labels, Note, NumberError, Values};
 
 /// The spellings of one column that get a note.
@@ -78,9 +78,11 @@ impl Typed {
             Self::new(source, Notation::Number(format), missing, Values::Numbers(numbers));
         typed.unread_rows = unread_rows;
         if let Some((row, fault)) = fault {
-            let is_usual = typed.unread_rows.len() > 2 && 2 * typed.unread_rows.len() > cells.len();
-            let is_notation = !matches!(fault, Fault::Number { .. });
-            let extent = if is_usual && is_notation { Extent::Column } else { Extent::Cells };
+            // A device's errors come and go. Any other text that keeps coming is a kind of row.
+            let texts =
+                typed.unread_rows.iter().filter(|&&row| !is_error_mark(cells.get(row))).count();
+            let extent =
+                if texts > 2 && 10 * texts > cells.len() { Extent::Column } else { Extent::Cells };
             typed.refuse(extent, frame.error_at(source, row, fault));
         }
         typed

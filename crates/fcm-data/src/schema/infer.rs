@@ -6,7 +6,10 @@ use super::column::{Extent, Trouble, Typed};
 use super::notation::{type_as_labels, type_columns};
 use super::{Hints, Notation, Range, Role, Schema, Together, Totals, roles, target};
 use crate::pipeline::TaskKind;
-use crate::{Frame, Note, Result, Values};
+use crate::{Fault, Frame, Note, Result, Values};
+
+/// So many measurements hardly rise without a tie.
+const SORTED_ROWS: usize = 30;
 
 /// A table that has been read by the schema that it shows.
 #[derive(Clone, Debug)]
@@ -58,6 +61,7 @@ impl Schema {
         }
         let mut inferred = Inferred::new(&source, typed, targets, task, notes);
         inferred.hide_sorted_counters(&kept);
+        inferred.doubt_sorted_numbers(&kept);
         inferred.together = inferred.find_groups(&hints.group, &kept)?;
         for (field, column) in inferred.schema.fields.iter_mut().zip(inferred.frame.columns()) {
             field.range =
@@ -138,6 +142,31 @@ impl Inferred {
             !self.targets.contains(index) && self.schema.fields[*index].role.is_informative()
         };
         (0..self.schema.fields.len()).filter(is_input)
+    }
+
+    /// Whole numbers that rise in every row of a file that was sorted by class may be a counter with gaps.
+    fn doubt_sorted_numbers(&mut self, kept: &[usize]) {
+        let columns = self.frame.columns();
+        let rises =
+            |numbers: &[f64]| numbers.is_sorted_by(|a, b| a < b) && roles::are_whole(numbers);
+        let is_doubtful = |index: &usize| {
+            self.schema.fields[*index].role == Role::Number
+                && !kept.contains(index)
+                && columns[*index].values.numbers().is_some_and(rises)
+        };
+        let doubtful = self.inputs().find(is_doubtful);
+        if let (Some(task @ TaskKind::Classification), Some(index)) = (self.task, doubtful)
+            && self.inputs().count() > 1
+            && self.frame.rows() >= SORTED_ROWS
+            && target::sorts_rows(&columns[self.targets[0]], task)
+        {
+            let error = self.frame.error_at(
+                &columns[index],
+                0,
+                Fault::UnclearCounter { column: columns[index].title() },
+            );
+            self.findings[index].trouble.get_or_insert(Trouble { extent: Extent::Column, error });
+        }
     }
 
     /// In a file that was sorted by its target, a counter gives that away. A lone one is what the user

@@ -44,6 +44,12 @@ pub fn is_missing_mark(text: &str) -> bool {
         && (text.is_empty() || is_among(text, &MARKS) || is_among(text, &MARKS_AMONG_NUMBERS))
 }
 
+/// Whether a cell is what a device or a spreadsheet writes where it has no reading.
+pub fn is_error_mark(text: &str) -> bool {
+    text.starts_with('#')
+        || is_among(text, &["err", "error", "invalid", "timeout", "inf", "-inf", "---"])
+}
+
 impl Missing {
     /// With the user's marks added.
     pub(super) fn with(mut self, spelling: &Spelling) -> Self {

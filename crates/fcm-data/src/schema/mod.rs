@@ -46,7 +46,7 @@ pub use hints::{ColumnChoice, Hints, PlainUnit, Spelling, Totals};
 pub use infer::Inferred;
 pub use labels::{Case, loose_key};
 pub(crate) use labels::{LabelIndex, fold_label};
-pub use missing::{Missing, is_missing_mark};
+pub use missing::{Missing, is_error_mark, is_missing_mark};
 pub use numbers::NumberFormat;
 pub use read::Reading;
 pub use roles::Role;

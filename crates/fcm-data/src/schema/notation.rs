@@ -102,7 +102,7 @@ impl Guesser<'_> {
         }
         let is_named_id =
             roles::is_id_heading(&self.source.name) && !(is_plain && survey.text_rows.is_empty());
-        let is_graded = survey.has_several_endings()
+        let is_graded = (survey.has_several_endings() || survey.could_be_names(cells))
             && self.hints.spelling.plain_unit(&self.source.name).is_none()
             && few_levels(cells).is_some_and(|levels| 3 * levels.len() <= cells.len());
         let is_coded = survey.has_countless_endings()

@@ -144,10 +144,18 @@ impl NumberFormat {
         if survey.shown == Decimal::Unknown && survey.has_unclear_marks() {
             let readings =
                 [Decimal::Point, Decimal::Comma].map(|decimal| Self { decimal, ..format.clone() });
-            // What the new table shows outranks what the training table did.
-            let decimal = [table, self.decimal].into_iter().find(|decimal| decimal.is_settled());
-            let otherwise = Self { decimal: decimal.unwrap_or(format.decimal), ..format };
-            format = only_fitting(readings, cells, range).unwrap_or(otherwise);
+            let fitting = only_fitting(readings, cells, range).map(|fitting| fitting.decimal);
+            format.decimal = match (table.is_settled(), self.decimal.is_settled(), fitting) {
+                // What the new table shows outranks what the training table did.
+                (true, ..) => table,
+                (_, true, Some(fitting))
+                    if fitting != self.decimal && survey.decimal_by(table) != self.decimal =>
+                {
+                    Decimal::Mixed
+                }
+                (_, true, _) => self.decimal,
+                _ => fitting.unwrap_or(format.decimal),
+            };
         } else if format.decimal == Decimal::Unknown {
             format.decimal = self.decimal;
         }
@@ -243,6 +251,13 @@ impl Survey {
         let is_measure = |unit: &str| unit == PERCENT || is_currency(unit);
         self.units.iter().filter(|(_, count)| *count > 1).count() > 1
             && !is_measure(self.usual_unit())
+    }
+
+    /// Whether whole numbers have one letter for a unit, which may as well make names, as in `4G`.
+    pub(super) fn could_be_names(&self, cells: &Cells) -> bool {
+        let is_letter =
+            |unit: &str| unit.len() == 1 && unit.bytes().all(|byte| byte.is_ascii_alphabetic());
+        is_letter(self.usual_unit()) && !cells.iter().any(|text| text.contains([' ', '.', ',']))
     }
 
     /// Whether the endings are too many to be units, as in `12AB` and `7XY`.

@@ -179,11 +179,9 @@ fn number_format(
 ) -> NumberFormat {
     let mut format = match field.range {
         Some(range) => stored.adapted(cells, survey, table, range),
-        None => NumberFormat {
-            decimal: NumberFormat::infer(survey, table).decimal,
-            plain: Plain::Unitless,
-            ..stored.clone()
-        },
+        None => {
+            NumberFormat { decimal: NumberFormat::infer(survey, table).decimal, ..stored.clone() }
+        }
     };
     format.decimal = spelling.decimal.unwrap_or(format.decimal);
     format.plain = spelling.plain_unit(&field.name).map_or(format.plain, Plain::given);

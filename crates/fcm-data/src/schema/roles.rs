@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Range, fold_label};
 use crate::statistics::median;
-use crate::{Column, Labels, Step, Values, looks_like_date};
+use crate::{Column, Labels, Values, looks_like_date};
 
 /// Words that begin the heading of a time, the most telling and the coarser first.
 const TIME_WORDS: [&str; 25] = [
@@ -139,7 +139,8 @@ fn is_time(heading: &str, numbers: &[f64]) -> bool {
         |low: f64, high: f64| numbers.iter().all(|number| (low..=high).contains(number));
     let Some(word) = time_word(heading) else {
         let are_years = lie_within(1700.0, 2200.0)
-            && counter_step(numbers).is_some_and(|step| step.abs() == 1.0);
+            && (counter_step(numbers).is_some_and(|step| step.abs() == 1.0)
+                || are_decimal_years(numbers));
         return (are_years && !is_id_heading(heading)) || is_epoch(numbers);
     };
     if is_plain_heading(heading) && !LOOSE_TIME_WORDS.contains(&word) {
@@ -154,16 +155,28 @@ fn is_time(heading: &str, numbers: &[f64]) -> bool {
     is_regular(numbers) && is_orderly(numbers)
 }
 
+/// Months or quarters, such as 2018.25.
+fn are_decimal_years(numbers: &[f64]) -> bool {
+    let have_step =
+        |step: f64| numbers.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.011);
+    numbers.len() > 5
+        && [12.0, -12.0, 4.0, -4.0].into_iter().any(|count: f64| have_step(count.recip()))
+}
+
 /// Seconds or milliseconds since 1970, in about even steps.
 pub(crate) fn is_epoch(numbers: &[f64]) -> bool {
     let lie_within =
         |low: f64, high: f64| numbers.iter().all(|number| (low..high).contains(number));
-    let is_close = || Range::of(numbers).is_some_and(|range| range.width() < 0.5 * range.low);
+    let unit = if lie_within(5e8, 4e9) { 1.0 } else { 1e3 };
+    // A population of a billion rises evenly too, but not by a day or a month.
+    let is_span = |step: f64| {
+        let days = step.abs() / unit / 86_400.0;
+        days <= 1.0 || [7.0, 30.4, 91.3, 365.0].iter().any(|span| (days / span - 1.0).abs() < 0.03)
+    };
     numbers.len() > 3
         && (lie_within(5e8, 4e9) || lie_within(5e11, 4e12))
         && is_monotone(numbers)
-        && is_close()
-        && 10 * Step::breaks(&distinct(numbers), false).len() <= numbers.len()
+        && median(numbers.windows(2).map(|pair| pair[1] - pair[0])).is_some_and(is_span)
         && is_regular_within(numbers, 0.04)
 }
 

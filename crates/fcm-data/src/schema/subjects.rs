@@ -121,6 +121,7 @@ fn judge(
         Range::of(codes).is_some_and(|range| range.low >= range.width().max(1000.0))
     };
     let is_code = codes.as_deref().is_none_or(|codes| is_dense(codes) || is_serial(codes));
+    let is_numbered = || codes.is_some() || are_numbered(&column.values);
     let outcomes = target
         .numbers
         .map_or_else(|| target.levels.iter().map(|&level| level as f64).collect(), picked);
@@ -129,19 +130,23 @@ fn judge(
     {
         let has_alike_targets =
             || share_between(&subjects, &outcomes).is_some_and(|share| share > ALIKE);
-        let evidence = if codes.is_some() || are_numbered(&column.values) {
-            Evidence::AlikeRows
-        } else {
-            Evidence::Unclear
-        };
-        return (count > MOST_KINDS && is_code && has_alike_targets() && has_repeated_measures())
+        let is_many = count > MOST_KINDS;
+        let evidence =
+            if is_many && is_numbered() { Evidence::AlikeRows } else { Evidence::Unclear };
+        let may_name = is_code && (is_many || codes.is_none());
+        return (may_name && has_alike_targets() && has_repeated_measures())
             .then_some((count, evidence));
     }
     let evidence = match (has_alike_rows(), is_arbitrary(&outcomes)) {
         (false, false) => return None,
         _ if !is_code => Evidence::AlikeRows,
-        (false, true) if count <= MOST_KINDS => Evidence::Unclear,
-        _ => Evidence::Certain,
+        (true, _) => Evidence::Certain,
+        // Nothing but the target is alike, as where a category decides it.
+        _ => match (count > MOST_KINDS, is_numbered()) {
+            (true, true) => Evidence::Certain,
+            (false, false) => return None,
+            _ => Evidence::Unclear,
+        },
     };
     Some((count, evidence))
 }

@@ -101,7 +101,7 @@ impl<'a> Rows<'a> {
         let is_written = filled().all(|column| matches!(column.values, Values::Cells(_)));
         let is_no_record = match totals {
             Some(Totals::Keep | Totals::KeepInPlace) => {
-                self.has_unread_cell[row] && reads_as_remark
+                self.has_unread_cell[row] && (reads_as_remark || self.title(row).is_some())
             }
             _ => {
                 !self.numbers.is_empty()

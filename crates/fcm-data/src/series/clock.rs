@@ -154,7 +154,7 @@ pub fn stream_time(table: &Inferred, keep: &[String], uses_past: bool) -> Result
     let rises = times.windows(2).filter(|pair| pair[1].1 > pair[0].1).count();
     // Without lags, a table that is sorted by a year of sale or of birth is as good as any.
     let is_reversed = rises == 0
-        && (uses_past || column.values.dates().is_some() || 2 * falls.len() > times.len());
+        && (uses_past || candidates.calendar().is_some() || 2 * falls.len() > times.len());
     match falls.first() {
         Some([(earlier, _), (row, _)]) if is_reversed || (uses_past && 2 * falls.len() > rises) => {
             let fault =

@@ -128,6 +128,8 @@ impl<'a> Columns<'a> {
             .then_some(no_variable),
             (Values::Numbers(_), Role::Id) | (Values::Dates(_), _) => Some(no_variable),
             (Values::Numbers(_), _) => None,
+            // With no time wanted, text that never repeats may be one that could not be read.
+            (_, Role::Id) if *self.time == ColumnChoice::Absent => Some(no_variable),
             _ => self
                 .refuse_data(column)
                 .map(|()| Some(Note::LeftOut { column: column.title(), role }))?,

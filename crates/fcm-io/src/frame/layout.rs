@@ -249,7 +249,7 @@ fn describes(row: &Row, above: &Row) -> bool {
     let (count, names) = (row.filled().count(), above.filled().count());
     let is_marked = |text: &str| text.starts_with(['(', '[']) || text.contains(['/', '%', '°']);
     let is_short = row.filled().all(|(_, text)| text.len() <= 5)
-        && row.text_len() < above.text_len()
+        && (row.text_len() < above.text_len() || above.filled().all(|(_, name)| name.len() <= 2))
         && !row.filled().all(|(_, text)| text.starts_with(char::is_uppercase));
     let are_questions = row.text_len() > 3 * above.text_len()
         && !above.filled().any(|(_, text)| text.contains(' '))

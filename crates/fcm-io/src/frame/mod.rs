@@ -76,6 +76,8 @@ pub enum ColumnKind {
 pub struct LoadedFrame {
     /// The columns that were not skipped.
     pub frame: Frame,
+    /// The lines among its rows that have every cell, and no value in any, such as `,,`.
+    pub blank_records: Vec<usize>,
     /// The file and sheet, as messages name them.
     pub place: String,
     /// Whatever the reader skipped or assumed, for the user to see.
@@ -185,19 +187,19 @@ impl FrameReader {
 
     /// Reads every row, and each column as its cells show. Totals and footers are left out.
     pub fn read(self) -> Result<LoadedFrame> {
-        let LoadedFrame { frame, place, mut notes } = self.read_cells()?;
+        let LoadedFrame { frame, blank_records, place, mut notes } = self.read_cells()?;
         let (frame, more) = frame.typed(&Spelling::default()).within(&place)?;
         notes.extend(more);
-        Ok(LoadedFrame { frame, place, notes })
+        Ok(LoadedFrame { frame, blank_records, place, notes })
     }
 
     /// Reads every row as it is written, for a [`Schema`](fcm_data::schema::Schema) to make sense of.
     pub fn read_cells(self) -> Result<LoadedFrame> {
-        let Self { place, header, decimal, least_width, rows, mut notes } = self;
+        let Self { place, header, decimal, least_width, mut rows, mut notes } = self;
         let mut builder = Builder::new(&header, least_width);
         // Remarks that do not fit the columns wait until a further record shows that they are no footer.
         let mut waiting: Vec<Row> = Vec::new();
-        for row in rows {
+        for row in rows.by_ref() {
             let row = row?;
             let is_footer =
                 waiting.len() < FOOTER_ROWS && builder.is_misfit_remark(&row, !waiting.is_empty());
@@ -213,7 +215,18 @@ impl FrameReader {
             let first = row.filled().next().map_or("", |(_, text)| text);
             Note::Footer { line: row.line(), text: first.chars().take(60).collect() }
         }));
-        Ok(LoadedFrame { frame: builder.finish(decimal).within(&place)?, place, notes })
+        let within = builder.lines[0]..builder.lines[builder.lines.len() - 1];
+        let blanks = rows
+            .blank_records
+            .iter()
+            .filter(|blank| blank.width == header.names.len() && within.contains(&blank.line));
+        let blank_records = blanks.map(|blank| blank.line).collect();
+        Ok(LoadedFrame {
+            blank_records,
+            frame: builder.finish(decimal).within(&place)?,
+            place,
+            notes,
+        })
     }
 }
 

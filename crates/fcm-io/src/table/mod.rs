@@ -60,7 +60,16 @@ pub struct TableReader {
 pub struct Rows {
     place: String,
     head: std::iter::Skip<std::vec::IntoIter<Row>>,
+    /// Those of text that have been passed over, such as `,,`.
+    pub(crate) blank_records: Vec<BlankRecord>,
     rest: Option<Delimited>,
+}
+
+/// A row of text whose cells are all blank.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BlankRecord {
+    pub(crate) line: usize,
+    pub(crate) width: usize,
 }
 
 /// A table, and what a row that ends early means there.
@@ -74,6 +83,7 @@ pub(crate) struct Sheet {
     pub(crate) declared: Vec<crate::ColumnKind>,
     /// Semicolons come from places where a point separates thousands.
     pub(crate) has_semicolons: bool,
+    blank_records: Vec<BlankRecord>,
     cells: usize,
     bytes: usize,
 }
@@ -166,7 +176,7 @@ impl TableReader {
 
     pub(crate) fn rows_from(self, first: usize) -> Rows {
         let head = self.sheet.table.into_rows().into_iter().skip(first);
-        Rows { place: self.place, head, rest: self.rest }
+        Rows { place: self.place, head, blank_records: self.sheet.blank_records, rest: self.rest }
     }
 
     fn from_text(content: Content, size: Option<u64>) -> Result<Self> {
@@ -216,7 +226,7 @@ impl Iterator for Rows {
         }
         loop {
             match self.rest.as_mut()?.next_row() {
-                Ok(Some(row)) if row.is_blank() => {}
+                Ok(Some(row)) if row.is_blank() => keep_blank(&mut self.blank_records, &row),
                 row => return row.within(&self.place).transpose(),
             }
         }
@@ -227,6 +237,9 @@ impl Sheet {
     pub(crate) fn push(&mut self, row: Row) -> Result<()> {
         self.cells += row.width();
         self.bytes += row.text_len();
+        if row.is_blank() && !self.omits_blanks {
+            keep_blank(&mut self.blank_records, &row);
+        }
         self.table.push(row);
         limits::check("rows in the table", self.table.rows().len(), limits::TABLE_ROWS)?;
         limits::check("cells in the table", self.cells, limits::TABLE_CELLS)?;
@@ -252,6 +265,13 @@ impl Sheet {
     pub(crate) fn least_width(&self, last: usize) -> usize {
         if self.omits_blanks { 0 } else { last + 1 }
     }
+}
+
+fn keep_blank(records: &mut Vec<BlankRecord>, row: &Row) {
+    records.extend(
+        (records.len() < limits::TABLE_ROWS)
+            .then(|| BlankRecord { line: row.line(), width: row.width() }),
+    );
 }
 
 /// All of a table that is in some kind of text.

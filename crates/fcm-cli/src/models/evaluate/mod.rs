@@ -138,7 +138,7 @@ fn on_test_table(
     let fit = |method: &Method| Pipeline::fit_quickly(task, method).map_err(&in_training);
     // The trivial model tells which columns to read, so a faulty table is found before any long fit.
     let reader = FrameReader::open(console.open(path)?, None)?;
-    let NewRows { place, frame, spelling } =
+    let NewRows { place, frame, spelling, .. } =
         NewRows::read(&fit(&method::plain(TRIVIAL)?)?, reader, flags, Also::Targets, console)?;
     let (mut progress, mut results) =
         (console.progress(Some(methods.len() as u64)), Vec::<Evaluation>::new());

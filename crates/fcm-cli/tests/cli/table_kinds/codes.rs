@@ -62,3 +62,19 @@ fn a_flag_keeps_a_value_that_looks_like_a_code() {
     let twins = Twins::new(&real.csv(), &clean.csv());
     twins.agree(&format!("{REGRESS} --not-missing=-999"));
 }
+
+#[test]
+fn a_stream_knows_a_code_that_first_comes_late_and_refuses_text_that_keeps_coming() {
+    let row = |row: usize| {
+        format!("{}.5,{}\n", row % 13, if row > 1100 { -999 } else { 20 * (row % 13) as i32 })
+    };
+    let dose = |row: usize| format!("{},{row}.5\n", ["5 mg", "10 mg", "20 mg", "placebo"][row % 4]);
+    let folder = crate::Folder::with(&[
+        ("late.csv", &format!("x,y\n{}", (0..1200).map(row).collect::<String>())),
+        ("doses.csv", &format!("dose,y\n{}", (0..40).map(dose).collect::<String>())),
+    ]);
+    let streamed =
+        super::oracle::result(&folder, "stream late.csv --target y --model rls --task regression");
+    assert_eq!(streamed["summary"]["learned"], 1101);
+    folder.fails(1, "stream doses.csv --target y", &["row 5, column 1", "placebo"]);
+}

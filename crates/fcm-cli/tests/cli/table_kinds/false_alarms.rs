@@ -70,3 +70,44 @@ fn years_can_be_headings_and_a_first_record_is_no_row_of_units() {
     folder.ok("fit t.csv --target y --model linear -o m.json");
     assert_eq!(folder.ok("predict m.json new.csv --missing unknown").stdout.lines().count(), 4);
 }
+
+#[test]
+fn names_such_as_4g_and_a_category_that_decides_the_class_stay_categories() {
+    let network = |row| {
+        format!("{}G,{},{}.{}", 3 + row % 3, scattered(row, 90), [5, 50, 9][row % 3], row % 7)
+    };
+    let odours = ["almond", "anise", "fishy", "foul", "musty", "none", "pungent", "spicy", "tar"];
+    let mushroom = |row| {
+        format!(
+            "{},{},{}",
+            odours[row % 9],
+            scattered(row, 90),
+            ["edible", "poisonous"][row % 9 % 2]
+        )
+    };
+    let folder = Folder::with(&[
+        ("n.csv", &table("kind,x,y", 60, network)),
+        ("m.csv", &table("kind,x,y", 200, mushroom)),
+    ]);
+    for file in ["n.csv", "m.csv"] {
+        let fitted = super::oracle::result(
+            &folder,
+            &format!("fit {file} --target y --model linear -o m.json"),
+        );
+        assert_eq!(fitted["roles"]["kind"], "category");
+    }
+}
+
+#[test]
+fn a_population_of_a_billion_is_no_time() {
+    let people = |row| {
+        format!(
+            "{},{}",
+            scattered(row, 90),
+            1_200_000_000 + 11_000_000 * row + scattered(row, 9000)
+        )
+    };
+    let folder = Folder::with(&[("t.csv", &table("x,Population", 40, people))]);
+    let forecast = super::oracle::result(&folder, "forecast t.csv --horizon 1 --model last-value");
+    assert_eq!(forecast["columns"][1]["name"], "Population");
+}

@@ -110,3 +110,20 @@ fn subjects_inside_the_ids_of_their_recordings_are_held_out_whole() {
     let real = table.respelt(0, |row, subject| format!("{subject}_{row}"));
     assert!(score(&evaluated(&real, EVALUATE), "accuracy") < 0.8);
 }
+
+#[test]
+fn sample_numbers_with_gaps_in_a_file_sorted_by_class_are_asked_about() {
+    let rows: String = (0..60)
+        .map(|row| {
+            format!(
+                "{},{}.5,{}\n",
+                3 * row + row * row % 3 + row / 7,
+                row * 7 % 11,
+                ["a", "b"][row / 30]
+            )
+        })
+        .collect();
+    let folder = crate::Folder::with(&[("t.csv", &format!("Probe,x,y\n{rows}"))]);
+    folder.fails(1, "evaluate t.csv --target y", &["\"Probe\"", "--ignore", "--keep"]);
+    folder.ok("evaluate t.csv --target y --model lda --keep Probe");
+}

@@ -67,3 +67,17 @@ fn dates_keep_the_order_of_the_training_rows() {
     let clean = "Fecha,Calor\n2024-01-07,20\n2024-04-07,20\n";
     Twins::new(real, clean).trained(FIT, &training.csv()).agree(PREDICT);
 }
+
+#[test]
+fn the_training_range_does_not_overrule_the_training_mark_and_blank_records_keep_their_places() {
+    let rows: String = (1..40).map(|row| format!("{row},5;{}\n", 2 * row + 1)).collect();
+    let folder = crate::Folder::with(&[
+        ("train.csv", &format!("x;y\n{rows}")),
+        ("grouped.csv", "x\n1.200\n"),
+        ("blank.csv", "x,z\n1,a\n,\n\n2,b\n,\n"),
+    ]);
+    folder.ok("fit train.csv --target y --model linear -o m.json");
+    folder.fails(1, "predict m.json grouped.csv", &["row 2, column 1", "--decimal"]);
+    let printed = folder.ok("predict m.json blank.csv --copy z").stdout;
+    assert_eq!(printed.lines().map(|line| &line[..1]).collect::<String>(), "za,b");
+}
