@@ -65,6 +65,8 @@ impl Use {
             (Fault::Number { .. } | Fault::NotADate { .. }, Self::Training) =>
                 "if it stands for a missing value, add --missing TEXT; \
                  if the column holds categories, --categorical COLUMN; or else --ignore COLUMN",
+            (Fault::Number { .. }, Self::Stream | Self::Learning | Self::Forecast) =>
+                "if it stands for a missing value, add --missing TEXT, or else --ignore COLUMN",
             (Fault::Number { .. }, _) => "if it stands for a missing value, add --missing TEXT",
             (Fault::UnclearOrder { .. } | Fault::FallingTime { .. }, Self::Stream) =>
                 "sort the rows oldest first, or take them as they are with --ignore COLUMN or --keep COLUMN",

@@ -39,6 +39,10 @@ pub(super) fn is_currency(unit: &str) -> bool {
 
 /// Whether two units differ at most in letter case or a plural. In short ones, such as `mW`, both count.
 pub(super) fn is_same_unit(a: &str, b: &str) -> bool {
+    // Nearly every cell has none, and comparing two empty strings is slow on some processors.
+    if a.is_empty() || b.is_empty() {
+        return a.len() == b.len();
+    }
     let stem = |unit: &str| unit.trim_end_matches('.').trim_end_matches('s').to_lowercase();
     a == b
         || [["$", "USD"], ["€", "EUR"], ["£", "GBP"]]

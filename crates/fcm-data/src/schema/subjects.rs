@@ -133,7 +133,7 @@ fn judge(
         let is_many = count > MOST_KINDS;
         let evidence =
             if is_many && is_numbered() { Evidence::AlikeRows } else { Evidence::Unclear };
-        let may_name = is_code && (is_many || codes.is_none());
+        let may_name = is_code && (is_many || (codes.is_none() && is_numbered()));
         return (may_name && has_alike_targets() && has_repeated_measures())
             .then_some((count, evidence));
     }

@@ -83,7 +83,7 @@ pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<F
         let trials = match (data.is_ordered() || is_grouped) && parts.len() > 1 {
             true => design.by_blocks(
                 &rows,
-                parts.iter().zip(sums.iter().map(|own| Moments::new(&(&total - own), &units))),
+                parts.iter().zip(sums.iter().map(|part| Moments::new(&(&total - part), &units))),
                 &units,
             )?,
             false => design.leave_one_out(&rows, &all, &units)?,
