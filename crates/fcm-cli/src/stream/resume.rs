@@ -89,7 +89,11 @@ pub fn overlap(
         columns.read(row, reader.decimal(), &mut record).ok()?;
         Some((row.line(), columns.entry(&record)?))
     };
-    let (lines, entries): (Vec<_>, Vec<_>) = reader.first_rows().filter_map(entry).unzip();
+    let (lines, entries): (Vec<_>, Vec<_>) = reader
+        .first_rows()
+        .filter(|_| !stream.source().ledger.is_empty())
+        .filter_map(entry)
+        .unzip();
     let compare = || {
         let first = lines.first().copied().unwrap_or(1);
         let overlap = stream.source().ledger.overlap(&entries, first, args.resuming.known_rows)?;

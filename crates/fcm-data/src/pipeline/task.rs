@@ -125,7 +125,9 @@ impl Task {
             Together::Subjects { column, .. } => {
                 Some(Note::Subjects { column: self.frame().columns()[*column].title(), count })
             }
-            Together::Copies(_) => Some(Note::RepeatedRows { count: self.rows.len() - count }),
+            Together::Copies(_) if count < self.rows.len() => {
+                Some(Note::RepeatedRows { count: self.rows.len() - count })
+            }
             _ => None,
         });
         Ok(())

@@ -4,7 +4,11 @@ use super::roles::{MOST_KINDS, hardly_repeat, is_id_heading};
 use super::subjects::{self, Evidence, count_of};
 use super::{ColumnChoice, Inferred, Role};
 use crate::pipeline::TaskKind;
+use crate::statistics::median;
 use crate::{Column, Error, Fault, Result};
+
+/// A common row comes more than so many times as often as most.
+const COMMON: f64 = 30.0;
 
 /// Which of the labelled rows must be held out together. Each has the number of its group.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +100,7 @@ impl Inferred {
         let rows = if has_copies { &different } else { &self.labelled };
         let Some(found) = subjects::find(&inputs, &candidates, target, are_classes, rows) else {
             return Found::Other(if has_copies {
-                Together::Copies(copies)
+                Together::Copies(without_common_rows(&copies))
             } else {
                 Together::None
             });
@@ -130,4 +134,14 @@ fn first_rows(groups: &[usize], rows: &[usize]) -> Vec<usize> {
         firsts.extend((group == firsts.len()).then_some(row));
     }
     firsts
+}
+
+/// Parts the rows that are far more common than the others, such as one of zeros. New rows will be like
+/// them too, so they are no copies.
+fn without_common_rows(groups: &[usize]) -> Vec<usize> {
+    let mut sizes = vec![0.0; count_of(groups)];
+    groups.iter().for_each(|&group| sizes[group] += 1.0);
+    let most = COMMON * median(sizes.iter().copied()).unwrap_or(1.0);
+    let key = |(row, &group): (usize, &usize)| (group, (sizes[group] > most).then_some(row));
+    subjects::numbered(groups.iter().enumerate().map(key))
 }

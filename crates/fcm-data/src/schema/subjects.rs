@@ -264,7 +264,7 @@ pub(super) fn count_of(levels: &[usize]) -> usize {
     levels.iter().max().map_or(0, |last| last + 1)
 }
 
-fn numbered<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<usize> {
+pub(super) fn numbered<K: Hash + Eq>(keys: impl IntoIterator<Item = K>) -> Vec<usize> {
     let mut numbers = HashMap::new();
     let number = |key| {
         let next = numbers.len();

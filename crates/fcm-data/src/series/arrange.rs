@@ -182,6 +182,13 @@ fn without_gaps(
     splits: bool,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Vec<usize>>> {
+    let has_gaps = |index: &&usize| {
+        frame.columns()[**index]
+            .values
+            .numbers()
+            .is_some_and(|numbers| numbers.iter().any(|number| number.is_nan()))
+    };
+    let variables: Vec<_> = variables.iter().filter(has_gaps).copied().collect();
     let lacking = |row: usize| {
         variables
             .iter()

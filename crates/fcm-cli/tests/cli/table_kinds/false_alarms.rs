@@ -111,3 +111,16 @@ fn a_population_of_a_billion_is_no_time() {
     let forecast = super::oracle::result(&folder, "forecast t.csv --horizon 1 --model last-value");
     assert_eq!(forecast["columns"][1]["name"], "Population");
 }
+
+#[test]
+fn a_row_of_zeros_that_is_common_is_no_copy() {
+    let row = |row: usize| match row % 3 {
+        0 => "0,0,0,0".to_owned(),
+        _ => {
+            format!("{row}.5,{},{},{}.5", scattered(row, 900), scattered(row + 400, 900), row % 50)
+        }
+    };
+    let output = Folder::with(&[("t.csv", &table("a,b,c,y", 300, row))])
+        .ok("evaluate t.csv --target y --model linear --baseline trivial");
+    assert_eq!(output.stderr, "");
+}
