@@ -2,7 +2,7 @@
 
 use fcm_data::pipeline::TaskKind;
 use fcm_data::schema::{Hints, Role, Schema};
-use fcm_data::{Frame, Note, Random, Values};
+use fcm_data::{CellKind, Cells, Frame, Note, Random, Values};
 use jiff::ToSpan;
 use jiff::civil::{Date, date};
 use proptest::prelude::*;
@@ -124,4 +124,18 @@ fn no_value_or_row_of_a_random_table_is_taken_for_a_code_or_a_total() {
             assert_eq!(table.check(index), Ok(&[] as &[Note]), "trial {trial}");
         }
     }
+}
+
+#[test]
+fn declared_strings_may_be_amounts_or_dates_but_digits_stay_labels() {
+    let strings = |texts: [&str; 2]| {
+        let mut cells = Cells::new(Some(CellKind::Text));
+        texts.into_iter().cycle().take(8).for_each(|text| cells.push(text));
+        Values::Cells(cells)
+    };
+    let columns = [["541,69 €", "1.200,00 €"], ["13/01/2024", "14/01/2024"], ["007", "12"]];
+    let frame = Frame::new(["a", "b", "c"].into_iter().zip(columns.map(strings))).unwrap();
+    let read = Schema::infer(&frame, &Hints::default()).unwrap().frame;
+    let firsts: Vec<_> = read.columns().iter().map(|column| column.values.text(0)).collect();
+    assert_eq!(firsts, ["541.69", "2024-01-13", "007"]);
 }

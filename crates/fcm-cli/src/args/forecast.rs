@@ -91,7 +91,7 @@ pub struct Forecast {
     #[command(flatten)]
     pub table: TableFlags,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Reading the prior")]
     pub weights: WeightReading,
 }
 

@@ -18,6 +18,8 @@ pub enum CellKind {
     Numbers,
     /// Labels, even if they look like numbers.
     Labels,
+    /// Strings, which may spell amounts or dates. Digits alone are labels.
+    Text,
     /// Dates or times.
     Dates,
 }

@@ -43,7 +43,9 @@ pub(super) fn survey_columns<'a>(
     missing: impl Fn(usize) -> Option<&'a Missing> + Sync,
 ) -> (Vec<Option<Survey>>, Decimal) {
     let survey = |(index, column): (usize, &Column)| match &column.values {
-        Values::Cells(cells) if matches!(cells.kind(), None | Some(CellKind::Numbers)) => {
+        Values::Cells(cells)
+            if matches!(cells.kind(), None | Some(CellKind::Numbers | CellKind::Text)) =>
+        {
             Some(Survey::of(cells, missing(index)?))
         }
         _ => None,
@@ -66,7 +68,9 @@ impl Guesser<'_> {
         let task = self.hints.task.filter(|_| self.is_target);
         match (&self.source.values, survey) {
             (Values::Cells(_), _) if task == Some(TaskKind::Classification) => self.labels(),
-            (Values::Cells(cells), Some(survey)) if task.is_some() || cells.kind().is_some() => {
+            (Values::Cells(cells), Some(survey))
+                if task.is_some() || cells.kind() == Some(CellKind::Numbers) =>
+            {
                 self.numbers(cells, survey, table)
             }
             (Values::Cells(cells), Some(survey)) => self.undeclared(cells, survey, table),
@@ -105,7 +109,9 @@ impl Guesser<'_> {
         let is_graded = (survey.has_several_endings() || survey.could_be_names(cells))
             && self.hints.spelling.plain_unit(&self.source.name).is_none()
             && few_levels(cells).is_some_and(|levels| 3 * levels.len() <= cells.len());
-        let is_coded = survey.has_countless_endings()
+        let are_digits = || cells.iter().all(|text| text.bytes().all(|byte| byte.is_ascii_digit()));
+        let is_coded = (cells.kind() == Some(CellKind::Text) && are_digits())
+            || survey.has_countless_endings()
             || (survey.may_merge_cells() && merges_cells(cells, &survey));
         if !is_numeric || is_named_id || is_graded || is_coded {
             return self.labels();

@@ -76,6 +76,7 @@ impl Header {
                 Some(ColumnKind::Labels) => cells(Some(CellKind::Labels)),
                 Some(ColumnKind::Numbers) => cells(Some(CellKind::Numbers)),
                 Some(ColumnKind::Dates) => cells(Some(CellKind::Dates)),
+                Some(ColumnKind::Text) => cells(Some(CellKind::Text)),
                 None => cells(None),
             };
             Some(Column { name: name.clone(), position, values })

@@ -65,6 +65,8 @@ pub enum ColumnKind {
     Numbers,
     /// As text.
     Labels,
+    /// As its cells show, except that digits alone are labels.
+    Text,
     /// As dates.
     Dates,
     /// Not at all.

@@ -107,8 +107,9 @@ impl Meaning {
             (Some(LogicalType::Float16), ..) | (_, ConvertedType::DECIMAL, _) => {
                 Self::Plain(ColumnKind::Numbers)
             }
-            (.., Physical::BOOLEAN | Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY) => {
-                Self::Plain(ColumnKind::Labels)
+            (.., Physical::BOOLEAN) => Self::Plain(ColumnKind::Labels),
+            (.., Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY) => {
+                Self::Plain(ColumnKind::Text)
             }
             _ => Self::Plain(ColumnKind::Numbers),
         })
