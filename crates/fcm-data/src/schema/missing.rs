@@ -120,8 +120,9 @@ pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
     };
     let (usual_low, usual_high) = (decile(1), decile(9));
     // In incomes or debits, one value may well be many times the next. Prices end in 9 anyway.
-    let are_prices =
-        2 * others.iter().filter(|other| other.to_string().ends_with('9')).count() > others.len();
+    let are_prices = || {
+        2 * others.iter().filter(|other| other.to_string().ends_with('9')).count() > others.len()
+    };
     let is_plausible = |number: f64| match number < 0.0 {
         true => range.low < 0.0 && usual_low - range.low > usual_high - usual_low,
         false => range.high - usual_high > 2.0 * (usual_high - range.low) || others.len() < 10,
@@ -138,7 +139,7 @@ pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
                 Verdict::Unclear
             }
             true if distance > 1.0 && count > 1 && !is_plausible(number) => Verdict::Unclear,
-            false if are_prices => Verdict::Value,
+            false if distance <= 3.0 || are_prices() => Verdict::Value,
             false if distance > 10.0 && count > 1 => {
                 if is_rare {
                     Verdict::Code
@@ -146,7 +147,7 @@ pub(super) fn suspects(numbers: &[f64]) -> Vec<Suspect> {
                     Verdict::Unclear
                 }
             }
-            false if distance > 3.0 && !is_plausible(number) => Verdict::Unclear,
+            false if !is_plausible(number) => Verdict::Unclear,
             _ => Verdict::Value,
         };
         Suspect { number, count, verdict, others: range }
