@@ -48,6 +48,9 @@ impl Use {
         match (fault, self) {
             (Fault::UnclearDecimal { .. }, _) => "choose with --decimal point or --decimal comma",
             (Fault::UnclearDates { .. }, _) => "choose with --date-order",
+            (Fault::UnclearYear { .. }, _) =>
+                "write the years, leave the column out with --ignore COLUMN, \
+                 or take the number as a year with --date-order year-first",
             (Fault::UnclearCase { .. }, _) => "choose with --case ignore or --case keep",
             (Fault::UnclearCode { .. }, _) => "name it with --missing or with --not-missing",
             (Fault::UnclearCounter { .. }, _) => "choose with --ignore COLUMN or --keep COLUMN",

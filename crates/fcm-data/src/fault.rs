@@ -31,6 +31,9 @@ pub enum Fault {
     #[error("{found:?} could be day-first or month-first")]
     UnclearDates { found: String },
 
+    #[error("{found:?} could be a day without its year, or a month of a year")]
+    UnclearYear { found: String },
+
     #[error("this row could be a record or a summary of the others")]
     UnclearSummary,
 

@@ -1,5 +1,7 @@
 //! Reads a column as dates, and settles the order of day and month.
 
+use std::collections::HashSet;
+
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
@@ -121,6 +123,25 @@ fn are_weeks(heading: &str, levels: &[String]) -> bool {
             || (has_end("52")
                 && has_end("01")
                 && levels.iter().any(|text| text[..4] != levels[0][..4])))
+}
+
+/// Whether texts such as `13-Jan`, whose number is read as a year, could be days without one. Months
+/// that follow each other keep their number, and days run through more numbers than months.
+pub(super) fn could_lack_years(levels: &[String]) -> bool {
+    fn number_and_month(text: &str) -> Option<(u8, &str)> {
+        let (first, second) = text.split_once(['-', ' ', '/'])?;
+        let (number, month) =
+            if first.starts_with(char::is_alphabetic) { (second, first) } else { (first, second) };
+        let is_month = month.chars().all(char::is_alphabetic);
+        Some((number.parse().ok().filter(|number| (1..=31).contains(number) && is_month)?, month))
+    }
+    let Some(parts) = levels.iter().map(|text| number_and_month(text)).collect::<Option<Vec<_>>>()
+    else {
+        return false;
+    };
+    let (numbers, months): (HashSet<_>, HashSet<_>) = parts.iter().copied().unzip();
+    let kept = parts.windows(2).filter(|pair| pair[0].0 == pair[1].0).count();
+    numbers.len() > months.len().max(2) && 3 * kept < parts.len()
 }
 
 /// Where the texts allow several orders, the `format`'s wins, then the one with even steps, and then

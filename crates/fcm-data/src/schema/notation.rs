@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::column::{Extent, Typed, marked_labels};
-use super::dates::{DateFormat, are_dates, are_numeric_dates, could_be_date};
+use super::dates::{DateFormat, are_dates, are_numeric_dates, could_be_date, could_lack_years};
 use super::labels::infer_case;
 use super::missing::{Verdict, na_as_label, suspects};
 use super::numbers::{NumberFormat, Plain, Survey};
 use super::{Case, Hints, Missing, Notation, loose_key, roles};
 use crate::pipeline::TaskKind;
-use crate::{CellKind, Cells, Column, Decimal, Fault, Frame, Labels, Values};
+use crate::{CellKind, Cells, Column, DateOrder, Decimal, Fault, Frame, Labels, Values};
 
 /// More different values than these are no set of codes.
 const FEW_LEVELS: usize = 30;
@@ -152,7 +152,13 @@ impl Guesser<'_> {
         let labels = marked_labels(&self.source.values, |text| self.missing.marks_number(text));
         let format = DateFormat::infer(&self.source.name, labels.levels());
         let format = DateFormat { order: self.hints.spelling.date_order, ..format };
-        Typed::dates(self.frame, self.source, &labels, format, self.missing)
+        let mut typed = Typed::dates(self.frame, self.source, &labels, format, self.missing);
+        if format.order != Some(DateOrder::YearFirst) && could_lack_years(labels.levels()) {
+            let row = labels.first_row(0);
+            let fault = Fault::UnclearYear { found: self.source.excerpt(row) };
+            typed.refuse(Extent::Column, self.frame.error_at(self.source, row, fault));
+        }
+        typed
     }
 
     fn numbers(&self, cells: &Cells, survey: Survey, table: Decimal) -> Typed {

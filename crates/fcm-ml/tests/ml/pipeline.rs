@@ -148,9 +148,13 @@ fn categories_dates_and_gaps_become_features() {
             "when: trend"
         ]
     );
+    // The trend counts years from Monday 5 January 1970. 5 January 2024 is 54 years on, 13 of them leap years.
+    let trend = |days_later: f64| {
+        1970.0 + (54.0 * 365.0 + 13.0 + days_later) * 86_400.0 / (365.2425 * 86_400.0)
+    };
     assert_eq!(
-        pipeline.encode(&frame).unwrap().features.row(1)[..6],
-        [1.0, 0.0, 0.0, 4.0, 1.0, 0.0]
+        pipeline.encode(&frame).unwrap().features.row(1),
+        [1.0, 0.0, 0.0, 4.0, 1.0, 0.0, trend(0.0)]
     );
 
     // Training showed that days come first: 4 February was a Sunday, and 2 April a Tuesday.
@@ -160,7 +164,7 @@ fn categories_dates_and_gaps_become_features() {
         ("Colour", labels(1, |_| "green".into())),
     ];
     let encoded = pipeline.encode(&Frame::new(later).unwrap()).unwrap();
-    assert_eq!(encoded.features.row(0)[..6], [0.5, 2.0 / 6.0, 1.0 / 6.0, 3.0, 0.0, 1.0]);
+    assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 1.0 / 6.0, 3.0, 0.0, 1.0, trend(30.0)]);
     assert!(encoded.notes[0].to_string().contains("\"green\" in row 1"));
 }
 

@@ -62,3 +62,27 @@ fn a_flag_gives_the_order_of_day_and_month() {
     twins.agree_or_ask(FORECAST, "--date-order month-first");
     twins.agree_or_ask("learn", "--date-order month-first");
 }
+
+#[test]
+fn days_without_a_year_are_not_taken_for_years() {
+    let series = |dates: Vec<String>| {
+        let rows =
+            dates.iter().enumerate().map(|(row, date)| format!("{date},{}.5\n", row * row % 7));
+        format!("when,v\n{}", rows.collect::<String>())
+    };
+    let quarter = |at: usize| format!("{}-{}", ["Mar", "Jun", "Sep", "Dec"][at % 4], 15 + at / 4);
+    let folder = crate::Folder::with(&[
+        ("days.csv", &series((10..31).map(|day| format!("{day}-Jan")).collect())),
+        ("quarters.csv", &series((0..32).map(quarter).collect())),
+    ]);
+    let forecast =
+        |rest: &str| format!("forecast --horizon 1 --model last-value --format csv {rest}");
+    folder.fails(
+        1,
+        &forecast("days.csv"),
+        &["row 2, column 1", "\"10-Jan\"", "--date-order year-first"],
+    );
+    folder.ok(&forecast("days.csv --ignore when"));
+    assert!(folder.ok(&forecast("days.csv --date-order year-first")).stdout.contains("\n2031-01,"));
+    assert!(folder.ok(&forecast("quarters.csv")).stdout.contains("\n2023-03,"));
+}
