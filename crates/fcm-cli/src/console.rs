@@ -2,15 +2,22 @@
 //! to standard error.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use fcm_io::{Input, TextOptions};
-use indicatif::{ProgressBar, ProgressStyle};
+use fcm_tasks::{Context, ErrorKind, Note, Registry};
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
-use crate::args::Cli;
+use crate::args::{Cli, Command};
+use crate::failure::Failure;
+use crate::table_advice::Use;
+use crate::{advice, interrupt};
 
 /// Work that ends sooner than this shows no bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -18,10 +25,14 @@ const PATIENCE: Duration = Duration::from_millis(400);
 /// A damaged file can give a note for each edge.
 const MOST_NOTES: usize = 20;
 
-pub struct Console {
+pub struct Console<'a> {
+    registry: &'a Registry,
     is_quiet: bool,
     is_forced: bool,
-    text: Option<TextOptions>,
+    text: TextOptions,
+    table_use: Use,
+    /// The file behind each of a task's inputs.
+    files: RefCell<HashMap<&'static str, String>>,
 }
 
 /// A bar that appears once the work has proved long, and leaves no trace.
@@ -33,15 +44,96 @@ pub struct Progress {
     done: u64,
 }
 
-impl Console {
-    pub const fn new(is_quiet: bool) -> Self {
-        Self { is_quiet, is_forced: false, text: None }
-    }
-
-    pub fn for_command(cli: &Cli) -> Self {
+impl<'a> Console<'a> {
+    pub fn for_command(cli: &Cli, registry: &'a Registry) -> Self {
         let text =
             TextOptions { encoding: cli.encoding.unwrap_or_default(), separator: cli.separator };
-        Self { is_quiet: cli.quiet, is_forced: cli.force, text: Some(text) }
+        let table_use = match cli.command {
+            Command::Fit(_) | Command::Evaluate(_) => Use::Training,
+            Command::Stream(_) => Use::Stream,
+            Command::Learn(_) => Use::Learning,
+            Command::Forecast(_) => Use::Forecast,
+            _ => Use::NewRows,
+        };
+        let files = RefCell::default();
+        Self { registry, is_quiet: cli.quiet, is_forced: cli.force, text, table_use, files }
+    }
+
+    /// The same, without notes or progress.
+    pub fn quiet(&self) -> Self {
+        Self { is_quiet: true, files: self.files.clone(), ..*self }
+    }
+
+    pub fn registry(&self) -> &'a Registry {
+        self.registry
+    }
+
+    /// Lets messages about one of a task's inputs name its file. Any other argument is named as its flag.
+    pub fn name_input(&self, argument: &'static str, file: impl Display) {
+        self.files.borrow_mut().insert(argument, file.to_string());
+    }
+
+    /// Runs a task, and shows its notes and its progress. It is cancelled once a Ctrl-C has been caught.
+    pub fn perform<T>(
+        &self,
+        task: impl FnOnce(&mut Context<'_>) -> fcm_tasks::Result<T>,
+    ) -> Result<T, Failure> {
+        let bar = self.task_bar();
+        let observer = |progress: fcm_data::observer::Progress| {
+            bar.report(progress);
+            if interrupt::is_interrupted() {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        };
+        let listener = |notes: &[Note]| bar.0.suspend(|| self.task_notes(notes));
+        let mut context = Context::new(self.registry).watched_by(observer).heard_by(listener);
+        task(&mut context).map_err(|error| self.failure(error))
+    }
+
+    /// For a task that goes on while its results are printed, and so shows no bar of its own.
+    pub fn context(&self) -> Context<'_> {
+        Context::new(self.registry).heard_by(|notes| self.task_notes(notes))
+    }
+
+    /// A task's error, with its file or flag, and with the flag that settles it.
+    pub fn failure(&self, error: impl Into<fcm_tasks::Error>) -> Failure {
+        let fcm_tasks::Error { argument, kind } = error.into();
+        let table_use = if argument == Some("test") { Use::NewRows } else { self.table_use };
+        let message =
+            format!("{}{kind}{}", self.prefix(argument), advice::for_error(&kind, table_use));
+        match *kind {
+            ErrorKind::Misuse(_) => Failure::Usage(message),
+            _ => Failure::Input(message),
+        }
+    }
+
+    fn task_notes(&self, notes: &[Note]) {
+        let advised = |Note { argument, kind }: &Note| {
+            format!("{}{kind}{}", self.prefix(*argument), advice::for_note(kind))
+        };
+        self.notes(&notes.iter().map(advised).collect::<Vec<_>>());
+    }
+
+    fn prefix(&self, argument: Option<&'static str>) -> String {
+        argument.map_or_else(String::new, |argument| match self.files.borrow().get(argument) {
+            Some(file) => format!("{file}: "),
+            None => format!("--{}: ", argument.replace('_', "-")),
+        })
+    }
+
+    fn task_bar(&self) -> TaskBar {
+        if self.is_quiet || !io::stderr().is_terminal() {
+            return TaskBar(ProgressBar::hidden());
+        }
+        let waited = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            let _ =
+                (state.elapsed() > PATIENCE).then(|| write!(out, "{}s", state.elapsed().as_secs()));
+        };
+        let bar = ProgressBar::new(1000).with_style(style("{waited}").with_key("waited", waited));
+        bar.enable_steady_tick(PATIENCE / 2);
+        TaskBar(bar)
     }
 
     /// Opens a table or a map with the user's encoding and separator. `-` is standard input.
@@ -50,7 +142,7 @@ impl Console {
     }
 
     pub fn text_options(&self) -> TextOptions {
-        self.text.unwrap_or_default()
+        self.text
     }
 
     pub fn is_forced(&self) -> bool {
@@ -111,6 +203,33 @@ impl Console {
         let is_shown = !self.is_quiet && io::stderr().is_terminal();
         Progress { bar: None, due: is_shown.then(|| Instant::now() + PATIENCE), total, done: 0 }
     }
+}
+
+/// The time that a task has taken, or its share done once it reports that. It leaves no trace.
+struct TaskBar(ProgressBar);
+
+impl TaskBar {
+    fn report(&self, progress: fcm_data::observer::Progress) {
+        let position = (progress.done * 1000.0) as u64;
+        if !self.0.is_hidden() && position != self.0.position() && self.0.elapsed() > PATIENCE {
+            let loss = progress
+                .loss
+                .map(|loss| format!(", loss {}", fcm_plot::numbers::significant(loss)));
+            self.0.set_style(style("{wide_bar} {percent}%, {eta} left{msg}"));
+            self.0.set_message(loss.unwrap_or_default());
+            self.0.set_position(position);
+        }
+    }
+}
+
+impl Drop for TaskBar {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is valid")
 }
 
 impl Progress {

@@ -38,21 +38,7 @@ impl From<fcm_core::Error> for Failure {
 
 impl From<fcm_io::Error> for Failure {
     fn from(error: fcm_io::Error) -> Self {
-        let advice = match error.problem() {
-            Problem::Doubt(doubt) => &format!("; {}", crate::doubts::advice(doubt)),
-            Problem::WeightOutOfRange(_) => {
-                "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
-            }
-            Problem::FaultyCell(_) => ", or leave it out with --range",
-            Problem::NoHeader(_) => {
-                "; name that row with --header ROW, or give the column's number"
-            }
-            Problem::Encoding => {
-                "; name its encoding, as with --encoding windows-1252, \
-                 or save it as UTF-8 (\"CSV UTF-8\" in Excel)"
-            }
-            _ => "",
-        };
+        let advice = file_advice(error.problem());
         Self::Input(format!("{error}{advice}"))
     }
 }
@@ -84,4 +70,21 @@ pub fn csv_to_io(error: csv::Error) -> io::Error {
         csv::ErrorKind::Io(inner) => io::Error::new(inner.kind(), error),
         _ => error.into(),
     }
+}
+
+pub fn file_advice(problem: &Problem) -> String {
+    let advice = match problem {
+        Problem::Doubt(doubt) => &format!("; {}", crate::doubts::advice(doubt)),
+        Problem::WeightOutOfRange(_) => {
+            "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
+        }
+        Problem::FaultyCell(_) => ", or leave it out with --range",
+        Problem::NoHeader(_) => "; name that row with --header ROW, or give the column's number",
+        Problem::Encoding => {
+            "; name its encoding, as with --encoding windows-1252, \
+                 or save it as UTF-8 (\"CSV UTF-8\" in Excel)"
+        }
+        _ => "",
+    };
+    advice.to_owned()
 }

@@ -34,7 +34,7 @@ impl Use {
         }
     }
 
-    fn advice(self, error: &Error) -> String {
+    pub fn advice(self, error: &Error) -> String {
         let advice = match error {
             Error::At { fault, .. } => self.for_fault(fault),
             Error::Resuming(conflict) => self.for_fault(&conflict.fault),
@@ -106,7 +106,11 @@ pub fn note(place: &str, notes: &[Note], console: &Console) {
 }
 
 pub fn advised(place: &str, note: &Note) -> String {
-    let flag = match note {
+    format!("{place}: {note}{}", for_note(note))
+}
+
+pub fn for_note(note: &Note) -> &'static str {
+    match note {
         Note::TargetTakenAsClasses { .. } | Note::TargetTakenAsAmounts => "; see --task",
         Note::LeftOut { role: Role::Id, .. } => "; see --keep",
         Note::Subjects { .. } => "; see --group",
@@ -115,8 +119,7 @@ pub fn advised(place: &str, note: &Note) -> String {
         Note::MergedLabel { .. } => "; see --case",
         Note::Percentages { .. } => "; see --unit",
         _ => "",
-    };
-    format!("{place}: {note}{flag}")
+    }
 }
 
 /// Each column's role, by its name.

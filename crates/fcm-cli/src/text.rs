@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use fcm_core::Map;
 use fcm_plot::Block;
+pub use fcm_plot::numbers::{counted, fixed, significant};
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
@@ -23,35 +24,6 @@ impl Column {
 
     pub fn text(heading: &str, cells: impl Iterator<Item = String>) -> Self {
         Self { is_text: true, ..Self::numbers(heading, cells) }
-    }
-}
-
-/// A number with so many decimals, and no sign if it rounds to 0. Going through a whole number is
-/// several times faster than `{:.4}`, which matters for a million runs.
-pub fn fixed(value: f64, decimals: u32, plus: &str) -> String {
-    let (unit, width) = (10_u64.pow(decimals), decimals as usize);
-    let digits = (value.abs() * unit as f64).round();
-    let sign = if digits == 0.0 {
-        ""
-    } else if value < 0.0 {
-        "-"
-    } else {
-        plus
-    };
-    if decimals == 0 || digits >= 1e15 {
-        return format!("{sign}{:.width$}", value.abs());
-    }
-    format!("{sign}{}.{:0width$}", digits as u64 / unit, digits as u64 % unit)
-}
-
-/// A number with three significant digits, or more before the point.
-pub fn significant(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".to_owned(),
-        size if (1e-4..1e9).contains(&size) => {
-            fixed(value, (2.0 - size.log10().floor()).max(0.0) as u32, "")
-        }
-        _ => format!("{value:.2e}"),
     }
 }
 
@@ -141,10 +113,6 @@ pub fn print_blocks(out: &mut impl Write, blocks: &[Block]) -> io::Result<()> {
         follows_table = matches!(block, Block::Table { .. });
     }
     Ok(())
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn width(text: &str) -> usize {

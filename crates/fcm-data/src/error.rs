@@ -36,6 +36,12 @@ pub enum Error {
     #[error("the model's parts do not fit each other; its file is damaged")]
     Damaged,
 
+    #[error("{name} is {value}; it must be {allowed}")]
+    Setting { name: String, value: String, allowed: String },
+
+    #[error("the work was cancelled")]
+    Cancelled,
+
     /// A model cannot do what is asked, with these settings or this data.
     #[error("{0}")]
     Unsupported(String),

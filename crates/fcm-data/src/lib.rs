@@ -9,6 +9,8 @@ pub mod least_squares;
 pub mod model;
 mod note;
 mod number;
+pub mod observer;
+pub mod params;
 pub mod pipeline;
 mod random;
 pub mod ranking;

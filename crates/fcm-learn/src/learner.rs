@@ -1,7 +1,7 @@
 use std::fmt::{self, Debug};
-use std::ops::ControlFlow;
 
 use fcm_core::{Map, Matrix, Settings};
+use fcm_data::observer::{Watch, unwatched};
 
 use crate::{Problem, Result};
 
@@ -16,7 +16,7 @@ pub trait Learner: Debug + Send + Sync {
 
     /// Learns a map to the end.
     fn fit(&self, problem: &Problem) -> Result<Fit> {
-        self.fit_watched(problem, &mut |_| ControlFlow::Continue(()))
+        self.fit_watched(problem, unwatched())
     }
 
     /// Whether it searches at random, so that fitting again to more rows would give an unrelated map.
@@ -28,18 +28,6 @@ pub trait Learner: Debug + Send + Sync {
     fn needs_steps(&self) -> bool {
         true
     }
-}
-
-/// Hears of progress, and may cancel.
-pub type Watch<'a> = &'a mut dyn FnMut(Progress) -> ControlFlow<()>;
-
-/// How far a learner has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Progress {
-    /// From 0 to 1. A learner may finish early.
-    pub done: f64,
-    /// The least loss so far, if it has one.
-    pub loss: Option<f64>,
 }
 
 /// A learned map, and how it came about.

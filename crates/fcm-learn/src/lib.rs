@@ -19,8 +19,9 @@ pub mod synthetic;
 
 pub use constraints::Constraints;
 pub use error::{Error, Result};
+pub use fcm_data::observer::{Progress, Watch};
 pub use fcm_data::{Bounds, Series};
 pub use holdout::{HeldOut, Learned, Prediction, learn, predict};
-pub use learner::{Fit, FrontPoint, Learner, Progress, Remark, Watch};
+pub use learner::{Fit, FrontPoint, Learner, Remark};
 pub use prior::{Drawn, Prior, Undrawn};
 pub use problem::{Horizon, MAX_INPUTS, MAX_VALUES, Problem, Scale, Setup};

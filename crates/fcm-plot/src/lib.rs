@@ -5,9 +5,11 @@ mod bars;
 mod canvas;
 mod layout;
 mod network;
+pub mod numbers;
 mod page;
 #[cfg(feature = "png")]
 mod png;
+mod table;
 mod text;
 mod xy;
 
@@ -16,6 +18,7 @@ pub use network::{Link, Network, Node};
 pub use page::{Block, Page};
 #[cfg(feature = "png")]
 pub use png::{PngError, to_png};
+pub use table::{Cell, ResultColumn, ResultTable, Style};
 pub use xy::{Mark, Series, Vertical, XyChart};
 
 /// The words around a chart.

@@ -5,6 +5,7 @@ mod fuzzy;
 mod learn;
 mod models;
 mod panel;
+pub mod params;
 mod ranges;
 mod reading;
 mod reasoning;

@@ -35,6 +35,7 @@ pub fn run(args: &args::Report, console: &Console) -> Result<(), Failure> {
         path.map_or(note.clone(), |own| note.replacen(&own.display().to_string(), &name(own), 1))
     };
     let first = std::path::absolute(&args.maps.paths[0])?;
+    let quiet = console.quiet();
     let report = Report {
         title: args.title.clone().unwrap_or_else(|| {
             title(
@@ -51,10 +52,8 @@ pub fn run(args: &args::Report, console: &Console) -> Result<(), Failure> {
         positions: &maps.positions(),
         settings,
         scenarios,
-        uncertainty: study.plan(
-            &args.sampling,
-            if scenarios.is_empty() { &const { Console::new(true) } } else { console },
-        ),
+        uncertainty: study
+            .plan(&args.sampling, if scenarios.is_empty() { &quiet } else { console }),
         target: study.find(args.target.as_deref())?,
         program: format!("fcm {}", env!("CARGO_PKG_VERSION")),
         inputs: &maps

@@ -35,7 +35,7 @@ const TICK: Duration = Duration::from_millis(100);
 
 struct Run<'a> {
     args: &'a args::Stream,
-    console: &'a Console,
+    console: &'a Console<'a>,
     output: Option<OutputFile<'a>>,
     reader: StreamReader,
     columns: Columns,

@@ -4,7 +4,8 @@ use crate::error::{check_finite, check_positive};
 use crate::{Parameters, Result};
 
 /// One node of a map.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Concept {
     /// Unique within the map.
     pub id: String,

@@ -1,4 +1,5 @@
 mod concept;
+mod data;
 mod matrix;
 mod names;
 mod weights;

@@ -1,0 +1,91 @@
+//! The `fcm` command as a library: it parses flags, calls `fcm-tasks`, and prints.
+//!
+//! A program that adds models to the registry gets the whole command line for them:
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     fcm_cli::run(&fcm_tasks::Registry::built_in())
+//! }
+//! ```
+
+mod advice;
+mod args;
+mod check;
+mod console;
+mod convert;
+mod doubts;
+mod example;
+mod failure;
+mod forecast;
+mod interrupt;
+mod learn;
+mod models;
+mod output;
+mod panel;
+mod plot;
+mod print;
+mod settings;
+mod simulate;
+mod solve;
+mod stream;
+mod table_advice;
+mod text;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
+use console::Console;
+use failure::Failure;
+use fcm_tasks::Registry;
+
+/// Runs the process's command line with the models of this registry.
+///
+/// It prints any error itself. The exit code is 1 for bad input, and 2 for flags that make no sense.
+pub fn run(registry: &Registry) -> ExitCode {
+    console::hide_contained_panics();
+    let cli = Cli::parse();
+    let console = Console::for_command(&cli, registry);
+    match dispatch(cli, &console) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) if failure.is_closed_pipe() => ExitCode::SUCCESS,
+        Err(failure) => {
+            console.error(&failure);
+            failure.exit_code()
+        }
+    }
+}
+
+fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
+    if let Some(threads) = cli.threads {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global();
+        pool.map_err(|error| Failure::Input(format!("cannot start {threads} threads: {error}")))?;
+    }
+    match cli.command {
+        Command::Example(args) => example::run(&args, console),
+        Command::Simulate(args) => simulate::run(&args, console),
+        Command::Check(args) => check::run(&args, console),
+        Command::Convert(args) => convert::run(&args, console),
+        Command::Learn(args) => learn::run(&args, console),
+        Command::Solve(args) => solve::run(&args, console),
+        Command::Fit(args) => models::fit::run(&args, console),
+        Command::Predict(args) => models::predict::run(&args, console),
+        Command::Evaluate(args) => models::evaluate::run(&args, console),
+        Command::Explain(args) => models::explain::run(&args, console),
+        Command::Forecast(args) => forecast::run(&args, console),
+        Command::Stream(args) => stream::run(&args, console),
+        Command::Describe(args) => panel::describe::run(&args, console),
+        Command::Aggregate(args) => panel::aggregate::run(&args, console),
+        Command::Elicit(args) => panel::elicit::run(&args, console),
+        Command::Uncertainty(args) => panel::uncertainty::run(&args, console),
+        Command::Sensitivity(args) => panel::sensitivity::run(&args, console),
+        Command::Report(args) => panel::report::run(&args, console),
+        Command::Completions { shell } => {
+            // clap_complete panics if its writer fails, so it never gets the real one.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "fcm", &mut script);
+            Ok(std::io::stdout().write_all(&script)?)
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Why a task gave no result. No message names a flag: each front end adds its own advice.
+
+use std::fmt;
+
+use crate::registry::Kind;
+
+/// The result of a task.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a task gave no result, and which of its arguments is at fault.
+#[derive(Debug)]
+pub struct Error {
+    /// An input, such as `data`, or a field of the request, such as `clamp`.
+    pub argument: Option<&'static str>,
+    /// What is wrong.
+    pub kind: Box<ErrorKind>,
+}
+
+/// What is wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum ErrorKind {
+    #[error(transparent)]
+    Misuse(#[from] Misuse),
+    #[error(transparent)]
+    Map(#[from] fcm_core::Error),
+    #[error(transparent)]
+    Data(#[from] fcm_data::Error),
+    #[error(transparent)]
+    File(#[from] fcm_io::Error),
+    #[error(transparent)]
+    Learning(#[from] fcm_learn::Error),
+    #[error(transparent)]
+    Analysis(#[from] fcm_analysis::Error),
+
+    // The registry
+    #[error(
+        "this needs the {kind} {name:?}, which is not in this program's registry; \
+             open it with the program that saved it"
+    )]
+    NotRegistered { kind: Kind, name: String },
+    #[error("the saved {name} cannot be read: {error}")]
+    Unreadable { name: String, error: serde_json::Error },
+    // Maps and panels
+
+    // Learning maps
+
+    // Classifiers and regressors
+
+    // Forecasts
+
+    // Streams and rules
+}
+
+/// A request that makes no sense as it stands, whatever its data holds.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Misuse {
+    // The registry
+    #[error("there is no {kind} {name:?}{}", suggestion(nearest))]
+    UnknownModel { kind: &'static str, name: String, nearest: Option<String> },
+    #[error("{model} has no setting {name:?}; {}", match nearest {
+        Some((name, allowed)) => format!("the nearest is {name}, which is {allowed}"),
+        None if known.is_empty() => "it has none".to_owned(),
+        None => format!("it has {}", known.join(", ")),
+    })]
+    UnknownParam {
+        model: String,
+        name: String,
+        nearest: Option<(String, String)>,
+        known: Vec<String>,
+    },
+    #[error("the setting {0} is given twice")]
+    RepeatedParam(String),
+    #[error("for {model}, {error}")]
+    BadParam { model: String, error: fcm_data::Error },
+    #[error("{model} cannot take these settings: {error}")]
+    BadSettings { model: String, error: serde_json::Error },
+    #[error("the registry already has a {kind} called {name:?}")]
+    NameTaken { kind: Kind, name: String },
+    // Maps and panels
+
+    // Learning maps
+
+    // Classifiers and regressors
+
+    // Forecasts
+
+    // Streams and rules
+}
+
+/// Says which argument an error is about.
+pub trait About<T> {
+    /// Names the argument, unless the error names one already.
+    ///
+    /// # Errors
+    /// The same error, as a task's.
+    fn about(self, argument: &'static str) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> About<T> for Result<T, E> {
+    fn about(self, argument: &'static str) -> Result<T> {
+        self.map_err(|error| {
+            let error = error.into();
+            Error { argument: error.argument.or(Some(argument)), ..error }
+        })
+    }
+}
+
+impl Error {
+    /// Whether the observer stopped the task.
+    pub fn is_cancelled(&self) -> bool {
+        matches!(*self.kind, ErrorKind::Data(fcm_data::Error::Cancelled))
+    }
+}
+
+impl<K: Into<ErrorKind>> From<K> for Error {
+    fn from(kind: K) -> Self {
+        Self { argument: None, kind: Box::new(kind.into()) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.argument.iter().try_for_each(|argument| write!(f, "{argument}: "))?;
+        self.kind.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+fn suggestion(nearest: &Option<String>) -> String {
+    nearest.iter().map(|name| format!("; the nearest is {name}")).collect()
+}

@@ -1,0 +1,11 @@
+#![doc = include_str!("../README.md")]
+
+mod context;
+mod error;
+mod note;
+pub mod registry;
+
+pub use context::Context;
+pub use error::{About, Error, ErrorKind, Misuse, Result};
+pub use note::{Note, NoteKind};
+pub use registry::Registry;

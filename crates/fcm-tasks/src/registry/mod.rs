@@ -1,0 +1,96 @@
+//! Every model by its name: help, settings, saving and the conformance tests all come from here.
+
+mod built_in;
+mod entry;
+mod listing;
+mod shelf;
+
+use std::sync::LazyLock;
+
+pub use entry::{Entry, Evidence, ModelSettings};
+pub use listing::{Kind, Listing};
+use shelf::Shelf;
+
+use crate::{Misuse, Result};
+
+/// The estimators, forecasters, stream learners and map learners that tasks can use.
+pub struct Registry {
+    estimators: Shelf<()>,
+
+    streams: Shelf<()>,
+
+    forecasters: Shelf<()>,
+
+    learners: Shelf<()>,
+}
+
+impl Registry {
+    /// A registry with no model.
+    pub fn empty() -> Self {
+        Self {
+            estimators: Shelf::new(Kind::Fit),
+            streams: Shelf::new(Kind::Stream),
+            forecasters: Shelf::new(Kind::Forecast),
+            learners: Shelf::new(Kind::Learn),
+        }
+    }
+
+    /// The built-in models, to which a program may add its own.
+    pub fn built_in() -> Self {
+        let mut registry = Self::empty();
+        built_in::add_all(&mut registry).expect("the built-in models have different names");
+        registry
+    }
+
+    pub(crate) fn shared() -> &'static Self {
+        static BUILT_IN: LazyLock<Registry> = LazyLock::new(Registry::built_in);
+        &BUILT_IN
+    }
+
+    /// Every entry, kind by kind.
+    pub fn listings(&self) -> impl Iterator<Item = &Listing> {
+        (self.estimators.listings().chain(self.streams.listings()))
+            .chain(self.forecasters.listings().chain(self.learners.listings()))
+    }
+
+    /// The entry of this kind with this name, in any letter case.
+    ///
+    /// # Errors
+    /// [`Misuse::UnknownModel`], with the nearest name.
+    pub fn find(&self, kind: Kind, name: &str) -> Result<&Listing> {
+        let of_kind = || self.listings().filter(|listing| listing.kinds().contains(&kind));
+        (of_kind().find(|listing| listing.is_called(name)))
+            .ok_or_else(|| unknown(kind.noun(), name, &mut of_kind()).into())
+    }
+
+    /// Every entry with this name. Those of different kinds may share one.
+    ///
+    /// # Errors
+    /// [`Misuse::UnknownModel`], with the nearest name.
+    pub fn find_all(&self, name: &str) -> Result<Vec<&Listing>> {
+        let found: Vec<_> = self.listings().filter(|listing| listing.is_called(name)).collect();
+        match found.is_empty() {
+            true => Err(unknown("model", name, &mut self.listings()).into()),
+            false => Ok(found),
+        }
+    }
+
+    /// A file names its model, so no two of one kind may share a name.
+    fn check_is_new(&self, new: &Listing) -> Result<()> {
+        for &kind in new.kinds() {
+            if let Some(name) = new.names().find(|name| self.has(kind, name)) {
+                return Err(Misuse::NameTaken { kind, name: name.into() }.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn has(&self, kind: Kind, name: &str) -> bool {
+        self.listings().any(|listing| listing.is_called(name) && listing.kinds().contains(&kind))
+    }
+}
+
+fn unknown(kind: &'static str, name: &str, known: &mut dyn Iterator<Item = &Listing>) -> Misuse {
+    let nearest = fcm_core::nearest_name(name, known.map(|listing| listing.name()));
+    Misuse::UnknownModel { kind, name: name.into(), nearest: nearest.map(Into::into) }
+}

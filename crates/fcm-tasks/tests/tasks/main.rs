@@ -1,0 +1,1 @@
+//! Each task through its public API, on data in memory.
