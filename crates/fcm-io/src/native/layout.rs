@@ -1,71 +1,70 @@
 //! Indented JSON that keeps each item of a list on one line, so that a matrix reads as one.
 
-use std::io::{Result, Write};
-
-use serde_json::ser::Formatter;
-
-#[derive(Default)]
-pub(super) struct Layout {
-    /// For each open object or array: whether it is an array, and whether it has any item yet.
-    open: Vec<(bool, bool)>,
+/// Lays out valid JSON. It works on text, so a part that was already JSON is laid out like the rest.
+pub(super) fn lay_out(json: &[u8]) -> Vec<u8> {
+    let mut page = Page { text: Vec::with_capacity(json.len() + json.len() / 8), open: Vec::new() };
+    let (mut at, mut has_just_opened) = (0, false);
+    while let Some(&byte) = json.get(at) {
+        let token = &json[at..at + token_len(&json[at..])];
+        at += token.len();
+        match byte {
+            _ if byte.is_ascii_whitespace() => continue,
+            b']' | b'}' => page.close(!has_just_opened),
+            _ if has_just_opened => page.separate(b""),
+            _ => {}
+        }
+        page.text.extend_from_slice(token);
+        has_just_opened = matches!(byte, b'[' | b'{');
+        match byte {
+            b'[' | b'{' => page.open.push(byte),
+            b',' => page.separate(b" "),
+            b':' => page.text.push(b' '),
+            _ => {}
+        }
+    }
+    page.text.push(b'\n');
+    page.text
 }
 
-impl Layout {
+struct Page {
+    text: Vec<u8>,
+    /// The brackets that are not yet closed.
+    open: Vec<u8>,
+}
+
+impl Page {
     /// Whether the innermost object or array is outside every list's items.
     fn breaks_lines(&self) -> bool {
-        !self.open.iter().rev().skip(1).any(|(is_list, _)| *is_list)
+        !self.open.iter().rev().skip(1).any(|&bracket| bracket == b'[')
     }
 
-    fn begin<W: ?Sized + Write>(&mut self, out: &mut W, is_list: bool, mark: &[u8]) -> Result<()> {
-        self.open.push((is_list, false));
-        out.write_all(mark)
+    fn new_line(&mut self) {
+        self.text.push(b'\n');
+        self.text.resize(self.text.len() + 2 * self.open.len(), b' ');
     }
 
-    fn item<W: ?Sized + Write>(&mut self, out: &mut W, is_first: bool) -> Result<()> {
-        self.open.last_mut().into_iter().for_each(|open| open.1 = true);
-        out.write_all(if is_first { b"" } else { b"," })?;
-        if self.breaks_lines() {
-            write!(out, "\n{:1$}", "", 2 * self.open.len())
-        } else {
-            out.write_all(if is_first { b"" } else { b" " })
-        }
+    fn separate(&mut self, within_line: &[u8]) {
+        if self.breaks_lines() { self.new_line() } else { self.text.extend(within_line) }
     }
 
-    fn end<W: ?Sized + Write>(&mut self, out: &mut W, mark: &[u8]) -> Result<()> {
+    fn close(&mut self, has_items: bool) {
         let breaks_lines = self.breaks_lines();
-        if self.open.pop().is_some_and(|(_, has_items)| has_items) && breaks_lines {
-            write!(out, "\n{:1$}", "", 2 * self.open.len())?;
+        self.open.pop();
+        if has_items && breaks_lines {
+            self.new_line();
         }
-        out.write_all(mark)
     }
 }
 
-impl Formatter for Layout {
-    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> Result<()> {
-        self.begin(out, true, b"[")
+/// The length of the string, number, word or mark with which `json` begins.
+fn token_len(json: &[u8]) -> usize {
+    if json[0] != b'"' {
+        let ends = |byte: &u8| matches!(byte, b',' | b':' | b'[' | b']' | b'{' | b'}' | ..=b' ');
+        return json.iter().position(ends).unwrap_or(json.len()).max(1);
     }
-
-    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> Result<()> {
-        self.item(out, first)
+    let mut end = 1;
+    while json[end] != b'"' {
+        end += if json[end] == b'\\' { 2 } else { 1 };
     }
-
-    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> Result<()> {
-        self.end(out, b"]")
-    }
-
-    fn begin_object<W: ?Sized + Write>(&mut self, out: &mut W) -> Result<()> {
-        self.begin(out, false, b"{")
-    }
-
-    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> Result<()> {
-        self.item(out, first)
-    }
-
-    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> Result<()> {
-        out.write_all(b": ")
-    }
-
-    fn end_object<W: ?Sized + Write>(&mut self, out: &mut W) -> Result<()> {
-        self.end(out, b"}")
-    }
+    end + 1
 }

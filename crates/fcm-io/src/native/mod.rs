@@ -33,21 +33,45 @@ struct Envelope<T> {
 }
 
 /// The file for a payload of this kind. Numbers come back to the bit.
+///
+/// # Errors
+/// If the file could not be read again: it is too large, or a number is not finite.
 pub fn save<T: Serialize + DeserializeOwned>(kind: &str, content: &T) -> Result<Vec<u8>> {
+    save_verified(kind, content, |document| {
+        serde_json::from_str::<Envelope<T>>(&document.text)
+            .map_err(|error| Error::malformed(format!("a value cannot be saved: {error}")))
+    })
+}
+
+/// As [`save`], for a payload whose type alone cannot read it back, such as one that holds a trait
+/// object or raw JSON. `load` must read all of it, as a later run would: JSON has `null` where a
+/// number is not finite, and only reading that as a number finds it.
+///
+/// ```
+/// use fcm_io::native::{self, Document};
+///
+/// let load = |document: &Document| document.content::<Vec<f64>>("levels");
+/// assert!(native::save_verified("levels", &[0.1, 0.2][..], load).is_ok());
+/// assert!(native::save_verified("levels", &[0.1, f64::NAN][..], load).is_err());
+/// ```
+///
+/// # Errors
+/// If the file is too large, or `load` fails.
+pub fn save_verified<Loaded, E: From<Error>>(
+    kind: &str,
+    content: &(impl Serialize + ?Sized),
+    load: impl FnOnce(&Document) -> Result<Loaded, E>,
+) -> Result<Vec<u8>, E> {
     let envelope = Envelope { format: FORMAT.into(), version: VERSION, kind: kind.into(), content };
-    let mut bytes = Vec::new();
-    let mut serializer =
-        serde_json::Serializer::with_formatter(&mut bytes, layout::Layout::default());
-    envelope.serialize(&mut serializer).map_err(Error::malformed)?;
-    bytes.push(b'\n');
-    // A file that cannot be opened again must not be written. JSON has no NaN, for one.
-    limits::check("bytes in the file", bytes.len(), limits::FILE_BYTES)?;
-    serde_json::from_slice::<Envelope<T>>(&bytes)
-        .map_err(|error| Error::malformed(format!("a value cannot be saved: {error}")))?;
-    Ok(bytes)
+    let document = Document::draft(&serde_json::to_vec(&envelope).map_err(Error::malformed)?)?;
+    load(&document)?;
+    Ok(document.text.into_bytes())
 }
 
 /// The payload of a file, which must be of this kind.
+///
+/// # Errors
+/// As for [`Document::open`] and [`Document::content`].
 pub fn load<T: DeserializeOwned>(kind: &str, input: Input) -> Result<T> {
     Document::open(input)?.content(kind)
 }
@@ -61,6 +85,9 @@ pub struct Document {
 
 impl Document {
     /// Reads a file that fcm saved.
+    ///
+    /// # Errors
+    /// If it cannot be read, is too large, or is not such a file.
     pub fn open(input: Input) -> Result<Self> {
         let name = input.name.clone();
         let read = || match input.check_size().and_then(|()| input.content())? {
@@ -70,11 +97,22 @@ impl Document {
         Ok(Self { text: read().within(&name)?, name })
     }
 
+    /// Reads what [`save`] gave. Messages call it `name`.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::open(Input::from_bytes(name, bytes))
+    }
+
     /// Reads a file that fcm saved or, if it is not JSON, gives its text.
+    ///
+    /// # Errors
+    /// If it is not text, or is JSON that fcm did not save.
     pub fn open_or_text(input: Input) -> Result<Result<Self, String>> {
         let (name, text) = (input.name.clone(), input.into_text()?);
         match text.trim_start().starts_with(['{', '[']) {
-            true => Self::open(Input::from_bytes(name, text)).map(Ok),
+            true => Self::from_bytes(name, text).map(Ok),
             false => Ok(Err(text)),
         }
     }
@@ -90,8 +128,17 @@ impl Document {
     }
 
     /// Its payload, which must be of this kind.
+    ///
+    /// # Errors
+    /// If it is of another kind or a later version, or does not have the form of a `T`.
     pub fn content<T: DeserializeOwned>(&self, kind: &str) -> Result<T> {
         from_text(kind, &self.text).within(&self.name)
+    }
+
+    fn draft(json: &[u8]) -> Result<Self> {
+        let text = String::from_utf8(layout::lay_out(json)).map_err(Error::malformed)?;
+        limits::check("bytes in the file", text.len(), limits::FILE_BYTES)?;
+        Ok(Self { name: "a value cannot be saved".to_owned(), text })
     }
 }
 

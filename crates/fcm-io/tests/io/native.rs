@@ -1,5 +1,8 @@
 use fcm_core::{Conventions, Scaling, Scenario};
-use fcm_io::{Format, Input, native};
+use fcm_io::native::{self, Document};
+use fcm_io::{Format, Input};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::{assert_refused, load};
 
@@ -68,4 +71,32 @@ fn a_payload_that_could_not_be_read_again_is_not_saved() {
     assert!(native::save("levels", &vec![f64::NAN]).is_err());
     let bytes = native::save("levels", &vec![1.0]).unwrap();
     assert!(native::load::<Vec<f64>>("other", Input::from_bytes("f", bytes)).is_err());
+}
+
+#[test]
+fn raw_json_is_laid_out_like_the_rest_and_verified_by_its_loader() {
+    let json = r#"{"a\\\"[,":[[1, 2e-3],{"b":[]}], "c":{},"d":{"e":null}}"#;
+    let raw = RawValue::from_string(json.to_owned()).unwrap();
+    let load = |document: &Document| document.content::<Value>("raw");
+    let bytes = native::save_verified("raw", &raw, load).unwrap();
+    let expected = r#"  "content": {
+    "a\\\"[,": [
+      [1, 2e-3],
+      {"b": []}
+    ],
+    "c": {},
+    "d": {
+      "e": null
+    }
+  }
+}
+"#;
+    assert!(bytes.ends_with(expected.as_bytes()), "{}", String::from_utf8_lossy(&bytes));
+    let loaded = load(&Document::from_bytes("f", bytes).unwrap()).unwrap();
+    assert_eq!(loaded, serde_json::from_str::<Value>(json).unwrap());
+
+    let infinite = serde_json::value::to_raw_value(&[f64::INFINITY]).unwrap();
+    let as_numbers = |document: &Document| document.content::<Vec<f64>>("raw");
+    let error = native::save_verified("raw", &infinite, as_numbers).unwrap_err();
+    assert!(error.to_string().starts_with("a value cannot be saved"), "{error}");
 }
