@@ -14,8 +14,8 @@ pub enum Error {
     #[error(transparent)]
     Map(#[from] fcm_core::Error),
 
-    #[error("there would be {found} {what}, and the limit is {limit}")]
-    TooLarge { what: &'static str, found: usize, limit: usize },
+    #[error(transparent)]
+    TooLarge(#[from] fcm_data::TooLarge),
 
     #[error("{0:?} has lags, biases or units of its own, so it cannot be combined or merged")]
     NotPlain(String),
@@ -36,7 +36,7 @@ pub enum Error {
 }
 
 pub(crate) fn check_limit(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found > limit { Err(Error::TooLarge { what, found, limit }) } else { Ok(()) }
+    Ok(fcm_data::TooLarge::check(what, found, limit)?)
 }
 
 pub(crate) fn require(holds: bool, message: &'static str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Runs sixteen variants of a map side by side, where the engine runs many scenarios of one.
 
-use fcm_core::rule::{self, Form};
-use fcm_core::{Batch, Map, Matrix, Outcome, Run, Settings};
+use fcm_core::rule::{self, Lowering};
+use fcm_core::{Batch, Map, Outcome, Run, Settings};
 
 use crate::Variant;
 
@@ -11,7 +11,7 @@ const MOST_STEPS: usize = 200;
 
 type Lanes = [f64; LANES];
 
-/// A built-in rule as `M = scale W + memory I` and `b = bias + pull * (the column sums of W)`.
+/// The step of a map whose variants differ in their weights alone.
 pub(crate) struct Kernel<'a> {
     map: &'a Map,
     settings: &'a Settings,
@@ -19,11 +19,7 @@ pub(crate) struct Kernel<'a> {
     causes: Vec<(usize, usize)>,
     /// Where each effect's causes end.
     ends: Vec<usize>,
-    scale: f64,
-    memory: f64,
-    bias: f64,
-    pull: f64,
-    phi: f64,
+    lowering: Lowering,
 }
 
 impl<'a> Kernel<'a> {
@@ -35,10 +31,7 @@ impl<'a> Kernel<'a> {
             && rule::NAMES.contains(&settings.rule.named().name.as_str())
             && !settings.conventions.hold_sources
             && settings.conventions.weight_threshold == 0.0;
-        let probe = Matrix::sparse(2, [(0, 1, 1.0)]).ok().filter(|_| is_plain)?;
-        let Form::Lowered { matrices, bias, phi } = settings.rule.form(vec![probe]).ok()? else {
-            return None;
-        };
+        let lowering = Lowering::of(settings.rule.as_ref(), 1).ok()?.filter(|_| is_plain)?;
         let mut order: Vec<_> = (0..edges.len()).collect();
         order.sort_by_key(|&edge| edges[edge][2]);
         Some(Self {
@@ -48,11 +41,7 @@ impl<'a> Kernel<'a> {
                 .map(|effect| order.partition_point(|&edge| edges[edge][2] <= effect))
                 .collect(),
             causes: order.into_iter().map(|edge| (edges[edge][1], edge)).collect(),
-            scale: matrices.first()?.get(0, 1),
-            memory: matrices[0].get(0, 0),
-            bias: *bias.first()?,
-            pull: bias.get(1)? - bias[0],
-            phi,
+            lowering,
         })
     }
 
@@ -93,7 +82,7 @@ impl<'a> Kernel<'a> {
     ) {
         let mut state: Vec<Lanes> = batch.start(run).iter().map(|&own| [own; LANES]).collect();
         let (mut next, stop) = (state.clone(), self.settings.conventions.stop());
-        let centre = if self.scale == 0.0 { 0.0 } else { self.pull / self.scale };
+        let Lowering { gain, shift, memory, constant, phi } = self.lowering;
         for steps in 1..=stop.max_steps.min(MOST_STEPS) {
             if finals.iter().all(|own| !own.0) {
                 return;
@@ -106,19 +95,18 @@ impl<'a> Kernel<'a> {
                 {
                     let cause = &state[cause];
                     for lane in 0..LANES {
-                        sum[lane] += weight[lane] * (cause[lane] + centre);
+                        sum[lane] += weight[lane] * (cause[lane] - shift);
                     }
                 }
-                let bias = self.bias + self.map.concepts()[effect].bias;
+                let bias = constant + self.map.concepts()[effect].bias;
                 for lane in 0..LANES {
-                    next[effect][lane] =
-                        self.scale * sum[lane] + self.memory * state[effect][lane] + bias;
+                    next[effect][lane] = gain * sum[lane] + memory * state[effect][lane] + bias;
                 }
                 first = end;
             }
             self.settings.activation.apply(next.as_flattened_mut());
             for (own, anchor) in next.iter_mut().zip(batch.anchor(run)) {
-                own.iter_mut().for_each(|own| *own = self.phi * *own + (1.0 - self.phi) * anchor);
+                own.iter_mut().for_each(|own| *own = phi * *own + (1.0 - phi) * anchor);
             }
             batch.clamps(run).iter().for_each(|&(concept, level)| next[concept] = [level; LANES]);
             let mut moves = [0.0; LANES];

@@ -30,8 +30,8 @@ pub enum Error {
     #[error("every row has the class {0:?}, so there is nothing to tell apart")]
     OneClass(String),
 
-    #[error("there would be {found} {what}, and the limit is {limit}")]
-    TooLarge { what: &'static str, found: usize, limit: usize },
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
 
     #[error("the model's parts do not fit each other; its file is damaged")]
     Damaged,
@@ -46,6 +46,47 @@ pub enum Error {
     #[error("{0}")]
     Unsupported(String),
 }
+
+/// A count that is past its limit. Every crate's error holds this one type for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TooLarge {
+    /// What was counted.
+    pub what: &'static str,
+    /// How many there would be; `None` if counting stopped at the limit.
+    pub found: Option<usize>,
+    /// How many there may be.
+    pub limit: usize,
+    /// What to do about it.
+    pub advice: Option<&'static str>,
+}
+
+impl TooLarge {
+    /// Compares a count with its limit.
+    ///
+    /// # Errors
+    /// If it is greater.
+    #[inline]
+    pub fn check(what: &'static str, found: usize, limit: usize) -> Result<(), Self> {
+        if found > limit {
+            Err(Self { what, found: Some(found), limit, advice: None })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl std::fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { what, found, limit, advice } = self;
+        match found {
+            Some(found) => write!(f, "there would be {found} {what}, and the limit is {limit}")?,
+            None => write!(f, "there are more than {limit} {what}, which is the limit")?,
+        }
+        advice.iter().try_for_each(|advice| write!(f, "; {advice}"))
+    }
+}
+
+impl std::error::Error for TooLarge {}
 
 pub(crate) fn check_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
     if expected == found { Ok(()) } else { Err(Error::Shape { what, expected, found }) }

@@ -119,14 +119,9 @@ pub(crate) fn check(what: &'static str, expected: usize, values: &[f64]) -> Resu
 }
 
 pub(crate) fn check_dimensions([inputs, outputs]: [usize; 2]) -> Result<()> {
-    match [("inputs", inputs, MAX_INPUTS), ("outputs", outputs, MAX_OUTPUTS)]
-        .into_iter()
-        .find(|own| own.1 > own.2)
-    {
-        Some((what, found, limit)) => Err(Error::TooLarge { what, found, limit }),
-        None if inputs == 0 => Err(Error::Empty("input")),
-        None => Ok(()),
-    }
+    fcm_data::TooLarge::check("inputs", inputs, MAX_INPUTS)?;
+    fcm_data::TooLarge::check("outputs", outputs, MAX_OUTPUTS)?;
+    if inputs == 0 { Err(Error::Empty("input")) } else { Ok(()) }
 }
 
 pub(crate) fn check_settings(max_rules: usize, forgetting: f64) -> Result<()> {

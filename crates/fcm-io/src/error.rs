@@ -20,13 +20,8 @@ pub enum Problem {
     Io(#[from] std::io::Error),
 
     /// It is past one of the [`limits`](crate::limits).
-    #[error("there are more than {limit} {what}, which is the limit")]
-    TooLarge {
-        /// What was counted.
-        what: &'static str,
-        /// How many there may be.
-        limit: usize,
-    },
+    #[error(transparent)]
+    TooLarge(#[from] fcm_data::TooLarge),
 
     /// It is not in an encoding that can be read.
     #[error("the text is not UTF-8")]

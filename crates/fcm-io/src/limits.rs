@@ -1,6 +1,8 @@
 //! The largest inputs. Anything larger is refused.
 
-use crate::{Error, Problem, Result};
+use fcm_data::TooLarge;
+
+use crate::Result;
 
 /// Bytes in a file that is read whole. Scenario files in CSV or TSV stream, and can be any size.
 pub const FILE_BYTES: usize = 256 << 20;
@@ -34,5 +36,6 @@ pub const XML_DEPTH: usize = 64;
 pub const XML_NAMESPACES: usize = 1000;
 
 pub(crate) fn check(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found > limit { Err(Error::from(Problem::TooLarge { what, limit })) } else { Ok(()) }
+    // A reader stops at the limit, so `found` may be less than the file holds.
+    TooLarge::check(what, found, limit).map_err(|error| TooLarge { found: None, ..error }.into())
 }

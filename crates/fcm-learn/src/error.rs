@@ -1,4 +1,4 @@
-use fcm_data::Bounds;
+use fcm_data::{Bounds, TooLarge};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,8 +32,8 @@ pub enum Error {
     #[error("the rule {0} is not linear in the weights, so they cannot be learned")]
     NotLinear(String),
 
-    #[error("there would be {found} {what}, and the limit is {limit}; {advice}")]
-    TooLarge { what: &'static str, found: usize, limit: usize, advice: &'static str },
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
 
     #[error("{0}")]
     Unsupported(&'static str),
@@ -59,7 +59,8 @@ pub(crate) fn check_size(
     [found, limit]: [usize; 2],
     advice: &'static str,
 ) -> Result<()> {
-    if found > limit { Err(Error::TooLarge { what, found, limit, advice }) } else { Ok(()) }
+    TooLarge::check(what, found, limit)
+        .map_err(|error| TooLarge { advice: Some(advice), ..error }.into())
 }
 
 pub(crate) fn check_index(index: usize, concepts: usize) -> Result<()> {

@@ -3,10 +3,10 @@
 //! None of them minimises a prediction error, so the FCM survey leaves them out of its taxonomy of
 //! learning. Use them to repeat a study, and a regression to predict. All learn first-order maps.
 
+use fcm_core::rule::Lowering;
 use fcm_data::Bounds;
 
 use crate::error::{check, check_index};
-use crate::problem::Lowering;
 use crate::{Error, Fit, Learner, Problem, Progress, Remark, Result, Watch};
 
 /// Differential Hebbian learning: an edge moves toward 1 when a change of its cause is followed by a

@@ -27,7 +27,7 @@ pub(crate) fn check_range(what: &str, value: f64, [low, high]: [f64; 2]) -> Resu
 }
 
 pub(crate) fn check_size(what: &'static str, found: usize, limit: usize) -> Result<()> {
-    if found > limit { Err(Error::TooLarge { what, found, limit }) } else { Ok(()) }
+    Ok(fcm_data::TooLarge::check(what, found, limit)?)
 }
 
 /// Rows as a scaled matrix.

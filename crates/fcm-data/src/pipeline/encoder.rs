@@ -213,13 +213,8 @@ pub(super) fn encode(
     rows: &[usize],
 ) -> Result<(Samples, Vec<Note>)> {
     let width: usize = columns.iter().map(Encoder::width).sum();
-    for (what, found, limit) in
-        [("features", width, MAX_FEATURES), ("values", width * rows.len(), MAX_VALUES)]
-    {
-        if found > limit {
-            return Err(Error::TooLarge { what, found, limit });
-        }
-    }
+    crate::TooLarge::check("features", width, MAX_FEATURES)?;
+    crate::TooLarge::check("values", width * rows.len(), MAX_VALUES)?;
     let (mut features, mut notes, mut first) =
         (Samples::from_fn(rows.len(), width, |_, _| 0.0), Vec::new(), 0);
     for column in columns.iter().filter(|_| !rows.is_empty()) {

@@ -146,9 +146,7 @@ impl<M: Predictor> Pipeline<M> {
 
 /// Each label's index among `names`, to which a new one is added.
 fn class_indices(names: &mut Vec<String>, labels: &[String], case: Case) -> Result<Vec<usize>> {
-    if labels.len() > MOST_CLASSES {
-        return Err(Error::TooLarge { what: "classes", found: labels.len(), limit: MOST_CLASSES });
-    }
+    crate::TooLarge::check("classes", labels.len(), MOST_CLASSES)?;
     let (known, mut new) =
         (LabelIndex::new(names.iter().map(String::as_str), case), std::collections::HashMap::new());
     let index = |label: &String| {

@@ -250,11 +250,7 @@ impl Stream {
             (Truth::Class(name), true)
                 if self.classes.len() >= MAX_OUTPUTS && self.class(name).is_none() =>
             {
-                return Err(Error::TooLarge {
-                    what: "classes",
-                    found: MAX_OUTPUTS + 1,
-                    limit: MAX_OUTPUTS,
-                });
+                fcm_data::TooLarge::check("classes", MAX_OUTPUTS + 1, MAX_OUTPUTS)?;
             }
             (own, has_classes) => require(
                 matches!(own, Truth::Class(_)) == has_classes,

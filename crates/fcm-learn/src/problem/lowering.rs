@@ -1,57 +1,19 @@
 use std::ops::Range;
 
-use fcm_core::rule::Form;
-use fcm_core::{Matrix, Settings};
+use fcm_core::Settings;
+use fcm_core::rule::Lowering;
 
 use super::Problem;
 use crate::error::check;
 use crate::{Error, Fit, Result};
 
-/// How a rule turns weights into a concept's raw input:
-/// `gain * Σ weight * (input - shift) + memory * own last value + constant + bias`.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lowering {
-    pub(crate) gain: f64,
-    pub(crate) shift: f64,
-    pub(crate) memory: f64,
-    pub(crate) constant: f64,
-    pub(crate) phi: f64,
-}
-
-impl Lowering {
-    /// Reads the form off the rule's answers for two small maps, and confirms it on a third. So a
-    /// rule from another crate can be learned with nothing more than its `form`.
-    pub(super) fn of(settings: &Settings, order: usize) -> Result<Self> {
-        let name = || settings.rule.named().name;
-        let lower = |weight: &dyn Fn(usize, usize) -> f64| {
-            let lag = |lag| Matrix::dense(2, (0..4).map(|at| weight(lag, at)).collect());
-            match settings.rule.form((0..order).map(lag).collect::<Result<_, _>>()?)? {
-                Form::Lowered { matrices, bias, phi }
-                    if (matrices.len(), bias.len()) == (order, 2) =>
-                {
-                    Ok((matrices, bias, phi))
-                }
-                _ => Err(Error::NotLinear(name())),
-            }
-        };
-        let (empty, constants, phi) = lower(&|_, _| 0.0)?;
-        let (single, biases, _) = lower(&|lag, at| f64::from((lag, at) == (0, 1)))?;
-        let gain = single[0].get(0, 1);
-        check("the rule's share for the weights", gain * phi, gain * phi > 0.0, "above 0")?;
-        let (memory, constant) = (empty[0].get(0, 0), constants[1]);
-        let own = Self { gain, shift: (constant - biases[1]) / gain, memory, constant, phi };
-
-        let weight = |lag: usize, at: usize| ((4 * lag + at) as f64 + 0.5).cos();
-        let (matrices, mut biases, _) = lower(&weight)?;
-        let mut misfit = 0.0;
-        for (lag, at) in (0..order).flat_map(|lag| (0..4).map(move |at| (lag, at))) {
-            let memory = if lag == 0 && at % 3 == 0 { memory } else { 0.0 };
-            misfit += (matrices[lag].get(at / 2, at % 2) - gain * weight(lag, at) - memory).abs();
-            biases[at % 2] += gain * own.shift * weight(lag, at);
-        }
-        misfit += biases.iter().map(|bias| (bias - constant).abs()).sum::<f64>();
-        if misfit < 1e-9 { Ok(own) } else { Err(Error::NotLinear(name())) }
-    }
+/// The rule's coefficients, if weights can be learned under it.
+pub(super) fn learnable(settings: &Settings, order: usize) -> Result<Lowering> {
+    let lowering = Lowering::of(settings.rule.as_ref(), order)?
+        .ok_or_else(|| Error::NotLinear(settings.rule.named().name))?;
+    let share = lowering.gain * lowering.phi;
+    check("the rule's share for the weights", share, share > 0.0, "above 0")?;
+    Ok(lowering)
 }
 
 /// Searches and gradients work on weights and *levels*. A level is a concept's raw input when all

@@ -5,9 +5,9 @@ mod setup;
 
 use std::ops::Range;
 
+use fcm_core::rule::Lowering;
 use fcm_core::{Concept, Map, Matrix, Settings};
 use fcm_data::{Bounds, Series, SeriesRun};
-pub(crate) use lowering::Lowering;
 pub use setup::{Horizon, MAX_INPUTS, MAX_VALUES, Scale, Setup};
 
 use crate::error::check;
@@ -70,7 +70,7 @@ impl Problem {
             means.iter_mut().zip(row).for_each(|(mean, value)| *mean += value / rows);
         }
         Ok(Self {
-            lowering: Lowering::of(&settings, order)?,
+            lowering: lowering::learnable(&settings, order)?,
             is_constant: ranges.iter().map(|[low, high]| low == high && rows > 1.0).collect(),
             horizon: setup.horizon,
             has_bias: setup.has_bias,

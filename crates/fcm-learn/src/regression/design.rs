@@ -3,12 +3,12 @@
 use std::sync::OnceLock;
 
 use faer::{Mat, MatRef, Scale};
+use fcm_core::rule::Lowering;
 use fcm_core::{Activation, Matrix};
 use fcm_data::Bounds;
 use fcm_data::least_squares::{Ridge, gram, product};
 use rayon::prelude::*;
 
-use crate::problem::Lowering;
 use crate::rollout::Windows;
 use crate::{Fit, Horizon, Problem, Result};
 

@@ -1,7 +1,11 @@
 //! Reasoning rules, which say how one state leads to the next.
 
+mod lowering;
+
 use std::fmt::Debug;
 use std::sync::Arc;
+
+pub use lowering::Lowering;
 
 use crate::activation::BoundActivation;
 use crate::{Error, Matrix, Named, Result};
