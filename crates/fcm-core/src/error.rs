@@ -24,6 +24,9 @@ pub enum Error {
     #[error("two concepts have the id {0:?}")]
     DuplicateId(String),
 
+    #[error("no concept has the id {0:?}")]
+    UnknownId(String),
+
     #[error("the weight from {from:?} to {to:?} has its parts out of order: {parts:?}")]
     UnorderedWeight { from: String, to: String, parts: Vec<f64> },
 

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -17,7 +19,7 @@ const CHUNK_VALUES: usize = 1 << 18;
 /// caller gave are never changed, and neither is the a⁰ of the quasi-nonlinear rule.
 #[derive(Debug)]
 pub struct Simulator<'a> {
-    map: &'a Map,
+    map: Cow<'a, Map>,
     settings: Settings,
     engine: Engine,
     /// Where concepts start unless a scenario says otherwise, in activation units.
@@ -27,24 +29,52 @@ pub struct Simulator<'a> {
     baseline: Run,
 }
 
+impl Simulator<'static> {
+    /// As [`new`](Self::new), but it keeps the map, and so can be stored or sent to another thread.
+    ///
+    /// ```
+    /// use fcm_core::{Map, Settings, Simulator};
+    ///
+    /// let map = Map::from_rows(["Fishing", "Fish"], &[[0.0, -0.8], [0.5, 0.0]])?;
+    /// let simulator = Simulator::owning(map, &Settings::default())?;
+    /// let mut map = std::thread::spawn(move || simulator.into_map()).join().unwrap();
+    /// map.set_bias("2", 0.1)?;
+    /// # Ok::<(), fcm_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new).
+    pub fn owning(map: Map, settings: &Settings) -> Result<Self> {
+        Self::prepare(Cow::Owned(map), settings)
+    }
+}
+
 impl<'a> Simulator<'a> {
     /// Checks the settings, prepares the map and runs its baseline.
+    ///
+    /// # Errors
+    /// If the weights are not crisp, or a setting is out of range for this map.
     pub fn new(map: &'a Map, settings: &Settings) -> Result<Self> {
+        Self::prepare(Cow::Borrowed(map), settings)
+    }
+
+    fn prepare(map: Cow<'a, Map>, settings: &Settings) -> Result<Self> {
+        let size = map.size();
         let mut simulator = Self {
-            map,
             settings: settings.clone(),
-            engine: Engine::new(map, settings)?,
+            engine: Engine::new(&map, settings)?,
             start: Vec::new(),
             nudged_start: None,
-            held_sources: held_sources(map, settings)?,
+            held_sources: held_sources(&map, settings)?,
             baseline: Run { outcome: Outcome::Undecided, steps: 0, state: Vec::new(), range: None },
+            map,
         };
         let (low, high) = settings.activation.range();
         simulator.start = match settings.conventions.start {
-            Some(value) => (0..map.size())
+            Some(value) => (0..size)
                 .map(|concept| simulator.to_activation("start", concept, value))
                 .collect::<Result<_>>()?,
-            None => vec![low.midpoint(high); map.size()],
+            None => vec![low.midpoint(high); size],
         };
         if settings.conventions.start.is_none() {
             simulator.nudged_start = simulator.nudge_if_unstable(NUDGE * (high - low))?;
@@ -54,8 +84,13 @@ impl<'a> Simulator<'a> {
     }
 
     /// The map that it runs.
-    pub fn map(&self) -> &'a Map {
-        self.map
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// Gives the map back, to be edited. A borrowed one is cloned.
+    pub fn into_map(self) -> Map {
+        self.map.into_owned()
     }
 
     /// The settings that it runs with.

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
-
+#[cfg(feature = "faer")]
+use super::blocked::{Blocked, LARGEST_UNBLOCKED};
+use super::lanes::{read_lane, write_lane};
 use crate::activation::BoundActivation;
 use crate::rule::{CustomStep, StepInput};
 use crate::simd::{self, GROUP, Incoming, Panels};
@@ -12,9 +12,6 @@ use crate::{Matrix, Step};
 
 /// Matrices with a smaller share of non-zero weights take the sparse product.
 const SPARSE_BELOW: f64 = 0.25;
-/// Dense matrices with more rows than this go to faer, which blocks them for the caches. Up to
-/// here a whole tile stays in cache, and our own product is faster since it repacks nothing.
-const LARGEST_UNBLOCKED: usize = 2000;
 
 /// How an [`Engine`](super::Engine) multiplies states by weights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +35,8 @@ pub(super) struct Kernel {
 #[derive(Debug)]
 enum Update {
     Panels(Panels),
-    /// The lags' matrices, one below the other.
-    Blocked(Mat<f64>),
+    #[cfg(feature = "faer")]
+    Blocked(Blocked),
     Sparse(Incoming),
     Custom(Arc<dyn CustomStep>),
 }
@@ -56,19 +53,13 @@ impl Product {
 impl Kernel {
     pub(super) fn lowered(step: &Step, product: Product) -> Self {
         let (size, lags) = (step.size(), step.matrices());
-        let rows = size * lags.len();
         let update = match product {
             Product::Sparse => Update::Sparse(Incoming::new(lags, size)),
-            Product::Dense if rows <= LARGEST_UNBLOCKED => Update::Panels(Panels::new(lags, size)),
-            Product::Dense => {
-                let mut stacked = Mat::zeros(rows, size);
-                for (lag, matrix) in lags.iter().enumerate() {
-                    matrix
-                        .edges()
-                        .for_each(|(from, to, weight)| stacked[(lag * size + from, to)] = weight);
-                }
-                Update::Blocked(stacked)
+            #[cfg(feature = "faer")]
+            Product::Dense if size * lags.len() > LARGEST_UNBLOCKED => {
+                Update::Blocked(Blocked::new(lags, size))
             }
+            Product::Dense => Update::Panels(Panels::new(lags, size)),
         };
         let (bias, activation) = (step.bias().to_vec(), step.activation.clone());
         Self { size, lags: lags.len(), update, bias, phi: step.phi(), activation }
@@ -91,6 +82,7 @@ impl Kernel {
     pub(super) fn tile_width(&self) -> usize {
         let rows = self.size * self.lags;
         let groups = match self.update {
+            #[cfg(feature = "faer")]
             Update::Blocked(_) => 24,
             Update::Sparse(_) if rows > 5000 => 2,
             // Weights that outgrow the second-level cache are worth sharing among more runs.
@@ -112,14 +104,8 @@ impl Kernel {
         match &self.update {
             Update::Panels(panels) => panels.multiply(past, &self.bias, next),
             Update::Sparse(incoming) => incoming.multiply(past, &self.bias, next),
-            Update::Blocked(weights) => {
-                let past = MatRef::from_column_major_slice(past, width, weights.nrows());
-                let raw = MatMut::from_column_major_slice_mut(next, width, self.size);
-                matmul(raw, Accum::Replace, past, weights, 1.0, Par::Seq);
-                // Needed even without a bias: faer leaves the upper halves of the vector registers
-                // in use, which slows scalar code fourfold until a vector pass like this clears them.
-                simd::add_to_rows(next, width, &self.bias);
-            }
+            #[cfg(feature = "faer")]
+            Update::Blocked(blocked) => blocked.multiply(past, &self.bias, next),
             Update::Custom(step) => {
                 return self.custom_step(step.as_ref(), past, anchor, next, scratch);
             }
@@ -139,18 +125,18 @@ impl Kernel {
         scratch: &mut [f64],
     ) {
         let width = next.len() / self.size;
-        let (own_past, rest) = scratch.split_at_mut(self.lags * self.size);
-        let (own_start, own_next) = rest.split_at_mut(self.size);
+        let (lane_past, rest) = scratch.split_at_mut(self.lags * self.size);
+        let (lane_start, lane_next) = rest.split_at_mut(self.size);
         for lane in 0..width {
-            super::tile::read_lane(past, width, lane, own_past);
-            super::tile::read_lane(anchor, width, lane, own_start);
-            own_next.fill(0.0);
+            read_lane(past, width, lane, lane_past);
+            read_lane(anchor, width, lane, lane_start);
+            lane_next.fill(0.0);
             let (bias, activation) = (&self.bias, &self.activation);
             step.advance(
-                &StepInput { past: own_past, start: own_start, bias, activation },
-                own_next,
+                &StepInput { past: lane_past, start: lane_start, bias, activation },
+                lane_next,
             );
-            super::tile::write_lane(next, width, lane, own_next);
+            write_lane(next, width, lane, lane_next);
         }
     }
 }

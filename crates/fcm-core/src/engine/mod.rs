@@ -1,6 +1,9 @@
 mod batch;
+#[cfg(feature = "faer")]
+mod blocked;
 mod cycle;
 mod kernel;
+mod lanes;
 mod settle;
 mod tile;
 
@@ -9,6 +12,7 @@ pub use batch::{Batch, Runs};
 use kernel::Kernel;
 pub use kernel::Product;
 use rayon::prelude::*;
+pub use settle::Stop;
 use settle::{Results, Settler};
 use tile::Tile;
 
@@ -37,16 +41,6 @@ const MAX_TRAJECTORY: usize = 20_000_000;
 #[derive(Debug)]
 pub struct Engine {
     kernel: Kernel,
-}
-
-/// When a run ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stop {
-    /// A run has settled when no activation moves by more than this.
-    pub tolerance: f64,
-    /// A run that has not settled after this many steps is undecided. Cycles are recognised up to
-    /// a period of about a seventh of it.
-    pub max_steps: usize,
 }
 
 impl Engine {
@@ -128,11 +122,5 @@ impl Engine {
     fn layout(&self, batch: &Batch) -> Result<(usize, usize)> {
         check_len("concepts in the batch", self.kernel.size, batch.size())?;
         Ok((self.kernel.size, self.kernel.tile_width().min(batch.len()).max(1)))
-    }
-}
-
-impl Default for Stop {
-    fn default() -> Self {
-        Self { tolerance: 1e-9, max_steps: 1000 }
     }
 }

@@ -5,16 +5,32 @@
 
 use std::ops::Range;
 
-use super::Stop;
 use super::batch::Ending;
 use super::cycle::{Lap, SHARPNESS, Verdict};
-use super::tile::{Tile, narrow};
+use super::lanes::narrow;
+use super::tile::Tile;
 use crate::Outcome;
 use crate::simd::{Aligned, GROUP, close_lanes};
 
 /// The fewest steps between two snapshots. Later they are a quarter of the steps so far apart.
 const LEAST_INTERVAL: usize = 8;
 const FIRST_SNAPSHOT: usize = 24;
+
+/// When a run ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stop {
+    /// A run has settled when no activation moves by more than this.
+    pub tolerance: f64,
+    /// A run that has not settled after this many steps is undecided. Cycles are recognised up to
+    /// a period of about a seventh of it.
+    pub max_steps: usize,
+}
+
+impl Default for Stop {
+    fn default() -> Self {
+        Self { tolerance: 1e-9, max_steps: 1000 }
+    }
+}
 
 pub(super) struct Settler<'a> {
     tile: Tile<'a>,

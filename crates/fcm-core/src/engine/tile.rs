@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::Batch;
+use super::batch::Batch;
 use super::kernel::Kernel;
+use super::lanes::{narrow, read_lane, write_lane};
 use crate::simd::{Aligned, GROUP};
 
 /// States are stored concept by concept, with one lane of each row for each run. With several lags
@@ -114,23 +115,5 @@ impl<'a> Tile<'a> {
             let place = |&(concept, level)| (concept * self.width + lane, level);
             self.clamps.extend(self.batch.clamps(run).iter().map(place));
         }
-    }
-}
-
-pub(super) fn read_lane(rows: &[f64], width: usize, lane: usize, state: &mut [f64]) {
-    state.iter_mut().enumerate().for_each(|(row, value)| *value = rows[row * width + lane]);
-}
-
-pub(super) fn write_lane(rows: &mut [f64], width: usize, lane: usize, state: &[f64]) {
-    state.iter().enumerate().for_each(|(row, &value)| rows[row * width + lane] = value);
-}
-
-/// Packs the `kept` lanes into narrower rows, in place: no value moves to a later position.
-pub(super) fn narrow(rows: &mut [f64], width: usize, kept: &[usize]) {
-    let narrow_width = kept.len().next_multiple_of(GROUP);
-    for row in 0..rows.len() / width {
-        let (from, to) = (row * width, row * narrow_width);
-        kept.iter().enumerate().for_each(|(lane, &old)| rows[to + lane] = rows[from + old]);
-        rows[to + kept.len()..to + narrow_width].fill(0.0);
     }
 }

@@ -116,6 +116,29 @@ impl Matrix {
             }
         }
     }
+
+    pub(super) fn empty(size: usize) -> Self {
+        Self { size, storage: Storage::Sparse(Vec::new()) }
+    }
+
+    /// The indices must be in range, and the weight finite.
+    pub(super) fn set(&mut self, from: usize, to: usize, weight: f64) {
+        match &mut self.storage {
+            Storage::Dense(weights) => weights[from * self.size + to] = weight + 0.0,
+            Storage::Sparse(edges) => {
+                let found = edges.binary_search_by_key(&(from, to), |&(from, to, _)| (from, to));
+                let old = found.map_or_else(|index| index..index, |index| index..index + 1);
+                edges.splice(old, (weight != 0.0).then_some((from, to, weight)));
+            }
+        }
+    }
+
+    /// The edges whose ends have new indices. Those must keep their order, and be below `size`.
+    pub(super) fn renumbered(&self, size: usize, new: impl Fn(usize) -> Option<usize>) -> Self {
+        let edges =
+            self.edges().filter_map(|(from, to, weight)| Some((new(from)?, new(to)?, weight)));
+        Self { size, storage: Storage::Sparse(edges.collect()) }
+    }
 }
 
 impl PartialEq for Matrix {

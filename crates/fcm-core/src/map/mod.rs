@@ -1,5 +1,6 @@
 mod concept;
 mod data;
+mod edit;
 mod matrix;
 mod names;
 mod weights;
@@ -11,7 +12,7 @@ pub use concept::{Concept, Scaling};
 pub use matrix::Matrix;
 use names::Names;
 pub use names::{name_key, nearest_name};
-pub use weights::Weights;
+pub use weights::{Weight, Weights};
 
 use crate::error::check_len;
 use crate::{Error, Result};
@@ -94,7 +95,7 @@ impl Map {
 
     /// The crisp map of each weight's [centre](Weights::centre).
     pub fn centred(&self) -> Result<Self> {
-        let lags = self.lags.iter().map(|own| own.collapse(Weights::centre).map(Weights::from));
+        let lags = self.lags.iter().map(|lag| lag.collapse(Weights::centre).map(Weights::from));
         Self::new(self.concepts.clone(), lags.collect::<Result<_>>()?)
     }
 

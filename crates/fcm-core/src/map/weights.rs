@@ -24,6 +24,15 @@ pub enum Weights {
     },
 }
 
+/// The weight of one edge. A number converts to a crisp one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the parts are those of `Weights`")]
+pub enum Weight {
+    Crisp(f64),
+    Interval { lower: f64, upper: f64 },
+    Triangular { lower: f64, mode: f64, upper: f64 },
+}
+
 impl Weights {
     /// Crisp, interval or triangular weights from one, two or three matrices, lowest first.
     pub fn from_parts(parts: Vec<Matrix>) -> Option<Self> {
@@ -93,6 +102,69 @@ impl Weights {
     /// The parts of one edge's weight, lowest first.
     pub fn get(&self, from: usize, to: usize) -> Vec<f64> {
         self.parts().iter().map(|part| part.get(from, to)).collect()
+    }
+
+    pub(super) fn parts_mut(&mut self) -> Vec<&mut Matrix> {
+        match self {
+            Self::Crisp(only) => vec![only],
+            Self::Interval { lower, upper } => vec![lower, upper],
+            Self::Triangular { lower, mode, upper } => vec![lower, mode, upper],
+        }
+    }
+
+    pub(super) fn has_edges(&self) -> bool {
+        self.parts().iter().any(|part| part.edges().next().is_some())
+    }
+
+    /// Sets an edge to parts that are finite and in order, and changes the kind to suit.
+    pub(super) fn set(&mut self, from: usize, to: usize, parts: &[f64]) {
+        if parts.len() > self.parts().len() {
+            *self = self.widened(parts.len());
+        }
+        let (lower, upper) = (parts[0], parts[parts.len() - 1]);
+        let values: &[f64] = match self {
+            Self::Triangular { .. } => &[lower, Self::centre(parts), upper],
+            _ => &[lower, upper],
+        };
+        self.parts_mut()
+            .into_iter()
+            .zip(values)
+            .for_each(|(part, &value)| part.set(from, to, value));
+        if let Self::Interval { lower, upper } | Self::Triangular { lower, upper, .. } = self
+            && lower == upper
+        {
+            *self = Self::Crisp(lower.clone());
+        }
+    }
+
+    /// The same weights as intervals, for two parts, or as triangles.
+    fn widened(&self, part_count: usize) -> Self {
+        let parts = self.parts();
+        let (lower, upper) = (parts[0].clone(), parts[parts.len() - 1].clone());
+        if part_count == 2 {
+            return Self::Interval { lower, upper };
+        }
+        let mut mode = Matrix::empty(lower.size());
+        for (from, to) in self.pairs() {
+            mode.set(from, to, Self::centre(&self.get(from, to)));
+        }
+        Self::Triangular { lower, mode, upper }
+    }
+}
+
+impl Weight {
+    pub(super) fn parts(self) -> Vec<f64> {
+        match self {
+            Self::Crisp(only) => vec![only],
+            Self::Interval { lower, upper } => vec![lower, upper],
+            Self::Triangular { lower, mode, upper } => vec![lower, mode, upper],
+        }
+    }
+}
+
+impl From<f64> for Weight {
+    fn from(weight: f64) -> Self {
+        Self::Crisp(weight)
     }
 }
 

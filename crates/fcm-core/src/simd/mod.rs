@@ -69,27 +69,6 @@ pub(crate) fn blend(tile: &mut [f64], anchor: &[f64], phi: f64) {
     Arch::new().dispatch(Blend(tile, anchor, phi));
 }
 
-/// Adds `bias[i]` to row `i` of a tile.
-pub(crate) fn add_to_rows(tile: &mut [f64], width: usize, bias: &[f64]) {
-    struct AddToRows<'a>(&'a mut [f64], usize, &'a [f64]);
-
-    impl WithSimd for AddToRows<'_> {
-        type Output = ();
-
-        #[inline(always)]
-        fn with_simd<S: Simd>(self, simd: S) {
-            let Self(tile, width, bias) = self;
-            for (row, &bias) in tile.chunks_exact_mut(width).zip(bias) {
-                for value in S::as_mut_simd_f64s(row).0 {
-                    *value = simd.add_f64s(*value, simd.splat_f64s(bias));
-                }
-            }
-        }
-    }
-
-    Arch::new().dispatch(AddToRows(tile, width, bias));
-}
-
 /// Every instruction set that this processor has, so that tests reach more than the best one.
 #[cfg(test)]
 fn instruction_sets() -> Vec<Arch> {
