@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 /// The result of anything in this crate that can fail, other than reading a cell.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -45,6 +47,36 @@ pub enum Error {
     /// A model cannot do what is asked, with these settings or this data.
     #[error("{0}")]
     Unsupported(String),
+
+    /// The error of a map, a learner or a solver that a model is built on.
+    #[error(transparent)]
+    Cause(Cause),
+}
+
+/// Another crate's error, whose type [`downcast_ref`](Self::downcast_ref) recovers. Two are equal if their
+/// messages are.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct Cause(Arc<dyn std::error::Error + Send + Sync>);
+
+impl Error {
+    /// Wraps an error from a model's parts. One of this crate's stays as it is.
+    pub fn caused_by(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        error.into().downcast().map_or_else(|other| Self::Cause(Cause(other.into())), |same| *same)
+    }
+}
+
+impl Cause {
+    /// The error, if it has this type.
+    pub fn downcast_ref<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        self.0.downcast_ref()
+    }
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
 }
 
 /// A count that is past its limit. Every crate's error holds this one type for it.

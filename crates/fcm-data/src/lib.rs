@@ -25,7 +25,7 @@ mod table;
 
 pub use bounds::Bounds;
 pub use date::{DateOrder, looks_like_date, parse_date};
-pub use error::{Error, Result, TooLarge};
+pub use error::{Cause, Error, Result, TooLarge};
 pub use fault::Fault;
 pub use frame::{CellKind, Cells, Column, Frame, Labels, Values};
 pub use note::{Note, Replacement};

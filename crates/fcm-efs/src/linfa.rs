@@ -70,6 +70,6 @@ impl<D: Data<Elem = f64>> PredictInplace<ArrayBase<D, Ix2>, Array2<f64>> for Mod
     }
 
     fn default_target(&self, records: &ArrayBase<D, Ix2>) -> Array2<f64> {
-        Array2::zeros((records.nrows(), self.shape().map_or(0, |own| own[1])))
+        Array2::zeros((records.nrows(), self.shape().map_or(0, |shape| shape.outputs)))
     }
 }

@@ -1,7 +1,7 @@
 //! Every learner as one type, to choose at run time and to save.
 
 use fcm_data::Random;
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use serde::{Deserialize, Serialize};
 
 use crate::evolving::{EvolvingModel, System};
@@ -151,8 +151,9 @@ impl Estimator for Method {
 }
 
 impl Predictor for Model {
-    fn shape(&self) -> Option<[usize; 2]> {
-        (self.is_whole() && self.dimensions()[1] > 0).then(|| self.dimensions())
+    fn shape(&self) -> Option<Shape> {
+        let [features, outputs] = self.is_whole().then(|| self.dimensions())?;
+        (outputs > 0).then_some(Shape { features, outputs })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

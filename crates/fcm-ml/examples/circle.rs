@@ -1,7 +1,5 @@
 //! Cross-validates three models on a table with a useless column, and explains one prediction.
 
-use std::ops::ControlFlow;
-
 use fcm_data::pipeline::{Pipeline, Tally, Task, TaskOptions, cross_validate};
 use fcm_data::{Frame, Values};
 use fcm_learn::optimise::Random;
@@ -27,13 +25,7 @@ fn main() -> Result<()> {
         ("linear SVM", Method::Svm(Svm::default())),
         ("majority", Method::Trivial),
     ] {
-        let found =
-            cross_validate(
-                &task,
-                &task.folds(5, None),
-                &method,
-                &mut || ControlFlow::Continue(()),
-            )?;
+        let found = cross_validate(&task, &task.folds(5, None), &method)?;
         if let Tally::Classes { confusion, .. } = found.overall {
             println!("{name:10} accuracy {:.3}", confusion.accuracy());
         }

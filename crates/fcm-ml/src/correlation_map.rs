@@ -4,7 +4,7 @@ use faer::Mat;
 use fcm_core::activation::Sigmoid;
 use fcm_core::rule::Rescaled;
 use fcm_core::{Batch, Concept, Engine, Map, Matrix, Settings};
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::statistics::correlation;
 use fcm_data::{Result, Samples, Scaler, argmax};
 use serde::{Deserialize, Serialize};
@@ -243,12 +243,13 @@ impl CorrelationModel {
 }
 
 impl Predictor for CorrelationModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let outputs = self.weights.len().checked_sub(self.scaler.width())?;
-        let is_whole = !self.lines.is_empty()
-            && self.lines.iter().all(|own| own.0 < outputs)
+    fn shape(&self) -> Option<Shape> {
+        let features = self.scaler.width();
+        let latents = self.weights.len().checked_sub(features)?;
+        let is_consistent = !self.lines.is_empty()
+            && self.lines.iter().all(|&(latent, _)| latent < latents)
             && self.engine().is_ok();
-        is_whole.then_some([self.scaler.width(), self.lines.len()])
+        is_consistent.then_some(Shape { features, outputs: self.lines.len() })
     }
 
     fn scores(&self, features: &Samples) -> Samples {
@@ -276,11 +277,12 @@ impl SvmFcmModel {
 }
 
 impl Predictor for SvmFcmModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let [width, outputs] = self.map.shape()?;
-        let inputs = self.seen.len() + self.map.weights.len() - width;
-        (self.svm.shape()? == [inputs, outputs] && self.seen.iter().all(|&at| at < width))
-            .then_some([width, outputs])
+    fn shape(&self) -> Option<Shape> {
+        let shape = self.map.shape()?;
+        let features = self.seen.len() + self.map.weights.len() - shape.features;
+        let is_consistent = self.svm.shape()? == Shape { features, ..shape }
+            && self.seen.iter().all(|&feature| feature < shape.features);
+        is_consistent.then_some(shape)
     }
 
     fn scores(&self, features: &Samples) -> Samples {

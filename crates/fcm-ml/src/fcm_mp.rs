@@ -2,7 +2,7 @@ use faer::{Mat, Scale};
 use fcm_core::Activation;
 use fcm_core::activation::Sigmoid;
 use fcm_data::least_squares::pseudoinverse;
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -144,14 +144,13 @@ impl FcmMpModel {
 }
 
 impl Predictor for FcmMpModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let shape = [self.network.size()?, self.shapes.len()];
-        let parts = [
-            self.outer.shape(),
-            [self.features.width(), self.targets.width()],
-            [self.means.len(), shape[1]],
-        ];
-        (parts == [shape; 3]).then_some(shape)
+    fn shape(&self) -> Option<Shape> {
+        let (features, outputs) = (self.network.size()?, self.shapes.len());
+        let is_consistent = self.outer.shape() == [features, outputs]
+            && self.features.width() == features
+            && self.targets.width() == outputs
+            && self.means.len() == features;
+        is_consistent.then_some(Shape { features, outputs })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

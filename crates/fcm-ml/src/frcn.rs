@@ -1,6 +1,6 @@
 use faer::Mat;
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples, Scaler};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -101,13 +101,14 @@ impl FrcnModel {
 }
 
 impl Predictor for FrcnModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let ([rows, classes], width) = (self.distances.shape(), self.scaler.width());
-        let is_whole = self.rows.shape() == [rows, width]
+    fn shape(&self) -> Option<Shape> {
+        let ([rows, outputs], features) = (self.distances.shape(), self.scaler.width());
+        let is_consistent = self.rows.shape() == [rows, features]
             && self.labels.len() == rows
-            && self.network.size()? == 4 * classes;
-        (is_whole && self.network.steps > 0 && self.labels.iter().all(|&own| own < classes))
-            .then_some([width, classes])
+            && self.labels.iter().all(|&label| label < outputs)
+            && self.network.size()? == 4 * outputs
+            && self.network.steps > 0;
+        is_consistent.then_some(Shape { features, outputs })
     }
 
     /// The deciding concepts' last raw inputs, which rank them as their activations do.

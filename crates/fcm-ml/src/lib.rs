@@ -18,7 +18,7 @@ mod szwed;
 mod thresholds;
 
 pub use correlation_map::{CorrelationMap, CorrelationModel, Edges, SvmFcm, SvmFcmModel};
-pub use fcm_data::model::{Dataset, Estimator, Predictor, Targets};
+pub use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape, Targets, Tuned};
 pub use fcm_data::{Error, Result, Samples};
 pub use fcm_mp::{FcmMp, FcmMpModel};
 pub use frcn::{Frcn, FrcnModel};

@@ -111,7 +111,7 @@ impl<M: Predictor, D: Data<Elem = f64>> PredictInplace<ArrayBase<D, Ix2>, Array2
     }
 
     fn default_target(&self, records: &ArrayBase<D, Ix2>) -> Array2<f64> {
-        Array2::zeros((records.nrows(), self.0.shape().map_or(0, |own| own[1])))
+        Array2::zeros((records.nrows(), self.0.shape().map_or(0, |shape| shape.outputs)))
     }
 }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Bounds, Result, Samples, Scaler, Series, spread_indices};
 use fcm_learn::regression::Ridge;
 use fcm_learn::{Constraints, Learner, Problem, Scale, Setup};
@@ -136,10 +136,11 @@ impl LowLevelModel {
 }
 
 impl Predictor for LowLevelModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        match (self.network.size()?.checked_sub(self.scaler.width())?, self.thresholds.len()) {
-            (classes @ 1.., 0) => Some([self.scaler.width(), classes]),
-            (1, cuts) => Some([self.scaler.width(), cuts + 1]),
+    fn shape(&self) -> Option<Shape> {
+        let features = self.scaler.width();
+        match (self.network.size()?.checked_sub(features)?, self.thresholds.len()) {
+            (outputs @ 1.., 0) => Some(Shape { features, outputs }),
+            (1, cuts) => Some(Shape { features, outputs: cuts + 1 }),
             _ => None,
         }
     }

@@ -2,7 +2,7 @@ use faer::{Mat, MatRef};
 use fcm_core::Activation;
 use fcm_core::activation::GeneralisedSigmoid;
 use fcm_data::least_squares::Ridge;
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Bounds, Result, Samples, Scaler, spread_indices};
 use fcm_learn::gradient::Loss;
 use serde::{Deserialize, Serialize};
@@ -118,9 +118,11 @@ impl LtcnModel {
 }
 
 impl Predictor for LtcnModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let (shape, size) = ([self.features.width(), self.targets.width()], self.network.size()?);
-        (size == shape[0] + shape[1] && self.shapes.len() == 3 * size).then_some(shape)
+    fn shape(&self) -> Option<Shape> {
+        let (features, outputs) = (self.features.width(), self.targets.width());
+        let size = self.network.size()?;
+        (size == features + outputs && self.shapes.len() == 3 * size)
+            .then_some(Shape { features, outputs })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

@@ -1,6 +1,6 @@
 //! Every model as one type, to choose at run time and to save.
 
-use fcm_data::model::{Dataset, Estimator, Predictor, Tuned};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples};
 use serde::{Deserialize, Serialize};
 
@@ -34,7 +34,7 @@ pub enum Method {
     Lda(Lda),
     Tree(Tree),
     Trivial,
-    Tuned(Tuned<Self>),
+    Tuned(Vec<Self>),
 }
 
 /// Any fitted model.
@@ -102,7 +102,7 @@ impl Method {
             Self::Tree(_) => [4, 20, 400].map(|leaves| Self::Tree(Tree { leaves })).into(),
             Self::BestOf(_) | Self::LowLevel(_) | Self::Trivial | Self::Tuned(_) => return self,
         };
-        Self::Tuned(Tuned([self].into_iter().chain(others).collect()))
+        Self::Tuned([self].into_iter().chain(others).collect())
     }
 }
 
@@ -130,8 +130,12 @@ impl Estimator for Method {
             Self::Lda(own) => own.fit(data).map(Model::Lda),
             Self::Tree(own) => own.fit(data).map(Model::Tree),
             Self::Trivial => Trivial.fit(data).map(Model::Trivial),
-            Self::Tuned(own) => own.fit(data),
+            Self::Tuned(_) => Ok(self.tune(data, fcm_data::observer::unwatched())?.model),
         }
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        if let Self::Tuned(candidates) = self { candidates.clone() } else { Vec::new() }
     }
 }
 
@@ -186,7 +190,7 @@ impl Model {
 }
 
 impl Predictor for Model {
-    fn shape(&self) -> Option<[usize; 2]> {
+    fn shape(&self) -> Option<Shape> {
         self.parts().1.shape()
     }
 

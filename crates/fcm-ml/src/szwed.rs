@@ -1,6 +1,6 @@
 use faer::{Mat, MatRef};
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Bounds, Result, Samples, Scaler, spread_indices};
 use fcm_learn::gradient::Loss;
 use fcm_learn::optimise::Random;
@@ -109,9 +109,10 @@ impl SzwedModel {
 }
 
 impl Predictor for SzwedModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let classes = self.network.size()?.checked_sub(self.scaler.width())?;
-        (classes > 1 && self.network.steps > 0).then_some([self.scaler.width(), classes])
+    fn shape(&self) -> Option<Shape> {
+        let features = self.scaler.width();
+        let outputs = self.network.size()?.checked_sub(features)?;
+        (outputs > 1 && self.network.steps > 0).then_some(Shape { features, outputs })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

@@ -85,7 +85,8 @@ pub enum Misuse {
     // Learning maps
 
     // Classifiers and regressors
-
+    #[error("tuning has nothing to choose among for {0}")]
+    NothingToTune(&'static str),
     // Forecasts
 
     // Streams and rules

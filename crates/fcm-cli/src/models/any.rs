@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::pipeline::Pipeline;
 use fcm_data::{Result, Samples};
 use fcm_efs::Online;
@@ -117,7 +117,7 @@ impl Estimator for Method {
 }
 
 impl Predictor for Model {
-    fn shape(&self) -> Option<[usize; 2]> {
+    fn shape(&self) -> Option<Shape> {
         self.inner().shape()
     }
 

@@ -27,6 +27,24 @@ pub enum Targets {
     Values(Samples),
 }
 
+/// What a model's features and outputs are called.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ModelNames {
+    /// The features.
+    pub features: Vec<String>,
+    /// Empty for a regressor.
+    pub classes: Vec<String>,
+    /// The target columns. Classes have one.
+    pub targets: Vec<String>,
+}
+
+impl ModelNames {
+    /// The name of each class, or of each target.
+    pub fn outputs(&self) -> &[String] {
+        if self.classes.is_empty() { &self.targets } else { &self.classes }
+    }
+}
+
 impl Dataset {
     /// A dataset whose features are named `x1`, `x2` and so on, and whose targets `y1`, `y2`.
     pub fn new(features: Samples, targets: Targets) -> Result<Self> {
@@ -124,6 +142,16 @@ impl Dataset {
     /// The name of each class, or of each target.
     pub fn output_names(&self) -> &[String] {
         if let Targets::Classes { names, .. } = &self.targets { names } else { &self.target_names }
+    }
+
+    /// All its names.
+    pub fn names(&self) -> ModelNames {
+        let classes = self.labels().map_or_else(Vec::new, |_| self.output_names().to_vec());
+        ModelNames {
+            features: self.feature_names.clone(),
+            classes,
+            targets: self.target_names.clone(),
+        }
     }
 
     /// Whether neighbouring rows are alike.

@@ -1,8 +1,7 @@
-use std::ops::ControlFlow;
-
 use super::targets::{labelled_rows, values};
 use super::{Pipeline, Task, encoder};
 use crate::model::{Confusion, Errors, Estimator, Folds, Predictor, Targets};
+use crate::observer::{Watch, step, unwatched};
 use crate::schema::{Case, Field, LabelIndex, Reading, Spelling};
 use crate::{Column, Error, Frame, Note, Result, argmax};
 
@@ -34,13 +33,27 @@ pub struct Evaluation {
     pub notes: Vec<Note>,
 }
 
-/// Fits a whole pipeline for each fold, and tests it on the rest. `watch` hears of each fold that is
-/// done, and may end the work there.
+/// Fits a whole pipeline for each fold, and tests it on the rest.
+///
+/// # Errors
+/// Those of the estimator, and [`Error::Unsupported`] if a fold is left with one class or one row.
 pub fn cross_validate(
     task: &Task,
     folds: &Folds,
     estimator: &impl Estimator,
-    watch: &mut dyn FnMut() -> ControlFlow<()>,
+) -> Result<Evaluation> {
+    cross_validate_watched(task, folds, estimator, unwatched())
+}
+
+/// As [`cross_validate`], with an observer.
+///
+/// # Errors
+/// Also [`Error::Cancelled`].
+pub fn cross_validate_watched(
+    task: &Task,
+    folds: &Folds,
+    estimator: &impl Estimator,
+    watch: Watch<'_>,
 ) -> Result<Evaluation> {
     let empty = Tally::empty(task.targets());
     let mut all = Evaluation { overall: empty.clone(), folds: Vec::new(), notes: Vec::new() };
@@ -51,7 +64,8 @@ pub fn cross_validate(
             task.rows().len(),
             training.len() + test.len(),
         )?;
-        let pipeline = match Pipeline::fit_rows(task, &training, estimator) {
+        let watch = &mut step(watch, fold, folds.count());
+        let pipeline = match Pipeline::fit_rows(task, &training, estimator, watch) {
             Err(Error::OneClass(_)) => Err(Error::Unsupported(
                 "a fold has one class only; the other classes need more rows".into(),
             )),
@@ -60,24 +74,27 @@ pub fn cross_validate(
             }
             fitted => fitted,
         };
-        let (rows, mut own): (Vec<_>, _) =
-            (test.iter().map(|&at| task.rows()[at]).collect(), empty.clone());
-        pipeline?.0.tally(task.frame(), &rows, &mut [&mut own, &mut all.overall])?;
-        all.folds.push(own);
-        if watch().is_break() {
-            break;
-        }
+        let rows: Vec<_> = test.iter().map(|&at| task.rows()[at]).collect();
+        let mut of_fold = empty.clone();
+        pipeline?.0.tally(task.frame(), &rows, &mut [&mut of_fold, &mut all.overall])?;
+        all.folds.push(of_fold);
     }
     Ok(all)
 }
 
 impl<M: Predictor> Pipeline<M> {
     /// Tests the model on another table, which must have the targets.
+    ///
+    /// # Errors
+    /// Those of [`encode`](Self::encode), and [`Error::Empty`] if no row has a target.
     pub fn evaluate(&self, frame: &Frame) -> Result<Evaluation> {
         self.evaluate_spelt(frame, &Spelling::default())
     }
 
     /// As [`evaluate`](Self::evaluate), for a table of which more is known.
+    ///
+    /// # Errors
+    /// As [`evaluate`](Self::evaluate).
     pub fn evaluate_spelt(&self, frame: &Frame, spelling: &Spelling) -> Result<Evaluation> {
         self.check()?;
         let mut schema = self.schema().into_owned();
@@ -121,21 +138,21 @@ impl<M: Predictor> Pipeline<M> {
             match tally {
                 Tally::Values(errors) => {
                     let pairs = values(frame, &targets, rows)?;
-                    for (at, (&truth, &own)) in
+                    for (at, (&truth, &score)) in
                         pairs.values().iter().zip(scores.values()).enumerate()
                     {
-                        errors[at % targets.len()].add(truth, own);
+                        errors[at % targets.len()].add(truth, score);
                     }
                 }
                 Tally::Classes { names, confusion } => {
                     let case =
                         self.schema.field(&self.targets[0]).map_or(Case::Ignore, Field::case);
                     let labels = targets[0].values.as_labels();
-                    let said = class_indices(names, &self.classes, case)?;
-                    let truly = class_indices(names, labels.levels(), case)?;
+                    let predicted = class_indices(names, &self.classes, case)?;
+                    let actual = class_indices(names, labels.levels(), case)?;
                     let codes = rows.iter().filter_map(|&row| labels.codes()[row]);
-                    codes.zip(scores.rows()).for_each(|(code, own)| {
-                        confusion.add(truly[code as usize], said[argmax(own)])
+                    codes.zip(scores.rows()).for_each(|(code, scores)| {
+                        confusion.add(actual[code as usize], predicted[argmax(scores)])
                     });
                 }
             }

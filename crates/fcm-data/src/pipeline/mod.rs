@@ -12,11 +12,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use encoder::Encoder;
-pub use evaluation::{Evaluation, Tally, cross_validate};
+pub use evaluation::{Evaluation, Tally, cross_validate, cross_validate_watched};
 use serde::{Deserialize, Serialize};
 pub use task::{Task, TaskKind, TaskOptions};
 
-use crate::model::{self, Dataset, Estimator, Predictor, Targets};
+use crate::model::{self, Dataset, Estimator, ModelNames, Predictor, Shape, Targets};
+use crate::observer::{Watch, unwatched};
 use crate::schema::{Case, Field, Notation, Schema, Spelling, Totals};
 use crate::{Error, Frame, Note, Result, Samples, Scaler, spread_indices};
 
@@ -60,23 +61,54 @@ pub struct Encoded {
 
 impl<M: Predictor> Pipeline<M> {
     /// Fits to all of a task's rows, and measures each column's relevance.
+    ///
+    /// # Errors
+    /// Those of the estimator, and [`Error::TooLarge`] beyond [`MAX_FEATURES`] or [`MAX_VALUES`].
     pub fn fit(task: &Task, estimator: &impl Estimator<Model = M>) -> Result<Self> {
-        let (mut own, data) =
-            Self::fit_rows(task, &(0..task.rows().len()).collect::<Vec<_>>(), estimator)?;
+        Self::fit_watched(task, estimator, unwatched())
+    }
+
+    /// As [`fit`](Self::fit), with an observer.
+    ///
+    /// # Errors
+    /// Also [`Error::Cancelled`].
+    pub fn fit_watched(
+        task: &Task,
+        estimator: &impl Estimator<Model = M>,
+        watch: Watch<'_>,
+    ) -> Result<Self> {
+        let every_row: Vec<_> = (0..task.rows().len()).collect();
+        let (mut pipeline, data) = Self::fit_rows(task, &every_row, estimator, watch)?;
         let rows = data.features().pick(&spread_indices(data.rows(), RELEVANCE_ROWS));
         let units = match data.targets() {
             Targets::Values(values) => {
-                Scaler::standard(values, 1.0).columns().iter().map(|own| own[1]).collect()
+                Scaler::standard(values, 1.0).columns().iter().map(|&[_, factor]| factor).collect()
             }
             Targets::Classes { .. } => vec![1.0],
         };
-        own.relevance = model::relevance(&own.model, &own.groups(), &rows, &units)?;
-        Ok(own)
+        pipeline.relevance = model::relevance(&pipeline.model, &pipeline.groups(), &rows, &units)?;
+        Ok(pipeline)
     }
 
     /// As [`fit`](Self::fit), without the relevance.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit).
     pub fn fit_quickly(task: &Task, estimator: &impl Estimator<Model = M>) -> Result<Self> {
-        Ok(Self::fit_rows(task, &(0..task.rows().len()).collect::<Vec<_>>(), estimator)?.0)
+        Self::fit_quickly_watched(task, estimator, unwatched())
+    }
+
+    /// As [`fit_quickly`](Self::fit_quickly), with an observer.
+    ///
+    /// # Errors
+    /// Also [`Error::Cancelled`].
+    pub fn fit_quickly_watched(
+        task: &Task,
+        estimator: &impl Estimator<Model = M>,
+        watch: Watch<'_>,
+    ) -> Result<Self> {
+        let every_row: Vec<_> = (0..task.rows().len()).collect();
+        Ok(Self::fit_rows(task, &every_row, estimator, watch)?.0)
     }
 
     /// `picked` counts among the task's rows.
@@ -84,6 +116,7 @@ impl<M: Predictor> Pipeline<M> {
         task: &Task,
         picked: &[usize],
         estimator: &impl Estimator<Model = M>,
+        watch: Watch<'_>,
     ) -> Result<(Self, Dataset)> {
         let rows: Vec<_> = picked.iter().map(|&at| task.rows()[at]).collect();
         let columns: Vec<_> =
@@ -98,37 +131,59 @@ impl<M: Predictor> Pipeline<M> {
             .ordered(task.is_ordered())
             .grouped(groups)?;
         let data = data.named(names, task.target_names().to_vec())?;
-        let own = Self {
-            model: estimator.fit(&data)?,
+        let pipeline = Self {
+            model: estimator.fit_watched(&data, watch)?,
             source_columns: task.frame().headings(),
             targets: task.target_names().to_vec(),
-            classes: data.labels().map_or_else(Vec::new, |_| data.output_names().to_vec()),
+            classes: data.names().classes,
             reference: data.features().means(),
             relevance: Vec::new(),
             columns,
             schema,
         };
-        Ok((own, data))
+        Ok((pipeline, data))
     }
 
     /// Refuses a pipeline whose parts do not fit each other. Call it on one that was loaded.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`].
     pub fn check(&self) -> Result<()> {
         let width = self.columns.iter().map(Encoder::width).sum();
-        let is_whole = self.model.shape() == Some([width, self.output_names().len()])
+        let shape = Shape { features: width, outputs: self.output_names().len() };
+        let is_consistent = self.model.shape() == Some(shape)
             && self.reference.len() == width
             && (self.schema.is_empty()
                 || self.schema.fields.len() == self.columns.len() + self.targets.len())
             && (self.targets.len() == 1 || self.classes.is_empty())
             && [0, self.columns.len()].contains(&self.relevance.len());
-        if is_whole { Ok(()) } else { Err(Error::Damaged) }
+        if is_consistent { Ok(()) } else { Err(Error::Damaged) }
     }
 
+    /// The scores of the average training row.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`].
+    pub fn base_scores(&self) -> Result<Vec<f64>> {
+        Ok(self.model.predict(&Samples::from_rows(&[&self.reference])?)?.row(0).to_vec())
+    }
+
+    /// What each column adds to the [`base_scores`](Self::base_scores) for one encoded row.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] for another number of features.
+    pub fn contributions(&self, features: &[f64]) -> Result<Samples> {
+        model::contributions(&self.model, &self.groups(), [&self.reference, features])
+    }
+}
+
+impl<M> Pipeline<M> {
     /// The model.
     pub fn model(&self) -> &M {
         &self.model
     }
 
-    /// The same pipeline around another model, such as a wrapper of its own.
+    /// The same pipeline around another model, such as a wrapper.
     pub fn with_model<N>(&self, model: N) -> Pipeline<N> {
         Pipeline {
             columns: self.columns.clone(),
@@ -144,7 +199,7 @@ impl<M: Predictor> Pipeline<M> {
 
     /// The columns that it reads, each with whether it holds numbers.
     pub fn columns(&self) -> impl ExactSizeIterator<Item = (&str, bool)> {
-        self.columns.iter().map(|own| (own.name(), own.is_numeric()))
+        self.columns.iter().map(|column| (column.name(), column.is_numeric()))
     }
 
     /// The training table's headings by position. Those of columns that were not read are empty.
@@ -155,6 +210,12 @@ impl<M: Predictor> Pipeline<M> {
     /// The names of the model's features.
     pub fn feature_names(&self) -> Vec<String> {
         self.columns.iter().flat_map(Encoder::feature_names).collect()
+    }
+
+    /// The names of the features, the classes and the targets.
+    pub fn names(&self) -> ModelNames {
+        let (classes, targets) = (self.classes.clone(), self.targets.clone());
+        ModelNames { features: self.feature_names(), classes, targets }
     }
 
     /// The target columns' names.
@@ -192,11 +253,17 @@ impl<M: Predictor> Pipeline<M> {
     }
 
     /// The features of every record of a table, whose columns are matched by name.
+    ///
+    /// # Errors
+    /// [`Error::NoColumn`], or [`Error::At`] for a cell that cannot be read as in training.
     pub fn encode(&self, frame: &Frame) -> Result<Encoded> {
         self.encode_spelt(frame, &Spelling::default())
     }
 
     /// As [`encode`](Self::encode), for a table of which more is known.
+    ///
+    /// # Errors
+    /// As [`encode`](Self::encode).
     pub fn encode_spelt(&self, frame: &Frame, spelling: &Spelling) -> Result<Encoded> {
         let schema = self.schema().only(self.columns.iter().map(Encoder::name));
         let spelling =
@@ -208,19 +275,10 @@ impl<M: Predictor> Pipeline<M> {
         Ok(Encoded { features, frame, notes })
     }
 
-    /// The scores of the average training row.
-    pub fn base_scores(&self) -> Result<Vec<f64>> {
-        Ok(self.model.predict(&Samples::from_rows(&[&self.reference])?)?.row(0).to_vec())
-    }
-
-    /// What each column adds to the [`base_scores`](Self::base_scores) for one encoded row.
-    pub fn contributions(&self, features: &[f64]) -> Result<Samples> {
-        model::contributions(&self.model, &self.groups(), [&self.reference, features])
-    }
-
     fn groups(&self) -> Vec<Range<usize>> {
-        let next =
-            |end: &mut usize, own: &Encoder| Some(std::mem::replace(end, *end + own.width())..*end);
+        let next = |end: &mut usize, column: &Encoder| {
+            Some(std::mem::replace(end, *end + column.width())..*end)
+        };
         self.columns.iter().scan(0, next).collect()
     }
 }

@@ -1,6 +1,6 @@
 use faer::{Mat, Scale};
 use fcm_data::least_squares::{Ridge, gram};
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -58,8 +58,9 @@ impl Estimator for Lda {
 }
 
 impl Predictor for LdaModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        Some(self.weights.shape()).filter(|&own| own == [self.scaler.width(), self.biases.len()])
+    fn shape(&self) -> Option<Shape> {
+        let (features, outputs) = (self.scaler.width(), self.biases.len());
+        (self.weights.shape() == [features, outputs]).then_some(Shape { features, outputs })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

@@ -4,7 +4,7 @@ mod lda;
 mod neighbours;
 mod tree;
 
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples};
 pub use lda::{Lda, LdaModel};
 pub use neighbours::{Neighbours, NeighboursModel};
@@ -37,8 +37,9 @@ impl Estimator for Trivial {
 }
 
 impl Predictor for TrivialModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        (!self.means.is_empty()).then_some([self.features, self.means.len()])
+    fn shape(&self) -> Option<Shape> {
+        (!self.means.is_empty())
+            .then_some(Shape { features: self.features, outputs: self.means.len() })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

@@ -1,4 +1,4 @@
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples, Scaler};
 use linfa_nn::distance::L2Dist;
 use linfa_nn::{KdTree, NearestNeighbour};
@@ -43,10 +43,11 @@ impl Estimator for Neighbours {
 }
 
 impl Predictor for NeighboursModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let is_whole = self.rows.shape() == [self.outputs.len(), self.scaler.width()];
-        (is_whole && (1..=self.rows.len()).contains(&self.count))
-            .then_some([self.scaler.width(), self.outputs.width()])
+    fn shape(&self) -> Option<Shape> {
+        let (features, outputs) = (self.scaler.width(), self.outputs.width());
+        let is_consistent = self.rows.shape() == [self.outputs.len(), features]
+            && (1..=self.rows.len()).contains(&self.count);
+        is_consistent.then_some(Shape { features, outputs })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

@@ -1,4 +1,4 @@
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples, Scaler};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -114,15 +114,16 @@ fn best_split(
 }
 
 impl Predictor for TreeModel {
-    fn shape(&self) -> Option<[usize; 2]> {
+    fn shape(&self) -> Option<Shape> {
         let is_sound = |(node, split): (usize, &Option<(usize, f64, usize)>)| {
             split.is_none_or(|(feature, _, child)| {
                 feature < self.features && node < child && child < self.splits.len() - 1
             })
         };
-        let is_whole = !self.splits.is_empty() && self.splits.len() == self.means.len();
-        (is_whole && self.splits.iter().enumerate().all(is_sound))
-            .then_some([self.features, self.means.width()])
+        let is_consistent = !self.splits.is_empty()
+            && self.splits.len() == self.means.len()
+            && self.splits.iter().enumerate().all(is_sound);
+        is_consistent.then_some(Shape { features: self.features, outputs: self.means.width() })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

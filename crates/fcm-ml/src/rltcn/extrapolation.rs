@@ -1,5 +1,5 @@
 use faer::{Mat, MatRef};
-use fcm_data::model::{Dataset, Estimator};
+use fcm_data::model::{Dataset, Estimator, Shape};
 use fcm_data::{Result, Samples};
 use serde::{Deserialize, Serialize};
 
@@ -24,8 +24,8 @@ impl Extrapolation {
         Ok(Self { ranges: data.features().ranges(), slopes })
     }
 
-    pub(super) fn fits(&self, shape: [usize; 2]) -> bool {
-        self.slopes.shape() == shape && self.ranges.len() == shape[0]
+    pub(super) fn fits(&self, Shape { features, outputs }: Shape) -> bool {
+        self.slopes.shape() == [features, outputs] && self.ranges.len() == features
     }
 
     /// The scores `within` gives the nearest point inside the ranges, plus the lines from there.

@@ -12,7 +12,7 @@ use calibration::Calibration;
 use extrapolation::Extrapolation;
 use faer::{Mat, MatRef};
 use fcm_core::{Named, activation};
-use fcm_data::model::{Dataset, Estimator, Predictor};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples, Scaler};
 use fcm_learn::optimise::Random;
 use serde::{Deserialize, Serialize};
@@ -294,10 +294,11 @@ impl RltcnModel {
 }
 
 impl Predictor for RltcnModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let is_whole = self.outer.shape() == [self.states.count()?, self.intercepts.len()];
-        let shape = [self.states.scaler.width(), self.intercepts.len()];
-        (is_whole && self.extrapolation.iter().all(|own| own.fits(shape))).then_some(shape)
+    fn shape(&self) -> Option<Shape> {
+        let shape = Shape { features: self.states.scaler.width(), outputs: self.intercepts.len() };
+        let is_consistent = self.outer.shape() == [self.states.count()?, shape.outputs]
+            && self.extrapolation.iter().all(|extrapolation| extrapolation.fits(shape));
+        is_consistent.then_some(shape)
     }
 
     fn scores(&self, features: &Samples) -> Samples {

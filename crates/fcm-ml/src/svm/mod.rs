@@ -3,7 +3,7 @@
 mod dual;
 
 use faer::Mat;
-use fcm_data::model::{Dataset, Estimator, Predictor, Targets};
+use fcm_data::model::{Dataset, Estimator, Predictor, Shape, Targets};
 use fcm_data::{Result, Samples, Scaler};
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2};
@@ -201,12 +201,14 @@ impl SvmModel {
 }
 
 impl Predictor for SvmModel {
-    fn shape(&self) -> Option<[usize; 2]> {
-        let width = self.features.width();
-        let [inputs, kernel_width] = self.kernel.as_ref().map_or([width; 2], |own| own.0.shape());
-        let is_whole = self.weights.shape() == [inputs, self.outputs.machines()]
-            && self.biases.len() == self.weights.width();
-        (is_whole && kernel_width == width).then_some([width, self.outputs.count()])
+    fn shape(&self) -> Option<Shape> {
+        let features = self.features.width();
+        let [inputs, kernel_width] =
+            self.kernel.as_ref().map_or([features; 2], |(vectors, _)| vectors.shape());
+        let is_consistent = self.weights.shape() == [inputs, self.outputs.machines()]
+            && self.biases.len() == self.weights.width()
+            && kernel_width == features;
+        is_consistent.then_some(Shape { features, outputs: self.outputs.count() })
     }
 
     fn scores(&self, features: &Samples) -> Samples {

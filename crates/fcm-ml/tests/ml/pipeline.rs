@@ -1,7 +1,9 @@
 use std::ops::ControlFlow;
 
 use fcm_data::model::Folds;
-use fcm_data::pipeline::{Pipeline, Tally, Task, TaskOptions, cross_validate};
+use fcm_data::pipeline::{
+    Pipeline, Tally, Task, TaskOptions, cross_validate, cross_validate_watched,
+};
 use fcm_data::{Frame, Labels, Values};
 use fcm_learn::optimise::Random;
 use fcm_ml::baselines::{Neighbours, Trivial};
@@ -20,9 +22,7 @@ fn labels(rows: usize, text: impl FnMut(usize) -> String) -> Values {
 }
 
 fn accuracy(task: &Task) -> f64 {
-    let found = cross_validate(task, &task.folds(5, None), &Neighbours::default(), &mut || {
-        ControlFlow::Continue(())
-    });
+    let found = cross_validate(task, &task.folds(5, None), &Neighbours::default());
     let Tally::Classes { confusion, .. } = found.unwrap().overall else { unreachable!() };
     confusion.accuracy()
 }
@@ -103,11 +103,12 @@ fn nothing_is_learned_from_a_folds_test_rows() {
         )
         .unwrap();
         let predicted = alone.model().scores(&alone.encode(&frame).unwrap().features).row(39)[0];
-        let folds = Folds::new((0..40).map(|row| usize::from(row < 39)).collect());
-        let found =
-            cross_validate(&task, &folds, &Rltcn::default(), &mut || ControlFlow::Break(()))
-                .unwrap();
-        let Tally::Values(errors) = found.overall else { unreachable!() };
+        let folds = Folds::new((0..40).map(|row| if row < 39 { 1 + row % 2 } else { 0 }).collect());
+        let stop = &mut |_| ControlFlow::Break(());
+        let stopped = cross_validate_watched(&task, &folds, &Rltcn::default(), stop);
+        assert_eq!(stopped, Err(fcm_data::Error::Cancelled));
+        let found = cross_validate(&task, &folds, &Rltcn::default()).unwrap();
+        let Tally::Values(errors) = &found.folds[0] else { unreachable!() };
         (errors[0].mae(), (predicted - (39.0_f64 * 1.7).sin() - 0.5).abs())
     };
     for last in [0.3, 1e6] {

@@ -2,7 +2,7 @@ use fcm_core::Map;
 use fcm_data::model::{Confusion, contributions, relevance};
 use fcm_learn::optimise::Random;
 use fcm_ml::rltcn::Readout;
-use fcm_ml::{Dataset, Estimator, Inner, Predictor, Rltcn, Samples};
+use fcm_ml::{Dataset, Estimator, Inner, Predictor, Rltcn, Samples, Shape};
 
 use crate::{classes, gap, uniform, values};
 
@@ -103,8 +103,8 @@ fn contributions_add_up_and_are_shapleys_values() {
     #[derive(Debug)]
     struct Formula;
     impl Predictor for Formula {
-        fn shape(&self) -> Option<[usize; 2]> {
-            Some([4, 1])
+        fn shape(&self) -> Option<Shape> {
+            Some(Shape { features: 4, outputs: 1 })
         }
         fn scores(&self, all: &Samples) -> Samples {
             Samples::from_fn(all.len(), 1, |row, _| {

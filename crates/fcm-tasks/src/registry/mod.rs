@@ -2,12 +2,14 @@
 
 mod built_in;
 mod entry;
+mod estimators;
 mod listing;
 mod shelf;
 
 use std::sync::LazyLock;
 
 pub use entry::{Entry, Evidence, ModelSettings};
+pub use estimators::{AnyEstimator, AnyModel, EstimatorEntry, ModelRules};
 pub use listing::{Kind, Listing};
 use shelf::Shelf;
 
@@ -15,7 +17,7 @@ use crate::{Misuse, Result};
 
 /// The estimators, forecasters, stream learners and map learners that tasks can use.
 pub struct Registry {
-    estimators: Shelf<()>,
+    estimators: Shelf<Box<dyn estimators::ErasedEntry>>,
 
     streams: Shelf<()>,
 

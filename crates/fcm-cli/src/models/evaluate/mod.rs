@@ -3,7 +3,6 @@
 mod show;
 
 use std::io::{self, BufWriter, Write};
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use fcm_data::model::Targets;
@@ -66,14 +65,8 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
         }
         None => {
             let folds = task.folds(args.folds.into(), training.seed);
-            let mut progress = console.progress(Some((folds.count() * methods.len()) as u64));
-            let watch = &mut || {
-                progress.advance();
-                ControlFlow::Continue(())
-            };
-            let each = methods
-                .iter()
-                .map(|own| cross_validate(&task, &folds, &own.1, watch).map_err(in_file));
+            let each =
+                methods.iter().map(|own| cross_validate(&task, &folds, &own.1).map_err(in_file));
             let split = match task.is_ordered() {
                 _ if task.is_grouped() => "grouped",
                 true => "blocked",
