@@ -117,7 +117,7 @@ impl CorrelationMap {
         let all = Samples::from_fn(width, names.len(), significant);
         let strongest = |count: usize| {
             let rank = |from: usize, to: usize| {
-                all.column(to).filter(|own| own.abs() > all.row(from)[to].abs()).count()
+                all.column(to).filter(|r| r.abs() > all.row(from)[to].abs()).count()
             };
             let is_kept = |from: usize, to: usize| {
                 from < width && to >= width && (count == width || rank(from, to - width) < count)
@@ -128,7 +128,7 @@ impl CorrelationMap {
         };
         let fewer = (1..width.min(30)).filter(|_| self.edges == Edges::Strongest);
         let best = fewer.chain([width]).map(strongest).min_by(|a, b| b.2.total_cmp(&a.2));
-        best.map(|own| (own.0, own.1)).ok_or(fcm_data::Error::Empty("feature"))
+        best.map(|(model, latents, _)| (model, latents)).ok_or(fcm_data::Error::Empty("feature"))
     }
 }
 
@@ -181,14 +181,14 @@ impl CorrelationModel {
         let (engine, width, size) = (self.engine(), self.scaler.width(), self.weights.len());
         let engine = engine.expect("the map was checked with the shape");
         let held: Vec<_> =
-            (0..width).filter(|&at| self.weights.column(at).all(|own| own == 0.0)).collect();
+            (0..width).filter(|&at| self.weights.column(at).all(|weight| weight == 0.0)).collect();
         by_blocks(features, size - width, |rows| {
             let (mut batch, mut start, mut clamps) =
                 (Batch::new(size), vec![0.5; size], Vec::new());
             let states = rows.row_iter().try_for_each(|row| {
                 row.iter()
                     .enumerate()
-                    .for_each(|(at, &own)| start[at] = self.scaler.scale(at, own));
+                    .for_each(|(at, &value)| start[at] = self.scaler.scale(at, value));
                 clamps.clear();
                 clamps.extend(held.iter().map(|&at| (at, start[at])));
                 batch.push(&start, &clamps)
@@ -214,7 +214,7 @@ impl CorrelationModel {
                 .zip(outputs)
                 .map(|(x, y)| [(x - means[at]) * (y - mean), (x - means[at]).powi(2)]);
             let [cross, square] =
-                moments.fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+                moments.fold([0.0; 2], |sum, terms| [sum[0] + terms[0], sum[1] + terms[1]]);
             let slope = if r == 0.0 { 0.0 } else { cross / square };
             unexplained += 1.0 - r * r;
             (at, [slope, mean - slope * means[at]])
@@ -229,7 +229,11 @@ impl CorrelationModel {
             None => (0..latents.width()).map(line).collect(),
         };
         let right = |labels: &[usize]| {
-            self.on_lines(latents).rows().zip(labels).filter(|own| argmax(own.0) == *own.1).count()
+            self.on_lines(latents)
+                .rows()
+                .zip(labels)
+                .filter(|&(scores, &label)| argmax(scores) == label)
+                .count()
         };
         data.labels().map_or(-unexplained, |labels| right(labels) as f64)
     }

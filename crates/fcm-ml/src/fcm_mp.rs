@@ -65,9 +65,9 @@ impl Estimator for FcmMp {
         check_range("phi", self.phi, [0.0, 0.999])?;
         check_range("the number of steps", self.steps as f64, [0.0, MAX_STEPS as f64])?;
         self.sigmoid.check().map_err(refused)?;
-        let [features, targets] = [data.features(), values].map(|own| match self.scales {
-            true => Scaler::min_max(own, [0.1, 0.9]),
-            false => Scaler::identity(own.width()),
+        let [features, targets] = [data.features(), values].map(|samples| match self.scales {
+            true => Scaler::min_max(samples, [0.1, 0.9]),
+            false => Scaler::identity(samples.width()),
         });
         let weights = if let Inner::Expert(map) = &self.inner {
             inner::expert(map, data.feature_names())?
@@ -91,8 +91,8 @@ impl Estimator for FcmMp {
         let mut raws = targets.scaled(values);
         raws.values()
             .iter()
-            .try_for_each(|&own| check_range("an unscaled target", own, [0.0, 1.0]))?;
-        raws.values_mut().iter_mut().for_each(|own| *own = own.clamp(1e-3, 1.0 - 1e-3));
+            .try_for_each(|&target| check_range("an unscaled target", target, [0.0, 1.0]))?;
+        raws.values_mut().iter_mut().for_each(|target| *target = target.clamp(1e-3, 1.0 - 1e-3));
         self.sigmoid.inverse(raws.values_mut());
         let outer = pseudoinverse(last.as_ref(), raws.view(), 1e-13)?;
         let largest = outer.norm_max().max(1.0);

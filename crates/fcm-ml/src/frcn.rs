@@ -61,10 +61,9 @@ impl Estimator for Frcn {
             });
         });
         let shares_boundary = |a: usize, b: usize| {
-            distances
-                .rows()
-                .zip(&labels)
-                .any(|(own, &label)| regions(own, label, a)[2] + regions(own, label, b)[2] > 1.0)
+            distances.rows().zip(&labels).any(|(nearest, &label)| {
+                regions(nearest, label, a)[2] + regions(nearest, label, b)[2] > 1.0
+            })
         };
         let overlaps: Vec<_> = (0..classes * classes)
             .into_par_iter()
@@ -73,7 +72,7 @@ impl Estimator for Frcn {
         let weight = |from: usize, to: usize| match (from % 4, to % 4, from / 4 == to / 4) {
             (0, 0 | 3, true) | (1, 1, true) | (2, 2, true) => 1.0,
             (0, 0 | 3, false) | (1, 3, true) => -1.0,
-            (2, 3, is_own) if is_own || overlaps[from / 4 * classes + to / 4] => 0.5,
+            (2, 3, is_same_class) if is_same_class || overlaps[from / 4 * classes + to / 4] => 0.5,
             _ => 0.0,
         };
         let (weights, activation) = (
@@ -94,8 +93,10 @@ impl Estimator for Frcn {
 impl FrcnModel {
     /// The map of the regions. Its concepts are not features, so it takes no row.
     pub fn inner_map(&self, classes: &[String]) -> Result<InnerMap> {
-        let names: Vec<_> =
-            classes.iter().flat_map(|class| REGIONS.map(|own| format!("{class}: {own}"))).collect();
+        let names: Vec<_> = classes
+            .iter()
+            .flat_map(|class| REGIONS.map(|region| format!("{class}: {region}")))
+            .collect();
         self.network.export(concepts(&names, &[]))
     }
 }
@@ -116,7 +117,9 @@ impl Predictor for FrcnModel {
         let classes = self.distances.width();
         let members = self.distances.rows().zip(&self.labels);
         let members: Vec<_> = members
-            .flat_map(|(own, &label)| (0..classes).flat_map(move |at| regions(own, label, at)))
+            .flat_map(|(nearest, &label)| {
+                (0..classes).flat_map(move |at| regions(nearest, label, at))
+            })
             .collect();
         let sizes = Samples::from_fn(self.rows.len(), 3 * classes, |row, at| {
             members[row * 3 * classes + at]
@@ -128,7 +131,9 @@ impl Predictor for FrcnModel {
                 self.rows.rows().zip(members.chunks(3 * classes)).zip(&self.labels)
             {
                 let apart = distance(query, row);
-                sums.iter_mut().zip(members).for_each(|(sum, own)| *sum += (own - apart).max(0.0));
+                sums.iter_mut()
+                    .zip(members)
+                    .for_each(|(sum, member)| *sum += (member - apart).max(0.0));
                 nearest = if apart < nearest.0 { (apart, label) } else { nearest };
             }
             sums.iter_mut()
@@ -147,14 +152,18 @@ impl Predictor for FrcnModel {
                 self.network.advance(start.as_ref(), self.network.steps - 1).as_ref(),
                 raw.as_mut(),
             );
-            scores.iter_mut().enumerate().for_each(|(class, own)| *own = raw[(0, 4 * class + 3)]);
+            scores
+                .iter_mut()
+                .enumerate()
+                .for_each(|(class, score)| *score = raw[(0, 4 * class + 3)]);
         })
     }
 }
 
 /// A training row's membership in a class's positive, negative and boundary regions.
 fn regions(distances: &[f64], label: usize, class: usize) -> [f64; 3] {
-    let others = distances.iter().enumerate().filter(|own| own.0 != class).map(|own| *own.1);
+    let others =
+        distances.iter().enumerate().filter(|&(other, _)| other != class).map(|(_, &apart)| apart);
     let lower = if label == class { others.fold(1.0, f64::min) } else { 0.0 };
     [lower, distances[class], 1.0 - distances[class] - lower]
 }

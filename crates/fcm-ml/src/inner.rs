@@ -29,7 +29,7 @@ pub(crate) fn covariance(features: &Samples, scaler: &Scaler) -> Mat<f64> {
     let means = features.means();
     let mut sum = Mat::zeros(features.width(), features.width());
     let centres: Vec<_> =
-        means.iter().enumerate().map(|(at, &own)| -scaler.scale(at, own)).collect();
+        means.iter().enumerate().map(|(at, &mean)| -scaler.scale(at, mean)).collect();
     for first in (0..features.len()).step_by(4096) {
         let mut block =
             scaled(scaler, features.view().subrows(first, (features.len() - first).min(4096)));
@@ -70,7 +70,7 @@ pub(crate) fn set_spreads(
     for at in 0..weights.ncols() {
         let variance = weights.col(at).transpose() * product.col(at);
         let factor = spread / (variance.max(0.0) + floor).sqrt();
-        weights.col_as_slice_mut(at).iter_mut().for_each(|own| *own *= factor);
+        weights.col_as_slice_mut(at).iter_mut().for_each(|weight| *weight *= factor);
     }
 }
 

@@ -62,7 +62,7 @@ impl<E: Estimator, D: Data<Elem = f64>, L: Clone + Ord, T: AsSingleTargets<Elem 
         labels.sort();
         labels.dedup();
         let classes =
-            targets.iter().map(|label| labels.partition_point(|own| own < label)).collect();
+            targets.iter().map(|label| labels.partition_point(|known| known < label)).collect();
         Ok(FittedClassifier {
             model: self.0.fit(&Dataset::classes(samples(&data.records)?, classes)?)?,
             labels,
@@ -93,7 +93,7 @@ impl<M: Predictor, D: Data<Elem = f64>, L: Clone> PredictInplace<ArrayBase<D, Ix
     fn predict_inplace(&self, records: &ArrayBase<D, Ix2>, labels: &mut Array1<L>) {
         *labels = scores(&self.model, records)
             .rows()
-            .map(|own| self.labels[argmax(own)].clone())
+            .map(|scores| self.labels[argmax(scores)].clone())
             .collect();
     }
 

@@ -94,13 +94,13 @@ impl Estimator for LowLevel {
         let mut setup = Setup { scale: Scale::None, constraints, ..Setup::default() };
         setup.settings.conventions.seed = self.seed;
         let map = Problem::new(&series, &setup)
-            .and_then(|own| self.learner.fit(&own))
+            .and_then(|problem| self.learner.fit(&problem))
             .map_err(refused)?
             .map;
 
         let matrix = map.crisp_lags().map_err(refused)?[0];
         let weights = Samples::from_fn(size, size, |from, to| matrix.get(from, to));
-        let biases = map.concepts().iter().map(|own| own.bias).collect();
+        let biases = map.concepts().iter().map(|concept| concept.bias).collect();
         let network =
             Network { weights, biases, activation: Named::new("sigmoid"), phi: 1.0, steps: 1 };
         let mut model = LowLevelModel { scaler, network, thresholds: Vec::new() };

@@ -46,7 +46,7 @@ pub struct LtcnModel {
     shapes: Vec<f64>,
 }
 
-struct Misfit<'a> {
+struct SquaredError<'a> {
     network: &'a Network,
     start: Mat<f64>,
     wanted: Mat<f64>,
@@ -95,7 +95,7 @@ impl Estimator for Ltcn {
         let bounds = [(-7.0, 7.0), (-10.0, 10.0), (-3.0, 3.0)]
             .map(|(low, high)| Bounds::new(low, high).unwrap_or(Bounds::FREE));
         let shapes = minimise(
-            &mut Misfit { network: &network, start, wanted },
+            &mut SquaredError { network: &network, start, wanted },
             &first,
             &bounds.repeat(size),
             self.iterations,
@@ -135,26 +135,26 @@ impl Predictor for LtcnModel {
     }
 }
 
-impl Loss for Misfit<'_> {
+impl Loss for SquaredError<'_> {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let (shapes, [rows, outputs]): (Vec<_>, _) =
             (shapes(point).collect(), [self.wanted.nrows(), self.wanted.ncols()]);
         let (last, raws) = run(self.network, &shapes, &self.start);
         let (first_output, count) = (shapes.len() - outputs, (rows * outputs) as f64);
-        let misses = last.subcols(first_output, outputs) - &self.wanted;
-        let mut pulls = Mat::from_fn(rows, shapes.len(), |row, at| {
-            at.checked_sub(first_output).map_or(0.0, |at| 2.0 * misses[(row, at)] / count)
+        let residuals = last.subcols(first_output, outputs) - &self.wanted;
+        let mut deltas = Mat::from_fn(rows, shapes.len(), |row, at| {
+            at.checked_sub(first_output).map_or(0.0, |at| 2.0 * residuals[(row, at)] / count)
         });
         gradient.fill(0.0);
         for raw in raws.iter().rev() {
-            pulls *= faer::Scale(self.network.phi);
+            deltas *= faer::Scale(self.network.phi);
             for (at, (shape, sums)) in shapes.iter().zip(gradient.chunks_mut(3)).enumerate() {
-                let slopes = shape.pull_back(raw.col_as_slice(at), pulls.col_as_slice_mut(at));
-                sums.iter_mut().zip(slopes).for_each(|(sum, own)| *sum += own);
+                let slopes = shape.pull_back(raw.col_as_slice(at), deltas.col_as_slice_mut(at));
+                sums.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
             }
-            pulls = &pulls * self.network.weights.view().transpose();
+            deltas = &deltas * self.network.weights.view().transpose();
         }
-        misses.squared_norm_l2() / count
+        residuals.squared_norm_l2() / count
     }
 }
 
@@ -174,14 +174,14 @@ fn run(
             column
                 .iter_mut()
                 .zip(start.col_as_slice(at))
-                .for_each(|(own, start)| *own += (1.0 - network.phi) * (start - *own));
+                .for_each(|(state, start)| *state += (1.0 - network.phi) * (start - *state));
         }
     }
     (state, raws)
 }
 
 fn shapes(point: &[f64]) -> impl Iterator<Item = GeneralisedSigmoid> {
-    point.chunks(3).map(|own| SHARED.with_logarithms([own[0], own[1], own[2]]))
+    point.chunks(3).map(|shape| SHARED.with_logarithms([shape[0], shape[1], shape[2]]))
 }
 
 /// Each feature hears itself, which lets its activation bend it, and the others by Eq. 23.
@@ -207,7 +207,7 @@ fn the_gradient_is_exact() {
         Network { weights, biases: vec![0.0; 4], activation: SHARED.named(), phi: 0.8, steps: 3 };
     let point = (0..12).map(|at| 0.5 * f64::from(at).cos()).collect();
     crate::support::assert_gradient(
-        &mut Misfit { network: &network, start: noise(6, 4), wanted: noise(6, 2) },
+        &mut SquaredError { network: &network, start: noise(6, 4), wanted: noise(6, 2) },
         point,
     );
 }

@@ -42,8 +42,8 @@ impl Network {
     /// The number of concepts, if the parts fit each other.
     pub(crate) fn size(&self) -> Option<usize> {
         let size = self.biases.len();
-        let is_usable =
-            activation::built_in(&self.activation).is_ok_and(|own| !own.couples_concepts());
+        let is_usable = activation::built_in(&self.activation)
+            .is_ok_and(|function| !function.couples_concepts());
         (is_usable && self.weights.shape() == [size; 2] && self.steps <= MAX_STEPS).then_some(size)
     }
 
@@ -53,7 +53,10 @@ impl Network {
 
     /// The raw inputs that follow `state`.
     pub(crate) fn raw(&self, state: MatRef<'_, f64>, mut raw: MatMut<'_, f64>) {
-        raw.as_mut().col_iter_mut().zip(&self.biases).for_each(|(mut own, &bias)| own.fill(bias));
+        raw.as_mut()
+            .col_iter_mut()
+            .zip(&self.biases)
+            .for_each(|(mut column, &bias)| column.fill(bias));
         matmul(raw, Accum::Add, state, self.weights.view(), 1.0, Par::Seq);
     }
 
@@ -65,10 +68,10 @@ impl Network {
         mut next: MatMut<'_, f64>,
     ) {
         self.raw(state, next.as_mut());
-        columns(next.as_mut()).for_each(|own| function.apply(own));
+        columns(next.as_mut()).for_each(|column| function.apply(column));
         if self.phi < 1.0 {
-            faer::zip!(next, start).for_each(|faer::unzip!(own, start)| {
-                *own = self.phi * *own + (1.0 - self.phi) * start
+            faer::zip!(next, start).for_each(|faer::unzip!(value, start)| {
+                *value = self.phi * *value + (1.0 - self.phi) * start
             });
         }
     }
@@ -85,7 +88,7 @@ impl Network {
 
     /// The concepts get their biases here.
     pub(crate) fn export(&self, mut concepts: Vec<Concept>) -> Result<InnerMap> {
-        concepts.iter_mut().zip(&self.biases).for_each(|(own, &bias)| own.bias = bias);
+        concepts.iter_mut().zip(&self.biases).for_each(|(concept, &bias)| concept.bias = bias);
         let matrix =
             Matrix::dense(self.biases.len(), self.weights.values().to_vec()).map_err(refused)?;
         let settings = Settings {
@@ -102,7 +105,7 @@ impl Network {
 pub(crate) fn columns(matrix: MatMut<'_, f64>) -> impl Iterator<Item = &mut [f64]> {
     matrix
         .col_iter_mut()
-        .map(|own| own.try_as_col_major_mut().expect("columns are contiguous").as_slice_mut())
+        .map(|column| column.try_as_col_major_mut().expect("columns are contiguous").as_slice_mut())
 }
 
 /// Concepts with these names. The first take the scalers' columns in turn, and any others none.
@@ -113,8 +116,8 @@ pub(crate) fn concepts<'a>(
     let mut concepts = Concept::numbered(names);
     let scalings = scalers
         .iter()
-        .flat_map(|own| own.columns())
+        .flat_map(|scaler| scaler.columns())
         .map(|&[offset, factor]| Scaling { offset, factor });
-    concepts.iter_mut().zip(scalings).for_each(|(own, scaling)| own.scaling = scaling);
+    concepts.iter_mut().zip(scalings).for_each(|(concept, scaling)| concept.scaling = scaling);
     concepts
 }

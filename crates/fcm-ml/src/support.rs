@@ -49,9 +49,9 @@ pub(crate) fn by_blocks(
     work: impl Fn(MatRef<'_, f64>) -> Mat<f64> + Sync,
 ) -> Samples {
     let mut results = Samples::from_fn(rows.len(), width, |_, _| 0.0);
-    results.values_mut().par_chunks_mut(BLOCK * width).enumerate().for_each(|(block, own)| {
-        let found = work(rows.view().subrows(block * BLOCK, own.len() / width));
-        own.iter_mut().enumerate().for_each(|(at, own)| *own = found[(at / width, at % width)]);
+    results.values_mut().par_chunks_mut(BLOCK * width).enumerate().for_each(|(block, cells)| {
+        let found = work(rows.view().subrows(block * BLOCK, cells.len() / width));
+        cells.iter_mut().enumerate().for_each(|(at, cell)| *cell = found[(at / width, at % width)]);
     });
     results
 }
@@ -65,14 +65,14 @@ pub(crate) fn by_rows(
     let mut results = Samples::from_fn(rows.len(), width, |_, _| 0.0);
     let each =
         results.values_mut().par_chunks_mut(width).zip(rows.values().par_chunks(rows.width()));
-    each.with_min_len(16).for_each(|(own, row)| work(row, own));
+    each.with_min_len(16).for_each(|(results, row)| work(row, results));
     results
 }
 
 /// Adds `biases[j]` to column `j`.
 pub(crate) fn add_to_columns(matrix: &mut Mat<f64>, biases: &[f64]) {
     for (at, bias) in biases.iter().enumerate() {
-        matrix.col_as_slice_mut(at).iter_mut().for_each(|own| *own += bias);
+        matrix.col_as_slice_mut(at).iter_mut().for_each(|cell| *cell += bias);
     }
 }
 
@@ -84,9 +84,9 @@ pub(crate) fn leave_vectors() {
 
 pub(crate) fn softmax(scores: &mut [f64]) {
     let most = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-    scores.iter_mut().for_each(|own| *own = (*own - most).exp());
+    scores.iter_mut().for_each(|score| *score = (*score - most).exp());
     let total: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|own| *own /= total);
+    scores.iter_mut().for_each(|score| *score /= total);
 }
 
 /// The best point that L-BFGS finds in so many steps.

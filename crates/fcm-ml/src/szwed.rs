@@ -37,7 +37,7 @@ pub struct SzwedModel {
 }
 
 /// The loss of the weights, row by row, followed by the biases.
-struct Surprise {
+struct CrossEntropy {
     network: Network,
     start: Mat<f64>,
     labels: Vec<usize>,
@@ -80,7 +80,7 @@ impl Estimator for Szwed {
             start(&scaler, data.features().pick(&rows).view(), size, 0.0),
             rows.iter().map(|&row| labels[row]).collect(),
         );
-        let mut loss = Surprise { network, start, labels, classes, penalty: self.penalty };
+        let mut loss = CrossEntropy { network, start, labels, classes, penalty: self.penalty };
         let best = minimise(&mut loss, &first, &vec![Bounds::FREE; first.len()], self.iterations)?;
         loss.load(&best);
         Ok(SzwedModel { scaler, network: loss.network })
@@ -131,7 +131,7 @@ impl Predictor for SzwedModel {
     }
 }
 
-impl Surprise {
+impl CrossEntropy {
     fn load(&mut self, point: &[f64]) {
         let (weights, biases) = point.split_at(point.len() - self.network.biases.len());
         self.network.weights.values_mut().copy_from_slice(weights);
@@ -139,43 +139,49 @@ impl Surprise {
     }
 }
 
-impl Loss for Surprise {
+impl Loss for CrossEntropy {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         self.load(point);
         let (network, (rows, size)) = (&self.network, self.start.shape());
         let mut states = vec![self.start.clone()];
         (1..network.steps)
             .for_each(|step| states.push(network.advance(states[step - 1].as_ref(), 1)));
-        let mut pulls = Mat::zeros(rows, size);
-        network.raw(states[network.steps - 1].as_ref(), pulls.as_mut());
+        let mut deltas = Mat::zeros(rows, size);
+        network.raw(states[network.steps - 1].as_ref(), deltas.as_mut());
         let (first_class, mut loss, mut shares) =
             (size - self.classes, 0.0, vec![0.0; self.classes]);
-        pulls.subcols_mut(0, first_class).fill(0.0);
+        deltas.subcols_mut(0, first_class).fill(0.0);
         leave_vectors();
         for (row, &label) in self.labels.iter().enumerate() {
             shares
                 .iter_mut()
                 .enumerate()
-                .for_each(|(at, own)| *own = pulls[(row, first_class + at)]);
+                .for_each(|(at, share)| *share = deltas[(row, first_class + at)]);
             softmax(&mut shares);
             loss -= shares[label].max(f64::MIN_POSITIVE).ln();
             shares[label] -= 1.0;
-            shares.iter().enumerate().for_each(|(at, &own)| pulls[(row, first_class + at)] = own);
+            shares
+                .iter()
+                .enumerate()
+                .for_each(|(at, &share)| deltas[(row, first_class + at)] = share);
         }
         let weights = network.weights.view();
         let (mut by_weight, mut by_bias) =
             (weights * faer::Scale(2.0 * self.penalty), vec![0.0; size]);
         for (step, state) in states.iter().enumerate().rev() {
-            by_weight += state.transpose() * &pulls;
-            by_bias.iter_mut().zip(pulls.col_iter()).for_each(|(sum, own)| *sum += own.sum());
+            by_weight += state.transpose() * &deltas;
+            by_bias
+                .iter_mut()
+                .zip(deltas.col_iter())
+                .for_each(|(sum, column)| *sum += column.sum());
             if step > 0 {
-                pulls = &pulls * weights.transpose();
-                faer::zip!(&mut pulls, state)
-                    .for_each(|faer::unzip!(pull, own)| *pull *= 1.0 - own * own);
+                deltas = &deltas * weights.transpose();
+                faer::zip!(&mut deltas, state)
+                    .for_each(|faer::unzip!(delta, active)| *delta *= 1.0 - active * active);
             }
         }
         let all = (0..size * size).map(|at| by_weight[(at / size, at % size)]).chain(by_bias);
-        gradient.iter_mut().zip(all).for_each(|(own, sum)| *own = sum / rows as f64);
+        gradient.iter_mut().zip(all).for_each(|(slope, sum)| *slope = sum / rows as f64);
         (loss + self.penalty * weights.squared_norm_l2()) / rows as f64
     }
 }
@@ -191,6 +197,7 @@ fn the_gradient_is_exact() {
         steps: 3,
     };
     let start = Mat::from_fn(4, 5, |i, j| ((7 * i + 3 * j) as f64).sin());
-    let mut loss = Surprise { network, start, labels: vec![0, 2, 1, 2], classes: 3, penalty: 0.1 };
+    let mut loss =
+        CrossEntropy { network, start, labels: vec![0, 2, 1, 2], classes: 3, penalty: 0.1 };
     crate::support::assert_gradient(&mut loss, (0..30).map(|at| f64::from(at).cos()).collect());
 }

@@ -62,14 +62,14 @@ impl Dataset {
             check_len(
                 "classes with a row",
                 names.len(),
-                counts.iter().filter(|&&own| own > 0).count(),
+                counts.iter().filter(|&&count| count > 0).count(),
             )?;
             if let [only] = &names[..] {
                 return Err(Error::OneClass(only.clone()));
             }
         }
         // Squares and sums of such values must stay finite.
-        let is_huge = |samples: &Samples| !samples.values().iter().all(|own| own.abs() < 1e150);
+        let is_huge = |samples: &Samples| !samples.values().iter().all(|value| value.abs() < 1e150);
         if is_huge(&features) || matches!(&targets, Targets::Values(values) if is_huge(values)) {
             return Err(Error::Numerical);
         }
@@ -234,7 +234,8 @@ impl Targets {
         let labels: Vec<_> = rows.iter().map(|&row| labels[row]).collect();
         let counts = counts(&labels, names.len());
         let kept: Vec<_> = (0..names.len()).filter(|&class| counts[class] > 0).collect();
-        let labels = labels.iter().map(|label| kept.partition_point(|own| own < label)).collect();
+        let labels =
+            labels.iter().map(|label| kept.partition_point(|class| class < label)).collect();
         Self::Classes { labels, names: kept.iter().map(|&class| names[class].clone()).collect() }
     }
 }

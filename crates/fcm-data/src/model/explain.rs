@@ -45,7 +45,7 @@ pub fn contributions(
     let scores = model.predict(&Samples::new(row.len(), path)?)?;
     let mut sums = Samples::from_fn(groups.len(), scores.width(), |_, _| 0.0);
     for (step, group) in
-        changed.into_iter().enumerate().filter_map(|(step, own)| Some((step, own?)))
+        changed.into_iter().enumerate().filter_map(|(step, group)| Some((step, group?)))
     {
         let gains =
             scores.row(step).iter().zip(scores.row(step - 1)).map(|(now, before)| now - before);
@@ -76,7 +76,7 @@ pub fn relevance(
     };
     let moves: Vec<_> = groups.iter().map(moved).collect();
     let total = moves.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-    Ok(moves.iter().map(|own| own / total).collect())
+    Ok(moves.iter().map(|movement| movement / total).collect())
 }
 
 fn check_groups(groups: &[Range<usize>], width: usize) -> Result<()> {

@@ -18,7 +18,10 @@ impl Folds {
         used.sort_unstable();
         used.dedup();
         Self {
-            of_row: of_row.iter().map(|fold| used.partition_point(|own| own < fold)).collect(),
+            of_row: of_row
+                .iter()
+                .map(|fold| used.partition_point(|earlier| earlier < fold))
+                .collect(),
             count: used.len(),
         }
     }
@@ -40,13 +43,14 @@ impl Folds {
         let groups = groups(targets);
         let (rows, block) =
             (groups.iter().map(Vec::len).sum(), |place, all| place * count.max(1) / all);
-        let is_confined = |own: &Vec<usize>| {
-            let blocks = own.chunk_by(|&a, &b| block(a, rows) == block(b, rows));
+        let is_confined = |members: &Vec<usize>| {
+            let blocks = members.chunk_by(|&a, &b| block(a, rows) == block(b, rows));
             groups.len() > 1
-                && own.len() > 1
-                && 10 * blocks.map(<[usize]>::len).max().unwrap_or(0) > 9 * own.len()
+                && members.len() > 1
+                && 10 * blocks.map(<[usize]>::len).max().unwrap_or(0) > 9 * members.len()
         };
-        let is_sorted = groups.iter().all(|own| own.windows(2).all(|pair| pair[1] == pair[0] + 1));
+        let is_sorted =
+            groups.iter().all(|members| members.windows(2).all(|pair| pair[1] == pair[0] + 1));
         match is_sorted || groups.iter().any(is_confined) {
             true => Self::assign(&groups, block),
             false => Self::assign(&[(0..rows).collect()], block),

@@ -134,10 +134,10 @@ impl Encoder {
                 [name.clone(), format!("{name} is missing")][..self.width()].to_vec()
             }
             Self::Category { name, levels } => {
-                levels.iter().map(|own| format!("{name}={}", own.0)).collect()
+                levels.iter().map(|(level, _)| format!("{name}={level}")).collect()
             }
             Self::Date { name, parts, .. } => {
-                parts.iter().map(|own| format!("{name}: {:?}", own.0).to_lowercase()).collect()
+                parts.iter().map(|(part, _)| format!("{name}: {part:?}").to_lowercase()).collect()
             }
         }
     }
@@ -241,7 +241,7 @@ impl DatePart {
     /// The season needs most of a year, or it would stand for the date itself.
     fn useful_for(dates: &[DateTime]) -> Vec<Self> {
         let mut parts = vec![Self::Weekend];
-        if dates.iter().any(|own| own.time() != dates[0].time()) {
+        if dates.iter().any(|date| date.time() != dates[0].time()) {
             parts.extend([Self::Morning, Self::Midnight]);
         }
         let ends = dates.iter().min().zip(dates.iter().max());

@@ -37,8 +37,8 @@ impl Estimator for Lda {
             column
                 .iter()
                 .zip(labels)
-                .for_each(|(own, &label)| means[(at, label)] += own / counts[label]);
-            column.iter_mut().zip(labels).for_each(|(own, &label)| *own -= means[(at, label)]);
+                .for_each(|(value, &label)| means[(at, label)] += value / counts[label]);
+            column.iter_mut().zip(labels).for_each(|(value, &label)| *value -= means[(at, label)]);
         }
         let pooled = gram(rows.as_ref()) * Scale(((data.rows() - classes).max(1) as f64).recip());
         let shrunk = Mat::from_fn(pooled.nrows(), pooled.ncols(), |i, j| {

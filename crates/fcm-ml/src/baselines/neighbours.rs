@@ -65,10 +65,10 @@ impl Predictor for NeighboursModel {
                 scores
                     .iter_mut()
                     .zip(self.outputs.row(at))
-                    .for_each(|(sum, own)| *sum += weight * own);
+                    .for_each(|(sum, output)| *sum += weight * output);
                 total += weight;
             }
-            scores.iter_mut().for_each(|own| *own /= total.max(f64::MIN_POSITIVE));
+            scores.iter_mut().for_each(|score| *score /= total.max(f64::MIN_POSITIVE));
         })
     }
 }

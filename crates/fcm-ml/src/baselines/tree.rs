@@ -96,7 +96,7 @@ fn best_split(
     let (mut total, mut left, count) =
         (vec![0.0; outputs.width()], vec![0.0; outputs.width()], rows.len() as f64);
     let add = |sums: &mut [f64], row: usize| {
-        sums.iter_mut().zip(outputs.row(row)).for_each(|(sum, own)| *sum += own)
+        sums.iter_mut().zip(outputs.row(row)).for_each(|(sum, output)| *sum += output)
     };
     rows.iter().for_each(|&row| add(&mut total, row));
     let mut best = (0.0, feature, 0.0);

@@ -19,7 +19,7 @@ pub(super) struct Calibration {
 }
 
 /// The cross-entropy of the two factors.
-struct Surprise {
+struct CrossEntropy {
     /// Each score's two terms, row by row.
     terms: Vec<[f64; 2]>,
     labels: Vec<usize>,
@@ -29,8 +29,8 @@ impl Calibration {
     /// The scores must come from fits that did not see their rows.
     pub(super) fn fit(scores: &Samples, labels: impl Iterator<Item = usize>) -> Result<Self> {
         leave_vectors();
-        let mut loss = Surprise {
-            terms: scores.values().iter().map(|&own| terms(own)).collect(),
+        let mut loss = CrossEntropy {
+            terms: scores.values().iter().map(|&score| terms(score)).collect(),
             labels: labels.collect(),
         };
         let bounds =
@@ -52,24 +52,24 @@ fn terms(score: f64) -> [f64; 2] {
     [score, (score / FLOOR).asinh()]
 }
 
-impl Loss for Surprise {
+impl Loss for CrossEntropy {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let (rows, classes) = (self.labels.len() as f64, self.terms.len() / self.labels.len());
         // As Platt does: even if every row is right, the next one may not be.
-        let doubt = 1.0 / (rows + 2.0);
+        let smoothing = 1.0 / (rows + 2.0);
         let (mut loss, mut shares) = (0.0, vec![0.0; classes]);
         gradient.fill(0.0);
         for (terms, &label) in self.terms.chunks(classes).zip(&self.labels) {
-            let logit = |own: &[f64; 2]| point[0] * own[0] + point[1] * own[1];
-            shares.iter_mut().zip(terms).for_each(|(share, own)| *share = logit(own));
+            let logit = |pair: &[f64; 2]| point[0] * pair[0] + point[1] * pair[1];
+            shares.iter_mut().zip(terms).for_each(|(share, pair)| *share = logit(pair));
             softmax(&mut shares);
             let likeliest = fcm_data::argmax(&shares);
             loss += (logit(&terms[likeliest]) - shares[likeliest].ln()) / rows;
-            for (class, (share, own)) in shares.iter().zip(terms).enumerate() {
+            for (class, (share, pair)) in shares.iter().zip(terms).enumerate() {
                 let wanted =
-                    if class == label { 1.0 - doubt } else { doubt / (classes - 1) as f64 };
-                loss -= wanted * logit(own) / rows;
-                (0..2).for_each(|at| gradient[at] += (share - wanted) * own[at] / rows);
+                    if class == label { 1.0 - smoothing } else { smoothing / (classes - 1) as f64 };
+                loss -= wanted * logit(pair) / rows;
+                (0..2).for_each(|at| gradient[at] += (share - wanted) * pair[at] / rows);
             }
         }
         loss
@@ -79,5 +79,8 @@ impl Loss for Surprise {
 #[test]
 fn the_gradient_is_exact() {
     let terms = [0.9, 0.2, -0.1, 0.3, 0.3, 0.4].map(terms).into();
-    crate::support::assert_gradient(&mut Surprise { terms, labels: vec![0, 1] }, vec![1.5, 0.4]);
+    crate::support::assert_gradient(
+        &mut CrossEntropy { terms, labels: vec![0, 1] },
+        vec![1.5, 0.4],
+    );
 }

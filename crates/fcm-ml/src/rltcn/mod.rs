@@ -210,7 +210,7 @@ impl Rltcn {
             Network { weights, biases, activation: function.named(), phi: self.phi, steps };
         network.size().ok_or_else(|| refused("the activation must treat each concept alone"))?;
         let means: Vec<_> =
-            features.means().iter().enumerate().map(|(at, &own)| scaler.scale(at, own)).collect();
+            features.means().iter().enumerate().map(|(at, &mean)| scaler.scale(at, mean)).collect();
         let hidden = (self.hidden > 0).then(|| self.hidden_layer(&covariance, &means));
         Ok(States { scaler, network, hidden })
     }
@@ -251,7 +251,8 @@ impl Estimator for BestOf {
     type Model = RltcnModel;
 
     fn fit(&self, data: &Dataset) -> Result<RltcnModel> {
-        let fitted = self.0.iter().map(|own| own.fit_judged(data)).collect::<Result<Vec<_>>>()?;
+        let fitted =
+            self.0.iter().map(|settings| settings.fit_judged(data)).collect::<Result<Vec<_>>>()?;
         let best = fitted.into_iter().min_by(|a, b| b.1.total_cmp(&a.1));
         Ok(best.ok_or(fcm_data::Error::Empty("setting to tune"))?.0)
     }
@@ -278,8 +279,9 @@ impl RltcnModel {
     /// states' outer weights. It says little where states repeat each other;
     /// [`fcm_data::model::relevance`] measures what the model does.
     pub fn weight_relevance(&self) -> Vec<f64> {
-        let (network, size) =
-            (&self.states.network, |row: &[f64]| row.iter().map(|own| own.abs()).sum::<f64>());
+        let (network, size) = (&self.states.network, |row: &[f64]| {
+            row.iter().map(|weight| weight.abs()).sum::<f64>()
+        });
         let width = network.biases.len();
         let outer = |at: usize| {
             (0..=network.steps).map(|step| size(self.outer.row(step * width + at))).sum::<f64>()
@@ -308,12 +310,12 @@ impl Predictor for RltcnModel {
             scores
         };
         by_blocks(features, self.intercepts.len(), |rows| match &self.extrapolation {
-            Some(own) => own.scores(rows, read_out),
+            Some(extrapolation) => extrapolation.scores(rows, read_out),
             None => read_out(rows),
         })
     }
 
     fn to_probabilities(&self, scores: &mut [f64]) -> bool {
-        self.calibration.inspect(|own| own.apply(scores)).is_some()
+        self.calibration.inspect(|calibration| calibration.apply(scores)).is_some()
     }
 }

@@ -40,21 +40,22 @@ impl States {
         let (width, function) = (self.scaler.width(), self.network.function());
         for at in 0..width {
             let pairs = states.col_as_slice_mut(at).iter_mut().zip(rows.col(at).iter());
-            pairs.for_each(|(own, &value)| *own = self.scaler.scale(at, value));
+            pairs.for_each(|(state, &value)| *state = self.scaler.scale(at, value));
         }
         for step in 1..=self.network.steps {
             let (done, rest) = states.split_at_col_mut(step * width);
-            let [start, last] = [0, step - 1].map(|own| done.as_ref().subcols(own * width, width));
+            let [start, last] =
+                [0, step - 1].map(|earlier| done.as_ref().subcols(earlier * width, width));
             self.network.step(function.as_ref(), [start, last], rest.subcols_mut(0, width));
         }
         if let Some(hidden) = &self.hidden {
             let (done, rest) = states.split_at_col_mut((self.network.steps + 1) * width);
-            let mut own = rest.subcols_mut(0, hidden.width());
-            columns(own.as_mut()).zip(hidden.row(width)).for_each(|(own, &bias)| own.fill(bias));
+            let mut layer = rest.subcols_mut(0, hidden.width());
+            columns(layer.as_mut()).zip(hidden.row(width)).for_each(|(raw, &bias)| raw.fill(bias));
             let (start, weights) =
                 (done.as_ref().subcols(0, width), hidden.view().subrows(0, width));
-            matmul(own.as_mut(), Accum::Add, start, weights, 1.0, Par::Seq);
-            columns(own).for_each(|own| function.apply(own));
+            matmul(layer.as_mut(), Accum::Add, start, weights, 1.0, Par::Seq);
+            columns(layer).for_each(|raw| function.apply(raw));
         }
     }
 }

@@ -13,7 +13,7 @@ const TOLERANCE: f64 = 0.01;
 /// The work is capped at this many visits of each row, and in any case allows ten million.
 const MOST_VISITS: usize = 300;
 
-struct Descent<'a> {
+struct DualDescent<'a> {
     all: &'a Samples,
     machine: &'a Machine,
     c: f64,
@@ -29,40 +29,41 @@ pub(super) fn solve(all: &Samples, machine: &Machine, c: f64) -> (Vec<f64>, f64)
     let duals =
         machine.rows.iter().map(|&row| [0.0, 1.0 + dot(all.row(row), all.row(row))]).collect();
     let (weights, count) = (vec![0.0; all.width()], machine.rows.len());
-    let mut own = Descent { all, machine, c, weights, bias: 0.0, duals, random: Random::new(0) };
+    let mut descent =
+        DualDescent { all, machine, c, weights, bias: 0.0, duals, random: Random::new(0) };
     let (mut visits, mut tolerance) = ((MOST_VISITS * count).max(10_000_000), 1.0);
     loop {
-        own.converge(tolerance, &mut visits);
-        let pull: f64 = own.duals.iter().map(|own| own[0]).sum();
+        descent.converge(tolerance, &mut visits);
+        let pull: f64 = descent.duals.iter().map(|&[alpha, _]| alpha).sum();
         if visits == 0 || (tolerance <= TOLERANCE && pull.abs() <= TOLERANCE) {
-            return (own.weights, own.bias);
+            return (descent.weights, descent.bias);
         }
-        own.bias += pull;
+        descent.bias += pull;
         tolerance = (tolerance / 4.0).max(TOLERANCE);
     }
 }
 
-impl Descent<'_> {
+impl DualDescent<'_> {
     fn converge(&mut self, tolerance: f64, visits: &mut usize) {
         let count = self.duals.len();
         let (mut order, mut active, mut worst): (Vec<_>, _, _) =
             ((0..count).collect(), count, f64::INFINITY);
         loop {
             (0..active).for_each(|at| order.swap(at, at + self.random.below(active - at)));
-            let (was_whole, mut at, mut violation) = (active == count, 0, 0.0_f64);
+            let (had_every_row, mut at, mut violation) = (active == count, 0, 0.0_f64);
             *visits = visits.saturating_sub(active.max(1));
             while at < active {
-                let own = self.visit(order[at]);
+                let excess = self.visit(order[at]);
                 // A row that is pressed firmly against a bound is set aside until the rest are done.
-                if own < -worst {
+                if excess < -worst {
                     active -= 1;
                     order.swap(at, active);
                 } else {
-                    (at, violation) = (at + 1, violation.max(own));
+                    (at, violation) = (at + 1, violation.max(excess));
                 }
             }
             worst = violation;
-            if *visits == 0 || (violation <= tolerance && was_whole) {
+            if *visits == 0 || (violation <= tolerance && had_every_row) {
                 return;
             } else if violation <= tolerance {
                 (active, worst) = (count, f64::INFINITY);
@@ -73,31 +74,31 @@ impl Descent<'_> {
     /// Gives one row its best coefficient. Returns how far it broke its condition or, below 0, how
     /// firmly it keeps it.
     fn visit(&mut self, at: usize) -> f64 {
-        let (row, wanted, [own, square]) =
+        let (row, wanted, [alpha, square]) =
             (self.all.row(self.machine.rows[at]), self.machine.wanted[at], self.duals[at]);
         let (tube, low, high) = match self.machine.is_regression {
             true => (TUBE, -self.c, self.c),
             false => (0.0, (wanted * self.c).min(0.0), (wanted * self.c).max(0.0)),
         };
-        let miss = wanted - dot(row, &self.weights) - self.bias;
-        let up = if own < high {
-            miss - if own >= 0.0 { tube } else { -tube }
+        let residual = wanted - dot(row, &self.weights) - self.bias;
+        let up = if alpha < high {
+            residual - if alpha >= 0.0 { tube } else { -tube }
         } else {
             f64::NEG_INFINITY
         };
-        let down = if own > low {
-            -miss - if own <= 0.0 { tube } else { -tube }
+        let down = if alpha > low {
+            -residual - if alpha <= 0.0 { tube } else { -tube }
         } else {
             f64::NEG_INFINITY
         };
         if up.max(down) > 1e-12 {
-            let pull = miss + square * own;
+            let pull = residual + square * alpha;
             let next = ((pull.abs() - tube).max(0.0).copysign(pull) / square).clamp(low, high);
             self.weights
                 .iter_mut()
                 .zip(row)
-                .for_each(|(weight, value)| *weight += (next - own) * value);
-            (self.bias, self.duals[at][0]) = (self.bias + next - own, next);
+                .for_each(|(weight, value)| *weight += (next - alpha) * value);
+            (self.bias, self.duals[at][0]) = (self.bias + next - alpha, next);
         }
         up.max(down)
     }

@@ -106,18 +106,18 @@ impl Estimator for Svm {
                     .rows
                     .iter()
                     .zip(alphas)
-                    .filter(|own| own.1 != 0.0)
+                    .filter(|&(_, alpha)| alpha != 0.0)
                     .map(|(&row, alpha)| (row, at, alpha)),
             );
             biases.push(bias);
         }
-        let mut used: Vec<_> = found.iter().map(|own| own.0).chain([0]).collect();
+        let mut used: Vec<_> = found.iter().map(|&(row, ..)| row).chain([0]).collect();
         used.sort_unstable();
         used.dedup();
         let mut weights = Samples::from_fn(used.len(), biases.len(), |_, _| 0.0);
         for (row, at, alpha) in found {
-            weights.values_mut()[used.partition_point(|&own| own < row) * biases.len() + at] =
-                alpha;
+            weights.values_mut()
+                [used.partition_point(|&earlier| earlier < row) * biases.len() + at] = alpha;
         }
         Ok(SvmModel {
             features,
@@ -155,7 +155,7 @@ impl Machine {
         };
         let pair = pairs(data.output_names().len()).nth(at).unwrap_or_default();
         let sign = |row: usize| {
-            Some(data.output(row, pair[1]) - data.output(row, pair[0])).filter(|&own| own != 0.0)
+            Some(data.output(row, pair[1]) - data.output(row, pair[0])).filter(|&sign| sign != 0.0)
         };
         let (rows, wanted) = (0..data.rows())
             .filter_map(|row| Some((row, wanted(row).or_else(|| sign(row))?)))
@@ -184,7 +184,7 @@ impl Machine {
                 .pos_neg_weights(c, c)
                 .eps(1e-3)
                 .gaussian_kernel(factor.recip());
-            let signs: Array1<_> = self.wanted.iter().map(|&own| own > 0.0).collect();
+            let signs: Array1<_> = self.wanted.iter().map(|&sign| sign > 0.0).collect();
             let fitted = settings.fit(&linfa::Dataset::new(records, signs)).map_err(refused)?;
             (fitted.alpha, fitted.rho)
         };
@@ -217,10 +217,10 @@ impl Predictor for SvmModel {
             if let Some((vectors, factor)) = &self.kernel {
                 let (products, sizes): (_, Vec<_>) = (
                     &inputs * vectors.view().transpose(),
-                    inputs.row_iter().map(|own| own.squared_norm_l2()).collect(),
+                    inputs.row_iter().map(|row| row.squared_norm_l2()).collect(),
                 );
                 let others: Vec<_> =
-                    vectors.view().row_iter().map(|own| own.squared_norm_l2()).collect();
+                    vectors.view().row_iter().map(|vector| vector.squared_norm_l2()).collect();
                 leave_vectors();
                 inputs = Mat::from_fn(sizes.len(), others.len(), |i, j| {
                     (-factor * (sizes[i] + others[j] - 2.0 * products[(i, j)]).max(0.0)).exp()
