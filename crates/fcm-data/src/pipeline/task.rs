@@ -1,5 +1,7 @@
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::targets::{labelled_rows, targets};
 use crate::model::{Folds, Targets};
 use crate::schema::roles::is_unnamed;
@@ -25,7 +27,8 @@ pub struct TaskOptions {
 }
 
 /// What kind of thing a target is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum TaskKind {
     /// One of several classes.
     Classification,

@@ -1,9 +1,12 @@
+use serde::{Deserialize, Serialize};
+
 use super::Case;
 use crate::pipeline::TaskKind;
 use crate::{DateOrder, Decimal};
 
 /// How a table is written, where the user knows. Each field overrides one guess.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Spelling {
     /// The mark that settles numbers such as `1,234`.
     pub decimal: Option<Decimal>,
@@ -22,7 +25,8 @@ pub struct Spelling {
 }
 
 /// The unit of a column's plain numbers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct PlainUnit {
     /// The column's name.
     pub column: String,
@@ -31,7 +35,8 @@ pub struct PlainUnit {
 }
 
 /// What becomes of a row that looks like a summary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Totals {
     /// It is a record.
     Keep,
@@ -42,7 +47,8 @@ pub enum Totals {
 }
 
 /// Which column has some role.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum ColumnChoice {
     /// The one that the values show, if any.
     #[default]
