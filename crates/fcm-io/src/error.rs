@@ -36,6 +36,17 @@ pub enum Problem {
         remedy: &'static str,
     },
 
+    /// It is in a format that this program was built without.
+    #[error(
+        "{format} needs a feature of fcm-io that is off; use CSV, or build with --features {feature}"
+    )]
+    NeedsFeature {
+        /// Such as "a workbook".
+        format: &'static str,
+        /// The Cargo feature that reads or writes it.
+        feature: &'static str,
+    },
+
     /// It does not have the form that it should.
     #[error("{0}")]
     Malformed(String),
@@ -46,7 +57,7 @@ pub enum Problem {
 
     /// A workbook's cell cannot be trusted.
     #[error(transparent)]
-    FaultyCell(#[from] crate::CellFault),
+    FaultyCell(#[from] CellFault),
 
     /// It describes an impossible map or scenario.
     #[error(transparent)]
@@ -80,6 +91,25 @@ pub enum Problem {
     /// Writing it would destroy an input.
     #[error("this is also an input; choose another name for the output")]
     OutputIsInput,
+}
+
+/// Why a workbook's cell cannot be taken for what it shows.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CellFault {
+    /// It holds an error, such as `#REF!`.
+    #[error("the cell holds the error {0}; correct or clear it")]
+    Error(String),
+    /// A library wrote its formula, and no spreadsheet program has computed it.
+    #[error(
+        "the formula has no saved result; recalculate the workbook in a spreadsheet program, and save it"
+    )]
+    Uncomputed,
+    /// Its number stands where several are expected.
+    #[error(
+        "this number is merged over several cells, so it could hold for one or for each; unmerge them, and fill in each"
+    )]
+    MergedNumber,
 }
 
 impl Error {

@@ -29,7 +29,7 @@ pub const SYNONYMS: usize = 20_000;
 /// Answers in a survey.
 pub const ANSWERS: usize = 2_000_000;
 /// Lags in a map.
-pub const LAGS: usize = 100;
+pub const LAGS: usize = fcm_core::Map::MAX_LAG;
 /// Levels of elements in an XML file.
 pub const XML_DEPTH: usize = 64;
 /// Namespace declarations in an XML file.

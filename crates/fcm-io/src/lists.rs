@@ -6,7 +6,7 @@ use fcm_core::name_key;
 use fcm_data::{Row, looks_like_number};
 
 use crate::error::{Within, quoted, shortened};
-use crate::grid::{has_word, heading_key, is_remark_heading};
+use crate::headings::{has_word, heading_key, is_remark_heading};
 use crate::{Doubt, Error, Input, Result, TableReader, limits};
 
 /// Words that head the column whose name is kept, the other names, and either.

@@ -7,7 +7,6 @@ mod layout;
 mod network;
 pub mod numbers;
 mod page;
-#[cfg(feature = "png")]
 mod png;
 mod table;
 mod text;
@@ -16,7 +15,6 @@ mod xy;
 pub use bars::{Bar, BarChart};
 pub use network::{Link, Network, Node};
 pub use page::{Block, Page};
-#[cfg(feature = "png")]
 pub use png::{PngError, to_png};
 pub use table::{Cell, ResultColumn, ResultTable, Style};
 pub use xy::{Mark, Series, Vertical, XyChart};

@@ -1,9 +1,3 @@
-use resvg::{tiny_skia, usvg};
-
-/// Pixels for each unit of the SVG, which keeps text sharp on dense screens.
-const SCALE: f32 = 2.0;
-const MAX_PIXELS: f32 = 1e8;
-
 /// Why a picture could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -14,10 +8,32 @@ pub enum PngError {
     /// It would have more than 100 million pixels.
     #[error("the chart is too large for a PNG; use SVG")]
     TooLarge,
+    /// This program was built without the renderer.
+    #[error("a PNG needs the feature `png` of fcm-plot; build with it, or use SVG")]
+    NeedsFeature,
 }
 
 /// Renders a chart's SVG as a PNG file.
+///
+/// # Errors
+/// If the SVG cannot be drawn or is too large, or the feature `png` is off.
 pub fn to_png(svg: &str) -> Result<Vec<u8>, PngError> {
+    render(svg)
+}
+
+#[cfg(not(feature = "png"))]
+fn render(_: &str) -> Result<Vec<u8>, PngError> {
+    Err(PngError::NeedsFeature)
+}
+
+#[cfg(feature = "png")]
+fn render(svg: &str) -> Result<Vec<u8>, PngError> {
+    use resvg::{tiny_skia, usvg};
+
+    /// Pixels for each unit of the SVG, which keeps text sharp on dense screens.
+    const SCALE: f32 = 2.0;
+    const MAX_PIXELS: f32 = 1e8;
+
     let needs_other_fonts = !svg.chars().all(|c| c.is_ascii() || matches!(c, '−' | '…'));
     let fonts = usvg::FontdbResolver::new(move || {
         let mut fonts = usvg::fontdb::Database::new();

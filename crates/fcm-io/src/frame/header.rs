@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use fcm_core::{name_key, nearest_name};
 use fcm_data::{CellKind, Cells, Column, Labels, Note, Row, Values, looks_like_number};
 
+use super::HeaderRow;
 use super::layout::{self, Layout};
-use super::{ColumnKind, HeaderRow};
 use crate::error::{quoted, quoted_list};
 use crate::table::Sheet;
-use crate::{Error, Problem, Result};
+use crate::{ColumnKind, Error, Problem, Result};
 
 /// The rows from which the header is told.
 const SAMPLE_ROWS: usize = 200;

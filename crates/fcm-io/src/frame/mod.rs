@@ -1,15 +1,21 @@
 //! Reads a table of observations into a frame.
 
-pub(crate) mod header;
+mod header;
 mod layout;
+mod series;
+mod stream;
 
 use fcm_data::schema::{ColumnChoice, PlainUnit, Spelling, is_remark, looks_like_amount};
 use fcm_data::{Column, Decimal, Frame, Note, Row, Values};
 use header::Header;
+pub use series::{
+    History, HistoryOptions, LoadedSeries, SeriesOptions, TimeColumn, read_history, read_series,
+};
+pub use stream::{Arrival, StreamReader};
 
 use crate::error::Within;
 use crate::table::{Sheet, check_not_cut, outside_header};
-use crate::{Error, Input, Result, Rows, Selection, TableReader, limits};
+use crate::{ColumnKind, Error, Input, Result, Rows, Selection, TableReader, limits};
 
 /// The most rows of remarks below a table.
 const FOOTER_ROWS: usize = 10;
@@ -56,21 +62,6 @@ pub enum HeaderRow {
     Line(usize),
     /// None: every row is a record.
     Absent,
-}
-
-/// How a column is read. By default its cells decide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ColumnKind {
-    /// Any other text than a mark for a missing value is refused.
-    Numbers,
-    /// As text.
-    Labels,
-    /// As its cells show, except that digits alone are labels.
-    Text,
-    /// As dates.
-    Dates,
-    /// Not at all.
-    Skipped,
 }
 
 /// A frame that has been read.

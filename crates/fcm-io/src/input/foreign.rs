@@ -75,6 +75,7 @@ impl Foreign {
     }
 
     /// The format of a ZIP file that has these entries and is no workbook.
+    #[cfg(feature = "workbook")]
     pub(crate) fn of_zip(entries: &[String]) -> Self {
         let format = |entry: &String| match entry.as_str() {
             "word/document.xml" => Some(document("a Word document")),

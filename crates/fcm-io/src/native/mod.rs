@@ -10,9 +10,7 @@
 //! ```
 
 mod layout;
-mod map;
 
-pub(crate) use map::{read_map, write_map};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
@@ -158,7 +156,7 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
     })
 }
 
-fn from_text<T: DeserializeOwned>(kind: &str, text: &str) -> Result<T> {
+pub(crate) fn from_text<T: DeserializeOwned>(kind: &str, text: &str) -> Result<T> {
     #[derive(Deserialize)]
     struct Version {
         version: u64,

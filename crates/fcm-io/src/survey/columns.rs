@@ -8,7 +8,7 @@ use fcm_data::Row;
 use super::headings::{Edge, strip_questions};
 use super::{NaAnswer, Survey, SurveyOptions};
 use crate::error::{Within, quoted, quoted_list, shortened};
-use crate::grid::heading_key;
+use crate::headings::heading_key;
 use crate::words::{is_blank_mark, is_dash};
 use crate::{Doubt, Error, Result};
 

@@ -85,7 +85,7 @@ pub fn read_survey_with(input: Input, options: &SurveyOptions) -> Result<Survey>
                 Workbook::open(bytes)?.used_within(options.selection.range),
                 options,
             )?,
-            _ if !options.skipped_sheets.is_empty() => return Err(crate::read::no_sheets()),
+            _ if !options.skipped_sheets.is_empty() => return Err(crate::table::no_sheets()),
             Content::Json(text) => survey.add_json(native::parse(&text)?)?,
             text => {
                 survey.add_sheet(&options.selection.apply(read_text(text, size)?)?, options, "")?

@@ -1,7 +1,6 @@
 //! The libraries for binary formats panic on some damaged files. That must end as an error.
 
 use std::cell::Cell;
-use std::panic::{self, AssertUnwindSafe};
 
 thread_local! {
     static IS_CONTAINED: Cell<bool> = const { Cell::new(false) };
@@ -14,9 +13,10 @@ pub fn is_panic_contained() -> bool {
 }
 
 /// `None` if `read` panics. Whatever it had borrowed must then not be trusted.
+#[cfg(any(feature = "workbook", feature = "parquet"))]
 pub(super) fn contained<T>(read: impl FnOnce() -> T) -> Option<T> {
     let outer = IS_CONTAINED.replace(true);
-    let result = panic::catch_unwind(AssertUnwindSafe(read));
+    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
     IS_CONTAINED.set(outer);
     result.ok()
 }

@@ -5,10 +5,12 @@ mod contain;
 mod delimited;
 mod dialect;
 mod formula;
+#[cfg(feature = "html")]
 mod html;
 mod lines;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod selection;
 mod spaced;
 mod times;
 mod workbook;
@@ -18,7 +20,8 @@ use delimited::Delimited;
 use fcm_data::{Decimal, Row, Table};
 pub use formula::spreadsheet_text;
 pub(crate) use lines::{LineParser, Lines};
-pub use workbook::CellFault;
+pub(crate) use selection::transposed;
+pub use selection::{CellRange, Selection};
 pub(crate) use workbook::{Workbook, sheet_place};
 
 use crate::error::{Within, quoted};
@@ -65,6 +68,21 @@ pub struct Rows {
     rest: Option<Delimited>,
 }
 
+/// How a column is read. By default its cells decide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnKind {
+    /// Any other text than a mark for a missing value is refused.
+    Numbers,
+    /// As text.
+    Labels,
+    /// As its cells show, except that digits alone are labels.
+    Text,
+    /// As dates.
+    Dates,
+    /// Not at all.
+    Skipped,
+}
+
 /// A row of text whose cells are all blank.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BlankRecord {
@@ -80,7 +98,7 @@ pub(crate) struct Sheet {
     /// short row there has been cut.
     pub(crate) omits_blanks: bool,
     /// Each column's kind, if the file says.
-    pub(crate) declared: Vec<crate::ColumnKind>,
+    pub(crate) declared: Vec<ColumnKind>,
     /// Semicolons come from places where a point separates thousands.
     pub(crate) has_semicolons: bool,
     blank_records: Vec<BlankRecord>,
@@ -100,7 +118,7 @@ impl TableReader {
     pub(crate) fn open_where(
         mut input: Input,
         sheet: Option<&str>,
-        range: Option<crate::CellRange>,
+        range: Option<CellRange>,
         is_wanted: impl Fn(&Sheet) -> bool,
     ) -> Result<Self> {
         input.unpack().within(&input.name)?;
@@ -118,7 +136,7 @@ impl TableReader {
                     has_other_sheets,
                 }
             }
-            _ if sheet.is_some() => return Err(crate::read::no_sheets().within(name)),
+            _ if sheet.is_some() => return Err(no_sheets().within(name)),
             text => Self::from_text(text, size).within(&name)?,
         };
         reader.place.insert_str(0, &name);
@@ -156,7 +174,7 @@ impl TableReader {
     }
 
     /// The same table with only the selected cells.
-    pub(crate) fn select(self, selection: crate::Selection) -> Result<Self> {
+    pub(crate) fn select(self, selection: Selection) -> Result<Self> {
         if selection.is_whole() {
             return Ok(self);
         }
@@ -189,10 +207,22 @@ impl TableReader {
             Content::Parquet(bytes) => return Ok(whole(parquet::read(bytes)?)),
             #[cfg(not(feature = "parquet"))]
             Content::Parquet(_bytes) => {
-                let remedy = "export the table as CSV, or build fcm with --features parquet";
-                return Err(crate::Problem::Unsupported { format: "a Parquet file", remedy }.into());
+                return Err(crate::Problem::NeedsFeature {
+                    format: "a Parquet file",
+                    feature: "parquet",
+                }
+                .into());
             }
+            #[cfg(feature = "html")]
             Content::Html(text) => return Ok(whole(html::read(&text)?)),
+            #[cfg(not(feature = "html"))]
+            Content::Html(_text) => {
+                return Err(crate::Problem::NeedsFeature {
+                    format: "an HTML table",
+                    feature: "html",
+                }
+                .into());
+            }
             _ => return Err(Error::malformed("this is not a table in CSV, TSV, XLSX or HTML")),
         };
         let mut sheet = Sheet { has_semicolons: rows.separator == b';', ..Sheet::default() };
@@ -277,6 +307,10 @@ fn keep_blank(records: &mut Vec<BlankRecord>, row: &Row) {
 /// All of a table that is in some kind of text.
 pub(crate) fn read_text(content: Content, size: Option<u64>) -> Result<Sheet> {
     TableReader::from_text(content, size)?.into_sheet()
+}
+
+pub(crate) fn no_sheets() -> Error {
+    Error::malformed("a sheet was asked for, but this file has none")
 }
 
 pub(crate) fn check_not_cut(row: &Row, least_width: usize) -> Result<()> {

@@ -1,6 +1,5 @@
 //! One spelling for the dates and times that a file stores as such: ISO 8601.
 
-use jiff::SignedDuration;
 use jiff::civil::{DateTime, Time};
 
 /// The date alone at midnight, and a fraction of a second only where there is one.
@@ -12,7 +11,8 @@ pub(super) fn moment(moment: DateTime) -> String {
 }
 
 /// `H:MM:SS`, with hours past 24.
-pub(super) fn duration(length: SignedDuration) -> String {
+#[cfg(feature = "workbook")]
+pub(super) fn duration(length: jiff::SignedDuration) -> String {
     let (sign, length) = (if length.is_negative() { "-" } else { "" }, length.unsigned_abs());
     let seconds = length.as_secs();
     let fraction = format!(".{:09}", length.subsec_nanos());

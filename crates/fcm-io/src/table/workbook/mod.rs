@@ -1,15 +1,10 @@
 //! The sheets of a workbook: XLSX, XLSB, XLS or ODS.
 
+#[cfg_attr(not(feature = "workbook"), path = "absent.rs")]
 mod book;
-mod cells;
-mod ods;
-mod value;
 
 use book::Book;
-use calamine::{SheetType, SheetVisible};
 use fcm_core::name_key;
-
-pub use value::CellFault;
 
 use super::Sheet;
 use crate::error::{Within, quoted, quoted_list};
@@ -18,6 +13,18 @@ use crate::{CellRange, Error, Result};
 pub(crate) struct Workbook {
     book: Book,
     range: Option<CellRange>,
+}
+
+/// A sheet, and the first reason not to trust it. That matters only if the sheet is used.
+struct Unchecked {
+    sheet: Sheet,
+    fault: Option<Error>,
+}
+
+impl Unchecked {
+    fn checked(self) -> Result<Sheet> {
+        self.fault.map_or(Ok(self.sheet), Err)
+    }
 }
 
 impl Workbook {
@@ -30,27 +37,17 @@ impl Workbook {
         Self { range, ..self }
     }
 
-    fn sheet_names(&self) -> Vec<String> {
-        self.book.sheets().iter().map(|sheet| sheet.name.clone()).collect()
-    }
-
     pub(crate) fn visible_sheets(&self) -> Vec<String> {
-        (self.book.sheets().iter())
-            .filter(|s| s.typ == SheetType::WorkSheet && s.visible == SheetVisible::Visible)
-            .map(|sheet| sheet.name.clone())
-            .collect()
+        self.book.worksheets(true)
     }
 
     pub(crate) fn hidden_sheets(&self) -> Vec<String> {
-        (self.book.sheets().iter())
-            .filter(|s| s.typ == SheetType::WorkSheet && s.visible != SheetVisible::Visible)
-            .map(|sheet| sheet.name.clone())
-            .collect()
+        self.book.worksheets(false)
     }
 
     /// The name of the sheet with this name or, failing that, this number from 1.
     pub(crate) fn find(&self, wanted: &str) -> Result<String> {
-        let (all, visible) = (self.sheet_names(), self.visible_sheets());
+        let (all, visible) = (self.book.sheet_names(), self.visible_sheets());
         let by_number = || visible.get(wanted.trim().parse::<usize>().ok()?.checked_sub(1)?);
         let found = all.iter().find(|name| name_key(name) == name_key(wanted)).or_else(by_number);
         found.cloned().ok_or_else(|| {
@@ -93,20 +90,11 @@ impl Workbook {
     }
 
     pub(crate) fn read(&mut self, name: &str) -> Result<Sheet> {
-        self.book
-            .read(name, self.range)
-            .and_then(cells::Unchecked::checked)
-            .within(sheet_place(name))
+        self.book.read(name, self.range).and_then(Unchecked::checked).within(sheet_place(name))
     }
 }
 
 /// A sheet, as messages name it.
 pub(crate) fn sheet_place(sheet: &str) -> String {
     format!("sheet {sheet:?}")
-}
-
-fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::malformed(format!(
-        "this is not a whole .xlsx, .xls or .ods workbook ({cause}); save it again, without a password"
-    ))
 }
