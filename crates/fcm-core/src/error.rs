@@ -1,60 +1,29 @@
+use std::fmt;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a map, a setting or a scenario was refused.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message explains its fields")]
+#[allow(missing_docs, reason = "each variant's message, below, explains its fields")]
 pub enum Error {
-    #[error("expected {expected} {what}, found {found}")]
     Shape { what: &'static str, expected: usize, found: usize },
-
-    #[error("{what} is {value}; it must be {allowed}")]
     Invalid { what: String, value: f64, allowed: String },
-
-    #[error("a map needs at least one {0}")]
     Empty(&'static str),
-
-    #[error("there is no concept at index {index} in a map of {concepts}")]
     Index { index: usize, concepts: usize },
-
-    #[error("the edge from index {from} to index {to} is given twice")]
     DuplicateEdge { from: usize, to: usize },
-
-    #[error("two concepts have the id {0:?}")]
     DuplicateId(String),
-
-    #[error("no concept has the id {0:?}")]
     UnknownId(String),
-
-    #[error("the weight from {from:?} to {to:?} has its parts out of order: {parts:?}")]
     UnorderedWeight { from: String, to: String, parts: Vec<f64> },
-
-    #[error("the map has no concept {name:?}{}", suggestion(nearest))]
     UnknownConcept { name: String, nearest: Option<String> },
-
-    #[error("{name:?} matches several concepts; use one of {labels:?}")]
     AmbiguousConcept { name: String, labels: Vec<String> },
-
-    #[error("{concept:?} is given two {what}s; keep one")]
     SetTwice { what: &'static str, concept: String },
-
-    #[error("unknown {what} {name:?}; choose from {}", known.join(", "))]
     UnknownName { what: &'static str, name: String, known: Vec<String> },
-
-    #[error("{owner} has no parameter {name:?}")]
     UnknownParameter { owner: String, name: String },
-
-    #[error("the map has {0} weights, and only crisp weights can be simulated")]
     NotCrisp(&'static str),
-
-    #[error("the rule {0:?} does not lower to the common step, so it can only be simulated")]
     NotLowerable(String),
-
-    #[error("the weights into {0:?} are too large to add up; scale them down")]
     Overflow(String),
-
-    #[error("the trajectory has {values} values and the limit is {limit}; take fewer steps")]
     TrajectoryTooLong { values: usize, limit: usize },
 }
 
@@ -73,6 +42,64 @@ impl Error {
         Self::UnknownName { what, name: name.to_owned(), known }
     }
 }
+
+// Written out, since thiserror would be two more crates for those who take only this one.
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Shape { what, expected, found } => {
+                write!(f, "expected {expected} {what}, found {found}")
+            }
+            Self::Invalid { what, value, allowed } => {
+                write!(f, "{what} is {value}; it must be {allowed}")
+            }
+            Self::Empty(what) => write!(f, "a map needs at least one {what}"),
+            Self::Index { index, concepts } => {
+                write!(f, "there is no concept at index {index} in a map of {concepts}")
+            }
+            Self::DuplicateEdge { from, to } => {
+                write!(f, "the edge from index {from} to index {to} is given twice")
+            }
+            Self::DuplicateId(id) => write!(f, "two concepts have the id {id:?}"),
+            Self::UnknownId(id) => write!(f, "no concept has the id {id:?}"),
+            Self::UnorderedWeight { from, to, parts } => write!(
+                f,
+                "the weight from {from:?} to {to:?} has its parts out of order: {parts:?}"
+            ),
+            Self::UnknownConcept { name, nearest } => {
+                write!(f, "the map has no concept {name:?}{}", suggestion(nearest))
+            }
+            Self::AmbiguousConcept { name, labels } => {
+                write!(f, "{name:?} matches several concepts; use one of {labels:?}")
+            }
+            Self::SetTwice { what, concept } => {
+                write!(f, "{concept:?} is given two {what}s; keep one")
+            }
+            Self::UnknownName { what, name, known } => {
+                write!(f, "unknown {what} {name:?}; choose from {}", known.join(", "))
+            }
+            Self::UnknownParameter { owner, name } => {
+                write!(f, "{owner} has no parameter {name:?}")
+            }
+            Self::NotCrisp(kind) => {
+                write!(f, "the map has {kind} weights, and only crisp weights can be simulated")
+            }
+            Self::NotLowerable(rule) => write!(
+                f,
+                "the rule {rule:?} does not lower to the common step, so it can only be simulated"
+            ),
+            Self::Overflow(concept) => {
+                write!(f, "the weights into {concept:?} are too large to add up; scale them down")
+            }
+            Self::TrajectoryTooLong { values, limit } => write!(
+                f,
+                "the trajectory has {values} values and the limit is {limit}; take fewer steps"
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
 
 pub(crate) fn check_len(what: &'static str, expected: usize, found: usize) -> Result<()> {
     if expected == found { Ok(()) } else { Err(Error::Shape { what, expected, found }) }

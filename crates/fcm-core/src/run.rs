@@ -57,14 +57,14 @@ impl Outcome {
 impl Run {
     /// This run's state minus the baseline's.
     pub fn change_from(&self, baseline: &Run) -> Vec<f64> {
-        self.state.iter().zip(&baseline.state).map(|(own, base)| own - base).collect()
+        self.state.iter().zip(&baseline.state).map(|(level, base)| level - base).collect()
     }
 
     /// The change as a percentage of the baseline's magnitude. It is `None` where the baseline is
     /// within `resolution` of 0, since a percentage of nothing is undefined.
     pub fn percent_change_from(&self, baseline: &Run, resolution: f64) -> Vec<Option<f64>> {
-        let percent = |(own, base): (&f64, &f64)| {
-            (base.abs() > resolution).then(|| 100.0 * (own - base) / base.abs())
+        let percent = |(level, base): (&f64, &f64)| {
+            (base.abs() > resolution).then(|| 100.0 * (level - base) / base.abs())
         };
         self.state.iter().zip(&baseline.state).map(percent).collect()
     }

@@ -33,13 +33,13 @@ impl Scenario {
 
     /// Adds the start values and clamps of `shared` for the concepts that have none here.
     pub fn fill_from(&mut self, shared: &Self) {
-        for (own, shared) in
+        for (values, shared) in
             [(&mut self.starts, &shared.starts), (&mut self.clamps, &shared.clamps)]
         {
-            let given = own.len();
+            let given = values.len();
             for &(concept, value) in shared {
-                if own[..given].iter().all(|&(other, _)| other != concept) {
-                    own.push((concept, value));
+                if values[..given].iter().all(|&(other, _)| other != concept) {
+                    values.push((concept, value));
                 }
             }
         }

@@ -127,6 +127,9 @@ impl Default for Conventions {
 
 impl SettingsSpec {
     /// The settings, if both the rule and the activation are built in.
+    ///
+    /// # Errors
+    /// If a name or a parameter is unknown, or a number is out of range.
     pub fn resolve(&self) -> Result<Settings> {
         self.resolve_with(rule::built_in, activation::built_in)
     }

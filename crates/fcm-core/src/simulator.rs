@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
-use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use crate::error::check_index;
 use crate::step::{incoming_magnitudes, kept_weights};
@@ -129,11 +129,27 @@ impl<'a> Simulator<'a> {
     }
 
     /// Runs one scenario.
+    ///
+    /// ```
+    /// use fcm_core::{Map, Scenario, Settings, Simulator};
+    ///
+    /// let map = Map::from_rows(["Fishing", "Fish"], &[[0.0, -0.8], [0.5, 0.0]])?;
+    /// let simulator = Simulator::new(&map, &Settings::default())?;
+    /// let ban = simulator.run(&Scenario::new("Ban").clamp(0, 0.0))?;
+    /// assert!(ban.state[1] > simulator.baseline().state[1]);
+    /// # Ok::<(), fcm_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If [`check`](Self::check) refuses it. A run that does not settle is an [`Outcome`], not an error.
     pub fn run(&self, scenario: &Scenario) -> Result<Run> {
         Ok(self.run_all(std::slice::from_ref(scenario))?.remove(0))
     }
 
     /// Runs scenarios in parallel, and returns their results in order.
+    ///
+    /// # Errors
+    /// If [`check`](Self::check) refuses a scenario.
     pub fn run_all(&self, scenarios: &[Scenario]) -> Result<Vec<Run>> {
         let runs = self.engine.settle(&self.batch(scenarios)?, self.settings.conventions.stop())?;
         let in_user_units = |mut run: Run| {
@@ -149,6 +165,9 @@ impl<'a> Simulator<'a> {
 
     /// Runs any number of scenarios in bounded memory, and hands each result to `report` in order.
     /// That is also the place to show progress; an error from it cancels the rest.
+    ///
+    /// # Errors
+    /// The first error of a scenario, of [`check`](Self::check) or of `report`.
     pub fn run_each<E: From<Error>>(
         &self,
         scenarios: impl IntoIterator<Item = Result<Scenario, E>>,
@@ -168,6 +187,9 @@ impl<'a> Simulator<'a> {
     }
 
     /// Each scenario's state after exactly `steps` steps.
+    ///
+    /// # Errors
+    /// If [`check`](Self::check) refuses a scenario.
     pub fn advance(&self, scenarios: &[Scenario], steps: usize) -> Result<Vec<Vec<f64>>> {
         let mut states = self.engine.advance(&self.batch(scenarios)?, steps)?;
         let in_user_units = |state: &mut [f64]| {
@@ -178,6 +200,9 @@ impl<'a> Simulator<'a> {
     }
 
     /// The states at steps 0 to `steps`, whether or not the run settles on the way.
+    ///
+    /// # Errors
+    /// If [`check`](Self::check) refuses the scenario, or the states would pass 20 million values.
     pub fn trajectory(&self, scenario: &Scenario, steps: usize) -> Result<Vec<Vec<f64>>> {
         let batch = self.batch(std::slice::from_ref(scenario))?;
         let mut states = self.engine.trajectory(&batch, 0, steps)?;
@@ -186,6 +211,9 @@ impl<'a> Simulator<'a> {
     }
 
     /// Scenarios as the engine takes them: in activation units, with the conventions applied.
+    ///
+    /// # Errors
+    /// If [`check`](Self::check) refuses a scenario.
     pub fn batch(&self, scenarios: &[Scenario]) -> Result<Batch> {
         let mut batch = Batch::new(self.map.size());
         let (mut anchor, mut first, mut clamps) = (Vec::new(), Vec::new(), Vec::new());
@@ -235,7 +263,7 @@ impl<'a> Simulator<'a> {
         }
         let mut random = ChaCha8Rng::seed_from_u64(self.settings.conventions.seed);
         let mut nudged = self.start.clone();
-        nudged.iter_mut().for_each(|value| *value += size * random.random_range(-1.0..1.0));
+        nudged.iter_mut().for_each(|value| *value += size * uniform(&mut random));
         let held: Vec<_> = self.held_sources.iter().map(|&at| (at, self.start[at])).collect();
         held.iter().for_each(|&(source, value)| nudged[source] = value);
 
@@ -247,6 +275,11 @@ impl<'a> Simulator<'a> {
         });
         Ok(escapes.then_some(nudged))
     }
+}
+
+/// From -1 to 1, by the top 52 bits.
+fn uniform(random: &mut ChaCha8Rng) -> f64 {
+    2.0 * (random.next_u64() >> 12) as f64 * f64::EPSILON - 1.0
 }
 
 fn held_sources(map: &Map, settings: &Settings) -> Result<Vec<usize>> {

@@ -24,7 +24,10 @@ pub(crate) enum AnyStep {
 }
 
 impl Step {
-    /// Lowers a map with crisp weights. It fails for a custom rule that has no lowered form.
+    /// Lowers a map with crisp weights.
+    ///
+    /// # Errors
+    /// If the weights are not crisp, a setting is out of range, or the rule has no lowered form.
     pub fn new(map: &Map, settings: &Settings) -> Result<Self> {
         match AnyStep::new(map, settings)? {
             AnyStep::Lowered(step) => Ok(step),
@@ -69,12 +72,12 @@ impl AnyStep {
         let lags = kept_weights(map, settings)?;
         let raw_incoming = incoming_magnitudes(&lags, map.size());
         check_sums(map, &raw_incoming)?;
-        let own_bias = map.concepts().iter().map(|concept| concept.bias);
+        let concept_biases = map.concepts().iter().map(|concept| concept.bias);
         let bind = |incoming| BoundActivation::new(&settings.activation, map.concepts(), incoming);
         match settings.rule.form(lags)? {
             Form::Custom(step) => {
                 let activation = bind(&raw_incoming)?;
-                Ok(Self::Custom { step, bias: own_bias.collect(), activation })
+                Ok(Self::Custom { step, bias: concept_biases.collect(), activation })
             }
             Form::Lowered { matrices, mut bias, phi } => {
                 if matrices.is_empty() {
@@ -85,8 +88,8 @@ impl AnyStep {
                 }
                 check_len("values in the rule's bias", map.size(), bias.len())?;
                 check_share("phi", phi)?;
-                for (bias, own) in bias.iter_mut().zip(own_bias) {
-                    *bias += own;
+                for (bias, concept_bias) in bias.iter_mut().zip(concept_biases) {
+                    *bias += concept_bias;
                     check_finite(|| "the lowered bias".into(), *bias)?;
                 }
                 let incoming = incoming_magnitudes(&matrices, map.size());

@@ -34,6 +34,9 @@ const NAMES: [&str; 4] = ["concept", "name", "term", "node"];
 /// That is a row's first cell, unless a header says otherwise, as `concept,group` and `from,to` do,
 /// or only the second of two columns repeats. `kept` chooses the column by its heading. `is_known`
 /// tells the names that the maps have, none of which is a heading.
+///
+/// # Errors
+/// If the file is damaged or too large, or leaves in doubt which name to keep.
 pub fn read_synonyms(
     input: Input,
     kept: Option<&str>,
@@ -139,6 +142,9 @@ fn first_unless_second_repeats(columns: &[usize], rows: &[Row]) -> usize {
 
 /// Reads a name and a number from each row. Rows above the first that has a digit in its second cell, or
 /// begins with a name that `is_known`, are a title or a header.
+///
+/// # Errors
+/// If the file is damaged or too large, or a row lacks its number.
 pub fn read_named_numbers(
     input: Input,
     is_known: impl Fn(&str) -> bool,

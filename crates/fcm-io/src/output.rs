@@ -30,6 +30,9 @@ enum Target {
 /// link, that is done once a copy has been written whole.
 ///
 /// A device or a pipe is written to, and `/dev/stdout` goes on from where the output stands.
+///
+/// # Errors
+/// If the path is a folder, is read-only or has no folder, or the system cannot write it.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).within(path.display())
 }

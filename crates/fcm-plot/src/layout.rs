@@ -17,15 +17,16 @@ pub(crate) fn arrange(
     // A large drawing is shrunk to fit a page, so less air means larger text.
     let area = if sizes.len() > 40 { 0.7 } else { 1.0 }
         * AIRINESS
-        * sizes.iter().map(|own| (own[0] + GAP) * (own[1] + GAP)).sum::<f64>();
+        * sizes.iter().map(|size| (size[0] + GAP) * (size[1] + GAP)).sum::<f64>();
     let mut points = match given.filter(|all| {
-        all.iter().flatten().all(|own| own.abs() < 1e9) && extent(all).iter().any(|&own| own >= 1.0)
+        all.iter().flatten().all(|coordinate| coordinate.abs() < 1e9)
+            && extent(all).iter().any(|&span| span >= 1.0)
     }) {
         Some(all) => {
             let [width, height] = extent(&all);
             let factor =
                 (area / (width * height)).sqrt().min(1.5 * area.sqrt() / width.max(height));
-            all.iter().map(|own| own.map(|own| own * factor)).collect()
+            all.iter().map(|point| point.map(|coordinate| coordinate * factor)).collect()
         }
         None => {
             spread(by_stress(sizes.len(), links), [(area * SHAPE).sqrt(), (area / SHAPE).sqrt()])
@@ -36,7 +37,7 @@ pub(crate) fn arrange(
         if !push_apart(&mut points, sizes) {
             break;
         } else if round % 50 == 0 {
-            points.as_flattened_mut().iter_mut().for_each(|own| *own *= 1.02);
+            points.as_flattened_mut().iter_mut().for_each(|coordinate| *coordinate *= 1.02);
         }
     }
     points
@@ -44,8 +45,8 @@ pub(crate) fn arrange(
 
 fn extent(points: &[[f64; 2]]) -> [f64; 2] {
     [0, 1].map(|axis| {
-        points.iter().map(|own| own[axis]).fold(f64::MIN, f64::max)
-            - points.iter().map(|own| own[axis]).fold(f64::MAX, f64::min)
+        points.iter().map(|point| point[axis]).fold(f64::MIN, f64::max)
+            - points.iter().map(|point| point[axis]).fold(f64::MAX, f64::min)
     })
 }
 
@@ -53,7 +54,7 @@ fn extent(points: &[[f64; 2]]) -> [f64; 2] {
 fn by_stress(count: usize, links: &[Link]) -> Vec<[f64; 2]> {
     let (mut wanted, strongest) = (
         vec![vec![5.0_f64; count]; count],
-        links.iter().map(|own| own.weight.abs()).fold(1e-12, f64::max),
+        links.iter().map(|link| link.weight.abs()).fold(1e-12, f64::max),
     );
     for link in links {
         let length =
@@ -65,11 +66,12 @@ fn by_stress(count: usize, links: &[Link]) -> Vec<[f64; 2]> {
     {
         wanted[a][b] = wanted[a][b].min(wanted[a][via] + wanted[via][b]);
     }
-    let spiral = |at: f64| [(2.4 * at).cos(), (2.4 * at).sin()].map(|own| own * (at + 0.5).sqrt());
+    let spiral =
+        |at: f64| [(2.4 * at).cos(), (2.4 * at).sin()].map(|unit| unit * (at + 0.5).sqrt());
     let mut points: Vec<_> = (0..count).map(|at| spiral(at as f64)).collect();
     for at in (0..300).flat_map(|_| 0..count).filter(|_| count > 1) {
         let (mut sum, mut total) = ([0.0; 2], 0.0);
-        for (other, point) in points.iter().enumerate().filter(|own| own.0 != at) {
+        for (other, point) in points.iter().enumerate().filter(|&(other, _)| other != at) {
             let (offset, weight) =
                 ([points[at][0] - point[0], points[at][1] - point[1]], wanted[at][other].powi(-2));
             let reach = wanted[at][other] / offset[0].hypot(offset[1]).max(1e-9);
@@ -78,7 +80,7 @@ fn by_stress(count: usize, links: &[Link]) -> Vec<[f64; 2]> {
                 total + weight,
             );
         }
-        points[at] = sum.map(|own| own / total);
+        points[at] = sum.map(|point| point / total);
     }
     points
 }
@@ -86,12 +88,12 @@ fn by_stress(count: usize, links: &[Link]) -> Vec<[f64; 2]> {
 /// Fills a rectangle. Moving each point halfway to its rank thins a crowded centre out.
 fn spread(points: Vec<[f64; 2]>, room: [f64; 2]) -> Vec<[f64; 2]> {
     let spans = extent(&points);
-    let place = |own: &[f64; 2], axis: usize| {
-        let rank = points.iter().filter(|other| other[axis] < own[axis]).count() as f64
+    let place = |point: &[f64; 2], axis: usize| {
+        let rank = points.iter().filter(|other| other[axis] < point[axis]).count() as f64
             / points.len() as f64;
-        room[axis] * rank.midpoint(own[axis] / spans[axis].max(1e-9))
+        room[axis] * rank.midpoint(point[axis] / spans[axis].max(1e-9))
     };
-    points.iter().map(|own| [place(own, 0), place(own, 1)]).collect()
+    points.iter().map(|point| [place(point, 0), place(point, 1)]).collect()
 }
 
 /// Returns whether any two overlapped.

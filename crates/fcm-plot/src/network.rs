@@ -52,48 +52,26 @@ impl Network {
             .links
             .iter()
             .copied()
-            .filter(|own| own.from.max(own.to) < self.nodes.len() && own.weight.is_finite())
+            .filter(|link| link.from.max(link.to) < self.nodes.len() && link.weight.is_finite())
             .collect();
         links.sort_by(|a, b| a.weight.abs().total_cmp(&b.weight.abs()));
-        let labels: Vec<_> = self.nodes.iter().map(|own| lines(&own.label)).collect();
+        let labels: Vec<_> = self.nodes.iter().map(|node| lines(&node.label)).collect();
         let size = |lines: &Vec<String>| {
             [
-                lines.iter().map(|own| text::width(own, LABEL.size)).fold(24.0, f64::max) + 12.0,
+                lines.iter().map(|line| text::width(line, LABEL.size)).fold(24.0, f64::max) + 12.0,
                 LINE * lines.len() as f64 + 10.0,
             ]
         };
         let sizes: Vec<_> = labels.iter().map(size).collect();
         let mut centres =
-            arrange(&sizes, self.nodes.iter().map(|own| own.position).collect(), &links);
-        let mut far = [0.0; 2];
-        for (axis, start) in
-            [MARGIN, if self.caption.title.is_empty() { 0.0 } else { TOP }].into_iter().enumerate()
-        {
-            let first = centres
-                .iter()
-                .zip(&sizes)
-                .map(|(centre, size)| centre[axis] - size[axis] / 2.0)
-                .fold(f64::MAX, f64::min);
-            centres.iter_mut().for_each(|own| own[axis] += start + BORDER - first);
-            far[axis] = centres
-                .iter()
-                .zip(&sizes)
-                .map(|(centre, size)| centre[axis] + size[axis] / 2.0)
-                .fold(start, f64::max)
-                + BORDER;
-        }
+            arrange(&sizes, self.nodes.iter().map(|node| node.position).collect(), &links);
+        let top = if self.caption.title.is_empty() { 0.0 } else { TOP };
+        let right = shift_to(MARGIN, 0, &mut centres, &sizes);
+        let bottom = shift_to(top, 1, &mut centres, &sizes);
 
-        let (mut canvas, strongest) =
-            (Canvas::default(), links.last().map_or(1.0, |own| own.weight.abs().max(1e-12)));
-        let is_lit = |at: usize| format!("svg:has(.n{at}:is(:hover,:focus))");
-        let rule = |at: usize| {
-            format!(
-                "{0} .link:not(.c{at}){{opacity:.04}}{0} .link.c{at}{{opacity:1}}{0} .node:not(.c{at}){{opacity:.3}}",
-                is_lit(at)
-            )
-        };
-        canvas
-            .raw(format!("<style>{}</style>", (0..self.nodes.len()).map(rule).collect::<String>()));
+        let mut canvas = Canvas::default();
+        canvas.raw(hover_style(self.nodes.len()));
+        let strongest = links.last().map_or(1.0, |link| link.weight.abs().max(1e-12));
         // The more arrows there are, the more the weak ones fade.
         let faintest = (40.0 / links.len() as f64).clamp(0.08, 0.6);
         for link in &links {
@@ -104,7 +82,7 @@ impl Network {
         for (at, lines) in labels.iter().enumerate() {
             self.draw_node(&mut canvas, at, lines, [centres[at], sizes[at]], &links);
         }
-        canvas.finish(&self.caption, (far[0] + MARGIN).max(560.0), far[1]).svg
+        canvas.finish(&self.caption, (right + MARGIN).max(560.0), bottom).svg
     }
 
     fn draw_node(
@@ -115,14 +93,15 @@ impl Network {
         [[x, y], [width, height]]: [Point; 2],
         links: &[Link],
     ) {
-        let own = || links.iter().rev().filter(|own| own.from == at || own.to == at);
-        let neighbours: String = own().map(|own| format!(" c{}", own.from + own.to - at)).collect();
-        let words = |own: &Link| {
+        let touching = || links.iter().rev().filter(|link| link.from == at || link.to == at);
+        let neighbours: String =
+            touching().map(|link| format!(" c{}", link.from + link.to - at)).collect();
+        let words = |link: &Link| {
             format!(
                 "\n{:+.2}  {} → {}",
-                own.weight,
-                text::escape(&self.nodes[own.from].label),
-                text::escape(&self.nodes[own.to].label)
+                link.weight,
+                text::escape(&self.nodes[link.from].label),
+                text::escape(&self.nodes[link.to].label)
             )
         };
         let (fill, thickness) =
@@ -131,7 +110,7 @@ impl Network {
             "<g class=\"node n{at} c{at}{neighbours}\" tabindex=\"0\"><title>{}{}</title>\
              <rect x=\"{:.1}\" y=\"{:.1}\" width=\"{width:.1}\" height=\"{height:.1}\" rx=\"5\" fill=\"{fill}\" stroke=\"#444444\" stroke-width=\"{thickness}\"/>",
             text::escape(&self.nodes[at].label),
-            own().take(MOST_LISTED).map(words).collect::<String>(),
+            touching().take(MOST_LISTED).map(words).collect::<String>(),
             x - width / 2.0,
             y - height / 2.0
         ));
@@ -146,12 +125,32 @@ impl Network {
     }
 }
 
+/// Moves the boxes along an axis so that their border begins at `start`, and gives where it ends.
+fn shift_to(start: f64, axis: usize, centres: &mut [Point], sizes: &[Point]) -> f64 {
+    let near = centres.iter().zip(sizes).map(|(centre, size)| centre[axis] - size[axis] / 2.0);
+    let first = near.fold(f64::MAX, f64::min);
+    centres.iter_mut().for_each(|centre| centre[axis] += start + BORDER - first);
+    let far = centres.iter().zip(sizes).map(|(centre, size)| centre[axis] + size[axis] / 2.0);
+    far.fold(start, f64::max) + BORDER
+}
+
+/// Dims all but the arrows and the neighbours of the box that is pointed at.
+fn hover_style(nodes: usize) -> String {
+    let rule = |at: usize| {
+        let lit = format!("svg:has(.n{at}:is(:hover,:focus))");
+        format!(
+            "{lit} .link:not(.c{at}){{opacity:.04}}{lit} .link.c{at}{{opacity:1}}{lit} .node:not(.c{at}){{opacity:.3}}"
+        )
+    };
+    format!("<style>{}</style>", (0..nodes).map(rule).collect::<String>())
+}
+
 /// Breaks at spaces and after punctuation, and inside a word only if it is far too long.
 fn lines(label: &str) -> Vec<String> {
     let mut lines = vec![String::new()];
     let label: Vec<_> = label.trim().chars().take(200).collect();
     for piece in label
-        .split_inclusive(|own| own.is_whitespace() || "._-/:".contains(*own))
+        .split_inclusive(|mark| mark.is_whitespace() || "._-/:".contains(*mark))
         .flat_map(|word| word.chunks(20))
         .map(String::from_iter)
     {
@@ -166,7 +165,7 @@ fn lines(label: &str) -> Vec<String> {
     if lines.len() > MOST_LINES {
         lines[MOST_LINES - 1].push('…');
     }
-    lines.iter().take(MOST_LINES).map(|own| own.trim().to_owned()).collect()
+    lines.iter().take(MOST_LINES).map(|line| line.trim().to_owned()).collect()
 }
 
 /// It bends to its right, so that two opposite arrows stay apart.

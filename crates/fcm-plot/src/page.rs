@@ -64,7 +64,7 @@ impl Block {
         rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Self {
         Self::Table {
-            headings: headings.iter().map(|&own| own.into()).collect(),
+            headings: headings.iter().map(|&heading| heading.into()).collect(),
             numbers,
             rows: rows.into_iter().collect(),
         }
@@ -84,10 +84,10 @@ impl Block {
                     let cells = cells
                         .iter()
                         .enumerate()
-                        .map(|(at, own)| format!("<{tag}{}>{}</{tag}>", class(at), escape(own)));
+                        .map(|(at, cell)| format!("<{tag}{}>{}</{tag}>", class(at), escape(cell)));
                     format!("<tr>{}</tr>\n", cells.collect::<String>())
                 };
-                let body: String = rows.iter().map(|own| row("td", own)).collect();
+                let body: String = rows.iter().map(|cells| row("td", cells)).collect();
                 format!(
                     "<table>\n<thead>{}</thead>\n<tbody>\n{body}</tbody></table>\n",
                     row("th", headings)
@@ -100,7 +100,7 @@ impl Block {
 impl Page {
     /// The page as an HTML document.
     pub fn to_html(&self) -> String {
-        let link = |(number, own): (usize, &Block)| match own {
+        let link = |(number, block): (usize, &Block)| match block {
             Block::Heading(text) => Some(format!("<a href=\"#s{number}\">{}</a>", escape(text))),
             _ => None,
         };
@@ -109,7 +109,7 @@ impl Page {
             self.blocks.iter().enumerate().filter_map(link).collect::<String>(),
         );
         let body: String =
-            self.blocks.iter().enumerate().map(|(number, own)| own.to_html(number)).collect();
+            self.blocks.iter().enumerate().map(|(number, block)| block.to_html(number)).collect();
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\

@@ -38,6 +38,19 @@ pub struct Search {
 
 /// Runs from `starts` states: both extremes, then seeded corners and inner points of the range by
 /// turns. All have the baseline's a⁰. Uncertain weights take their means.
+///
+/// ```
+/// use fcm_core::{Map, Settings, activation::Tanh, rule::Classic};
+/// use fcm_theory::{System, find_attractors};
+///
+/// let map = Map::from_rows(["A", "B"], &[[0.0, 1.0], [1.0, 0.0]])?;
+/// let system = System::new(&map, &Settings::new(Classic, Tanh::new(2.0)), &[])?;
+/// assert!(find_attractors(&system, 16, 1)?.attractors.len() >= 2);
+/// # Ok::<(), fcm_core::Error>(())
+/// ```
+///
+/// # Errors
+/// If the system's range of starts is not finite.
 pub fn find_attractors(system: &System, starts: usize, seed: u64) -> Result<Search> {
     search(system, starts, seed, Anchor::Baseline)
 }
@@ -58,7 +71,7 @@ pub(crate) fn search(system: &System, starts: usize, seed: u64, anchor: Anchor) 
             _ => random.random(),
         };
         let mut start: Vec<_> =
-            system.initial.iter().map(|own| own.low + share() * own.width()).collect();
+            system.initial.iter().map(|range| range.low + share() * range.width()).collect();
         let anchor = match anchor {
             Anchor::Baseline => system.baseline_start.clone(),
             Anchor::OwnStart => start.clone(),

@@ -8,6 +8,16 @@ use crate::{Interval, System};
 /// They use the rule's effective matrix and bias, and begin at the activation's whole range. Under
 /// the quasi-nonlinear rule a⁰ ranges over it too. For an activation that is not monotone they stay
 /// at that range. A box that closes proves one attractor; one that stays open proves nothing.
+///
+/// ```
+/// use fcm_core::{Map, Settings, activation::Tanh, rule::Classic};
+/// use fcm_theory::{System, feasible_bounds};
+///
+/// let map = Map::from_rows(["A", "B"], &[[0.0, 1.0], [1.0, 0.0]])?;
+/// let system = System::new(&map, &Settings::new(Classic, Tanh::new(0.5)), &[])?;
+/// assert!(feasible_bounds(&system, 20)[20][0].width() < 1e-5);
+/// # Ok::<(), fcm_core::Error>(())
+/// ```
 pub fn feasible_bounds(system: &System, steps: usize) -> Vec<Vec<Interval>> {
     let mut boxes = vec![system.initial.clone()];
     for step in 0..steps {

@@ -65,6 +65,20 @@ impl Verdict {
 
 /// Proves that a map converges under these `(concept, level)` clamps, or searches for starts that
 /// show otherwise. The search takes its seed from the settings.
+///
+/// ```
+/// use fcm_core::{Map, Settings, activation::Tanh, rule::Classic};
+/// use fcm_theory::{Verdict, check};
+///
+/// let map = Map::from_rows(["A", "B"], &[[0.0, 1.0], [1.0, 0.0]])?;
+/// let steep = Settings::new(Classic, Tanh::new(2.0));
+/// assert_eq!(check(&map, &steep, &[])?.verdict, Verdict::Multiple);
+/// assert_eq!(check(&map, &steep, &[(0, 1.0)])?.verdict, Verdict::Unique);
+/// # Ok::<(), fcm_core::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`System::new`].
 pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<Report> {
     let system = System::new(map, settings, clamps)?;
     let (certificate, seed) = (certify(&system), settings.conventions.seed);
@@ -104,6 +118,9 @@ pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<
 
 /// Checks the map at each λ in turn. The work is done as the iterator is read, so the caller can
 /// show progress or stop.
+///
+/// # Errors
+/// An item is an error where [`with_lambda`] or [`check`] gives one.
 pub fn sweep<'a>(
     map: &'a Map,
     settings: &'a Settings,

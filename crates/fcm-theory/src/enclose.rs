@@ -22,13 +22,29 @@ pub struct Ranges {
     pub change: Vec<Interval>,
 }
 
-/// For each concept, its baseline, its scenario and their difference.
-type Boxes = Vec<[Interval; 3]>;
+/// What is known of one concept at one step.
+#[derive(Clone, Copy)]
+struct Enclosed {
+    baseline: Interval,
+    scenario: Interval,
+    change: Interval,
+}
 
+/// One for each concept.
+type Boxes = Vec<Enclosed>;
+
+/// A concept's part in the baseline, or in the scenario.
+#[derive(Clone, Copy)]
+struct Held {
+    anchor: f64,
+    clamp: Option<f64>,
+}
+
+/// The baseline and the scenario, stepped together.
 struct Pair {
     system: System,
-    anchors: Vec<[f64; 2]>,
-    clamps: Vec<[Option<f64>; 2]>,
+    baseline: Vec<Held>,
+    scenario: Vec<Held>,
     /// The rescaled rule's bias moves against its weights, and is constant for states measured from a half.
     centre: Option<f64>,
     /// A concept whose every cause may be 0 is held under some weights, and free under the others.
@@ -37,146 +53,206 @@ struct Pair {
 
 /// Encloses a scenario's results. The change is iterated itself, as `d = φ·slope·(d·W)`, since the difference
 /// of the two states' boxes alone is far wider. Rounding is allowed for by a margin of 1e-12.
+///
+/// ```
+/// use fcm_core::{Map, Scenario, Settings, Weight};
+///
+/// let mut map = Map::from_rows(["Fishing", "Fish"], &[[0.0; 2]; 2])?;
+/// map.set_edge("1", "2", 1, Weight::Interval { lower: -0.9, upper: -0.3 })?;
+/// let ban = Scenario::new("Ban").clamp(0, 0.0);
+/// let ranges = fcm_theory::enclose(&map, &Settings::default(), &ban)?;
+/// assert!(ranges.change[1].low > 0.0, "fish gain, whatever the weight");
+/// # Ok::<(), fcm_core::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`System::new`].
 pub fn enclose(map: &Map, settings: &Settings, scenario: &Scenario) -> Result<Ranges> {
-    let (pair, first) = Pair::new(map, settings, scenario)?;
-    let mut past = vec![first; map.lags().len()];
-    for _ in 0..MOST_STEPS {
-        past.rotate_right(1);
-        let next = pair.step(|lag| &past[(lag + 1) % past.len()]);
-        let is_still = past.iter().all(|own| distance(own, &next) < 1e-13);
-        past[0] = next;
-        if is_still {
-            break;
-        }
-    }
-    let mut all = past.into_iter().reduce(|a, b| join(&a, &b, Interval::hull)).unwrap_or_default();
-    // Once a step leads from a box into itself, the box holds every later step.
-    for round in 0.. {
-        let next = join(&all, &pair.step(|_| &all), Interval::hull);
-        if distance(&all, &next) == 0.0 {
-            break;
-        }
-        let margin = 1e-13 * 1.5_f64.powi(round);
-        all = join(&all, &next, |old, new| if old == new { old } else { new.widened(margin) });
-    }
-    for _ in 0..MOST_STEPS {
-        let next = join(&all, &pair.step(|_| &all), Interval::meet);
-        if distance(&std::mem::replace(&mut all, next), &all) < 1e-13 {
-            break;
-        }
-    }
-    let in_units = |part: usize| {
-        let each = all.iter().zip(map.concepts()).map(|(own, concept)| {
-            let own = own[part]
-                .widened(if own[part].width() > 0.0 { 1e-12 } else { 0.0 })
-                .scaled(concept.scaling.factor);
-            own + Interval::point(if part < 2 { concept.scaling.offset } else { 0.0 })
+    let mut pair = Pair::new(map, settings, scenario)?;
+    let first = pair.first_boxes(settings, scenario);
+    pair.hold_sources(map, settings);
+    let boxes = pair.narrow(pair.widen_until_closed(pair.follow(first, map.lags().len())));
+    let in_user_units = |part: fn(&Enclosed) -> Interval, has_offset: bool| {
+        let each = boxes.iter().map(part).zip(map.concepts()).map(|(range, concept)| {
+            let margin = if range.width() > 0.0 { 1e-12 } else { 0.0 };
+            let offset = if has_offset { concept.scaling.offset } else { 0.0 };
+            range.widened(margin).scaled(concept.scaling.factor) + Interval::point(offset)
         });
         each.collect()
     };
-    Ok(Ranges { baseline: in_units(0), state: in_units(1), change: in_units(2) })
+    Ok(Ranges {
+        baseline: in_user_units(|known| known.baseline, true),
+        state: in_user_units(|known| known.scenario, true),
+        change: in_user_units(|known| known.change, false),
+    })
 }
 
 impl Pair {
-    fn new(map: &Map, settings: &Settings, scenario: &Scenario) -> Result<(Self, Boxes)> {
+    fn new(map: &Map, settings: &Settings, scenario: &Scenario) -> Result<Self> {
         let (system, mut plain) = (System::new(map, settings, &[])?, settings.clone());
-
         (plain.conventions.hold_sources, plain.conventions.max_steps) = (false, 0);
         let batch = Simulator::new(&map.centred()?, &plain)?
             .batch(&[Scenario::default(), scenario.clone()])?;
-        let anchors: Vec<_> =
-            (0..map.size()).map(|at| [batch.anchor(0)[at], batch.anchor(1)[at]]).collect();
-        let mut clamps = vec![[None; 2]; map.size()];
-        batch.clamps(1).iter().for_each(|&(at, level)| clamps[at][1] = Some(level));
+        let [baseline, scenario] = [0, 1].map(|run| {
+            let free = |&anchor| Held { anchor, clamp: None };
+            let mut held: Vec<_> = batch.anchor(run).iter().map(free).collect();
+            batch.clamps(run).iter().for_each(|&(at, level)| held[at].clamp = Some(level));
+            held
+        });
+        let centre = (settings.rule.named().name == "rescaled").then_some(0.5);
+        let may_be_held = vec![settings.conventions.hold_sources; map.size()];
+        Ok(Self { system, baseline, scenario, centre, may_be_held })
+    }
+
+    fn first_boxes(&self, settings: &Settings, scenario: &Scenario) -> Boxes {
         let (low, high) = settings.activation.range();
         let nudge = if settings.conventions.start.is_none() { NUDGE * (high - low) } else { 0.0 };
         let start = |at: usize| {
-            let (base, given) = (
-                Interval::point(anchors[at][0]).widened(nudge),
-                scenario.starts.iter().any(|own| own.0 == at).then_some(anchors[at][1]),
-            );
-            match clamps[at][1]
+            let baseline = Interval::point(self.baseline[at].anchor).widened(nudge);
+            let Held { anchor, clamp } = self.scenario[at];
+            let given = scenario.starts.iter().any(|&(concept, _)| concept == at).then_some(anchor);
+            match clamp
                 .filter(|_| settings.conventions.clamp_at_start)
                 .or(given)
                 .map(Interval::point)
             {
-                Some(own) => [base, own, own + base.scaled(-1.0)],
-                None => [base, base, ZERO],
+                Some(scenario) => {
+                    Enclosed { baseline, scenario, change: minus(scenario, baseline) }
+                }
+                None => Enclosed { baseline, scenario: baseline, change: ZERO },
             }
         };
-        let (first, centre) = (
-            (0..map.size()).map(start).collect(),
-            (settings.rule.named().name == "rescaled").then_some(0.5),
-        );
-        // The sums of the lowered weights say nothing of which concepts have causes, so this asks the map.
-        let mut may_be_held = vec![settings.conventions.hold_sources; map.size()];
-        let mut has_edge = vec![false; map.size()];
+        (0..self.system.size()).map(start).collect()
+    }
+
+    /// The sums of the lowered weights say nothing of which concepts have causes, so this asks the map.
+    fn hold_sources(&mut self, map: &Map, settings: &Settings) {
+        let (mut has_edge, least) =
+            (vec![false; map.size()], settings.conventions.weight_threshold);
         for weights in map.lags() {
             for (from, to) in weights.pairs() {
-                let (parts, least) = (weights.get(from, to), settings.conventions.weight_threshold);
-                may_be_held[to] &= parts[0] <= least && parts[parts.len() - 1] >= -least;
-                has_edge[to] |= parts.iter().any(|own| own.abs() > least);
+                let parts = weights.get(from, to);
+                self.may_be_held[to] &= parts[0] <= least && parts[parts.len() - 1] >= -least;
+                has_edge[to] |= parts.iter().any(|part| part.abs() > least);
             }
         }
-        for at in (0..map.size()).filter(|&at| may_be_held[at] && !has_edge[at]) {
-            clamps[at] = [Some(anchors[at][0]), clamps[at][1].or(Some(anchors[at][1]))];
+        for at in (0..map.size()).filter(|&at| self.may_be_held[at] && !has_edge[at]) {
+            for held in [&mut self.baseline[at], &mut self.scenario[at]] {
+                held.clamp.get_or_insert(held.anchor);
+            }
         }
-        Ok((Self { system, anchors, clamps, centre, may_be_held }, first))
+    }
+
+    /// Steps until the boxes stand still, and gives the hull of the last `lags` of them.
+    fn follow(&self, first: Boxes, lags: usize) -> Boxes {
+        let mut past = vec![first; lags];
+        for _ in 0..MOST_STEPS {
+            past.rotate_right(1);
+            let next = self.step(|lag| &past[(lag + 1) % lags]);
+            let is_still = past.iter().all(|earlier| distance(earlier, &next) < 1e-13);
+            past[0] = next;
+            if is_still {
+                break;
+            }
+        }
+        past.into_iter().reduce(|a, b| join(&a, &b, Interval::hull)).unwrap_or_default()
+    }
+
+    /// Once a step leads from a box into itself, the box holds every later step.
+    fn widen_until_closed(&self, mut boxes: Boxes) -> Boxes {
+        for round in 0.. {
+            let next = join(&boxes, &self.step(|_| &boxes), Interval::hull);
+            if distance(&boxes, &next) == 0.0 {
+                break;
+            }
+            let margin = 1e-13 * 1.5_f64.powi(round);
+            boxes =
+                join(&boxes, &next, |old, new| if old == new { old } else { new.widened(margin) });
+        }
+        boxes
+    }
+
+    fn narrow(&self, mut boxes: Boxes) -> Boxes {
+        for _ in 0..MOST_STEPS {
+            let next = join(&boxes, &self.step(|_| &boxes), Interval::meet);
+            if distance(&std::mem::replace(&mut boxes, next), &boxes) < 1e-13 {
+                break;
+            }
+        }
+        boxes
     }
 
     fn step<'a>(&self, past: impl Fn(usize) -> &'a Boxes) -> Boxes {
-        let (system, phi) = (&self.system, self.system.step.phi());
-        let next = |at: usize| {
-            let (edges, centre) = (&system.incoming[at], self.centre.unwrap_or(0.0));
-            let sum = |part: usize, shift: f64| {
-                edges.iter().fold(ZERO, |sum, own| {
-                    sum + own.weight * (past(own.lag)[own.cause][part] + Interval::point(-shift))
-                })
-            };
-            let middle = || {
-                system.bias[at].middle()
-                    + centre * edges.iter().map(|own| own.weight.middle()).sum::<f64>()
-            };
-            let bias = self.centre.map_or(system.bias[at], |_| Interval::point(middle()));
-            let raw = [0, 1].map(|part| bias + sum(part, centre));
-            let anchors = self.anchors[at].map(Interval::point);
-            let free = |part: usize| {
-                system.image(at, raw[part]).scaled(phi) + anchors[part].scaled(1.0 - phi)
-            };
-            let (push, gap) = (sum(2, 0.0), anchors[1] + anchors[0].scaled(-1.0));
-            let slope = system
-                .step
-                .activation(at)
-                .slope_range(raw[0].hull(raw[1]).low, raw[0].hull(raw[1]).high);
-            let passed = match slope {
-                _ if system.is_opaque || self.clamps[at] != [None; 2] => Interval::ALL,
-                _ if push == ZERO => gap.scaled(1.0 - phi),
-                Some((low, high)) => {
-                    (Interval { low, high } * push).scaled(phi) + gap.scaled(1.0 - phi)
-                }
-                None => Interval::ALL,
-            };
-            let or_held =
-                |own: Interval, held| if self.may_be_held[at] { own.hull(held) } else { own };
-            let [base, own] = [0, 1].map(|part| {
-                self.clamps[at][part]
-                    .map_or_else(|| or_held(free(part), anchors[part]), Interval::point)
-            });
-            let change = match or_held(passed, gap) {
-                ZERO => ZERO,
-                passed => passed.meet(own + base.scaled(-1.0)),
-            };
-            [base, own, change]
+        (0..self.system.size()).map(|at| self.activate(at, self.raw_input(at, &past))).collect()
+    }
+
+    fn raw_input<'a>(&self, at: usize, past: impl Fn(usize) -> &'a Boxes) -> Enclosed {
+        let (edges, centre) = (&self.system.incoming[at], self.centre.unwrap_or(0.0));
+        let sum = |part: fn(&Enclosed) -> Interval, shift: f64| {
+            edges.iter().fold(ZERO, |sum, edge| {
+                sum + edge.weight * (part(&past(edge.lag)[edge.cause]) + Interval::point(-shift))
+            })
         };
-        (0..system.size()).map(next).collect()
+        let mut bias = self.system.bias[at];
+        if self.centre.is_some() {
+            let weights: f64 = edges.iter().map(|edge| edge.weight.middle()).sum();
+            bias = Interval::point(bias.middle() + centre * weights);
+        }
+        Enclosed {
+            baseline: bias + sum(|cause| cause.baseline, centre),
+            scenario: bias + sum(|cause| cause.scenario, centre),
+            change: sum(|cause| cause.change, 0.0),
+        }
+    }
+
+    fn activate(&self, at: usize, raw: Enclosed) -> Enclosed {
+        let (system, phi) = (&self.system, self.system.step.phi());
+        let or_held =
+            |free: Interval, held| if self.may_be_held[at] { free.hull(held) } else { free };
+        let next = |Held { anchor, clamp }, raw| {
+            let anchor = Interval::point(anchor);
+            let free = || system.image(at, raw).scaled(phi) + anchor.scaled(1.0 - phi);
+            clamp.map_or_else(|| or_held(free(), anchor), Interval::point)
+        };
+        let (in_baseline, in_scenario) = (self.baseline[at], self.scenario[at]);
+        let (baseline, scenario) =
+            (next(in_baseline, raw.baseline), next(in_scenario, raw.scenario));
+
+        let gap = minus(Interval::point(in_scenario.anchor), Interval::point(in_baseline.anchor));
+        let inputs = raw.baseline.hull(raw.scenario);
+        let passed = match system.step.activation(at).slope_range(inputs.low, inputs.high) {
+            _ if system.is_opaque || in_baseline.clamp.or(in_scenario.clamp).is_some() => {
+                Interval::ALL
+            }
+            _ if raw.change == ZERO => gap.scaled(1.0 - phi),
+            Some((low, high)) => {
+                (Interval { low, high } * raw.change).scaled(phi) + gap.scaled(1.0 - phi)
+            }
+            None => Interval::ALL,
+        };
+        let change = match or_held(passed, gap) {
+            ZERO => ZERO,
+            passed => passed.meet(minus(scenario, baseline)),
+        };
+        Enclosed { baseline, scenario, change }
     }
 }
 
+fn minus(a: Interval, b: Interval) -> Interval {
+    a + b.scaled(-1.0)
+}
+
 fn join(a: &Boxes, b: &Boxes, with: impl Fn(Interval, Interval) -> Interval) -> Boxes {
-    a.iter().zip(b).map(|(a, b)| [0, 1, 2].map(|part| with(a[part], b[part]))).collect()
+    let joined = |(a, b): (&Enclosed, &Enclosed)| Enclosed {
+        baseline: with(a.baseline, b.baseline),
+        scenario: with(a.scenario, b.scenario),
+        change: with(a.change, b.change),
+    };
+    a.iter().zip(b).map(joined).collect()
 }
 
 fn distance(a: &Boxes, b: &Boxes) -> f64 {
-    let pairs = a.as_flattened().iter().zip(b.as_flattened());
+    let parts = |known: &Enclosed| [known.baseline, known.scenario, known.change];
+    let pairs = a.iter().flat_map(parts).zip(b.iter().flat_map(parts));
     pairs.fold(0.0, |most, (a, b)| most.max((a.low - b.low).abs()).max((a.high - b.high).abs()))
 }

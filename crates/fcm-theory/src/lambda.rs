@@ -20,6 +20,9 @@ const MOST_SEARCHED: usize = 150;
 /// It takes the sums of *incoming* weights, and the means of interval or triangular ones. It knows
 /// nothing of the rule, and so is no proof: see [`safe_lambda`]. `None` for other activations than
 /// the sigmoid and tanh.
+///
+/// # Errors
+/// If the mean of a weight's parts overflows.
 pub fn near_linear_lambda(map: &Map, settings: &Settings) -> Result<Option<f64>> {
     let (mut rising, mut falling, mut frobenius) =
         (vec![0.0; map.size()], vec![0.0; map.size()], 0.0);
@@ -52,6 +55,18 @@ pub fn near_linear_lambda(map: &Map, settings: &Settings) -> Result<Option<f64>>
 ///
 /// One set of clamps may well converge at a larger λ, which [`certify`](crate::certify) can show.
 /// `None` for other activations than the sigmoid and tanh.
+///
+/// ```
+/// use fcm_core::{Map, Settings, activation::Tanh, rule::Classic};
+/// use fcm_theory::safe_lambda;
+///
+/// let map = Map::from_rows(["A", "B"], &[[0.0, 1.0], [1.0, 0.0]])?;
+/// assert_eq!(safe_lambda(&map, &Settings::new(Classic, Tanh::new(1.0)))?, Some(0.999));
+/// # Ok::<(), fcm_core::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`System::new`].
 pub fn safe_lambda(map: &Map, settings: &Settings) -> Result<Option<f64>> {
     let Ok((map, settings)) = with_lambda(map, settings, 1.0) else { return Ok(None) };
     let system = System::new(&map, &settings, &[])?;
@@ -61,12 +76,18 @@ pub fn safe_lambda(map: &Map, settings: &Settings) -> Result<Option<f64>> {
 }
 
 /// The smaller of [`near_linear_lambda`] and [`safe_lambda`].
+///
+/// # Errors
+/// As for [`System::new`].
 pub fn auto_lambda(map: &Map, settings: &Settings) -> Result<Option<f64>> {
     let both = near_linear_lambda(map, settings)?.zip(safe_lambda(map, settings)?);
     Ok(both.map(|(near_linear, safe)| near_linear.min(safe)))
 }
 
-/// The map and settings with one λ for every concept. It fails for an activation without one.
+/// The map and settings with one λ for every concept.
+///
+/// # Errors
+/// If the activation has no λ, or this one is out of range.
 pub fn with_lambda(map: &Map, settings: &Settings, lambda: f64) -> Result<(Map, Settings)> {
     let named = settings.activation.named();
     if !named.parameters.contains_key("lambda") {

@@ -41,6 +41,9 @@ impl System {
     ///
     /// For uncertain weights, each lowered weight and bias must move one way only as the weights
     /// rise, as under the built-in rules.
+    ///
+    /// # Errors
+    /// If the rule has no lowered form, or a setting or a clamp is out of range.
     pub fn new(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<Self> {
         let is_crisp = map.crisp_lags().is_ok();
         let means = collapsed(map, mean)?;
@@ -100,6 +103,9 @@ impl System {
     }
 
     /// The same system with a concept held at `level`, in activation units, from step 0.
+    ///
+    /// # Errors
+    /// If there is no such concept, or the level is not finite.
     pub fn clamp(mut self, concept: usize, level: f64) -> Result<Self> {
         if concept >= self.size() {
             return Err(Error::Index { index: concept, concepts: self.size() });

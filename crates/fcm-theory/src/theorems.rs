@@ -53,7 +53,7 @@ pub fn contraction_factor(system: &System, norm: Norm) -> Option<f64> {
     }
     let size = system.size();
     let of_lag = |lag: usize| {
-        let entries = free_edges(system).filter(|&(own, ..)| own == lag);
+        let entries = free_edges(system).filter(|&(edge_lag, ..)| edge_lag == lag);
         let entries = entries.map(|(_, cause, effect, weight)| {
             (cause, effect, weight.scaled(slopes[effect].magnitude()))
         });

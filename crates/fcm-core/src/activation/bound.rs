@@ -17,14 +17,14 @@ impl BoundActivation {
         incoming: &[f64],
     ) -> Result<Self> {
         shared.check()?;
-        let own: Vec<_> = (concepts.iter().zip(incoming))
+        let fitted: Vec<_> = (concepts.iter().zip(incoming))
             .map(|(concept, &incoming)| shared.for_concept(&concept.activation, incoming))
             .collect();
-        if shared.couples_concepts() || own.iter().all(Option::is_none) {
+        if shared.couples_concepts() || fitted.iter().all(Option::is_none) {
             return Ok(Self::Shared(shared.clone()));
         }
-        let checked = own.into_iter().zip(concepts).map(|(own, concept)| {
-            let activation = own.unwrap_or_else(|| shared.clone());
+        let checked = fitted.into_iter().zip(concepts).map(|(activation, concept)| {
+            let activation = activation.unwrap_or_else(|| shared.clone());
             match activation.check() {
                 Err(Error::Invalid { what, value, allowed }) => {
                     Err(Error::invalid(format!("the {what} of {:?}", concept.name), value, allowed))
@@ -46,7 +46,9 @@ impl BoundActivation {
         match self {
             Self::Shared(shared) => shared.apply(state),
             Self::PerConcept(each) => {
-                each.iter().zip(state.chunks_mut(1)).for_each(|(own, value)| own.apply(value));
+                each.iter()
+                    .zip(state.chunks_mut(1))
+                    .for_each(|(activation, value)| activation.apply(value));
             }
         }
     }
@@ -63,7 +65,9 @@ impl BoundActivation {
             }
             Self::Shared(shared) => shared.apply(tile),
             Self::PerConcept(each) => {
-                each.iter().zip(tile.chunks_mut(width)).for_each(|(own, row)| own.apply(row));
+                each.iter()
+                    .zip(tile.chunks_mut(width))
+                    .for_each(|(activation, row)| activation.apply(row));
             }
         }
     }

@@ -62,8 +62,8 @@ impl Activation for Threshold {
         check_finite(|| "threshold".into(), self.threshold)
     }
 
-    fn for_concept(&self, own: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
-        Some(Arc::new(Self { threshold: *own.get("threshold")? }))
+    fn for_concept(&self, overrides: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
+        Some(Arc::new(Self { threshold: *overrides.get("threshold")? }))
     }
 }
 

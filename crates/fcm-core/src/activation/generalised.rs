@@ -37,7 +37,7 @@ impl GeneralisedSigmoid {
             sigmoids.copy_from_slice(raws);
             simd::sigmoid(sigmoids, self.lambda, self.offset);
             for ((raw, pull), sigmoid) in
-                raws.iter().zip(pulls).zip(sigmoids).filter(|own| *own.0.1 != 0.0)
+                raws.iter().zip(pulls).zip(sigmoids).filter(|((_, pull), _)| **pull != 0.0)
             {
                 let power = sigmoid.ln() / self.skew;
                 let by_power = *pull * (1.0 - self.lower) * power.exp();
@@ -77,9 +77,9 @@ impl Activation for GeneralisedSigmoid {
     fn apply(&self, values: &mut [f64]) {
         simd::sigmoid(values, self.lambda, self.offset);
         let power = self.skew.recip();
-        values
-            .iter_mut()
-            .for_each(|own| *own = (self.lower + (1.0 - self.lower) * own.powf(power)).min(1.0));
+        values.iter_mut().for_each(|level| {
+            *level = (self.lower + (1.0 - self.lower) * level.powf(power)).min(1.0)
+        });
     }
 
     fn check(&self) -> Result<()> {
@@ -93,8 +93,8 @@ impl Activation for GeneralisedSigmoid {
         }
     }
 
-    fn for_concept(&self, own: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
-        let get = |name: &str, shared: f64| own.get(name).copied().unwrap_or(shared);
+    fn for_concept(&self, overrides: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
+        let get = |name: &str, shared: f64| overrides.get(name).copied().unwrap_or(shared);
         let (lambda, offset) = (get("lambda", self.lambda), get("offset", self.offset));
         let shaped = Self { lambda, offset, skew: get("skew", self.skew), ..*self };
         (shaped != *self).then(|| Arc::new(shaped) as _)

@@ -58,8 +58,8 @@ pub trait Activation: Debug + Send + Sync {
 
     /// The function for one concept, if it differs from this one. `own` holds the concept's own
     /// parameters, and `incoming` is the sum of the magnitudes of its lowered incoming weights.
-    fn for_concept(&self, own: &Parameters, incoming: f64) -> Option<Arc<dyn Activation>> {
-        let _ = (own, incoming);
+    fn for_concept(&self, overrides: &Parameters, incoming: f64) -> Option<Arc<dyn Activation>> {
+        let _ = (overrides, incoming);
         None
     }
 
@@ -84,6 +84,9 @@ pub trait Activation: Debug + Send + Sync {
 }
 
 /// The built-in activation with this name and these parameters.
+///
+/// # Errors
+/// If the name or a parameter is unknown, or a parameter is out of range.
 pub fn built_in(named: &Named) -> Result<Arc<dyn Activation>> {
     let (lambda, offset) = (named.get_or("lambda", 1.0), named.get_or("offset", 0.0));
     let activation: Arc<dyn Activation> = match named.canonical_name().as_str() {

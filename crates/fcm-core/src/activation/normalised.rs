@@ -74,8 +74,8 @@ impl Activation for ExpNorm {
         check_positive("beta", self.beta)
     }
 
-    fn for_concept(&self, own: &Parameters, incoming: f64) -> Option<Arc<dyn Activation>> {
-        Some(Arc::new(Self { beta: *own.get("beta").unwrap_or(&self.beta), incoming }))
+    fn for_concept(&self, overrides: &Parameters, incoming: f64) -> Option<Arc<dyn Activation>> {
+        Some(Arc::new(Self { beta: *overrides.get("beta").unwrap_or(&self.beta), incoming }))
     }
 
     fn slope_range(&self, low: f64, high: f64) -> Option<(f64, f64)> {

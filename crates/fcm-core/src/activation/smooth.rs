@@ -65,8 +65,8 @@ impl Activation for Sigmoid {
         check_shape(self.lambda, self.offset)
     }
 
-    fn for_concept(&self, own: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
-        let (lambda, offset) = own_shape(own, self.lambda, self.offset)?;
+    fn for_concept(&self, overrides: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
+        let (lambda, offset) = overridden_shape(overrides, self.lambda, self.offset)?;
         Some(Arc::new(Self { lambda, offset }))
     }
 
@@ -106,8 +106,8 @@ impl Activation for Tanh {
         check_shape(self.lambda, self.offset)
     }
 
-    fn for_concept(&self, own: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
-        let (lambda, offset) = own_shape(own, self.lambda, self.offset)?;
+    fn for_concept(&self, overrides: &Parameters, _: f64) -> Option<Arc<dyn Activation>> {
+        let (lambda, offset) = overridden_shape(overrides, self.lambda, self.offset)?;
         Some(Arc::new(Self { lambda, offset }))
     }
 
@@ -131,8 +131,8 @@ pub(super) fn check_shape(lambda: f64, offset: f64) -> Result<()> {
     check_finite(|| "offset".into(), offset)
 }
 
-fn own_shape(own: &Parameters, lambda: f64, offset: f64) -> Option<(f64, f64)> {
-    match (own.get("lambda"), own.get("offset")) {
+fn overridden_shape(overrides: &Parameters, lambda: f64, offset: f64) -> Option<(f64, f64)> {
+    match (overrides.get("lambda"), overrides.get("offset")) {
         (None, None) => None,
         (own_lambda, own_offset) => {
             Some((*own_lambda.unwrap_or(&lambda), *own_offset.unwrap_or(&offset)))

@@ -35,6 +35,9 @@ impl Batch {
     }
 
     /// Runs without clamps, from start states that lie end to end.
+    ///
+    /// # Errors
+    /// If the values are not whole states, or not finite.
     pub fn from_starts(size: usize, starts: Vec<f64>) -> Result<Self> {
         let runs = starts.len().div_ceil(size.max(1));
         check_len("start values", runs * size, starts.len())?;
@@ -43,6 +46,9 @@ impl Batch {
     }
 
     /// Adds a run whose `(concept, level)` clamps hold from step 0.
+    ///
+    /// # Errors
+    /// If the state has another size, a clamp names no concept, or a value is not finite.
     pub fn push(&mut self, start: &[f64], clamps: &[(usize, f64)]) -> Result<()> {
         let first = self.starts.len();
         self.push_anchored(start, start, clamps)?;
@@ -52,6 +58,9 @@ impl Batch {
 
     /// Adds a run that begins exactly at `first`, has `anchor` for the a⁰ of its step, and is
     /// clamped after each step. Of two clamps on one concept, the later wins.
+    ///
+    /// # Errors
+    /// As for [`push`](Self::push).
     pub fn push_anchored(
         &mut self,
         first: &[f64],

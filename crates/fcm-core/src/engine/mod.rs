@@ -45,6 +45,9 @@ pub struct Engine {
 
 impl Engine {
     /// An engine for the map under the settings' rule, activation and weight threshold.
+    ///
+    /// # Errors
+    /// If the weights are not crisp, or a setting is out of range for this map.
     pub fn new(map: &Map, settings: &Settings) -> Result<Self> {
         Ok(match AnyStep::new(map, settings)? {
             AnyStep::Lowered(step) => Self::from_step(&step),
@@ -65,6 +68,9 @@ impl Engine {
     }
 
     /// The state of each run after exactly `steps` steps, end to end.
+    ///
+    /// # Errors
+    /// If the batch is for a map of another size.
     pub fn advance(&self, batch: &Batch, steps: usize) -> Result<Vec<f64>> {
         let (size, width) = self.layout(batch)?;
         let mut states = vec![0.0; batch.len() * size];
@@ -80,6 +86,9 @@ impl Engine {
     }
 
     /// Steps each run until it reaches a fixed point, a cycle or the step limit.
+    ///
+    /// # Errors
+    /// If the batch is for a map of another size.
     pub fn settle(&self, batch: &Batch, stop: Stop) -> Result<Runs> {
         let (size, width) = self.layout(batch)?;
         let mut states = vec![0.0; batch.len() * size];
@@ -98,6 +107,9 @@ impl Engine {
     }
 
     /// The states of one run of the batch at steps 0 to `steps`.
+    ///
+    /// # Errors
+    /// If the batch does not fit the map or has no such run, or the states would pass 20 million values.
     pub fn trajectory(&self, batch: &Batch, run: usize, steps: usize) -> Result<Vec<Vec<f64>>> {
         let (size, _) = self.layout(batch)?;
         if run >= batch.len() {

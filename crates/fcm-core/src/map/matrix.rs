@@ -19,6 +19,9 @@ enum Storage {
 
 impl Matrix {
     /// A dense matrix from `size * size` weights, row by row.
+    ///
+    /// # Errors
+    /// If there are more or fewer, or one is not finite.
     pub fn dense(size: usize, mut weights: Vec<f64>) -> Result<Self> {
         check_len("weights", size.saturating_mul(size), weights.len())?;
         for (index, weight) in weights.iter_mut().enumerate() {
@@ -30,6 +33,9 @@ impl Matrix {
     }
 
     /// A dense matrix from its rows.
+    ///
+    /// # Errors
+    /// If it is not square, or a weight is not finite.
     pub fn from_rows<R: AsRef<[f64]>>(rows: &[R]) -> Result<Self> {
         for row in rows {
             check_len("weights in each row", rows.len(), row.as_ref().len())?;
@@ -38,6 +44,9 @@ impl Matrix {
     }
 
     /// A sparse matrix from `(cause, effect, weight)` in any order. No edge may be given twice.
+    ///
+    /// # Errors
+    /// If one is, or an index is out of range, or a weight is not finite.
     pub fn sparse(
         size: usize,
         edges: impl IntoIterator<Item = (usize, usize, f64)>,

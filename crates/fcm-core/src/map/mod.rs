@@ -28,6 +28,10 @@ pub struct Map {
 
 impl Map {
     /// A map from concepts and weights. `lags[k]` acts on the state `k + 1` steps back.
+    ///
+    /// # Errors
+    /// If either list is empty, an id is repeated, a matrix has another size, a concept has a number
+    /// out of range, or a weight has its parts out of order.
     pub fn new(concepts: Vec<Concept>, lags: Vec<Weights>) -> Result<Self> {
         if concepts.is_empty() {
             return Err(Error::Empty("concept"));
@@ -49,6 +53,9 @@ impl Map {
     }
 
     /// The plain case: names and a square matrix whose rows are causes.
+    ///
+    /// # Errors
+    /// If there is not one row and one column for each name, or a weight is not finite.
     pub fn from_rows<S: Into<String>, R: AsRef<[f64]>>(
         names: impl IntoIterator<Item = S>,
         rows: &[R],
@@ -106,6 +113,9 @@ impl Map {
 
     /// The index of the concept with this name, label or `#id`. An exact match wins; otherwise
     /// names are compared by [`name_key`]. The error for an unknown name suggests the nearest.
+    ///
+    /// # Errors
+    /// If it matches no concept, or several.
     pub fn find(&self, name: &str) -> Result<usize> {
         self.names().find(name)
     }

@@ -87,6 +87,9 @@ pub struct Quasi {
 }
 
 /// The built-in rule with this name and these parameters. Other tools' names are accepted too.
+///
+/// # Errors
+/// If the name or a parameter is unknown, or a parameter is out of range.
 pub fn built_in(named: &Named) -> Result<Arc<dyn Rule>> {
     let rule: Arc<dyn Rule> = match named.canonical_name().as_str() {
         "classic" | "kosko" => Arc::new(Classic),

@@ -23,8 +23,8 @@ impl<S: Simd, const N: usize> Pack<S, N> {
     /// Applies one of [`Simd`]'s binary operations.
     #[inline(always)]
     pub(super) fn zip(mut self, other: Self, op: impl Fn(S, S::f64s, S::f64s) -> S::f64s) -> Self {
-        for (own, other) in self.vectors.iter_mut().zip(other.vectors) {
-            *own = op(self.simd, *own, other);
+        for (vector, other) in self.vectors.iter_mut().zip(other.vectors) {
+            *vector = op(self.simd, *vector, other);
         }
         self
     }
@@ -32,8 +32,8 @@ impl<S: Simd, const N: usize> Pack<S, N> {
     /// `self * factor + term`.
     #[inline(always)]
     pub(super) fn mul_add(mut self, factor: Self, term: Self) -> Self {
-        for (at, own) in self.vectors.iter_mut().enumerate() {
-            *own = self.simd.mul_add_e_f64s(*own, factor.vectors[at], term.vectors[at]);
+        for (at, vector) in self.vectors.iter_mut().enumerate() {
+            *vector = self.simd.mul_add_e_f64s(*vector, factor.vectors[at], term.vectors[at]);
         }
         self
     }
@@ -41,8 +41,8 @@ impl<S: Simd, const N: usize> Pack<S, N> {
     /// `self - a * b`.
     #[inline(always)]
     pub(super) fn minus_product(mut self, a: Self, b: Self) -> Self {
-        for (at, own) in self.vectors.iter_mut().enumerate() {
-            *own = self.simd.negate_mul_add_e_f64s(a.vectors[at], b.vectors[at], *own);
+        for (at, vector) in self.vectors.iter_mut().enumerate() {
+            *vector = self.simd.negate_mul_add_e_f64s(a.vectors[at], b.vectors[at], *vector);
         }
         self
     }

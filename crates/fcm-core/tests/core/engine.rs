@@ -83,19 +83,22 @@ impl Case {
         let length = raw.iter().map(|x| x * x).sum::<f64>().sqrt();
         let phi = rule.get_or("phi", 1.0);
         let activate = |(i, &x): (usize, &f64)| {
-            let own = |name: &str, default| *concepts[i].activation.get(name).unwrap_or(&default);
+            let parameter =
+                |name: &str, default| *concepts[i].activation.get(name).unwrap_or(&default);
             let value = match self.spec.activation.name.as_str() {
-                "sigmoid" => sigmoid(own("lambda", 1.0) * (x - own("offset", 0.0))),
-                "generalised-sigmoid" => sigmoid(own("lambda", 1.0) * (x - own("offset", 0.0)))
-                    .powf(own("skew", 1.0).recip()),
-                "tanh" => (own("lambda", 1.0) * (x - own("offset", 0.0))).tanh(),
+                "sigmoid" => sigmoid(parameter("lambda", 1.0) * (x - parameter("offset", 0.0))),
+                "generalised-sigmoid" => {
+                    sigmoid(parameter("lambda", 1.0) * (x - parameter("offset", 0.0)))
+                        .powf(parameter("skew", 1.0).recip())
+                }
+                "tanh" => (parameter("lambda", 1.0) * (x - parameter("offset", 0.0))).tanh(),
                 "bivalent" => f64::from(x > 0.0),
-                "step" => f64::from(x > own("threshold", 0.5)),
+                "step" => f64::from(x > parameter("threshold", 0.5)),
                 _ if x == 0.0 => 0.0,
                 "trivalent" => x.signum(),
                 "unit-norm" => x / length,
                 _ if incoming[i] == 0.0 => 0.0,
-                _ => x.signum() * (x.abs() / incoming[i]).min(1.0).powf(own("beta", 1.0)),
+                _ => x.signum() * (x.abs() / incoming[i]).min(1.0).powf(parameter("beta", 1.0)),
             };
             phi * value + (1.0 - phi) * history[0][i]
         };

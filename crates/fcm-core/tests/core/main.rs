@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod activations;
+mod edits;
 mod engine;
 mod maps;
 mod outcomes;

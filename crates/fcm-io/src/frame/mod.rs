@@ -98,6 +98,9 @@ impl TableOptions {
 impl FrameReader {
     /// Opens a table and finds its header. In a workbook it reads the given sheet, or else the first
     /// that holds a table.
+    ///
+    /// # Errors
+    /// If the file is damaged or too large, or has no such sheet or no table.
     pub fn open(input: Input, sheet: Option<&str>) -> Result<Self> {
         Self::open_with(input, &TableOptions::in_sheet(sheet))
     }
@@ -139,6 +142,9 @@ impl FrameReader {
     }
 
     /// The column with this heading or, failing that, this number from 1.
+    ///
+    /// # Errors
+    /// If there is no such column.
     pub fn find(&self, name: &str) -> Result<usize> {
         self.header.column(name).within(&self.place)
     }
@@ -179,6 +185,9 @@ impl FrameReader {
     }
 
     /// Reads every row, and each column as its cells show. Totals and footers are left out.
+    ///
+    /// # Errors
+    /// If a row is cut off or too wide, a cell does not suit its column, or a limit is passed.
     pub fn read(self) -> Result<LoadedFrame> {
         let LoadedFrame { frame, blank_records, place, mut notes } = self.read_cells()?;
         let (frame, more) = frame.typed(&Spelling::default()).within(&place)?;

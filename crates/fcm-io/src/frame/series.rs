@@ -85,6 +85,9 @@ pub struct History {
 }
 
 /// Reads one or more files. Their columns are matched by name.
+///
+/// # Errors
+/// If a file cannot be read as a table, or the files do not make a series of the same columns.
 pub fn read_series(
     inputs: impl IntoIterator<Item = Result<Input>>,
     options: &SeriesOptions,
@@ -132,6 +135,9 @@ fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)
 }
 
 /// Reads the one unbroken series that a forecast needs.
+///
+/// # Errors
+/// If the file cannot be read as a table, or its rows do not make one series.
 pub fn read_history(input: Input, options: &HistoryOptions) -> Result<History> {
     let mut reader = open(input, &options.table, &options.ignore)?;
     // Times that a model counts as plain numbers, such as 201852, do not turn into dates.

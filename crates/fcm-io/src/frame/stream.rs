@@ -62,6 +62,9 @@ struct Beginning {
 impl StreamReader {
     /// Opens an [`Input`] or a path. It returns once it has the header and a row, and as many more, up to
     /// 1,000, as come without a pause. Workbooks and ARFF files are read whole.
+    ///
+    /// # Errors
+    /// If the input cannot be opened, or does not begin as a table.
     pub fn open(input: impl IntoInput, sheet: Option<&str>) -> Result<Self> {
         Self::open_with(input.into_input()?, &TableOptions::in_sheet(sheet))
     }

@@ -63,6 +63,9 @@ enum Kind {
 
 impl Input {
     /// Opens a file, or standard input if the path is `-`.
+    ///
+    /// # Errors
+    /// If the system refuses to open it.
     pub fn open(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
             return Ok(Self::new("standard input", io::stdin()));

@@ -105,7 +105,7 @@ pub(crate) fn write_map(file: &MapFile) -> Result<Vec<u8>> {
         scenarios: file.scenarios.iter().map(run).collect(),
         group_names: file.details.group_names.clone(),
         edge_details: edge_details
-            .map(|(&(from, to), own)| (id(from), id(to), own.clone()))
+            .map(|(&(from, to), edge)| (id(from), id(to), edge.clone()))
             .collect(),
     };
     native::save(KIND, &stored)
@@ -122,9 +122,9 @@ pub(crate) fn read_map(text: &str) -> Result<MapFile> {
         Details { info: stored.info, group_names: stored.group_names, ..Details::default() };
     let mut concepts = Vec::new();
     for (index, concept) in stored.concepts.into_iter().enumerate() {
-        let StoredConcept { id, name, bias, activation, scaling, details: own } = concept;
+        let StoredConcept { id, name, bias, activation, scaling, details: described } = concept;
         concepts.push(Concept { id, name, bias, activation, scaling });
-        details.concepts.extend((!is_default(&own)).then_some((index, own)));
+        details.concepts.extend((!is_default(&described)).then_some((index, described)));
     }
     let ids = Ids {
         size: concepts.len(),
@@ -135,8 +135,8 @@ pub(crate) fn read_map(text: &str) -> Result<MapFile> {
         .into_iter()
         .map(|(lag, parts)| ids.weights(parts).within(format_args!("lag {lag}")));
     let map = Map::new(concepts, lags.collect::<Result<_>>()?)?;
-    for (from, to, own) in stored.edge_details {
-        details.edges.insert((ids.index(&from)?, ids.index(&to)?), own);
+    for (from, to, edge) in stored.edge_details {
+        details.edges.insert((ids.index(&from)?, ids.index(&to)?), edge);
     }
     let scenarios = stored.scenarios.into_iter().map(|run| {
         let place = format!("scenario {}", quoted(&run.name));

@@ -58,6 +58,9 @@ enum Role {
 impl ScenarioReader {
     /// Opens a file and matches its header to the map's concepts. In a workbook it reads the given
     /// sheet, or else the first that names a concept and is no map.
+    ///
+    /// # Errors
+    /// If the file is damaged or too large, or its header does not match the map's concepts.
     pub fn open(
         input: Input,
         sheet: Option<&str>,
@@ -65,10 +68,10 @@ impl ScenarioReader {
         kind: ScenarioColumns,
     ) -> Result<Self> {
         // A workbook often holds the map too, and its header names the same concepts.
-        let is_wanted = |own: &Sheet| {
-            header_row(&own.table, map).is_some()
-                && !grid::is_labelled(own)
-                && !is_the_map(own, map)
+        let is_wanted = |candidate: &Sheet| {
+            header_row(&candidate.table, map).is_some()
+                && !grid::is_labelled(candidate)
+                && !is_the_map(candidate, map)
         };
         let reader = TableReader::open_where(input, sheet, None, is_wanted)?;
         let (place, mut notes) = (reader.place().to_owned(), Vec::new());

@@ -72,6 +72,9 @@ pub struct Rating {
 
 /// Reads a table with a column such as `A -> B (+)` for each edge and a row for each expert, or a workbook or
 /// JSON file with, for each expert, a row of `From`, `To` and a mark under one term.
+///
+/// # Errors
+/// If the file is damaged or too large, has no answer, or leaves a [`Doubt`].
 pub fn read_survey(input: Input) -> Result<Survey> {
     read_survey_with(input, &SurveyOptions::default())
 }

@@ -136,7 +136,7 @@ impl LineParser {
     pub(crate) fn row(&self, number: usize, line: &[u8]) -> Result<Row> {
         // Building a CSV reader costs more than all else that a row needs.
         if !line.contains(&b'"') {
-            return to_row(number, line.split(|&own| own == self.separator), self.separator);
+            return to_row(number, line.split(|&byte| byte == self.separator), self.separator);
         }
         let mut record = csv::ByteRecord::new();
         let mut reader = dialect::csv_builder(self.separator).from_reader(Cursor::new(line));

@@ -109,6 +109,9 @@ pub(crate) struct Sheet {
 impl TableReader {
     /// Opens a table. In a workbook that is the given sheet, by name or by number from 1, or else
     /// the first visible one that is not empty.
+    ///
+    /// # Errors
+    /// If the file is damaged or too large, is no table, or has no such sheet.
     pub fn open(input: Input, sheet: Option<&str>) -> Result<Self> {
         Self::open_where(input, sheet, None, |sheet| !sheet.table.rows().is_empty())
     }

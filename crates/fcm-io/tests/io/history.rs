@@ -27,7 +27,11 @@ fn what_is_unambiguous_is_mended_with_a_note() {
         let found = read(rows, &HistoryOptions::default()).expect(rows);
         assert_eq!(found.values.values(), [5.0, 3.0, 3.0, 7.0], "{rows}");
         assert_eq!(found.timeline.label(1).unwrap(), "2024-05");
-        assert!(found.notes.iter().any(|own| own.to_string().contains(note)), "{:?}", found.notes);
+        assert!(
+            found.notes.iter().any(|given| given.to_string().contains(note)),
+            "{:?}",
+            found.notes
+        );
     }
 }
 

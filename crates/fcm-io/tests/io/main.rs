@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod edge_lists;
+mod edits;
 mod frames;
 mod history;
 mod limits;

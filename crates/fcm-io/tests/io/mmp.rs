@@ -68,9 +68,15 @@ fn a_scenarios_own_settings_are_kept() {
     let settings = r#""name": "Ban", "settings": {"rule": "modified kosko",
         "squash": "hyperbolic tangent", "lambda": "2", "noiseThreshold": 0.1},"#;
     let file = load("m.mmp", json("1", "1").replace(r#""name": "Ban","#, settings)).file;
-    let own = file.scenarios[0].settings.as_ref().unwrap();
-    assert_eq!((own.rule.name.as_str(), own.activation.name.as_str()), ("extended", "tanh"));
-    assert_eq!((own.activation.parameters["lambda"], own.conventions.weight_threshold), (2.0, 0.1));
+    let settings = file.scenarios[0].settings.as_ref().unwrap();
+    assert_eq!(
+        (settings.rule.name.as_str(), settings.activation.name.as_str()),
+        ("extended", "tanh")
+    );
+    assert_eq!(
+        (settings.activation.parameters["lambda"], settings.conventions.weight_threshold),
+        (2.0, 0.1)
+    );
 }
 
 #[test]

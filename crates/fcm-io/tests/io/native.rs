@@ -40,12 +40,12 @@ fn version_1_opens_whole() {
     assert_eq!(stored.hidden, [1]);
     assert_eq!(stored.settings.as_ref().unwrap().activation.name, "bivalent");
 
-    let (details, own) = (&file.details, &file.details.concepts[&0]);
+    let (details, cost) = (&file.details, &file.details.concepts[&0]);
     assert_eq!(
-        (own.position, own.group, own.preferred, own.actual),
+        (cost.position, cost.group, cost.preferred, cost.actual),
         (Some([12.5, 80.0]), 2, -1.0, 1.0)
     );
-    assert_eq!([&own.units, &own.notes, &details.group_names[&2]], ["EUR", "per year", "Money"]);
+    assert_eq!([&cost.units, &cost.notes, &details.group_names[&2]], ["EUR", "per year", "Money"]);
     assert_eq!(
         (details.edges[&(0, 1)].confidence, &*details.edges[&(0, 1)].notes),
         (3.0, "agreed")

@@ -127,7 +127,7 @@ fn faults_are_named_with_their_place() {
     ];
     for (files, parts) in cases {
         let message = read(files, &SeriesOptions::default())
-            .map(|own| own.series)
+            .map(|loaded| loaded.series)
             .expect_err(files[0])
             .to_string();
         assert!(parts.iter().all(|part| message.contains(part)), "{message}");

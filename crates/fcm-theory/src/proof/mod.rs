@@ -56,6 +56,16 @@ pub struct Certificate {
 
 /// Tries to prove that a system converges. All tests are sufficient and none is necessary. They
 /// run in floating point, with margins well above its rounding.
+///
+/// ```
+/// use fcm_core::{Map, Settings, activation::Tanh, rule::Classic};
+/// use fcm_theory::{System, certify};
+///
+/// let map = Map::from_rows(["A", "B"], &[[0.0, 1.0], [1.0, 0.0]])?;
+/// let system = System::new(&map, &Settings::new(Classic, Tanh::new(0.9)), &[])?;
+/// assert!(certify(&system).proof.is_some());
+/// # Ok::<(), fcm_core::Error>(())
+/// ```
 pub fn certify(system: &System) -> Certificate {
     let mut enclosure = Enclosure::new(system);
     let edges: usize = system.incoming.iter().map(Vec::len).sum();

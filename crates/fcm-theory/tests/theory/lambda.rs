@@ -6,8 +6,9 @@ use crate::{assert_close, pair, settings, unnamed};
 #[test]
 fn the_estimate_sums_incoming_weights_and_drops_no_row() {
     let estimates = |map: &Map| {
-        ["sigmoid", "tanh"]
-            .map(|own| near_linear_lambda(map, &settings("classic", own, 1.0)).unwrap().unwrap())
+        ["sigmoid", "tanh"].map(|activation| {
+            near_linear_lambda(map, &settings("classic", activation, 1.0)).unwrap().unwrap()
+        })
     };
     let three_causes = unnamed(&[[0., 0., 0., 1.], [0., 0., 0., 1.], [0., 0., 0., 1.], [0.; 4]]);
     assert_close(&estimates(&three_causes), &[1.317 / (3.0 * 0.789), 1.0 / 3.0], 1e-12);

@@ -47,7 +47,8 @@ fn system(case: &Value) -> System {
 
 #[track_caller]
 fn assert_ranges(found: &[Interval], low: &Value, high: &Value, tolerance: f64) {
-    let (lows, highs): (Vec<_>, Vec<_>) = found.iter().map(|own| (own.low, own.high)).unzip();
+    let (lows, highs): (Vec<_>, Vec<_>) =
+        found.iter().map(|bounds| (bounds.low, bounds.high)).unzip();
     assert_close(&lows, &get::<Vec<f64>>(low), tolerance);
     assert_close(&highs, &get::<Vec<f64>>(high), tolerance);
 }
@@ -99,7 +100,10 @@ fn each_certificate_passes_where_it_should() {
             ("frobenius", contracts(Norm::Frobenius)),
             ("two_norm", contracts(Norm::Two)),
             ("rho_abs", contracts(Norm::AbsoluteRadius)),
-            ("box_1000", feasible_bounds(&system, 1000)[1000].iter().all(|own| own.width() < 1e-4)),
+            (
+                "box_1000",
+                feasible_bounds(&system, 1000)[1000].iter().all(|bounds| bounds.width() < 1e-4),
+            ),
             ("box_50_rho", passes_on_box(&system, Test::LoopGain, 50)),
             ("box_50_balanced_two_norm", passes_on_box(&system, Test::BalancedNorm, 50)),
             ("sector_tangent", passes_on_box(&system, Test::Sector, 50)),

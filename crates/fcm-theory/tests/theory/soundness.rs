@@ -101,7 +101,7 @@ impl Case {
                 [steps, steps + 1].map(|steps| engine.advance(&batch, steps).unwrap()).concat();
             states
                 .chunks(self.map.size())
-                .all(|own| own.iter().zip(&states).all(|(a, b)| (a - b).abs() < 1e-6))
+                .all(|state| state.iter().zip(&states).all(|(a, b)| (a - b).abs() < 1e-6))
         })
     }
 }

@@ -136,7 +136,7 @@ fn e_stability_can_prove_either_answer() {
             .unwrap();
     let answer = |target: f64| {
         e_stability(&system, &[0.5, target], &[0.1, 0.05])
-            .map(|own| (own.is_stable, own.is_unstable))
+            .map(|stability| (stability.is_stable, stability.is_unstable))
     };
     assert_eq!([answer(0.62), answer(0.9)], [Ok((true, false)), Ok((false, true))]);
     assert!(answer(f64::NAN).is_err() && e_stability(&system, &[0.5], &[0.1]).is_err());

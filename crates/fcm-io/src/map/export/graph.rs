@@ -50,7 +50,8 @@ pub(super) fn graphml(out: &mut String, file: &MapFile) -> fmt::Result {
             data(out, "scaling_offset", concept.scaling.offset)?;
             data(out, "scaling_factor", concept.scaling.factor)?;
         }
-        if let Some([x, y]) = file.details.concepts.get(&index).and_then(|own| own.position) {
+        if let Some([x, y]) = file.details.concepts.get(&index).and_then(|details| details.position)
+        {
             data(out, "x", x)?;
             data(out, "y", y)?;
         }

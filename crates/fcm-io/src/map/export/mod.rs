@@ -86,6 +86,10 @@ impl Format {
     }
 
     /// The file's bytes. What the format cannot hold is left out: see [`losses`](Self::losses).
+    ///
+    /// # Errors
+    /// If the map is past a [limit](crate::limits) of the format, a stored index names no concept, or
+    /// the format's feature is off.
     pub fn write(self, file: &MapFile) -> Result<Vec<u8>> {
         file.check_indices()?;
         limits::check("concepts", file.map.size(), limits::CONCEPTS)?;

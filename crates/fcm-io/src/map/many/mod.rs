@@ -33,6 +33,9 @@ pub struct LoadedMaps {
 ///
 /// In a folder, files are taken by their extension, in the order of their names, except those in `skipped`.
 /// Files whose names end in `_lower`, `_mode` and `_upper` make one map, also in a folder of their own.
+///
+/// # Errors
+/// As for [`read_map`](crate::read_map), or if there is no map, or there are too many.
 pub fn read_maps(
     paths: &[PathBuf],
     skipped: &[&Path],

@@ -23,6 +23,9 @@ pub(crate) struct Listed {
 }
 
 /// Reads a table with a column `Label` or `Name`, and perhaps one headed `Id`.
+///
+/// # Errors
+/// If the file is damaged or too large, has neither column, or repeats an id.
 pub fn read_concept_list(input: Input) -> Result<ConceptList> {
     let name = input.name.clone();
     let table = TableReader::open(input, None)?.into_table()?;

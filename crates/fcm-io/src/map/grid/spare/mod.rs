@@ -6,8 +6,8 @@ use fcm_data::Row;
 use verdict::{Evidence, Panel, SpareColumn, Verdict, WeightedRow};
 
 use super::edge_list::EdgeList;
-use super::{Request, Wanted};
 use crate::error::{quoted, quoted_list, shortened};
+use crate::map::request::{Request, Wanted};
 use crate::words::Sign;
 use crate::{Doubt, Error, Result};
 
