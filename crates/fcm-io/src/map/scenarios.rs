@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use fcm_core::{Map, Scenario, name_key};
+use fcm_core::{Map, Scenario};
 use fcm_data::{Decimal, Row, Table, looks_like_number};
 
 use crate::error::{Within, quoted};

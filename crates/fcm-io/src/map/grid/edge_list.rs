@@ -4,13 +4,12 @@ use std::collections::HashSet;
 
 use fcm_data::{Row, looks_like_number};
 
-use super::Wanted;
 use super::cells::WeightCells;
 use super::columns::Columns;
 use super::edges::Edges;
 use super::signs_only::{symbols, weights_in_words};
 use crate::error::shortened;
-use crate::map::request::Request;
+use crate::map::request::{Request, Wanted};
 use crate::table::{Sheet, check_not_cut, outside_header, title_note};
 use crate::words::Sign;
 use crate::{Doubt, Error, LoadedMap, ReadOptions, Result, limits};

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use fcm_core::name_key;
 use fcm_data::Row;
 
-use super::Wanted;
 use super::columns::{Columns, MapBasis};
 use super::edge_list::EdgeList;
 use crate::error::{Within, quoted, quoted_list, shortened};
+use crate::map::request::Wanted;
 use crate::words::{is_blank_mark, is_cell_error};
 use crate::{Doubt, Error, Result, limits};
 

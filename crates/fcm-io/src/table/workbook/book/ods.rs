@@ -11,7 +11,7 @@ use super::damaged;
 use crate::{Result, limits};
 
 #[derive(Default)]
-pub(super) struct Outline {
+pub(in crate::table::workbook) struct Outline {
     pub(super) merged: Vec<Dimensions>,
     pub(super) uncomputed: Vec<Position>,
 }
