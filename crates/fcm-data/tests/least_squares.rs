@@ -2,8 +2,8 @@
 
 use faer::Mat;
 use fcm_data::Bounds;
-use fcm_data::least_squares::{
-    ElasticNet, Quadratic, Ridge, bayesian_ridge, gram, product, pseudoinverse,
+use fcm_data::numeric::{
+    ElasticNetSolver, Quadratic, RidgeSolver, bayesian_ridge, gram, product, pseudoinverse,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -18,7 +18,7 @@ fn noise(rows: usize, columns: usize, seed: f64) -> Mat<f64> {
 fn assert_optimal(
     gram: &Mat<f64>,
     cross: &[f64],
-    net: ElasticNet,
+    net: ElasticNetSolver,
     bounds: &[Bounds],
     found: &[f64],
 ) {
@@ -54,8 +54,8 @@ proptest! {
         let (x, y) = (noise(rows, 12, seed), noise(rows, 1, -seed));
         let share = faer::Scale((rows as f64).recip());
         let (gram, cross) = (gram(x.as_ref()) * share, product(x.transpose(), y.as_ref()) * share);
-        let (ridge, own) = (Ridge::new(gram.as_ref(), penalty).unwrap(), cross.col_as_slice(0));
-        let as_net = ElasticNet { l1: 0.0, l2: penalty, spared, tolerance: 1e-7 };
+        let (ridge, own) = (RidgeSolver::new(gram.as_ref(), penalty).unwrap(), cross.col_as_slice(0));
+        let as_net = ElasticNetSolver { l1: 0.0, l2: penalty, spared, tolerance: 1e-7 };
 
         let mut found = ridge.solve(cross.as_ref()).col_as_slice(0).to_vec();
         spared.into_iter().for_each(|input| ridge.spare(input, &mut found));
@@ -65,7 +65,7 @@ proptest! {
         let direct = Quadratic::new(gram.as_ref(), own, penalty, spared).solve(&bounds).unwrap();
         assert_optimal(&gram, own, as_net, &bounds, &direct);
 
-        let net = ElasticNet { l1: penalty / 5.0, l2: 0.01, ..as_net };
+        let net = ElasticNetSolver { l1: penalty / 5.0, l2: 0.01, ..as_net };
         net.solve(gram.as_ref(), own, &bounds, &mut found);
         assert_optimal(&gram, own, net, &bounds, &found);
     }

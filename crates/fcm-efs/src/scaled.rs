@@ -1,5 +1,6 @@
 //! Scales a learner's data as it arrives.
 
+use fcm_data::numeric::update_moments;
 use fcm_data::{Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -310,10 +311,7 @@ impl<L: Online + Clone> Online for Scaled<L> {
 impl Watch {
     fn add(&mut self, value: f64) {
         let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
-        let step = value - self.mean;
-        self.count += 1.0;
-        self.mean += step / self.count;
-        self.squares += step * (value - self.mean);
+        update_moments(value, &mut self.count, &mut self.mean, &mut self.squares);
         self.range = [low.min(value), high.max(value)];
     }
 

@@ -1,8 +1,8 @@
 //! The Liang-Kleeman test of information flow, as a filter on edges.
 
-use faer::{Mat, Scale};
+use faer::Mat;
 use fcm_core::Matrix;
-use fcm_data::least_squares::{Ridge, gram, product};
+use fcm_data::numeric::{Moments, RidgeSolver, Standard, product};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::error::check;
@@ -70,14 +70,20 @@ fn flows(problem: &Problem) -> Result<[Vec<f64>; 2]> {
         return Err(Error::Unsupported(needed));
     }
     // Neither rates nor scores depend on a column's scale.
-    let past = standardised(windows.past().to_owned());
-    let next = Mat::from_fn(rows, size, |row, effect| windows.targets(0, effect)[row]);
-    let spreads: Vec<_> = (0..size).map(|own| spread(windows.past().col(own))).collect();
-    let next = centred(next, |effect, _| spreads[effect]);
-    let share = Scale((rows as f64).recip());
-    let (gram, cross) =
-        (gram(past.as_ref()) * share, product(past.transpose(), next.as_ref()) * share);
-    let ridge = Ridge::new(gram.as_ref(), 0.0)?;
+    let mut past = windows.past().to_owned();
+    let standards: Vec<_> =
+        (0..inputs).map(|input| Standard::apply_to(past.col_as_slice_mut(input), None)).collect();
+    let mut next = Mat::zeros(rows, size);
+    // A concept whose past is constant receives no flow.
+    for effect in (0..size).filter(|&effect| past.col(effect).norm_max() > 0.0) {
+        let targets = windows.targets(0, effect);
+        let mean = Standard::of(targets.iter().copied()).mean;
+        for (scaled, target) in next.col_as_slice_mut(effect).iter_mut().zip(targets) {
+            *scaled = (target - mean) / standards[effect].deviation;
+        }
+    }
+    let Moments { gram, cross, .. } = Moments::of(past.as_ref(), next.as_ref());
+    let ridge = RidgeSolver::new(gram.as_ref(), 0.0)?;
     let slopes = ridge.solve(cross.as_ref());
     let residuals = next - product(past.as_ref(), slopes.as_ref());
 
@@ -91,25 +97,4 @@ fn flows(problem: &Problem) -> Result<[Vec<f64>; 2]> {
         }
     }
     Ok([rates, scores])
-}
-
-fn standardised(columns: Mat<f64>) -> Mat<f64> {
-    centred(columns, |_, own| own)
-}
-
-/// Each column less its mean, over the divisor that is chosen from its index and its spread.
-fn centred(mut columns: Mat<f64>, divisor: impl Fn(usize, f64) -> f64) -> Mat<f64> {
-    for (index, column) in columns.col_iter_mut().enumerate() {
-        let mean = column.sum() / column.nrows() as f64;
-        let divisor = divisor(index, spread(column.as_ref()));
-        column
-            .iter_mut()
-            .for_each(|own| *own = if divisor > 1e-12 { (*own - mean) / divisor } else { 0.0 });
-    }
-    columns
-}
-
-fn spread(column: faer::ColRef<'_, f64>) -> f64 {
-    let (rows, mean) = (column.nrows() as f64, column.sum() / column.nrows() as f64);
-    (column.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / rows).sqrt()
 }

@@ -2,6 +2,7 @@
 
 use fcm_core::{Map, Settings, Step};
 use fcm_data::Series;
+use fcm_data::numeric::root_mean_square;
 
 use crate::error::check;
 use crate::problem::{check_lengths, in_activation_units};
@@ -141,24 +142,20 @@ pub fn predict(
 impl Prediction {
     /// For each concept, the root mean squared error of the map and of the trivial prediction.
     pub fn errors(&self) -> Vec<[f64; 2]> {
-        let (size, count) = (self.factors.len(), self.rows.len().max(1) as f64);
-        let mut sums = vec![[0.0; 2]; size];
-        for (at, observed) in self.observed.iter().enumerate() {
-            for (sum, guess) in sums[at % size].iter_mut().zip([&self.predicted, &self.unchanged]) {
-                *sum += ((guess[at] - observed) / self.factors[at % size]).powi(2);
-            }
-        }
-        let in_units =
-            |(sums, factor): (&[f64; 2], _)| sums.map(|sum| factor * (sum / count).sqrt());
-        sums.iter().zip(&self.factors).map(in_units).collect()
+        let size = self.factors.len();
+        let rmse = |guesses: &[f64], concept: usize| {
+            let factor = self.factors[concept];
+            let pairs = guesses.iter().zip(&self.observed).skip(concept).step_by(size);
+            factor * root_mean_square(pairs.map(|(guess, observed)| (guess - observed) / factor))
+        };
+        (0..size).map(|at| [rmse(&self.predicted, at), rmse(&self.unchanged, at)]).collect()
     }
 
     /// The same two errors over all concepts, in activation units so that no column's units prevail.
     pub fn overall_errors(&self) -> [f64; 2] {
         let errors = self.errors();
         [0, 1].map(|which| {
-            let squares = errors.iter().zip(&self.factors).map(|(own, f)| (own[which] / f).powi(2));
-            (squares.sum::<f64>() / errors.len() as f64).sqrt()
+            root_mean_square(errors.iter().zip(&self.factors).map(|(pair, f)| pair[which] / f))
         })
     }
 }

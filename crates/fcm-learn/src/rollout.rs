@@ -6,10 +6,10 @@
 
 use std::ops::Range;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::{MatMut, MatRef};
 use fcm_core::Step;
 use fcm_data::Series;
+use fcm_data::numeric::add_product;
 
 use crate::Horizon;
 
@@ -172,7 +172,7 @@ impl<'a> Rollout<'a> {
             for lag in 0..windows.order {
                 let raw = MatMut::from_column_major_slice_mut(block, rows, columns);
                 let weights = matrix.subrows(lag * windows.size, windows.size);
-                matmul(raw, Accum::Add, windows.before(step, lag, earlier), weights, 1.0, Par::Seq);
+                add_product(raw, windows.before(step, lag, earlier), weights);
             }
             if let Some(raws) = self.raws.get_mut(span) {
                 raws.copy_from_slice(block);
@@ -216,7 +216,7 @@ impl<'a> Rollout<'a> {
                     MatMut::from_column_major_slice_mut(pulled, windows.running(source), size);
                 let block = MatRef::from_column_major_slice(block, rows, size);
                 let weights = matrix.subrows(lag * size, size).transpose();
-                matmul(pulled.subrows_mut(0, rows), Accum::Add, block, weights, 1.0, Par::Seq);
+                add_product(pulled.subrows_mut(0, rows), block, weights);
             }
         }
     }
@@ -235,7 +235,7 @@ impl<'a> Rollout<'a> {
                 let sums = by_matrix.as_mut().subrows_mut(lag * size, size);
                 let inputs = windows.before(step, lag, &self.states).transpose();
                 let block = MatRef::from_column_major_slice(block, rows, size);
-                matmul(sums, Accum::Add, inputs, block, 1.0, Par::Seq);
+                add_product(sums, inputs, block);
             }
         }
     }

@@ -18,7 +18,7 @@
 use faer::{Mat, MatRef};
 use fcm_core::{Outcome, Run, Scenario, Simulator};
 use fcm_data::Bounds;
-use fcm_data::least_squares::{Quadratic, gram, product};
+use fcm_data::numeric::{Quadratic, gram, product};
 
 use crate::error::{check, check_index, check_size};
 use crate::optimise::Random;

@@ -1,8 +1,8 @@
 use faer::{Mat, Scale};
 use fcm_core::Activation;
 use fcm_core::activation::Sigmoid;
-use fcm_data::least_squares::pseudoinverse;
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::numeric::{product, pseudoinverse};
 use fcm_data::{Result, Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -157,7 +157,7 @@ impl Predictor for FcmMpModel {
         self.targets.unscaled(by_blocks(features, self.shapes.len(), |rows| {
             let last =
                 self.network.advance(scaled(&self.features, rows).as_ref(), self.network.steps);
-            let mut outputs = last * self.outer.view();
+            let mut outputs = product(last.as_ref(), self.outer.view());
             for (at, &[lambda, offset]) in self.shapes.iter().enumerate() {
                 Sigmoid { lambda, offset }.apply(outputs.col_as_slice_mut(at));
             }

@@ -2,7 +2,7 @@
 
 use faer::{Mat, Scale};
 use fcm_core::Map;
-use fcm_data::least_squares::{Ridge, gram};
+use fcm_data::numeric::{RidgeSolver, gram, product};
 use fcm_data::{Result, Samples, Scaler};
 use fcm_learn::Prior;
 
@@ -50,7 +50,7 @@ pub(crate) fn pairwise(covariance: &Mat<f64>) -> Mat<f64> {
 /// The survey's Eq. 23: column j holds the regression of feature j on all the others. One inverse gives
 /// all columns. `variance` is the features' usual one.
 pub(crate) fn regressions(covariance: &Mat<f64>, variance: f64) -> Result<Mat<f64>> {
-    let ridge = Ridge::new(covariance.as_ref(), STEADYING * variance)?;
+    let ridge = RidgeSolver::new(covariance.as_ref(), STEADYING * variance)?;
     let (inverse, size) = (ridge.inverse(), covariance.nrows());
     Ok(Mat::from_fn(
         size,
@@ -66,9 +66,9 @@ pub(crate) fn set_spreads(
     covariance: &Mat<f64>,
     [spread, floor]: [f64; 2],
 ) {
-    let product = covariance * &*weights;
+    let weighted = product(covariance.as_ref(), weights.as_ref());
     for at in 0..weights.ncols() {
-        let variance = weights.col(at).transpose() * product.col(at);
+        let variance = weights.col(at).transpose() * weighted.col(at);
         let factor = spread / (variance.max(0.0) + floor).sqrt();
         weights.col_as_slice_mut(at).iter_mut().for_each(|weight| *weight *= factor);
     }

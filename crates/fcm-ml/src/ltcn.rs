@@ -1,8 +1,8 @@
 use faer::{Mat, MatRef};
 use fcm_core::Activation;
 use fcm_core::activation::GeneralisedSigmoid;
-use fcm_data::least_squares::Ridge;
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::numeric::{RidgeSolver, product};
 use fcm_data::{Bounds, Result, Samples, Scaler, spread_indices};
 use fcm_learn::gradient::Loss;
 use serde::{Deserialize, Serialize};
@@ -152,7 +152,7 @@ impl Loss for SquaredError<'_> {
                 let slopes = shape.pull_back(raw.col_as_slice(at), deltas.col_as_slice_mut(at));
                 sums.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
             }
-            deltas = &deltas * self.network.weights.view().transpose();
+            deltas = product(deltas.as_ref(), self.network.weights.view().transpose());
         }
         residuals.squared_norm_l2() / count
     }
@@ -187,10 +187,13 @@ fn shapes(point: &[f64]) -> impl Iterator<Item = GeneralisedSigmoid> {
 /// Each feature hears itself, which lets its activation bend it, and the others by Eq. 23.
 fn estimate(features: MatRef<'_, f64>, targets: MatRef<'_, f64>) -> Result<Mat<f64>> {
     let (width, share) = (features.ncols(), faer::Scale((features.nrows() as f64).recip()));
-    let (covariance, cross) =
-        (features.transpose() * features * share, features.transpose() * targets * share);
+    let (covariance, cross) = (
+        product(features.transpose(), features) * share,
+        product(features.transpose(), targets) * share,
+    );
     let between = inner::regressions(&covariance, SPREAD * SPREAD)?;
-    let outer = Ridge::new(covariance.as_ref(), 1e-3 * SPREAD * SPREAD)?.solve(cross.as_ref());
+    let outer =
+        RidgeSolver::new(covariance.as_ref(), 1e-3 * SPREAD * SPREAD)?.solve(cross.as_ref());
     let size = width + targets.ncols();
     Ok(Mat::from_fn(size, size, |from, to| match (from < width, to < width) {
         (true, true) => f64::from(from == to).midpoint(between[(from, to)]),

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, MatRef, Par};
+use faer::{Mat, MatMut, MatRef};
 use fcm_core::rule::Quasi;
 use fcm_core::{Activation, Concept, Map, Matrix, Named, Scaling, Settings, activation};
+use fcm_data::numeric::add_product;
 use fcm_data::{Result, Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,7 @@ impl Network {
             .col_iter_mut()
             .zip(&self.biases)
             .for_each(|(mut column, &bias)| column.fill(bias));
-        matmul(raw, Accum::Add, state, self.weights.view(), 1.0, Par::Seq);
+        add_product(raw, state, self.weights.view());
     }
 
     /// Fills `next`, whose columns must each be contiguous.

@@ -1,6 +1,7 @@
 use faer::{Mat, MatRef};
 use fcm_core::Named;
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::numeric::product;
 use fcm_data::{Bounds, Result, Samples, Scaler, spread_indices};
 use fcm_learn::gradient::Loss;
 use fcm_learn::optimise::Random;
@@ -169,13 +170,13 @@ impl Loss for CrossEntropy {
         let (mut by_weight, mut by_bias) =
             (weights * faer::Scale(2.0 * self.penalty), vec![0.0; size]);
         for (step, state) in states.iter().enumerate().rev() {
-            by_weight += state.transpose() * &deltas;
+            by_weight += product(state.transpose(), deltas.as_ref());
             by_bias
                 .iter_mut()
                 .zip(deltas.col_iter())
                 .for_each(|(sum, column)| *sum += column.sum());
             if step > 0 {
-                deltas = &deltas * weights.transpose();
+                deltas = product(deltas.as_ref(), weights.transpose());
                 faer::zip!(&mut deltas, state)
                     .for_each(|faer::unzip!(delta, active)| *delta *= 1.0 - active * active);
             }

@@ -1,5 +1,6 @@
 use anyhow::{Context, Result};
-use fcm_data::model::{Confusion, Folds};
+use fcm_data::model::Folds;
+use fcm_data::numeric::Confusion;
 use fcm_ml::baselines::{Lda, Neighbours, Tree};
 use fcm_ml::svm::{Kernel, Svm};
 use fcm_ml::{

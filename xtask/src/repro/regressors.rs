@@ -1,6 +1,7 @@
 use anyhow::Result;
 use fcm_data::Scaler;
-use fcm_data::model::{Errors, Folds};
+use fcm_data::model::Folds;
+use fcm_data::numeric::Errors;
 use fcm_ml::baselines::{Neighbours, Tree};
 use fcm_ml::{Dataset, Estimator, FcmMp, Ltcn, Method, Predictor, Rltcn, Samples, SvmFcm, Targets};
 

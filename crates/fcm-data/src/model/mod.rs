@@ -40,7 +40,6 @@
 mod dataset;
 mod explain;
 mod folds;
-mod scores;
 mod tuning;
 
 use std::fmt::Debug;
@@ -48,7 +47,6 @@ use std::fmt::Debug;
 pub use dataset::{Dataset, ModelNames, Targets};
 pub use explain::{contributions, relevance};
 pub use folds::Folds;
-pub use scores::{Confusion, Errors};
 pub use tuning::{Chosen, Tuned};
 
 use crate::error::check_len;

@@ -1,6 +1,7 @@
 use super::targets::{labelled_rows, values};
 use super::{Pipeline, Task, encoder};
-use crate::model::{Confusion, Errors, Estimator, Folds, Predictor, Targets};
+use crate::model::{Estimator, Folds, Predictor, Targets};
+use crate::numeric::{Confusion, Errors};
 use crate::observer::{Watch, step, unwatched};
 use crate::schema::{Case, Field, LabelIndex, Reading, Spelling};
 use crate::{Column, Error, Frame, Note, Result, argmax};

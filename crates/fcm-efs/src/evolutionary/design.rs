@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use faer::linalg::solvers::Solve;
-use faer::{Mat, Side};
+use faer::Mat;
+use fcm_data::numeric::Cholesky;
 use fcm_data::{Samples, argmax};
 
 use crate::inference::{
@@ -253,10 +253,11 @@ impl Lesson {
                 (long_dot(&shares[rule], &self.outputs[output]), shares[rule].iter().sum::<f64>());
             sum + (sum + 1e-9 * self.means[output]) / (size + 1e-9)
         };
-        let values = gram.llt(Side::Lower).map_or_else(
-            |_| Mat::zeros(count, self.outputs.len()),
-            |own| own.solve(Mat::from_fn(count, self.outputs.len(), pulled)),
-        );
+        let mut values = Mat::from_fn(count, self.outputs.len(), pulled);
+        match Cholesky::new(gram.as_ref()) {
+            Ok(factors) => factors.solve(values.as_mut()),
+            Err(_) => values.fill(0.0),
+        }
         let left = |(output, targets): (usize, &Vec<f64>)| {
             let mut misses = targets.clone();
             shares

@@ -1,7 +1,7 @@
 //! Where a rule lies, and how far it reaches.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{MatRef, Side};
+use faer::MatRef;
+use fcm_data::numeric::Cholesky;
 use serde::{Deserialize, Serialize};
 
 use super::Premises;
@@ -188,8 +188,7 @@ impl Region {
     /// Renews the precision. A covariance that rounding has left without one keeps only its diagonal.
     fn invert(&mut self) {
         let (size, Some(full)) = (self.centre.len(), &mut self.full) else { return };
-        let Ok(factors) =
-            MatRef::from_row_major_slice(&full.covariance, size, size).llt(Side::Lower)
+        let Ok(factors) = Cholesky::new(MatRef::from_row_major_slice(&full.covariance, size, size))
         else {
             return *full = Full::diagonal(&self.variances);
         };
@@ -197,7 +196,7 @@ impl Region {
         full.precision = (0..size * size)
             .map(|at| inverse[((at / size).max(at % size), (at / size).min(at % size))])
             .collect();
-        full.log_determinant = (0..size).map(|at| 2.0 * factors.L()[(at, at)].ln()).sum();
+        full.log_determinant = (0..size).map(|at| 2.0 * factors.lower()[(at, at)].ln()).sum();
     }
 }
 

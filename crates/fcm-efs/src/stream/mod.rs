@@ -18,7 +18,7 @@ mod layout;
 mod trace;
 
 use fcm_data::argmax;
-use fcm_data::model::Errors;
+use fcm_data::numeric::Errors;
 use fcm_data::resume::Ledger;
 use fcm_data::schema::{Schema, loose_key};
 use layout::Past;

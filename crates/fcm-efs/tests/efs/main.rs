@@ -11,7 +11,7 @@ mod reinforcement;
 mod rls;
 
 use fcm_data::Random;
-use fcm_data::model::Errors;
+use fcm_data::numeric::Errors;
 use fcm_efs::learners::{Almmo, Almmo0, Density, Linear, Offline, PsoAlmmo, Safl, Sofis};
 use fcm_efs::{Method, Online, Prediction};
 

@@ -1,5 +1,5 @@
-use faer::linalg::matmul::matmul;
-use faer::{Accum, ColMut, ColRef, Mat, Par, Side};
+use faer::{ColMut, ColRef, Mat};
+use fcm_data::numeric::{Cholesky, add_product, set_product};
 
 use super::{Generation, Population, Random, Strategy};
 
@@ -107,8 +107,8 @@ impl Cloud {
     fn refresh(&mut self) -> bool {
         let change = (self.rates.rank_one + self.rates.rank_mu) * self.mean.len() as f64;
         if self.age.is_multiple_of(change.recip().ceil() as usize) {
-            let Ok(cholesky) = self.covariance.llt(Side::Lower) else { return false };
-            self.factor.copy_from(cholesky.L());
+            let Ok(cholesky) = Cholesky::new(self.covariance.as_ref()) else { return false };
+            self.factor.copy_from(cholesky.lower());
         }
         let widest = self.covariance.diagonal().column_vector().norm_max().sqrt();
         (1e-13..1e3).contains(&(self.step * widest))
@@ -124,7 +124,7 @@ impl Population for Cloud {
         for index in 0..self.draws.ncols() {
             self.draws.col_as_slice_mut(index).fill_with(|| random.normal());
         }
-        matmul(&mut self.moves, Accum::Replace, &self.factor, &self.draws, 1.0, Par::Seq);
+        set_product(self.moves.as_mut(), self.factor.as_ref(), self.draws.as_ref());
         for (index, candidate) in candidates.chunks_exact_mut(self.mean.len()).enumerate() {
             let moved = self.mean.iter().zip(self.moves.col_as_slice(index));
             for (share, (mean, step)) in candidate.iter_mut().zip(moved) {
@@ -165,14 +165,7 @@ impl Population for Cloud {
         }
         let held = f64::from(!is_steady) * rates.shape_path * (2.0 - rates.shape_path);
         self.covariance *= faer::Scale(1.0 - rates.rank_one * (1.0 - held) - rates.rank_mu);
-        matmul(
-            &mut self.covariance,
-            Accum::Add,
-            &self.update,
-            self.update.transpose(),
-            1.0,
-            Par::Seq,
-        );
+        add_product(self.covariance.as_mut(), self.update.as_ref(), self.update.transpose());
     }
 }
 

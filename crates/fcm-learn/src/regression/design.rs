@@ -6,14 +6,11 @@ use faer::{Mat, MatRef, Scale};
 use fcm_core::rule::Lowering;
 use fcm_core::{Activation, Matrix};
 use fcm_data::Bounds;
-use fcm_data::least_squares::{Ridge, gram, product};
+use fcm_data::numeric::{Moments, RidgeSolver, Standard, gram};
 use rayon::prelude::*;
 
 use crate::rollout::Windows;
 use crate::{Fit, Horizon, Problem, Result};
-
-/// A column that varies less than this, in activation units, is rounding noise.
-const LEAST_SPREAD: f64 = 1e-12;
 
 pub(super) struct Design<'a> {
     pub(super) problem: &'a Problem,
@@ -27,15 +24,6 @@ pub(super) struct Design<'a> {
     /// How many targets had to be moved inside the activation's range.
     pub(super) clipped: usize,
     moments: OnceLock<Moments>,
-}
-
-/// What the solvers need of some rows.
-pub(super) struct Moments {
-    pub(super) gram: Mat<f64>,
-    pub(super) cross: Mat<f64>,
-    /// Each target's mean square.
-    pub(super) squares: Vec<f64>,
-    pub(super) rows: usize,
 }
 
 /// Columns with a mean square of 1, or of 0 if they are constant.
@@ -110,44 +98,12 @@ impl<'a> Design<'a> {
     }
 }
 
-impl Moments {
-    pub(super) fn of(inputs: MatRef<'_, f64>, targets: MatRef<'_, f64>) -> Self {
-        let (mut gram, mut cross) =
-            rayon::join(|| gram(inputs), || product(inputs.transpose(), targets));
-        let (rows, share) = (inputs.nrows(), (inputs.nrows() as f64).recip());
-        gram *= Scale(share);
-        cross *= Scale(share);
-        let squares = targets.col_iter().map(|own| own.squared_norm_l2() * share).collect();
-        Self { gram, cross, squares, rows }
-    }
-
-    /// The moments of these rows without some of them.
-    pub(super) fn without(&self, part: &Self) -> Self {
-        let rows = self.rows - part.rows;
-        let [whole, taken] = [self.rows, part.rows].map(|own| own as f64 / rows as f64);
-        let less = |all: &Mat<f64>, some: &Mat<f64>| {
-            Mat::from_fn(all.nrows(), all.ncols(), |i, j| {
-                whole * all[(i, j)] - taken * some[(i, j)]
-            })
-        };
-        let squares = self.squares.iter().zip(&part.squares).map(|(a, b)| whole * a - taken * b);
-        let (gram, cross) = (less(&self.gram, &part.gram), less(&self.cross, &part.cross));
-        Self { gram, cross, squares: squares.collect(), rows }
-    }
-}
-
 impl Standardised {
     /// Each column is centred on `centre`, or else on its mean.
     fn new(mut values: Vec<f64>, rows: usize, centre: Option<f64>) -> Self {
-        let standardise = |column: &mut [f64]| {
-            let centre = centre.unwrap_or_else(|| column.iter().sum::<f64>() / rows as f64);
-            column.iter_mut().for_each(|value| *value -= centre);
-            let spread = (faer::ColRef::from_slice(column).squared_norm_l2() / rows as f64).sqrt();
-            let factor = if spread > LEAST_SPREAD { spread.recip() } else { 0.0 };
-            column.iter_mut().for_each(|value| *value *= factor);
-            (centre, if spread > LEAST_SPREAD { spread } else { 1.0 })
-        };
-        let (centres, spreads) = values.par_chunks_mut(rows).map(standardise).unzip();
+        let standards =
+            values.par_chunks_mut(rows).map(|column| Standard::apply_to(column, centre));
+        let (centres, spreads) = standards.map(|column| (column.mean, column.deviation)).unzip();
         Self { values, rows, centres, spreads }
     }
 
@@ -161,7 +117,7 @@ pub(crate) fn is_collinear(problem: &Problem) -> Result<bool> {
     let inputs = standardised_inputs(problem, problem.windows(Horizon::OneStep)?);
     let mut gram = gram(inputs.view());
     gram *= Scale((inputs.rows as f64).recip());
-    let ridge = Ridge::new(gram.as_ref(), 0.0)?;
+    let ridge = RidgeSolver::new(gram.as_ref(), 0.0)?;
     let is_learned = |input: usize| {
         problem.bounds.iter().skip(input).step_by(problem.inputs()).any(|own| !own.is_fixed())
     };

@@ -6,7 +6,7 @@
 
 use faer::Mat;
 use fcm_data::Bounds;
-use fcm_data::least_squares::{Quadratic, product};
+use fcm_data::numeric::{Quadratic, product};
 
 use super::solvers::{self, RidgeFit, each_effect};
 use super::validation::{Fold, Validator, mean};

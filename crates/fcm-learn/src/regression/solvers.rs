@@ -3,15 +3,15 @@
 
 use faer::Mat;
 use fcm_data::Bounds;
-use fcm_data::least_squares::{self, ElasticNet, Quadratic, Ridge};
+use fcm_data::numeric::{self, ElasticNetSolver, Moments, Quadratic, RidgeSolver};
 use rayon::prelude::*;
 
-use super::design::{Design, Moments};
+use super::design::Design;
 use crate::Result;
 
 pub(super) struct RidgeFit<'a> {
     pub(super) moments: &'a Moments,
-    pub(super) ridge: Ridge<'a>,
+    pub(super) ridge: RidgeSolver<'a>,
     pub(super) coefficients: Mat<f64>,
 }
 
@@ -20,7 +20,7 @@ pub(super) fn ridge<'a>(
     bounds: &[Bounds],
     penalty: f64,
 ) -> Result<RidgeFit<'a>> {
-    let ridge = Ridge::new(moments.gram.as_ref(), penalty)?;
+    let ridge = RidgeSolver::new(moments.gram.as_ref(), penalty)?;
     let mut coefficients = ridge.solve(moments.cross.as_ref());
     each_effect(&mut coefficients, bounds, |effect, bounds, own| {
         ridge.spare(effect, own);
@@ -39,14 +39,15 @@ pub(super) fn elastic_net(
     columns(coefficients, bounds).for_each(|(effect, (own, bounds))| {
         let (l1, l2) = (penalty * l1_share, penalty * (1.0 - l1_share));
         let (gram, cross) = (moments.gram.as_ref(), moments.cross.col_as_slice(effect));
-        ElasticNet { l1, l2, spared: Some(effect), tolerance }.solve(gram, cross, bounds, own);
+        ElasticNetSolver { l1, l2, spared: Some(effect), tolerance }
+            .solve(gram, cross, bounds, own);
     });
 }
 
 pub(super) fn bayesian_ridge(design: &Design<'_>) -> Result<Mat<f64>> {
     let Moments { gram, cross, squares, rows } = design.all();
     let (mut coefficients, penalties) =
-        least_squares::bayesian_ridge(gram.as_ref(), cross.as_ref(), squares, *rows)?;
+        numeric::bayesian_ridge(gram.as_ref(), cross.as_ref(), squares, *rows)?;
     each_effect(&mut coefficients, &design.bounds, |effect, bounds, own| {
         Quadratic::new(gram.as_ref(), cross.col_as_slice(effect), penalties[effect], None)
             .confine(bounds, own)
@@ -56,7 +57,7 @@ pub(super) fn bayesian_ridge(design: &Design<'_>) -> Result<Mat<f64>> {
 
 /// The moments square the condition number, so they serve only the concepts that meet a bound.
 pub(super) fn least_squares(design: &Design<'_>) -> Result<Mat<f64>> {
-    let mut coefficients = least_squares::pseudoinverse(design.inputs(), design.targets(), 1e-13)?;
+    let mut coefficients = numeric::pseudoinverse(design.inputs(), design.targets(), 1e-13)?;
     let is_outside = |(effect, bounds): (usize, &[Bounds]), all: &Mat<f64>| {
         bounds.iter().zip(all.col_as_slice(effect)).any(|(bounds, &own)| !bounds.contains(own))
     };

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use faer::Mat;
-use fcm_data::least_squares::product;
+use fcm_data::numeric::{Moments, PenaltySearch, Trial, product, validation_blocks};
 use rayon::prelude::*;
 
-use super::design::{Design, Moments};
+use super::design::Design;
 use super::solvers;
 use crate::{Fit, Progress, Remark, Result, Watch};
 
@@ -22,7 +22,7 @@ pub(super) struct Validator<'a> {
     watch: Watch<'a>,
     trials: f64,
     is_cancelled: bool,
-    curve: Vec<[f64; 2]>,
+    search: PenaltySearch,
     lacks_rows: bool,
 }
 
@@ -34,14 +34,13 @@ pub(super) struct Fold {
 
 impl<'a> Validator<'a> {
     pub(super) fn new(design: &'a Design<'a>, watch: Watch<'a>) -> Self {
-        let curve = Vec::new();
         Self {
             design,
             folds: None,
             watch,
             trials: 0.0,
             is_cancelled: false,
-            curve,
+            search: PenaltySearch::default(),
             lacks_rows: false,
         }
     }
@@ -83,7 +82,7 @@ impl<'a> Validator<'a> {
     /// Reports one more trial. Returns whether to go on.
     pub(super) fn goes_on(&mut self) -> bool {
         self.trials += 1.0;
-        let loss = self.curve.iter().map(|point| point[1]).min_by(f64::total_cmp);
+        let loss = self.search.best().map(|best| self.search.trials[best].error);
         let progress = Progress { done: (self.trials / 40.0).min(1.0), loss };
         self.is_cancelled = self.is_cancelled || (self.watch)(progress).is_break();
         !self.is_cancelled
@@ -93,7 +92,12 @@ impl<'a> Validator<'a> {
         fit.remarks.extend(self.lacks_rows.then_some(Remark::NotValidated));
         Fit {
             penalty: Some(penalty),
-            validation: self.curve,
+            validation: self
+                .search
+                .trials
+                .iter()
+                .map(|trial| [trial.penalty, trial.error])
+                .collect(),
             is_cancelled: self.is_cancelled,
             ..fit
         }
@@ -108,20 +112,15 @@ impl<'a> Validator<'a> {
         mut errors: impl FnMut(usize, &Fold, f64) -> Result<Vec<f64>>,
     ) -> Result<f64> {
         self.lacks_rows = folds.is_empty();
-        let (mut best, mut least, mut worse) = (1.0, f64::INFINITY, 0);
         for penalty in penalties.filter(|_| !folds.is_empty()) {
             let each = folds.iter().enumerate().map(|(at, fold)| errors(at, fold, penalty));
             let error = mean(&each.collect::<Result<Vec<_>>>()?.concat());
-            self.curve.push([penalty, error]);
-            if error < least {
-                (best, least) = (penalty, error);
-            }
-            worse = if error > least * 1.0001 { worse + 1 } else { 0 };
-            if !self.goes_on() || worse >= patience {
+            self.search.trials.push(Trial { penalty, error });
+            if !self.goes_on() || self.search.worse_in_a_row() >= patience {
                 break;
             }
         }
-        Ok(best)
+        Ok(self.search.best().map_or(1.0, |best| self.search.trials[best].penalty))
     }
 }
 
@@ -162,27 +161,17 @@ pub(super) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// Blocks of rows, the last first. Neighbouring rows are alike, so a block is made of whole runs
-/// wherever one ends near its edge.
+/// The last block of rows comes first.
 fn folds(design: &Design<'_>) -> Vec<Fold> {
-    let (runs, rows) = (&design.runs, design.runs.len());
+    let rows = design.runs.len();
     let count = if rows < 4 { 0 } else { FOLDS.min(rows) };
-    let edge = |fold: usize| {
-        let even = fold * rows / count;
-        let near = even.saturating_sub(rows / count / 3)..=(even + rows / count / 3).min(rows);
-        let ends = near.filter(|&row| row == 0 || row == rows || runs[row - 1] != runs[row]);
-        ends.min_by_key(|row| row.abs_diff(even)).unwrap_or(even)
-    };
-    let mut folds: Vec<Fold> = Vec::new();
-    for fold in (0..count).rev() {
-        let (first, end) = (edge(fold), edge(fold + 1));
-        if (rows - end) * design.problem.size() >= ENOUGH_VALUES {
-            break;
-        }
+    let is_needed =
+        |block: &Range<usize>| (rows - block.end) * design.problem.size() < ENOUGH_VALUES;
+    let fold = |rows: Range<usize>| {
         let [inputs, targets] =
-            [design.inputs(), design.targets()].map(|own| own.subrows(first, end - first));
-        let training = design.all().without(&Moments::of(inputs, targets));
-        folds.push(Fold { rows: first..end, training });
-    }
-    folds
+            [design.inputs(), design.targets()].map(|all| all.subrows(rows.start, rows.len()));
+        Fold { rows, training: design.all().without(&Moments::of(inputs, targets)) }
+    };
+    let blocks = validation_blocks(rows, count, Some(&design.runs));
+    blocks.into_iter().rev().take_while(is_needed).map(fold).collect()
 }

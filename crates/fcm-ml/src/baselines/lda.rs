@@ -1,6 +1,6 @@
 use faer::{Mat, Scale};
-use fcm_data::least_squares::{Ridge, gram};
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::numeric::{RidgeSolver, gram, product};
 use fcm_data::{Result, Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +44,7 @@ impl Estimator for Lda {
         let shrunk = Mat::from_fn(pooled.nrows(), pooled.ncols(), |i, j| {
             pooled[(i, j)] * if i == j { 1.0 } else { 1.0 - self.shrinkage }
         });
-        let weights = Ridge::new(shrunk.as_ref(), 1e-8)?.solve(means.as_ref());
+        let weights = RidgeSolver::new(shrunk.as_ref(), 1e-8)?.solve(means.as_ref());
         let bias = |class: usize| {
             (counts[class] / data.rows() as f64).ln()
                 - weights.col(class).transpose() * means.col(class) / 2.0
@@ -65,7 +65,7 @@ impl Predictor for LdaModel {
 
     fn scores(&self, features: &Samples) -> Samples {
         by_blocks(features, self.biases.len(), |rows| {
-            let mut scores = scaled(&self.scaler, rows) * self.weights.view();
+            let mut scores = product(scaled(&self.scaler, rows).as_ref(), self.weights.view());
             add_to_columns(&mut scores, &self.biases);
             scores
         })

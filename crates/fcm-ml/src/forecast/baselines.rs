@@ -1,5 +1,5 @@
 use faer::Mat;
-use fcm_data::least_squares::pseudoinverse;
+use fcm_data::numeric::pseudoinverse;
 use fcm_data::{Result, Samples};
 use serde::{Deserialize, Serialize};
 

@@ -28,6 +28,7 @@ use std::fmt;
 pub use backtest::{Backtest, backtest};
 pub use baselines::{Autoregression, AutoregressionModel};
 pub use choice::{Family, Plan, find_season};
+use fcm_data::numeric::Standard;
 use fcm_data::{Error, Result, Samples};
 pub use hfcm::{Concepts, Hfcm, HfcmModel, Randomised, RandomisedModel, Regression};
 pub use lstcn::{Level, Lstcn, LstcnModel, Prior, Transfer};
@@ -240,22 +241,8 @@ impl<'a> Past<'a> {
 
     /// Each column's `[mean, standard deviation]`. A constant one's deviation is its size, or 1.
     fn moments(self) -> Vec<[f64; 2]> {
-        let moments = |at: usize| {
-            let (first, rows) = (self.at(0, at), self.rows() as f64);
-            let mean = self.column(at).map(|own| own - first).sum::<f64>() / rows;
-            let spread = (self.column(at).map(|own| (own - first - mean).powi(2)).sum::<f64>()
-                / rows)
-                .sqrt();
-            [
-                first + mean,
-                if spread > 1e-13 * first.abs() && spread > 0.0 {
-                    spread
-                } else {
-                    first.abs().max(1.0)
-                },
-            ]
-        };
-        (0..self.width).map(moments).collect()
+        let standards = (0..self.width).map(|at| Standard::of(self.column(at)));
+        standards.map(|standard| [standard.mean, standard.deviation]).collect()
     }
 
     /// Forecasts one row at a time, and reads each back as if it had been observed.

@@ -1,5 +1,6 @@
 //! Forecasts from past origins, each by a model that was fitted before it.
 
+use fcm_data::numeric::root_mean_square;
 use fcm_data::{Result, Samples, spread_indices};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
@@ -140,9 +141,4 @@ impl Spread {
         };
         Samples::from_fn(self.typical.len(), self.typical.width(), width)
     }
-}
-
-fn root_mean_square(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), own| (sum + own * own, count + 1.0));
-    (sum / f64::max(count, 1.0)).sqrt()
 }

@@ -13,6 +13,7 @@ use extrapolation::Extrapolation;
 use faer::{Mat, MatRef};
 use fcm_core::{Named, activation};
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::numeric::product;
 use fcm_data::{Result, Samples, Scaler};
 use fcm_learn::optimise::Random;
 use serde::{Deserialize, Serialize};
@@ -305,7 +306,7 @@ impl Predictor for RltcnModel {
 
     fn scores(&self, features: &Samples) -> Samples {
         let read_out = |rows: MatRef<'_, f64>| {
-            let mut scores = self.states.of(rows, 0) * self.outer.view();
+            let mut scores = product(self.states.of(rows, 0).as_ref(), self.outer.view());
             add_to_columns(&mut scores, &self.intercepts);
             scores
         };

@@ -3,11 +3,11 @@
 
 use std::collections::HashSet;
 
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::solvers::Solve;
-use faer::{Accum, Mat, MatRef, Par, Side};
-use fcm_data::least_squares::{product, pseudoinverse};
+use faer::Mat;
 use fcm_data::model::Dataset;
+use fcm_data::numeric::{
+    Moments, PenaltySearch, SymmetricEigen, add_gram, product, pseudoinverse, validation_blocks,
+};
 use fcm_data::{Error, Result, Samples, Scaler, argmax, spread_indices};
 use rayon::prelude::*;
 
@@ -42,12 +42,10 @@ struct Design<'a> {
 }
 
 /// The centred moments of some rows, with each state over its unit.
-struct Moments {
-    gram: Mat<f64>,
-    cross: Mat<f64>,
+struct Centred {
+    moments: Moments,
     /// Of the states and then the outputs, as the design has them.
     means: Vec<f64>,
-    rows: f64,
 }
 
 pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<Fitted> {
@@ -68,33 +66,36 @@ pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<F
     } else {
         let count =
             if data.is_ordered() || data.rows() > 4 * BLOCK { PARTS.min(data.rows()) } else { 1 };
-        (0..count)
-            .map(|at| (at * data.rows() / count..(at + 1) * data.rows() / count).collect())
-            .collect()
+        validation_blocks(data.rows(), count, None).into_iter().map(Vec::from_iter).collect()
     };
     let sums: Vec<_> = parts.par_iter().map(|part| design.sums(part)).collect();
     let total = sums[1..].iter().fold(sums[0].clone(), |total, own| total + own);
-    let plain = Moments::new(&total, &vec![1.0; count]);
+    let plain = Centred::new(&total, &vec![1.0; count]);
     let Some(penalty) = penalty else {
-        let units: Vec<_> =
-            (0..count).map(|at| plain.gram[(at, at)].max(0.0).sqrt().max(LEAST_SPREAD)).collect();
+        let units: Vec<_> = (0..count)
+            .map(|at| plain.moments.gram[(at, at)].max(0.0).sqrt().max(LEAST_SPREAD))
+            .collect();
         let (all, rows) =
-            (Moments::new(&total, &units), spread_indices(data.rows(), VALIDATED_ROWS));
+            (Centred::new(&total, &units), spread_indices(data.rows(), VALIDATED_ROWS));
         let trials = match (data.is_ordered() || is_grouped) && parts.len() > 1 {
             true => design.by_blocks(
                 &rows,
-                parts.iter().zip(sums.iter().map(|part| Moments::new(&(&total - part), &units))),
+                parts.iter().zip(sums.iter().map(|part| Centred::new(&(&total - part), &units))),
                 &units,
             )?,
             false => design.leave_one_out(&rows, &all, &units)?,
         };
-        let merits: Vec<_> = trials.iter().map(|scores| design.merit(&rows, scores)).collect();
-        let best = argmax(&merits);
-        let fitted = design.finish(&all, all.solve(PENALTIES[best])?, &units);
+        let search = PenaltySearch::over(&PENALTIES, &|at| -design.merit(&rows, &trials[at]));
+        let best = search.best().unwrap_or(0);
+        let fitted = design.finish(&all, all.moments.ridge(PENALTIES[best])?, &units);
         let scores = design.outputs.unscaled(Samples::from_view(trials[best].as_ref()));
-        return Ok(Fitted { validated: Some((rows, scores)), merit: merits[best], ..fitted });
+        return Ok(Fitted {
+            validated: Some((rows, scores)),
+            merit: -search.trials[best].error,
+            ..fitted
+        });
     };
-    Ok(design.finish(&plain, plain.solve(penalty / plain.rows)?, &vec![1.0; count]))
+    Ok(design.finish(&plain, plain.moments.ridge(penalty / data.rows() as f64)?, &vec![1.0; count]))
 }
 
 fn by_pseudoinverse(states: &States, data: &Dataset) -> Result<Fitted> {
@@ -136,24 +137,13 @@ impl<'a> Design<'a> {
                 let column = block.col_as_slice_mut(count + at);
                 rows.iter().zip(column).for_each(|(&row, cell)| *cell = self.output(row, at));
             }
-            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-            triangular::matmul(
-                &mut sums,
-                lower,
-                Accum::Add,
-                block.transpose(),
-                full,
-                &block,
-                full,
-                1.0,
-                Par::Seq,
-            );
+            add_gram(sums.as_mut(), block.as_ref());
         }
         sums
     }
 
     /// The states of some rows, as `moments` has them.
-    fn centred(&self, rows: &[usize], moments: &Moments, units: &[f64]) -> Mat<f64> {
+    fn centred(&self, rows: &[usize], moments: &Centred, units: &[f64]) -> Mat<f64> {
         let mut states = self.states.of(self.data.features().pick(rows).view(), 0);
         for (at, unit) in units.iter().enumerate() {
             let (moved, factor) = (self.shift[at] - moments.means[at], unit.recip());
@@ -163,28 +153,30 @@ impl<'a> Design<'a> {
     }
 
     /// For each penalty, each row's scores from a fit without that row, in closed form.
-    fn leave_one_out(&self, rows: &[usize], all: &Moments, units: &[f64]) -> Result<Vec<Mat<f64>>> {
-        let eigen = all.gram.self_adjoint_eigen(Side::Lower).map_err(|_| Error::Numerical)?;
+    fn leave_one_out(&self, rows: &[usize], all: &Centred, units: &[f64]) -> Result<Vec<Mat<f64>>> {
+        let eigen = SymmetricEigen::new(all.moments.gram.as_ref())?;
         let (count, outputs) = (units.len(), self.outputs.width());
         let inverse = Mat::from_fn(count, PENALTIES.len(), |at, by| {
-            (eigen.S()[at].max(0.0) + PENALTIES[by]).recip()
+            (eigen.values[at].max(0.0) + PENALTIES[by]).recip()
         });
-        let cross = eigen.U().transpose() * &all.cross;
+        let cross = product(eigen.vectors.transpose(), all.moments.cross.as_ref());
         let weights = Mat::from_fn(count, PENALTIES.len() * outputs, |at, by| {
             cross[(at, by % outputs)] * inverse[(at, by / outputs)]
         });
-        let mut turned = product(self.centred(rows, all, units).as_ref(), eigen.U());
+        let mut turned = product(self.centred(rows, all, units).as_ref(), eigen.vectors.as_ref());
         let fitted = product(turned.as_ref(), weights.as_ref());
         (0..count)
             .for_each(|at| turned.col_as_slice_mut(at).iter_mut().for_each(|own| *own *= *own));
-        let leverages = turned * inverse;
+        let leverages = product(turned.as_ref(), inverse.as_ref());
         let trial = |by: usize| {
             Mat::from_fn(rows.len(), outputs, |row, at| {
                 let (truth, own) = (
                     self.output(rows[row], at),
                     fitted[(row, by * outputs + at)] + all.means[count + at],
                 );
-                truth - (truth - own) / (1.0 - (leverages[(row, by)] + 1.0) / all.rows).max(1e-9)
+                truth
+                    - (truth - own)
+                        / (1.0 - (leverages[(row, by)] + 1.0) / all.moments.rows as f64).max(1e-9)
             })
         };
         Ok((0..PENALTIES.len()).map(trial).collect())
@@ -194,7 +186,7 @@ impl<'a> Design<'a> {
     fn by_blocks<'b>(
         &self,
         rows: &[usize],
-        folds: impl Iterator<Item = (&'b Vec<usize>, Moments)>,
+        folds: impl Iterator<Item = (&'b Vec<usize>, Centred)>,
         units: &[f64],
     ) -> Result<Vec<Mat<f64>>> {
         let mut trials = vec![Mat::zeros(rows.len(), self.outputs.width()); PENALTIES.len()];
@@ -204,7 +196,7 @@ impl<'a> Design<'a> {
                 rows.iter().copied().enumerate().filter(is_held_out).unzip();
             let states = self.centred(&held_out, &others, units);
             trials.par_iter_mut().zip(PENALTIES).try_for_each(|(trial, penalty)| {
-                let mut scores = &states * others.solve(penalty)?;
+                let mut scores = product(states.as_ref(), others.moments.ridge(penalty)?.as_ref());
                 add_to_columns(&mut scores, &others.means[units.len()..]);
                 places
                     .iter()
@@ -228,7 +220,7 @@ impl<'a> Design<'a> {
     }
 
     /// Undoes all scaling, so that the weights act on the states themselves.
-    fn finish(&self, moments: &Moments, solved: Mat<f64>, units: &[f64]) -> Fitted {
+    fn finish(&self, moments: &Centred, solved: Mat<f64>, units: &[f64]) -> Fitted {
         let factor = |output: usize| self.outputs.columns()[output][1];
         let weights = Mat::from_fn(units.len(), solved.ncols(), |at, output| {
             solved[(at, output)] / units[at] * factor(output)
@@ -244,21 +236,9 @@ impl<'a> Design<'a> {
     }
 }
 
-impl Moments {
+impl Centred {
     fn new(sums: &Mat<f64>, units: &[f64]) -> Self {
-        let (count, ones): (_, MatRef<'_, f64>) = (units.len(), sums.subrows(sums.nrows() - 1, 1));
-        let rows = ones[(0, sums.ncols() - 1)];
-        let means: Vec<_> = (0..sums.ncols() - 1).map(|at| ones[(0, at)] / rows).collect();
-        let centred = |i: usize, j: usize| sums[(i.max(j), i.min(j))] / rows - means[i] * means[j];
-        let gram = Mat::from_fn(count, count, |i, j| centred(i, j) / (units[i] * units[j]));
-        let cross =
-            Mat::from_fn(count, means.len() - count, |i, j| centred(i, count + j) / units[i]);
-        Self { gram, cross, means, rows }
-    }
-
-    fn solve(&self, penalty: f64) -> Result<Mat<f64>> {
-        let mut penalised = self.gram.clone();
-        (0..penalised.nrows()).for_each(|at| penalised[(at, at)] += penalty);
-        Ok(penalised.llt(Side::Lower).map_err(|_| Error::Numerical)?.solve(&self.cross))
+        let (moments, means) = Moments::centred(sums.as_ref(), units);
+        Self { moments, means }
     }
 }

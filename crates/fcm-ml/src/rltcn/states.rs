@@ -1,5 +1,5 @@
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Mat, MatRef};
+use fcm_data::numeric::add_product;
 use fcm_data::{Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,7 @@ impl States {
             columns(layer.as_mut()).zip(hidden.row(width)).for_each(|(raw, &bias)| raw.fill(bias));
             let (start, weights) =
                 (done.as_ref().subcols(0, width), hidden.view().subrows(0, width));
-            matmul(layer.as_mut(), Accum::Add, start, weights, 1.0, Par::Seq);
+            add_product(layer.as_mut(), start, weights);
             columns(layer).for_each(|raw| function.apply(raw));
         }
     }

@@ -4,6 +4,7 @@ mod dual;
 
 use faer::Mat;
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape, Targets};
+use fcm_data::numeric::product;
 use fcm_data::{Result, Samples, Scaler};
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2};
@@ -216,7 +217,7 @@ impl Predictor for SvmModel {
             let mut inputs = scaled(&self.features, rows);
             if let Some((vectors, factor)) = &self.kernel {
                 let (products, sizes): (_, Vec<_>) = (
-                    &inputs * vectors.view().transpose(),
+                    product(inputs.as_ref(), vectors.view().transpose()),
                     inputs.row_iter().map(|row| row.squared_norm_l2()).collect(),
                 );
                 let others: Vec<_> =
@@ -226,7 +227,7 @@ impl Predictor for SvmModel {
                     (-factor * (sizes[i] + others[j] - 2.0 * products[(i, j)]).max(0.0)).exp()
                 });
             }
-            let mut margins = inputs * self.weights.view();
+            let mut margins = product(inputs.as_ref(), self.weights.view());
             add_to_columns(&mut margins, &self.biases);
             margins
         });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fcm_core::{Scenario, Simulator};
 use fcm_data::argmax;
-use fcm_data::model::{Confusion, Errors};
+use fcm_data::numeric::{Confusion, Errors};
 use fcm_learn::gradient::Gradient;
 use fcm_learn::optimise::CmaEs;
 use fcm_learn::search::{Budget, Search};

@@ -82,7 +82,7 @@ fn fcm_mp_matches_its_package_where_that_is_right() {
         };
         assert_same(model.inner_weights().values(), "w_inner");
         let misfit = |model: &dyn Predictor| {
-            fcm_data::model::Errors::of(
+            fcm_data::numeric::Errors::of(
                 targets.values().iter().copied().zip(model.scores(&features).values().to_vec()),
             )
             .rmse()

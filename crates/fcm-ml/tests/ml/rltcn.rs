@@ -1,5 +1,6 @@
 use fcm_core::Map;
-use fcm_data::model::{Confusion, contributions, relevance};
+use fcm_data::model::{contributions, relevance};
+use fcm_data::numeric::Confusion;
 use fcm_learn::optimise::Random;
 use fcm_ml::rltcn::Readout;
 use fcm_ml::{Dataset, Estimator, Inner, Predictor, Rltcn, Samples, Shape};

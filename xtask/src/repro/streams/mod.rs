@@ -4,7 +4,7 @@ mod protocol;
 pub(super) mod systems;
 
 use anyhow::Result;
-use fcm_data::model::Errors;
+use fcm_data::numeric::Errors;
 use fcm_efs::Method;
 use fcm_efs::learners::{Almmo, Almmo0, Density, Linear, Offline, PsoAlmmo, Safl, Sofis};
 use fcm_ml::baselines::Tree;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use fcm_data::model::Errors;
+use fcm_data::numeric::Errors;
 use fcm_data::{Samples, argmax};
 use fcm_efs::learners::Offline;
 use fcm_efs::{Method, Online, Prediction};

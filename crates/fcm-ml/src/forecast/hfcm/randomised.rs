@@ -1,6 +1,6 @@
 use faer::Mat;
-use fcm_data::least_squares::pseudoinverse;
-use fcm_data::{Error, Result, Samples};
+use fcm_data::numeric::{pseudoinverse, spectral_radius};
+use fcm_data::{Result, Samples};
 use fcm_learn::optimise::Random;
 use serde::{Deserialize, Serialize};
 
@@ -95,11 +95,7 @@ impl Randomised {
         {
             let [weights, biases] =
                 [SETS, 1].map(|columns| Mat::from_fn(SETS, columns, |_, _| random.signed()));
-            let radius = weights
-                .eigenvalues()
-                .map_err(|_| Error::Numerical)?
-                .iter()
-                .fold(1e-9, |most: f64, own| most.max(own.re.hypot(own.im)));
+            let radius = spectral_radius(weights.as_ref())?.max(1e-9);
             for (to, row) in all.values_mut()[rows..].chunks_mut(width).take(SETS).enumerate() {
                 (0..SETS)
                     .for_each(|from| row[lag * SETS + from] = GAIN * weights[(from, to)] / radius);

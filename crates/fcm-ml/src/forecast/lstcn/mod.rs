@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use faer::Mat;
 use fcm_core::{Map, Named, activation};
+use fcm_data::numeric::product;
 use fcm_data::{Result, Samples};
 use moments::Moments;
 use rayon::prelude::*;
@@ -370,7 +371,8 @@ impl LstcnModel {
 
 /// The first `columns` of `[inputs | 1] * weights`.
 fn affine(inputs: &Mat<f64>, weights: &Samples, columns: usize) -> Mat<f64> {
-    let mut result = inputs * weights.view().submatrix(0, 0, inputs.ncols(), columns);
+    let mut result =
+        product(inputs.as_ref(), weights.view().submatrix(0, 0, inputs.ncols(), columns));
     add_to_columns(&mut result, &weights.row(inputs.ncols())[..columns]);
     result
 }

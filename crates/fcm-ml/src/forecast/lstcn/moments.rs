@@ -1,10 +1,8 @@
 //! The sums that a ridge regression with a free intercept needs.
 
-use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::solvers::Solve;
-use faer::{Accum, Mat, MatMut, Par, Side};
-use fcm_data::{Error, Result, Samples, argmax};
+use faer::{Mat, MatMut};
+use fcm_data::numeric::{PenaltySearch, add_gram, add_product, product, solve_ridge};
+use fcm_data::{Result, Samples};
 use serde::{Deserialize, Serialize};
 
 /// Of the inputs followed by a 1: the lower half of their products with each other, and their products
@@ -28,24 +26,13 @@ impl Moments {
     }
 
     pub(super) fn add(&mut self, mut inputs: Mat<f64>, targets: &Mat<f64>) {
-        let (size, lower, full) =
-            (self.gram.len(), BlockStructure::TriangularLower, BlockStructure::Rectangular);
+        let size = self.gram.len();
         inputs.resize_with(inputs.nrows(), size, |_, _| 1.0);
         let gram = MatMut::from_row_major_slice_mut(self.gram.values_mut(), size, size);
-        triangular::matmul(
-            gram,
-            lower,
-            Accum::Add,
-            inputs.transpose(),
-            full,
-            &inputs,
-            full,
-            1.0,
-            Par::Seq,
-        );
+        add_gram(gram, inputs.as_ref());
         let cross =
             MatMut::from_row_major_slice_mut(self.cross.values_mut(), size, targets.ncols());
-        matmul(cross, Accum::Add, inputs.transpose(), targets, 1.0, Par::Seq);
+        add_product(cross, inputs.transpose(), targets.as_ref());
     }
 
     pub(super) fn plus(mut self, other: &Self) -> Self {
@@ -57,11 +44,8 @@ impl Moments {
 
     /// The weights, with the intercepts in a last row.
     pub(super) fn solve(&self, penalty: f64) -> Result<Samples> {
-        let mut gram = self.whole_gram();
-        (0..gram.nrows() - 1).for_each(|at| gram[(at, at)] += penalty);
-        Ok(Samples::from_view(
-            gram.llt(Side::Lower).map_err(|_| Error::Numerical)?.solve(self.cross.view()).as_ref(),
-        ))
+        let (gram, inputs) = (self.gram.view(), self.gram.len() - 1);
+        Ok(Samples::from_view(solve_ridge(gram, self.cross.view(), penalty, inputs)?.as_ref()))
     }
 
     /// The penalty with which these rows best predict the `later` ones.
@@ -73,14 +57,15 @@ impl Moments {
         let (penalties, gram) =
             (powers.map(|power| usual * 10_f64.powf(power)), later.whole_gram());
         // The squared error, but for the targets' own squares, which no penalty changes.
-        let merit = |weights: Samples| {
-            let excess = &gram * weights.view() - later.cross.view() * faer::Scale(2.0);
-            -(0..weights.width())
+        let error = |weights: Samples| {
+            let excess =
+                product(gram.as_ref(), weights.view()) - later.cross.view() * faer::Scale(2.0);
+            (0..weights.width())
                 .map(|at| weights.view().col(at).transpose() * excess.col(at))
                 .sum::<f64>()
         };
-        let merits = penalties.map(|own| self.solve(own).map_or(f64::NEG_INFINITY, merit));
-        Ok(penalties[argmax(&merits)])
+        let error_at = |at: usize| self.solve(penalties[at]).map_or(f64::INFINITY, error);
+        Ok(penalties[PenaltySearch::over(&penalties, &error_at).best().unwrap_or(0)])
     }
 
     fn whole_gram(&self) -> Mat<f64> {

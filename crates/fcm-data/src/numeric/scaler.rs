@@ -1,10 +1,9 @@
 use serde::{Deserialize, Serialize};
 
+use super::standard::LEAST_RELATIVE_SPREAD;
 use crate::statistics::median;
 use crate::{Samples, spread_indices};
 
-/// A column that varies by less than this share of its size holds only rounding.
-const LEAST_SPREAD: f64 = 1e-13;
 /// An outlier lies so many times further from the median than the other values usually do.
 const FAR: f64 = 20.0;
 /// Values that differ by this share of a column's factor are equal but for rounding.
@@ -35,7 +34,7 @@ impl Scaler {
         let mut squares = vec![0.0; samples.width()];
         for row in samples.rows() {
             let each = squares.iter_mut().zip(row).zip(means.iter().zip(&units));
-            each.for_each(|((sum, own), (mean, unit))| *sum += ((own - mean) * unit).powi(2));
+            each.for_each(|((sum, value), (mean, unit))| *sum += ((value - mean) * unit).powi(2));
         }
         let column = |at: usize| match span(ranges[at]) {
             Some(span) => [means[at], span * (squares[at] / samples.len() as f64).sqrt() / spread],
@@ -47,15 +46,14 @@ impl Scaler {
     /// As [`standard`](Self::standard), but a column whose deviation is mostly due to far outliers is
     /// measured with those pulled in, so that its other values stay apart.
     pub fn resistant(samples: &Samples, spread: f64) -> Self {
-        let (mut own, sample) = (
-            Self::standard(samples, spread),
-            samples.pick(&spread_indices(samples.len(), SAMPLE_ROWS)),
-        );
-        for (at, column) in own.columns.iter_mut().enumerate() {
+        let mut scaler = Self::standard(samples, spread);
+        let sample = samples.pick(&spread_indices(samples.len(), SAMPLE_ROWS));
+        for (at, column) in scaler.columns.iter_mut().enumerate() {
             let Some(middle) = median(sample.column(at)) else { continue };
-            let distances = sample.column(at).map(|own| (own - middle).abs());
+            let distances = sample.column(at).map(|value| (value - middle).abs());
             // Ties, such as the zeros of a sparse column, say nothing of its scale.
-            let Some(usual) = median(distances.filter(|&own| own > TIE * column[1])) else {
+            let Some(usual) = median(distances.filter(|&distance| distance > TIE * column[1]))
+            else {
                 continue;
             };
             let pulled = Samples::from_fn(sample.len(), 1, |row, _| {
@@ -66,7 +64,7 @@ impl Scaler {
                 *column = calm;
             }
         }
-        own
+        scaler
     }
 
     /// Stretches each column's range from `low` to `high`. A constant one lands midway.
@@ -116,14 +114,14 @@ impl Scaler {
     /// The values that scaled ones stand for.
     pub fn unscaled(&self, mut scaled: Samples) -> Samples {
         for row in scaled.rows_mut() {
-            row.iter_mut().enumerate().for_each(|(at, own)| *own = self.unscale(at, *own));
+            row.iter_mut().enumerate().for_each(|(at, value)| *value = self.unscale(at, *value));
         }
         scaled
     }
 }
 
 fn span([least, most]: [f64; 2]) -> Option<f64> {
-    Some(most - least).filter(|&span| span > (LEAST_SPREAD * most.abs()).max(1e-300))
+    Some(most - least).filter(|&span| span > (LEAST_RELATIVE_SPREAD * most.abs()).max(1e-300))
 }
 
 fn constant(value: f64, scaled: f64) -> [f64; 2] {

@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use super::update_moments;
+
 /// How often each class was taken for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Confusion {
@@ -21,9 +23,9 @@ pub struct Errors {
 impl Confusion {
     /// The confusion of `(true, predicted)` classes.
     pub fn of(pairs: impl IntoIterator<Item = (usize, usize)>) -> Self {
-        let mut own = Self::default();
-        pairs.into_iter().for_each(|(truth, predicted)| own.add(truth, predicted));
-        own
+        let mut confusion = Self::default();
+        pairs.into_iter().for_each(|(truth, predicted)| confusion.add(truth, predicted));
+        confusion
     }
 
     /// Counts one row.
@@ -69,7 +71,7 @@ impl Confusion {
     fn classes(&self) -> impl Iterator<Item = [f64; 3]> {
         let class = |(at, row): (usize, &Vec<usize>)| {
             [row[at], row.iter().sum(), self.counts.iter().map(|row| row[at]).sum()]
-                .map(|own| own as f64)
+                .map(|count| count as f64)
         };
         self.counts.iter().enumerate().map(class)
     }
@@ -78,19 +80,16 @@ impl Confusion {
 impl Errors {
     /// The errors of `(true, predicted)` values.
     pub fn of(pairs: impl IntoIterator<Item = (f64, f64)>) -> Self {
-        let mut own = Self::default();
-        pairs.into_iter().for_each(|(truth, predicted)| own.add(truth, predicted));
-        own
+        let mut errors = Self::default();
+        pairs.into_iter().for_each(|(truth, predicted)| errors.add(truth, predicted));
+        errors
     }
 
     /// Counts one row.
     pub fn add(&mut self, truth: f64, predicted: f64) {
-        self.count += 1.0;
         self.squares += (truth - predicted).powi(2);
         self.sizes += (truth - predicted).abs();
-        let step = truth - self.mean;
-        self.mean += step / self.count;
-        self.spread += step * (truth - self.mean);
+        update_moments(truth, &mut self.count, &mut self.mean, &mut self.spread);
     }
 
     /// The root mean squared error.
@@ -114,6 +113,13 @@ impl Errors {
     }
 }
 
+/// The root mean square, such as the RMSE of residuals. It is 0 for no values.
+pub fn root_mean_square(values: impl Iterator<Item = f64>) -> f64 {
+    let add = |(sum, count): (f64, f64), value: f64| (sum + value * value, count + 1.0);
+    let (sum, count) = values.fold((0.0, 0.0), add);
+    (sum / count.max(1.0)).sqrt()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -122,12 +128,15 @@ mod tests {
     fn scores_match_a_hand_calculation() {
         let pairs =
             [[(0, 0)].repeat(20), [(0, 1)].repeat(5), [(1, 0)].repeat(10), [(1, 1)].repeat(15)];
-        let own = Confusion::of(pairs.concat());
-        let found = [own.accuracy(), own.kappa(), own.macro_f1()];
+        let confusion = Confusion::of(pairs.concat());
+        let found = [confusion.accuracy(), confusion.kappa(), confusion.macro_f1()];
         let expected = [0.7, 0.4, f64::midpoint(40.0 / 55.0, 30.0 / 45.0)];
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12), "{found:?}");
 
-        let own = Errors::of([(1.0, 2.0), (5.0, -2.0)]);
-        assert_eq!((own.rmse(), own.mae(), own.r_squared()), (5.0, 4.0, Some(1.0 - 50.0 / 8.0)));
+        let errors = Errors::of([(1.0, 2.0), (5.0, -2.0)]);
+        assert_eq!(
+            (errors.rmse(), errors.mae(), errors.r_squared()),
+            (5.0, 4.0, Some(1.0 - 50.0 / 8.0))
+        );
     }
 }

@@ -1,30 +1,34 @@
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
 
-use super::{LEAST_PENALTY, product};
-use crate::{Error, Result};
+use super::LEAST_PENALTY;
+use crate::Result;
+use crate::numeric::{SymmetricEigen, product};
 
 /// The shape and rate of the vague Gamma priors on both precisions.
 const VAGUE: f64 = 1e-6;
 
 /// Ridge regression where each target takes the penalty of greatest evidence, by MacKay's updates.
 /// `mean_squares` holds each target's. Returns the coefficients and each target's penalty.
+///
+/// # Errors
+/// As [`SymmetricEigen::new`].
 pub fn bayesian_ridge(
     gram: MatRef<'_, f64>,
     cross: MatRef<'_, f64>,
     mean_squares: &[f64],
     rows: usize,
 ) -> Result<(Mat<f64>, Vec<f64>)> {
-    let eigen = gram.self_adjoint_eigen(Side::Lower).map_err(|_| Error::Numerical)?;
-    let values: Vec<_> = eigen.S().column_vector().iter().map(|value| value.max(0.0)).collect();
-    let mut turned = product(eigen.U().transpose(), cross);
+    let eigen = SymmetricEigen::new(gram)?;
+    let values: Vec<_> = eigen.values.iter().map(|value| value.max(0.0)).collect();
+    let mut rotated = product(eigen.vectors.transpose(), cross);
     let mut penalties = Vec::new();
     for (target, &mean_square) in mean_squares.iter().enumerate() {
-        let cross = turned.col_as_slice_mut(target);
+        let cross = rotated.col_as_slice_mut(target);
         let penalty = likeliest_penalty(&values, cross, mean_square, rows as f64);
-        cross.iter_mut().zip(&values).for_each(|(own, value)| *own /= value + penalty);
+        cross.iter_mut().zip(&values).for_each(|(moment, value)| *moment /= value + penalty);
         penalties.push(penalty);
     }
-    Ok((product(eigen.U(), turned.as_ref()), penalties))
+    Ok((product(eigen.vectors.as_ref(), rotated.as_ref()), penalties))
 }
 
 fn likeliest_penalty(values: &[f64], cross: &[f64], mean_square: f64, rows: f64) -> f64 {

@@ -1,24 +1,48 @@
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Mat, MatRef, Side};
+use faer::{Mat, MatRef};
 
-use super::{LEAST_PENALTY, Quadratic, product};
-use crate::{Error, Result};
+use super::{LEAST_PENALTY, Quadratic};
+use crate::Result;
+use crate::numeric::{Cholesky, product};
+
+/// Solves `(gram + penalty * I) * coefficients = cross`, from the lower half of `gram`. Only the first
+/// `penalised` inputs take the penalty, so an intercept can stand last.
+///
+/// # Errors
+/// [`Error::Numerical`](crate::Error::Numerical) if the penalty is too small for inputs that repeat each other.
+pub fn solve_ridge(
+    gram: MatRef<'_, f64>,
+    cross: MatRef<'_, f64>,
+    penalty: f64,
+    penalised: usize,
+) -> Result<Mat<f64>> {
+    let mut coefficients = cross.to_owned();
+    factorise(gram, penalty, penalised)?.solve(coefficients.as_mut());
+    Ok(coefficients)
+}
+
+fn factorise(gram: MatRef<'_, f64>, penalty: f64, penalised: usize) -> Result<Cholesky> {
+    let mut matrix = gram.to_owned();
+    (0..penalised).for_each(|input| matrix[(input, input)] += penalty);
+    Cholesky::new(matrix.as_ref())
+}
 
 /// Minimises `mean squared error + penalty * |coefficients|²`. One inverse serves every target, even
 /// where each spares another input from the penalty, or has bounds of its own.
 #[derive(Clone, Debug)]
-pub struct Ridge<'a> {
+pub struct RidgeSolver<'a> {
     gram: MatRef<'a, f64>,
     penalty: f64,
     inverse: Mat<f64>,
 }
 
-impl<'a> Ridge<'a> {
+impl<'a> RidgeSolver<'a> {
     /// Prepares for the inputs of this Gram matrix.
+    ///
+    /// # Errors
+    /// As [`solve_ridge`].
     pub fn new(gram: MatRef<'a, f64>, penalty: f64) -> Result<Self> {
-        let (mut penalised, penalty) = (gram.to_owned(), penalty.max(LEAST_PENALTY));
-        (0..gram.nrows()).for_each(|input| penalised[(input, input)] += penalty);
-        let inverse = penalised.llt(Side::Lower).map_err(|_| Error::Numerical)?.inverse();
+        let penalty = penalty.max(LEAST_PENALTY);
+        let inverse = factorise(gram, penalty, gram.nrows())?.inverse();
         Ok(Self { gram, penalty, inverse })
     }
 
@@ -32,7 +56,7 @@ impl<'a> Ridge<'a> {
     pub fn spare(&self, input: usize, coefficients: &mut [f64]) {
         let step = self.sparing(input) * coefficients[input];
         let direction = self.inverse.col_as_slice(input);
-        coefficients.iter_mut().zip(direction).for_each(|(own, toward)| *own += step * toward);
+        coefficients.iter_mut().zip(direction).for_each(|(value, toward)| *value += step * toward);
     }
 
     /// One target's problem, to solve within bounds.
@@ -48,8 +72,9 @@ impl<'a> Ridge<'a> {
     /// The variance of each input's coefficient, for noise whose variance is the number of rows.
     pub fn variances(&self) -> Vec<f64> {
         let variance = |input: usize| {
-            let own = self.inverse[(input, input)];
-            (own - self.penalty * self.inverse.col(input).squared_norm_l2()).max(1e-6 * own)
+            let diagonal = self.inverse[(input, input)];
+            (diagonal - self.penalty * self.inverse.col(input).squared_norm_l2())
+                .max(1e-6 * diagonal)
         };
         (0..self.gram.nrows()).map(variance).collect()
     }
@@ -61,8 +86,9 @@ impl<'a> Ridge<'a> {
 
     /// An entry of the inverse where `spared` is not penalised.
     pub(super) fn inverse_entry(&self, row: usize, column: usize, spared: Option<usize>) -> f64 {
-        let change =
-            |own| self.sparing(own) * self.inverse[(row, own)] * self.inverse[(column, own)];
+        let change = |input| {
+            self.sparing(input) * self.inverse[(row, input)] * self.inverse[(column, input)]
+        };
         self.inverse[(row, column)] + spared.map_or(0.0, change)
     }
 

@@ -1,8 +1,8 @@
-use faer::linalg::solvers::Solve;
-use faer::{Col, ColRef, Mat, MatRef, Side};
+use faer::{Col, ColRef, Mat, MatRef};
 
 use super::LEAST_PENALTY;
 use crate::Bounds;
+use crate::numeric::Cholesky;
 
 const MOST_SWEEPS: usize = 2000;
 
@@ -10,7 +10,7 @@ const MOST_SWEEPS: usize = 2000;
 /// finds the inputs that matter, and Newton steps among those spare it the crawl that correlated
 /// inputs would cause.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ElasticNet {
+pub struct ElasticNetSolver {
     /// The penalty on magnitudes, which sets coefficients to exactly 0.
     pub l1: f64,
     /// The penalty on squares.
@@ -38,7 +38,7 @@ struct Term {
     bounds: Bounds,
 }
 
-impl ElasticNet {
+impl ElasticNetSolver {
     /// Improves one target's coefficients in place, so that a nearby solution makes it quick.
     pub fn solve(
         &self,
@@ -47,7 +47,10 @@ impl ElasticNet {
         bounds: &[Bounds],
         coefficients: &mut [f64],
     ) {
-        coefficients.iter_mut().zip(bounds).for_each(|(own, bounds)| *own = bounds.nearest(*own));
+        coefficients
+            .iter_mut()
+            .zip(bounds)
+            .for_each(|(value, bounds)| *value = bounds.nearest(*value));
         let term = |input: usize| {
             let share = f64::from(self.spared != Some(input));
             Term { l1: share * self.l1, l2: share * self.l2, bounds: bounds[input] }
@@ -87,7 +90,7 @@ impl ElasticNet {
                 if active.sweep() <= self.tolerance || sweeps >= MOST_SWEEPS {
                     break;
                 } else if round % period == 0 {
-                    active.leap();
+                    active.newton_step();
                 }
             }
             inputs.iter().zip(active.values).for_each(|(&at, value)| coefficients[at] = value);
@@ -112,7 +115,7 @@ impl Active {
     }
 
     /// A Newton step for the coefficients that are neither 0 nor on a bound. None changes its sign.
-    fn leap(&mut self) {
+    fn newton_step(&mut self) {
         let (terms, values) = (&self.terms, &self.values);
         let is_inside =
             |at: usize| terms[at].bounds.low() < values[at] && values[at] < terms[at].bounds.high();
@@ -125,8 +128,9 @@ impl Active {
         let pull = |at: usize| {
             self.rests[at] - terms[at].l2 * values[at] - terms[at].l1.copysign(values[at])
         };
-        let Ok(factor) = curvature.llt(Side::Lower) else { return };
-        let direction = factor.solve(Col::from_fn(free.len(), |at| pull(free[at])));
+        let Ok(factor) = Cholesky::new(curvature.as_ref()) else { return };
+        let mut direction = Col::from_fn(free.len(), |at| pull(free[at]));
+        factor.solve(direction.as_mat_mut());
         for length in [1.0, 0.5, 0.2, 0.05] {
             let mut next = values.clone();
             for (&at, step) in free.iter().zip(direction.iter()) {
@@ -145,7 +149,7 @@ impl Active {
                     - terms[at].penalty(values[at])
             };
             if free.iter().map(|&at| change(at)).sum::<f64>() < 0.0 {
-                self.rests.iter_mut().zip(explained.iter()).for_each(|(rest, own)| *rest -= own);
+                self.rests.iter_mut().zip(explained.iter()).for_each(|(rest, part)| *rest -= part);
                 self.values = next;
                 return;
             }
@@ -155,8 +159,8 @@ impl Active {
 
 impl Term {
     /// The best value of the coefficient while the others stay.
-    fn best(self, square: f64, own: f64, rest: f64) -> f64 {
-        let pull = rest + square * own;
+    fn best(self, square: f64, value: f64, rest: f64) -> f64 {
+        let pull = rest + square * value;
         let shrunk = (pull.abs() - self.l1).max(0.0).copysign(pull);
         self.bounds.nearest(if square > 1e-12 { shrunk / (square + self.l2) } else { 0.0 })
     }

@@ -1,10 +1,10 @@
 //! Ridge regression within bounds, by the block principal pivoting of Júdice and Pires.
 
-use faer::linalg::solvers::Solve;
-use faer::{Col, Mat, MatRef, Side};
+use faer::{Col, Mat, MatRef};
 
-use super::{LEAST_PENALTY, Ridge};
-use crate::{Bounds, Error, Result};
+use super::{LEAST_PENALTY, RidgeSolver};
+use crate::numeric::Cholesky;
+use crate::{Bounds, Result};
 
 /// How often a whole block may be exchanged without gain. After that, one input moves at a time,
 /// which cannot cycle.
@@ -18,7 +18,7 @@ pub struct Quadratic<'a> {
     pub(super) penalty: f64,
     pub(super) spared: Option<usize>,
     /// With it, a few pinned inputs cost little however many are free.
-    pub(super) shared: Option<&'a Ridge<'a>>,
+    pub(super) shared: Option<&'a RidgeSolver<'a>>,
 }
 
 impl<'a> Quadratic<'a> {
@@ -33,6 +33,9 @@ impl<'a> Quadratic<'a> {
     }
 
     /// The best coefficients within bounds.
+    ///
+    /// # Errors
+    /// As [`Cholesky::new`].
     pub fn solve(&self, bounds: &[Bounds]) -> Result<Vec<f64>> {
         let (all, mut coefficients): (Vec<_>, _) =
             ((0..bounds.len()).collect(), vec![0.0; bounds.len()]);
@@ -42,8 +45,11 @@ impl<'a> Quadratic<'a> {
     }
 
     /// Replaces the solution without bounds by the best one within them.
+    ///
+    /// # Errors
+    /// As [`Cholesky::new`].
     pub fn confine(&self, bounds: &[Bounds], coefficients: &mut [f64]) -> Result<()> {
-        let is_outside = |own: &[f64], input: usize| !bounds[input].contains(own[input]);
+        let is_outside = |values: &[f64], input: usize| !bounds[input].contains(values[input]);
         if !(0..bounds.len()).any(|input| is_outside(coefficients, input)) {
             return Ok(());
         }
@@ -84,7 +90,10 @@ impl<'a> Quadratic<'a> {
             };
             moved.iter().for_each(|&at| is_pinned[at] ^= true);
         }
-        coefficients.iter_mut().zip(bounds).for_each(|(own, bounds)| *own = bounds.nearest(*own));
+        coefficients
+            .iter_mut()
+            .zip(bounds)
+            .for_each(|(value, bounds)| *value = bounds.nearest(*value));
         Ok(())
     }
 
@@ -114,7 +123,7 @@ impl<'a> Quadratic<'a> {
 
     fn solve_by_pinned(
         &self,
-        ridge: &Ridge<'_>,
+        ridge: &RidgeSolver<'_>,
         [pinned, free]: [&[usize]; 2],
         unbounded: &[f64],
         coefficients: &mut [f64],
@@ -134,9 +143,10 @@ impl<'a> Quadratic<'a> {
 fn solve_block(
     inputs: &[usize],
     entry: impl Fn(usize, usize) -> f64,
-    right: Col<f64>,
+    mut right: Col<f64>,
 ) -> Result<Col<f64>> {
     let lower = |row: usize, at: usize| if row < at { 0.0 } else { entry(inputs[row], inputs[at]) };
     let block = Mat::from_fn(inputs.len(), inputs.len(), lower);
-    Ok(block.llt(Side::Lower).map_err(|_| Error::Numerical)?.solve(right))
+    Cholesky::new(block.as_ref())?.solve(right.as_mat_mut());
+    Ok(right)
 }
