@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fcm_plot::Caption;
+pub use fcm_tasks::present::{largest, title};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -44,22 +44,4 @@ impl<'a> PlotFile<'a> {
         };
         self.file.write(&bytes)
     }
-}
-
-/// A chart is passed on, so it names the map's file without its folders.
-pub fn title(what: &str, source: &str) -> String {
-    format!("{what}: {}", Path::new(source).file_name().unwrap_or_default().display())
-}
-
-/// The `most` concepts with the largest sizes, largest first. The caption owns up to the rest.
-pub fn largest(sizes: &[f64], most: usize, caption: &mut Caption) -> Vec<usize> {
-    let mut order: Vec<_> = (0..sizes.len()).collect();
-    order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-    if order.len() > most {
-        caption
-            .notes
-            .push(format!("The {most} of {} concepts that vary most are drawn.", order.len()));
-        order.truncate(most);
-    }
-    order
 }

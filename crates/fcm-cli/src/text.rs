@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use fcm_core::Map;
 use fcm_plot::Block;
 pub use fcm_plot::numbers::{counted, fixed, significant};
+pub use fcm_tasks::present::decimals;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
@@ -47,12 +48,6 @@ pub fn print(out: &mut impl Write, columns: &[Column]) -> io::Result<()> {
         writeln!(out, "{}", line.trim_end())?;
     }
     Ok(())
-}
-
-/// For each concept, enough decimals to show four of its activation in the user's units.
-pub fn decimals(map: &Map) -> Vec<u32> {
-    let factors = map.concepts().iter().map(|concept| concept.scaling.factor);
-    factors.map(|factor| (4.0 - factor.log10().floor()).clamp(0.0, 17.0) as u32).collect()
 }
 
 /// The first line of a result.

@@ -1,5 +1,7 @@
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::activation::Sigmoid;
 use crate::rule::{Classic, Extended};
 use crate::{Conventions, Error, Named, Settings};
@@ -8,7 +10,8 @@ use crate::{Conventions, Error, Named, Settings};
 ///
 /// Their defects are not copied: runs end, cycles are recognised, tanh honours lambda, and a clamp
 /// at 0 is held.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Preset {
     /// [`Settings::default`].
     Default,

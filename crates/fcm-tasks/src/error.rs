@@ -81,7 +81,8 @@ pub enum Misuse {
     #[error("the registry already has a {kind} called {name:?}")]
     NameTaken { kind: Kind, name: String },
     // Maps and panels
-
+    #[error(transparent)]
+    Reasoning(fcm_core::Error),
     // Learning maps
 
     // Classifiers and regressors

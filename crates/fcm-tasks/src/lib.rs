@@ -3,7 +3,10 @@
 mod context;
 mod error;
 mod note;
+pub mod present;
+pub mod reasoning;
 pub mod registry;
+pub mod scenario;
 
 pub use context::Context;
 pub use error::{About, Error, ErrorKind, Misuse, Result};

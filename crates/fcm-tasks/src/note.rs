@@ -19,7 +19,8 @@ pub enum NoteKind {
     #[error("{0}")]
     Table(fcm_data::Note),
     // Maps and panels
-
+    #[error("{name} has no effect under the {rule} rule with {activation}")]
+    UnusedParameter { name: &'static str, rule: String, activation: String },
     // Learning maps
 
     // Classifiers and regressors

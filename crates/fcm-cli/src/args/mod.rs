@@ -18,6 +18,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_core::{Map, Scenario, Simulator};
 use fcm_data::{Decimal, parse_number};
+pub use fcm_tasks::scenario::Assignment;
 pub use forecast::{Forecast, ForecasterName};
 pub use learn::{Learn, Method, MethodFlags, ObjectiveName};
 pub use models::{AnyName, Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
@@ -233,13 +234,6 @@ pub enum OutputFormat {
     Table,
     Csv,
     Json,
-}
-
-/// `NAME=V`.
-#[derive(Clone)]
-pub struct Assignment {
-    pub name: String,
-    pub value: f64,
 }
 
 /// The `(concept, value)` of each of a flag's assignments.

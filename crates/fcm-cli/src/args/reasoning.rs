@@ -2,6 +2,7 @@
 
 use clap::Args;
 use fcm_core::{Map, Named, Preset, SettingsSpec, activation, rule};
+use fcm_tasks::reasoning::{self, Lambda};
 
 use super::number;
 use crate::console::Console;
@@ -79,12 +80,6 @@ pub struct Reasoning {
     seed: Option<u64>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Lambda {
-    Given(f64),
-    Auto,
-}
-
 fn lambda(text: &str) -> Result<Lambda, String> {
     if text.eq_ignore_ascii_case("auto") {
         Ok(Lambda::Auto)
@@ -94,18 +89,33 @@ fn lambda(text: &str) -> Result<Lambda, String> {
 }
 
 impl Reasoning {
-    /// Refuses values that are out of range, before any file is read.
+    /// The overrides. Values that are out of range are refused, before any file is read.
+    pub fn request(&self) -> Result<reasoning::Reasoning, Failure> {
+        let reasoning = reasoning::Reasoning {
+            preset: self.preset,
+            rule: self.rule.clone().map(|rule| rule.name),
+            activation: self.activation.clone().map(|activation| activation.name),
+            lambda: self.lambda,
+            offset: self.offset,
+            threshold: self.threshold,
+            beta: self.beta,
+            phi: self.phi,
+            k1: self.k1,
+            k2: self.k2,
+            start: self.start,
+            tolerance: self.tolerance,
+            max_steps: self.max_steps,
+            clamp_at_start: self.clamp_at_start,
+            hold_sources: self.hold_sources,
+            weight_threshold: self.weight_threshold,
+            seed: self.seed,
+        };
+        reasoning.check().map_err(|error| Failure::Usage(error.to_string()))?;
+        Ok(reasoning)
+    }
+
     pub fn check(&self) -> Result<(), Failure> {
-        // Between them, these take every parameter.
-        for (rule, activation) in
-            [("quasi", "sigmoid"), ("extended", "step"), ("classic", "exp-norm")]
-        {
-            let (rule, activation) = (Named::new(rule), Named::new(activation));
-            let mut spec = spelt_out(&SettingsSpec { rule, activation, ..SettingsSpec::default() });
-            self.override_numbers(&mut spec);
-            spec.resolve().map_err(|error| Failure::Usage(error.to_string()))?;
-        }
-        Ok(())
+        self.request().map(drop)
     }
 
     /// The file's settings, or the preset's, with the flags applied.
