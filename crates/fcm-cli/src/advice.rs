@@ -32,6 +32,14 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
     }
 }
 
+/// A note with its flag, which mostly follows its message.
+pub fn note_in_words(kind: &NoteKind) -> String {
+    match kind {
+        NoteKind::UnusedParameter { .. } => format!("--{kind}"),
+        _ => format!("{kind}{}", for_note(kind)),
+    }
+}
+
 /// What follows a note's message.
 pub fn for_note(kind: &NoteKind) -> &'static str {
     match kind {

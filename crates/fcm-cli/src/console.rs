@@ -110,9 +110,8 @@ impl<'a> Console<'a> {
     }
 
     fn task_notes(&self, notes: &[Note]) {
-        let advised = |Note { argument, kind }: &Note| {
-            format!("{}{kind}{}", self.prefix(*argument), advice::for_note(kind))
-        };
+        let advised =
+            |Note { argument, kind }: &Note| self.prefix(*argument) + &advice::note_in_words(kind);
         self.notes(&notes.iter().map(advised).collect::<Vec<_>>());
     }
 
