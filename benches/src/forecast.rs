@@ -9,7 +9,7 @@ use fcm_data::Scaler;
 use fcm_io::{HistoryOptions, Input, read_history};
 use fcm_learn::optimise::Random;
 use fcm_ml::Samples;
-use fcm_ml::forecast::{Forecaster, Lstcn};
+use fcm_ml::forecast::{Candidate, Lstcn};
 
 use crate::measure::{Peers, ROUNDS, best_time, print_header};
 
@@ -33,7 +33,7 @@ fn beside_lstcn(peers: &Peers, path: &Path) -> Result<()> {
     let mut best = [f64::INFINITY; 3];
     for _ in 0..ROUNDS {
         for (best, settings) in best.iter_mut().zip([Lstcn::new(STEPS), Lstcn::package(STEPS)]) {
-            let forecaster = Forecaster::Lstcn(settings);
+            let forecaster = Candidate::new("lstcn", settings);
             *best = best.min(best_time(1, || forecaster.fit(&series, TRAINING, STEPS))?.0);
         }
         best[2] = best[2].min(peers.run("forecast.py", &arguments)?.parse()?);

@@ -24,6 +24,7 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         // Classifiers and regressors
 
         // Forecasts
+        ErrorKind::Misuse(Misuse::NoCompetitorHas(_)) => "; name one with --model".into(),
 
         // Streams and rules
 

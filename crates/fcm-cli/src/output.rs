@@ -11,7 +11,7 @@ use fcm_io::{Format, Input, ReadOptions, WeightRange};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::models::any::{FUZZY_KIND, MAP_KIND};
-use crate::{forecast, interrupt, stream};
+use crate::{interrupt, stream};
 
 /// What a file holds. One kind never replaces another without `--force`.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,7 +86,7 @@ impl Kind {
             return match document.kind()?.as_str() {
                 "map" => Some(Self::Map),
                 MAP_KIND | FUZZY_KIND => Some(Self::Model),
-                forecast::KIND => Some(Self::Forecaster),
+                fcm_tasks::forecast::KIND => Some(Self::Forecaster),
                 stream::KIND => Some(Self::Checkpoint),
                 _ => None,
             };

@@ -49,7 +49,10 @@ pub enum ErrorKind {
     // Classifiers and regressors
 
     // Forecasts
-
+    #[error("the forecast would pass the year 9999")]
+    PastYear9999,
+    #[error("this {0} cannot be saved, since the registry would load it with other settings")]
+    ForecasterWouldChange(&'static str),
     // Streams and rules
 }
 
@@ -89,7 +92,10 @@ pub enum Misuse {
     #[error("tuning has nothing to choose among for {0}")]
     NothingToTune(&'static str),
     // Forecasts
-
+    #[error("the model's horizon is {0}; fit a new one for another")]
+    OtherHorizon(usize),
+    #[error("none of the forecasters that compete by default has a setting {0:?}")]
+    NoCompetitorHas(String),
     // Streams and rules
 }
 

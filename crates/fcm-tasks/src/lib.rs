@@ -2,6 +2,7 @@
 
 mod context;
 mod error;
+pub mod forecast;
 mod note;
 pub mod present;
 pub mod reasoning;

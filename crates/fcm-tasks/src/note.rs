@@ -26,7 +26,10 @@ pub enum NoteKind {
     // Classifiers and regressors
 
     // Forecasts
-
+    #[error(
+        "{0:?} has just jumped as never before; its interval holds both the old and the new level"
+    )]
+    Jumped(String),
     // Streams and rules
 }
 

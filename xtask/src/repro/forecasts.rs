@@ -1,11 +1,14 @@
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use fcm_data::Scaler;
 use fcm_io::{HistoryOptions, Input, read_history};
 use fcm_ml::Samples;
-use fcm_ml::forecast::{Family, Forecaster, Lstcn, Model, Outlook, Plan};
+use fcm_ml::forecast::{
+    Autoregression, Candidate, FittedCandidate, FittedForecaster, Haar, Hfcm, LastValue, Lstcn,
+    Plan, SeasonalNaive,
+};
 
 use super::claim::{Claim, Measured};
 use super::{Experiment, Output, Report, numbers};
@@ -52,7 +55,7 @@ fn ett(_: &Output) -> Result<Report> {
     let raw = numbers(&crate::fetch::run("forecasting")?.join("forecasting/ETTh1.csv"))?;
     let series = Scaler::standard(&head(&raw, TRAINING), 1.0).scaled(&raw);
     let lstcns =
-        |all: &[usize]| all.iter().map(|&own| Forecaster::Lstcn(Lstcn::new(own))).collect();
+        |all: &[usize]| all.iter().map(|&rows| Candidate::new("lstcn", Lstcn::new(rows))).collect();
     let rivals: [(_, Vec<_>, _); 4] = [
         ("`lstcn`, look-back 96", lstcns(&[96]), [0.3828, 0.4335, 0.4749, 0.4693]),
         (
@@ -60,14 +63,22 @@ fn ett(_: &Output) -> Result<Report> {
             lstcns(&[96, 192, 336, 512, 720]),
             [0.3635, 0.3956, 0.4257, 0.434],
         ),
-        ("Seasonal naive", vec![Forecaster::Naive(24)], [0.5122, 0.5808, 0.6499, 0.6554]),
-        ("Last value", vec![Forecaster::Naive(1)], [1.2944, 1.3249, 1.3299, 1.3351]),
+        (
+            "Seasonal naive",
+            vec![Candidate::new("seasonal-naive", SeasonalNaive { season: 24 })],
+            [0.5122, 0.5808, 0.6499, 0.6554],
+        ),
+        (
+            "Last value",
+            vec![Candidate::new("last-value", LastValue {})],
+            [1.2944, 1.3249, 1.3299, 1.3351],
+        ),
     ];
     let mut claims = Vec::new();
     for (name, candidates, recorded) in rivals {
         let test = |horizon: usize| {
-            let validated = |own: &Forecaster| {
-                let model = own.fit(&series, TRAINING, horizon)?;
+            let validated = |candidate: &Candidate| {
+                let model = candidate.fit(&series, TRAINING, horizon)?;
                 Ok((mse(&model, &series, VALIDATION, horizon)?, model))
             };
             let all = candidates.iter().map(validated).collect::<Result<Vec<_>>>()?;
@@ -88,21 +99,19 @@ fn univariate(_: &Output) -> Result<Report> {
             "" => (mackey_glass(test.end), None),
             _ => first_variable(&folder.join(format!("{file}.csv")))?,
         };
-        let rmse =
-            |family: Option<Family>| {
-                let plan = Plan { family, season, ..Plan::new(1) };
-                let outlook = Outlook::fit(&head(&series, test.start), &plan, &mut |_| {
-                    ControlFlow::Continue(())
-                })?;
-                Ok((
-                    mse(outlook.model(), &series, test.clone(), 1)?.sqrt(),
-                    outlook.forecaster().name(),
-                ))
-            };
-        let families =
-            [None, Some(Family::Linear), Some(Family::LastValue), Some(Family::WaveletHfcm)];
+        let rmse = |plan: Plan| {
+            let fitted =
+                FittedForecaster::fit(&head(&series, test.start), &Plan { season, ..plan })?;
+            Ok((mse(fitted.model(), &series, test.clone(), 1)?.sqrt(), fitted.chosen().name()))
+        };
+        let plans = [
+            Plan::new(1),
+            Plan::only(Candidate::new("linear", Autoregression::default()), 1),
+            Plan::only(Candidate::new("last-value", LastValue {}), 1),
+            Plan::only(Candidate::new("wavelet-hfcm", Hfcm::<Haar>::default()), 1),
+        ];
         let (errors, chosen): (Vec<_>, Vec<_>) =
-            families.map(rmse).into_iter().collect::<Result<_>>()?;
+            plans.map(rmse).into_iter().collect::<Result<_>>()?;
         logarithms.iter_mut().zip(&errors).for_each(|(sum, own)| *sum += (own / errors[2]).ln());
         let decimals = (3.0 - errors[2].log10().floor()) as usize;
         let measured = Measured::roughly(&errors, &recorded, decimals, 0.02);
@@ -131,7 +140,12 @@ fn head(series: &Samples, rows: usize) -> Samples {
 }
 
 /// Over every window that lies within these rows.
-fn mse(model: &Model, series: &Samples, rows: Range<usize>, horizon: usize) -> Result<f64> {
+fn mse(
+    model: &FittedCandidate,
+    series: &Samples,
+    rows: Range<usize>,
+    horizon: usize,
+) -> Result<f64> {
     let origins: Vec<_> = (rows.start..=rows.end - horizon).collect();
     let forecasts = model.forecast(series, &origins, horizon)?;
     let squares = forecasts.rows().zip(&origins).flat_map(|(own, origin)| {

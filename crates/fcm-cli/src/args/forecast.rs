@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use fcm_ml::forecast::{MAX_STEPS, Regression};
+use clap::Args;
+use clap::builder::RangedU64ValueParser;
 
-use super::learn::choice;
+use super::params::{ParamFlags, Shorthand, Shorthands};
 use super::reading::WeightReading;
 use super::{Resuming, Shown, TableFlags, number, plot_help};
 
-const CHOICES: [&str; 8] =
-    ["backtest", "model", "look_back", "season", "regression", "prior", "column", "time"];
+const CHOICES: [&str; 9] =
+    ["backtest", "model", "param", "look_back", "season", "regression", "prior", "column", "time"];
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the forecast or the scores")))]
@@ -20,7 +20,7 @@ pub struct Forecast {
 
     /// How many rows to forecast
     #[arg(long, value_name = "H", required_unless_present = "resume", value_parser = steps())]
-    pub horizon: Option<u16>,
+    pub horizon: Option<usize>,
 
     /// Score forecasts from the last quarter's origins beside baselines, in place of forecasting
     #[arg(long, conflicts_with = "output")]
@@ -44,25 +44,20 @@ pub struct Forecast {
     #[command(flatten)]
     pub shown: Shown,
 
-    /// The kind of model [default: the best in validation]
-    #[arg(long, value_enum, ignore_case = true, help_heading = "The model")]
-    pub model: Option<ForecasterName>,
+    /// The forecaster, as `fcm models` lists them [default: the best in validation]
+    #[arg(long, value_name = "NAME", help_heading = "The model")]
+    pub model: Option<String>,
+
+    #[command(flatten, next_help_heading = "The model")]
+    pub params: ParamFlags<Self>,
 
     /// The past rows that an LSTCN reads, or the order of the others [default: the best in validation]
     #[arg(long, value_name = "N", value_parser = steps(), help_heading = "The model")]
-    pub look_back: Option<u16>,
+    pub look_back: Option<usize>,
 
     /// The rows in a season [default: from the dates, or else from the values]
     #[arg(long, value_name = "N", value_parser = steps(), help_heading = "The model")]
-    pub season: Option<u16>,
-
-    /// How high-order maps are learned [default: ridge]
-    #[arg(long, help_heading = "The model", value_parser = choice([
-        ("ridge", Regression::Ridge),
-        ("bayesian-ridge", Regression::BayesianRidge),
-        ("elastic-net", Regression::ElasticNet),
-    ]))]
-    pub regression: Option<Regression>,
+    pub season: Option<usize>,
 
     /// An expert's map of the columns, as the prior of an LSTCN
     #[arg(long, value_name = "MAP", conflicts_with = "model", help_heading = "The model")]
@@ -72,9 +67,9 @@ pub struct Forecast {
     #[arg(long, value_name = "SHEET", requires = "prior", help_heading = "The model")]
     pub prior_sheet: Option<String>,
 
-    /// Seeds the randomised maps
-    #[arg(long, value_name = "N", default_value_t = fcm_core::DEFAULT_SEED, help_heading = "The model")]
-    pub seed: u64,
+    /// Seeds a randomised forecaster [default: 0]
+    #[arg(long, value_name = "N", help_heading = "The model")]
+    pub seed: Option<u64>,
 
     /// A column to forecast; may be repeated [default: every column of numbers]
     #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]
@@ -95,24 +90,19 @@ pub struct Forecast {
     pub weights: WeightReading,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ForecasterName {
-    Lstcn,
-    Hfcm,
-    WaveletHfcm,
-    EmdHfcm,
-    CmeansHfcm,
-    RHfcm,
-    Linear,
-    SeasonalNaive,
-    LastValue,
+impl Shorthands for Forecast {
+    fn all() -> Vec<Shorthand> {
+        vec![Shorthand::Same("regression")]
+    }
 }
 
-fn steps() -> clap::builder::RangedI64ValueParser<u16> {
-    clap::value_parser!(u16).range(1..=MAX_STEPS as i64)
+fn steps() -> RangedU64ValueParser<usize> {
+    (1..=fcm_ml::forecast::MAX_STEPS as u64).into()
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
-    let found = number(text.trim_end_matches('%')).ok().filter(|own| (50.0..=99.5).contains(own));
-    found.ok_or("give a percentage from 50 to 99.5")
+    let percent = number(text.trim_end_matches('%')).ok();
+    percent
+        .filter(|percent| (50.0..=99.5).contains(percent))
+        .ok_or("give a percentage from 50 to 99.5")
 }

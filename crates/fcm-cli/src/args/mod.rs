@@ -19,7 +19,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_core::{Map, Scenario, Simulator};
 use fcm_data::{Decimal, parse_number};
 pub use fcm_tasks::scenario::Assignment;
-pub use forecast::{Forecast, ForecasterName};
+pub use forecast::Forecast;
 pub use learn::{Learn, Method, MethodFlags, ObjectiveName};
 pub use models::{AnyName, Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
 pub use panel::{

@@ -38,10 +38,19 @@ pub struct ParamFlags<S> {
 impl<S> ParamFlags<S> {
     /// The settings that were given. A shorthand that the model has no use for gets a note.
     pub fn given(&self, model: &Listing, console: &Console) -> Result<Params, Failure> {
+        self.given_to(Some(model), console)
+    }
+
+    /// The same where the task may choose the model, which then gets every shorthand.
+    pub fn given_to(&self, model: Option<&Listing>, console: &Console) -> Result<Params, Failure> {
         let mut all: Vec<_> =
             self.params.iter().map(|(name, text)| (name.clone(), text.as_str().into())).collect();
         for (shorthand, value) in &self.shorthands {
             let (flag, name) = shorthand.names();
+            let Some(model) = model else {
+                all.push((name.into(), value.clone()));
+                continue;
+            };
             match model.param(name) {
                 Some(param) => all.push((param.name, value.clone())),
                 None => console.note(format!("--{flag} has no effect with {}", model_flag(model))),

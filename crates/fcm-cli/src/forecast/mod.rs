@@ -1,162 +1,152 @@
-//! `fcm forecast`.
+//! `fcm forecast`, and what `predict` and `explain` do with a saved forecaster.
 
-mod backtest;
-pub mod explain;
-mod outlook;
-
-use std::io::{self, BufWriter, Write};
-use std::ops::ControlFlow;
+use std::io::{self, Write};
 use std::path::Path;
 
-use fcm_data::Timeline;
-use fcm_data::resume::Ledger;
-use fcm_data::schema::Schema;
-use fcm_data::series::Learned;
-use fcm_io::native::{self, Document};
-use fcm_io::{History, HistoryOptions, read_history};
-use fcm_ml::forecast::{Family, Outlook, Plan, Prior};
-use serde::{Deserialize, Serialize};
+use fcm_data::series::History;
+use fcm_io::native::Document;
+use fcm_io::{HistoryOptions, read_history};
+use fcm_plot::numbers::counted;
+use fcm_tasks::forecast::{
+    BacktestReport, Forecast, ForecastRequest, KIND, LagInfluences, SavedForecaster,
+};
+use fcm_tasks::registry;
 
-use crate::args::{Forecast, ForecasterName, check_one_pipe, column_choice};
-use crate::console::Console;
+use crate::args::{self, Explain, check_one_pipe, column_choice};
+use crate::console::{Console, printable};
 use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
-use crate::table_advice::{self, Use};
+use crate::print::{show, table};
 
-/// The `kind` of a saved forecaster's file.
-pub const KIND: &str = "forecaster";
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Saved {
-    names: Vec<String>,
-    timeline: Timeline,
-    /// Format version 1 has neither of these.
-    #[serde(default, skip_serializing_if = "Schema::is_empty")]
-    schema: Schema,
-    #[serde(default, skip_serializing_if = "Ledger::is_empty")]
-    ledger: Ledger,
-    outlook: Outlook,
-}
-
-pub fn run(args: &Forecast, console: &Console) -> Result<(), Failure> {
+pub fn run(args: &args::Forecast, console: &Console) -> Result<(), Failure> {
+    let (resume, format) = (args.resume.as_deref(), args.shown.format);
     let data: Vec<&Path> =
         [&args.series].into_iter().chain(&args.prior).map(AsRef::as_ref).collect();
-    let inputs: Vec<_> = data.iter().copied().chain(args.resume.as_deref()).collect();
+    let inputs: Vec<_> = data.iter().copied().chain(resume).collect();
     check_one_pipe(&inputs)?;
-    let output = args.output.as_deref().map(|path| {
-        OutputFile::resuming(path, Kind::Forecaster, &data, args.resume.as_deref(), console)
-    });
-    let output = output.transpose()?;
+    let output = |path| OutputFile::resuming(path, Kind::Forecaster, &data, resume, console);
+    let output = args.output.as_deref().map(output).transpose()?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
-    let load = |path: &Path| Saved::load(&Document::open(console.open(path)?)?, path);
-    let resumed = args.resume.as_deref().map(load).transpose()?;
-    let history = read(args, resumed.as_ref(), console)?;
-    let in_file = |error| Failure::at(&history.place, error);
-
-    let (mut out, mut progress) =
-        (BufWriter::new(io::stdout().lock()), console.progress(Some(100)));
-    let watch = &mut move |done: f64| {
-        progress.reach(done, String::new);
-        ControlFlow::Continue(())
-    };
-    let (names, outlook) = match resumed {
-        Some(Saved { names, mut outlook, .. }) => {
-            let horizon = outlook.horizon();
-            if args.horizon.is_some_and(|asked| usize::from(asked) != horizon) {
-                return Err(Failure::Usage(format!(
-                    "the model's horizon is {horizon}; fit a new one for another"
-                )));
-            } else if !history.values.is_empty() {
-                outlook.update(&history.values).map_err(in_file)?;
-            }
-            (names, outlook)
-        }
-        None if args.backtest => {
-            let plan = plan(args, &history, console)?;
-            let found =
-                fcm_ml::forecast::backtest(&history.values, &plan, args.interval / 100.0, watch);
-            backtest::report(&mut out, args, (&history, &found.map_err(in_file)?), plot)?;
-            return Ok(out.flush()?);
-        }
-        None => {
-            let outlook = Outlook::fit(&history.values, &plan(args, &history, console)?, watch);
-            (history.names.clone(), outlook.map_err(in_file)?)
-        }
-    };
-    let Learned { timeline, schema, ledger } = history.learned.clone();
-    let saved = Saved { names, timeline, schema, ledger, outlook };
-    for column in saved.outlook.unsettled() {
-        let name = &saved.names[column];
-        console.note(format!("{name:?} has just jumped as never before; its interval holds both the old and the new level"));
-    }
-    let report = outlook::Report::new(&saved, &history, args.interval)?;
-    if let Some(output) = output {
-        output.save(native::save(KIND, &saved))?;
-    }
-    if let Some(plot) = plot {
-        plot.save(report.chart().to_svg())?;
-    }
-    report.write(&mut out, args.shown.format)?;
-    Ok(out.flush()?)
-}
-
-impl Saved {
-    fn load(document: &Document, path: &Path) -> Result<Self, Failure> {
-        let own: Self = document.content(KIND)?;
-        match own.outlook.check() {
-            Ok(()) if own.names.len() == own.outlook.recent().width() => Ok(own),
-            _ => Err(Failure::at(path.display(), fcm_data::Error::Damaged)),
-        }
-    }
-}
-
-fn read(args: &Forecast, resumed: Option<&Saved>, console: &Console) -> Result<History, Failure> {
+    let request = request(args, console)?;
+    let resumed = resume
+        .map(|path| load(&Document::open(console.open(path)?)?, path, console))
+        .transpose()?;
+    let hints = resumed.as_ref().map(SavedForecaster::hints).unwrap_or_default();
     let options = HistoryOptions {
         table: args.table.options(),
         spelling: args.table.spelling(),
         time: column_choice(args.time.as_deref()),
-        columns: resumed.map_or(&args.column, |saved| &saved.names).clone(),
+        columns: [hints.columns, args.column.clone()].concat(),
         ignore: args.ignore.clone(),
-        after: resumed.map(|saved| Learned {
-            timeline: saved.timeline.clone(),
-            schema: saved.schema.clone(),
-            ledger: saved.ledger.clone(),
-        }),
+        after: hints.after,
         known_rows: args.resuming.known_rows,
     };
-    let history = read_history(console.open(&args.series)?, &options)
-        .map_err(|error| Use::Forecast.file_failure(error))?;
-    table_advice::note(&history.place, &history.notes, console);
-    Ok(history)
+    let file = read_history(console.open(&args.series)?, &options)
+        .map_err(|error| console.failure(error))?;
+    let (place, series) = (file.place.clone(), History::from(file));
+    console.name_input("series", &place);
+    let heading = format!("{}: {}", printable(&place), counted(series.values.len(), "row"));
+    if args.backtest {
+        let report = console.perform(|context| request.backtest(&series, context))?;
+        plot.map(|plot| plot.save(report.chart(&place).to_svg())).transpose()?;
+        let text = |out: &mut dyn Write| print_backtest(out, &heading, &report, args.interval);
+        return show(format, &report, || report.table(), text);
+    }
+    let forecast = console.perform(|context| match resumed {
+        Some(saved) => request.resume(saved, &series, context),
+        None => request.run(&series, context),
+    })?;
+    if let Some(output) = output {
+        let bytes = forecast.forecaster.to_bytes(console.registry());
+        output.write(&bytes.map_err(|error| Failure::at(output.path().display(), error))?)?;
+    }
+    plot.map(|plot| plot.save(forecast.chart(&place).to_svg())).transpose()?;
+    show(format, &forecast, || forecast.table(), |out| print_forecast(out, &heading, &forecast))
 }
 
-fn plan(args: &Forecast, history: &History, console: &Console) -> Result<Plan, Failure> {
-    let family = args.model.map(|name| match name {
-        ForecasterName::Lstcn => Family::Lstcn,
-        ForecasterName::Hfcm => Family::Hfcm,
-        ForecasterName::WaveletHfcm => Family::WaveletHfcm,
-        ForecasterName::EmdHfcm => Family::EmdHfcm,
-        ForecasterName::CmeansHfcm => Family::CmeansHfcm,
-        ForecasterName::RHfcm => Family::RandomisedHfcm,
-        ForecasterName::Linear => Family::Linear,
-        ForecasterName::SeasonalNaive => Family::SeasonalNaive,
-        ForecasterName::LastValue => Family::LastValue,
-    });
-    let mut plan = Plan {
-        family,
-        look_back: args.look_back.map(usize::from),
-        season: args.season.map(usize::from).or(history.timeline.step.season()),
-        regression: args.regression.unwrap_or_default(),
-        seed: args.seed,
-        ..Plan::new(args.horizon.map_or(1, usize::from))
-    };
-    if let Some(path) = &args.prior {
-        let map = args.weights.load(path, (&args.prior_sheet, "--prior-sheet"), console)?.file.map;
-        plan.prior = Prior::from_map(&map, &history.names)
-            .map_err(|error| Failure::at(path.display(), error))?;
-        plan.family = Some(Family::Lstcn);
+/// `predict` gives a row for each record, which a forecaster does not.
+pub fn predict(model: &Path) -> Failure {
+    Failure::at(
+        model.display(),
+        "this is a forecaster; give it to: fcm forecast SERIES --resume MODEL",
+    )
+}
+
+pub fn explain(
+    args: &Explain,
+    document: &Document,
+    plot: Option<PlotFile<'_>>,
+    console: &Console,
+) -> Result<(), Failure> {
+    if args.data.is_some() || args.output.is_some() {
+        return Err(Failure::Usage(
+            "a forecaster is explained without a table and without -o".into(),
+        ));
     }
-    Ok(plan)
+    let saved = load(document, &args.model, console)?;
+    let result = console.perform(|_| saved.explain())?;
+    let source = args.model.to_string_lossy();
+    plot.map(|plot| plot.save(result.chart(&source).to_svg())).transpose()?;
+    let text = |out: &mut dyn Write| {
+        let (strongest, count) = (result.strongest_table(), result.influences.len());
+        writeln!(out, "Model: {}", saved.fitted().chosen())?;
+        writeln!(
+            out,
+            "{} (the strongest {} of {count}):",
+            LagInfluences::MEANING,
+            strongest.rows()
+        )?;
+        table(out, &strongest)
+    };
+    show(args.shown.format, &result, || result.table(), text)
+}
+
+fn load(document: &Document, path: &Path, console: &Console) -> Result<SavedForecaster, Failure> {
+    console.name_input(KIND, path.display());
+    console.perform(|context| SavedForecaster::load(document, context.registry()))
+}
+
+fn request(args: &args::Forecast, console: &Console) -> Result<ForecastRequest, Failure> {
+    let model =
+        args.model.as_ref().map(|name| console.registry().find(registry::Kind::Forecast, name));
+    let params = args
+        .params
+        .given_to(model.transpose().map_err(|error| console.failure(error))?, console)?;
+    let prior = args.prior.as_ref().map(|path| {
+        console.name_input("prior", path.display());
+        args.weights.load(path, (&args.prior_sheet, "--prior-sheet"), console)
+    });
+    let args::Forecast { horizon, interval, look_back, season, seed, .. } = *args;
+    let (model, prior) = (args.model.clone(), prior.transpose()?.map(|loaded| loaded.file.map));
+    Ok(ForecastRequest { horizon, interval, model, params, look_back, season, seed, prior })
+}
+
+fn print_forecast(out: &mut dyn Write, heading: &str, forecast: &Forecast) -> io::Result<()> {
+    writeln!(out, "{heading}, up to {}", forecast.last_time)?;
+    writeln!(out, "Model: {}\n", forecast.forecaster.fitted().chosen())?;
+    table(out, &forecast.rounded_table())?;
+    writeln!(
+        out,
+        "\nRMSE in the validation that chose the model (--backtest is the fairer test):"
+    )?;
+    table(out, &forecast.validation_table())
+}
+
+fn print_backtest(
+    out: &mut dyn Write,
+    heading: &str,
+    report: &BacktestReport,
+    percent: f64,
+) -> io::Result<()> {
+    let (rows, origins) = (report.training_rows, counted(report.origins, "origin"));
+    writeln!(
+        out,
+        "{heading}\nChosen on the first {rows} rows, and tested from {origins} after them"
+    )?;
+    report.columns.iter().try_for_each(|column| {
+        let (name, held) = (printable(&column.name), 100.0 * column.coverage);
+        writeln!(out, "\n{name}: the {percent}% intervals held {held:.0}%")?;
+        table(out, &column.table())
+    })
 }

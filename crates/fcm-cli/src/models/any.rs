@@ -56,7 +56,7 @@ impl Saved {
                 return text.parse().map(Self::Rules).map_err(refuse);
             }
         };
-        let pipeline = if document.is(crate::forecast::KIND) {
+        let pipeline = if document.is(fcm_tasks::forecast::KIND) {
             return Ok(Self::Forecaster(document));
         } else if document.is(crate::stream::KIND) {
             return Ok(Self::Stream(crate::stream::load(&document, path)?.into()));

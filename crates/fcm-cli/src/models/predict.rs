@@ -32,10 +32,7 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
         Saved::Fitted(pipeline) => by_pipeline(&pipeline, args, console)?,
         Saved::Stream(stream) => by_rules(System::Stream(stream), args, console)?,
         Saved::Rules(rules) => by_rules(System::Rules(rules), args, console)?,
-        Saved::Forecaster(_) => {
-            let advice = "this is a forecaster; give it to: fcm forecast SERIES --resume MODEL";
-            return Err(Failure::at(args.model.display(), advice));
-        }
+        Saved::Forecaster(_) => return Err(crate::forecast::predict(&args.model)),
     };
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {

@@ -84,6 +84,12 @@ pub struct History {
     pub notes: Vec<Note>,
 }
 
+impl From<History> for series::History {
+    fn from(History { names, values, learned, schema, notes, .. }: History) -> Self {
+        Self { names, values, learned, schema, notes }
+    }
+}
+
 /// Reads one or more files. Their columns are matched by name.
 ///
 /// # Errors

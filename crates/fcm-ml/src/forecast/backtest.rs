@@ -1,71 +1,90 @@
-use std::ops::ControlFlow;
-
+use fcm_data::observer::{Watch, part, report, unwatched};
 use fcm_data::{Result, Samples};
 
-use super::Forecaster;
-use super::choice::{Family, Plan, Watch, find_season};
-use super::rolling::Misses;
-use crate::support::{check_range, refused};
+use super::choice::check_length;
+use super::rolling::Residuals;
+use super::{Autoregression, Candidate, LastValue, Past, Plan, SeasonalNaive, find_season};
 
 /// How forecasts from past origins fared. Every choice was made on the rows before the first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Backtest {
     /// The origins, each as its number of known rows.
     pub origins: Vec<usize>,
-    /// The chosen forecaster, and then the last value, the seasonal naive one if there is a season, and
-    /// linear autoregression. Each has `[RMSE, MAE]` for each column, over all steps.
-    pub scores: Vec<(Forecaster, Vec<[f64; 2]>)>,
+    /// The chosen forecaster.
+    pub chosen: BacktestScores,
+    /// The last value, the seasonal naive forecast if there is a season, and linear autoregression.
+    pub baselines: Vec<BacktestScores>,
     /// For each column, the share of its values that the chosen one's intervals held.
     pub coverage: Vec<f64>,
 }
 
+/// One forecaster's errors.
+#[derive(Clone, Debug)]
+pub struct BacktestScores {
+    /// Its name and settings.
+    pub forecaster: Candidate,
+    /// Over all origins and steps.
+    pub by_column: Vec<ColumnErrors>,
+}
+
+/// The errors in one column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ColumnErrors {
+    /// The root mean squared error.
+    pub rmse: f64,
+    /// The mean absolute error.
+    pub mae: f64,
+}
+
 /// Holds out the last quarter of the rows, and at least a horizon. It forecasts from up to 450 origins
 /// there, and fits each forecaster three times along the way. `share` is that of the intervals.
-pub fn backtest(series: &Samples, plan: &Plan, share: f64, watch: Watch<'_>) -> Result<Backtest> {
-    check_range("the interval's share", share, [0.5, 0.995])?;
-    let first = series.len().saturating_sub((series.len() / 4).max(plan.horizon));
-    if first < plan.least_rows() {
-        let (horizon, rows) = (plan.horizon, series.len());
-        let needed = plan.least_rows().saturating_add(horizon.max(plan.least_rows() / 3));
-        return Err(refused(format!(
-            "the series is too short: a backtest at a horizon of {horizon} needs {needed} rows, and there are {rows}"
-        )));
-    }
-    let known = Samples::from_view(series.view().subrows(0, first));
-    let chosen = plan.choose(&known, &mut |done| watch(0.8 * done))?;
-    let season = plan.season.or_else(|| find_season(&known)).filter(|&own| 1 < own && own <= first);
-    let linear = Plan { family: Some(Family::Linear), season, ..Plan::new(plan.horizon) };
-    let linear = linear.choose(&known, &mut |_| ControlFlow::Continue(()))?.forecaster;
+///
+/// # Errors
+/// If the series is too short, the share is not from 0.5 to 0.995, or no candidate can be fitted.
+pub fn backtest(series: &Samples, plan: &Plan, share: f64) -> Result<Backtest> {
+    backtest_watched(series, plan, share, unwatched())
+}
 
-    let (widths, misses) = (
-        chosen.misses.spread().half_widths(share),
-        Misses::of(&chosen.forecaster, series, first, plan.horizon)?,
-    );
-    let mean = |all: &mut dyn Iterator<Item = f64>| {
-        all.fold([0.0; 2], |[sum, count], own| [sum + own, count + 1.0])
-            .into_iter()
-            .reduce(|a, b| a / b)
-    };
-    let held = |column: usize| {
-        mean(
-            &mut misses
-                .column(column)
-                .map(|(step, own)| f64::from(own.abs() <= widths.row(step)[column])),
-        )
-    };
-    let score = |own: &Misses| {
-        let sizes = (0..series.width())
-            .filter_map(|column| mean(&mut own.column(column).map(|own| own.1.abs())));
-        own.rmse().into_iter().zip(sizes).map(<[f64; 2]>::from).collect()
-    };
-    let mut scores = vec![(chosen.forecaster, score(&misses))];
-    for baseline in [1].into_iter().chain(season).map(Forecaster::Naive).chain([linear]) {
-        let own = score(&Misses::of(&baseline, series, first, plan.horizon)?);
-        scores.push((baseline, own));
+/// As [`backtest`], with an observer.
+///
+/// # Errors
+/// Also if it is cancelled.
+pub fn backtest_watched(
+    series: &Samples,
+    plan: &Plan,
+    share: f64,
+    watch: Watch<'_>,
+) -> Result<Backtest> {
+    let (horizon, least) = (plan.horizon, plan.least_rows());
+    let first = series.len().saturating_sub((series.len() / 4).max(horizon));
+    if first < least {
+        let needed = least.saturating_add(horizon.max(least / 3));
+        check_length(format_args!("a backtest at a horizon of {horizon}"), needed, series.len())?;
     }
+    let known = Past::of(series).window(first, first).to_samples();
+    let choice = plan.choose(&known, &mut part(watch, 0.0..0.8))?;
+    let half_widths = choice.residuals.distribution().half_widths(share)?;
+    let season =
+        plan.season.or_else(|| find_season(&known)).filter(|rows| (2..=first).contains(rows));
+    let linear = Plan { season, ..Plan::only(Autoregression::candidate(), horizon) };
+    let linear = linear.choose(&known, &mut part(watch, 0.8..0.9))?.winner;
+
+    let test = |forecaster: &Candidate| Residuals::of(forecaster, series, first, horizon);
+    let seasonal = season.map(|season| SeasonalNaive { season }.candidate());
+    let baselines = [Some(LastValue::candidate()), seasonal, Some(linear)].into_iter().flatten();
+    let baselines = baselines.map(|baseline| Ok(scores(&test(&baseline)?, baseline)));
+    let (residuals, baselines) = (test(&choice.winner)?, baselines.collect::<Result<_>>()?);
+    report(watch, 1.0)?;
     Ok(Backtest {
-        coverage: (0..series.width()).filter_map(held).collect(),
-        origins: misses.origins,
-        scores,
+        coverage: residuals.coverage(&half_widths),
+        chosen: scores(&residuals, choice.winner),
+        baselines,
+        origins: residuals.origins,
     })
+}
+
+fn scores(residuals: &Residuals, forecaster: Candidate) -> BacktestScores {
+    let errors = residuals.rmse().into_iter().zip(residuals.mae());
+    let by_column = errors.map(|(rmse, mae)| ColumnErrors { rmse, mae }).collect();
+    BacktestScores { forecaster, by_column }
 }

@@ -3,60 +3,66 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Past;
+
 /// A jump has no precedent if it is so many times the largest before it.
-const UNHEARD_OF: f64 = 3.0;
-/// For so many rows it is in doubt whether the new level lasts.
-const ROWS_IN_DOUBT: usize = 3;
+const UNPRECEDENTED: f64 = 3.0;
+/// For so many rows it is uncertain whether the new level lasts.
+const UNCERTAIN_ROWS: usize = 3;
 
 /// Follows one column, row by row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Jumps {
+pub(super) struct JumpFilter {
     last: f64,
     largest: f64,
-    /// The jump that is being kept from the model, and the rows for which it has lasted.
-    hidden: Option<(f64, usize)>,
+    /// The jump that is being kept from the model.
+    hidden: Option<Jump>,
 }
 
-impl Jumps {
-    /// After values that are all taken as they are.
-    pub(super) fn after(values: impl Iterator<Item = f64> + Clone) -> Self {
-        let jumps = values.clone().zip(values.clone().skip(1)).map(|(a, b)| (b - a).abs());
-        Self {
-            largest: jumps.fold(0.0, f64::max),
-            last: values.last().unwrap_or(0.0),
-            hidden: None,
-        }
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Jump {
+    size: f64,
+    /// For how many rows it has lasted.
+    rows: usize,
+}
+
+impl JumpFilter {
+    /// After rows that are all taken as they are.
+    pub(super) fn after(past: Past<'_>, column: usize) -> Self {
+        let largest = past.differences(column).map(f64::abs).fold(0.0, f64::max);
+        Self { largest, last: past.last(column), hidden: None }
     }
 
     /// The next value, as the model is to see it.
-    pub(super) fn calm(&mut self, value: f64) -> f64 {
-        let (jump, limit) = (value - self.last, UNHEARD_OF * self.largest);
+    pub(super) fn pass(&mut self, value: f64) -> f64 {
+        let (step, limit) = (value - self.last, UNPRECEDENTED * self.largest);
+        let undoes = |size: f64| {
+            (step + size).abs() < step.abs().min(limit) && 2.0 * step.abs() > size.abs()
+        };
         self.hidden = match self.hidden {
-            None if jump.abs() > limit && limit > 0.0 => Some((jump, 1)),
-            Some((size, _))
-                if (jump + size).abs() < jump.abs().min(limit) && 2.0 * jump.abs() > size.abs() =>
-            {
-                None
+            None if step.abs() > limit && limit > 0.0 => Some(Jump { size: step, rows: 1 }),
+            Some(jump) if undoes(jump.size) => None,
+            Some(jump) if step.abs() <= limit => {
+                Some(Jump { rows: jump.rows.saturating_add(1), ..jump })
             }
-            Some((size, rows)) if jump.abs() <= limit => Some((size, rows.saturating_add(1))),
-            // After a second such jump, they are no longer unheard of.
+            // A second such jump has a precedent.
             _ => {
-                self.largest = self.largest.max(jump.abs());
+                self.largest = self.largest.max(step.abs());
                 None
             }
         };
         self.last = value;
-        value - self.hidden.map_or(0.0, |own| own.0)
+        value - self.hidden.map_or(0.0, |jump| jump.size)
     }
 
     /// What to add to the model's forecast. One row is taken as a spike, and two as a new level.
     pub(super) fn shift(&self) -> f64 {
-        self.hidden.filter(|own| own.1 > 1).map_or(0.0, |own| own.0)
+        self.hidden.filter(|jump| jump.rows > 1).map_or(0.0, |jump| jump.size)
     }
 
     /// What to add to the interval's half width, so that it holds both readings.
-    pub(super) fn doubt(&self) -> f64 {
-        self.hidden.filter(|own| own.1 <= ROWS_IN_DOUBT).map_or(0.0, |own| own.0.abs())
+    pub(super) fn widening(&self) -> f64 {
+        self.hidden.filter(|jump| jump.rows <= UNCERTAIN_ROWS).map_or(0.0, |jump| jump.size.abs())
     }
 }

@@ -1,38 +1,38 @@
 use std::ops::ControlFlow;
 
-use fcm_learn::optimise::Random;
-use fcm_ml::Samples;
+use fcm_data::Random;
 use fcm_ml::forecast::{
-    Autoregression, Concepts, Family, Forecaster, Hfcm, Level, Lstcn, Outlook, Plan, Prior,
-    Randomised, Regression, Transfer, backtest, find_season,
+    Autoregression, CMeans, Candidate, ColumnErrors, Emd, FittedForecaster, Haar, Hfcm, LastValue,
+    Level, Lstcn, Plan, PriorWeights, RandomisedHfcm, Regression, SeasonalNaive, Transfer,
+    Undivided, backtest, backtest_watched, find_season,
 };
+use fcm_ml::{Error, Samples};
+use serde_json::value::RawValue;
 
 use crate::gap;
 
-fn every_forecaster() -> Vec<Forecaster> {
-    let expert = Prior::Expert(Samples::from_rows(&[[0.0, 0.5], [-0.3, 0.0]]).unwrap());
+fn every_forecaster() -> Vec<Candidate> {
+    let expert = PriorWeights::Expert(Samples::from_rows(&[[0.0, 0.5], [-0.3, 0.0]]).unwrap());
     let lstcns = [
         Lstcn::new(14),
         Lstcn { level: Level::Last, shares_weights: false, ..Lstcn::new(14) },
         Lstcn { prior: expert, ..Lstcn::new(14) },
         Lstcn { transfer: Transfer::Blocks(2), ..Lstcn::new(14) },
     ];
-    let concepts =
-        [Concepts::Columns, Concepts::Haar(2), Concepts::Modes(1), Concepts::Clusters(5)];
-    let regressions = [Regression::BayesianRidge, Regression::ElasticNet]
-        .map(|regression| Hfcm { regression, ..Hfcm::new(Concepts::Columns, 6) });
-    let maps = concepts.map(|own| Hfcm::new(own, 6)).into_iter().chain(regressions);
+    let maps =
+        [Regression::Ridge, Regression::BayesianRidge, Regression::ElasticNet].map(|regression| {
+            Candidate::new("hfcm", Hfcm { regression, ..Hfcm::new(Undivided::Columns, 6) })
+        });
     let others = [
-        Forecaster::Naive(12),
-        Forecaster::Autoregression(Autoregression { order: 12, differences: true }),
-        Forecaster::Randomised(Randomised::new(6)),
+        Candidate::new("wavelet-hfcm", Hfcm::new(Haar { levels: 2 }, 6)),
+        Candidate::new("emd-hfcm", Hfcm::new(Emd { modes: 1 }, 6)),
+        Candidate::new("cmeans-hfcm", Hfcm::new(CMeans { clusters: 5 }, 6)),
+        Candidate::new("seasonal-naive", SeasonalNaive { season: 12 }),
+        Candidate::new("linear", Autoregression { order: 12, differences: true }),
+        Candidate::new("r-hfcm", RandomisedHfcm { order: 6, ..Default::default() }),
     ];
-    lstcns
-        .map(Forecaster::Lstcn)
-        .into_iter()
-        .chain(maps.map(Forecaster::Hfcm))
-        .chain(others)
-        .collect()
+    let lstcns = lstcns.map(|settings| Candidate::new("lstcn", settings));
+    lstcns.into_iter().chain(maps).chain(others).map(Candidate::fixing_all).collect()
 }
 
 /// Two noisy waves of period 12, in different units.
@@ -48,8 +48,12 @@ fn rows(series: &Samples, from: usize, to: usize) -> Samples {
     Samples::from_view(series.view().subrows(from, to - from))
 }
 
-fn fit(series: &Samples, plan: &Plan) -> Outlook {
-    Outlook::fit(series, plan, &mut |_| ControlFlow::Continue(())).unwrap()
+fn fit(series: &Samples, plan: &Plan) -> FittedForecaster {
+    FittedForecaster::fit(series, plan).unwrap()
+}
+
+fn forecast(fitted: &FittedForecaster) -> Vec<f64> {
+    fitted.forecast().unwrap().values().to_vec()
 }
 
 #[test]
@@ -60,13 +64,13 @@ fn no_forecaster_sees_past_its_origin() {
         let changed = Samples::from_fn(200, 2, |row, at| {
             if row < origin { series.row(row)[at] } else { 1e4 * random.normal() }
         });
-        for own in every_forecaster() {
+        for candidate in every_forecaster() {
             let forecast = |series: &Samples| {
-                let model = own.fit(series, origin - 10 * seed as usize, 5).unwrap();
+                let model = candidate.fit(series, origin - 10 * seed as usize, 5).unwrap();
                 model.forecast(series, &[origin], 5).unwrap()
             };
-            assert_eq!(forecast(&series), forecast(&changed), "{own}");
-            assert_eq!(forecast(&series), forecast(&rows(&series, 0, origin)), "{own}");
+            assert_eq!(forecast(&series), forecast(&changed), "{candidate}");
+            assert_eq!(forecast(&series), forecast(&rows(&series, 0, origin)), "{candidate}");
         }
     }
 }
@@ -74,19 +78,46 @@ fn no_forecaster_sees_past_its_origin() {
 #[test]
 fn every_forecaster_beats_the_last_value_on_a_wave_and_survives_saving() {
     let series = waves(240, 1);
-    for own in every_forecaster() {
-        let outlook =
-            fit(&series, &Plan { family: Some(Family::Exactly(own.clone())), ..Plan::new(3) });
+    for candidate in every_forecaster() {
+        let fitted = fit(&series, &Plan::only(candidate.clone(), 3));
+        let validation = fitted.validation();
         assert!(
-            outlook.validation().iter().all(|[ours, naive]| *ours < 0.5 * naive),
-            "{own}: {:?}",
-            outlook.validation()
+            validation.iter().all(|rmse| rmse.model < 0.5 * rmse.last_value),
+            "{candidate}: {validation:?}"
         );
-        let loaded: Outlook =
-            serde_json::from_str(&serde_json::to_string(&outlook).unwrap()).unwrap();
+        let text = serde_json::to_string(&fitted.with_model(fitted.model().model())).unwrap();
+        let stored: FittedForecaster<Box<RawValue>> = serde_json::from_str(&text).unwrap();
+        let loaded = stored.with_model(candidate.load(stored.model()).unwrap());
         loaded.check().unwrap();
-        assert!(gap(loaded.forecast().values(), outlook.forecast().values()) < 1e-8, "{own}");
+        assert!(gap(&forecast(&loaded), &forecast(&fitted)) < 1e-8, "{candidate}");
     }
+}
+
+/// Of 12 rows, the last 3 are held out: 81, 100 and 121, after 64.
+#[test]
+fn a_backtest_matches_a_hand_calculation() {
+    let squares = Samples::from_fn(12, 1, |row, _| (row * row) as f64);
+    let plan =
+        Plan { season: Some(2), ..Plan::only(Candidate::new("last-value", LastValue {}), 2) };
+    let result = backtest(&squares, &plan, 0.5).unwrap();
+    assert_eq!(result.origins, [9, 10, 11]);
+    // The last value misses by 17 and 36, by 19 and 40, and by 21.
+    let last_value = ColumnErrors { rmse: (3987.0_f64 / 5.0).sqrt(), mae: 133.0 / 5.0 };
+    // The value two rows before misses by 32 and 36, by 36 and 40, and by 40.
+    let seasonal = ColumnErrors { rmse: (6816.0_f64 / 5.0).sqrt(), mae: 184.0 / 5.0 };
+    assert_eq!(result.chosen.by_column, [last_value]);
+    assert_eq!(result.baselines[0].by_column, [last_value]);
+    assert_eq!(result.baselines[1].by_column, [seasonal]);
+    // Validation saw errors up to 15 at one step and 28 at two, so narrow intervals hold none of these.
+    assert_eq!(result.coverage, [0.0]);
+}
+
+#[test]
+fn a_cancelled_choice_gives_no_result() {
+    let (series, plan) = (waves(120, 1), Plan::new(2));
+    let stop = &mut |_| ControlFlow::Break(());
+    assert_eq!(FittedForecaster::fit_watched(&series, &plan, stop).unwrap_err(), Error::Cancelled);
+    assert_eq!(backtest_watched(&series, &plan, 0.9, stop).unwrap_err(), Error::Cancelled);
 }
 
 #[test]
@@ -100,8 +131,7 @@ fn intervals_hold_their_share_of_unseen_values() {
                 state = memory * state + random.normal();
                 state + wave * ((row as f64 / 1.91).sin() + row as f64 / 100.0)
             });
-            let found = backtest(&series, &Plan::new(6), 0.9, &mut |_| ControlFlow::Continue(()));
-            held.extend(found.unwrap().coverage);
+            held.extend(backtest(&series, &Plan::new(6), 0.9).unwrap().coverage);
         }
         let share = held.iter().sum::<f64>() / held.len() as f64;
         println!("memory {memory}, wave {wave}: {share:.3}");
@@ -112,26 +142,27 @@ fn intervals_hold_their_share_of_unseen_values() {
 #[test]
 fn a_trend_goes_on_beyond_all_that_was_seen() {
     let series = Samples::from_fn(60, 1, |row, _| 100.0 + 2.5 * row as f64);
-    for family in [None, Some(Family::Lstcn), Some(Family::WaveletHfcm)] {
-        let last =
-            fit(&series, &Plan { family: family.clone(), ..Plan::new(10) }).forecast().row(9)[0];
-        assert!((last - 272.5).abs() < 0.5, "{family:?}: {last}");
+    let lstcn = Candidate::new("lstcn", Lstcn::default());
+    let wavelet = Candidate::new("wavelet-hfcm", Hfcm::<Haar>::default());
+    for plan in [Plan::new(10), Plan::only(lstcn, 10), Plan::only(wavelet, 10)] {
+        let last = forecast(&fit(&series, &plan))[9];
+        assert!((last - 272.5).abs() < 0.5, "{plan:?}: {last}");
     }
 }
 
 #[test]
 fn patches_teach_an_lstcn_what_all_rows_at_once_do() {
     let series = waves(300, 1);
-    let own = Forecaster::Lstcn(Lstcn { penalty: Some(1e-3), ..Lstcn::new(14) });
-    let plan = Plan { family: Some(Family::Exactly(own)), ..Plan::new(4) };
+    let lstcn = Candidate::new("lstcn", Lstcn { penalty: Some(1e-3), ..Lstcn::new(14) });
+    let plan = Plan::only(lstcn.fixing_all(), 4);
     let (mut whole, mut pieces) =
         (fit(&rows(&series, 0, 150), &plan), fit(&rows(&series, 0, 150), &plan));
     whole.update(&rows(&series, 150, 300)).unwrap();
     (150..300).step_by(3).for_each(|row| pieces.update(&rows(&series, row, row + 3)).unwrap());
-    assert!(gap(whole.forecast().values(), pieces.forecast().values()) < 1e-6);
+    assert!(gap(&forecast(&whole), &forecast(&pieces)) < 1e-6);
     assert_eq!(pieces.recent().len(), 14 + 4 - 1);
     // A fresh fit differs only in its scaling.
-    assert!(gap(whole.forecast().values(), fit(&series, &plan).forecast().values()) < 1.0);
+    assert!(gap(&forecast(&whole), &forecast(&fit(&series, &plan))) < 1.0);
 }
 
 #[test]
@@ -148,33 +179,44 @@ fn the_driving_column_and_lag_are_found() {
 
 #[test]
 fn any_short_or_flat_series_gives_a_forecast_or_an_error() {
-    let families = [
-        Family::Lstcn,
-        Family::Hfcm,
-        Family::WaveletHfcm,
-        Family::EmdHfcm,
-        Family::CmeansHfcm,
-        Family::RandomisedHfcm,
-        Family::Linear,
+    let forecasters = [
+        Candidate::new("lstcn", Lstcn::default()),
+        Candidate::new("hfcm", Hfcm::<Undivided>::default()),
+        Candidate::new("wavelet-hfcm", Hfcm::<Haar>::default()),
+        Candidate::new("emd-hfcm", Hfcm::<Emd>::default()),
+        Candidate::new("cmeans-hfcm", Hfcm::<CMeans>::default()),
+        Candidate::new("r-hfcm", RandomisedHfcm::default()),
+        Candidate::new("linear", Autoregression::default()),
     ];
+    let is_finite = |rows: Samples| rows.values().iter().all(|value| value.is_finite());
     for (length, horizon) in [(1, 1), (7, 1), (8, 2), (12, 6), (13, 6), (20, 10), (25, 3)] {
         for series in [waves(length, 1), Samples::from_fn(length, 1, |_, _| 3.0)] {
-            for family in families.clone().map(Some).into_iter().chain([None]) {
-                let plan = Plan { family, season: Some(12), ..Plan::new(horizon) };
-                let go_on = &mut |_| ControlFlow::Continue(());
-                let scores =
-                    backtest(&series, &plan, 0.9, go_on).map(|own| own.scores).unwrap_or_default();
-                assert!(scores.iter().all(|own| own.1[0][0].is_finite()));
-                match Outlook::fit(&series, &plan, go_on) {
-                    Ok(own) => assert!(
-                        [own.forecast(), own.half_widths(0.9).unwrap()]
-                            .iter()
-                            .all(|own| own.values().iter().all(|own| own.is_finite()))
-                    ),
-                    Err(error) => assert!(
-                        plan.family.is_some() || length < plan.least_rows(),
-                        "{length}: {error}"
-                    ),
+            let alone = forecasters.clone().map(|forecaster| Plan::only(forecaster, horizon));
+            for plan in alone.into_iter().chain([Plan::new(horizon)]) {
+                let plan = Plan { season: Some(12), ..plan };
+                // Only one that was asked for by name may need more rows than the plan does.
+                let is_excused = |error: Error, rows: usize| {
+                    error.to_string().contains(" rows")
+                        && (plan.forecasters.len() == 1 || rows < plan.least_rows())
+                };
+                match backtest(&series, &plan, 0.9) {
+                    Ok(result) => {
+                        let mut scores = result.baselines.iter().chain([&result.chosen]);
+                        assert!(scores.all(|scores| scores.by_column[0].rmse.is_finite()));
+                    }
+                    Err(error) => {
+                        let known = length - (length / 4).max(horizon);
+                        assert!(is_excused(error.clone(), known), "{length}: {error}");
+                    }
+                }
+                match FittedForecaster::fit(&series, &plan) {
+                    Ok(fitted) => {
+                        assert!(
+                            is_finite(fitted.forecast().unwrap())
+                                && is_finite(fitted.half_widths(0.9).unwrap())
+                        );
+                    }
+                    Err(error) => assert!(is_excused(error.clone(), length), "{length}: {error}"),
                 }
             }
         }
@@ -195,13 +237,10 @@ fn a_late_jump_is_not_multiplied() {
             });
             let mut resumed = fit(&rows(&series, 0, 55), &Plan::new(7));
             resumed.update(&rows(&series, 55, 60)).unwrap();
-            for own in [fit(&series, &Plan::new(7)), resumed] {
-                assert!(
-                    gap(own.forecast().values(), &[level; 7]) < 30.0,
-                    "{seed} {high:?}: {:?}",
-                    own.forecast()
-                );
-                assert!(own.half_widths(0.9).unwrap().row(0)[0] > reach);
+            for fitted in [fit(&series, &Plan::new(7)), resumed] {
+                let values = forecast(&fitted);
+                assert!(gap(&values, &[level; 7]) < 30.0, "{seed} {high:?}: {values:?}");
+                assert!(fitted.half_widths(0.9).unwrap().row(0)[0] > reach);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use fcm_core::activation::Sigmoid;
 use fcm_core::{Map, Named};
-use fcm_ml::forecast::{Forecaster, Lstcn, Model, Transfer};
+use fcm_ml::forecast::{Candidate, Lstcn, LstcnModel, Transfer};
 use fcm_ml::rltcn::Readout;
 use fcm_ml::{Dataset, Estimator, FcmMp, Inner, Predictor, Rltcn, Samples, Targets};
 use serde::de::DeserializeOwned;
@@ -134,12 +134,12 @@ fn lstcn_gives_the_lstcn_packages_model() {
             penalty: get(&given["alpha"]),
             ..Lstcn::package(steps)
         };
-        let model = Forecaster::Lstcn(settings).fit(&series, 106, steps).unwrap();
+        let model = Candidate::new("lstcn", settings).fit(&series, 106, steps).unwrap();
         let origins: Vec<_> = (106 + steps..=series.len() - steps).collect();
         let found = model.forecast(&series, &origins, steps).unwrap();
         assert!(gap(found.values(), samples(&case["prediction_test"]).values()) < 1e-9, "{name}");
-        let Model::Lstcn(own) = model else { unreachable!() };
-        for (found, key) in [(own.weights().0.unwrap(), "w1"), (own.weights().1, "w2")] {
+        let network: &LstcnModel = (model.model() as &dyn std::any::Any).downcast_ref().unwrap();
+        for (found, key) in [(network.prior().unwrap(), "w1"), (network.weights(), "w2")] {
             assert!(
                 gap(found.values(), samples(&case["last_block"][key]).values()) < 1e-9,
                 "{name}"

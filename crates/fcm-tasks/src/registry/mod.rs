@@ -3,6 +3,7 @@
 mod built_in;
 mod entry;
 mod estimators;
+mod forecasters;
 mod listing;
 mod shelf;
 
@@ -21,7 +22,7 @@ pub struct Registry {
 
     streams: Shelf<()>,
 
-    forecasters: Shelf<()>,
+    forecasters: Shelf<forecasters::Build>,
 
     learners: Shelf<()>,
 }

@@ -55,7 +55,7 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         Saved::Rules(own) => {
             return rules::explain(System::Rules(own), args, output, plot, console);
         }
-        Saved::Forecaster(own) => return crate::forecast::explain::run(args, &own, plot),
+        Saved::Forecaster(own) => return crate::forecast::explain(args, &own, plot, console),
     };
     let (rules, inner) = match pipeline.model() {
         Model::Map(own) => (

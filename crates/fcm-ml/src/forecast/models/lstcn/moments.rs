@@ -15,13 +15,13 @@ pub(super) struct Moments {
 }
 
 impl Moments {
-    pub(super) fn zeros([inputs, outputs]: [usize; 2]) -> Self {
+    pub(super) fn zeros(inputs: usize, outputs: usize) -> Self {
         let [gram, cross] =
             [inputs + 1, outputs].map(|width| Samples::from_fn(inputs + 1, width, |_, _| 0.0));
         Self { gram, cross }
     }
 
-    pub(super) fn fits(&self, [inputs, outputs]: [usize; 2]) -> bool {
+    pub(super) fn fits(&self, inputs: usize, outputs: usize) -> bool {
         [self.gram.shape(), self.cross.shape()] == [[inputs + 1; 2], [inputs + 1, outputs]]
     }
 
@@ -36,8 +36,8 @@ impl Moments {
     }
 
     pub(super) fn plus(mut self, other: &Self) -> Self {
-        for (own, other) in [(&mut self.gram, &other.gram), (&mut self.cross, &other.cross)] {
-            own.values_mut().iter_mut().zip(other.values()).for_each(|(own, other)| *own += other);
+        for (sums, other) in [(&mut self.gram, &other.gram), (&mut self.cross, &other.cross)] {
+            sums.values_mut().iter_mut().zip(other.values()).for_each(|(sum, term)| *sum += term);
         }
         self
     }

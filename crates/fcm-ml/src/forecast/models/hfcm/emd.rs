@@ -1,22 +1,62 @@
 //! Empirical mode decomposition, with cubic spline envelopes.
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Decomposition, SearchSpace};
+
 /// A fixed count keeps the modes of neighbouring windows alike.
 const SIFTS: usize = 6;
 
+/// Empirical modes, and the residue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Emd {
+    /// The modes of each column. Validation chooses them, unless they are given.
+    #[schemars(range(min = 1, max = 10))]
+    pub modes: usize,
+}
+
+impl Default for Emd {
+    fn default() -> Self {
+        Self { modes: 1 }
+    }
+}
+
+impl Decomposition for Emd {
+    fn count(self) -> usize {
+        self.modes + 1
+    }
+
+    /// Sifting needs several swings to work on.
+    fn lead_in(self) -> usize {
+        32
+    }
+
+    fn split(self, mut residue: Vec<f64>, _centres: &[f64]) -> Vec<Vec<f64>> {
+        let mut concepts: Vec<_> = (0..self.modes).map(|_| take_mode(&mut residue)).collect();
+        concepts.push(residue);
+        concepts
+    }
+
+    fn candidates(_space: &SearchSpace) -> (Vec<Self>, &'static [usize]) {
+        (vec![Self { modes: 1 }, Self { modes: 2 }], &[2, 5, 8])
+    }
+}
+
 /// Takes the fastest oscillation out of the values. It is 0 if they do not swing.
-pub(super) fn take_mode(values: &mut [f64]) -> Vec<f64> {
+fn take_mode(values: &mut [f64]) -> Vec<f64> {
     let mut mode = values.to_vec();
     for sift in 0..SIFTS {
         match envelope(&mode, 1.0).zip(envelope(&mode, -1.0)) {
-            Some((upper, lower)) => mode
-                .iter_mut()
-                .enumerate()
-                .for_each(|(at, own)| *own -= upper[at].midpoint(lower[at])),
+            Some((upper, lower)) => {
+                (0..mode.len()).for_each(|at| mode[at] -= upper[at].midpoint(lower[at]));
+            }
             None if sift == 0 => return vec![0.0; values.len()],
             None => break,
         }
     }
-    values.iter_mut().zip(&mode).for_each(|(own, mode)| *own -= mode);
+    values.iter_mut().zip(&mode).for_each(|(value, mode)| *value -= mode);
     mode
 }
 

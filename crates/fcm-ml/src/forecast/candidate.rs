@@ -1,0 +1,217 @@
+//! A forecaster and its model, whatever their types.
+
+use std::any::Any;
+use std::fmt::{self, Debug};
+use std::sync::Arc;
+
+use fcm_data::{Error, Result, Samples, params};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{
+    ForecastModel, ForecastShape, Forecaster, MAX_STEPS, MAX_VALUE, Past, SearchSpace, check_steps,
+};
+use crate::support::{check_range, check_size, refused};
+
+/// Any [`Forecaster`], under a name. It displays as that name with its main settings.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    name: &'static str,
+    settings: Arc<dyn AnyForecaster>,
+    /// The settings that validation leaves alone. `None` stands for all.
+    fixed: Option<Vec<String>>,
+}
+
+/// A [`Candidate`] with its model, whose parts fit each other.
+#[derive(Debug)]
+pub struct FittedCandidate {
+    pub(super) candidate: Candidate,
+    pub(super) model: Box<dyn ForecastModel>,
+    pub(super) shape: ForecastShape,
+}
+
+impl Candidate {
+    /// In a [`Plan`](super::Plan), it stands for all the forecaster's [candidates](Forecaster::candidates).
+    pub fn new(name: &'static str, settings: impl Forecaster) -> Self {
+        Self { name, settings: Arc::new(settings), fixed: Some(Vec::new()) }
+    }
+
+    /// Keeps validation from varying the settings with these names.
+    #[must_use]
+    pub fn fixing(self, names: Vec<String>) -> Self {
+        Self { fixed: Some(names), ..self }
+    }
+
+    /// Keeps validation from varying any setting.
+    #[must_use]
+    pub fn fixing_all(self) -> Self {
+        Self { fixed: None, ..self }
+    }
+
+    /// What files and results call it.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its settings, as serde writes them.
+    pub fn settings(&self) -> Value {
+        self.settings.to_json()
+    }
+
+    /// How many rows a forecast reads.
+    pub fn look_back(&self) -> usize {
+        self.settings.rows_read()
+    }
+
+    /// The fewest rows that it can be fitted to.
+    pub fn least_rows(&self, horizon: usize) -> usize {
+        self.settings.rows_needed(horizon).max(self.look_back())
+    }
+
+    /// Fits to the first `rows` rows of a series.
+    ///
+    /// # Errors
+    /// If a setting or the horizon is out of range, the rows are too few, or their values too large.
+    pub fn fit(&self, series: &Samples, rows: usize, horizon: usize) -> Result<FittedCandidate> {
+        check_steps("the horizon", horizon)?;
+        check_steps("the look-back", self.look_back())?;
+        let needed = self.least_rows(horizon);
+        if rows < needed || rows > series.len() {
+            let rows = rows.min(series.len());
+            return Err(Error::Unsupported(format!(
+                "{self} needs {needed} rows to learn from, and has {rows}"
+            )));
+        }
+        let past = Past::of(series).window(rows, rows);
+        if !past.values.iter().all(|value| value.abs() < MAX_VALUE) {
+            return Err(Error::Numerical);
+        }
+        self.with_model(self.settings.check_and_fit(past, horizon)?)
+    }
+
+    /// Reads what [`FittedCandidate::model`] was serialised to.
+    ///
+    /// # Errors
+    /// If it is not this forecaster's model, or is damaged.
+    pub fn load(&self, state: &RawValue) -> Result<FittedCandidate> {
+        let unreadable =
+            |error| Error::Unsupported(format!("the saved {} cannot be read: {error}", self.name));
+        self.with_model(self.settings.read_model(state).map_err(unreadable)?)
+    }
+
+    pub(super) fn learns_nothing(&self, horizon: usize) -> bool {
+        self.least_rows(horizon) == self.look_back()
+    }
+
+    pub(super) fn variants(&self, space: &SearchSpace) -> Result<Vec<Self>> {
+        let Some(fixed) = &self.fixed else { return Ok(vec![self.clone()]) };
+        let variants = self.settings.variants(space, fixed).map_err(refused)?.into_iter();
+        Ok(variants.map(|settings| Self { name: self.name, settings, fixed: None }).collect())
+    }
+
+    pub(super) fn is<S: Forecaster>(&self) -> bool {
+        (&*self.settings as &dyn Any).is::<S>()
+    }
+
+    fn with_model(&self, model: Box<dyn ForecastModel>) -> Result<FittedCandidate> {
+        let is_valid = |shape: &ForecastShape| {
+            let steps = 1..=MAX_STEPS;
+            shape.columns > 0 && steps.contains(&shape.look_back) && steps.contains(&shape.horizon)
+        };
+        let shape = model.shape().filter(is_valid).ok_or(Error::Damaged)?;
+        Ok(FittedCandidate { candidate: self.clone(), model, shape })
+    }
+}
+
+impl fmt::Display for Candidate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.settings.in_words().as_str() {
+            "" => f.write_str(self.name),
+            details => write!(f, "{} ({details})", self.name),
+        }
+    }
+}
+
+impl FittedCandidate {
+    /// Its name and settings.
+    pub fn candidate(&self) -> &Candidate {
+        &self.candidate
+    }
+
+    /// What it has learned. It serialises, and as a `dyn Any` it gives its own type.
+    pub fn model(&self) -> &dyn ForecastModel {
+        &*self.model
+    }
+
+    /// For each origin, a row with the next `steps` rows end to end.
+    ///
+    /// # Errors
+    /// If the series has other columns, an origin has too few rows before it, or the steps are too many.
+    pub fn forecast(&self, series: &Samples, origins: &[usize], steps: usize) -> Result<Samples> {
+        let ForecastShape { columns, look_back, horizon } = self.shape;
+        check_range("the horizon", steps as f64, [1.0, horizon as f64])?;
+        check_size("forecast values", origins.len().saturating_mul(steps * columns), 200_000_000)?;
+        self.shape.check_columns(series.width())?;
+        let window = |&origin: &usize| match series.len().min(origin) {
+            rows if rows < look_back.max(origin) => Err(Error::Unsupported(format!(
+                "the model reads the last {look_back} rows, and has {rows}"
+            ))),
+            _ => Ok(Past::of(series).window(origin, look_back)),
+        };
+        Ok(self.model.forecast(&origins.iter().map(window).collect::<Result<Vec<_>>>()?, steps))
+    }
+}
+
+type Variants = serde_json::Result<Vec<Arc<dyn AnyForecaster>>>;
+
+trait AnyForecaster: Any + Debug + Send + Sync {
+    fn rows_read(&self) -> usize;
+    fn rows_needed(&self, horizon: usize) -> usize;
+    fn in_words(&self) -> String;
+    fn to_json(&self) -> Value;
+    fn check_and_fit(&self, past: Past<'_>, horizon: usize) -> Result<Box<dyn ForecastModel>>;
+    fn read_model(&self, state: &RawValue) -> serde_json::Result<Box<dyn ForecastModel>>;
+    fn variants(&self, space: &SearchSpace, fixed: &[String]) -> Variants;
+}
+
+impl<S: Forecaster> AnyForecaster for S {
+    fn rows_read(&self) -> usize {
+        self.look_back()
+    }
+
+    fn rows_needed(&self, horizon: usize) -> usize {
+        self.least_rows(horizon)
+    }
+
+    fn in_words(&self) -> String {
+        self.details()
+    }
+
+    fn to_json(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
+    fn check_and_fit(&self, past: Past<'_>, horizon: usize) -> Result<Box<dyn ForecastModel>> {
+        params::check(self)?;
+        Ok(Box::new(self.fit(past, horizon)?))
+    }
+
+    fn read_model(&self, state: &RawValue) -> serde_json::Result<Box<dyn ForecastModel>> {
+        Ok(Box::new(serde_json::from_str::<S::Model>(state.get())?))
+    }
+
+    fn variants(&self, space: &SearchSpace, fixed: &[String]) -> Variants {
+        let (given, mut distinct) = (self.to_json(), Vec::new());
+        for mut variant in self.candidates(space).iter().map(S::to_json) {
+            for param in params::describe::<S>().iter().filter(|param| fixed.contains(&param.name))
+            {
+                *param.path.iter().fold(&mut variant, |parent, field| &mut parent[field]) =
+                    param.value_in(&given).clone();
+            }
+            if !distinct.contains(&variant) {
+                distinct.push(variant);
+            }
+        }
+        distinct.iter().map(|variant| Ok(Arc::new(S::deserialize(variant)?) as _)).collect()
+    }
+}
