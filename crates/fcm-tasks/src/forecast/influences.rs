@@ -4,8 +4,8 @@ use fcm_ml::forecast::LagInfluence;
 use fcm_plot::{Bar, BarChart, Caption, Panel, ResultTable, Style, cells};
 use serde::Serialize;
 
-use crate::present::title;
 use super::{KIND, SavedForecaster};
+use crate::present::title;
 use crate::{About, Result};
 
 const MOST_SHOWN: usize = 15;
@@ -54,7 +54,10 @@ impl LagInfluences {
         };
         let bars = self.strongest().iter().map(|influence| Bar::Value(influence.slope));
         BarChart {
-            caption: Caption { title: title("Strongest influences", source), notes: vec![format!("{}.", Self::MEANING)] },
+            caption: Caption {
+                title: title("Strongest influences", source),
+                notes: vec![format!("{}.", Self::MEANING)],
+            },
             labels: self.strongest().iter().map(label).collect(),
             panels: vec![Panel::new("Slope", "", bars.collect())],
         }

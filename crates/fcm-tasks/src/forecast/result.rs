@@ -10,8 +10,8 @@ use fcm_plot::{
 };
 use serde::Serialize;
 
-use crate::present::title;
 use super::SavedForecaster;
+use crate::present::title;
 use crate::{About, Context, ErrorKind, NoteKind, Result};
 
 const MOST_PANELS: usize = 12;

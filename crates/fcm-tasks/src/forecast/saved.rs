@@ -93,7 +93,8 @@ impl SavedForecaster {
     /// # Errors
     /// The same. One that does not name the file is about `forecaster`.
     pub fn load(document: &Document, registry: &Registry) -> Result<Self> {
-        let File::<StoredModel> { names, timeline, schema, ledger, fitted } = document.content(KIND)?;
+        let File::<StoredModel> { names, timeline, schema, ledger, fitted } =
+            document.content(KIND)?;
         let NamedModel { name, params, state } = fitted.model();
         let forecaster = match params {
             Some(params) => registry.stored_forecaster(name, params),

@@ -1,8 +1,8 @@
 //! Files of format version 1 tag a forecaster's settings and state with its type, and not its name.
 
 use fcm_data::params::Params;
-use fcm_ml::forecast::Candidate;
 use fcm_io::native::Document;
+use fcm_ml::forecast::Candidate;
 use serde::Deserialize;
 
 use crate::{Registry, Result};

@@ -1,1 +1,3 @@
 //! Each task through its public API, on data in memory.
+
+mod forecast;
