@@ -15,9 +15,9 @@ impl Random {
 
     /// One of a seed's independent generators, so that parallel work does not depend on its order.
     pub fn branch(seed: u64, number: u64) -> Self {
-        let mut own = Self::new(seed);
-        own.0.set_stream(number);
-        own
+        let mut random = Self::new(seed);
+        random.0.set_stream(number);
+        random
     }
 
     /// From 0 up to 1.
@@ -37,7 +37,7 @@ impl Random {
 
     /// From the Beta distribution, unless a parameter is not above 0 and finite.
     pub fn beta(&mut self, a: f64, b: f64) -> Option<f64> {
-        Beta::new(a, b).ok().filter(|_| (a + b).is_finite()).map(|own| self.0.sample(own))
+        Beta::new(a, b).ok().filter(|_| (a + b).is_finite()).map(|beta| self.0.sample(beta))
     }
 
     /// An index below `count`.

@@ -4,7 +4,7 @@
 /// `None` unless there are cases of both kinds.
 pub fn auroc(cases: &[(f64, bool)]) -> Option<f64> {
     let (mut area, mut hits, mut misses) = (0.0, 0.0, 0.0);
-    for [true_cases, false_cases] in thresholds(cases) {
+    for Threshold { true_cases, false_cases } in thresholds(cases) {
         area += false_cases * (hits + true_cases / 2.0);
         (hits, misses) = (hits + true_cases, misses + false_cases);
     }
@@ -14,19 +14,26 @@ pub fn auroc(cases: &[(f64, bool)]) -> Option<f64> {
 /// The area under the precision-recall curve, as average precision. `None` without a true case.
 pub fn average_precision(cases: &[(f64, bool)]) -> Option<f64> {
     let (mut area, mut hits, mut taken) = (0.0, 0.0, 0.0);
-    for [true_cases, false_cases] in thresholds(cases) {
+    for Threshold { true_cases, false_cases } in thresholds(cases) {
         (hits, taken) = (hits + true_cases, taken + true_cases + false_cases);
         area += true_cases * hits / taken;
     }
     (hits > 0.0).then(|| area / hits)
 }
 
-/// The true and false cases at each score, highest first.
-fn thresholds(cases: &[(f64, bool)]) -> Vec<[f64; 2]> {
+/// The cases that share one score.
+struct Threshold {
+    true_cases: f64,
+    false_cases: f64,
+}
+
+/// Highest first.
+fn thresholds(cases: &[(f64, bool)]) -> Vec<Threshold> {
     let mut cases = cases.to_vec();
     cases.sort_by(|a, b| b.0.total_cmp(&a.0));
     let count = |tied: &[(f64, bool)]| {
-        [true, false].map(|kind| tied.iter().filter(|own| own.1 == kind).count() as f64)
+        let true_cases = tied.iter().filter(|(_, is_true)| *is_true).count() as f64;
+        Threshold { true_cases, false_cases: tied.len() as f64 - true_cases }
     };
     cases.chunk_by(|a, b| a.0 == b.0).map(count).collect()
 }

@@ -21,6 +21,9 @@ struct Stored {
 
 impl Samples {
     /// Rows of `width` finite values, which lie end to end.
+    ///
+    /// # Errors
+    /// If `width` is 0, the last row is short, or a value is not finite.
     pub fn new(width: usize, values: Vec<f64>) -> Result<Self> {
         check_rows(&values, width)?;
         Ok(Self { width, values })
@@ -115,7 +118,7 @@ impl Samples {
             ranges
                 .iter_mut()
                 .zip(row)
-                .for_each(|(range, &own)| *range = [range[0].min(own), range[1].max(own)]);
+                .for_each(|(range, &value)| *range = [range[0].min(value), range[1].max(value)]);
         }
         ranges
     }
@@ -123,8 +126,9 @@ impl Samples {
     /// Each column's mean.
     pub fn means(&self) -> Vec<f64> {
         let (mut means, share) = (vec![0.0; self.width], (self.len() as f64).recip());
-        self.rows()
-            .for_each(|row| means.iter_mut().zip(row).for_each(|(mean, own)| *mean += own * share));
+        self.rows().for_each(|row| {
+            means.iter_mut().zip(row).for_each(|(mean, value)| *mean += value * share)
+        });
         means
     }
 }

@@ -2,6 +2,24 @@
 
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
+/// Pearson's correlation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Correlation {
+    /// From -1 to 1.
+    pub r: f64,
+    /// The chance of one as strong between unrelated columns.
+    pub p: f64,
+}
+
+/// How far two models differ.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MeanDifference {
+    /// Over the folds.
+    pub mean: f64,
+    /// The chance of one as large between equally good models.
+    pub p: f64,
+}
+
 /// The middle value, or the lower of two.
 pub(crate) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<_> = values.collect();
@@ -13,9 +31,11 @@ pub(crate) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
 pub fn correlation(
     a: impl Iterator<Item = f64> + Clone,
     b: impl Iterator<Item = f64> + Clone,
-) -> [f64; 2] {
+) -> Correlation {
     let pairs = a.zip(b);
-    let Some((first_a, first_b)) = pairs.clone().next() else { return [0.0, 1.0] };
+    let Some((first_a, first_b)) = pairs.clone().next() else {
+        return Correlation { r: 0.0, p: 1.0 };
+    };
     // Measured from the first pair, a constant column is exactly 0.
     let pairs = pairs.map(|(a, b)| (a - first_a, b - first_b));
     let (count, sum_a, sum_b) =
@@ -24,7 +44,7 @@ pub fn correlation(
     let (aa, ab, bb) =
         centred.fold((0.0, 0.0, 0.0), |(aa, ab, bb), (a, b)| (aa + a * a, ab + a * b, bb + b * b));
     let r = if aa > 0.0 && bb > 0.0 { (ab / aa.sqrt() / bb.sqrt()).clamp(-1.0, 1.0) } else { 0.0 };
-    [r, t_test(r * ((count - 2.0) / (1.0 - r * r)).sqrt(), count - 2.0)]
+    Correlation { r, p: t_test(r * ((count - 2.0) / (1.0 - r * r)).sqrt(), count - 2.0) }
 }
 
 /// McNemar's exact test, from the rows that only the first model gets right and those that only the
@@ -36,11 +56,13 @@ pub fn mcnemar(won: usize, lost: usize) -> f64 {
 
 /// The mean of two models' differences over folds, and its p-value by a t-test with Nadeau and
 /// Bengio's correction. `overlap` is a fold's test rows over its training rows; 0 gives the plain test.
-pub fn corrected_t_test(differences: &[f64], overlap: f64) -> [f64; 2] {
+pub fn corrected_t_test(differences: &[f64], overlap: f64) -> MeanDifference {
     let count = differences.len() as f64;
     let mean = differences.iter().sum::<f64>() / count;
-    let variance = differences.iter().map(|own| (own - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    [mean, t_test(mean / (variance * (count.recip() + overlap)).sqrt(), count - 1.0)]
+    let variance = differences.iter().map(|difference| (difference - mean).powi(2)).sum::<f64>()
+        / (count - 1.0);
+    let standard_error = (variance * (count.recip() + overlap)).sqrt();
+    MeanDifference { mean, p: t_test(mean / standard_error, count - 1.0) }
 }
 
 fn t_test(t: f64, freedom: f64) -> f64 {
@@ -58,13 +80,16 @@ mod tests {
     #[test]
     fn each_matches_a_hand_calculation() {
         // With two degrees of freedom, p = 1 - |r|.
-        let [r, p] =
+        let Correlation { r, p } =
             correlation([1.0, 2.0, 3.0, 4.0].into_iter(), [1.0, 3.0, 2.0, 4.0].into_iter());
         assert!((r - 0.8).abs() < 1e-12 && (p - 0.2).abs() < 1e-12);
-        assert_eq!(correlation([0.1; 9].into_iter(), (0..9).map(f64::from)), [0.0, 1.0]);
+        assert_eq!(
+            correlation([0.1; 9].into_iter(), (0..9).map(f64::from)),
+            Correlation { r: 0.0, p: 1.0 }
+        );
         assert!((mcnemar(11, 1) - 26.0 / 4096.0).abs() < 1e-12 && mcnemar(0, 0) == 1.0);
         // t = 1 with one degree of freedom is Cauchy's quartile.
-        let [mean, p] = corrected_t_test(&[1.0, 3.0], 1.5);
+        let MeanDifference { mean, p } = corrected_t_test(&[1.0, 3.0], 1.5);
         assert!(mean == 2.0 && (p - 0.5).abs() < 1e-12);
     }
 }

@@ -5,7 +5,7 @@ use fcm_core::activation::Sigmoid;
 use fcm_core::rule::Rescaled;
 use fcm_core::{Batch, Concept, Engine, Map, Matrix, Settings};
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
-use fcm_data::statistics::correlation;
+use fcm_data::statistics::{Correlation, correlation};
 use fcm_data::{Result, Samples, Scaler, argmax};
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +111,7 @@ impl CorrelationMap {
         let significant = |feature: usize, output: usize| {
             let outputs =
                 (0..data.rows()).map(|row| data.output(row, output + usize::from(is_binary)));
-            let [r, p] = correlation(features.column(feature), outputs);
+            let Correlation { r, p } = correlation(features.column(feature), outputs);
             if p < self.significance { r } else { 0.0 }
         };
         let all = Samples::from_fn(width, names.len(), significant);
@@ -207,7 +207,7 @@ impl CorrelationModel {
         let (means, mut unexplained) = (latents.means(), 0.0);
         let line = |at: usize| {
             let outputs = (0..data.rows()).map(|row| data.output(row, at));
-            let [r, _] = correlation(latents.column(at), outputs.clone());
+            let r = correlation(latents.column(at), outputs.clone()).r;
             let mean = outputs.clone().sum::<f64>() / data.rows() as f64;
             let moments = latents
                 .column(at)

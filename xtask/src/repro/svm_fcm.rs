@@ -2,7 +2,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use fcm_data::model::Folds;
-use fcm_data::statistics::{corrected_t_test, correlation, mcnemar};
+use fcm_data::statistics::{Correlation, MeanDifference, corrected_t_test, correlation, mcnemar};
 use fcm_data::{DateOrder, parse_date};
 use fcm_io::{FrameReader, Input};
 use fcm_ml::baselines::{Lda, Neighbours, Tree};
@@ -174,7 +174,8 @@ fn run(_: &Output) -> Result<Report> {
                     - share(&data.hits(&svm, &training, &test)?),
             );
         }
-        let [gain, p] = corrected_t_test(&gains, 1.0 / (all_folds[0].count() - 1) as f64);
+        let MeanDifference { mean: gain, p } =
+            corrected_t_test(&gains, 1.0 / (all_folds[0].count() - 1) as f64);
         let what = format!("Its gain in points / corrected t-test's p, with {name}");
         claims.push(Claim::new(
             what,
@@ -266,7 +267,7 @@ fn correlations(rows: &Samples, names: &[&str], published: &[f64]) -> (f64, Stri
     for ((i, j), printed) in
         (0..size).flat_map(|i| (i + 1..size).map(move |j| (i, j))).zip(published)
     {
-        let [r, p] = correlation(rows.column(i), rows.column(j));
+        let Correlation { r, p } = correlation(rows.column(i), rows.column(j));
         gap = gap.max((r - printed).abs());
         let p = if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") };
         (cells[i * size + j], cells[j * size + i]) = (format!("{r:.3} ({p})"), printed.to_string());

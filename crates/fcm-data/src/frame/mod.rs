@@ -9,7 +9,8 @@ pub use labels::Labels;
 
 use crate::error::check_len;
 use crate::schema::fold_label;
-use crate::{Decimal, Error, Fault, Place, Result, date};
+use crate::text::date;
+use crate::{Decimal, Error, Fault, Place, Result};
 
 /// Named columns, all of one length.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -58,6 +59,9 @@ impl Frame {
     }
 
     /// A frame of named columns.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if the columns differ in length.
     pub fn new<S: Into<String>>(columns: impl IntoIterator<Item = (S, Values)>) -> Result<Self> {
         let column = |(position, (name, values)): (_, (S, _))| Column {
             name: name.into(),
@@ -88,6 +92,9 @@ impl Frame {
     }
 
     /// The index of the column with this name. An exact match wins over one in another letter case.
+    ///
+    /// # Errors
+    /// [`Error::NoColumn`].
     pub fn find(&self, name: &str) -> Result<usize> {
         let position = |is_match: &dyn Fn(&str) -> bool| {
             self.columns.iter().position(|column| is_match(&column.name))

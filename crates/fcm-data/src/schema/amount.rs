@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::number::Marks;
+use crate::text::number::Marks;
 use crate::{Decimal, NumberError, parse_number};
 
 const CURRENCY_SIGNS: &str = "$€£¥₹₩₽₺₪฿₫₴₦₱¢";

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::{DateOrder, Labels, Step, Timeline, looks_like_date, parse_date};
+use crate::{DateOrder, Labels, TimeStep, Timeline, looks_like_date, parse_date};
 
 /// So many of a column's cells show whether it holds dates.
 const SAMPLE: usize = 50;
@@ -213,7 +213,7 @@ impl Reading {
     }
 
     fn uneven_steps(&self) -> usize {
-        Step::breaks(&self.sorted_times(), true).len()
+        TimeStep::breaks(&self.sorted_times(), true).len()
     }
 
     fn is_monotone(&self) -> bool {

@@ -38,6 +38,10 @@ struct Findings {
 
 impl Schema {
     /// Works out what each column is and how it is written, and reads the table by that.
+    ///
+    /// # Errors
+    /// If a hint names no column, or the rows themselves are in doubt, as totals may be. A fault in one
+    /// column waits for [`Inferred::check`].
     pub fn infer(frame: &Frame, hints: &Hints) -> Result<Inferred> {
         let find = |names: &[String]| {
             names.iter().map(|name| frame.find(name)).collect::<Result<Vec<_>>>()

@@ -91,7 +91,7 @@ impl Guesser<'_> {
             }
             (values @ Values::Dates(dates), _) => {
                 let has_times_only =
-                    dates.iter().flatten().all(|time| time.date() == crate::date::UNDATED);
+                    dates.iter().flatten().all(|time| time.date() == crate::text::date::UNDATED);
                 let format = DateFormat { has_times_only, ..DateFormat::default() };
                 Typed::new(self.source, Notation::Date(format), self.missing, values.clone())
             }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::amount::{Amount, is_currency, is_same_unit};
 use super::{Missing, Range};
-use crate::number::Marks;
+use crate::text::number::Marks;
 use crate::{Cells, Decimal, Fault, NumberError};
 
 const PERCENT: &str = "%";

@@ -26,6 +26,9 @@ pub struct Reading {
 impl Schema {
     /// Reads the columns that have a field, and refuses a table that lacks one. What the table shows of
     /// its own decimal mark or order of dates outranks the schema's.
+    ///
+    /// # Errors
+    /// [`Error::NoColumn`](crate::Error::NoColumn), or [`Error::At`](crate::Error::At) for a cell that its field cannot read.
     pub fn read(&self, frame: &Frame, spelling: &Spelling) -> Result<Reading> {
         let fields = self.fields_of(frame)?;
         let (source, typed, mut notes) =

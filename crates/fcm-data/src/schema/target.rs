@@ -70,7 +70,7 @@ fn follows_inputs(target: &[f64], values: &[f64], inputs: &[&[f64]]) -> Option<b
             .unzip();
         let share = super::subjects::share_between(&levels, &xs).unwrap_or(0.0);
         if share > 0.1 {
-            let [r, _] = correlation(levels.iter().map(|&level| level as f64), xs.iter().copied());
+            let r = correlation(levels.iter().map(|&level| level as f64), xs.iter().copied()).r;
             explained += share;
             in_order += (r * r).min(share);
         }

@@ -2,7 +2,7 @@
 
 use super::clock::Clock;
 use super::variables::Columns;
-use super::{Step, runs};
+use super::{TimeStep, runs};
 use crate::schema::{ColumnChoice, Hints, Role, Schema, Spelling};
 use crate::{Fault, Frame, Note, Result};
 
@@ -46,6 +46,19 @@ pub struct Stretch {
 }
 
 /// Finds a table's runs, its time and its variables.
+///
+/// ```
+/// use fcm_data::{Frame, Values, series};
+///
+/// let year = Values::Numbers(vec![2023.0, 2021.0, 2022.0]);
+/// let frame = Frame::new([("Year", year), ("Fish", Values::Numbers(vec![7.0, 9.0, 4.0]))])?;
+/// let arranged = series::arrange(&frame, &Default::default())?;
+/// assert_eq!(arranged.names, ["Fish"]);
+/// # Ok::<(), fcm_data::Error>(())
+/// ```
+///
+/// # Errors
+/// If the order of the rows or their runs is in doubt, or a variable has a cell that is no number.
 pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
     let table =
         Hints { spelling: hints.spelling.clone(), keep: hints.keep.clone(), ..Hints::default() };
@@ -131,14 +144,14 @@ fn by_time(
         if let Some(at) = times.windows(2).position(|pair| pair[0] == pair[1]) {
             return Err(clock.repeated(sorted[at], sorted[at + 1], false));
         }
-        let breaks = Step::breaks(&times, clock.are_dates);
+        let breaks = TimeStep::breaks(&times, clock.are_dates);
         if let Some(&at) = breaks.first().filter(|_| !splits) {
             return Err(clock.uneven(sorted[at - 1], sorted[at]));
         }
         let edges: Vec<_> = [0].into_iter().chain(breaks).chain([sorted.len()]).collect();
         stretches.extend(edges.windows(2).map(|edge| sorted[edge[0]..edge[1]].to_vec()));
         is_reordered |= sorted != *rows;
-        has_weekends |= Step::between(&times, clock.are_dates) == Some(Step::WorkingDays);
+        has_weekends |= TimeStep::between(&times, clock.are_dates) == Some(TimeStep::WorkingDays);
     }
     notes.extend((runs.len() > given).then_some(Note::TimeRestarts { runs: runs.len() }));
     notes.extend(is_reordered.then(|| Note::Sorted { column: clock.name() }));

@@ -2,10 +2,10 @@
 
 use jiff::civil::DateTime;
 
-use crate::date::UNDATED;
 use crate::schema::roles::{are_whole, counter_step, cycle, is_unnamed, time_rank, time_word};
 use crate::schema::{ColumnChoice, Inferred, Notation, Role};
 use crate::statistics::median;
+use crate::text::date::UNDATED;
 use crate::{Column, DateOrder, Error, Fault, Frame, Result, Timeline, Values, parse_date};
 
 /// Text under a heading such as "date" with more values than these is meant as a time.

@@ -2,7 +2,7 @@
 
 use super::clock::Clock;
 use super::variables::Columns;
-use super::{Step, Timeline};
+use super::{TimeStep, Timeline};
 use crate::resume::{Entry, KnownRows, Ledger};
 use crate::schema::{ColumnChoice, Hints, Inferred, Notation, Schema, Spelling};
 use crate::{Column, Error, Fault, Frame, Note, Result, Samples};
@@ -62,6 +62,9 @@ struct Mender<'a> {
 
 /// Rows are sorted by time and exact repeats dropped. A missing row or value repeats the one before, so
 /// that nothing comes from the future.
+///
+/// # Errors
+/// If the times have no even step, two rows disagree about one time, or a variable has a cell that is no number.
 pub fn history(frame: &Frame, hints: &HistoryHints) -> Result<History> {
     let table = read(frame, hints)?;
     let time = match hints.after.as_ref().map(|after| &after.timeline.name) {
@@ -235,7 +238,10 @@ impl Mender<'_> {
         let last_before = self.after().map_or(0.0, |after| after.last);
         let Some(clock) = &self.clock else {
             let last = last_before + rows.len() as f64;
-            return Ok((rows, Timeline { name: None, last, step: Step::Number(1.0), order: None }));
+            return Ok((
+                rows,
+                Timeline { name: None, last, step: TimeStep::Number(1.0), order: None },
+            ));
         };
         let (step, times) = (self.step(clock, &rows)?, &clock.times);
         let (mut steps, mut filled) = (Vec::from_iter(rows.first().copied()), 0_usize);
@@ -256,18 +262,18 @@ impl Mender<'_> {
             }
             steps.extend(std::iter::repeat_n(pair[0], missing).chain([pair[1]]));
         }
-        self.notes.extend((step == Step::WorkingDays).then_some(Note::WorkingDays));
+        self.notes.extend((step == TimeStep::WorkingDays).then_some(Note::WorkingDays));
         let last = rows.last().map_or(last_before, |&row| times[row]);
         Ok((steps, Timeline { name: Some(clock.name()), last, step, order: None }))
     }
 
-    fn step(&self, clock: &Clock<'_>, rows: &[usize]) -> Result<Step> {
+    fn step(&self, clock: &Clock<'_>, rows: &[usize]) -> Result<TimeStep> {
         let first = rows.first().copied().unwrap_or(0);
         let Some(after) = self.after() else {
             let times: Vec<_> = rows.iter().map(|&row| clock.times[row]).collect();
-            return match Step::between(&times, clock.are_dates) {
+            return match TimeStep::between(&times, clock.are_dates) {
                 None => Err(Error::Unsupported("the series is too short: it has one row".into())),
-                Some(Step::Months { count: 13, .. }) => {
+                Some(TimeStep::Months { count: 13, .. }) => {
                     Err(clock.error_at(first, Fault::FiscalYear { found: clock.text(first) }))
                 }
                 Some(step) => Ok(step),

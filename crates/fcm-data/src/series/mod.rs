@@ -10,7 +10,7 @@ mod variables;
 pub use arrange::{Arranged, SeriesHints, Stretch, arrange};
 pub use clock::stream_time;
 pub use history::{History, HistoryHints, Learned, history};
-pub use timeline::{Step, Timeline};
+pub use timeline::{TimeStep, Timeline};
 
 use crate::error::check_rows;
 use crate::{Error, Result};
@@ -33,6 +33,9 @@ pub struct SeriesRun {
 
 impl Series {
     /// A series of named runs.
+    ///
+    /// # Errors
+    /// If there is no run, a run is empty or ends within a row, or a value is not finite.
     pub fn new(names: Vec<String>, runs: Vec<SeriesRun>) -> Result<Self> {
         if runs.is_empty() || runs.iter().any(|run| run.values.is_empty()) {
             return Err(Error::Empty("run, and a row in each"));

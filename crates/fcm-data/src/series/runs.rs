@@ -127,7 +127,7 @@ pub(super) fn are_separate(variables: &[&[f64]], count: usize) -> bool {
             variables.iter().flat_map(|cause| variables.iter().map(move |effect| (cause, effect)));
         pairs
             .map(|(cause, effect)| {
-                correlation(cause.iter().copied(), effect[lag..].iter().copied())[0].abs()
+                correlation(cause.iter().copied(), effect[lag..].iter().copied()).r.abs()
             })
             .fold(0.0, f64::max)
     };

@@ -24,7 +24,7 @@ pub struct Timeline {
     /// The last row's time.
     pub last: f64,
     /// From one row to the next.
-    pub step: Step,
+    pub step: TimeStep,
     /// How its dates were read, if that matters.
     pub order: Option<DateOrder>,
 }
@@ -32,7 +32,7 @@ pub struct Timeline {
 /// From one row to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Step {
+pub enum TimeStep {
     /// Times are plain numbers, such as years.
     Number(f64),
     /// Hours, days, weeks or any other fixed span.
@@ -48,7 +48,7 @@ pub enum Step {
     },
 }
 
-impl Step {
+impl TimeStep {
     /// The usual step between rising times, of which there must be two.
     pub fn between(times: &[f64], are_dates: bool) -> Option<Self> {
         let spans = || times.windows(2).map(|pair| pair[1] - pair[0]);
@@ -56,18 +56,18 @@ impl Step {
         if !are_dates {
             return Some(Self::Number(usual));
         }
-        let dates = || times.iter().filter_map(|&own| date_at(own));
-        let day = dates().map(|own| own.day()).max()?;
-        let keeps_day = dates().all(|own| own.day() == day.min(own.days_in_month()));
-        if usual >= 27.0 * DAY && (keeps_day || spans().any(|own| own % usual != 0.0)) {
+        let dates = || times.iter().filter_map(|&time| date_at(time));
+        let day = dates().map(|date| date.day()).max()?;
+        let keeps_day = dates().all(|date| date.day() == day.min(date.days_in_month()));
+        if usual >= 27.0 * DAY && (keeps_day || spans().any(|span| span % usual != 0.0)) {
             let months = times.windows(2).map(|pair| month(pair[1]) - month(pair[0]));
             // Days that differ, as the first or last working days do, stand for the month's edge.
             let day = if keeps_day { day } else { [1, 31][usize::from(day > 25)] };
             return Some(Self::Months { count: median(months)?.max(1.0) as u16, day });
         }
         let skips_weekends = (usual / DAY - 1.0).abs() < 0.05
-            && dates().all(|own| own.weekday().to_monday_zero_offset() < 5)
-            && spans().any(|own| own > 2.5 * DAY);
+            && dates().all(|date| date.weekday().to_monday_zero_offset() < 5)
+            && spans().any(|span| span > 2.5 * DAY);
         Some(if skips_weekends { Self::WorkingDays } else { Self::Seconds(usual) })
     }
 
@@ -116,7 +116,7 @@ impl Step {
             Self::Months { count, .. } => vec![12.0 / f64::from(count)],
             Self::Seconds(size) => [1.0, 7.0, 364.0].map(|days| days * DAY / size).into(),
         };
-        let found = cycles.into_iter().find(|&own| own >= 2.0)?;
+        let found = cycles.into_iter().find(|&steps| steps >= 2.0)?;
         (found.fract() == 0.0 && found <= 400.0).then_some(found as usize)
     }
 }
@@ -131,28 +131,28 @@ impl Timeline {
     pub fn label(&self, steps: usize) -> Option<String> {
         let ahead = steps as f64;
         let time = match self.step {
-            Step::Number(size) => {
+            TimeStep::Number(size) => {
                 // Tenths do not add up exactly.
                 let unit = 10_f64.powf((6.0 - size.log10().floor()).max(0.0));
                 return Some((((self.last + ahead * size) * unit).round() / unit).to_string());
             }
-            Step::Seconds(size) => date_at(self.last + ahead * size)?,
-            Step::WorkingDays => {
+            TimeStep::Seconds(size) => date_at(self.last + ahead * size)?,
+            TimeStep::WorkingDays => {
                 let day = working_day(self.last) + ahead;
                 date_at(DAY * (day + 2.0 * day.div_euclid(5.0)) + self.last.rem_euclid(DAY))?
             }
-            Step::Months { count, day } => {
+            TimeStep::Months { count, day } => {
                 let months = jiff::Span::new().try_months(steps as i64 * i64::from(count)).ok()?;
                 let first = date_at(self.last)?.first_of_month().checked_add(months).ok()?;
                 first.checked_add((day.clamp(1, first.days_in_month()) - 1).days()).ok()?
             }
         };
-        let size = if let Step::Seconds(size) = self.step { size } else { DAY };
+        let size = if let TimeStep::Seconds(size) = self.step { size } else { DAY };
         let are_whole = |unit: f64| self.last % unit == 0.0 && size % unit == 0.0;
         let format = match self.step {
             _ if !are_whole(1.0) => "%F %T%.6f",
             _ if !are_whole(DAY) => "%F %T",
-            Step::Months { day: 1, .. } => "%Y-%m",
+            TimeStep::Months { day: 1, .. } => "%Y-%m",
             _ => "%F",
         };
         Some(time.strftime(format).to_string())
@@ -165,7 +165,8 @@ fn date_at(seconds: f64) -> Option<DateTime> {
 }
 
 fn month(seconds: f64) -> f64 {
-    date_at(seconds).map_or(f64::NAN, |own| 12.0 * f64::from(own.year()) + f64::from(own.month()))
+    date_at(seconds)
+        .map_or(f64::NAN, |date| 12.0 * f64::from(date.year()) + f64::from(date.month()))
 }
 
 fn working_day(seconds: f64) -> f64 {
@@ -180,9 +181,9 @@ mod tests {
 
     #[test]
     fn months_and_working_days_have_no_breaks() {
-        assert_eq!(Step::breaks(&[1.0, 2.0, 3.0, 5.0], false), [3]);
+        assert_eq!(TimeStep::breaks(&[1.0, 2.0, 3.0, 5.0], false), [3]);
         let breaks = |dates: &[DateTime]| {
-            Step::breaks(
+            TimeStep::breaks(
                 &dates.iter().map(|&date| Timeline::seconds(date)).collect::<Vec<_>>(),
                 true,
             )
@@ -218,9 +219,9 @@ mod tests {
         ] {
             let time = |text| Timeline::seconds(parse_date(text, DateOrder::YearFirst).unwrap());
             let times: Vec<_> = dates.split(',').map(time).collect();
-            let step = Step::between(&times, true).unwrap();
+            let step = TimeStep::between(&times, true).unwrap();
             let line = Timeline { name: None, last: times[times.len() - 1], step, order: None };
-            assert_eq!([1, 2].map(|own| line.label(own).unwrap()).join(","), next);
+            assert_eq!([1, 2].map(|ahead| line.label(ahead).unwrap()).join(","), next);
             assert_eq!(step.season(), season, "{dates}");
             assert!(times.windows(2).all(|pair| step.count(pair[0], pair[1]) == Some(1)));
         }

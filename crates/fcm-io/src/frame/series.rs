@@ -6,7 +6,7 @@ use fcm_core::name_key;
 use fcm_data::resume::KnownRows;
 use fcm_data::schema::{Schema, Spelling};
 use fcm_data::series::{self, Arranged, HistoryHints, Learned, SeriesHints};
-use fcm_data::{Note, Samples, Series, SeriesRun, Step, Timeline};
+use fcm_data::{Note, Samples, Series, SeriesRun, TimeStep, Timeline};
 
 pub use fcm_data::schema::ColumnChoice as TimeColumn;
 
@@ -147,7 +147,7 @@ fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)
 pub fn read_history(input: Input, options: &HistoryOptions) -> Result<History> {
     let mut reader = open(input, &options.table, &options.ignore)?;
     // Times that a model counts as plain numbers, such as 201852, do not turn into dates.
-    if let Some(Timeline { name: Some(name), step: Step::Number(_), .. }) =
+    if let Some(Timeline { name: Some(name), step: TimeStep::Number(_), .. }) =
         options.after.as_ref().map(|after| &after.timeline)
         && let Ok(column) = reader.find_named(name)
     {

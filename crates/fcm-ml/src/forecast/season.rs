@@ -12,7 +12,7 @@ pub fn find_season(series: &Samples) -> Option<usize> {
         (0..series.width().min(10)).map(|column| recent.differences(column).collect()).collect();
     let autocorrelation = |lag: usize| {
         let of_column = |differences: &Vec<f64>| {
-            correlation(differences.iter().copied(), differences[lag..].iter().copied())[0]
+            correlation(differences.iter().copied(), differences[lag..].iter().copied()).r
         };
         columns.iter().map(of_column).sum::<f64>() / columns.len() as f64
     };

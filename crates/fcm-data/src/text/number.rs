@@ -37,6 +37,16 @@ pub enum NumberError {
 /// Reads a finite number with a decimal point or comma, thousands separators, a typographic minus
 /// or a percent sign. `1.234` has a decimal point unless the table has decimal commas; `1,234`
 /// needs the table to settle it.
+///
+/// ```
+/// use fcm_data::{Decimal, parse_number};
+///
+/// assert_eq!(parse_number("1.234,5", Decimal::Unknown), Ok(1234.5));
+/// assert!(parse_number("1,234", Decimal::Unknown).is_err());
+/// ```
+///
+/// # Errors
+/// If the text is no finite number, or has two readings.
 pub fn parse_number(text: &str, decimal: Decimal) -> Result<f64, NumberError> {
     let (text, is_percent) = tidy(text);
     let plain = match (Marks::of(&text), decimal) {

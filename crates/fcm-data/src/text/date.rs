@@ -247,8 +247,9 @@ mod tests {
 
     #[test]
     fn the_order_settles_the_rest() {
-        let days =
-            |text| read(text).map(|own| own.map(|own| own[..10].to_owned()).unwrap_or_default());
+        let days = |text| {
+            read(text).map(|reading| reading.map(|iso| iso[..10].to_owned()).unwrap_or_default())
+        };
         assert_eq!(days("01/02/03"), ["2003-02-01", "2003-01-02", "2001-02-03"]);
         assert_eq!(days("31.12.1999"), ["1999-12-31", "", "1999-12-31"]);
     }
