@@ -19,6 +19,7 @@ mod failure;
 mod forecast;
 mod interrupt;
 mod learn;
+mod list_models;
 mod models;
 mod output;
 mod panel;
@@ -81,6 +82,7 @@ fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Uncertainty(args) => panel::uncertainty::run(&args, console),
         Command::Sensitivity(args) => panel::sensitivity::run(&args, console),
         Command::Report(args) => panel::report::run(&args, console),
+        Command::Models(args) => list_models::run(&args, console),
         Command::Completions { shell } => {
             // clap_complete panics if its writer fails, so it never gets the real one.
             let mut script = Vec::new();

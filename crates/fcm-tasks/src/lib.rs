@@ -3,6 +3,7 @@
 mod context;
 mod error;
 pub mod forecast;
+pub mod models;
 mod note;
 pub mod present;
 pub mod reasoning;

@@ -109,11 +109,23 @@ pub enum Command {
     Sensitivity(Box<Sensitivity>),
     /// Put one map or many, with scenarios, on one HTML page
     Report(Box<Report>),
+    /// List the models and methods, or the settings of one
+    Models(Models),
     /// Print a completion script for a shell
     Completions {
         /// The shell to complete for
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub struct Models {
+    /// The model or method whose settings to list
+    pub name: Option<String>,
+
+    /// How to print the list
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: OutputFormat,
 }
 
 #[derive(Args)]

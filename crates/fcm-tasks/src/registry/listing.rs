@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fcm_data::params::{Domain, Param, Params};
+use fcm_data::params::{Domain, Param, Params, as_typed};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
@@ -69,6 +69,11 @@ impl Listing {
         self.kinds
     }
 
+    /// Its kinds in words, such as `fit, stream`.
+    pub fn commands(&self) -> String {
+        as_typed(&json!(self.kinds)).replace(',', ", ")
+    }
+
     /// What shows that it deserves its name.
     pub fn evidence(&self) -> Evidence {
         self.evidence
@@ -95,6 +100,11 @@ impl Listing {
     /// The default of each setting.
     pub fn defaults(&self) -> Params {
         self.params_of(&*self.defaults)
+    }
+
+    /// A setting's default, as a person would type it.
+    pub fn default_text(&self, param: &Param) -> String {
+        as_typed(self.defaults().get(&param.name).unwrap_or_default())
     }
 
     /// The given settings, with this seed if the model takes one and they name none.
