@@ -88,13 +88,26 @@ impl<'a> Console<'a> {
             }
         };
         let listener = |notes: &[Note]| bar.0.suspend(|| self.task_notes(notes));
-        let mut context = Context::new(self.registry).watched_by(observer).heard_by(listener);
+        let mut context = self.context().watched_by(observer).heard_by(listener);
         task(&mut context).map_err(|error| self.failure(error))
+    }
+
+    /// As [`perform`](Self::perform), for a task whose results are printed as they come. On a terminal
+    /// those are their own progress, and would tear a bar.
+    pub fn perform_beside_results<T>(
+        &self,
+        task: impl FnOnce(&mut Context<'_>) -> fcm_tasks::Result<T>,
+    ) -> Result<T, Failure> {
+        match io::stdout().is_terminal() {
+            true => task(&mut self.context()).map_err(|error| self.failure(error)),
+            false => self.perform(task),
+        }
     }
 
     /// For a task that goes on while its results are printed, and so shows no bar of its own.
     pub fn context(&self) -> Context<'_> {
-        Context::new(self.registry).heard_by(|notes| self.task_notes(notes))
+        let context = Context::new(self.registry).wanting_notes(!self.is_quiet);
+        context.heard_by(|notes| self.task_notes(notes))
     }
 
     /// A task's error, with its file or flag, and with the flag that settles it.

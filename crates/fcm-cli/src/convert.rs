@@ -1,61 +1,46 @@
-//! `fcm convert`.
+//! `fcm convert`, and how other commands save a map.
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::path::Path;
 
-use fcm_core::Weights;
-use fcm_io::{Format, Loss, MapFile};
+use fcm_io::{Format, MapFile};
+use fcm_tasks::ErrorKind;
+use fcm_tasks::convert::{Convert, Export, Override};
+use fcm_tasks::present::listed;
 
-use crate::args::{self, flags_between};
+use crate::args;
 use crate::console::{Console, printable};
 use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
 
 pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
-    args.reasoning.check()?;
-    let format = format(args)?;
-    let is_piped = fcm_io::is_standard_output(&args.output);
-    let mut file = args.reading.load(&args.input, console)?.file;
-    file.settings = args.reasoning.apply(&file.settings);
-    for own in file.scenarios.iter_mut().filter_map(|stored| stored.settings.as_mut()) {
-        *own = args.reasoning.apply(own);
-        args.reasoning.choose_lambda(&file.map, own)?;
-    }
-    args.reasoning.impose(&mut file.map, &mut file.settings, console)?;
-
-    let (output, losses) = (args.output.display(), format.losses(&file));
-    let grave: Vec<_> = losses.iter().copied().filter(|loss| loss.changes_the_model()).collect();
-    if !grave.is_empty() && !args.force {
-        return Err(Failure::Input(format!(
-            "{output} cannot hold {}, so it would be another model; \
-             write .json to keep everything, or add --force",
-            listed(&grave)
-        )));
-    }
-    let bytes = format.write(&file).map_err(|error| error.within(&output))?;
+    let request = Convert { force: args.force, reasoning: args.reasoning.request()? };
+    let (format, is_piped) = (chosen_format(args)?, fcm_io::is_standard_output(&args.output));
+    let (file, _) = args.reading.open(&args.input, console)?;
+    console.name_input("output", args.output.display());
+    let export = request.run(file, format, &mut console.context()).map_err(|error| {
+        let forcing = if matches!(*error.kind, ErrorKind::Lossy(_)) { ", or add --force" } else { "" };
+        Failure::Input(format!("{}{forcing}", console.failure(error)))
+    })?;
     if is_piped {
-        std::io::stdout().write_all(&bytes)?;
+        io::stdout().write_all(&export.bytes)?;
     } else {
-        let nodes = args.reading.nodes.as_deref();
-        let inputs: Vec<_> = nodes.into_iter().chain([args.input.as_path()]).collect();
-        OutputFile::new(&args.output, Kind::Map, &inputs, console)?.write(&bytes)?;
+        let inputs: Vec<_> = args.reading.nodes.as_deref().into_iter().chain([&*args.input]).collect();
+        OutputFile::new(&args.output, Kind::Map, &inputs, console)?.write(&export.bytes)?;
     }
-    if !losses.is_empty() {
-        console.note(format!("{output} cannot hold {}", listed(&losses)));
+    if !export.losses.is_empty() {
+        console.note(format!("{} cannot hold {}", args.output.display(), listed(&export.losses)));
     }
-    let flags = flags_to_run(&file, format).join(" ");
-    if !flags.is_empty() {
-        let goal = if grave.is_empty() { "results" } else { "settings" };
+    if !export.overrides.is_empty() {
+        let is_changed = export.losses.iter().any(|loss| loss.changes_the_model());
+        let (goal, flags) = (if is_changed { "settings" } else { "results" }, flags(&export.overrides));
         let advice = format!("For the source's {goal}, simulate it with: {}", printable(&flags));
-        if is_piped {
-            console.note(advice);
-        } else {
-            writeln!(std::io::stdout(), "{advice}")?;
-        }
+        if is_piped { console.note(advice) } else { writeln!(io::stdout(), "{advice}")? }
     }
     Ok(())
 }
 
-fn format(args: &args::Convert) -> Result<Format, Failure> {
+fn chosen_format(args: &args::Convert) -> Result<Format, Failure> {
     let named = args.to.as_deref().and_then(Format::from_extension);
     let format = named.or_else(|| Format::from_path(&args.output)).ok_or_else(|| {
         Failure::Usage(format!(
@@ -64,23 +49,34 @@ fn format(args: &args::Convert) -> Result<Format, Failure> {
             Format::extensions().join(", ")
         ))
     })?;
-    if !args.edges {
-        return Ok(format);
-    }
-    format.as_edge_list().ok_or_else(|| Failure::Usage("--edges is for csv, tsv and xlsx".into()))
+    let format = if args.edges { format.as_edge_list() } else { Some(format) };
+    format.ok_or_else(|| Failure::Usage("--edges is for csv, tsv and xlsx".into()))
 }
 
-pub fn flags_to_run(file: &MapFile, format: Format) -> Vec<String> {
-    let Some(implied) = format.settings_on_reading(file) else { return Vec::new() };
-    let mut flags = flags_between(&implied, &file.settings);
-    let parts = file.map.lags().iter().flat_map(Weights::parts);
-    if format != Format::Json && parts.flat_map(|part| part.edges()).any(|edge| edge.2.abs() > 1.0)
-    {
-        flags.push("--any-weights".into());
-    }
-    flags
+/// The format of a map's `-o`.
+pub fn format_of(path: &Path) -> Result<Format, Failure> {
+    Format::from_path(path).ok_or_else(|| {
+        let endings = Format::extensions().join(", ");
+        Failure::Usage(format!("-o {}: end it in one of {endings}", path.display()))
+    })
 }
 
-fn listed(losses: &[Loss]) -> String {
-    losses.iter().map(Loss::to_string).collect::<Vec<_>>().join("; ")
+/// Saves a map that a command made, and notes the flags that stand in for its settings.
+pub fn save(file: &MapFile, format: Format, output: OutputFile<'_>, console: &Console) -> Result<(), Failure> {
+    let path = output.path().display();
+    console.name_input("output", &path);
+    let export = console.perform(|_| Export::intact(file, format))?;
+    output.write(&export.bytes)?;
+    if !export.overrides.is_empty() {
+        let flags = flags(&export.overrides);
+        console.note(format!("{path} holds no settings; for these, simulate it with: {flags}"));
+    }
+    Ok(())
+}
+
+pub fn flags(overrides: &[Override]) -> String {
+    let words = overrides.iter().flat_map(|Override { name, value }| {
+        [format!("--{}", name.replace('_', "-"))].into_iter().chain(value.clone())
+    });
+    words.collect::<Vec<_>>().join(" ")
 }

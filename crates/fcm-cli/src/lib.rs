@@ -76,12 +76,12 @@ fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Explain(args) => models::explain::run(&args, console),
         Command::Forecast(args) => forecast::run(&args, console),
         Command::Stream(args) => stream::run(&args, console),
-        Command::Describe(args) => panel::describe::run(&args, console),
-        Command::Aggregate(args) => panel::aggregate::run(&args, console),
-        Command::Elicit(args) => panel::elicit::run(&args, console),
-        Command::Uncertainty(args) => panel::uncertainty::run(&args, console),
-        Command::Sensitivity(args) => panel::sensitivity::run(&args, console),
-        Command::Report(args) => panel::report::run(&args, console),
+        Command::Describe(args) => panel::describe(&args, console),
+        Command::Aggregate(args) => panel::aggregate(&args, console),
+        Command::Elicit(args) => panel::elicit(&args, console),
+        Command::Uncertainty(args) => panel::uncertainty(&args, console),
+        Command::Sensitivity(args) => panel::sensitivity(&args, console),
+        Command::Report(args) => panel::report(&args, console),
         Command::Models(args) => list_models::run(&args, console),
         Command::Completions { shell } => {
             // clap_complete panics if its writer fails, so it never gets the real one.

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, Write};
 
-use fcm_plot::{Cell, ResultTable};
+use fcm_plot::{Block, Cell, ResultTable};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -52,6 +52,22 @@ pub fn table(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
     lines.iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
 }
 
+/// A header, and a page's words and tables. An empty line sets each table and heading apart.
+pub fn blocks(out: &mut dyn Write, header: &str, blocks: &[Block]) -> io::Result<()> {
+    writeln!(out, "{header}")?;
+    let mut gap = "";
+    for block in blocks {
+        match block {
+            Block::Heading(text) | Block::Subheading(text) => writeln!(out, "\n{}", printable(text))?,
+            Block::Text(text) | Block::Finding(text) => writeln!(out, "{gap}{}", printable(text))?,
+            Block::Table(rows) if rows.rows() > 0 => writeln!(out).and_then(|()| table(out, rows))?,
+            _ => continue,
+        }
+        gap = if matches!(block, Block::Table(_)) { "\n" } else { "" };
+    }
+    Ok(())
+}
+
 pub fn csv(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
     let mut out = CsvRows::new(out);
     out.headings(table.columns.iter().map(|column| &column.name))?;
@@ -65,11 +81,17 @@ pub fn csv(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
 pub struct CsvRows<W: Write> {
     out: csv::Writer<W>,
     digits: Vec<u8>,
+    guards_all_text: bool,
 }
 
 impl<W: Write> CsvRows<W> {
     pub fn new(out: W) -> Self {
-        Self { out: csv::Writer::from_writer(out), digits: Vec::new() }
+        Self { out: csv::Writer::from_writer(out), digits: Vec::new(), guards_all_text: false }
+    }
+
+    /// Keeps even a name such as `-1` from being opened as a number.
+    pub fn guarding_all_text(self) -> Self {
+        Self { guards_all_text: true, ..self }
     }
 
     pub fn headings(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
@@ -83,7 +105,7 @@ impl<W: Write> CsvRows<W> {
         for cell in cells {
             self.digits.clear();
             match std::borrow::Borrow::borrow(&cell) {
-                Cell::Text(text) if text.parse::<f64>().is_ok() => self.digits.extend(text.bytes()),
+                Cell::Text(text) if !self.guards_all_text && text.parse::<f64>().is_ok() => self.digits.extend(text.bytes()),
                 Cell::Text(text) => self.digits.extend(fcm_io::spreadsheet_text(text).bytes()),
                 Cell::Number(number) if !number.is_finite() => {}
                 Cell::Empty => {}

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 
 use fcm_core::Map;
-use fcm_plot::Block;
 pub use fcm_plot::numbers::{counted, fixed, significant};
 pub use fcm_tasks::present::decimals;
 use serde_json::Value;
@@ -79,35 +78,6 @@ pub fn print_csv(
     })
     .map_err(csv_to_io)?;
     out.flush()
-}
-
-/// Prints a page's words and tables. An empty line sets each table and heading apart.
-pub fn print_blocks(out: &mut impl Write, blocks: &[Block]) -> io::Result<()> {
-    let mut follows_table = false;
-    for block in blocks {
-        match block {
-            Block::Heading(text) | Block::Subheading(text) => {
-                writeln!(out, "\n{}", printable(text))?
-            }
-            Block::Text(text) | Block::Finding(text) => {
-                writeln!(out, "{}{}", if follows_table { "\n" } else { "" }, printable(text))?
-            }
-            Block::Table { headings, numbers, rows } if !rows.is_empty() => {
-                let column = |(at, heading): (usize, &String)| {
-                    let cells = rows.iter().map(|row| printable(&row[at]).into_owned());
-                    Column {
-                        is_text: !numbers.contains(&at),
-                        ..Column::numbers(&printable(heading), cells)
-                    }
-                };
-                writeln!(out)?;
-                print(out, &headings.iter().enumerate().map(column).collect::<Vec<_>>())?;
-            }
-            _ => continue,
-        }
-        follows_table = matches!(block, Block::Table { .. });
-    }
-    Ok(())
 }
 
 fn width(text: &str) -> usize {

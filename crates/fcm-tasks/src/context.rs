@@ -14,6 +14,7 @@ pub struct Context<'a> {
     observer: Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>,
     listener: Option<Listener<'a>>,
     notes: Vec<Note>,
+    wants_notes: bool,
 }
 
 type Listener<'a> = Box<dyn FnMut(&[Note]) + 'a>;
@@ -22,7 +23,7 @@ impl<'a> Context<'a> {
     /// A context with the models of this registry.
     pub fn new(registry: &'a Registry) -> Self {
         let observer = Box::new(|_| ControlFlow::Continue(()));
-        Self { registry, observer, listener: None, notes: Vec::new() }
+        Self { registry, observer, listener: None, notes: Vec::new(), wants_notes: true }
     }
 
     /// Reports progress to an observer. Once that breaks, the task fails as cancelled.
@@ -37,6 +38,12 @@ impl<'a> Context<'a> {
         Self { listener: Some(Box::new(listener)), ..self }
     }
 
+    /// Says whether anyone reads the notes. If not, a task may skip work that only leads to one.
+    #[must_use]
+    pub fn wanting_notes(self, wants_notes: bool) -> Self {
+        Self { wants_notes, ..self }
+    }
+
     /// The models.
     pub fn registry(&self) -> &'a Registry {
         self.registry
@@ -45,6 +52,10 @@ impl<'a> Context<'a> {
     /// What the tasks so far have assumed or left out, unless a listener heard it.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    pub(crate) fn wants_notes(&self) -> bool {
+        self.wants_notes
     }
 
     pub(crate) fn watch(&mut self) -> Watch<'_> {

@@ -43,6 +43,24 @@ pub enum ErrorKind {
     #[error("the saved {name} cannot be read: {error}")]
     Unreadable { name: String, error: serde_json::Error },
     // Maps and panels
+    #[error("{place}: {error}")]
+    Within { place: String, error: Box<ErrorKind> },
+    #[error("there is no scenario {name:?} among {known:?}")]
+    UnknownScenario { name: String, known: Vec<String> },
+    #[error("the scenarios {0:?} and {1:?} were stored with different settings")]
+    ScenariosDisagree(String, String),
+    #[error("there are more than {0} scenarios, which is the limit here")]
+    TooManyScenarios(usize),
+    #[error("{0:?} and {1:?} imply different settings, as an .mmp file and a table do")]
+    MapsDisagree(String, String),
+    #[error("there is no map {name:?} to weigh; they have names such as {nearest:?}")]
+    UnknownMap { name: String, nearest: String },
+    #[error("{0:?} is given a weight twice")]
+    WeighedTwice(String),
+    #[error("no map stores a named group")]
+    NoGroups,
+    #[error("this format cannot hold {}, so it would be another model", crate::present::listed(.0))]
+    Lossy(Vec<fcm_io::Loss>),
 
     // Learning maps
 
@@ -86,6 +104,12 @@ pub enum Misuse {
     // Maps and panels
     #[error(transparent)]
     Reasoning(fcm_core::Error),
+    #[error("this shows the run of the weights' centres, which is not fcmconfr's")]
+    TrajectoryOfCentres,
+    #[error("this varies lambda, which {0} does not have")]
+    NoLambda(String),
+    #[error("there is no scenario")]
+    NoScenario,
     // Learning maps
 
     // Classifiers and regressors
@@ -117,10 +141,17 @@ impl<T, E: Into<Error>> About<T> for Result<T, E> {
     }
 }
 
+impl ErrorKind {
+    /// An error at a place within an argument, such as a table's row.
+    pub(crate) fn within(place: String, error: impl Into<Self>) -> Self {
+        Self::Within { place, error: Box::new(error.into()) }
+    }
+}
+
 impl Error {
     /// Whether the observer stopped the task.
     pub fn is_cancelled(&self) -> bool {
-        matches!(*self.kind, ErrorKind::Data(fcm_data::Error::Cancelled))
+        matches!(*self.kind, ErrorKind::Data(fcm_data::Error::Cancelled) | ErrorKind::Analysis(fcm_analysis::Error::Cancelled))
     }
 }
 

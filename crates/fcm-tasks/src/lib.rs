@@ -1,6 +1,16 @@
 #![doc = include_str!("../README.md")]
 
+pub mod aggregate;
+pub mod check;
 mod context;
+pub mod convert;
+pub mod describe;
+pub mod elicit;
+pub mod panel;
+pub mod report;
+pub mod sensitivity;
+pub mod simulate;
+pub mod uncertainty;
 mod error;
 pub mod forecast;
 pub mod models;

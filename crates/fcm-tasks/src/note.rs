@@ -21,6 +21,50 @@ pub enum NoteKind {
     // Maps and panels
     #[error("{name} has no effect under the {rule} rule with {activation}")]
     UnusedParameter { name: &'static str, rule: String, activation: String },
+    #[error("{place}: {note}")]
+    ScenarioTable { place: String, note: String },
+    #[error("the stored scenario {0:?} clamps nothing, so it was skipped")]
+    EmptyScenario(String),
+    #[error("the stored scenario {0:?} has other settings, so it was skipped")]
+    OtherSettings(String),
+    #[error("only the baseline runs")]
+    OnlyBaseline,
+    #[error("the default start is an unstable fixed point, so runs began a small nudge away from it")]
+    Nudged,
+    #[error(
+        "a clamp is a level, not a change: {level} lowers {concept:?} from its baseline of {baseline:.2}"
+    )]
+    ClampLowers { concept: String, level: f64, baseline: f64 },
+    #[error("{concept:?} is clamped at {level}, below anything that {activation} can give")]
+    ClampOutOfRange { concept: String, level: f64, activation: String },
+    #[error("{undecided} of {} did not settle, so the last state is no equilibrium",
+        fcm_plot::numbers::counted(*runs, "run"))]
+    Unsettled { undecided: usize, runs: usize },
+    #[error("this map provably forgets its start, so start values do not change where a run ends")]
+    StartForgotten,
+    #[error("these names look alike, and stay separate concepts unless synonyms merge them: {}",
+        first_few(.0.iter().map(|[first, second]| format!("{first:?} and {second:?}"))))]
+    NamesAlike(Vec<[String; 2]>),
+    #[error("{0:?} and {1:?} look alike, and are separate concepts")]
+    ConceptsAlike(String, String),
+    #[error("these names are to be merged, but no map has them: {}", first_names(.0))]
+    UnknownSynonyms(Vec<String>),
+    #[error("these maps have no edges, and count all the same: {}", first_names(.0))]
+    EmptyMaps(Vec<String>),
+    #[error("edges within a merged concept were dropped: {0}")]
+    InnerEdges(usize),
+    #[error("the choice for absent edges can change results severalfold. The other is {other}")]
+    AbsentEdges { other: fcm_analysis::Pooling },
+    #[error("one map shows no disagreement, so its weights were varied by ±0.1")]
+    WeightsVaried,
+    #[error("a weight that is a range is drawn within it, evenly or by a triangle")]
+    RangesKeepTheirWidth,
+    #[error("{0}")]
+    FewMaps(String),
+    #[error("{0:?} has no causes, so these settings hold it, and the impact does not move it")]
+    ImpactOnHeld(String),
+    #[error("the report has no scenario")]
+    ReportWithoutScenario,
     // Learning maps
 
     // Classifiers and regressors
@@ -44,4 +88,13 @@ impl fmt::Display for Note {
         self.argument.iter().try_for_each(|argument| write!(f, "{argument}: "))?;
         self.kind.fmt(f)
     }
+}
+
+fn first_names(names: &[String]) -> String {
+    first_few(names.iter().map(|name| format!("{name:?}")))
+}
+
+fn first_few(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = (items.len() > 30).then(|| "...".to_owned());
+    items.take(30).chain(more).collect::<Vec<_>>().join("; ")
 }

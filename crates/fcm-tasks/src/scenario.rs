@@ -1,9 +1,10 @@
 //! Scenarios by the names of concepts.
 
 use fcm_core::{Map, Scenario, Simulator};
+use fcm_io::{Input, ScenarioColumns, ScenarioReader};
 use serde::{Deserialize, Serialize};
 
-use crate::{About, Result};
+use crate::{About, Context, ErrorKind, NoteKind, Result};
 
 /// A number for something that has a name, such as a concept's level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,4 +47,50 @@ pub(crate) fn from_request(
     let scenario = Scenario { name, starts, clamps };
     simulator.check(&scenario)?;
     Ok(scenario)
+}
+
+/// A table with a scenario in each row. It is read as its scenarios run, so it may be of any length.
+pub struct ScenarioTable {
+    /// Its bytes.
+    pub input: Input,
+    /// In a workbook. By default it is the first that names a concept and is no map.
+    pub sheet: Option<String>,
+    /// Whether its numbers are clamps or start values.
+    pub columns: ScenarioColumns,
+}
+
+/// Checked scenarios, in the order in which they run.
+pub(crate) struct Queue<'a> {
+    pub(crate) scenarios: Box<dyn Iterator<Item = Result<Scenario>> + 'a>,
+    pub(crate) estimated_len: Option<u64>,
+}
+
+impl ScenarioTable {
+    /// A table of clamps.
+    pub fn of_clamps(input: Input) -> Self {
+        Self { input, sheet: None, columns: ScenarioColumns::Clamps }
+    }
+
+    /// Its scenarios, with their blanks filled from `shared`.
+    pub(crate) fn read<'a>(
+        self,
+        shared: Scenario,
+        simulator: &'a Simulator<'_>,
+        context: &mut Context<'_>,
+    ) -> Result<Queue<'a>> {
+        let reader =
+            ScenarioReader::open(self.input, self.sheet.as_deref(), simulator.map(), self.columns)?;
+        let (place, estimated_len) = (reader.place().to_owned(), reader.estimated_len());
+        for note in reader.notes() {
+            context.note(NoteKind::ScenarioTable { place: place.clone(), note: note.clone() });
+        }
+        let scenarios = reader.map(move |row| {
+            let (line, mut scenario) = row?;
+            scenario.fill_from(&shared);
+            let in_row = |error| ErrorKind::within(format!("{place}: row {line}"), error);
+            simulator.check(&scenario).map_err(in_row)?;
+            Ok(scenario)
+        });
+        Ok(Queue { scenarios: Box::new(scenarios), estimated_len })
+    }
 }

@@ -3,6 +3,7 @@
 mod forecast;
 mod fuzzy;
 mod learn;
+mod maps;
 mod models;
 mod panel;
 pub mod params;
@@ -16,19 +17,17 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use fcm_core::{Map, Scenario, Simulator};
+use fcm_core::Map;
 use fcm_data::{Decimal, parse_number};
 pub use fcm_tasks::scenario::Assignment;
 pub use forecast::Forecast;
 pub use learn::{Learn, Method, MethodFlags, ObjectiveName};
+pub use maps::{Check, Convert, Simulate};
 pub use models::{AnyName, Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
-pub use panel::{
-    Aggregate, Describe, Elicit, Maps, Questions, Report, Sampling, Sensitivity, Uncertainty,
-    Varied,
-};
+pub use panel::{Aggregate, Describe, Elicit, Maps, Questions, Report, Sensitivity, Uncertainty};
 pub use ranges::{Ranged, resolve_ranges};
 pub use reading::{Reading, source_name};
-pub use reasoning::{Reasoning, flags_between};
+pub use reasoning::Reasoning;
 
 pub use fuzzy::{FuzzyFlags, FuzzyName};
 pub use solve::Solve;
@@ -138,108 +137,6 @@ pub struct Example {
     pub force: bool,
 }
 
-#[derive(Args)]
-#[command(mut_arg("plot", plot_help("Draw the changes, or with --trajectory the steps")))]
-pub struct Simulate {
-    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
-    pub map: PathBuf,
-
-    /// Hold a concept at a level; may be repeated
-    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
-    pub clamp: Vec<Assignment>,
-
-    /// Start a concept at a value, and leave it free; may be repeated
-    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
-    pub set: Vec<Assignment>,
-
-    /// A table with a row of clamps for each scenario; blank is free
-    #[arg(long, value_name = "FILE", group = "table")]
-    pub scenarios: Option<PathBuf>,
-
-    /// A table with a row of start values for each run
-    #[arg(long, value_name = "FILE", group = "table")]
-    pub starts: Option<PathBuf>,
-
-    /// The sheet of the --scenarios or --starts workbook
-    /// [default: the first that names a concept and is no map]
-    #[arg(long, value_name = "SHEET", requires = "table")]
-    pub scenario_sheet: Option<String>,
-
-    /// Run only this stored scenario, by name or by number from 1; may be repeated
-    #[arg(long, value_name = "SCENARIO", conflicts_with = "table")]
-    pub stored: Vec<String>,
-
-    /// Show every step of each run
-    #[arg(long)]
-    pub trajectory: bool,
-
-    #[command(flatten)]
-    pub shown: Shown,
-
-    #[command(flatten)]
-    pub reasoning: Reasoning,
-
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
-#[derive(Args)]
-#[command(mut_arg(
-    "plot",
-    plot_help("Draw the bounds step by step, or with --sweep the attractors")
-))]
-pub struct Check {
-    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
-    pub map: PathBuf,
-
-    /// Hold a concept at a level; may be repeated
-    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
-    pub clamp: Vec<Assignment>,
-
-    /// Also check 50 values of lambda, up to MAX [default: 5]
-    #[arg(long, value_name = "MAX", num_args = 0..=1, default_missing_value = "5", value_parser = sweep_end)]
-    pub sweep: Option<f64>,
-
-    #[command(flatten)]
-    pub shown: Shown,
-
-    #[command(flatten)]
-    pub reasoning: Reasoning,
-
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
-#[derive(Args)]
-pub struct Convert {
-    /// The map to read; - is standard input
-    #[arg(value_name = "IN")]
-    pub input: PathBuf,
-
-    /// The file to write: .json, .csv, .tsv, .xlsx, .mmp, .graphml or .dot; - is standard output
-    #[arg(value_name = "OUT")]
-    pub output: PathBuf,
-
-    /// The format to write [default: OUT's extension]
-    #[arg(long, value_name = "FORMAT", ignore_case = true, value_parser = fcm_io::Format::extensions())]
-    pub to: Option<String>,
-
-    /// Write an edge list instead of a matrix
-    #[arg(long)]
-    pub edges: bool,
-
-    /// Write even if the format cannot hold the model's bias, lags, scaling or weight ranges,
-    /// or if OUT holds something other than a map
-    #[arg(long)]
-    pub force: bool,
-
-    #[command(flatten)]
-    pub reasoning: Reasoning,
-
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum OutputFormat {
     #[default]
@@ -258,35 +155,11 @@ pub fn resolve(
     assignments.iter().map(find).collect::<Result<_, _>>().map_err(|error| Failure::at(flag, error))
 }
 
-/// The scenario of `--clamp` and `--set`, named after them.
-pub fn scenario(
-    clamp: &[Assignment],
-    set: &[Assignment],
-    simulator: &Simulator<'_>,
-) -> Result<Scenario, Failure> {
-    let map = simulator.map();
-    let clamps = resolve(map, "--clamp", clamp)?;
-    let starts = resolve(map, "--set", set)?;
-    let held = clamps.iter().map(|&(at, level)| format!("{} = {level}", map.labels()[at]));
-    let started =
-        starts.iter().map(|&(at, value)| format!("{} starts at {value}", map.labels()[at]));
-    let scenario =
-        Scenario { name: held.chain(started).collect::<Vec<_>>().join(", "), starts, clamps };
-    simulator.check(&scenario)?;
-    Ok(scenario)
-}
-
 pub fn check_one_pipe(inputs: &[&Path]) -> Result<(), Failure> {
     match inputs.iter().filter(|&&path| path == Path::new("-")).count() {
         0 | 1 => Ok(()),
         _ => Err(Failure::Usage("only one file can come from standard input".into())),
     }
-}
-
-fn sweep_end(text: &str) -> Result<f64, String> {
-    Some(number(text)?)
-        .filter(|end| (1e-6..=1e6).contains(end))
-        .ok_or("give a lambda from 1e-6 to 1e6".into())
 }
 
 /// A name may hold `=` itself, so the value is what follows the last one.

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use fcm_analysis::survey::{Aggregation, Defuzzifier, Shape, TNorm};
+use clap::Args;
+use fcm_analysis::survey::{Aggregation, Defuzzifier, FuzzySet, TermShape, TNorm};
 use fcm_analysis::uncertainty::Distribution;
 use fcm_analysis::{Absent, Average};
 use fcm_io::{CellRange, NaAnswer, Selection, SurveyOptions};
+use fcm_tasks::panel::Scenarios;
+use fcm_tasks::uncertainty::{self, Varied};
 
 use super::learn::choice;
+use super::maps::ScenarioInputs;
 use super::{Assignment, Reading, Reasoning, Shown, assignment, number};
 
 #[derive(Args)]
@@ -18,54 +21,56 @@ pub struct Maps {
     #[arg(required = true, value_name = "MAP")]
     pub paths: Vec<PathBuf>,
 
-    /// A table of names to merge: in each row, the name to keep and then the others
-    #[arg(
-        long,
-        value_name = "FILE",
-        visible_alias = "groups",
-        help_heading = "Combining the maps"
-    )]
-    pub synonyms: Option<PathBuf>,
-
-    /// The column of that table whose names are kept [default: by its heading, or else the first]
-    #[arg(long, value_name = "COLUMN", requires = "synonyms", help_heading = "Combining the maps")]
-    pub merge_into: Option<String>,
-
-    /// Merge the concepts of each named group that the files store, as Mental Modeler's do
-    #[arg(long, help_heading = "Combining the maps")]
-    pub merge_groups: bool,
-
-    /// How people's weights are averaged
-    #[arg(long, default_value = "mean", help_heading = "Combining the maps")]
-    #[arg(value_parser = choice([("mean", Average::Mean), ("median", Average::Median)]))]
-    pub average: Average,
-
-    /// Whether an edge that someone did not draw counts as 0, or only those who drew it count
-    /// [default: zero, but skip under --preset fcmconfr]
-    #[arg(long, help_heading = "Combining the maps", value_parser = choice([("zero", Absent::Zero), ("skip", Absent::Skip)]))]
-    pub absent: Option<Absent>,
-
-    /// How much a map counts, by its file's or sheet's name; may be repeated [default: 1]
-    #[arg(long, value_name = "NAME=W", value_parser = assignment, help_heading = "Combining the maps")]
-    pub weight: Vec<Assignment>,
-
-    /// The same, from a table with a name and a number in each row
-    #[arg(long, value_name = "FILE", help_heading = "Combining the maps")]
-    pub weights: Option<PathBuf>,
+    #[command(flatten)]
+    pub combining: Combining,
 
     #[command(flatten)]
     pub reading: Reading,
 }
 
 #[derive(Args)]
-pub struct Questions {
-    /// Hold a concept at a level; may be repeated
-    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
-    pub clamp: Vec<Assignment>,
+#[command(next_help_heading = "Combining the maps")]
+pub struct Combining {
+    /// A table of names to merge: in each row, the name to keep and then the others
+    #[arg(
+        long,
+        value_name = "FILE",
+        visible_alias = "groups"
+    )]
+    pub synonyms: Option<PathBuf>,
 
-    /// Start a concept at a value, and leave it free; may be repeated
-    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
-    pub set: Vec<Assignment>,
+    /// The column of that table whose names are kept [default: by its heading, or else the first]
+    #[arg(long, value_name = "COLUMN", requires = "synonyms")]
+    pub merge_into: Option<String>,
+
+    /// Merge the concepts of each named group that the files store, as Mental Modeler's do
+    #[arg(long)]
+    pub merge_groups: bool,
+
+    /// How people's weights are averaged
+    #[arg(long, default_value = "mean")]
+    #[arg(value_parser = choice([("mean", Average::Mean), ("median", Average::Median)]))]
+    pub average: Average,
+
+    /// Whether an edge that someone did not draw counts as 0, or only those who drew it count
+    /// [default: zero, but skip under --preset fcmconfr]
+    #[arg(long, value_parser = choice([("zero", Absent::Zero), ("skip", Absent::Skip)]))]
+    pub absent: Option<Absent>,
+
+    /// How much a map counts, by its file's or sheet's name; may be repeated [default: 1]
+    #[arg(long, value_name = "NAME=W", value_parser = assignment)]
+    pub weight: Vec<Assignment>,
+
+    /// The same, from a table with a name and a number in each row
+    #[arg(long, value_name = "FILE")]
+    pub weights: Option<PathBuf>,
+
+}
+
+#[derive(Args)]
+pub struct Questions {
+    #[command(flatten)]
+    inputs: ScenarioInputs,
 
     /// A table with a row of clamps for each scenario; blank is free [default: a lone map's stored scenarios]
     #[arg(long, value_name = "FILE")]
@@ -76,7 +81,8 @@ pub struct Questions {
 #[command(next_help_heading = "Intervals")]
 pub struct Sampling {
     /// What is drawn anew in each sample; several may be given [default: people, or for one map, weights]
-    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, value_name = "WHAT")]
+    #[arg(long, value_delimiter = ',', ignore_case = true, value_name = "WHAT")]
+    #[arg(value_parser = choice([("people", Varied::People), ("weights", Varied::Weights), ("starts", Varied::Starts)]))]
     pub vary: Vec<Varied>,
 
     /// Of weights and starts; "empirical" takes each edge from a random person. It implies --vary weights
@@ -89,20 +95,27 @@ pub struct Sampling {
     #[arg(long, value_name = "S", value_parser = number)]
     pub spread: Option<f64>,
 
-    /// How many samples to draw
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
-    pub samples: u32,
+    /// How many samples to draw [default: 1000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(2..=1_000_000))]
+    pub samples: Option<u32>,
 
-    /// The intervals' coverage, as 0.9 or 90
-    #[arg(long, value_name = "P", default_value = "95", value_parser = level)]
-    pub level: f64,
+    /// The intervals' coverage, as 0.9 or 90 [default: 95]
+    #[arg(long, value_name = "P", value_parser = level)]
+    pub level: Option<f64>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Varied {
-    People,
-    Weights,
-    Starts,
+impl Questions {
+    pub fn request(&self) -> Scenarios {
+        Scenarios { clamp: self.inputs.clamp.clone(), set: self.inputs.set.clone() }
+    }
+}
+
+impl Sampling {
+    pub fn request(&self) -> uncertainty::Sampling {
+        let Self { ref vary, distribution, spread, samples, level } = *self;
+        let (vary, samples) = (vary.clone(), samples.map(|count| count as usize));
+        uncertainty::Sampling { vary, distribution, spread, samples, level }
+    }
 }
 
 #[derive(Args)]
@@ -168,9 +181,9 @@ pub struct Sensitivity {
     #[arg(conflicts_with_all = ["target", "clamp", "set", "scenarios"])]
     pub impact: Vec<Assignment>,
 
-    /// How fully that intervention is carried out, from 0 to 1
-    #[arg(long, value_name = "E", default_value = "1", value_parser = number, requires = "impact")]
-    pub effectiveness: f64,
+    /// How fully that intervention is carried out, from 0 to 1 [default: 1]
+    #[arg(long, value_name = "E", value_parser = number, requires = "impact")]
+    pub effectiveness: Option<f64>,
 
     #[command(flatten)]
     pub questions: Questions,
@@ -222,12 +235,12 @@ pub struct Elicit {
     pub output: PathBuf,
 
     /// The shape of the terms VL, L, M, H and VH
-    #[arg(long, default_value = "triangle", value_parser = choice([("triangle", Shape::Triangle), ("trapezoid", Shape::Trapezoid), ("gaussian", Shape::Gaussian)]))]
-    pub membership: Shape,
+    #[arg(long, default_value = "triangle", value_parser = choice([("triangle", TermShape::Triangle), ("trapezoid", TermShape::Trapezoid), ("gaussian", TermShape::Gaussian)]))]
+    pub membership: TermShape,
 
     /// A term of your own, such as "+some: triangle 0 0.4 0.8"; may be repeated. It replaces one of that name
     #[arg(long, value_name = "NAME: SET", value_parser = term, allow_hyphen_values = true)]
-    pub term: Vec<(String, fcm_analysis::survey::FuzzySet)>,
+    pub term: Vec<(String, FuzzySet)>,
 
     /// How a term is cut by its share of the experts: min is Mamdani's, and product Larsen's
     #[arg(long, default_value = "min", value_parser = choice(TNorm::ALL))]
@@ -288,29 +301,28 @@ pub struct SurveyReading {
     transpose: bool,
 }
 
-impl Elicit {
-    pub fn survey_options(&self) -> SurveyOptions {
-        let reading = &self.reading;
+impl SurveyReading {
+    pub fn options(&self, usual_na: Option<NaAnswer>) -> SurveyOptions {
         SurveyOptions {
-            selection: Selection { range: reading.range, transpose: reading.transpose },
-            na: reading.na.or(self.preset.as_ref().map(|_| NaAnswer::NoCausality)),
-            stems: reading.stem.clone(),
-            whole_headings: reading.whole_headings,
-            skipped_sheets: reading.skip_sheet.clone(),
-            skipped_columns: reading.skip_column.clone(),
-            skipped_rows: reading.skip_row.clone(),
+            selection: Selection { range: self.range, transpose: self.transpose },
+            na: self.na.or(usual_na),
+            stems: self.stem.clone(),
+            whole_headings: self.whole_headings,
+            skipped_sheets: self.skip_sheet.clone(),
+            skipped_columns: self.skip_column.clone(),
+            skipped_rows: self.skip_row.clone(),
         }
     }
 }
 
 fn level(text: &str) -> Result<f64, String> {
-    let share = number(text).map(|own| if own > 1.0 { own / 100.0 } else { own })?;
+    let share = number(text).map(|level| if level > 1.0 { level / 100.0 } else { level })?;
     Some(share)
-        .filter(|own| (0.1..1.0).contains(own))
+        .filter(|share| (0.1..1.0).contains(share))
         .ok_or("give a share such as 0.9, or a percentage such as 90".into())
 }
 
-fn term(text: &str) -> Result<(String, fcm_analysis::survey::FuzzySet), String> {
+fn term(text: &str) -> Result<(String, FuzzySet), String> {
     let (name, set) = text.rsplit_once(':').ok_or("write it as \"+some: triangle 0 0.4 0.8\"")?;
     Ok((name.trim().to_owned(), set.parse().map_err(|error| format!("{error}"))?))
 }

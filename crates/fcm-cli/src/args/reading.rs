@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use fcm_io::{
-    CellRange, ColumnRole, Doubt, LoadedMap, Problem, ReadOptions, WeightRange, WordScale,
+    CellRange, ColumnRole, Doubt, LoadedMap, MapFile, Problem, ReadOptions, WeightRange, WordScale,
 };
 
 use crate::console::Console;
@@ -72,6 +72,14 @@ impl Reading {
             concepts: self.nodes.as_deref().map(concepts).transpose()?,
             ..self.weights.options(&self.sheet)
         })
+    }
+
+    /// A task's input `map`, and what results call it: its file, and its sheet if the file has several.
+    pub fn open(&self, path: &Path, console: &Console) -> Result<(MapFile, String), Failure> {
+        let loaded = self.load(path, console)?;
+        let source = source_name(path, &loaded);
+        console.name_input("map", &source);
+        Ok((loaded.file, source))
     }
 
     pub fn load(&self, path: &Path, console: &Console) -> Result<LoadedMap, Failure> {

@@ -164,15 +164,6 @@ impl Reasoning {
         }
     }
 
-    /// The parameters that a flag sets for every concept.
-    pub fn overridden(&self) -> impl Iterator<Item = &'static str> {
-        self.parameters().map(|own| own.0)
-    }
-
-    pub fn is_fcmconfr(&self) -> bool {
-        self.preset == Some(Preset::Fcmconfr)
-    }
-
     pub fn has_automatic_lambda(&self) -> bool {
         self.lambda == Some(Lambda::Auto)
     }
@@ -216,47 +207,6 @@ impl Reasoning {
         own.weight_threshold = self.weight_threshold.unwrap_or(own.weight_threshold);
         own.seed = self.seed.unwrap_or(own.seed);
     }
-}
-
-/// The fewest flags that turn a file's settings into the `wanted` ones.
-pub fn flags_between(from_file: &SettingsSpec, wanted: &SettingsSpec) -> Vec<String> {
-    let wanted = spelt_out(wanted);
-    let from_presets = Preset::ALL.map(|preset| {
-        let flags = differences(&preset.settings().spec(), &wanted)?;
-        Some([vec![format!("--preset {}", preset.name())], flags].concat())
-    });
-    let choices = [differences(&spelt_out(from_file), &wanted)].into_iter().chain(from_presets);
-    choices.flatten().min_by_key(Vec::len).unwrap_or_default()
-}
-
-/// `None` if no flag can undo the base's start.
-fn differences(base: &SettingsSpec, wanted: &SettingsSpec) -> Option<Vec<String>> {
-    let mut flags = Vec::new();
-    let mut compare = |flag: &str, base: String, wanted: String| {
-        flags.extend((base != wanted).then(|| format!("--{flag} {wanted}")));
-    };
-    let text = |number: Option<&f64>| number.map(f64::to_string).unwrap_or_default();
-    for (flag, base, wanted) in
-        [("rule", &base.rule, &wanted.rule), ("activation", &base.activation, &wanted.activation)]
-    {
-        compare(flag, base.name.clone(), wanted.name.clone());
-        for (name, value) in &wanted.parameters {
-            compare(name, text(base.parameters.get(name)), value.to_string());
-        }
-    }
-    let (base, wanted) = (base.conventions, wanted.conventions);
-    compare("start", text(base.start.as_ref()), text(wanted.start.as_ref()));
-    compare("tolerance", format!("{:e}", base.tolerance), format!("{:e}", wanted.tolerance));
-    compare("max-steps", base.max_steps.to_string(), wanted.max_steps.to_string());
-    compare("clamp-at-start", base.clamp_at_start.to_string(), wanted.clamp_at_start.to_string());
-    compare("hold-sources", base.hold_sources.to_string(), wanted.hold_sources.to_string());
-    compare(
-        "weight-threshold",
-        base.weight_threshold.to_string(),
-        wanted.weight_threshold.to_string(),
-    );
-    compare("seed", base.seed.to_string(), wanted.seed.to_string());
-    (wanted.start.is_some() || base.start.is_none()).then_some(flags)
 }
 
 /// The settings with each built-in name in its usual spelling, and with all its parameters.

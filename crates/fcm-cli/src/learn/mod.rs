@@ -162,7 +162,7 @@ fn save(
         return Err(Failure::Input(format!("{} cannot hold {loss}; write .json", path.display())));
     }
     output.save(format.write(&file))?;
-    let flags = crate::convert::flags_to_run(&file, format).join(" ");
+    let flags = crate::convert::flags(&fcm_tasks::convert::overrides_to_run(&file, format));
     if !flags.is_empty() {
         console.note(format!("simulate {} with: {flags}", path.display()));
     }

@@ -1,144 +1,110 @@
-//! Maps with the settings and scenarios to run them under.
+//! `fcm uncertainty`, `sensitivity` and `report`, which run scenarios.
 
-use fcm_analysis::uncertainty::Uncertainty;
-use fcm_core::{Map, Scenario, Settings, Simulator};
-use fcm_io::{ScenarioColumns, ScenarioReader};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use super::Gathered;
-use crate::args::{Maps, Questions, Reasoning, Sampling, Varied, scenario};
+use fcm_analysis::report::{InputFile, Provenance};
+use fcm_tasks::panel::Study;
+use fcm_tasks::present::title;
+use fcm_tasks::report::WriteReport;
+use fcm_tasks::scenario::ScenarioTable;
+use fcm_tasks::sensitivity::{Intervene, TraceSensitivity};
+use fcm_tasks::uncertainty::EstimateUncertainty;
+
+use super::{Gathered, Needs};
+use crate::args::{self, Maps, OutputFormat, Questions, Reasoning};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::settings::settings_in_words;
+use crate::output::{Kind, OutputFile};
+use crate::plot::PlotFile;
+use crate::print;
 
-const MOST_SCENARIOS: usize = 1000;
-
-pub(super) struct Study {
-    pub(super) maps: Gathered,
-    /// The combined map, with each weight's centre.
-    pub(super) map: Map,
-    pub(super) settings: Settings,
-    pub(super) scenarios: Vec<Scenario>,
+pub fn uncertainty(args: &args::Uncertainty, console: &Console) -> Result<(), Failure> {
+    let (read, table) = read(&args.maps, &args.questions, &args.reasoning, console)?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &read.inputs(), console)?;
+    let request = EstimateUncertainty { scenarios: args.questions.request(), sampling: args.sampling.request() };
+    let found = console.perform(|context| request.run(&read.maps, table, context))?;
+    plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
+    let header = format!("{}\n{}", header(&read, &found.study), found.method_in_words());
+    note_beside_csv(args.shown.format, &header, console);
+    let text = |out: &mut dyn Write| print::blocks(out, &header, &found.blocks());
+    print::show(args.shown.format, &found, || found.table(), text)
 }
 
-impl Study {
-    pub(super) fn read(
-        args: &Maps,
-        questions: &Questions,
-        reasoning: &Reasoning,
-        console: &Console,
-    ) -> Result<Self, Failure> {
-        let mut maps = Gathered::read(
-            args,
-            Some(reasoning),
-            questions.scenarios.as_deref().as_slice(),
-            console,
-        )?;
-        let settings = maps.spec(reasoning, console)?.resolve()?;
-        reasoning.overridden().for_each(|name| maps.panel.share_parameter(name));
-        let map = maps.panel.aggregate(maps.pooling)?.centred()?;
-        let simulator =
-            Simulator::new(&map, &settings).map_err(|error| Failure::at(&maps.source, error))?;
-        let (shared, mut scenarios) =
-            (scenario(&questions.clamp, &questions.set, &simulator)?, Vec::new());
-        if let Some(path) = &questions.scenarios {
-            let reader =
-                ScenarioReader::open(maps.loaded.open(path)?, None, &map, ScenarioColumns::Clamps)?;
-            let place = reader.place().to_owned();
-            console.notes_in(&place, reader.notes());
-            for row in reader {
-                let (line, mut own) = row?;
-                own.fill_from(&shared);
-                simulator
-                    .check(&own)
-                    .map_err(|error| Failure::at(format!("{place}: row {line}"), error))?;
-                scenarios.push(own);
-                if scenarios.len() > MOST_SCENARIOS {
-                    return Err(Failure::at(
-                        place,
-                        format!(
-                            "there are more than {MOST_SCENARIOS} scenarios, which is the limit here"
-                        ),
-                    ));
-                }
-            }
-        } else if !shared.is_empty() {
-            scenarios.push(shared);
-        } else {
-            for stored in maps
-                .lone()
-                .iter()
-                .flat_map(|own| &own.scenarios)
-                .filter(|own| !own.scenario.is_empty())
-            {
-                match stored
-                    .settings
-                    .as_ref()
-                    .is_none_or(|own| reasoning.apply(own) == settings.spec())
-                {
-                    true => scenarios.push(stored.scenario.clone()),
-                    false => console.note(format!(
-                        "the stored scenario {:?} has other settings, so it was skipped",
-                        stored.scenario.name
-                    )),
-                }
-            }
-        }
-        for (number, own) in (1..).zip(&mut scenarios).filter(|own| own.1.name.trim().is_empty()) {
-            own.name = format!("Scenario {number}");
-        }
-        Ok(Self { maps, map, settings, scenarios })
+pub fn sensitivity(args: &args::Sensitivity, console: &Console) -> Result<(), Failure> {
+    let (read, table) = read(&args.maps, &args.questions, &args.reasoning, console)?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &read.inputs(), console)?;
+    if !args.impact.is_empty() {
+        return intervene(args, &read, plot, console);
     }
+    let request = TraceSensitivity { scenarios: args.questions.request(), target: args.target.clone() };
+    let found = console.perform(|context| request.run(&read.maps, table, context))?;
+    plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
+    let header = header(&read, &found.study);
+    note_beside_csv(args.shown.format, &header, console);
+    let text = |out: &mut dyn Write| print::blocks(out, &header, &found.blocks());
+    print::show(args.shown.format, &found, || found.table(), text)
+}
 
-    pub(super) fn plan(&self, args: &Sampling, console: &Console) -> Uncertainty {
-        let (usual, count) = (Uncertainty::default(), self.maps.panel.people().len());
-        let is_shaped = args.distribution.is_some() || args.spread.is_some();
-        let mut varied = args.vary.clone();
-        varied.extend((is_shaped && !varied.contains(&Varied::Starts)).then_some(Varied::Weights));
-        if varied.is_empty() {
-            varied.extend(if count > 1 {
-                Some(Varied::People)
-            } else {
-                self.maps.panel.is_crisp().then_some(Varied::Weights)
-            });
-            (count == 1 && !varied.is_empty()).then(|| console.note("one map shows no disagreement, so its weights were varied by ±0.1; see --spread"));
-        }
-        if is_shaped && !self.maps.panel.is_crisp() {
-            console.note("a weight that is a range is drawn within it, evenly or by a triangle, whatever --spread says");
-        }
-        let plan = Uncertainty {
-            varies_people: varied.contains(&Varied::People),
-            varies_weights: varied.contains(&Varied::Weights),
-            varies_starts: varied.contains(&Varied::Starts),
-            distribution: args.distribution.unwrap_or_default(),
-            spread: args.spread.unwrap_or(usual.spread),
-            samples: args.samples as usize,
-            level: args.level,
-            pooling: self.maps.pooling,
-        };
-        plan.caveat(&self.maps.panel).into_iter().for_each(|own| console.note(own));
-        plan
+fn intervene(args: &args::Sensitivity, read: &Gathered, plot: Option<PlotFile<'_>>, console: &Console) -> Result<(), Failure> {
+    let request = Intervene { impact: args.impact.clone(), effectiveness: args.effectiveness };
+    let found = console.perform(|context| request.run(&read.maps, context))?;
+    plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
+    let header = header(read, &found.study);
+    note_beside_csv(args.shown.format, &header, console);
+    let text = |out: &mut dyn Write| print::blocks(out, &header, &found.blocks());
+    print::show(args.shown.format, &found, || found.table(), text)
+}
+
+pub fn report(args: &args::Report, console: &Console) -> Result<(), Failure> {
+    let extension = args.output.extension().unwrap_or_default().to_ascii_lowercase();
+    if extension != "html" && extension != "htm" {
+        return Err(Failure::Usage(format!("-o {}: end it in .html", args.output.display())));
     }
+    let (read, table) = read(&args.maps, &args.questions, &args.reasoning, console)?;
+    let output = OutputFile::new(&args.output, Kind::Page, &read.inputs(), console)?;
+    let (paths, first) = (&args.maps.paths, std::path::absolute(&args.maps.paths[0])?);
+    let source = first.parent().filter(|_| paths.len() > 1).unwrap_or(&first).display().to_string();
+    let request = WriteReport {
+        title: args.title.clone().unwrap_or_else(|| title("Fuzzy cognitive map", &source)),
+        scenarios: args.questions.request(),
+        target: args.target.clone(),
+        sampling: args.sampling.request(),
+        provenance: provenance(&read, paths),
+    };
+    let report = console.perform(|context| request.run(&read.maps, table, context))?;
+    output.write(report.page.to_html().as_bytes())?;
+    Ok(writeln!(io::stdout(), "{}\nSaved to {}", header(&read, &report.study), args.output.display())?)
+}
 
-    pub(super) fn find(&self, target: Option<&str>) -> Result<Option<usize>, Failure> {
-        target
-            .map(|own| self.map.find(own))
-            .transpose()
-            .map_err(|error| Failure::at("--target", error))
-    }
+/// A report is passed on, so it names files without their folders.
+fn provenance(read: &Gathered, given: &[PathBuf]) -> Provenance {
+    let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+    let paths: Vec<_> = read.inputs().into_iter().chain(given.iter().map(PathBuf::as_path)).collect();
+    let shortened = |note: &String| {
+        let without = |path: &&Path| Some(name(path) + note.strip_prefix(&path.display().to_string())?);
+        paths.iter().find_map(without).unwrap_or(note.clone())
+    };
+    let inputs = read.loaded.files.iter().map(|(path, sum)| InputFile { name: name(path), sha256: sum.clone() });
+    let notes = read.loaded.notes.iter().map(shortened).collect();
+    Provenance { program: format!("fcm {}", env!("CARGO_PKG_VERSION")), inputs: inputs.collect(), notes }
+}
 
-    /// The first lines of a result.
-    pub(super) fn in_words(&self) -> String {
-        format!(
-            "{}\nSettings: {}",
-            self.maps.in_words(),
-            settings_in_words(&self.map, &self.settings)
-        )
-    }
+fn read(maps: &Maps, questions: &Questions, reasoning: &Reasoning, console: &Console) -> Result<(Gathered, Option<ScenarioTable>), Failure> {
+    let path = questions.scenarios.as_deref();
+    let needs = path.map_or(Needs::Nothing, Needs::Scenarios);
+    let mut read = Gathered::read(maps, reasoning.request()?, needs, console)?;
+    let table = path.map(|path| read.scenario_table(path, console)).transpose()?;
+    Ok((read, table))
+}
 
-    /// What every result in JSON has.
-    pub(super) fn json(&self) -> serde_json::Value {
-        let maps: Vec<_> = self.maps.panel.people().iter().map(|own| own.name()).collect();
-        let settings = crate::settings::settings_as_json(&self.map, &self.settings);
-        serde_json::json!({"concepts": self.map.labels(), "maps": maps, "pooling": self.maps.pooling, "settings": settings})
+fn header(read: &Gathered, study: &Study) -> String {
+    format!("{}\nSettings: {}", read.in_words(), study.settings)
+}
+
+/// CSV has no room for how its numbers came about.
+fn note_beside_csv(format: OutputFormat, header: &str, console: &Console) {
+    if matches!(format, OutputFormat::Csv) {
+        header.lines().skip(1).for_each(|line| console.note(line));
     }
 }

@@ -1,31 +1,67 @@
 //! The verdict in plain words.
 
+use fcm_plot::numbers::counted;
 use fcm_theory::{MAX_LAMBDA, Proof, Test, Verdict};
 
-use super::{Findings, counts};
-use crate::text::counted;
+use super::{AttractorCounts, Convergence, LambdaLimits};
 
-/// `(heading, paragraph)`, in the order of reading.
-pub(super) fn paragraphs(findings: &Findings) -> Vec<(&'static str, String)> {
-    let report = &findings.report;
-    let all = [
-        ("Verdict", Some(format!("{}. {}", report.verdict.name(), meaning(findings)))),
-        ("Proof", report.proof.map(proof_in_words)),
-        ("Unproved", unproved(findings)),
-        ("Scenarios", Some(for_scenarios(report.verdict).to_owned())),
-        ("Lambda", lambda(findings)),
-        ("To change", remedy(findings)),
-    ];
-    all.into_iter().filter_map(|(heading, words)| Some((heading, words?))).collect()
+/// One part of a verdict in words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Paragraph {
+    /// Such as `Proof`.
+    pub heading: &'static str,
+    /// Its sentences.
+    pub text: String,
 }
 
-fn meaning(findings: &Findings) -> String {
+/// What the user could change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remedy {
+    /// The proof is for these clamps only, since lambda is above the safe value.
+    CheckEachScenario,
+    /// Nothing, unless start values should matter.
+    AnchorStarts,
+    /// This lambda or less gives one sure result.
+    LowerLambda(f64),
+    /// No bound on feedback is known for this activation.
+    ChangeActivation,
+}
+
+impl Convergence {
+    /// The verdict and what follows from it, in the order of reading.
+    pub fn paragraphs(&self) -> Vec<Paragraph> {
+        let report = &self.report;
+        let all = [
+            ("Verdict", Some(format!("{}. {}", report.verdict.name(), meaning(self)))),
+            ("Proof", report.proof.map(proof_in_words)),
+            ("Unproved", unproved(self)),
+            ("Scenarios", Some(for_scenarios(report.verdict).to_owned())),
+            ("Lambda", lambda(self.lambda)),
+        ];
+        all.into_iter().filter_map(|(heading, text)| Some(Paragraph { heading, text: text? })).collect()
+    }
+
+    /// What the user could change, if anything.
+    pub fn remedy(&self) -> Option<Remedy> {
+        let (lambda, safe) = (self.settings.activation.named().get_or("lambda", 0.0), self.lambda.safe);
+        match self.report.verdict {
+            Verdict::Unique | Verdict::Convergent if safe.is_some_and(|safe| lambda > safe) => {
+                Some(Remedy::CheckEachScenario)
+            }
+            Verdict::Unique => Some(Remedy::AnchorStarts),
+            Verdict::Convergent => None,
+            _ => Some(safe.map_or(Remedy::ChangeActivation, Remedy::LowerLambda)),
+        }
+    }
+}
+
+fn meaning(findings: &Convergence) -> String {
     let (report, search) = (&findings.report, &findings.report.search);
-    let (points, cycles) = counts(search);
+    let AttractorCounts { fixed_points, cycles } = AttractorCounts::of(search);
     let found = format!(
         "{} reached {} and {}",
         counted(search.starts, "start"),
-        counted(points, "fixed point"),
+        counted(fixed_points, "fixed point"),
         counted(cycles, "cycle")
     );
     let found = match search.unsettled.len() {
@@ -65,13 +101,12 @@ fn proof_in_words(proof: Proof) -> String {
     format!("Within the {bounds} below, {reason} ({}).", proof.test.name())
 }
 
-fn unproved(findings: &Findings) -> Option<String> {
+fn unproved(findings: &Convergence) -> Option<String> {
     let (concepts, labels) = (&findings.report.unproved, findings.map.labels());
     let names: Vec<_> = concepts.iter().take(8).map(|&at| labels[at].as_str()).collect();
-    let more = if concepts.len() > 8 {
-        format!(" and {} more", concepts.len() - 8)
-    } else {
-        String::new()
+    let more = match concepts.len() - names.len() {
+        0 => String::new(),
+        more => format!(" and {more} more"),
     };
     (!names.is_empty()).then(|| format!("The feedback among {}{more}.", names.join(", ")))
 }
@@ -92,36 +127,19 @@ fn for_scenarios(verdict: Verdict) -> &'static str {
     }
 }
 
-fn lambda(findings: &Findings) -> Option<String> {
+fn lambda(limits: LambdaLimits) -> Option<String> {
     let shown = |lambda: f64| {
-        if lambda < MAX_LAMBDA { short(lambda) } else { format!("{MAX_LAMBDA} at least") }
+        if lambda < MAX_LAMBDA { short_lambda(lambda) } else { format!("{MAX_LAMBDA} at least") }
     };
     Some(format!(
         "Proved safe, whatever is clamped, up to {}. Nearly linear up to {}. Auto is {}.",
-        shown(findings.safe?),
-        shown(findings.near_linear?),
-        short(findings.auto_lambda()?)
+        shown(limits.safe?),
+        shown(limits.near_linear?),
+        short_lambda(limits.auto?)
     ))
 }
 
-/// Five digits at most, which leaves a safe value as it is.
-pub(super) fn short(lambda: f64) -> String {
+/// A lambda with five digits at most, which leaves a safe value as it is.
+pub fn short_lambda(lambda: f64) -> String {
     format!("{lambda:.4e}").parse().unwrap_or(lambda).to_string()
-}
-
-fn remedy(findings: &Findings) -> Option<String> {
-    let lambda = findings.settings.activation.named().get_or("lambda", 0.0);
-    let is_above_safe = findings.safe.is_some_and(|safe| lambda > safe);
-    let other_clamps =
-        "Lambda is above the safe value, so check each scenario's clamps with --clamp.";
-    match (findings.report.verdict, findings.safe) {
-        (Verdict::Unique | Verdict::Convergent, _) if is_above_safe => Some(other_clamps.into()),
-        (Verdict::Unique, _) => Some("Nothing; or use --rule quasi if start values should matter.".into()),
-        (Verdict::Convergent, _) => None,
-        (_, Some(safe)) => Some(format!(
-            "For one sure result, use --lambda {} or less, or weaken that feedback. --sweep shows where the behaviour changes.",
-            short(safe)
-        )),
-        (_, None) => Some("No bound on feedback is known for this activation. With sigmoid or tanh, --lambda auto converges.".into()),
-    }
 }

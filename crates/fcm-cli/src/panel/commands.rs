@@ -1,0 +1,91 @@
+//! `fcm describe`, `aggregate` and `elicit`, which run no scenario.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use fcm_io::{Format, MapFile};
+use fcm_plot::numbers::counted;
+use fcm_plot::{ResultTable, Style};
+use fcm_tasks::describe::Describe;
+use fcm_tasks::elicit::Elicit;
+
+use super::{Gathered, Needs};
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::output::{Kind, OutputFile};
+use crate::plot::PlotFile;
+use crate::text::map_in_words;
+use crate::{args, convert, print};
+
+pub fn describe(args: &args::Describe, console: &Console) -> Result<(), Failure> {
+    let read = Gathered::read(&args.maps, Default::default(), Needs::Nothing, console)?;
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &read.inputs(), console)?;
+    let request = Describe { from: args.from.clone(), to: args.to.clone() };
+    let found = console.perform(|context| request.run(&read.maps, context))?;
+    if let Some(plot) = plot {
+        plot.save(console.perform(|_| found.chart(&read.source))?)?;
+    }
+    let text = |out: &mut dyn Write| print::blocks(out, &(read.in_words() + "\n"), &found.blocks());
+    print::show(args.shown.format, &found, || found.table(), text)
+}
+
+pub fn aggregate(args: &args::Aggregate, console: &Console) -> Result<(), Failure> {
+    let (format, saved) = (convert::format_of(&args.output)?, args.output.display().to_string());
+    let read = Gathered::read(&args.maps, args.reasoning.request()?, Needs::SeveralMaps, console)?;
+    let output = OutputFile::new(&args.output, Kind::Map, &read.inputs(), console)?;
+    let plot = PlotFile::asked(args.plot.as_deref(), &read.inputs(), console)?;
+    let file = console.perform(|context| fcm_tasks::aggregate::run(&read.maps, context))?;
+    convert::save(&file, format, output, console)?;
+    if let Some(plot) = plot {
+        plot.save(console.perform(|_| read.maps.chart(&[], &saved))?)?;
+    }
+    if format != Format::Json && args.maps.paths.iter().any(|path| lies_in(&args.output, path)) {
+        console.note(format!("{saved} now lies among the maps, and would count as one of them; move it out"));
+    }
+    Ok(writeln!(io::stdout(), "{}\nSaved to {saved}", read.in_words())?)
+}
+
+fn lies_in(file: &Path, folder: &Path) -> bool {
+    let [file, folder] = [file, folder].map(|path| path.canonicalize().ok());
+    file.as_deref().and_then(Path::parent) == folder.as_deref()
+}
+
+pub fn elicit(args: &args::Elicit, console: &Console) -> Result<(), Failure> {
+    let request = Elicit {
+        membership: args.membership,
+        terms: args.term.clone(),
+        implication: args.implication,
+        aggregation: args.aggregation,
+        defuzzifier: args.defuzzifier,
+        as_fcmpy: args.preset.is_some(),
+    };
+    let (format, source) = (convert::format_of(&args.output)?, args.survey.display().to_string());
+    let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.survey], console)?;
+    let output = OutputFile::new(&args.output, Kind::Map, &[&args.survey], console)?;
+    let options = args.reading.options(request.na_answer());
+    let survey = fcm_io::read_survey_with(console.open(&args.survey)?, &options)?;
+    console.name_input("survey", &source);
+    console.notes_in(&source, &survey.notes);
+    let found = console.perform(|context| request.run(&survey, context))?;
+    convert::save(&MapFile::new(found.map.clone()), format, output, console)?;
+    if let Some(plot) = plot {
+        plot.save(console.perform(|_| found.chart(&source))?)?;
+    }
+    let text = |out: &mut dyn Write| {
+        let (summary, experts) = (map_in_words(&source, &found.map), counted(found.experts, "expert"));
+        writeln!(out, "{summary}, from {experts}\nSaved to {}", args.output.display())?;
+        if found.edges.is_empty() {
+            return Ok(());
+        }
+        writeln!(out)?;
+        print::table(out, &ratings_for_people(found.table()))
+    };
+    print::show(args.shown.format, &found, || found.table(), text)
+}
+
+fn ratings_for_people(mut table: ResultTable) -> ResultTable {
+    use Style::{Figures, Fixed, Label, Signed};
+    let headings = ["From", "To", "Weight", "Rated", "No causality", "Unsure", "Entropy"];
+    table.columns.iter_mut().zip(headings).for_each(|(column, heading)| column.name = heading.into());
+    table.styled([Label, Label, Signed(3), Figures, Figures, Figures, Fixed(2)])
+}

@@ -1,0 +1,67 @@
+//! Whether a map converges, to what, and at which lambda.
+
+mod advice;
+mod chart;
+mod result;
+
+pub use advice::{Paragraph, Remedy, short_lambda};
+use fcm_data::observer::report;
+use fcm_io::MapFile;
+pub use result::{AttractorCounts, Convergence, LambdaLimits};
+use serde::{Deserialize, Serialize};
+
+use crate::reasoning::Reasoning;
+use crate::scenario::{Assignment, resolve};
+use crate::{About, Context, Misuse, Result};
+
+const SWEEP_POINTS: u32 = 50;
+
+/// What to check a map under.
+///
+/// ```
+/// use fcm_tasks::{Context, check::Check};
+///
+/// let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.5, 0.0]])?;
+/// let found = Check::default().run(&fcm_io::MapFile::new(map), &mut Context::default())?;
+/// assert!(found.report.proof.is_some());
+/// # Ok::<(), fcm_tasks::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Check {
+    /// Concepts to hold.
+    pub clamp: Vec<Assignment>,
+    /// Also checks 50 values of lambda, up to this one.
+    pub sweep: Option<f64>,
+    /// How the map runs.
+    pub reasoning: Reasoning,
+}
+
+impl Check {
+    /// Looks for a proof of convergence, or else for the attractors.
+    ///
+    /// # Errors
+    /// For an unknown concept, a value out of range, or a sweep of an activation without a lambda.
+    pub fn run(&self, file: &MapFile, context: &mut Context<'_>) -> Result<Convergence> {
+        let (map, settings) = self.reasoning.configure(file, context)?;
+        let activation = settings.activation.named();
+        if self.sweep.is_some() && !activation.parameters.contains_key("lambda") {
+            return Err(Misuse::NoLambda(activation.name)).about("sweep");
+        }
+        let clamps = resolve(&map, "clamp", &self.clamp)?;
+        let found = fcm_theory::check(&map, &settings, &clamps).about("map")?;
+        let near_linear = fcm_theory::near_linear_lambda(&map, &settings)?;
+        let safe = fcm_theory::safe_lambda(&map, &settings)?;
+        let auto = near_linear.zip(safe).map(|(near_linear, safe)| near_linear.min(safe));
+
+        let (mut sweep, points) = (Vec::new(), f64::from(SWEEP_POINTS));
+        let up_to = |end: f64| (1..=SWEEP_POINTS).map(move |point| end * f64::from(point) / points);
+        let lambdas = self.sweep.into_iter().flat_map(up_to);
+        for point in fcm_theory::sweep(&map, &settings, &clamps, lambdas) {
+            sweep.push(point?);
+            report(context.watch(), sweep.len() as f64 / points)?;
+        }
+        let (map, lambda) = (map.into_owned(), LambdaLimits { near_linear, safe, auto });
+        Ok(Convergence { map, settings, clamps, report: found, lambda, sweep })
+    }
+}

@@ -1,0 +1,92 @@
+//! A map's structure and loops, and how several maps differ.
+
+use fcm_analysis::agreement::Agreement;
+use fcm_analysis::report;
+use fcm_analysis::structure::Structure;
+use fcm_analysis::walks::{self, Loops, Walk};
+use fcm_plot::{Block, ResultTable, cells};
+use serde::{Deserialize, Serialize};
+
+use crate::panel::{CombinedMaps, PanelSummary};
+use crate::{About, Context, Result};
+
+const MOST_CONCEPTS: usize = 100;
+const MOST_PATHS: usize = 10;
+
+/// What to describe beside the structure and the loops.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Describe {
+    /// With `to`, lists the strongest paths from this concept.
+    pub from: Option<String>,
+    /// The concept where those paths end.
+    pub to: Option<String>,
+}
+
+/// What there is to say of maps without running them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Description<'a> {
+    /// The maps.
+    #[serde(flatten)]
+    pub summary: PanelSummary,
+    /// The combined map's indices.
+    pub structure: Structure,
+    /// Its feedback loops.
+    pub loops: Loops,
+    /// If they were asked for.
+    pub paths: Option<Vec<Walk>>,
+    /// If there are several maps.
+    pub agreement: Option<Agreement>,
+    #[serde(skip)]
+    combined: &'a CombinedMaps,
+    #[serde(skip)]
+    ends: Vec<usize>,
+}
+
+impl Describe {
+    /// Describes the maps.
+    ///
+    /// # Errors
+    /// For an unknown concept, or a path from a concept to itself.
+    pub fn run<'a>(&self, maps: &'a CombinedMaps, _: &mut Context<'_>) -> Result<Description<'a>> {
+        let (map, mut ends, mut paths) = (&maps.map, Vec::new(), None);
+        if let (Some(from), Some(to)) = (&self.from, &self.to) {
+            let (from, to) = (map.find(from).about("from")?, map.find(to).about("to")?);
+            (ends, paths) = (vec![from, to], Some(walks::strongest_paths(map, from, to, MOST_PATHS)?));
+        }
+        let (summary, structure, loops) = (maps.summary(), Structure::of(map)?, walks::loops(map)?);
+        let agreement = (maps.files.len() > 1).then(|| Agreement::of(&maps.panel));
+        Ok(Description { summary, structure, loops, paths, agreement, combined: maps, ends })
+    }
+}
+
+impl Description<'_> {
+    /// A row for each concept.
+    pub fn table(&self) -> ResultTable {
+        let rows = self.summary.concepts.iter().zip(&self.structure.concepts).map(|(name, of)| {
+            let role = of.role.name();
+            cells![name, role, of.in_degree, of.out_degree, of.centrality, of.betweenness, of.closeness]
+        });
+        let headings =
+            ["concept", "role", "in_degree", "out_degree", "centrality", "betweenness", "closeness"];
+        ResultTable::from_rows(headings, rows)
+    }
+
+    /// Words and tables for people.
+    pub fn blocks(&self) -> Vec<Block> {
+        let CombinedMaps { map, panel, .. } = self.combined;
+        let mut blocks = report::structure(map, &self.structure, MOST_CONCEPTS);
+        blocks.extend(report::loops(map, &self.loops));
+        blocks.extend(self.paths.iter().map(|paths| report::paths(map, paths)));
+        blocks.extend(self.agreement.iter().flat_map(|found| report::agreement(map, panel, found)));
+        blocks
+    }
+
+    /// The map as SVG, with the paths' ends marked. `source` names it.
+    ///
+    /// # Errors
+    /// As for [`CombinedMaps::chart`].
+    pub fn chart(&self, source: &str) -> Result<String> {
+        self.combined.chart(&self.ends, source)
+    }
+}

@@ -1,0 +1,65 @@
+//! One map or many, with scenarios, on one page.
+
+use fcm_analysis::report::{Provenance, StudyReport};
+use fcm_plot::Page;
+use serde::{Deserialize, Serialize};
+
+use crate::panel::{CombinedMaps, Scenarios, Study};
+use crate::scenario::ScenarioTable;
+use crate::uncertainty::Sampling;
+use crate::{Context, NoteKind, Result};
+
+/// What a report covers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct WriteReport {
+    /// Its heading.
+    pub title: String,
+    /// What is asked.
+    pub scenarios: Scenarios,
+    /// The concept whose result is traced. By default it is the one that each scenario changes most.
+    pub target: Option<String>,
+    /// How the intervals are drawn.
+    pub sampling: Sampling,
+    /// What the front end knows of the inputs, for the section on methods.
+    pub provenance: Provenance,
+}
+
+/// A report.
+#[derive(Clone, Debug)]
+pub struct WrittenReport {
+    /// What was run.
+    pub study: Study,
+    /// The page, which [`Page::to_html`] writes.
+    pub page: Page,
+}
+
+impl WriteReport {
+    /// Runs every analysis.
+    ///
+    /// # Errors
+    /// For an unknown concept, faulty or too many scenarios, or sampling that does not suit the maps.
+    pub fn run(
+        &self,
+        maps: &CombinedMaps,
+        table: Option<ScenarioTable>,
+        context: &mut Context<'_>,
+    ) -> Result<WrittenReport> {
+        let study = Study::new(maps, &self.scenarios, table, context)?;
+        if study.scenarios.is_empty() {
+            context.note(NoteKind::ReportWithoutScenario);
+        }
+        let report = StudyReport {
+            title: self.title.clone(),
+            panel: &study.panel,
+            positions: &maps.positions(),
+            settings: &study.resolved,
+            scenarios: &study.scenarios,
+            uncertainty: self.sampling.resolve(&study, context),
+            target: study.find_target(self.target.as_deref())?,
+            provenance: &self.provenance,
+        };
+        let page = report.page_watched(context.watch())?;
+        Ok(WrittenReport { study, page })
+    }
+}

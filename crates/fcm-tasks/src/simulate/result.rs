@@ -1,0 +1,114 @@
+//! The results, as data and as a table.
+
+use fcm_core::{Run, Scenario};
+use fcm_plot::{Cell, ResultTable};
+use fcm_theory::Ranges;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
+use crate::present::ends;
+use crate::reasoning::StatedSettings;
+
+/// A map's baseline and scenarios. Each list of values is in the order of the concepts.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Simulation {
+    /// Their names.
+    pub concepts: Vec<String>,
+    /// Their ids.
+    pub ids: Vec<String>,
+    /// How the map ran.
+    pub settings: StatedSettings,
+    /// The run without clamps or start values.
+    pub baseline: ScenarioRun,
+    /// One for each scenario.
+    pub runs: Vec<ScenarioRun>,
+    /// What the values and ranges mean, if the weights are ranges.
+    #[serde(skip)]
+    pub ranges_in_words: Option<String>,
+    #[serde(skip)]
+    pub(super) labels: Vec<String>,
+    #[serde(skip)]
+    pub(super) outcome_of_centres: String,
+}
+
+/// One scenario's result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScenarioRun {
+    /// What was asked.
+    pub scenario: Scenario,
+    /// How and where it ended.
+    pub run: Run,
+    /// From the baseline.
+    pub change: Vec<f64>,
+    /// The same in percent, where the baseline is not about 0.
+    pub percent_change: Vec<Option<f64>>,
+    /// Every state, if that was asked for.
+    pub trajectory: Option<Vec<Vec<f64>>>,
+    /// If the weights are ranges.
+    pub ranges: Option<Ranges>,
+}
+
+impl Simulation {
+    /// A row for each run, or for each step of each run.
+    pub fn table(&self) -> ResultTable {
+        let runs = [&self.baseline].into_iter().chain(&self.runs);
+        ResultTable::from_rows(self.headings(), runs.flat_map(ScenarioRun::rows))
+    }
+
+    /// The headings of [`table`](Self::table).
+    pub fn headings(&self) -> Vec<String> {
+        let (labels, has_steps) = (&self.labels, self.baseline.trajectory.is_some());
+        let leading = ["name", "outcome", if has_steps { "step" } else { "steps" }, "period"];
+        let mut headings = [&leading.map(String::from), &labels[..]].concat();
+        if !has_steps {
+            headings.extend(labels.iter().map(|label| format!("{label} change")));
+            for label in labels.iter().filter(|_| self.baseline.ranges.is_some()) {
+                headings.extend(["low", "high"].map(|end| format!("{label} change {end}")));
+            }
+        }
+        headings
+    }
+}
+
+impl ScenarioRun {
+    /// Its rows of [`Simulation::table`].
+    pub fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = Cell>> {
+        let Self { scenario, run, change, trajectory, ranges, .. } = self;
+        let (change, bounds) = match trajectory {
+            Some(_) => (&[][..], &[][..]),
+            None => (&change[..], ranges.as_ref().map_or(&[][..], |ranges| &ranges.change)),
+        };
+        let end = trajectory.is_none().then_some((run.steps, &run.state));
+        trajectory.iter().flatten().enumerate().chain(end).map(move |(step, state)| {
+            let (name, outcome) = (&scenario.name, run.outcome);
+            let leading = [name.into(), outcome.name().into(), step.into(), outcome.period().into()];
+            let bounds = bounds.iter().flat_map(|bounds| [&bounds.low, &bounds.high]);
+            leading.into_iter().chain(state.iter().chain(change).chain(bounds).map(Cell::from))
+        })
+    }
+}
+
+impl Serialize for ScenarioRun {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let (run, mut record) = (&self.run, out.serialize_map(None)?);
+        record.serialize_entry("name", &self.scenario.name)?;
+        record.serialize_entry("outcome", run.outcome.name())?;
+        record.serialize_entry("steps", &run.steps)?;
+        record.serialize_entry("period", &run.outcome.period())?;
+        record.serialize_entry("state", &run.state)?;
+        record.serialize_entry("change", &self.change)?;
+        record.serialize_entry("percent_change", &self.percent_change)?;
+        if let Some(range) = &run.range {
+            record.serialize_entry("low", &range.low)?;
+            record.serialize_entry("high", &range.high)?;
+        }
+        if let Some(states) = &self.trajectory {
+            record.serialize_entry("trajectory", states)?;
+        }
+        if let Some(ranges) = &self.ranges {
+            record.serialize_entry("state_bounds", &ends(&ranges.state))?;
+            record.serialize_entry("change_bounds", &ends(&ranges.change))?;
+        }
+        record.end()
+    }
+}

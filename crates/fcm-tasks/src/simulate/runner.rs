@@ -1,0 +1,86 @@
+//! From the simulator's runs to results, with ranges where the weights are intervals or triangles.
+
+use fcm_analysis::fcmconfr::{self, State};
+use fcm_core::{Map, Outcome, Run, Scenario, Simulator};
+use fcm_theory::{Interval, Ranges, enclose};
+
+use super::{ScenarioRun, Simulation};
+use crate::Result;
+use crate::present::outcome_in_words;
+use crate::reasoning::StatedSettings;
+
+pub(super) struct Runner<'a> {
+    pub(super) simulator: &'a Simulator<'a>,
+    /// The map as it was read, if its weights are ranges. The simulator runs their centres.
+    pub(super) ranged: Option<&'a Map>,
+    pub(super) is_fcmconfr: bool,
+    pub(super) keeps_steps: bool,
+}
+
+impl Runner<'_> {
+    /// The simulation before any scenario has run.
+    pub(super) fn baseline(&self) -> Result<Simulation> {
+        let (simulator, map) = (self.simulator, self.simulator.map());
+        Ok(Simulation {
+            concepts: map.concepts().iter().map(|concept| concept.name.clone()).collect(),
+            ids: map.concepts().iter().map(|concept| concept.id.clone()).collect(),
+            settings: StatedSettings::new(map, simulator.settings()).nudged(simulator.is_nudged()),
+            baseline: self.complete(Scenario::new("baseline"), simulator.baseline().clone(), None)?,
+            runs: Vec::new(),
+            ranges_in_words: self.ranged.map(|map| self.ranges_in_words(map)),
+            labels: map.labels().to_vec(),
+            outcome_of_centres: outcome_in_words(simulator.baseline()),
+        })
+    }
+
+    /// Without a `baseline`, the run is the baseline.
+    pub(super) fn complete(
+        &self,
+        scenario: Scenario,
+        run: Run,
+        baseline: Option<&Run>,
+    ) -> Result<ScenarioRun> {
+        let (simulator, settings) = (self.simulator, self.simulator.settings());
+        let trajectory = self.keeps_steps.then(|| simulator.trajectory(&scenario, run.steps));
+        let (run, ranges) = match self.ranged {
+            None => (run, None),
+            Some(map) if self.is_fcmconfr => self.as_fcmconfr(map, &scenario)?,
+            Some(map) => (run, Some(enclose(map, settings, &scenario)?)),
+        };
+        // A baseline that is only as far from 0 as the run is from settling has no percentage.
+        let resolution = (100.0 * settings.conventions.tolerance).clamp(1e-9, 0.01);
+        let baseline = baseline.unwrap_or(&run);
+        let (change, percent_change) =
+            (run.change_from(baseline), run.percent_change_from(baseline, resolution));
+        let trajectory = trajectory.transpose()?;
+        Ok(ScenarioRun { scenario, run, change, percent_change, trajectory, ranges })
+    }
+
+    fn as_fcmconfr(&self, map: &Map, scenario: &Scenario) -> Result<(Run, Option<Ranges>)> {
+        let settings = self.simulator.settings();
+        let baseline = fcmconfr::run(map, settings, &Scenario::default())?.last;
+        let run = fcmconfr::run(map, settings, scenario)?;
+        let intervals = |parts: &State| {
+            let ends = parts[0].iter().zip(&parts[parts.len() - 1]);
+            ends.map(|(&low, &high)| Interval { low, high }).collect()
+        };
+        let ranges = Ranges {
+            baseline: intervals(&baseline),
+            state: intervals(&run.last),
+            change: intervals(&fcmconfr::change(&run.last, &baseline)),
+        };
+        let outcome = if run.is_settled { Outcome::FixedPoint } else { Outcome::Undecided };
+        let state = fcmconfr::crisp(&run.last);
+        Ok((Run { outcome, steps: run.steps, state, range: None }, Some(ranges)))
+    }
+
+    fn ranges_in_words(&self, map: &Map) -> String {
+        let kind = if map.lags()[0].parts().len() == 3 { "triangles" } else { "intervals" };
+        let meaning = if self.is_fcmconfr {
+            "and ranges are fcmconfr's, whose ranges do not hold every result that the weights allow"
+        } else {
+            "are for their centres, and the ranges hold every result that they allow"
+        };
+        format!("The weights are {kind}: values {meaning}.")
+    }
+}

@@ -1,0 +1,148 @@
+//! How sure a scenario's result is.
+
+use fcm_analysis::report;
+use fcm_analysis::uncertainty::{Distribution, Estimate, Uncertainty};
+use fcm_plot::{Block, Caption, ResultTable, cells};
+use serde::{Deserialize, Serialize};
+
+use crate::panel::{CombinedMaps, Scenarios, Study};
+use crate::present::title;
+use crate::scenario::ScenarioTable;
+use crate::{Context, Misuse, NoteKind, Result};
+
+/// Which scenarios to give intervals for, and how.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct EstimateUncertainty {
+    /// What is asked.
+    pub scenarios: Scenarios,
+    /// How the intervals are drawn.
+    pub sampling: Sampling,
+}
+
+/// How intervals are drawn. What is `None` is as in [`Uncertainty`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Sampling {
+    /// What is drawn anew in each sample: by default the people or, for one map, its weights.
+    pub vary: Vec<Varied>,
+    /// Of weights and starts. Unless starts vary, it makes the weights vary.
+    pub distribution: Option<Distribution>,
+    /// The half-width around a weight or start. It makes the weights vary in the same way.
+    pub spread: Option<f64>,
+    /// How many samples to draw.
+    pub samples: Option<usize>,
+    /// The intervals' coverage, from 0 to 1.
+    pub level: Option<f64>,
+}
+
+/// What can be drawn anew in each sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs, reason = "`Uncertainty` explains each")]
+pub enum Varied {
+    People,
+    Weights,
+    Starts,
+}
+
+/// Each scenario's changes, with intervals.
+#[derive(Clone, Debug, Serialize)]
+pub struct Estimates {
+    /// What was run.
+    #[serde(flatten)]
+    pub study: Study,
+    /// How the intervals were drawn.
+    pub sampling: Uncertainty,
+    /// One for each scenario.
+    pub runs: Vec<Estimate>,
+}
+
+impl EstimateUncertainty {
+    /// Runs the scenarios on many variants of the combined map.
+    ///
+    /// # Errors
+    /// [`Misuse::NoScenario`], or for a faulty scenario, or sampling that does not suit the maps.
+    pub fn run(
+        &self,
+        maps: &CombinedMaps,
+        table: Option<ScenarioTable>,
+        context: &mut Context<'_>,
+    ) -> Result<Estimates> {
+        let study = Study::new(maps, &self.scenarios, table, context)?;
+        if study.scenarios.is_empty() {
+            return Err(Misuse::NoScenario.into());
+        }
+        let sampling = self.sampling.resolve(&study, context);
+        let runs = sampling.run_watched(&study.panel, &study.resolved, &study.scenarios, context.watch())?;
+        Ok(Estimates { study, sampling, runs })
+    }
+}
+
+impl Sampling {
+    pub(crate) fn resolve(&self, study: &Study, context: &mut Context<'_>) -> Uncertainty {
+        let (panel, usual) = (&study.panel, Uncertainty::default());
+        let is_shaped = self.distribution.is_some() || self.spread.is_some();
+        let (is_default, is_alone) = (self.vary.is_empty() && !is_shaped, panel.people().len() == 1);
+        let varies_starts = self.vary.contains(&Varied::Starts);
+        let lacks_disagreement = is_default && is_alone && panel.is_crisp();
+        let sampling = Uncertainty {
+            varies_people: self.vary.contains(&Varied::People) || (is_default && !is_alone),
+            varies_weights: self.vary.contains(&Varied::Weights)
+                || (is_shaped && !varies_starts)
+                || lacks_disagreement,
+            varies_starts,
+            distribution: self.distribution.unwrap_or(usual.distribution),
+            spread: self.spread.unwrap_or(usual.spread),
+            samples: self.samples.unwrap_or(usual.samples),
+            level: self.level.unwrap_or(usual.level),
+            pooling: study.summary.pooling,
+        };
+        let notes = [
+            lacks_disagreement.then_some(NoteKind::WeightsVaried),
+            (is_shaped && !panel.is_crisp()).then_some(NoteKind::RangesKeepTheirWidth),
+            sampling.caveat(panel).map(NoteKind::FewMaps),
+        ];
+        // Without a scenario nothing is sampled.
+        notes.into_iter().flatten().filter(|_| !study.scenarios.is_empty()).for_each(|note| context.note(note));
+        sampling
+    }
+}
+
+impl Estimates {
+    /// How the intervals were drawn.
+    pub fn method_in_words(&self) -> String {
+        self.sampling.in_words(&self.study.panel)
+    }
+
+    /// A row for each concept in each scenario.
+    pub fn table(&self) -> ResultTable {
+        let rows = self.runs.iter().flat_map(|run| {
+            self.study.map.labels().iter().enumerate().map(move |(at, concept)| {
+                let (change, low, high) = (run.change[at], run.low[at], run.high[at]);
+                cells![&run.name, concept, change, low, high, run.outcome, run.cycles, run.undecided]
+            })
+        });
+        let headings = ["name", "concept", "change", "low", "high", "outcome", "cycles", "undecided"];
+        ResultTable::from_rows(headings, rows)
+    }
+
+    /// Words and tables for people.
+    pub fn blocks(&self) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        for (scenario, run) in self.study.scenarios.iter().zip(&self.runs) {
+            blocks.push(Block::Heading(run.name.clone()));
+            blocks.extend(report::estimate(&self.study.map, scenario, run, usize::MAX));
+        }
+        blocks
+    }
+
+    /// The largest changes with their intervals, as SVG. `source` names the maps.
+    pub fn chart(&self, source: &str) -> String {
+        let Study { map, scenarios, resolved, .. } = &self.study;
+        let method = format!("The lines are {}.", self.method_in_words());
+        let notes = vec![method, format!("Settings: {}", resolved.spec())];
+        let caption = Caption { title: title("Uncertainty", source), notes };
+        report::estimate_chart(map, scenarios, &self.runs, caption).to_svg()
+    }
+}
