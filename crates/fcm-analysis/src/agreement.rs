@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::panel::CENTRE;
 use crate::pooling::Pool;
-use crate::{Panel, Person, Pooling};
+use crate::{LaggedEdge, Panel, Person, Pooling};
 
 /// Groups count as real from this mean silhouette on.
 const LEAST_SILHOUETTE: f64 = 0.25;
@@ -45,39 +46,48 @@ pub struct Votes {
 
 impl Agreement {
     /// Compares a panel's maps.
+    ///
+    /// ```
+    /// use fcm_analysis::{Panel, Synonyms, agreement::Agreement};
+    ///
+    /// let drawn = |weight| fcm_core::Map::from_rows(["A", "B"], &[[0.0, weight], [0.0, 0.0]]);
+    /// let panel = Panel::new([("Ann", drawn(0.5)?), ("Bo", drawn(-1.0)?)], &Synonyms::default())?;
+    /// assert_eq!(Agreement::of(&panel).similarity[0][1], -1.0);
+    /// # Ok::<(), fcm_analysis::Error>(())
+    /// ```
     pub fn of(panel: &Panel) -> Self {
         let people = panel.people();
-        let cosines = |own: &Person| {
-            let mut weights = vec![0.0; panel.edges().len()];
-            own.edges.iter().for_each(|&(edge, parts)| weights[edge] = parts[1]);
-            let square = |own: &Person| own.edges.iter().map(|edge| edge.1[1].powi(2)).sum::<f64>();
-            let (size, product) = (square(own), |other: &Person| {
-                other.edges.iter().map(|edge| weights[edge.0] * edge.1[1]).sum::<f64>()
-            });
-            let cosine = |other| {
-                Some(product(other) / (size * square(other)).sqrt()).filter(|own| own.is_finite())
+        let square = |person: &Person| {
+            person.edges.iter().map(|(_, parts)| parts[CENTRE].powi(2)).sum::<f64>()
+        };
+        let cosines = |person: &Person| {
+            let (mut weights, size) = (vec![0.0; panel.edges().len()], square(person));
+            person.edges.iter().for_each(|&(edge, parts)| weights[edge] = parts[CENTRE]);
+            let cosine = |other: &Person| {
+                let products =
+                    other.edges.iter().map(|&(edge, parts)| weights[edge] * parts[CENTRE]);
+                let cosine = products.sum::<f64>() / (size * square(other)).sqrt();
+                // Adding 0 removes the sign of a negative zero.
+                if cosine.is_finite() { cosine + 0.0 } else { 0.0 }
             };
-            people.iter().map(|other| cosine(other).unwrap_or(0.0) + 0.0).collect()
+            people.iter().map(cosine).collect()
         };
         let sets: Vec<HashSet<_>> =
-            people.iter().map(|own| own.places().iter().collect()).collect();
-        let jaccard = |own: &HashSet<_>| {
+            people.iter().map(|person| person.concepts().iter().collect()).collect();
+        let jaccard = |set: &HashSet<_>| {
             let share = |other: &HashSet<_>, shared: usize| {
-                shared as f64 / (own.len() + other.len() - shared) as f64
+                shared as f64 / (set.len() + other.len() - shared) as f64
             };
-            sets.iter().map(|other| share(other, own.intersection(other).count())).collect()
+            sets.iter().map(|other| share(other, set.intersection(other).count())).collect()
         };
         let similarity: Vec<_> = people.par_iter().map(cosines).collect();
-        Self {
-            clusters: clusters(&similarity),
-            shared_concepts: sets.par_iter().map(jaccard).collect(),
-            similarity,
-            edges: votes(panel),
-        }
+        let (clusters, shared_concepts) =
+            (clusters(&similarity), sets.par_iter().map(jaccard).collect());
+        Self { similarity, shared_concepts, clusters, edges: votes(panel) }
     }
 
     /// A person's mean similarity to the others.
-    pub fn typicality(&self, person: usize) -> f64 {
+    pub fn mean_similarity(&self, person: usize) -> f64 {
         let row = &self.similarity[person];
         (row.iter().sum::<f64>() - row[person]) / (row.len() - 1).max(1) as f64
     }
@@ -85,41 +95,33 @@ impl Agreement {
 
 fn votes(panel: &Panel) -> Vec<Votes> {
     let (pool, count) = (Pool::new(panel, Pooling::default()), panel.people().len() as f64);
-    let votes = |(edge, &[_, from, to]): (usize, &[usize; 3])| {
-        let all: Vec<_> = pool.centres(edge).iter().map(|own| own.0).collect();
+    let votes = |(edge, &LaggedEdge { from, to, .. })| {
+        let drawn: Vec<_> = pool.centres(edge).iter().map(|vote| vote.value).collect();
         let [mean, square] =
-            [1, 2].map(|power| all.iter().map(|own| own.powi(power)).sum::<f64>() / count);
+            [1, 2].map(|power| drawn.iter().map(|weight| weight.powi(power)).sum::<f64>() / count);
         let [positive, negative] =
-            [1.0, -1.0].map(|sign| all.iter().filter(|&own| sign * own > 0.0).count());
-        Votes {
-            from,
-            to,
-            positive,
-            negative,
-            range: [all[0], all[all.len() - 1]],
-            deviation: (square - mean * mean).max(0.0).sqrt(),
-        }
+            [1.0, -1.0].map(|sign| drawn.iter().filter(|&weight| sign * weight > 0.0).count());
+        let (range, deviation) =
+            ([drawn[0], drawn[drawn.len() - 1]], (square - mean * mean).max(0.0).sqrt());
+        Votes { from, to, positive, negative, range, deviation }
     };
     let mut all: Vec<_> = panel.edges().iter().enumerate().map(votes).collect();
-    all.sort_by(|a, b| {
-        b.positive
-            .min(b.negative)
-            .cmp(&a.positive.min(a.negative))
-            .then(b.deviation.total_cmp(&a.deviation))
-    });
+    let minority = |votes: &Votes| votes.positive.min(votes.negative);
+    all.sort_by(|a, b| minority(b).cmp(&minority(a)).then(b.deviation.total_cmp(&a.deviation)));
     all
 }
 
 fn clusters(similarity: &[Vec<f64>]) -> Vec<Vec<usize>> {
     let mut groups: Vec<_> = (0..similarity.len()).map(|person| vec![person]).collect();
-    let (mut links, mut best) = (similarity.to_vec(), (LEAST_SILHOUETTE, vec![groups.concat()]));
+    let mut links = similarity.to_vec();
+    let (mut best, mut best_score) = (vec![groups.concat()], LEAST_SILHOUETTE);
     while groups.len() > 2 {
         let pairs = (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
         let Some((a, b)) = pairs.min_by(|x, y| links[y.1][y.0].total_cmp(&links[x.1][x.0])) else {
             break;
         };
         let share = groups[b].len() as f64 / (groups[a].len() + groups[b].len()) as f64;
-        for other in (0..groups.len()).filter(|&own| own != a && own != b) {
+        for other in (0..groups.len()).filter(|&other| other != a && other != b) {
             links[a][other] += share * (links[b][other] - links[a][other]);
             links[other][a] = links[a][other];
         }
@@ -129,13 +131,13 @@ fn clusters(similarity: &[Vec<f64>]) -> Vec<Vec<usize>> {
         groups[a].extend(joining);
         let score =
             if groups.len() <= MOST_CLUSTERS { silhouette(&groups, similarity) } else { 0.0 };
-        if score >= best.0 {
-            best = (score, groups.clone());
+        if score >= best_score {
+            (best, best_score) = (groups.clone(), score);
         }
     }
-    best.1.iter_mut().for_each(|group| group.sort_unstable());
-    best.1.sort_by_key(|group| std::cmp::Reverse(group.len()));
-    best.1
+    best.iter_mut().for_each(|group| group.sort_unstable());
+    best.sort_by_key(|group| std::cmp::Reverse(group.len()));
+    best
 }
 
 /// A person who is alone in a group scores 0.
@@ -145,21 +147,13 @@ fn silhouette(groups: &[Vec<usize>], similarity: &[Vec<f64>]) -> f64 {
         others.clone().map(|&other| 1.0 - similarity[person][other]).sum::<f64>()
             / others.count() as f64
     };
-    let score = |own: &Vec<usize>, person: usize| {
-        let (within, nearest) = (
-            distance(person, own),
-            groups
-                .iter()
-                .filter(|group| *group != own)
-                .map(|group| distance(person, group))
-                .fold(2.0, f64::min),
-        );
+    let score = |group: &Vec<usize>, person: usize| {
+        let (within, others) =
+            (distance(person, group), groups.iter().filter(|other| *other != group));
+        let nearest = others.map(|other| distance(person, other)).fold(2.0, f64::min);
         (nearest - within) / nearest.max(within).max(0.01)
     };
-    groups
-        .iter()
-        .filter(|own| own.len() > 1)
-        .flat_map(|own| own.iter().map(move |&person| score(own, person)))
-        .sum::<f64>()
-        / similarity.len() as f64
+    let shared = groups.iter().filter(|group| group.len() > 1);
+    let scores = shared.flat_map(|group| group.iter().map(move |&person| score(group, person)));
+    scores.sum::<f64>() / similarity.len() as f64
 }

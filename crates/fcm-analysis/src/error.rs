@@ -1,3 +1,5 @@
+use fcm_data::observer::Watch;
+
 /// The most concepts of a map that is analysed, or of all maps together.
 pub const MAX_CONCEPTS: usize = 2000;
 /// The most maps in a panel.
@@ -45,4 +47,9 @@ pub(crate) fn require(holds: bool, message: &'static str) -> Result<()> {
 
 pub(crate) fn check_concept(index: usize, concepts: usize) -> Result<()> {
     if index < concepts { Ok(()) } else { Err(fcm_core::Error::Index { index, concepts }.into()) }
+}
+
+/// Reports that this share of the work is done.
+pub(crate) fn report(watch: Watch<'_>, done: f64) -> Result<()> {
+    fcm_data::observer::report(watch, done).map_err(|_| Error::Cancelled)
 }

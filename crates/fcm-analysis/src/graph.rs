@@ -8,8 +8,19 @@ use fcm_core::{Map, Weights};
 use crate::error::check_limit;
 use crate::{MAX_CONCEPTS, Result};
 
-/// For each concept, each `(effect, weight)`. A range counts as its centre, and lags are summed.
-pub(crate) struct Graph(pub(crate) Vec<Vec<(usize, f64)>>);
+/// A range counts as its centre, and lags are summed.
+pub(crate) struct Graph {
+    /// For each concept, each `(effect, weight)`.
+    pub(crate) outgoing: Vec<Vec<(usize, f64)>>,
+}
+
+/// What lies how far from a source.
+pub(crate) struct Reach {
+    /// For each concept.
+    pub(crate) distances: Vec<f64>,
+    /// The concepts that are reached, nearest first.
+    pub(crate) order: Vec<usize>,
+}
 
 impl Graph {
     pub(crate) fn new(map: &Map) -> Result<Self> {
@@ -20,30 +31,28 @@ impl Graph {
                 *sums[from].entry(to).or_default() += Weights::centre(&weights.get(from, to));
             }
         }
-        Ok(Self(sums.into_iter().map(|own| own.into_iter().collect()).collect()))
+        Ok(Self { outgoing: sums.into_iter().map(Vec::from_iter).collect() })
     }
 
     pub(crate) fn edges(&self) -> impl Iterator<Item = (usize, usize, f64)> {
-        self.0
-            .iter()
-            .enumerate()
-            .flat_map(|(from, all)| all.iter().map(move |&(to, weight)| (from, to, weight)))
+        let causes = self.outgoing.iter().enumerate();
+        causes.flat_map(|(from, edges)| edges.iter().map(move |&(to, weight)| (from, to, weight)))
+    }
+
+    /// The sum of the strengths of a concept's outgoing edges.
+    pub(crate) fn degree(&self, concept: usize) -> f64 {
+        self.outgoing[concept].iter().fold(0.0, |sum, (_, weight)| sum + weight.abs())
     }
 
     pub(crate) fn reversed(&self) -> Self {
-        let mut all = vec![Vec::new(); self.0.len()];
+        let mut all = vec![Vec::new(); self.outgoing.len()];
         self.edges().for_each(|(from, to, weight)| all[to].push((from, weight)));
-        Self(all)
+        Self { outgoing: all }
     }
 
-    /// The distance of each concept from a source, and those that it reaches, nearest first. `length`
-    /// gives an edge's from its effect and weight, and is at least 0.
-    pub(crate) fn distances(
-        &self,
-        source: usize,
-        length: impl Fn(usize, f64) -> f64,
-    ) -> (Vec<f64>, Vec<usize>) {
-        let (mut distances, mut order) = (vec![f64::INFINITY; self.0.len()], Vec::new());
+    /// Dijkstra's method. `length` gives an edge's from its effect and weight, and is at least 0.
+    pub(crate) fn reach(&self, source: usize, length: impl Fn(usize, f64) -> f64) -> Reach {
+        let (mut distances, mut order) = (vec![f64::INFINITY; self.outgoing.len()], Vec::new());
         // Numbers from 0 up sort as their bits do.
         let mut queue = BinaryHeap::from([Reverse((0, source))]);
         distances[source] = 0.0;
@@ -52,7 +61,7 @@ impl Graph {
                 continue;
             }
             order.push(at);
-            for &(to, weight) in &self.0[at] {
+            for &(to, weight) in &self.outgoing[at] {
                 let distance = distances[at] + length(to, weight);
                 if distance < distances[to] {
                     distances[to] = distance;
@@ -60,6 +69,6 @@ impl Graph {
                 }
             }
         }
-        (distances, order)
+        Reach { distances, order }
     }
 }

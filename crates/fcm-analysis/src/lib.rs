@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod agreement;
+mod comparison;
 mod error;
 pub mod fcmconfr;
 mod graph;
@@ -19,7 +20,7 @@ mod variants;
 pub mod walks;
 
 pub use error::{Error, MAX_CONCEPTS, MAX_MAPS, Result};
-pub use panel::{Panel, Person};
+pub use panel::{LaggedEdge, Panel, Person};
 pub use pooling::{Absent, Average, Pooling};
 pub use synonyms::{Synonyms, near_duplicates};
-pub use variants::{Variant, Variants, Watch};
+pub use variants::{Variant, Variants};

@@ -9,13 +9,25 @@ use crate::{Error, MAX_CONCEPTS, MAX_MAPS, Result, Synonyms};
 
 /// A weight's lower end, centre and upper end. A crisp one has the same three.
 pub(crate) type Parts = [f64; 3];
+pub(crate) const CENTRE: usize = 1;
+
+/// Where an edge lies in a map.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LaggedEdge {
+    /// From 0.
+    pub lag: usize,
+    /// The cause.
+    pub from: usize,
+    /// The effect.
+    pub to: usize,
+}
 
 /// People's maps, with their concepts matched by name across letter case, spaces and order.
 #[derive(Clone, Debug)]
 pub struct Panel {
     concepts: Vec<Concept>,
-    /// Each `[lag, cause, effect]` that someone drew, sorted.
-    edges: Vec<[usize; 3]>,
+    /// Each that someone drew, sorted.
+    edges: Vec<LaggedEdge>,
     people: Vec<Person>,
     /// 1 for crisp weights, 2 for intervals and 3 for triangles: the most that any map has.
     parts: usize,
@@ -28,7 +40,7 @@ pub struct Panel {
 pub struct Person {
     name: String,
     pub(crate) weight: f64,
-    places: Vec<usize>,
+    concepts: Vec<usize>,
     /// By the index of the panel's edge, sorted.
     pub(crate) edges: Vec<(usize, Parts)>,
 }
@@ -36,6 +48,9 @@ pub struct Person {
 impl Panel {
     /// A panel of named maps. Where synonyms merge two concepts of one map, edges that then coincide are
     /// averaged, and those between the two are dropped. Only a lone map may have lags, biases or units.
+    ///
+    /// # Errors
+    /// For no map, too many maps or concepts, or [`Error::NotPlain`].
     pub fn new<S: Into<String>>(
         maps: impl IntoIterator<Item = (S, Map)>,
         synonyms: &Synonyms,
@@ -45,7 +60,7 @@ impl Panel {
         require(!maps.is_empty(), "there must be at least one map")?;
         check_limit("maps", maps.len(), MAX_MAPS)?;
         let is_alone = maps.len() == 1 && synonyms.merged().is_empty();
-        let mut own = Self {
+        let mut panel = Self {
             concepts: Vec::new(),
             edges: Vec::new(),
             people: Vec::new(),
@@ -60,25 +75,25 @@ impl Panel {
             }
             let places = match is_alone {
                 true => {
-                    own.concepts = map.concepts().to_vec();
+                    panel.concepts = map.concepts().to_vec();
                     (0..map.size()).collect()
                 }
-                false => own.enrol(&map, synonyms, &mut index),
+                false => panel.enrol(&map, synonyms, &mut index),
             };
-            check_limit("concepts", own.concepts.len(), MAX_CONCEPTS)?;
-            drawn.push(own.read(&map, &places));
-            own.people.push(Person { name, weight: 1.0, places, edges: Vec::new() });
+            check_limit("concepts", panel.concepts.len(), MAX_CONCEPTS)?;
+            drawn.push(panel.read(&map, &places));
+            panel.people.push(Person { name, weight: 1.0, concepts: places, edges: Vec::new() });
         }
-        own.edges = drawn.iter().flat_map(BTreeMap::keys).copied().collect();
-        own.edges.sort_unstable();
-        own.edges.dedup();
-        for (person, edges) in own.people.iter_mut().zip(drawn) {
+        panel.edges = drawn.iter().flat_map(BTreeMap::keys).copied().collect();
+        panel.edges.sort_unstable();
+        panel.edges.dedup();
+        for (person, edges) in panel.people.iter_mut().zip(drawn) {
             person.edges = edges
                 .into_iter()
-                .map(|(edge, parts)| (own.edges.partition_point(|own| *own < edge), parts))
+                .map(|(edge, parts)| (panel.edges.partition_point(|other| *other < edge), parts))
                 .collect();
         }
-        Ok(own)
+        Ok(panel)
     }
 
     /// The concepts, in the order in which they first appear.
@@ -86,8 +101,8 @@ impl Panel {
         &self.concepts
     }
 
-    /// Each `[lag, cause, effect]` that someone drew. Lags count from 0.
-    pub fn edges(&self) -> &[[usize; 3]] {
+    /// Each edge that someone drew, sorted.
+    pub fn edges(&self) -> &[LaggedEdge] {
         &self.edges
     }
 
@@ -107,36 +122,36 @@ impl Panel {
     }
 
     /// Sets how much a person counts, which is 1 at first.
+    ///
+    /// # Errors
+    /// For an unknown person, or a weight outside 1e-9 to 1e9.
     pub fn weigh(&mut self, person: usize, weight: f64) -> Result<()> {
         require(
             (1e-9..=1e9).contains(&weight),
             "a person's weight must be above 0, and at most 1e9",
         )?;
-        self.people
-            .get_mut(person)
-            .map(|own| own.weight = weight)
-            .ok_or(Error::Unsupported("there is no such person"))
+        let person =
+            self.people.get_mut(person).ok_or(Error::Unsupported("there is no such person"))?;
+        person.weight = weight;
+        Ok(())
     }
 
     /// Makes every concept use the shared value of an activation parameter.
     pub fn share_parameter(&mut self, parameter: &str) {
-        self.concepts.iter_mut().for_each(|own| _ = own.activation.remove(parameter));
+        self.concepts.iter_mut().for_each(|concept| _ = concept.activation.remove(parameter));
     }
 
     /// The map with these weights for the panel's edges.
     pub(crate) fn map(&self, weights: &[Parts]) -> Result<Map> {
         let kept: &[usize] = [&[1][..], &[0, 2], &[0, 1, 2]][self.parts - 1];
-        let lag = |lag: usize| {
-            let edges = || self.edges.iter().zip(weights).filter(move |own| own.0[0] == lag);
+        let lag = |lag| {
             let part = |&part: &usize| {
-                Matrix::sparse(
-                    self.concepts.len(),
-                    edges().map(|(edge, own)| (edge[1], edge[2], own[part])),
-                )
+                let weights = weights.iter().map(|parts| parts[part]);
+                matrix(self.concepts.len(), lag, &self.edges, weights)
             };
-            kept.iter().map(part).collect::<Result<Vec<_>, _>>().map(Weights::from_parts)
+            kept.iter().map(part).collect::<Result<Vec<_>>>().map(Weights::from_parts)
         };
-        let lags = (0..self.lags).map(lag).collect::<Result<Vec<_>, _>>()?;
+        let lags = (0..self.lags).map(lag).collect::<Result<Vec<_>>>()?;
         Ok(Map::new(self.concepts.clone(), lags.into_iter().flatten().collect())?)
     }
 
@@ -157,7 +172,7 @@ impl Panel {
         map.labels().iter().map(place).collect()
     }
 
-    fn read(&mut self, map: &Map, places: &[usize]) -> BTreeMap<[usize; 3], Parts> {
+    fn read(&mut self, map: &Map, places: &[usize]) -> BTreeMap<LaggedEdge, Parts> {
         let mut sums = BTreeMap::<_, (Parts, f64)>::new();
         for (lag, weights) in map.lags().iter().enumerate() {
             self.parts = self.parts.max(weights.parts().len());
@@ -166,15 +181,14 @@ impl Panel {
                     self.inner_edges += 1;
                     continue;
                 }
-                let (given, (sum, count)) = (
-                    weights.get(from, to),
-                    sums.entry([lag, places[from], places[to]]).or_default(),
-                );
+                let (given, edge) =
+                    (weights.get(from, to), LaggedEdge { lag, from: places[from], to: places[to] });
+                let (sum, count) = sums.entry(edge).or_default();
                 let parts = [given[0], Weights::centre(&given), given[given.len() - 1]];
                 (*sum, *count) = (std::array::from_fn(|at| sum[at] + parts[at]), *count + 1.0);
             }
         }
-        sums.into_iter().map(|(edge, (sum, count))| (edge, sum.map(|own| own / count))).collect()
+        sums.into_iter().map(|(edge, (sum, count))| (edge, sum.map(|part| part / count))).collect()
     }
 }
 
@@ -190,8 +204,8 @@ impl Person {
     }
 
     /// For each of its own concepts, the panel's.
-    pub fn places(&self) -> &[usize] {
-        &self.places
+    pub fn concepts(&self) -> &[usize] {
+        &self.concepts
     }
 
     /// The number of its edges.
@@ -200,8 +214,21 @@ impl Person {
     }
 }
 
-fn is_plain(map: &Map) -> bool {
-    let is_plain =
-        |own: &Concept| own.bias == 0.0 && own.activation.is_empty() && own.scaling.is_identity();
+/// One lag's matrix, from a weight for each edge.
+pub(crate) fn matrix(
+    size: usize,
+    lag: usize,
+    edges: &[LaggedEdge],
+    weights: impl Iterator<Item = f64>,
+) -> Result<Matrix> {
+    let in_lag = edges.iter().zip(weights).filter(|(edge, _)| edge.lag == lag);
+    Ok(Matrix::sparse(size, in_lag.map(|(edge, weight)| (edge.from, edge.to, weight)))?)
+}
+
+/// Whether it has no lags, biases, units or parameters of single concepts.
+pub(crate) fn is_plain(map: &Map) -> bool {
+    let is_plain = |concept: &Concept| {
+        concept.bias == 0.0 && concept.activation.is_empty() && concept.scaling.is_identity()
+    };
     map.lags().len() == 1 && map.concepts().iter().all(is_plain)
 }

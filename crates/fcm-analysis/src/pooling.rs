@@ -3,13 +3,13 @@
 use std::fmt;
 
 use fcm_core::Map;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::panel::Parts;
+use crate::panel::{CENTRE, Parts};
 use crate::{Panel, Result};
 
 /// How people's weights are combined. Intervals and triangles are combined end by end.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pooling {
     /// Which average.
     pub average: Average,
@@ -18,7 +18,7 @@ pub struct Pooling {
 }
 
 /// An average, in which each person counts by their weight.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Average {
     /// The mean.
@@ -29,7 +29,7 @@ pub enum Average {
 }
 
 /// What an edge that someone did not draw counts as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Absent {
     /// As 0. An edge is then only as strong as the group's support for it, and the result does not grow
@@ -43,27 +43,33 @@ pub enum Absent {
 /// A panel's weights edge by edge, ready to be pooled many times.
 pub(crate) struct Pool {
     pooling: Pooling,
-    /// For each edge and part: each `(weight, person)` that was drawn, sorted.
-    votes: Vec<[Vec<(f64, usize)>; 3]>,
+    /// For each edge and part, sorted by value.
+    votes: Vec<[Vec<Vote>; 3]>,
+}
+
+/// What one person drew.
+#[derive(Clone, Copy)]
+pub(crate) struct Vote {
+    pub(crate) value: f64,
+    pub(crate) person: usize,
 }
 
 impl Panel {
     /// The combined map.
+    ///
+    /// # Errors
+    /// If the combined weights are no valid map.
     pub fn aggregate(&self, pooling: Pooling) -> Result<Map> {
         let (pool, shares) = (Pool::new(self, pooling), self.shares());
-        self.map(
-            &(0..self.edges().len()).map(|edge| pool.parts(edge, &shares, 1.0)).collect::<Vec<_>>(),
-        )
+        let weights = (0..self.edges().len()).map(|edge| pool.parts(edge, &shares, 1.0));
+        self.map(&weights.collect::<Vec<_>>())
     }
 
     /// How the combined map comes about, with the people who count more or less than 1.
     pub fn pooling_in_words(&self, pooling: Pooling) -> String {
-        let weighted: Vec<_> = self
-            .people()
-            .iter()
-            .filter(|own| own.weight != 1.0)
-            .map(|own| format!("{} counts {}", own.name(), own.weight))
-            .collect();
+        let unusual = self.people().iter().filter(|person| person.weight != 1.0);
+        let weighted: Vec<_> =
+            unusual.map(|person| format!("{} counts {}", person.name(), person.weight)).collect();
         if weighted.is_empty() {
             pooling.to_string()
         } else {
@@ -73,29 +79,28 @@ impl Panel {
 
     /// Each person's weight, as a share of all.
     pub(crate) fn shares(&self) -> Vec<f64> {
-        let total: f64 = self.people().iter().map(|own| own.weight).sum();
-        self.people().iter().map(|own| own.weight / total).collect()
+        let total: f64 = self.people().iter().map(|person| person.weight).sum();
+        self.people().iter().map(|person| person.weight / total).collect()
     }
 }
 
 impl Pool {
     pub(crate) fn new(panel: &Panel, pooling: Pooling) -> Self {
         let mut votes = vec![<[Vec<_>; 3]>::default(); panel.edges().len()];
-        for (person, own) in panel.people().iter().enumerate() {
-            for (edge, parts) in &own.edges {
-                votes[*edge]
-                    .iter_mut()
-                    .zip(parts)
-                    .for_each(|(all, &part)| all.push((part, person)));
+        for (person, drawn) in panel.people().iter().enumerate() {
+            for (edge, parts) in &drawn.edges {
+                for (all, &value) in votes[*edge].iter_mut().zip(parts) {
+                    all.push(Vote { value, person });
+                }
             }
         }
-        votes.iter_mut().flatten().for_each(|all| all.sort_by(|a, b| a.0.total_cmp(&b.0)));
+        votes.iter_mut().flatten().for_each(|all| all.sort_by(|a, b| a.value.total_cmp(&b.value)));
         Self { pooling, votes }
     }
 
-    /// Each `(centre, person)` that was drawn for an edge.
-    pub(crate) fn centres(&self, edge: usize) -> &[(f64, usize)] {
-        &self.votes[edge][1]
+    /// Each centre that was drawn for an edge.
+    pub(crate) fn centres(&self, edge: usize) -> &[Vote] {
+        &self.votes[edge][CENTRE]
     }
 
     pub(crate) fn parts(&self, edge: usize, weights: &[f64], total: f64) -> Parts {
@@ -108,21 +113,18 @@ impl Pool {
     #[inline]
     pub(crate) fn part(&self, edge: usize, part: usize, weights: &[f64], total: f64) -> f64 {
         let votes = &self.votes[edge][part];
-        let (sum, drawn) = votes.iter().fold((0.0, 0.0), |(sum, drawn), own| {
-            (sum + own.0 * weights[own.1], drawn + weights[own.1])
+        let (sum, drawn) = votes.iter().fold((0.0, 0.0), |(sum, drawn), vote| {
+            (sum + vote.value * weights[vote.person], drawn + weights[vote.person])
         });
         let total = if self.pooling.absent == Absent::Zero { total } else { drawn };
         match self.pooling.average {
             _ if drawn == 0.0 => 0.0,
             Average::Mean => sum / total,
             Average::Median => {
-                let (below, above) = votes.split_at(votes.partition_point(|own| own.0 < 0.0));
-                let weighted = |own: &(f64, usize)| (own.0, weights[own.1]);
-                let all = below
-                    .iter()
-                    .map(weighted)
-                    .chain([(0.0, total - drawn)])
-                    .chain(above.iter().map(weighted));
+                let (below, above) = votes.split_at(votes.partition_point(|vote| vote.value < 0.0));
+                let weighted = |vote: &Vote| (vote.value, weights[vote.person]);
+                let (below, above) = (below.iter().map(weighted), above.iter().map(weighted));
+                let all = below.chain([(0.0, total - drawn)]).chain(above);
                 halfway(all.clone(), total).midpoint(halfway(all.rev(), total))
             }
         }
@@ -132,21 +134,19 @@ impl Pool {
 /// The first value at which the weights reach half of their total.
 fn halfway(mut all: impl Iterator<Item = (f64, f64)>, total: f64) -> f64 {
     let mut sum = 0.0;
-    let reaches = |own: &(f64, f64)| {
-        sum += own.1;
+    let reaches = |&(_, weight): &(f64, f64)| {
+        sum += weight;
         sum >= total * (0.5 - 1e-12)
     };
-    all.find(reaches).map_or(0.0, |own| own.0)
+    all.find(reaches).map_or(0.0, |(value, _)| value)
 }
 
 impl Pooling {
     /// With the other choice for absent edges.
     #[must_use]
-    pub fn otherwise(self) -> Self {
-        Self {
-            absent: if self.absent == Absent::Zero { Absent::Skip } else { Absent::Zero },
-            ..self
-        }
+    pub fn with_other_absent(self) -> Self {
+        let absent = if self.absent == Absent::Zero { Absent::Skip } else { Absent::Zero };
+        Self { absent, ..self }
     }
 }
 

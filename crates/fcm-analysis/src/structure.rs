@@ -5,13 +5,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::Result;
-use crate::graph::Graph;
+use crate::graph::{Graph, Reach};
 
 /// A map's indices, for `N` concepts and `E` edges.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Structure {
     /// Each concept's own.
-    pub concepts: Vec<Standing>,
+    pub concepts: Vec<ConceptIndices>,
     /// `E`, self-loops included.
     pub edges: usize,
     /// The edges from a concept to itself.
@@ -27,9 +27,9 @@ pub struct Structure {
 
 /// A concept's place in its map. Along a path, an edge's length is one over its strength.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Standing {
+pub struct ConceptIndices {
     /// What kind of edges it has.
-    pub role: Role,
+    pub role: ConceptRole,
     /// The sum of its incoming strengths.
     pub in_degree: f64,
     /// The sum of its outgoing strengths.
@@ -45,7 +45,7 @@ pub struct Standing {
 /// What kind of edges a concept has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Role {
+pub enum ConceptRole {
     /// Only outgoing ones. Also called a transmitter.
     Driver,
     /// Only incoming ones.
@@ -56,7 +56,7 @@ pub enum Role {
     Isolated,
 }
 
-impl Role {
+impl ConceptRole {
     /// In lower case.
     pub fn name(self) -> &'static str {
         ["driver", "receiver", "ordinary", "isolated"][self as usize]
@@ -65,60 +65,70 @@ impl Role {
 
 impl Structure {
     /// Measures a map.
+    ///
+    /// ```
+    /// let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.5, 0.0]])?;
+    /// assert_eq!(fcm_analysis::structure::Structure::of(&map)?.density, 0.5);
+    /// # Ok::<(), fcm_analysis::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// For more than [`MAX_CONCEPTS`](crate::MAX_CONCEPTS) concepts.
     pub fn of(map: &Map) -> Result<Self> {
         let graph = Graph::new(map)?;
         let (causes, size) = (graph.reversed(), map.size() as f64);
         let paths: Vec<_> =
             (0..map.size()).into_par_iter().map(|source| shortest_paths(&graph, source)).collect();
-        let standing = |at: usize| {
-            let [in_degree, out_degree] = [&causes, &graph]
-                .map(|own| own.0[at].iter().fold(0.0, |sum, edge| sum + edge.1.abs()));
-            let role = match (causes.0[at].is_empty(), graph.0[at].is_empty()) {
-                (true, false) => Role::Driver,
-                (false, true) => Role::Receiver,
-                (false, false) => Role::Ordinary,
-                (true, true) => Role::Isolated,
+        let indices = |at: usize| {
+            let (in_degree, out_degree) = (causes.degree(at), graph.degree(at));
+            let role = match (causes.outgoing[at].is_empty(), graph.outgoing[at].is_empty()) {
+                (true, false) => ConceptRole::Driver,
+                (false, true) => ConceptRole::Receiver,
+                (false, false) => ConceptRole::Ordinary,
+                (true, true) => ConceptRole::Isolated,
             };
-            let betweenness = paths.iter().map(|own| own.0[at]).sum::<f64>()
-                / ((size - 1.0) * (size - 2.0)).max(1.0);
-            Standing {
-                role,
-                in_degree,
-                out_degree,
-                centrality: in_degree + out_degree,
-                betweenness,
-                closeness: paths[at].1 / (size - 1.0).max(1.0),
-            }
+            let passing: f64 = paths.iter().map(|from_source| from_source.passing[at]).sum();
+            let betweenness = passing / ((size - 1.0) * (size - 2.0)).max(1.0);
+            let (centrality, closeness) =
+                (in_degree + out_degree, paths[at].nearness / (size - 1.0).max(1.0));
+            ConceptIndices { role, in_degree, out_degree, centrality, betweenness, closeness }
         };
-        let concepts: Vec<_> = (0..map.size()).map(standing).collect();
-        let mean = concepts.iter().map(|own| own.out_degree).sum::<f64>() / size;
-        let variance = concepts.iter().map(|own| (own.out_degree - mean).powi(2)).sum::<f64>()
+        let concepts: Vec<_> = (0..map.size()).map(indices).collect();
+        let out_degrees = || concepts.iter().map(|concept| concept.out_degree);
+        let mean = out_degrees().sum::<f64>() / size;
+        let variance = out_degrees().map(|degree| (degree - mean).powi(2)).sum::<f64>()
             / (size - 1.0).max(1.0);
-        let edges = graph.edges().count();
-        let mut own = Self {
+        let count = |role| concepts.iter().filter(|concept| concept.role == role).count() as f64;
+        let (edges, complexity) =
+            (graph.edges().count(), count(ConceptRole::Receiver) / count(ConceptRole::Driver));
+        Ok(Self {
             concepts,
             edges,
-            self_loops: graph.edges().filter(|own| own.0 == own.1).count(),
+            self_loops: graph.edges().filter(|(from, to, _)| from == to).count(),
             density: edges as f64 / (size * size),
-            complexity: None,
+            complexity: complexity.is_finite().then_some(complexity),
             hierarchy: 12.0 * variance / (size * (size + 1.0)),
-        };
-        own.complexity = Some(own.count(Role::Receiver) as f64 / own.count(Role::Driver) as f64)
-            .filter(|own| own.is_finite());
-        Ok(own)
+        })
     }
 
     /// How many concepts have a role.
-    pub fn count(&self, role: Role) -> usize {
-        self.concepts.iter().filter(|own| own.role == role).count()
+    pub fn count(&self, role: ConceptRole) -> usize {
+        self.concepts.iter().filter(|concept| concept.role == role).count()
     }
 }
 
-/// Brandes's method: how many shortest paths from a source pass each concept, and the source's sum of one
-/// over its distances.
-fn shortest_paths(graph: &Graph, source: usize) -> (Vec<f64>, f64) {
+/// The shortest paths from one source.
+struct ShortestPaths {
+    /// How many pass each concept.
+    passing: Vec<f64>,
+    /// The sum of one over their lengths.
+    nearness: f64,
+}
+
+/// Brandes's method.
+fn shortest_paths(graph: &Graph, source: usize) -> ShortestPaths {
     let length = |_, weight: f64| weight.abs().recip();
-    let (distances, order) = graph.distances(source, length);
+    let Reach { distances, order } = graph.reach(source, length);
     let onward = |from: usize| {
         let distances = &distances;
         let is_tight = move |&&(to, weight): &&(usize, f64)| {
@@ -126,7 +136,7 @@ fn shortest_paths(graph: &Graph, source: usize) -> (Vec<f64>, f64) {
                 && distances[to].is_finite()
                 && distances[from] + length(to, weight) <= distances[to] * (1.0 + 1e-12)
         };
-        graph.0[from].iter().filter(is_tight).map(|own| own.0)
+        graph.outgoing[from].iter().filter(is_tight).map(|&(to, _)| to)
     };
     let (mut counts, mut passing) = (vec![0.0_f64; distances.len()], vec![0.0; distances.len()]);
     counts[source] = 1.0;
@@ -135,5 +145,6 @@ fn shortest_paths(graph: &Graph, source: usize) -> (Vec<f64>, f64) {
         passing[from] = onward(from)
             .fold(0.0, |sum, to| sum + counts[from] / counts[to].max(1.0) * (1.0 + passing[to]));
     }
-    (passing, order[1..].iter().fold(0.0, |sum, &at| sum + distances[at].recip()))
+    let nearness = order[1..].iter().fold(0.0, |sum, &at| sum + distances[at].recip());
+    ShortestPaths { passing, nearness }
 }

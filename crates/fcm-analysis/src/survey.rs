@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use fcm_core::{Concept, Map, Matrix, name_key};
 pub use fcm_efs::inference::{Aggregation, Defuzzifier, FuzzySet, TNorm};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{check_limit, require};
 use crate::{Error, MAX_CONCEPTS, Result};
@@ -35,8 +35,9 @@ pub struct Answer<'a> {
 }
 
 /// The shape of the usual terms, from -VH to +VH, which peak at steps of 0.25.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Shape {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TermShape {
     /// With a half-width of 0.25.
     #[default]
     Triangle,
@@ -63,9 +64,18 @@ pub struct Elicitation {
     pub fcmpy_experts: Option<usize>,
 }
 
+/// A map from ratings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Elicited {
+    /// Its concepts are sorted by name.
+    pub map: Map,
+    /// Each edge that has an answer.
+    pub edges: Vec<RatedEdge>,
+}
+
 /// What the experts said of one edge.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Rated {
+pub struct RatedEdge {
     /// The cause.
     pub from: usize,
     /// The effect.
@@ -89,7 +99,7 @@ enum Choice {
     Unsure,
 }
 
-impl Shape {
+impl TermShape {
     /// The ten terms.
     pub fn terms(self) -> Vec<(String, FuzzySet)> {
         let term = |sign: f64, step: usize| {
@@ -105,18 +115,15 @@ impl Shape {
             };
             (format!("{}{}", if sign < 0.0 { '-' } else { '+' }, STRENGTHS[step]), set)
         };
-        (0..5)
-            .rev()
-            .map(|step| term(-1.0, step))
-            .chain((0..5).map(|step| term(1.0, step)))
-            .collect()
+        let negative = (0..5).rev().map(|step| term(-1.0, step));
+        negative.chain((0..5).map(|step| term(1.0, step))).collect()
     }
 }
 
 impl Default for Elicitation {
     fn default() -> Self {
         Self {
-            terms: Shape::Triangle.terms(),
+            terms: TermShape::Triangle.terms(),
             implication: TNorm::Min,
             aggregation: Aggregation::Max,
             defuzzifier: Defuzzifier::Centroid,
@@ -126,45 +133,45 @@ impl Default for Elicitation {
 }
 
 impl Elicitation {
-    /// The map, whose concepts are sorted by name, and each edge that has an answer.
-    pub fn run(&self, answers: &[Answer<'_>]) -> Result<(Map, Vec<Rated>)> {
-        require(
-            self.terms.iter().all(|own| own.1.is_valid()),
-            "a term's set has numbers out of order",
-        )?;
+    /// Makes a map of the answers.
+    ///
+    /// ```
+    /// use fcm_analysis::survey::{Answer, Elicitation};
+    ///
+    /// let answers = ["+H", "unsure"].map(|term| Answer { from: "Rain", to: "Floods", term });
+    /// let edge = &Elicitation::default().run(&answers)?.edges[0];
+    /// assert!((edge.weight - 0.75).abs() < 1e-9 && edge.unsure == 1);
+    /// # Ok::<(), fcm_analysis::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::UnknownTerm`], or for a term's set whose numbers are out of order.
+    pub fn run(&self, answers: &[Answer<'_>]) -> Result<Elicited> {
+        let are_valid = self.terms.iter().all(|(_, set)| set.is_valid());
+        require(are_valid, "a term's set has numbers out of order")?;
         let mut names = BTreeMap::new();
-        answers
-            .iter()
-            .flat_map(|own| [own.from, own.to])
-            .for_each(|name| _ = names.entry(name_key(name)).or_insert(name));
+        for name in answers.iter().flat_map(|answer| [answer.from, answer.to]) {
+            names.entry(name_key(name)).or_insert(name);
+        }
         check_limit("concepts", names.len(), MAX_CONCEPTS)?;
         let index: HashMap<_, _> = names.keys().zip(0_usize..).collect();
         let mut votes = BTreeMap::<_, BTreeMap<Choice, usize>>::new();
         for (at, answer) in answers.iter().enumerate() {
-            let known = || {
-                self.terms
-                    .iter()
-                    .map(|own| own.0.as_str())
-                    .chain(["no causality", "unsure"])
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            };
-            let unknown = || Error::UnknownTerm {
-                answer: at,
-                term: answer.term.chars().take(60).collect(),
-                known: known(),
-            };
-            let choice = self.choice(answer.term).ok_or_else(unknown)?;
-            *votes
-                .entry([answer.from, answer.to].map(|name| index[&name_key(name)]))
-                .or_default()
-                .entry(choice)
-                .or_default() += 1;
+            let choice = self.choice(answer.term).ok_or_else(|| self.unknown(at, answer.term))?;
+            let ends = [answer.from, answer.to].map(|name| index[&name_key(name)]);
+            *votes.entry(ends).or_default().entry(choice).or_default() += 1;
         }
-        let rated: Vec<_> = votes.iter().map(|(&edge, counts)| self.rate(edge, counts)).collect();
-        let matrix =
-            Matrix::sparse(names.len(), rated.iter().map(|own| (own.from, own.to, own.weight)))?;
-        Ok((Map::new(Concept::numbered(names.values().copied()), vec![matrix.into()])?, rated))
+        let edges: Vec<_> = votes.iter().map(|(&ends, counts)| self.rate(ends, counts)).collect();
+        let weights = edges.iter().map(|edge| (edge.from, edge.to, edge.weight));
+        let matrix = Matrix::sparse(names.len(), weights)?;
+        let map = Map::new(Concept::numbered(names.values().copied()), vec![matrix.into()])?;
+        Ok(Elicited { map, edges })
+    }
+
+    fn unknown(&self, answer: usize, term: &str) -> Error {
+        let names = self.terms.iter().map(|(name, _)| name.as_str());
+        let known = names.chain(["no causality", "unsure"]).collect::<Vec<_>>().join(", ");
+        Error::UnknownTerm { answer, term: term.chars().take(60).collect(), known }
     }
 
     fn choice(&self, term: &str) -> Option<Choice> {
@@ -173,62 +180,46 @@ impl Elicitation {
         };
         let signed = key(term);
         let word = signed.strip_prefix('-').unwrap_or(&signed);
-        let find = |wanted: &str| {
-            self.terms.iter().position(|own| key(&own.0) == wanted).map(Choice::Term)
-        };
-        let short = SPELT_OUT
-            .iter()
-            .position(|all| !word.is_empty() && all.contains(&word.replace('-', "").as_str()));
-        let words = [(&NO_CAUSE[..], Choice::NoCause), (&UNSURE, Choice::Unsure)]
-            .into_iter()
-            .find(|own| own.0.contains(&word));
-        words
-            .map(|own| own.1)
-            .or_else(|| find(&signed))
-            .or_else(|| find(&key(&signed.replace(word, STRENGTHS[short?]))))
+        let find = |wanted: &str| self.terms.iter().position(|(name, _)| key(name) == wanted);
+        let is_spelt_out =
+            |all: &[&str; 3]| !word.is_empty() && all.contains(&&*word.replace('-', ""));
+        let short =
+            || Some(signed.replace(word, STRENGTHS[SPELT_OUT.iter().position(is_spelt_out)?]));
+        match word {
+            _ if NO_CAUSE.contains(&word) => Some(Choice::NoCause),
+            _ if UNSURE.contains(&word) => Some(Choice::Unsure),
+            _ => find(&signed).or_else(|| find(&key(&short()?))).map(Choice::Term),
+        }
     }
 
-    fn rate(&self, [from, to]: [usize; 2], counts: &BTreeMap<Choice, usize>) -> Rated {
-        let [denied, unsure] =
-            [Choice::NoCause, Choice::Unsure].map(|own| counts.get(&own).copied().unwrap_or(0));
+    fn rate(&self, [from, to]: [usize; 2], counts: &BTreeMap<Choice, usize>) -> RatedEdge {
+        let count = |choice| counts.get(&choice).copied().unwrap_or(0);
+        let (denied, unsure) = (count(Choice::NoCause), count(Choice::Unsure));
         let all: usize = counts.values().sum();
-        let (rated, total) = (
-            all - denied - unsure,
-            self.fcmpy_experts.unwrap_or(all - denied - unsure).max(1) as f64,
-        );
-        let degree = |value: f64| {
-            let cut = |(choice, &count): (&Choice, &usize)| match choice {
-                Choice::Term(term) => Some(
-                    self.implication
-                        .apply(count as f64 / total, self.terms[*term].1.membership(value)),
-                ),
-                _ => None,
-            };
-            counts.iter().filter_map(cut).fold(0.0, |a, b| self.aggregation.apply(a, b))
+        let rated = all - denied - unsure;
+        let (experts, support) = match self.fcmpy_experts {
+            Some(experts) => (experts, 1.0),
+            None => (rated, rated as f64 / (rated + denied).max(1) as f64),
         };
-        let outline: Vec<_> = (-20..=20)
-            .map(|step| f64::from(step) / 20.0)
-            .map(|value| [value, degree(value)])
-            .collect();
-        let support = if self.fcmpy_experts.is_some() {
-            1.0
-        } else {
-            rated as f64 / (rated + denied).max(1) as f64
+        let weight = support * self.defuzzify(&self.outline(counts, experts)).unwrap_or(0.0);
+        let weight = if weight.abs() < 1e-12 { 0.0 } else { weight };
+        let shares = counts.values().map(|&count| count as f64 / all as f64);
+        let entropy = shares.fold(0.0, |sum, share| sum - share * share.log2());
+        RatedEdge { from, to, weight, rated, denied, unsure, entropy }
+    }
+
+    /// The `[weight, membership]` of the cut and joined terms, on the grid.
+    fn outline(&self, counts: &BTreeMap<Choice, usize>, experts: usize) -> Vec<[f64; 2]> {
+        let membership = |weight: f64| {
+            let cut = counts.iter().filter_map(|(&choice, &count)| {
+                let Choice::Term(term) = choice else { return None };
+                let (share, (_, set)) = (count as f64 / experts.max(1) as f64, &self.terms[term]);
+                Some(self.implication.apply(share, set.membership(weight)))
+            });
+            cut.fold(0.0, |a, b| self.aggregation.apply(a, b))
         };
-        let weight = support * self.defuzzify(&outline).unwrap_or(0.0);
-        let entropy = counts
-            .values()
-            .map(|&own| own as f64 / all as f64)
-            .fold(0.0, |sum, own| sum - own * own.log2());
-        Rated {
-            from,
-            to,
-            weight: if weight.abs() < 1e-12 { 0.0 } else { weight },
-            rated,
-            denied,
-            unsure,
-            entropy,
-        }
+        let grid = (-20..=20).map(|step| f64::from(step) / 20.0);
+        grid.map(|weight| [weight, membership(weight)]).collect()
     }
 
     fn defuzzify(&self, outline: &[[f64; 2]]) -> Option<f64> {
@@ -236,12 +227,9 @@ impl Elicitation {
             return self.defuzzifier.apply(outline);
         }
         // On a grid this coarse, a lone highest point counts as much as each point of a flat top.
-        let height = outline.iter().map(|own| own[1]).fold(0.0, f64::max);
-        let tops: Vec<_> = outline
-            .iter()
-            .filter(|own| own[1] >= height * (1.0 - 1e-12))
-            .map(|own| own[0])
-            .collect();
+        let height = outline.iter().map(|&[_, degree]| degree).fold(0.0, f64::max);
+        let tops = outline.iter().filter(|&&[_, degree]| degree >= height * (1.0 - 1e-12));
+        let tops: Vec<_> = tops.map(|&[weight, _]| weight).collect();
         (height > 0.0).then(|| tops.iter().sum::<f64>() / tops.len() as f64)
     }
 }

@@ -1,21 +1,22 @@
 //! How sure a scenario's result is.
 
-use fcm_core::{Map, Outcome, Run, Scenario, Settings, Simulator};
+use fcm_core::{Concept, Map, Outcome, Run, Scenario, Settings, Simulator};
 use fcm_data::Random;
-use serde::Serialize;
+use fcm_data::observer::{Watch, unwatched};
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+use crate::comparison::Comparison;
 use crate::error::require;
-use crate::panel::Parts;
-use crate::pooling::Pool;
-use crate::variants::unwatched;
-use crate::{Absent, Panel, Pooling, Result, Variant, Variants, Watch};
+use crate::panel::{CENTRE, Parts};
+use crate::pooling::{Pool, Vote};
+use crate::{Absent, Panel, Pooling, Result, Variant, Variants};
 
 /// Below this, resampling says little.
 const FEW_PEOPLE: usize = 8;
 
 /// How to draw the maps on which scenarios are run again. The seed is that of the settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Uncertainty {
     /// Draws as many people as there are, with replacement, and combines their maps. On by default. The
     /// interval is then for the result of everyone whom the panel stands for.
@@ -102,16 +103,22 @@ impl Default for Uncertainty {
 
 impl Uncertainty {
     /// An estimate for each scenario.
+    ///
+    /// # Errors
+    /// For a field out of range, a lone map whose people are to vary, or a faulty scenario.
     pub fn run(
         &self,
         panel: &Panel,
         settings: &Settings,
         scenarios: &[Scenario],
     ) -> Result<Vec<Estimate>> {
-        self.run_watched(panel, settings, scenarios, &mut unwatched)
+        self.run_watched(panel, settings, scenarios, unwatched())
     }
 
-    /// As [`run`](Self::run), with reports of progress.
+    /// As [`run`](Self::run), with an observer.
+    ///
+    /// # Errors
+    /// Also [`Cancelled`](crate::Error::Cancelled).
     pub fn run_watched(
         &self,
         panel: &Panel,
@@ -119,64 +126,54 @@ impl Uncertainty {
         scenarios: &[Scenario],
         watch: Watch<'_>,
     ) -> Result<Vec<Estimate>> {
-        let is_empirical = self.varies_weights && self.distribution == Distribution::Empirical;
-        require(
-            panel.people().len() > 1 || !(self.varies_people || is_empirical),
-            "drawing from people needs at least two maps",
-        )?;
-        require(
-            self.samples > 1 && self.level > 0.0 && self.level < 1.0,
-            "there must be two samples or more, and a level between 0 and 1",
-        )?;
-        require((0.0..=1e6).contains(&self.spread), "the spread must be from 0 to 1e6")?;
+        self.check(panel)?;
         let combined = panel.aggregate(self.pooling)?;
         let (map, has_triangles) = (combined.centred()?, combined.lags()[0].parts().len() == 3);
-        let sampler = Sampler {
-            plan: self,
-            panel,
-            map: &map,
-            settings,
-            pool: Pool::new(panel, self.pooling),
-            shares: panel.shares(),
-            has_triangles,
-        };
+        let (pool, shares) = (Pool::new(panel, self.pooling), panel.shares());
+        let sampler =
+            Sampler { plan: self, panel, map: &map, settings, pool, shares, has_triangles };
         let simulator = Simulator::new(&map, settings)?;
-        let own = simulator.run_all(scenarios)?;
-        let draws = Variants::new(&map, settings, panel.edges(), scenarios)?.run(
-            self.samples,
-            |number, own| sampler.fill(number, own),
-            watch,
-        )?;
+        let runs = simulator.run_all(scenarios)?;
+        let variants = Variants::new(&map, settings, panel.edges(), scenarios)?;
+        let fill = |number, variant: &mut Variant| sampler.fill(number, variant);
+        let draws = variants.run_watched(self.samples, fill, watch)?;
         let tail = self.tail(&sampler.shares);
-        let each = |(at, run): (usize, &Run)| {
-            estimate(
-                &scenarios[at].name,
-                [simulator.baseline(), run],
-                draws.iter().map(|runs| [&runs[0], &runs[at + 1]]),
-                tail,
-            )
-        };
-        Ok(own.iter().enumerate().map(each).collect())
+        let estimates = runs.iter().enumerate().map(|(at, run)| {
+            let draws = draws.iter().map(|runs| Comparison::new(&runs[0], &runs[at + 1]));
+            estimate(&scenarios[at].name, Comparison::new(simulator.baseline(), run), draws, tail)
+        });
+        Ok(estimates.collect())
+    }
+
+    fn check(&self, panel: &Panel) -> Result<()> {
+        let is_empirical = self.varies_weights && self.distribution == Distribution::Empirical;
+        let has_people = panel.people().len() > 1 || !(self.varies_people || is_empirical);
+        require(has_people, "drawing from people needs at least two maps")?;
+        let has_interval = self.samples > 1 && self.level > 0.0 && self.level < 1.0;
+        require(has_interval, "there must be two samples or more, and a level between 0 and 1")?;
+        require((0.0..=1e6).contains(&self.spread), "the spread must be from 0 to 1e6")
     }
 
     /// The share of the samples that lie beyond each end. Resampled people vary less than fresh ones would,
     /// so their tails are narrowed to give Student's t interval where the change is nearly linear.
     fn tail(&self, shares: &[f64]) -> f64 {
-        let (tail, count) =
-            ((1.0 - self.level) / 2.0, shares.iter().map(|own| own * own).sum::<f64>().recip());
-        let student =
-            StudentsT::new(0.0, 1.0, (count - 1.0).max(1.0)).ok().filter(|_| self.varies_people);
-        student.map_or(tail, |own| {
-            Normal::standard().cdf((count / (count - 1.0).max(0.5)).sqrt() * own.inverse_cdf(tail))
-        })
+        let tail = (1.0 - self.level) / 2.0;
+        let count = shares.iter().map(|share| share * share).sum::<f64>().recip();
+        let widening = (count / (count - 1.0).max(0.5)).sqrt();
+        match StudentsT::new(0.0, 1.0, (count - 1.0).max(1.0)) {
+            Ok(student) if self.varies_people => {
+                Normal::standard().cdf(widening * student.inverse_cdf(tail))
+            }
+            _ => tail,
+        }
     }
-}
 
-impl Uncertainty {
     /// What a reader of this panel's intervals should know, if anything.
     pub fn caveat(&self, panel: &Panel) -> Option<String> {
         let count = panel.people().len();
-        (self.varies_people && (2..FEW_PEOPLE).contains(&count)).then(|| format!("with only {count} maps the intervals are too narrow, as a sample can hold no one else"))
+        let reason = "as a sample can hold no one else";
+        (self.varies_people && (2..FEW_PEOPLE).contains(&count))
+            .then(|| format!("with only {count} maps the intervals are too narrow, {reason}"))
     }
 
     /// The method, as it applies to a panel.
@@ -191,26 +188,19 @@ impl Uncertainty {
             Distribution::Triangular => format!("{what} drawn from a triangle of ±{}", self.spread),
             _ => format!("{what} drawn evenly within ±{}", self.spread),
         };
+        let are_all = panel.is_crisp() || self.distribution == Distribution::Empirical;
         let parts = [
             self.varies_people
                 .then(|| "the people resampled and their maps combined again".to_owned()),
             (!panel.is_crisp()).then(|| "each weight that is a range drawn within it".to_owned()),
-            self.varies_weights.then(|| {
-                drawn(if panel.is_crisp() || self.distribution == Distribution::Empirical {
-                    "weights"
-                } else {
-                    "any other weights"
-                })
-            }),
+            self.varies_weights
+                .then(|| drawn(if are_all { "weights" } else { "any other weights" })),
             self.varies_starts.then(|| drawn("starts")),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         let how = if parts.is_empty() { "nothing varied".to_owned() } else { parts.join(", and ") };
-        format!(
-            "{}% intervals from {} samples, with {how}",
-            (self.level * 1e6).round() / 1e4,
-            self.samples
-        )
+        let percent = (self.level * 1e6).round() / 1e4;
+        format!("{percent}% intervals from {} samples, with {how}", self.samples)
     }
 }
 
@@ -226,53 +216,50 @@ impl Sampler<'_> {
                 .for_each(|person| weights[person] += self.shares[person]);
         }
         let total = weights.iter().sum();
-        for (edge, own) in variant.weights.iter_mut().enumerate() {
-            *own = match (plan.varies_weights, self.panel.is_crisp()) {
-                (false, true) => self.pool.part(edge, 1, &weights, total),
+        for (edge, weight) in variant.weights.iter_mut().enumerate() {
+            *weight = match (plan.varies_weights, self.panel.is_crisp()) {
+                (false, true) => self.pool.part(edge, CENTRE, &weights, total),
                 (true, _) if plan.distribution == Distribution::Empirical => {
-                    self.someones(edge, &weights, total, random)
+                    self.empirical(edge, &weights, total, random)
                 }
                 _ => self.weight(self.pool.parts(edge, &weights, total), random),
             };
         }
-        let (low, high) = self.settings.activation.range();
-        for (at, concept) in self.map.concepts().iter().enumerate().filter(|_| plan.varies_starts) {
-            let centre = self
-                .settings
-                .conventions
-                .start
-                .map_or(low.midpoint(high), |own| concept.scaling.to_activation(own));
-            variant.starts.push((
-                at,
-                concept.scaling.to_user(self.around(
-                    centre,
-                    [low.min(centre), high.max(centre)],
-                    random,
-                )),
-            ));
+        if plan.varies_starts {
+            variant.starts.extend(
+                self.map.concepts().iter().map(|concept| self.start(concept, random)).enumerate(),
+            );
         }
     }
 
-    fn someones(&self, edge: usize, weights: &[f64], total: f64, random: &mut Random) -> f64 {
-        let votes = self.pool.centres(edge);
-        let drawn = || votes.iter().map(|own| weights[own.1]).sum();
-        let mut left = random.uniform()
-            * if self.plan.pooling.absent == Absent::Zero { total } else { drawn() };
-        let is_chosen = |own: &&(f64, usize)| {
-            left -= weights[own.1];
-            left < 0.0
-        };
-        let Some(&(_, person)) = votes.iter().find(is_chosen) else { return 0.0 };
-        let edges = &self.panel.people()[person].edges;
-        self.within(edges[edges.partition_point(|own| own.0 < edge)].1, random)
+    fn start(&self, Concept { scaling, .. }: &Concept, random: &mut Random) -> f64 {
+        let ((low, high), start) =
+            (self.settings.activation.range(), self.settings.conventions.start);
+        let centre = start.map_or(low.midpoint(high), |start| scaling.to_activation(start));
+        scaling.to_user(self.around(centre, [low.min(centre), high.max(centre)], random))
     }
 
-    fn weight(&self, parts: Parts, random: &mut Random) -> f64 {
-        let limit =
-            if parts[1].abs() > 1.0 { 1.0 + parts[1].abs() + self.plan.spread } else { 1.0 };
-        match parts[0] < parts[2] || parts[1] == 0.0 || !self.plan.varies_weights {
+    /// The weight that a random person gave an edge.
+    fn empirical(&self, edge: usize, weights: &[f64], total: f64, random: &mut Random) -> f64 {
+        let votes = self.pool.centres(edge);
+        let drawn = || votes.iter().map(|vote| weights[vote.person]).sum();
+        let total = if self.plan.pooling.absent == Absent::Zero { total } else { drawn() };
+        let mut left = random.uniform() * total;
+        let is_chosen = |vote: &&Vote| {
+            left -= weights[vote.person];
+            left < 0.0
+        };
+        let Some(vote) = votes.iter().find(is_chosen) else { return 0.0 };
+        let edges = &self.panel.people()[vote.person].edges;
+        let (_, parts) = edges[edges.partition_point(|&(other, _)| other < edge)];
+        self.within(parts, random)
+    }
+
+    fn weight(&self, parts @ [low, centre, high]: Parts, random: &mut Random) -> f64 {
+        let limit = if centre.abs() > 1.0 { 1.0 + centre.abs() + self.plan.spread } else { 1.0 };
+        match low < high || centre == 0.0 || !self.plan.varies_weights {
             true => self.within(parts, random),
-            false => self.around(parts[1], [-limit, limit], random),
+            false => self.around(centre, [-limit, limit], random),
         }
     }
 
@@ -295,7 +282,7 @@ impl Sampler<'_> {
                 let size = (mean * (1.0 - mean) / deviation.powi(2) - 1.0).max(0.1);
                 random
                     .beta(mean * size, (1.0 - mean) * size)
-                    .map_or(centre, |own| least + (most - least) * own)
+                    .map_or(centre, |share| least + (most - least) * share)
             }
             _ => low + (high - low) * random.uniform(),
         }
@@ -309,43 +296,30 @@ fn triangle([low, mode, high]: Parts, random: &mut Random) -> f64 {
     }
 }
 
-/// The less settled of a baseline and a scenario.
-pub(crate) fn worse(runs: [&Run; 2]) -> Outcome {
-    match runs.map(|own| own.outcome) {
-        [_, Outcome::Undecided] => Outcome::Undecided,
-        [Outcome::FixedPoint, other] | [other, _] => other,
-    }
-}
-
 fn estimate<'a>(
     name: &str,
-    own: [&Run; 2],
-    draws: impl ExactSizeIterator<Item = [&'a Run; 2]>,
+    combined: Comparison<'_>,
+    draws: impl ExactSizeIterator<Item = Comparison<'a>>,
     tail: f64,
 ) -> Estimate {
     let count = draws.len();
-    let settled: Vec<_> = draws.filter(|&runs| worse(runs) != Outcome::Undecided).collect();
-    let summary = |concept: usize| {
-        let mut all: Vec<_> =
-            settled.iter().map(|[base, run]| run.state[concept] - base.state[concept]).collect();
-        all.sort_unstable_by(f64::total_cmp);
-        (
-            all.iter().sum::<f64>() / all.len() as f64,
-            [tail, 1.0 - tail, 0.25, 0.5, 0.75].map(|share| quantile(&all, share)),
-        )
-    };
-    let (mean, points): (_, Vec<_>) = (0..own[0].state.len()).map(summary).unzip();
-    Estimate {
-        name: name.to_owned(),
-        change: own[1].change_from(own[0]),
-        outcome: worse(own).name(),
-        low: points.iter().map(|own| own[0]).collect(),
-        high: points.iter().map(|own| own[1]).collect(),
-        mean,
-        quartiles: points.iter().map(|own| [own[2], own[3], own[4]]).collect(),
-        cycles: settled.iter().filter(|&&runs| worse(runs) != Outcome::FixedPoint).count(),
-        undecided: count - settled.len(),
+    let settled: Vec<_> = draws.filter(|draw| draw.outcome() != Outcome::Undecided).collect();
+    let change = combined.run.change_from(combined.baseline);
+    let (mut low, mut high, mut mean, mut quartiles) = (vec![], vec![], vec![], vec![]);
+    for concept in 0..change.len() {
+        let changes =
+            settled.iter().map(|draw| draw.run.state[concept] - draw.baseline.state[concept]);
+        let mut changes: Vec<_> = changes.collect();
+        changes.sort_unstable_by(f64::total_cmp);
+        low.push(quantile(&changes, tail));
+        high.push(quantile(&changes, 1.0 - tail));
+        mean.push(changes.iter().sum::<f64>() / changes.len() as f64);
+        quartiles.push([0.25, 0.5, 0.75].map(|share| quantile(&changes, share)));
     }
+    let cycles = settled.iter().filter(|draw| draw.outcome() != Outcome::FixedPoint).count();
+    let (name, outcome, undecided) =
+        (name.to_owned(), combined.outcome().name(), count - settled.len());
+    Estimate { name, change, outcome, low, high, mean, quartiles, cycles, undecided }
 }
 
 fn quantile(sorted: &[f64], share: f64) -> f64 {
@@ -356,27 +330,21 @@ fn quantile(sorted: &[f64], share: f64) -> f64 {
 }
 
 /// For each person, each scenario's change on their own map, or `None` where a run did not settle.
+///
+/// # Errors
+/// For a scenario or settings that do not suit the maps.
 pub fn by_person(
     panel: &Panel,
     settings: &Settings,
     scenarios: &[Scenario],
 ) -> Result<Vec<Vec<Option<Vec<f64>>>>> {
     let map = panel.aggregate(Pooling::default())?;
-    let fill = |person: usize, own: &mut Variant| {
-        panel.people()[person].edges.iter().for_each(|&(edge, parts)| own.weights[edge] = parts[1])
+    let fill = |person: usize, Variant { weights, .. }: &mut Variant| {
+        panel.people()[person].edges.iter().for_each(|&(edge, parts)| weights[edge] = parts[CENTRE])
     };
-    let all = Variants::new(&map, settings, panel.edges(), scenarios)?.run(
-        panel.people().len(),
-        fill,
-        &mut unwatched,
-    )?;
+    let variants = Variants::new(&map, settings, panel.edges(), scenarios)?;
     let changes = |runs: &Vec<Run>| {
-        runs[1..]
-            .iter()
-            .map(|own| {
-                (worse([&runs[0], own]) != Outcome::Undecided).then(|| own.change_from(&runs[0]))
-            })
-            .collect()
+        runs[1..].iter().map(|run| Comparison::new(&runs[0], run).settled_change()).collect()
     };
-    Ok(all.iter().map(changes).collect())
+    Ok(variants.run(panel.people().len(), fill)?.iter().map(changes).collect())
 }

@@ -1,27 +1,24 @@
 //! Runs the same scenarios on many variants of a map.
 
-use std::ops::ControlFlow;
-
-use fcm_core::{Batch, Map, Matrix, Run, Scenario, Settings, Simulator, Weights};
+use fcm_core::{Batch, Map, Run, Scenario, Settings, Simulator, Weights};
+use fcm_data::observer::{Watch, unwatched};
 use rayon::prelude::*;
 
-use crate::error::{check_concept, check_limit, require};
+use crate::error::{check_concept, check_limit, report, require};
 use crate::lanes::{Kernel, LANES};
-use crate::{Error, Result};
+use crate::panel::matrix;
+use crate::{LaggedEdge, Result};
 
 /// The variants between two reports of progress.
 const CHUNK: usize = 32 * LANES;
 const MOST_VALUES: usize = 100_000_000;
-
-/// Is told how many variants are done, and may cancel the rest.
-pub type Watch<'a> = &'a mut dyn FnMut(usize) -> ControlFlow<()>;
 
 /// A map whose weights and starts can be replaced, with the scenarios to run on it.
 #[derive(Debug)]
 pub struct Variants<'a> {
     map: &'a Map,
     settings: &'a Settings,
-    edges: &'a [[usize; 3]],
+    edges: &'a [LaggedEdge],
     /// The baseline first.
     scenarios: Vec<Scenario>,
     batch: Batch,
@@ -37,39 +34,53 @@ pub struct Variant {
 }
 
 impl<'a> Variants<'a> {
-    /// Variants of a map that have these `[lag, cause, effect]` edges and no others.
+    /// Variants of a map that have these edges and no others.
+    ///
+    /// # Errors
+    /// For an edge, a scenario or settings that do not suit the map.
     pub fn new(
         map: &'a Map,
         settings: &'a Settings,
-        edges: &'a [[usize; 3]],
+        edges: &'a [LaggedEdge],
         scenarios: &[Scenario],
     ) -> Result<Self> {
-        edges.iter().try_for_each(|own| check_concept(own[1].max(own[2]), map.size()))?;
-        require(
-            edges.iter().all(|own| own[0] < map.lags().len()),
-            "an edge has a lag that the map lacks",
-        )?;
+        edges.iter().try_for_each(|edge| check_concept(edge.from.max(edge.to), map.size()))?;
+        let has_lags = edges.iter().all(|edge| edge.lag < map.lags().len());
+        require(has_lags, "an edge has a lag that the map lacks")?;
         let scenarios = [&[Scenario::default()], scenarios].concat();
-        let mut own = Self { map, settings, edges, scenarios, batch: Batch::new(map.size()) };
+        let mut variants = Self { map, settings, edges, scenarios, batch: Batch::new(map.size()) };
         // A map without edges is never nudged under the default settings, and checks them all the same.
-        let (bare, mut fixed) = (own.with(&[])?, settings.clone());
+        let (bare, mut fixed) = (variants.with(&[])?, settings.clone());
         fixed.conventions.max_steps = 0;
-        let nudged = Simulator::new(&bare, &fixed)?.batch(&own.scenarios)?;
+        let nudged = Simulator::new(&bare, &fixed)?.batch(&variants.scenarios)?;
         for run in 0..nudged.len() {
             let mut start = nudged.anchor(run).to_vec();
-            nudged
-                .clamps(run)
-                .iter()
-                .filter(|_| settings.conventions.clamp_at_start)
-                .for_each(|own| start[own.0] = own.1);
-            own.batch.push_anchored(&start, nudged.anchor(run), nudged.clamps(run))?;
+            if settings.conventions.clamp_at_start {
+                nudged.clamps(run).iter().for_each(|&(concept, level)| start[concept] = level);
+            }
+            variants.batch.push_anchored(&start, nudged.anchor(run), nudged.clamps(run))?;
         }
-        Ok(own)
+        Ok(variants)
     }
 
     /// For each of `count` variants, its baseline and then each scenario. `fill` gets a variant's number, and
     /// one whose weights are 0. The results do not depend on the number of threads.
+    ///
+    /// # Errors
+    /// If the results would not fit in memory, or a variant lacks a finite weight for each edge.
     pub fn run(
+        &self,
+        count: usize,
+        fill: impl Fn(usize, &mut Variant) + Sync,
+    ) -> Result<Vec<Vec<Run>>> {
+        self.run_watched(count, fill, unwatched())
+    }
+
+    /// As [`run`](Self::run), with an observer.
+    ///
+    /// # Errors
+    /// Also [`Cancelled`](crate::Error::Cancelled).
+    pub fn run_watched(
         &self,
         count: usize,
         fill: impl Fn(usize, &mut Variant) + Sync,
@@ -78,64 +89,48 @@ impl<'a> Variants<'a> {
         let values =
             count.saturating_mul(self.scenarios.len()).saturating_mul(self.map.size() + 12);
         check_limit("values in all runs", values, MOST_VALUES)?;
-        let (kernel, mut all) =
-            (Kernel::new(self.map, self.settings, self.edges), Vec::with_capacity(count));
+        let kernel = Kernel::new(self.map, self.settings, self.edges);
         let block = |first: usize| {
-            let mut variants =
-                vec![
-                    Variant { weights: vec![0.0; self.edges.len()], starts: Vec::new() };
-                    LANES.min(count - first)
-                ];
-            (first..).zip(&mut variants).for_each(|(number, own)| fill(number, own));
-            let is_valid = |own: &Variant| {
-                own.weights.len() == self.edges.len()
-                    && own.weights.iter().fold(true, |all, own| all & (own.abs() < 1e100))
-            };
-            require(
-                variants.iter().all(is_valid),
-                "a variant needs a finite weight for each edge",
-            )?;
-            let quick = kernel.as_ref().map_or_else(
-                || vec![None; variants.len()],
-                |own| own.settle(&variants, &self.batch),
-            );
-            quick
-                .into_iter()
-                .zip(&variants)
-                .map(|(runs, own)| runs.map_or_else(|| self.simulate(own), Ok))
-                .collect::<Result<Vec<_>>>()
+            let blank = Variant { weights: vec![0.0; self.edges.len()], starts: Vec::new() };
+            let mut variants = vec![blank; LANES.min(count - first)];
+            (first..).zip(&mut variants).for_each(|(number, variant)| fill(number, variant));
+            self.run_block(kernel.as_ref(), &variants)
         };
+        let mut all = Vec::with_capacity(count);
         while all.len() < count {
             let firsts = (all.len()..count.min(all.len() + CHUNK)).into_par_iter().step_by(LANES);
             all.extend(firsts.map(block).collect::<Result<Vec<_>>>()?.into_iter().flatten());
-            if watch(all.len()).is_break() {
-                return Err(Error::Cancelled);
-            }
+            report(watch, all.len() as f64 / count as f64)?;
         }
         Ok(all)
+    }
+
+    /// The engine runs whatever the kernel cannot.
+    fn run_block(
+        &self,
+        kernel: Option<&Kernel<'_>>,
+        variants: &[Variant],
+    ) -> Result<Vec<Vec<Run>>> {
+        let is_valid = |Variant { weights, .. }: &Variant| {
+            let is_finite = weights.iter().fold(true, |all, weight| all & (weight.abs() < 1e100));
+            is_finite && weights.len() == self.edges.len()
+        };
+        require(variants.iter().all(is_valid), "a variant needs a finite weight for each edge")?;
+        let quick = kernel.map(|kernel| kernel.settle(variants, &self.batch));
+        let each = quick.unwrap_or_else(|| vec![None; variants.len()]).into_iter().zip(variants);
+        each.map(|(runs, variant)| runs.map_or_else(|| self.simulate(variant), Ok)).collect()
     }
 
     fn simulate(&self, variant: &Variant) -> Result<Vec<Run>> {
         let (map, mut scenarios) = (self.with(&variant.weights)?, self.scenarios.clone());
         let shared = Scenario { starts: variant.starts.clone(), ..Scenario::default() };
-        scenarios.iter_mut().for_each(|own| own.fill_from(&shared));
+        scenarios.iter_mut().for_each(|scenario| scenario.fill_from(&shared));
         Ok(Simulator::new(&map, self.settings)?.run_all(&scenarios)?)
     }
 
     fn with(&self, weights: &[f64]) -> Result<Map> {
-        let lag = |lag: usize| {
-            let edges = self.edges.iter().zip(weights).filter(|own| own.0[0] == lag);
-            Matrix::sparse(self.map.size(), edges.map(|(edge, &weight)| (edge[1], edge[2], weight)))
-                .map(Weights::from)
-        };
-        Ok(Map::new(
-            self.map.concepts().to_vec(),
-            (0..self.map.lags().len()).map(lag).collect::<Result<_, _>>()?,
-        )?)
+        let lag = |lag| matrix(self.map.size(), lag, self.edges, weights.iter().copied());
+        let lags = (0..self.map.lags().len()).map(|at| lag(at).map(Weights::from));
+        Ok(Map::new(self.map.concepts().to_vec(), lags.collect::<Result<_>>()?)?)
     }
-}
-
-/// For work that nobody watches.
-pub(crate) fn unwatched(_: usize) -> ControlFlow<()> {
-    ControlFlow::Continue(())
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::Result;
 use crate::error::{check_concept, require};
-use crate::graph::Graph;
+use crate::graph::{Graph, Reach};
 
 /// The most loops that are counted.
 pub const MAX_LOOPS: usize = 20_000;
@@ -49,36 +49,45 @@ struct Search<'a> {
     found: &'a mut Vec<Walk>,
 }
 
+/// One step of a path that is being extended.
+struct PathStep {
+    at: usize,
+    before: Option<usize>,
+    spent: f64,
+    gain: f64,
+}
+
 /// Counts loops from the shortest up, until there would be more than [`MAX_LOOPS`].
+///
+/// ```
+/// let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.5, 0.0]])?;
+/// assert_eq!(fcm_analysis::walks::loops(&map)?.strongest[0].gain, -0.4);
+/// # Ok::<(), fcm_analysis::Error>(())
+/// ```
+///
+/// # Errors
+/// For more than [`MAX_CONCEPTS`](crate::MAX_CONCEPTS) concepts.
 pub fn loops(map: &Map) -> Result<Loops> {
     let graph = Graph::new(map)?;
     let (causes, mut budget, mut found, mut up_to) = (graph.reversed(), BUDGET, Vec::new(), None);
-    let back = |first: usize| {
-        causes.distances(first, |to, _| if to > first { 1.0 } else { f64::INFINITY })
-    };
+    let back = |first| causes.reach(first, |to, _| if to > first { 1.0 } else { f64::INFINITY });
     let backs: Vec<_> = (0..map.size()).map(back).collect();
     for length in 1..=map.size() {
         let before = found.len();
-        let is_whole =
-            backs.iter().enumerate().filter(|own| own.1.1.len() >= length).all(|(first, back)| {
-                Search {
-                    graph: &graph,
-                    steps_back: &back.0,
-                    length,
-                    path: vec![first],
-                    budget: &mut budget,
-                    found: &mut found,
-                }
+        let mut firsts = backs.iter().enumerate().filter(|(_, back)| back.order.len() >= length);
+        let is_complete = firsts.all(|(first, Reach { distances: steps_back, .. })| {
+            let (graph, budget, found) = (&graph, &mut budget, &mut found);
+            Search { graph, steps_back, length, path: vec![first], budget, found }
                 .extend(first, 1.0)
-            });
-        if !is_whole {
+        });
+        if !is_complete {
             found.truncate(before);
             up_to = Some(length - 1);
             break;
         }
     }
     found.sort_by(|a, b| b.gain.abs().total_cmp(&a.gain.abs()));
-    let balancing = found.iter().filter(|own| own.gain.is_sign_negative()).count();
+    let balancing = found.iter().filter(|walk| walk.gain.is_sign_negative()).count();
     let reinforcing = found.len() - balancing;
     found.truncate(MOST_KEPT);
     Ok(Loops { strongest: found, reinforcing, balancing, up_to })
@@ -88,7 +97,7 @@ impl Search<'_> {
     /// Returns `false` once a limit is reached.
     fn extend(&mut self, at: usize, gain: f64) -> bool {
         let left = self.length - self.path.len();
-        for &(to, weight) in self.graph.0[at].iter().filter(|own| own.1 != 0.0) {
+        for &(to, weight) in self.graph.outgoing[at].iter().filter(|(_, weight)| *weight != 0.0) {
             *self.budget = self.budget.saturating_sub(1);
             if left == 0 && to == self.path[0] {
                 self.found.push(Walk { concepts: self.path.clone(), gain: gain * weight });
@@ -106,34 +115,38 @@ impl Search<'_> {
 }
 
 /// Up to `most` paths, by the size of their gain. In the search, a weight past ±1 counts as ±1.
+///
+/// # Errors
+/// For more than [`MAX_CONCEPTS`](crate::MAX_CONCEPTS) concepts, or ends that are equal or unknown.
 pub fn strongest_paths(map: &Map, from: usize, to: usize, most: usize) -> Result<Vec<Walk>> {
     check_concept(from.max(to), map.size())?;
     require(from != to, "a path needs two different concepts")?;
     let graph = Graph::new(map)?;
     // The constant makes the shorter of two equally strong paths come first.
     let cost = |_, weight: f64| 1e-9 - weight.abs().min(1.0).ln();
-    let rest = graph.reversed().distances(to, cost).0;
-    // Each step of each path so far: its concept, the step before it, its cost and its gain.
-    let (mut steps, mut found) = (vec![(from, None::<usize>, 0.0, 1.0)], Vec::new());
+    let rest = graph.reversed().reach(to, cost).distances;
+    let (mut steps, mut found) =
+        (vec![PathStep { at: from, before: None, spent: 0.0, gain: 1.0 }], Vec::new());
     let mut queue = BinaryHeap::from([(Reverse(0), 0)]);
     while let Some((_, step)) =
         queue.pop().filter(|_| found.len() < most && steps.len() < PATH_BUDGET)
     {
-        let (at, _, spent, gain) = steps[step];
-        let mut concepts: Vec<_> = std::iter::successors(Some(step), |&own| steps[own].1)
-            .map(|own| steps[own].0)
-            .collect();
+        let PathStep { at, spent, gain, .. } = steps[step];
+        let backwards = std::iter::successors(Some(step), |&step| steps[step].before);
+        let mut concepts: Vec<_> = backwards.map(|step| steps[step].at).collect();
         if at == to {
             concepts.reverse();
             found.push(Walk { concepts, gain });
             continue;
         }
-        for &(next, weight) in graph.0[at].iter().filter(|own| !concepts.contains(&own.0)) {
+        for &(next, weight) in
+            graph.outgoing[at].iter().filter(|(next, _)| !concepts.contains(next))
+        {
             let spent = spent + cost(next, weight);
             if (spent + rest[next]).is_finite() {
                 // Rounded, so that of equally good paths the one furthest along goes on.
                 queue.push((Reverse(((spent + rest[next]) * 1e11).round() as u64), steps.len()));
-                steps.push((next, Some(step), spent, gain * weight));
+                steps.push(PathStep { at: next, before: Some(step), spent, gain: gain * weight });
             }
         }
     }

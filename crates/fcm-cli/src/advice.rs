@@ -15,12 +15,18 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Misuse(Misuse::UnknownModel { .. }) => "; `fcm models` lists them all".into(),
 
         // Maps and panels
-        ErrorKind::ScenariosDisagree(..) => "; run one at a time with --stored NAME, or all under one --preset".into(),
-        ErrorKind::MapsDisagree(..) => "; choose with --preset default or --preset mental-modeler".into(),
+        ErrorKind::ScenariosDisagree(..) => {
+            "; run one at a time with --stored NAME, or all under one --preset".into()
+        }
+        ErrorKind::MapsDisagree(..) => {
+            "; choose with --preset default or --preset mental-modeler".into()
+        }
         ErrorKind::NoGroups => "; give the groups in a table, with --groups FILE".into(),
         ErrorKind::Lossy(_) => "; write .json to keep everything".into(),
         ErrorKind::Misuse(Misuse::TrajectoryOfCentres) => "; leave out one of them".into(),
-        ErrorKind::Misuse(Misuse::NoScenario) => "; give one with --clamp NAME=VALUE, or --scenarios FILE".into(),
+        ErrorKind::Misuse(Misuse::NoScenario) => {
+            "; give one with --clamp NAME=VALUE, or --scenarios FILE".into()
+        }
 
         // Learning maps
         ErrorKind::Learning(fcm_learn::Error::OutsideRange { .. }) => {
@@ -43,7 +49,9 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
 pub fn note_in_words(kind: &NoteKind) -> String {
     match kind {
         NoteKind::UnusedParameter { .. } => format!("--{kind}"),
-        NoteKind::NamesAlike(_) => kind.to_string().replacen("synonyms merge", "--synonyms merges", 1),
+        NoteKind::NamesAlike(_) => {
+            kind.to_string().replacen("synonyms merge", "--synonyms merges", 1)
+        }
         _ => format!("{kind}{}", for_note(kind)),
     }
 }
@@ -56,9 +64,13 @@ pub fn for_note(kind: &NoteKind) -> &'static str {
         // Maps and panels
         NoteKind::OnlyBaseline => "; add a scenario with --clamp NAME=VALUE",
         NoteKind::ReportWithoutScenario => "; add one with --clamp NAME=VALUE",
-        NoteKind::Nudged => "; another --seed may end elsewhere, and --start sets the start yourself",
+        NoteKind::Nudged => {
+            "; another --seed may end elsewhere, and --start sets the start yourself"
+        }
         NoteKind::Unsettled { .. } => "; try a larger --max-steps or a smaller --lambda",
-        NoteKind::StartForgotten => "; hold a concept with --clamp, or let the start keep a say with --rule quasi",
+        NoteKind::StartForgotten => {
+            "; hold a concept with --clamp, or let the start keep a say with --rule quasi"
+        }
         NoteKind::AbsentEdges { .. } => "; --absent sets it",
         NoteKind::WeightsVaried => "; see --spread",
         NoteKind::RangesKeepTheirWidth => ", whatever --spread says",

@@ -41,7 +41,10 @@ fn text(out: &mut dyn Write, source: &str, found: &Convergence) -> io::Result<()
     for part in found.paragraphs() {
         paragraph(out, part.heading, &printable(&part.text))?;
     }
-    found.remedy().into_iter().try_for_each(|remedy| paragraph(out, "To change", &advice(remedy)))?;
+    found
+        .remedy()
+        .into_iter()
+        .try_for_each(|remedy| paragraph(out, "To change", &advice(remedy)))?;
     let attractors = &found.report.search.attractors;
     if found.report.proof.is_none() && !attractors.is_empty() {
         writeln!(out)?;
@@ -64,7 +67,9 @@ fn advice(remedy: Remedy) -> String {
         Remedy::CheckEachScenario => {
             "Lambda is above the safe value, so check each scenario's clamps with --clamp.".into()
         }
-        Remedy::AnchorStarts => "Nothing; or use --rule quasi if start values should matter.".into(),
+        Remedy::AnchorStarts => {
+            "Nothing; or use --rule quasi if start values should matter.".into()
+        }
         Remedy::LowerLambda(safe) => format!(
             "For one sure result, use --lambda {} or less, or weaken that feedback. \
              --sweep shows where the behaviour changes.",
@@ -89,7 +94,9 @@ fn paragraph(out: &mut dyn Write, heading: &str, words: &str) -> io::Result<()> 
 
 fn listed(attractors: &[Attractor]) -> ResultTable {
     let rows = (1..=MOST_LISTED).zip(attractors).map(|(number, found)| match found.run.outcome {
-        Outcome::Cycle { period } => cells![number, format!("cycle of period {period}"), found.share],
+        Outcome::Cycle { period } => {
+            cells![number, format!("cycle of period {period}"), found.share]
+        }
         _ => cells![number, "fixed point", found.share],
     });
     let styles = [Style::Figures, Style::Label, Style::Percent(1)];
@@ -99,10 +106,12 @@ fn listed(attractors: &[Attractor]) -> ResultTable {
 fn concepts(found: &Convergence) -> ResultTable {
     let (report, decimals) = (&found.report, decimals(&found.map));
     let column = |heading: &str, values: &[f64]| {
-        let cells = values.iter().zip(&decimals).map(|(&value, &decimals)| fixed(value, decimals, ""));
+        let cells =
+            values.iter().zip(&decimals).map(|(&value, &decimals)| fixed(value, decimals, ""));
         ResultColumn::new(heading, cells).styled(Style::Figures)
     };
-    let (low, high): (Vec<_>, Vec<_>) = report.bounds.iter().map(|ends| (ends.low, ends.high)).unzip();
+    let (low, high): (Vec<_>, Vec<_>) =
+        report.bounds.iter().map(|ends| (ends.low, ends.high)).unzip();
     let mut columns = vec![ResultColumn::new("Concept", found.map.labels())];
     columns.extend([column("At least", &low), column("At most", &high)]);
     // The attractors that make the verdict come first, even if few starts reach them.

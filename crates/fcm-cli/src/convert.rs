@@ -19,13 +19,15 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     let (file, _) = args.reading.open(&args.input, console)?;
     console.name_input("output", args.output.display());
     let export = request.run(file, format, &mut console.context()).map_err(|error| {
-        let forcing = if matches!(*error.kind, ErrorKind::Lossy(_)) { ", or add --force" } else { "" };
+        let forcing =
+            if matches!(*error.kind, ErrorKind::Lossy(_)) { ", or add --force" } else { "" };
         Failure::Input(format!("{}{forcing}", console.failure(error)))
     })?;
     if is_piped {
         io::stdout().write_all(&export.bytes)?;
     } else {
-        let inputs: Vec<_> = args.reading.nodes.as_deref().into_iter().chain([&*args.input]).collect();
+        let inputs: Vec<_> =
+            args.reading.nodes.as_deref().into_iter().chain([&*args.input]).collect();
         OutputFile::new(&args.output, Kind::Map, &inputs, console)?.write(&export.bytes)?;
     }
     if !export.losses.is_empty() {
@@ -33,7 +35,8 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     }
     if !export.overrides.is_empty() {
         let is_changed = export.losses.iter().any(|loss| loss.changes_the_model());
-        let (goal, flags) = (if is_changed { "settings" } else { "results" }, flags(&export.overrides));
+        let (goal, flags) =
+            (if is_changed { "settings" } else { "results" }, flags(&export.overrides));
         let advice = format!("For the source's {goal}, simulate it with: {}", printable(&flags));
         if is_piped { console.note(advice) } else { writeln!(io::stdout(), "{advice}")? }
     }
@@ -62,7 +65,12 @@ pub fn format_of(path: &Path) -> Result<Format, Failure> {
 }
 
 /// Saves a map that a command made, and notes the flags that stand in for its settings.
-pub fn save(file: &MapFile, format: Format, output: OutputFile<'_>, console: &Console) -> Result<(), Failure> {
+pub fn save(
+    file: &MapFile,
+    format: Format,
+    output: OutputFile<'_>,
+    console: &Console,
+) -> Result<(), Failure> {
     let path = output.path().display();
     console.name_input("output", &path);
     let export = console.perform(|_| Export::intact(file, format))?;

@@ -58,9 +58,13 @@ pub fn blocks(out: &mut dyn Write, header: &str, blocks: &[Block]) -> io::Result
     let mut gap = "";
     for block in blocks {
         match block {
-            Block::Heading(text) | Block::Subheading(text) => writeln!(out, "\n{}", printable(text))?,
+            Block::Heading(text) | Block::Subheading(text) => {
+                writeln!(out, "\n{}", printable(text))?
+            }
             Block::Text(text) | Block::Finding(text) => writeln!(out, "{gap}{}", printable(text))?,
-            Block::Table(rows) if rows.rows() > 0 => writeln!(out).and_then(|()| table(out, rows))?,
+            Block::Table(rows) if rows.rows() > 0 => {
+                writeln!(out).and_then(|()| table(out, rows))?
+            }
             _ => continue,
         }
         gap = if matches!(block, Block::Table(_)) { "\n" } else { "" };
@@ -105,7 +109,9 @@ impl<W: Write> CsvRows<W> {
         for cell in cells {
             self.digits.clear();
             match std::borrow::Borrow::borrow(&cell) {
-                Cell::Text(text) if !self.guards_all_text && text.parse::<f64>().is_ok() => self.digits.extend(text.bytes()),
+                Cell::Text(text) if !self.guards_all_text && text.parse::<f64>().is_ok() => {
+                    self.digits.extend(text.bytes())
+                }
                 Cell::Text(text) => self.digits.extend(fcm_io::spreadsheet_text(text).bytes()),
                 Cell::Number(number) if !number.is_finite() => {}
                 Cell::Empty => {}

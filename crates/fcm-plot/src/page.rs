@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::text::escape;
+use crate::{Cell, ResultColumn, ResultTable, Style};
 
 const STYLE: &str = "
 body { font: 15px/1.5 system-ui, 'Segoe UI', Helvetica, Arial, sans-serif; color: #222; background: #fff; max-width: 1100px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
@@ -44,30 +45,22 @@ pub enum Block {
     /// A paragraph that stands out.
     Finding(String),
     /// A table. One without rows is left out.
-    Table {
-        /// One for each column.
-        headings: Vec<String>,
-        /// The columns that hold numbers, and are aligned to the right.
-        numbers: Range<usize>,
-        /// The cells.
-        rows: Vec<Vec<String>>,
-    },
+    Table(ResultTable),
     /// The SVG of one of this crate's charts, which is taken as it is.
     Figure(String),
 }
 
 impl Block {
-    /// A [`Block::Table`].
+    /// A [`Block::Table`], in which the columns in `figures` are aligned to the right.
     pub fn table(
         headings: &[&str],
-        numbers: Range<usize>,
-        rows: impl IntoIterator<Item = Vec<String>>,
+        figures: Range<usize>,
+        rows: impl IntoIterator<Item: IntoIterator<Item: Into<Cell>>>,
     ) -> Self {
-        Self::Table {
-            headings: headings.iter().map(|&heading| heading.into()).collect(),
-            numbers,
-            rows: rows.into_iter().collect(),
-        }
+        let rows = rows.into_iter().map(|row| row.into_iter().map(Into::into));
+        let styles =
+            (0..).map(|at| if figures.contains(&at) { Style::Figures } else { Style::Label });
+        Self::Table(ResultTable::from_rows(headings.iter().copied(), rows).styled(styles))
     }
 
     fn to_html(&self, number: usize) -> String {
@@ -77,24 +70,24 @@ impl Block {
             Self::Text(text) => format!("<p>{}</p>\n", escape(text)),
             Self::Finding(text) => format!("<p class=\"finding\">{}</p>\n", escape(text)),
             Self::Figure(svg) => format!("<figure>{svg}</figure>\n"),
-            Self::Table { rows, .. } if rows.is_empty() => String::new(),
-            Self::Table { headings, numbers, rows } => {
-                let row = |tag: &str, cells: &[String]| {
-                    let class = |at| if numbers.contains(&at) { " class=\"number\"" } else { "" };
-                    let cells = cells
-                        .iter()
-                        .enumerate()
-                        .map(|(at, cell)| format!("<{tag}{}>{}</{tag}>", class(at), escape(cell)));
-                    format!("<tr>{}</tr>\n", cells.collect::<String>())
-                };
-                let body: String = rows.iter().map(|cells| row("td", cells)).collect();
-                format!(
-                    "<table>\n<thead>{}</thead>\n<tbody>\n{body}</tbody></table>\n",
-                    row("th", headings)
-                )
+            Self::Table(table) if table.rows() == 0 => String::new(),
+            Self::Table(table) => {
+                let head = html_row(table, "th", |column| column.name.clone());
+                let rows =
+                    (0..table.rows()).map(|row| html_row(table, "td", |column| column.text(row)));
+                let body: String = rows.collect();
+                format!("<table>\n<thead>{head}</thead>\n<tbody>\n{body}</tbody></table>\n")
             }
         }
     }
+}
+
+fn html_row(table: &ResultTable, tag: &str, text: impl Fn(&ResultColumn) -> String) -> String {
+    let cells = table.columns.iter().map(|column| {
+        let class = if column.is_text() { "" } else { " class=\"number\"" };
+        format!("<{tag}{class}>{}</{tag}>", escape(&text(column)))
+    });
+    format!("<tr>{}</tr>\n", cells.collect::<String>())
 }
 
 impl Page {

@@ -53,7 +53,12 @@ impl Convert {
     ///
     /// # Errors
     /// [`ErrorKind::Lossy`] if the format cannot hold the model, unless that is forced.
-    pub fn run(&self, mut file: MapFile, format: Format, context: &mut Context<'_>) -> Result<Export> {
+    pub fn run(
+        &self,
+        mut file: MapFile,
+        format: Format,
+        context: &mut Context<'_>,
+    ) -> Result<Export> {
         let reasoning = &self.reasoning;
         reasoning.check()?;
         for spec in file.scenarios.iter_mut().filter_map(|stored| stored.settings.as_mut()) {
@@ -74,14 +79,16 @@ impl Export {
     /// # Errors
     /// [`ErrorKind::Lossy`] if neither can hold the model.
     pub fn intact(file: &MapFile, format: Format) -> Result<Self> {
-        let holds = |format: &Format| !format.losses(file).iter().any(|loss| loss.changes_the_model());
+        let holds =
+            |format: &Format| !format.losses(file).iter().any(|loss| loss.changes_the_model());
         let chosen = [format].into_iter().chain(format.as_edge_list()).find(holds);
         Self::new(file, chosen.unwrap_or(format), false)
     }
 
     fn new(file: &MapFile, format: Format, is_forced: bool) -> Result<Self> {
         let losses = format.losses(file);
-        let grave: Vec<_> = losses.iter().copied().filter(|loss| loss.changes_the_model()).collect();
+        let grave: Vec<_> =
+            losses.iter().copied().filter(|loss| loss.changes_the_model()).collect();
         if !grave.is_empty() && !is_forced {
             return Err(ErrorKind::Lossy(grave)).about("output");
         }
@@ -119,7 +126,9 @@ fn differences(base: &SettingsSpec, wanted: &SettingsSpec) -> Option<Vec<Overrid
 fn as_overrides(spec: &SettingsSpec) -> Vec<Override> {
     let mut all = Vec::new();
     let mut add = |name: &str, value| all.push(Override { name: name.into(), value: Some(value) });
-    for (kind, Named { name, parameters }) in [("rule", &spec.rule), ("activation", &spec.activation)] {
+    for (kind, Named { name, parameters }) in
+        [("rule", &spec.rule), ("activation", &spec.activation)]
+    {
         add(kind, name.clone());
         parameters.iter().for_each(|(name, value)| add(name, value.to_string()));
     }

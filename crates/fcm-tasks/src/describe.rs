@@ -52,7 +52,8 @@ impl Describe {
         let (map, mut ends, mut paths) = (&maps.map, Vec::new(), None);
         if let (Some(from), Some(to)) = (&self.from, &self.to) {
             let (from, to) = (map.find(from).about("from")?, map.find(to).about("to")?);
-            (ends, paths) = (vec![from, to], Some(walks::strongest_paths(map, from, to, MOST_PATHS)?));
+            (ends, paths) =
+                (vec![from, to], Some(walks::strongest_paths(map, from, to, MOST_PATHS)?));
         }
         let (summary, structure, loops) = (maps.summary(), Structure::of(map)?, walks::loops(map)?);
         let agreement = (maps.files.len() > 1).then(|| Agreement::of(&maps.panel));
@@ -65,10 +66,25 @@ impl Description<'_> {
     pub fn table(&self) -> ResultTable {
         let rows = self.summary.concepts.iter().zip(&self.structure.concepts).map(|(name, of)| {
             let role = of.role.name();
-            cells![name, role, of.in_degree, of.out_degree, of.centrality, of.betweenness, of.closeness]
+            cells![
+                name,
+                role,
+                of.in_degree,
+                of.out_degree,
+                of.centrality,
+                of.betweenness,
+                of.closeness
+            ]
         });
-        let headings =
-            ["concept", "role", "in_degree", "out_degree", "centrality", "betweenness", "closeness"];
+        let headings = [
+            "concept",
+            "role",
+            "in_degree",
+            "out_degree",
+            "centrality",
+            "betweenness",
+            "closeness",
+        ];
         ResultTable::from_rows(headings, rows)
     }
 

@@ -1,7 +1,7 @@
 //! A map from experts' linguistic ratings.
 
 use fcm_analysis::survey::{
-    Aggregation, Answer, Defuzzifier, Elicitation, FuzzySet, RatedEdge, TNorm, TermShape,
+    Aggregation, Answer, Defuzzifier, Elicitation, Elicited, FuzzySet, RatedEdge, TNorm, TermShape,
 };
 use fcm_analysis::{near_duplicates, report};
 use fcm_core::Map;
@@ -63,18 +63,23 @@ impl Elicit {
             defuzzifier: self.defuzzifier,
             fcmpy_experts: self.as_fcmpy.then_some(*experts),
         };
-        let answers =
-            ratings.iter().map(|rating| Answer { from: &rating.from, to: &rating.to, term: &rating.term });
+        let answers = ratings.iter().map(|rating| Answer {
+            from: &rating.from,
+            to: &rating.to,
+            term: &rating.term,
+        });
         let placed = |error| match error {
             fcm_analysis::Error::UnknownTerm { answer, .. } => {
                 ErrorKind::within(ratings[answer].place.clone(), error)
             }
             _ => error.into(),
         };
-        let (map, edges) = method.run(&answers.collect::<Vec<_>>()).map_err(placed).about("survey")?;
+        let Elicited { map, edges } =
+            method.run(&answers.collect::<Vec<_>>()).map_err(placed).about("survey")?;
         let concepts = map.labels().to_vec();
         for [first, second] in near_duplicates(&concepts) {
-            context.note(NoteKind::ConceptsAlike(concepts[first].clone(), concepts[second].clone()));
+            context
+                .note(NoteKind::ConceptsAlike(concepts[first].clone(), concepts[second].clone()));
         }
         Ok(ElicitedMap { map, concepts, experts: *experts, edges })
     }
@@ -87,7 +92,10 @@ impl ElicitedMap {
             let (from, to) = (&self.concepts[edge.from], &self.concepts[edge.to]);
             cells![from, to, edge.weight, edge.rated, edge.denied, edge.unsure, edge.entropy]
         });
-        ResultTable::from_rows(["from", "to", "weight", "rated", "denied", "unsure", "entropy"], rows)
+        ResultTable::from_rows(
+            ["from", "to", "weight", "rated", "denied", "unsure", "entropy"],
+            rows,
+        )
     }
 
     /// The map as SVG. `source` names it.

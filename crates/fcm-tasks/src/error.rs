@@ -61,7 +61,6 @@ pub enum ErrorKind {
     NoGroups,
     #[error("this format cannot hold {}, so it would be another model", crate::present::listed(.0))]
     Lossy(Vec<fcm_io::Loss>),
-
     // Learning maps
 
     // Classifiers and regressors
@@ -151,7 +150,11 @@ impl ErrorKind {
 impl Error {
     /// Whether the observer stopped the task.
     pub fn is_cancelled(&self) -> bool {
-        matches!(*self.kind, ErrorKind::Data(fcm_data::Error::Cancelled) | ErrorKind::Analysis(fcm_analysis::Error::Cancelled))
+        matches!(
+            *self.kind,
+            ErrorKind::Data(fcm_data::Error::Cancelled)
+                | ErrorKind::Analysis(fcm_analysis::Error::Cancelled)
+        )
     }
 }
 

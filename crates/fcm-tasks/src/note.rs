@@ -29,7 +29,9 @@ pub enum NoteKind {
     OtherSettings(String),
     #[error("only the baseline runs")]
     OnlyBaseline,
-    #[error("the default start is an unstable fixed point, so runs began a small nudge away from it")]
+    #[error(
+        "the default start is an unstable fixed point, so runs began a small nudge away from it"
+    )]
     Nudged,
     #[error(
         "a clamp is a level, not a change: {level} lowers {concept:?} from its baseline of {baseline:.2}"

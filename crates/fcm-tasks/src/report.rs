@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::panel::{CombinedMaps, Scenarios, Study};
 use crate::scenario::ScenarioTable;
-use crate::uncertainty::Sampling;
+use crate::uncertainty::Resampling;
 use crate::{Context, NoteKind, Result};
 
 /// What a report covers.
@@ -20,7 +20,7 @@ pub struct WriteReport {
     /// The concept whose result is traced. By default it is the one that each scenario changes most.
     pub target: Option<String>,
     /// How the intervals are drawn.
-    pub sampling: Sampling,
+    pub sampling: Resampling,
     /// What the front end knows of the inputs, for the section on methods.
     pub provenance: Provenance,
 }

@@ -17,13 +17,13 @@ pub struct EstimateUncertainty {
     /// What is asked.
     pub scenarios: Scenarios,
     /// How the intervals are drawn.
-    pub sampling: Sampling,
+    pub sampling: Resampling,
 }
 
 /// How intervals are drawn. What is `None` is as in [`Uncertainty`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Sampling {
+pub struct Resampling {
     /// What is drawn anew in each sample: by default the people or, for one map, its weights.
     pub vary: Vec<Varied>,
     /// Of weights and starts. Unless starts vary, it makes the weights vary.
@@ -74,16 +74,22 @@ impl EstimateUncertainty {
             return Err(Misuse::NoScenario.into());
         }
         let sampling = self.sampling.resolve(&study, context);
-        let runs = sampling.run_watched(&study.panel, &study.resolved, &study.scenarios, context.watch())?;
+        let runs = sampling.run_watched(
+            &study.panel,
+            &study.resolved,
+            &study.scenarios,
+            context.watch(),
+        )?;
         Ok(Estimates { study, sampling, runs })
     }
 }
 
-impl Sampling {
+impl Resampling {
     pub(crate) fn resolve(&self, study: &Study, context: &mut Context<'_>) -> Uncertainty {
         let (panel, usual) = (&study.panel, Uncertainty::default());
         let is_shaped = self.distribution.is_some() || self.spread.is_some();
-        let (is_default, is_alone) = (self.vary.is_empty() && !is_shaped, panel.people().len() == 1);
+        let (is_default, is_alone) =
+            (self.vary.is_empty() && !is_shaped, panel.people().len() == 1);
         let varies_starts = self.vary.contains(&Varied::Starts);
         let lacks_disagreement = is_default && is_alone && panel.is_crisp();
         let sampling = Uncertainty {
@@ -104,7 +110,11 @@ impl Sampling {
             sampling.caveat(panel).map(NoteKind::FewMaps),
         ];
         // Without a scenario nothing is sampled.
-        notes.into_iter().flatten().filter(|_| !study.scenarios.is_empty()).for_each(|note| context.note(note));
+        notes
+            .into_iter()
+            .flatten()
+            .filter(|_| !study.scenarios.is_empty())
+            .for_each(|note| context.note(note));
         sampling
     }
 }
@@ -120,10 +130,20 @@ impl Estimates {
         let rows = self.runs.iter().flat_map(|run| {
             self.study.map.labels().iter().enumerate().map(move |(at, concept)| {
                 let (change, low, high) = (run.change[at], run.low[at], run.high[at]);
-                cells![&run.name, concept, change, low, high, run.outcome, run.cycles, run.undecided]
+                cells![
+                    &run.name,
+                    concept,
+                    change,
+                    low,
+                    high,
+                    run.outcome,
+                    run.cycles,
+                    run.undecided
+                ]
             })
         });
-        let headings = ["name", "concept", "change", "low", "high", "outcome", "cycles", "undecided"];
+        let headings =
+            ["name", "concept", "change", "low", "high", "outcome", "cycles", "undecided"];
         ResultTable::from_rows(headings, rows)
     }
 

@@ -1,10 +1,11 @@
 //! Scenarios' results, their intervals and their drivers, for reading.
 
 use fcm_core::{Map, Scenario};
+use fcm_plot::numbers::counted;
 use fcm_plot::{Bar, BarChart, Block, Caption, Mark, Panel, Series, Vertical, XyChart};
 
-use super::words::{arrows, change, counted, listed, signed};
-use crate::sensitivity::{Alternative, Influence, Sensitivity, Sweep, by_size};
+use super::words::{arrows, change, listed, signed};
+use crate::sensitivity::{Alternative, Sensitivity, Sweep, by_size};
 use crate::uncertainty::Estimate;
 
 const MOST_ROWS: usize = 10;
@@ -12,22 +13,23 @@ const MOST_BARS: usize = 20;
 const MOST_PANELS: usize = 6;
 
 /// The concepts that a scenario leaves free and that it changes, or may, the most changed first.
-pub(super) fn moved(map: &Map, scenario: &Scenario, own: &Estimate) -> Vec<usize> {
-    let size = |at: usize, value: f64| value.abs() / map.concepts()[at].scaling.factor;
-    let is_moved = |&at: &usize| {
-        [own.change[at], own.low[at], own.high[at]].iter().any(|&own| size(at, own) >= 5e-5)
-    };
-    let mut all: Vec<_> = (0..map.size())
-        .filter(|&at| scenario.clamps.iter().all(|own| own.0 != at))
-        .filter(is_moved)
-        .collect();
-    all.sort_by(|&a, &b| by_size(size(a, own.change[a]), size(b, own.change[b])));
-    all
+pub(super) fn moved(map: &Map, scenario: &Scenario, estimate: &Estimate) -> Vec<usize> {
+    let Estimate { change, low, high, .. } = estimate;
+    let size = |values: &[f64], at: usize| values[at].abs() / map.concepts()[at].scaling.factor;
+    let is_moved = |at| [change, low, high].iter().any(|values| size(values, at) >= 5e-5);
+    let mut moved: Vec<_> =
+        (0..map.size()).filter(|&at| !is_clamped(scenario, at) && is_moved(at)).collect();
+    moved.sort_by(|&a, &b| by_size(size(change, a), size(change, b)));
+    moved
 }
 
-pub(super) fn direction(own: &Estimate, concept: usize) -> &'static str {
-    match (own.low[concept] > 1e-9, own.high[concept] < -1e-9) {
-        _ if own.outcome == "undecided" || own.low[concept].is_nan() => "unsettled",
+fn is_clamped(scenario: &Scenario, concept: usize) -> bool {
+    scenario.clamps.iter().any(|&(clamped, _)| clamped == concept)
+}
+
+pub(super) fn direction(estimate: &Estimate, concept: usize) -> &'static str {
+    match (estimate.low[concept] > 1e-9, estimate.high[concept] < -1e-9) {
+        _ if estimate.outcome == "undecided" || estimate.low[concept].is_nan() => "unsettled",
         (true, _) => "rises",
         (_, true) => "falls",
         _ => "unsure",
@@ -35,33 +37,27 @@ pub(super) fn direction(own: &Estimate, concept: usize) -> &'static str {
 }
 
 /// One scenario's changes and intervals, for at most so many concepts.
-pub fn estimate(map: &Map, scenario: &Scenario, own: &Estimate, most: usize) -> Vec<Block> {
-    let (moved, mut blocks) = (moved(map, scenario, own), unsettled(own.outcome));
-    if own.cycles + own.undecided > 0 {
-        let [cycles, undecided] = [own.cycles, own.undecided].map(|own| counted(own, "sample"));
-        blocks.push(Block::Text(format!("{cycles} ended in a cycle, and count by its mean. {undecided} did not settle, and are left out.")));
+pub fn estimate(map: &Map, scenario: &Scenario, estimate: &Estimate, most: usize) -> Vec<Block> {
+    let (moved, mut blocks) = (moved(map, scenario, estimate), unsettled(estimate.outcome));
+    if estimate.cycles + estimate.undecided > 0 {
+        let [cycles, undecided] =
+            [estimate.cycles, estimate.undecided].map(|count| counted(count, "sample"));
+        blocks.push(Block::Text(format!(
+            "{cycles} ended in a cycle, and count by its mean. \
+             {undecided} did not settle, and are left out."
+        )));
     }
-    let row = |&at: &usize| {
-        let numbers = [own.change[at], own.low[at], own.high[at]].map(|own| change(map, at, own));
-        [map.labels()[at].clone()]
-            .into_iter()
-            .chain(numbers)
-            .chain([direction(own, at).into()])
-            .collect()
-    };
-    blocks.push(Block::table(
-        &["Concept", "Change", "Low", "High", "Direction"],
-        1..4,
-        moved.iter().take(most).map(row),
-    ));
+    let rows = moved.iter().take(most).map(|&at| {
+        let [middle, low, high] = [&estimate.change, &estimate.low, &estimate.high]
+            .map(|values| change(map, at, values[at]));
+        [map.labels()[at].clone(), middle, low, high, direction(estimate, at).into()]
+    });
+    blocks.push(Block::table(&["Concept", "Change", "Low", "High", "Direction"], 1..4, rows));
     let (lesser, still) =
         (moved.len().saturating_sub(most), map.size() - scenario.clamps.len() - moved.len());
-    let rest = [(lesser, "Concepts that change less"), (still, "Concepts that do not change")];
-    blocks.extend(
-        rest.iter()
-            .filter(|own| own.0 > 0)
-            .map(|(count, words)| Block::Text(format!("{words}: {count}."))),
-    );
+    for (count, words) in [(lesser, "change less"), (still, "do not change")] {
+        blocks.extend((count > 0).then(|| Block::Text(format!("Concepts that {words}: {count}."))));
+    }
     blocks
 }
 
@@ -72,132 +68,113 @@ pub fn estimate_chart(
     all: &[Estimate],
     mut caption: Caption,
 ) -> BarChart {
-    let each: Vec<_> = scenarios
-        .iter()
-        .zip(all)
-        .take(MOST_PANELS)
-        .map(|(scenario, own)| moved(map, scenario, own))
-        .collect();
+    let drawn = || scenarios.iter().zip(all).take(MOST_PANELS);
+    let rankings: Vec<_> =
+        drawn().map(|(scenario, estimate)| moved(map, scenario, estimate)).collect();
     let mut shown = Vec::new();
-    for &at in (0..map.size()).flat_map(|rank| each.iter().filter_map(move |own| own.get(rank))) {
+    for &at in
+        (0..map.size()).flat_map(|rank| rankings.iter().filter_map(move |moved| moved.get(rank)))
+    {
         shown.extend((!shown.contains(&at)).then_some(at));
     }
     caption.notes.extend((shown.len() > MOST_BARS).then(|| {
         format!("The {MOST_BARS} of {} concepts that change most are drawn.", shown.len())
     }));
     shown.truncate(MOST_BARS);
-    let panel = |(scenario, own): (&Scenario, &Estimate)| {
-        let bar = |&at: &usize| match scenario.clamps.iter().any(|own| own.0 == at) {
+    let panel = |(scenario, estimate): (&Scenario, &Estimate)| {
+        let bar = |&at: &usize| match is_clamped(scenario, at) {
             true => Bar::Remark("clamped".into()),
-            _ if own.outcome == "undecided" || own.low[at].is_nan() => {
+            _ if estimate.outcome == "undecided" || estimate.low[at].is_nan() => {
                 Bar::Remark("unsettled".into())
             }
-            _ => Bar::Ranged { value: own.change[at], low: own.low[at], high: own.high[at] },
+            _ => Bar::Ranged {
+                value: estimate.change[at],
+                low: estimate.low[at],
+                high: estimate.high[at],
+            },
         };
-        Panel::new(&own.name, "change from the baseline", shown.iter().map(bar).collect())
+        Panel::new(&estimate.name, "change from the baseline", shown.iter().map(bar).collect())
     };
-    let panels = scenarios.iter().zip(all).take(MOST_PANELS).map(panel).collect();
+    let panels = drawn().map(panel).collect();
     BarChart { caption, labels: shown.iter().map(|&at| map.labels()[at].clone()).collect(), panels }
 }
 
 /// The levers, edges, inputs and settings that drive a result.
-pub fn sensitivity(map: &Map, scenario: &Scenario, own: &Sensitivity) -> Vec<Block> {
-    let (target, number) = (&map.labels()[own.target], |value| change(map, own.target, value));
+pub fn sensitivity(map: &Map, scenario: &Scenario, found: &Sensitivity) -> Vec<Block> {
+    let (target, number) = (&map.labels()[found.target], |value| change(map, found.target, value));
     let mut blocks = vec![Block::Text(match scenario.is_empty() {
-        _ if own.result.is_nan() => format!("{target} has no result to trace."),
+        _ if found.result.is_nan() => format!("{target} has no result to trace."),
         true => format!(
             "{target} settles at {} in the baseline.",
-            number(own.result).trim_start_matches('+')
+            number(found.result).trim_start_matches('+')
         ),
-        false => format!("{target} changes by {} under {}.", number(own.result), scenario.name),
+        false => format!("{target} changes by {} under {}.", number(found.result), scenario.name),
     })];
-    blocks.extend(unsettled(own.outcome));
+    blocks.extend(unsettled(found.outcome));
     let is_felt = |value: f64| value.is_nan() || number(value).starts_with(['+', '-']);
-    let named = |&(at, value): &(usize, f64)| vec![map.labels()[at].clone(), number(value)];
-    if own.shares.len() > 1 {
-        blocks.push(Block::table(
-            &["The scenario's input", "Its share (Shapley)"],
-            1..2,
-            own.shares.iter().map(named),
-        ));
+    let named = |&(at, value): &(usize, f64)| [map.labels()[at].clone(), number(value)];
+    if found.shares.len() > 1 {
+        let headings = ["The scenario's input", "Its share (Shapley)"];
+        blocks.push(Block::table(&headings, 1..2, found.shares.iter().map(named)));
     }
-    let levers = own.levers.iter().filter(|own| is_felt(own.1)).take(MOST_ROWS).map(named);
-    blocks.push(Block::table(
-        &["Concept, clamped from lowest to highest", &format!("Moves {target} by")],
-        1..2,
-        levers,
-    ));
-    let edge = |own: &Influence| {
-        vec![arrows(map, [own.from, own.to]), signed(own.weight, 2), number(own.influence)]
-    };
-    blocks.push(Block::table(
-        &["Edge", "Weight", "Adds to the result"],
-        1..3,
-        own.edges.iter().filter(|own| is_felt(own.influence)).take(MOST_ROWS).map(edge),
-    ));
-    let other = |other: &Alternative| {
-        let kept =
-            format!("{} of {}", other.conclusions - other.overturned.len(), other.conclusions);
-        let overturned = listed(other.overturned.iter().map(|&at| &map.labels()[at]), 3);
-        vec![
-            other.name.clone(),
-            other.outcome.replace('-', " "),
-            number(other.change[own.target]),
-            kept,
-            overturned,
-        ]
-    };
+    let levers = found.levers.iter().filter(|&&(_, effect)| is_felt(effect)).take(MOST_ROWS);
+    let headings = ["Concept, clamped from lowest to highest", &format!("Moves {target} by")];
+    blocks.push(Block::table(&headings, 1..2, levers.map(named)));
+    let edges =
+        found.edges.iter().filter(|edge| is_felt(edge.influence)).take(MOST_ROWS).map(|edge| {
+            [arrows(map, [edge.from, edge.to]), signed(edge.weight, 2), number(edge.influence)]
+        });
+    blocks.push(Block::table(&["Edge", "Weight", "Adds to the result"], 1..3, edges));
+    let others = found.alternatives.iter().map(|other| {
+        let Alternative { name, outcome, change, conclusions, overturned } = other;
+        let kept = format!("{} of {conclusions}", conclusions - overturned.len());
+        let overturned = listed(overturned.iter().map(|&at| &map.labels()[at]), 3);
+        [name.clone(), outcome.replace('-', " "), number(change[found.target]), kept, overturned]
+    });
     blocks.push(Block::table(
         &["With", "Outcome", "Result", "Directions kept", "Not kept"],
         2..4,
-        own.alternatives.iter().map(other),
+        others,
     ));
     blocks
 }
 
 /// How the target, and the concepts that move most, follow each swept clamp.
-pub fn sweep_chart(map: &Map, own: &Sensitivity, title: String) -> XyChart {
-    let size = |at: usize| {
-        own.sweeps.iter().flat_map(|own| &own.changes).map(|own| own[at].abs()).fold(0.0, f64::max)
-    };
-    let mut shown: Vec<_> = (0..map.size())
-        .filter(|&at| {
-            at != own.target && size(at) > 5e-5 && own.sweeps.iter().all(|own| own.concept != at)
-        })
-        .collect();
+pub fn sweep_chart(map: &Map, found: &Sensitivity, title: String) -> XyChart {
+    let Sensitivity { target, sweeps, .. } = found;
+    let changes = || sweeps.iter().flat_map(|sweep| &sweep.changes);
+    let size = |at: usize| changes().map(|change| change[at].abs()).fold(0.0, f64::max);
+    let is_other = |at| at != *target && sweeps.iter().all(|sweep| sweep.concept != at);
+    let mut shown: Vec<_> = (0..map.size()).filter(|&at| is_other(at) && size(at) > 5e-5).collect();
     shown.sort_by(|&a, &b| by_size(size(a), size(b)));
     shown.truncate(4);
-    shown.insert(0, own.target);
-    let panel = |own: &Sweep| {
-        let line = |&at: &usize| Series {
-            mark: Mark::Line,
-            points: own
-                .levels
-                .iter()
-                .zip(&own.changes)
-                .map(|(&level, own)| [level, own[at]])
-                .collect(),
-        };
-        Panel::new(
-            &map.labels()[own.concept],
-            "change from the baseline",
-            shown.iter().map(line).collect(),
-        )
+    shown.insert(0, *target);
+    let panel = |Sweep { concept, levels, changes }: &Sweep| {
+        let lines = shown.iter().map(|&at| {
+            let points = levels.iter().zip(changes).map(|(&level, change)| [level, change[at]]);
+            Series { mark: Mark::Line, points: points.collect() }
+        });
+        Panel::new(&map.labels()[*concept], "change from the baseline", lines.collect())
     };
+    let note =
+        "Each panel clamps its concept at eleven levels. Runs that did not settle are left out.";
     XyChart {
-        caption: Caption { title, notes: vec!["Each panel clamps its concept at eleven levels. Runs that did not settle are left out.".into()] },
+        caption: Caption { title, notes: vec![note.into()] },
         x_label: "level of the clamp".into(),
         vertical: Vertical::Shared,
-        abreast: if own.sweeps.len() == 3 { 3 } else { 2 },
+        abreast: if sweeps.len() == 3 { 3 } else { 2 },
         labels: shown.iter().map(|&at| map.labels()[at].clone()).collect(),
-        panels: own.sweeps.iter().map(panel).collect(),
+        panels: sweeps.iter().map(panel).collect(),
     }
 }
 
 fn unsettled(outcome: &str) -> Vec<Block> {
-    match outcome {
-        "cycle" => vec![Block::Text("The map ends in a cycle, so its values are means over one period.".into())],
-        "undecided" => vec![Block::Text("The map did not settle, so its changes are those of the last step, and no equilibrium.".into())],
-        _ => Vec::new(),
-    }
+    let meaning = match outcome {
+        "cycle" => "ends in a cycle, so its values are means over one period",
+        "undecided" => {
+            "did not settle, so its changes are those of the last step, and no equilibrium"
+        }
+        _ => return Vec::new(),
+    };
+    vec![Block::Text(format!("The map {meaning}."))]
 }

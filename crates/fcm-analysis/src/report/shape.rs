@@ -1,13 +1,14 @@
 //! A map's structure, and how maps differ, for reading.
 
 use fcm_core::Map;
-use fcm_plot::{Block, Caption, Link, Network, Node};
+use fcm_plot::numbers::counted;
+use fcm_plot::{Block, Caption, Link, Network, Node, cells};
 
-use super::words::{arrows, counted, listed, signed};
-use crate::agreement::{Agreement, Votes};
+use super::words::{arrows, listed, signed};
+use crate::agreement::Agreement;
 use crate::graph::Graph;
 use crate::sensitivity::by_size;
-use crate::structure::{Role, Standing, Structure};
+use crate::structure::{ConceptRole, Structure};
 use crate::walks::{Loops, Walk};
 use crate::{Panel, Result};
 
@@ -16,44 +17,35 @@ const MOST_DRAWN: usize = 120;
 const MOST_LINKS: usize = 1500;
 
 /// The indices, and the `most` concepts with the highest centrality.
-pub fn structure(map: &Map, own: &Structure, most: usize) -> Vec<Block> {
+pub fn structure(map: &Map, structure: &Structure, most: usize) -> Vec<Block> {
     let roles = [
-        (Role::Driver, "driver"),
-        (Role::Receiver, "receiver"),
-        (Role::Ordinary, "ordinary concept"),
-        (Role::Isolated, "isolated concept"),
+        (ConceptRole::Driver, "driver"),
+        (ConceptRole::Receiver, "receiver"),
+        (ConceptRole::Ordinary, "ordinary concept"),
+        (ConceptRole::Isolated, "isolated concept"),
     ];
-    let roles: Vec<_> = roles
-        .iter()
-        .filter(|role| own.count(role.0) > 0)
-        .map(|role| counted(own.count(role.0), role.1))
-        .collect();
+    let counts = roles.map(|(role, noun)| (structure.count(role), noun)).into_iter();
+    let roles: Vec<_> =
+        counts.filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)).collect();
+    let Structure { concepts, edges, density, hierarchy, complexity, .. } = structure;
     let complexity =
-        own.complexity.map_or("undefined, as there is no driver".into(), |own| format!("{own:.2}"));
-    let mut order: Vec<_> = own.concepts.iter().zip(map.labels()).collect();
-    order.sort_by(|a, b| by_size(a.0.centrality, b.0.centrality));
-    let row = |(own, name): &(&Standing, &String)| {
-        let numbers =
-            [own.in_degree, own.out_degree, own.centrality, own.betweenness, own.closeness]
-                .map(|own| format!("{own:.2}"));
-        [(*name).clone(), own.role.name().into()].into_iter().chain(numbers).collect()
-    };
+        complexity.map_or("undefined, as there is no driver".into(), |ratio| format!("{ratio:.2}"));
+    let mut order: Vec<_> = concepts.iter().zip(map.labels()).collect();
+    order.sort_by(|(a, _), (b, _)| by_size(a.centrality, b.centrality));
+    let rows = order.into_iter().take(most).map(|(of, name)| {
+        let indices = [of.in_degree, of.out_degree, of.centrality, of.betweenness, of.closeness];
+        [name.clone(), of.role.name().into()]
+            .into_iter()
+            .chain(indices.map(|index| format!("{index:.2}")))
+    });
+    let (size, edges) = (counted(map.size(), "concept"), counted(*edges, "edge"));
+    let headings = ["Concept", "Role", "In", "Out", "Centrality", "Betweenness", "Closeness"];
     let mut blocks = vec![
+        Block::Text(format!("{size} and {edges}: {}.", roles.join(", "))),
         Block::Text(format!(
-            "{} and {}: {}.",
-            counted(map.size(), "concept"),
-            counted(own.edges, "edge"),
-            roles.join(", ")
+            "Density {density:.3}, hierarchy {hierarchy:.3}, complexity {complexity}."
         )),
-        Block::Text(format!(
-            "Density {:.3}, hierarchy {:.3}, complexity {complexity}.",
-            own.density, own.hierarchy
-        )),
-        Block::table(
-            &["Concept", "Role", "In", "Out", "Centrality", "Betweenness", "Closeness"],
-            2..7,
-            order.iter().take(most).map(row),
-        ),
+        Block::table(&headings, 2..7, rows),
     ];
     blocks.extend(
         (map.size() > most)
@@ -63,113 +55,91 @@ pub fn structure(map: &Map, own: &Structure, most: usize) -> Vec<Block> {
 }
 
 /// How many loops there are, and the strongest.
-pub fn loops(map: &Map, own: &Loops) -> Vec<Block> {
-    let count = counted(own.reinforcing + own.balancing, "feedback loop");
-    let words = match own.up_to {
-        None if own.strongest.is_empty() => {
+pub fn loops(map: &Map, loops: &Loops) -> Vec<Block> {
+    let Loops { strongest, reinforcing, balancing, up_to } = loops;
+    let count = counted(reinforcing + balancing, "feedback loop");
+    let kinds = format!("{reinforcing} reinforcing, {balancing} balancing");
+    let words = match up_to.map(|most| counted(most, "concept")) {
+        None if strongest.is_empty() => {
             return vec![Block::Text("There is no feedback loop.".into())];
         }
-        None => format!("{count}: {} reinforcing, {} balancing.", own.reinforcing, own.balancing),
-        Some(most) => format!(
-            "{count} of up to {}: {} reinforcing, {} balancing. Longer ones are too many to count.",
-            counted(most, "concept"),
-            own.reinforcing,
-            own.balancing
-        ),
+        None => format!("{count}: {kinds}."),
+        Some(most) => {
+            format!("{count} of up to {most}: {kinds}. Longer ones are too many to count.")
+        }
     };
-    let row = |own: &Walk| {
-        let kind = if own.gain > 0.0 { "reinforcing" } else { "balancing" };
-        vec![
-            signed(own.gain, 3),
-            kind.into(),
-            arrows(map, own.concepts.iter().chain(own.concepts.first()).copied()),
+    let rows = strongest.iter().take(MOST_ROWS).map(|Walk { concepts, gain }| {
+        let kind = if *gain > 0.0 { "reinforcing" } else { "balancing" };
+        cells![
+            signed(*gain, 3),
+            kind,
+            arrows(map, concepts.iter().chain(concepts.first()).copied())
         ]
-    };
-    vec![
-        Block::Text(words),
-        Block::table(
-            &["Gain", "Kind", "Strongest loops"],
-            0..1,
-            own.strongest.iter().take(MOST_ROWS).map(row),
-        ),
-    ]
+    });
+    vec![Block::Text(words), Block::table(&["Gain", "Kind", "Strongest loops"], 0..1, rows)]
 }
 
 /// Paths with their gains.
-pub fn paths(map: &Map, all: &[Walk]) -> Block {
-    match all.is_empty() {
-        true => Block::Text("No path leads from the one concept to the other.".into()),
-        false => Block::table(
-            &["Gain", "Strongest paths"],
-            0..1,
-            all.iter()
-                .map(|own| vec![signed(own.gain, 3), arrows(map, own.concepts.iter().copied())]),
-        ),
+pub fn paths(map: &Map, paths: &[Walk]) -> Block {
+    let row = |path: &Walk| [signed(path.gain, 3), arrows(map, path.concepts.iter().copied())];
+    match paths {
+        [] => Block::Text("No path leads from the one concept to the other.".into()),
+        _ => Block::table(&["Gain", "Strongest paths"], 0..1, paths.iter().map(row)),
     }
 }
 
 /// The groups of similar maps, the most disputed edges, and each map's likeness to the others.
-pub fn agreement(map: &Map, panel: &Panel, own: &Agreement) -> Vec<Block> {
-    let people = panel.people();
-    let mean = (0..people.len()).map(|at| own.typicality(at)).sum::<f64>() / people.len() as f64;
-    let disputed = own.edges.iter().filter(|own| own.positive.min(own.negative) > 0).count();
-    let lone = own.edges.iter().filter(|own| own.positive + own.negative == 1).count();
+pub fn agreement(map: &Map, panel: &Panel, agreement: &Agreement) -> Vec<Block> {
+    let (people, Agreement { edges, clusters, .. }) = (panel.people(), agreement);
+    let mean = (0..people.len()).map(|at| agreement.mean_similarity(at)).sum::<f64>()
+        / people.len() as f64;
+    let disputed = edges.iter().filter(|edge| edge.positive.min(edge.negative) > 0).count();
+    let lone = edges.iter().filter(|edge| edge.positive + edge.negative == 1).count();
     let mut blocks = vec![
         Block::Text(format!(
             "Two maps have a mean similarity of {mean:.2}, where 1 is the same map and 0 is no shared edge."
         )),
         Block::Text(format!(
             "Of {}, {disputed} had both signs, and {lone} came from one person alone.",
-            counted(own.edges.len(), "edge")
+            counted(edges.len(), "edge")
         )),
     ];
-    let group = |(at, group): (usize, &Vec<usize>)| {
-        Block::Text(format!(
-            "Group {}: {}.",
-            at + 1,
-            listed(group.iter().map(|&at| people[at].name()), 15)
-        ))
-    };
-    match own.clusters.len() {
+    let groups = (1..).zip(clusters).map(|(number, group)| {
+        let names = listed(group.iter().map(|&at| people[at].name()), 15);
+        Block::Text(format!("Group {number}: {names}."))
+    });
+    match clusters.len() {
         1 => blocks.push(Block::Text("The maps fall into no clear groups.".into())),
-        _ => blocks.extend(own.clusters.iter().enumerate().map(group)),
+        _ => blocks.extend(groups),
     }
-    let edge = |own: &Votes| {
-        let counts = [own.positive, own.negative, people.len() - own.positive - own.negative]
-            .map(|own| own.to_string());
-        [arrows(map, [own.from, own.to])]
-            .into_iter()
-            .chain(counts)
-            .chain(own.range.map(|own| signed(own, 2)))
-            .collect()
-    };
-    let edges = own.edges.iter().filter(|own| own.deviation > 1e-6).take(MOST_ROWS).map(edge);
-    blocks.push(Block::table(
-        &["Most disputed edges", "Raises", "Lowers", "Not drawn", "Least", "Most"],
-        1..6,
-        edges,
-    ));
-    let person = |at: usize| {
-        let counts = [
-            people[at].places().len(),
-            people[at].edge_count(),
-            1 + own.clusters.iter().position(|own| own.contains(&at)).unwrap_or(0),
-        ];
-        [people[at].name().to_owned()]
-            .into_iter()
-            .chain(counts.map(|own| own.to_string()))
-            .chain([format!("{:.2}", own.typicality(at))])
-            .collect()
-    };
-    blocks.push(Block::table(
-        &["Map", "Concepts", "Edges", "Group", "Similarity to the others"],
-        1..5,
-        (0..people.len()).map(person),
-    ));
+    let rows = edges.iter().filter(|edge| edge.deviation > 1e-6).take(MOST_ROWS).map(|edge| {
+        let undrawn = people.len() - edge.positive - edge.negative;
+        let [least, most] = edge.range.map(|weight| signed(weight, 2));
+        cells![
+            arrows(map, [edge.from, edge.to]),
+            edge.positive,
+            edge.negative,
+            undrawn,
+            least,
+            most
+        ]
+    });
+    let headings = ["Most disputed edges", "Raises", "Lowers", "Not drawn", "Least", "Most"];
+    blocks.push(Block::table(&headings, 1..6, rows));
+    let rows = people.iter().enumerate().map(|(at, person)| {
+        let group = 1 + clusters.iter().position(|group| group.contains(&at)).unwrap_or(0);
+        let similarity = format!("{:.2}", agreement.mean_similarity(at));
+        cells![person.name(), person.concepts().len(), person.edge_count(), group, similarity]
+    });
+    let headings = ["Map", "Concepts", "Edges", "Group", "Similarity to the others"];
+    blocks.push(Block::table(&headings, 1..5, rows));
     blocks
 }
 
 /// The map as a drawing. Its concepts keep their positions if they all have one. Those in `marked` stand out.
+///
+/// # Errors
+/// For more than [`MAX_CONCEPTS`](crate::MAX_CONCEPTS) concepts.
 pub fn network(
     map: &Map,
     positions: &[Option<[f64; 2]>],
@@ -187,33 +157,25 @@ pub fn network(
     shown.truncate(MOST_DRAWN);
     shown.sort_unstable();
     let link = |(from, to, weight)| {
-        Some(Link {
-            from: shown.binary_search(&from).ok()?,
-            to: shown.binary_search(&to).ok()?,
-            weight,
-        })
+        let [from, to] = [from, to].map(|concept| shown.binary_search(&concept).ok());
+        Some(Link { from: from?, to: to?, weight })
     };
     let mut links: Vec<_> = graph.edges().filter_map(link).collect();
     links.sort_by(|a, b| by_size(a.weight, b.weight));
-    notes.push("A solid blue arrow raises its effect, and a dashed orange one lowers it. The thicker, the stronger.".into());
-    notes.extend(
-        (map.size() > MOST_DRAWN).then(|| {
-            format!("The {MOST_DRAWN} most central of {} concepts are drawn.", map.size())
-        }),
-    );
-    notes.extend(
-        (links.len() > MOST_LINKS)
-            .then(|| format!("The {MOST_LINKS} strongest of their edges are drawn.")),
-    );
+    let legend = "A solid blue arrow raises its effect, and a dashed orange one lowers it.";
+    notes.push(format!("{legend} The thicker, the stronger."));
+    if map.size() > MOST_DRAWN {
+        notes.push(format!("The {MOST_DRAWN} most central of {} concepts are drawn.", map.size()));
+    }
+    if links.len() > MOST_LINKS {
+        notes.push(format!("The {MOST_LINKS} strongest of their edges are drawn."));
+    }
     links.truncate(MOST_LINKS);
     let node = |&at: &usize| Node {
         label: map.labels()[at].clone(),
         position: positions.get(at).copied().flatten(),
         is_marked: marked.contains(&at),
     };
-    Ok(Network {
-        caption: Caption { title, notes },
-        nodes: shown.iter().map(node).collect(),
-        links,
-    })
+    let nodes = shown.iter().map(node).collect();
+    Ok(Network { caption: Caption { title, notes }, nodes, links })
 }

@@ -2,11 +2,9 @@
 
 use fcm_core::Map;
 
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// With a sign, unless it rounds to 0. NaN stands for a run that did not settle.
+///
+/// Unlike `fcm_plot::numbers::fixed` it rounds a tie, such as a mean weight of 0.125, to even.
 pub(super) fn signed(value: f64, decimals: usize) -> String {
     match format!("{value:+.decimals$}") {
         _ if value.is_nan() => "unsettled".into(),
@@ -29,7 +27,7 @@ pub(super) fn listed<S: AsRef<str>>(
     most: usize,
 ) -> String {
     let more = items.len().saturating_sub(most);
-    let shown: Vec<_> = items.take(most).map(|own| own.as_ref().to_owned()).collect();
+    let shown: Vec<_> = items.take(most).map(|name| name.as_ref().to_owned()).collect();
     shown.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 

@@ -1,9 +1,8 @@
-use fcm_core::{Map, Named, Scenario, Settings, Simulator, activation, rule};
+use fcm_core::{Map, Named, Scenario, Settings, SettingsSpec, Simulator, activation, rule};
 use serde::Serialize;
 
-use super::settled_change;
 use crate::Result;
-use crate::uncertainty::worse;
+use crate::comparison::Comparison;
 
 /// A change below this share of the largest is no conclusion.
 const SLIGHT: f64 = 0.05;
@@ -25,54 +24,62 @@ pub struct Alternative {
 
 /// Runs a scenario under each other built-in rule, under the other of sigmoid and tanh, and with λ halved and
 /// doubled. Under another activation, clamps and starts keep their place in its range.
+///
+/// # Errors
+/// For a scenario or settings that do not suit the map.
 pub fn alternatives(
     map: &Map,
     settings: &Settings,
     scenario: &Scenario,
 ) -> Result<Vec<Alternative>> {
-    let (spec, mut all) = (settings.spec(), Vec::new());
-    for name in rule::NAMES.into_iter().filter(|&own| own != spec.rule.name) {
-        // The rescaled rule is made for values from 0 to 1.
-        if name != "rescaled" || settings.activation.range().0 == 0.0 {
-            all.push((
-                format!("rule {name}"),
-                Settings { rule: rule::built_in(&Named::new(name))?, ..settings.clone() },
-            ));
-        }
-    }
-    let (lambda, own) = (spec.activation.parameters.get("lambda"), &spec.activation);
-    let shapes = ["sigmoid", "tanh"]
-        .into_iter()
-        .filter(|&name| name != own.name && (name == "sigmoid" || spec.rule.name != "rescaled"));
-    let shapes = shapes.map(|name| {
-        (format!("activation {name}"), Named::new(name).with("lambda", *lambda.unwrap_or(&1.0)))
-    });
-    let slopes = lambda.into_iter().flat_map(|own| [own / 2.0, own * 2.0]).map(|lambda| {
-        (format!("lambda {}", (lambda * 1e4).round() / 1e4), own.clone().with("lambda", lambda))
-    });
-    all.extend(shapes.chain(slopes).filter_map(|(name, named)| {
-        Some((
-            name,
-            Settings { activation: activation::built_in(&named).ok()?, ..settings.clone() },
-        ))
-    }));
-
-    let usual = run(map, settings, settings, scenario)?.1;
+    let (_, usual) = run(map, settings, settings, scenario)?;
     let size = |at: usize| usual[at].abs() / map.concepts()[at].scaling.factor;
-    let free: Vec<_> =
-        (0..map.size()).filter(|&at| scenario.clamps.iter().all(|own| own.0 != at)).collect();
-    let least = free.iter().map(|&at| SLIGHT * size(at)).fold(1e-7, f64::max);
-    let moved: Vec<_> = free.into_iter().filter(|&at| size(at) >= least).collect();
+    let is_free = |&at: &usize| scenario.clamps.iter().all(|&(clamped, _)| clamped != at);
+    let free = || (0..map.size()).filter(is_free);
+    let least = free().map(|at| SLIGHT * size(at)).fold(1e-7, f64::max);
+    let moved: Vec<_> = free().filter(|&at| size(at) >= least).collect();
     let judge = |(name, other): (String, Settings)| {
         let (outcome, change) = run(map, settings, &other, scenario)?;
-        let overturned = moved
-            .iter()
-            .copied()
-            .filter(|&at| change[at].is_nan() || change[at] * usual[at].signum() <= 1e-9)
-            .collect();
+        let is_overturned =
+            |&at: &usize| change[at].is_nan() || change[at] * usual[at].signum() <= 1e-9;
+        let overturned = moved.iter().copied().filter(is_overturned).collect();
         Ok(Alternative { name, outcome, change, conclusions: moved.len(), overturned })
     };
-    all.into_iter().map(judge).collect()
+    other_settings(settings)?.into_iter().map(judge).collect()
+}
+
+/// Each with the name of what differs.
+fn other_settings(settings: &Settings) -> Result<Vec<(String, Settings)>> {
+    let (SettingsSpec { rule: usual_rule, activation: usual, .. }, mut all) =
+        (settings.spec(), Vec::new());
+    for name in rule::NAMES.into_iter().filter(|&name| name != usual_rule.name) {
+        // The rescaled rule is made for values from 0 to 1.
+        if name != "rescaled" || settings.activation.range().0 == 0.0 {
+            let rule = rule::built_in(&Named::new(name))?;
+            all.push((format!("rule {name}"), Settings { rule, ..settings.clone() }));
+        }
+    }
+    let mut add = |name: String, named: Named| {
+        let activation = activation::built_in(&named).ok();
+        all.extend(
+            activation.map(|activation| (name, Settings { activation, ..settings.clone() })),
+        );
+    };
+    for name in ["sigmoid", "tanh"] {
+        if name != usual.name && (name == "sigmoid" || usual_rule.name != "rescaled") {
+            add(
+                format!("activation {name}"),
+                Named::new(name).with("lambda", usual.get_or("lambda", 1.0)),
+            );
+        }
+    }
+    for lambda in usual.parameters.get("lambda").iter().flat_map(|&old| [old / 2.0, old * 2.0]) {
+        add(
+            format!("lambda {}", (lambda * 1e4).round() / 1e4),
+            usual.clone().with("lambda", lambda),
+        );
+    }
+    Ok(all)
 }
 
 fn run(
@@ -81,22 +88,25 @@ fn run(
     other: &Settings,
     scenario: &Scenario,
 ) -> Result<(&'static str, Vec<f64>)> {
-    let [(low, high), (least, most)] = [usual, other].map(|own| own.activation.range());
+    let [(low, high), (least, most)] = [usual, other].map(|settings| settings.activation.range());
     let moved = |concept: usize, value: f64| {
         let scaling = map.concepts()[concept].scaling;
-        let own = least + (scaling.to_activation(value) - low) / (high - low) * (most - least);
-        if (low, high) == (least, most) { value } else { scaling.to_user(own.max(least).min(most)) }
+        let level = least + (scaling.to_activation(value) - low) / (high - low) * (most - least);
+        if (low, high) == (least, most) {
+            value
+        } else {
+            scaling.to_user(level.max(least).min(most))
+        }
     };
     let (mut settings, mut scenario) = (other.clone(), scenario.clone());
-    scenario
-        .clamps
-        .iter_mut()
-        .chain(&mut scenario.starts)
-        .for_each(|own| own.1 = moved(own.0, own.1));
-    let has_units = map.concepts().iter().any(|own| !own.scaling.is_identity());
+    for (concept, value) in scenario.clamps.iter_mut().chain(&mut scenario.starts) {
+        *value = moved(*concept, *value);
+    }
+    let has_units = map.concepts().iter().any(|concept| !concept.scaling.is_identity());
     settings.conventions.start =
-        settings.conventions.start.map(|own| if has_units { own } else { moved(0, own) });
+        settings.conventions.start.map(|start| if has_units { start } else { moved(0, start) });
     let simulator = Simulator::new(map, &settings)?;
-    let runs = [simulator.baseline(), &simulator.run(&scenario)?];
-    Ok((worse(runs).name(), settled_change(runs)))
+    let run = simulator.run(&scenario)?;
+    let runs = Comparison::new(simulator.baseline(), &run);
+    Ok((runs.outcome().name(), runs.change()))
 }

@@ -5,16 +5,16 @@ mod intervention;
 mod shapley;
 
 pub use alternatives::{Alternative, alternatives};
-use fcm_core::{Map, Outcome, Run, Scenario, Settings, Simulator};
+use fcm_core::{Map, Run, Scenario, Settings, Simulator};
+use fcm_data::observer::{Watch, part, unwatched};
 pub use intervention::Intervention;
 use serde::Serialize;
 pub use shapley::shapley;
 
-use crate::error::check_concept;
+use crate::comparison::Comparison;
+use crate::error::{check_concept, report};
 use crate::graph::Graph;
-use crate::uncertainty::worse;
-use crate::variants::unwatched;
-use crate::{Result, Variant, Variants};
+use crate::{LaggedEdge, Result, Variant, Variants};
 
 /// The most edges whose influence is measured. They are the strongest of those that can reach the target.
 pub const MAX_EDGES: usize = 1000;
@@ -37,7 +37,7 @@ pub struct Sensitivity {
     /// Of the scenario's first eight clamps, or else of the three strongest levers.
     pub sweeps: Vec<Sweep>,
     /// Largest first.
-    pub edges: Vec<Influence>,
+    pub edges: Vec<EdgeInfluence>,
     /// For each of the scenario's clamps and then its starts, its concept and its Shapley share of the result.
     pub shares: Vec<(usize, f64)>,
     /// The scenario under other settings.
@@ -57,7 +57,7 @@ pub struct Sweep {
 
 /// What one edge does for a result.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Influence {
+pub struct EdgeInfluence {
     /// The cause.
     pub from: usize,
     /// The effect.
@@ -73,88 +73,115 @@ pub struct Influence {
 impl Sensitivity {
     /// By default the target is the free concept that the scenario changes most or, if none moves, the one
     /// with the strongest causes. A range of weights counts as its centre.
+    ///
+    /// ```
+    /// use fcm_analysis::sensitivity::Sensitivity;
+    /// use fcm_core::{Map, Scenario, Settings};
+    ///
+    /// let map = Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.0, 0.0]])?;
+    /// let found = Sensitivity::of(&map, &Settings::default(), &Scenario::new("Nets").clamp(0, 1.0), None)?;
+    /// assert!(found.target == 1 && found.edges[0].influence < 0.0);
+    /// # Ok::<(), fcm_analysis::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// For an unknown target, a faulty scenario, or too many concepts.
     pub fn of(
         map: &Map,
         settings: &Settings,
         scenario: &Scenario,
         target: Option<usize>,
     ) -> Result<Self> {
-        let (map, causes) = (&map.centred()?, Graph::new(map)?.reversed());
-        let simulator = Simulator::new(map, settings)?;
-        let runs = [simulator.baseline(), &simulator.run(scenario)?];
-        let free = (0..map.size())
-            .filter(|&at| scenario.clamps.iter().chain(&scenario.starts).all(|own| own.0 != at));
-        let size = |at: usize| {
-            let change =
-                (runs[1].state[at] - runs[0].state[at]).abs() / map.concepts()[at].scaling.factor;
-            [change * f64::from(change > 1e-7), causes.0[at].iter().map(|own| own.1.abs()).sum()]
-        };
-        let target = target
-            .or_else(|| free.reduce(|best, at| if size(at) > size(best) { at } else { best }))
-            .unwrap_or(0);
+        Self::of_watched(map, settings, scenario, target, unwatched())
+    }
+
+    /// As [`of`](Self::of), with an observer.
+    ///
+    /// # Errors
+    /// Also [`Cancelled`](crate::Error::Cancelled).
+    pub fn of_watched(
+        map: &Map,
+        settings: &Settings,
+        scenario: &Scenario,
+        target: Option<usize>,
+        watch: Watch<'_>,
+    ) -> Result<Self> {
+        let (map, causes) = (&map.centred()?, &Graph::new(map)?.reversed());
+        let simulator = &Simulator::new(map, settings)?;
+        let run = simulator.run(scenario)?;
+        let runs = Comparison::new(simulator.baseline(), &run);
+        let target = target.or_else(|| most_changed(map, causes, scenario, runs)).unwrap_or(0);
         check_concept(target, map.size())?;
-        let levers = levers(&simulator, scenario, target)?;
+
+        let levers = levers(simulator, scenario, target)?;
         let swept = if scenario.clamps.is_empty() {
             &levers[..levers.len().min(3)]
         } else {
             &scenario.clamps
         };
-        let inputs = scenario.clamps.iter().chain(&scenario.starts).map(|own| own.0);
-        Ok(Self {
-            target,
-            result: result(runs, scenario, target),
-            outcome: worse(runs).name(),
-            sweeps: swept
-                .iter()
-                .take(MOST_SWEEPS)
-                .map(|own| sweep(&simulator, scenario, own.0))
-                .collect::<Result<_>>()?,
-            edges: influences(
-                &simulator,
-                scenario,
-                target,
-                &causes.distances(target, |_, _| 1.0).0,
-            )?,
-            shares: inputs
-                .zip(shapley(&simulator, scenario)?)
-                .map(|(concept, shares)| (concept, shares[target]))
-                .collect(),
-            alternatives: if scenario.is_empty() {
-                Vec::new()
-            } else {
-                alternatives(map, settings, scenario)?
-            },
-            levers,
-        })
+        let sweeps = swept.iter().take(MOST_SWEEPS).map(|&(at, _)| sweep(simulator, scenario, at));
+        let sweeps = sweeps.collect::<Result<_>>()?;
+        report(watch, 0.3)?;
+        let edges = influences(simulator, causes, scenario, target, &mut part(watch, 0.3..0.8))?;
+        let shares = inputs(scenario).zip(shapley(simulator, scenario)?);
+        let shares = shares.map(|(concept, shares)| (concept, shares[target])).collect();
+        let alternatives =
+            if scenario.is_empty() { Vec::new() } else { alternatives(map, settings, scenario)? };
+        report(watch, 1.0)?;
+        let (result, outcome) = (result(runs, scenario, target), runs.outcome().name());
+        Ok(Self { target, result, outcome, levers, sweeps, edges, shares, alternatives })
     }
 }
 
-/// Runs a scenario with one concept clamped at each of eleven levels.
-pub fn sweep(simulator: &Simulator<'_>, scenario: &Scenario, concept: usize) -> Result<Sweep> {
-    check_concept(concept, simulator.map().size())?;
-    let at =
-        |step| with_clamp(simulator, scenario, concept, f64::from(step) / f64::from(SWEEP_STEPS));
-    let scenarios: Vec<_> = (0..=SWEEP_STEPS).map(at).collect();
-    let changes = simulator
-        .run_all(&scenarios)?
-        .iter()
-        .map(|run| settled_change([simulator.baseline(), run]))
-        .collect();
-    Ok(Sweep { concept, levels: scenarios.iter().map(|own| own.clamps[0].1).collect(), changes })
+/// The concepts that a scenario clamps, and then those that it starts.
+fn inputs(scenario: &Scenario) -> impl Iterator<Item = usize> {
+    scenario.clamps.iter().chain(&scenario.starts).map(|&(concept, _)| concept)
 }
 
-/// The scenario, with a first clamp at a share of a concept's range.
-fn with_clamp(
-    simulator: &Simulator<'_>,
+fn most_changed(
+    map: &Map,
+    causes: &Graph,
     scenario: &Scenario,
-    concept: usize,
-    share: f64,
-) -> Scenario {
-    let ((low, high), scaling) =
-        (simulator.settings().activation.range(), simulator.map().concepts()[concept].scaling);
-    let mut own = Scenario::default().clamp(concept, scaling.to_user(low + share * (high - low)));
-    own.fill_from(scenario);
-    own
+    runs: Comparison<'_>,
+) -> Option<usize> {
+    let changes = runs.run.change_from(runs.baseline);
+    let rank = |at: usize| {
+        let change = changes[at].abs() / map.concepts()[at].scaling.factor;
+        (change * f64::from(change > 1e-7), causes.degree(at))
+    };
+    let free = (0..map.size()).filter(|&at| inputs(scenario).all(|input| input != at));
+    free.reduce(|best, at| if rank(at) > rank(best) { at } else { best })
+}
+
+/// Runs a scenario with one concept clamped at each of eleven levels.
+///
+/// # Errors
+/// For an unknown concept, or a faulty scenario.
+pub fn sweep(simulator: &Simulator<'_>, scenario: &Scenario, concept: usize) -> Result<Sweep> {
+    check_concept(concept, simulator.map().size())?;
+    let shares = (0..=SWEEP_STEPS).map(|step| f64::from(step) / f64::from(SWEEP_STEPS));
+    let levels: Vec<_> = shares.map(|share| level(simulator, concept, share)).collect();
+    let scenarios: Vec<_> =
+        levels.iter().map(|&level| with_clamp(scenario, concept, level)).collect();
+    Ok(Sweep { concept, levels, changes: changes(simulator, &scenarios)? })
+}
+
+/// Each scenario's change from the baseline.
+fn changes(simulator: &Simulator<'_>, scenarios: &[Scenario]) -> Result<Vec<Vec<f64>>> {
+    let change = |run: &Run| Comparison::new(simulator.baseline(), run).change();
+    Ok(simulator.run_all(scenarios)?.iter().map(change).collect())
+}
+
+/// A share of a concept's range, in the user's units.
+fn level(simulator: &Simulator<'_>, concept: usize, share: f64) -> f64 {
+    let (low, high) = simulator.settings().activation.range();
+    simulator.map().concepts()[concept].scaling.to_user(low + share * (high - low))
+}
+
+fn with_clamp(scenario: &Scenario, concept: usize, level: f64) -> Scenario {
+    let mut clamped = Scenario::default().clamp(concept, level);
+    clamped.fill_from(scenario);
+    clamped
 }
 
 fn levers(
@@ -163,68 +190,54 @@ fn levers(
     target: usize,
 ) -> Result<Vec<(usize, f64)>> {
     let others = (0..simulator.map().size()).filter(|&at| at != target);
-    let scenarios: Vec<_> = others
-        .clone()
-        .flat_map(|at| [0.0, 1.0].map(|share| with_clamp(simulator, scenario, at, share)))
-        .collect();
-    let runs = simulator.run_all(&scenarios)?;
-    let mut all: Vec<_> = others
-        .zip(runs.chunks(2))
-        .map(|(at, pair)| (at, settled_change([&pair[0], &pair[1]])[target]))
-        .collect();
-    all.sort_by(|a, b| by_size(a.1, b.1));
-    Ok(all)
+    let at_ends =
+        |at| [0.0, 1.0].map(|share| with_clamp(scenario, at, level(simulator, at, share)));
+    let runs = simulator.run_all(&others.clone().flat_map(at_ends).collect::<Vec<_>>())?;
+    let effects = runs.chunks(2).map(|ends| Comparison::new(&ends[0], &ends[1]).change()[target]);
+    let mut levers: Vec<_> = others.zip(effects).collect();
+    levers.sort_by(|&(_, a), &(_, b)| by_size(a, b));
+    Ok(levers)
 }
 
 fn influences(
     simulator: &Simulator<'_>,
+    causes: &Graph,
     scenario: &Scenario,
     target: usize,
-    steps_to_target: &[f64],
-) -> Result<Vec<Influence>> {
+    watch: Watch<'_>,
+) -> Result<Vec<EdgeInfluence>> {
     let (map, lags) = (simulator.map(), simulator.map().crisp_lags()?);
-    let each = lags.iter().enumerate().flat_map(|(lag, own)| {
-        own.edges().map(move |(from, to, weight)| ([lag, from, to], weight))
+    let weighted = lags.iter().enumerate().flat_map(|(lag, matrix)| {
+        matrix.edges().map(move |(from, to, weight)| (LaggedEdge { lag, from, to }, weight))
     });
-    let (edges, weights): (Vec<_>, Vec<_>) = each.unzip();
+    let (edges, weights): (Vec<_>, Vec<_>) = weighted.unzip();
+    let steps_to_target = causes.reach(target, |_, _| 1.0).distances;
     let mut tried: Vec<_> =
-        (0..edges.len()).filter(|&at| steps_to_target[edges[at][2]].is_finite()).collect();
+        (0..edges.len()).filter(|&at| steps_to_target[edges[at].to].is_finite()).collect();
     tried.sort_by(|&a, &b| by_size(weights[a], weights[b]));
     tried.truncate(MAX_EDGES);
     // The last variant lacks no edge.
-    let fill = |number: usize, own: &mut Variant| {
-        own.weights.copy_from_slice(&weights);
-        tried.get(number).into_iter().for_each(|&edge| own.weights[edge] = 0.0);
+    let fill = |number: usize, variant: &mut Variant| {
+        variant.weights.copy_from_slice(&weights);
+        tried.get(number).into_iter().for_each(|&edge| variant.weights[edge] = 0.0);
     };
-    let all = Variants::new(map, simulator.settings(), &edges, std::slice::from_ref(scenario))?
-        .run(tried.len() + 1, fill, &mut unwatched)?;
-    let results: Vec<_> =
-        all.iter().map(|runs| result([&runs[0], &runs[1]], scenario, target)).collect();
-    let influence = |(&edge, without): (&usize, &f64)| {
-        let [lag, from, to] = edges[edge];
-        Influence {
-            from,
-            to,
-            lag: lag + 1,
-            weight: weights[edge],
-            influence: results[tried.len()] - without,
-        }
+    let variants =
+        Variants::new(map, simulator.settings(), &edges, std::slice::from_ref(scenario))?;
+    let runs = variants.run_watched(tried.len() + 1, fill, watch)?;
+    let result_of =
+        |at: usize| result(Comparison::new(&runs[at][0], &runs[at][1]), scenario, target);
+    let with_all = result_of(tried.len());
+    let influence = |(number, &edge): (usize, &usize)| {
+        let (LaggedEdge { lag, from, to }, weight) = (edges[edge], weights[edge]);
+        EdgeInfluence { from, to, lag: lag + 1, weight, influence: with_all - result_of(number) }
     };
-    let mut all: Vec<_> = tried.iter().zip(&results).map(influence).collect();
-    all.sort_by(|a, b| by_size(a.influence, b.influence));
-    Ok(all)
+    let mut influences: Vec<_> = tried.iter().enumerate().map(influence).collect();
+    influences.sort_by(|a, b| by_size(a.influence, b.influence));
+    Ok(influences)
 }
 
-fn result(runs: [&Run; 2], scenario: &Scenario, target: usize) -> f64 {
-    settled_change(runs)[target] + if scenario.is_empty() { runs[0].state[target] } else { 0.0 }
-}
-
-/// The second run minus the first, or NaN if either is undecided.
-fn settled_change(runs: [&Run; 2]) -> Vec<f64> {
-    match worse(runs) {
-        Outcome::Undecided => vec![f64::NAN; runs[0].state.len()],
-        _ => runs[1].change_from(runs[0]),
-    }
+fn result(runs: Comparison<'_>, scenario: &Scenario, target: usize) -> f64 {
+    runs.change()[target] + if scenario.is_empty() { runs.baseline.state[target] } else { 0.0 }
 }
 
 /// The larger first, and NaN last.

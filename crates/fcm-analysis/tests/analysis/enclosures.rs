@@ -22,11 +22,11 @@ fn every_sampled_maps_result_is_enclosed() {
         let lower = random_weights(size, 0.4, &mut random);
         let upper = lower
             .iter()
-            .map(|&own| {
-                if own < 0.0 && random.below(4) == 0 {
+            .map(|&weight| {
+                if weight < 0.0 && random.below(4) == 0 {
                     0.0
                 } else {
-                    own + 0.4 * random.uniform() * f64::from(own != 0.0)
+                    weight + 0.4 * random.uniform() * f64::from(weight != 0.0)
                 }
             })
             .collect();
@@ -39,8 +39,8 @@ fn every_sampled_maps_result_is_enclosed() {
             .clone();
         let found = enclose(&map, &settings, &scenario).unwrap();
         for sample in 0..20 {
-            let own = sampled(&map, sample % 2 == 0, &mut random);
-            let simulator = Simulator::new(&own, &settings).unwrap();
+            let drawn = sampled(&map, sample % 2 == 0, &mut random);
+            let simulator = Simulator::new(&drawn, &settings).unwrap();
             let (baseline, run) = (simulator.baseline(), simulator.run(&scenario).unwrap());
             if baseline.outcome == Outcome::Undecided || run.outcome == Outcome::Undecided {
                 continue;
@@ -54,7 +54,7 @@ fn every_sampled_maps_result_is_enclosed() {
                 let is_inside = values
                     .iter()
                     .zip(ranges)
-                    .all(|(&value, own)| own.low - 1e-6 <= value && value <= own.high + 1e-6);
+                    .all(|(&value, range)| range.low - 1e-6 <= value && value <= range.high + 1e-6);
                 assert!(
                     is_inside,
                     "case {case}: {values:?} in {ranges:?} under {}",
@@ -76,7 +76,7 @@ fn a_range_travels_along_a_chain_and_an_unreached_concept_stays() {
             .unwrap();
     assert_close(
         &[found.change[2].low, found.change[2].high],
-        &[0.2_f64, 0.8].map(|own| own.tanh().tanh()),
+        &[0.2_f64, 0.8].map(|weight| weight.tanh().tanh()),
         1e-9,
     );
     let found = enclose(&map, &Settings::default(), &Scenario::default().clamp(2, 1.0)).unwrap();
@@ -104,7 +104,7 @@ fn enclosures_of_fcmconfrs_large_maps_are_not_much_wider_than_samples() {
             settings("classic", "sigmoid", 1.0),
             settings("extended", "sigmoid", 1.0),
         ]
-        .map(|own| (number, own))
+        .map(|settings| (number, settings))
     }) {
         let mut parts = vec![vec![0.0; names.len().pow(2)]; 2];
         for row in rows.iter().filter(|row| row[0] == number.to_string()) {
@@ -116,19 +116,19 @@ fn enclosures_of_fcmconfrs_large_maps_are_not_much_wider_than_samples() {
         let (map, scenario) =
             (map_of(parts), Scenario::default().clamp(index("A:Guidance.docs"), 1.0));
         let mut hull = vec![[f64::MAX, f64::MIN]; names.len()];
-        for own in (0..500).map(|_| sampled(&map, true, &mut random)) {
-            let simulator = Simulator::new(&own, &settings).unwrap();
+        for drawn in (0..500).map(|_| sampled(&map, true, &mut random)) {
+            let simulator = Simulator::new(&drawn, &settings).unwrap();
             let change = simulator.run(&scenario).unwrap().change_from(simulator.baseline());
             hull.iter_mut()
                 .zip(change)
-                .for_each(|(own, value)| *own = [own[0].min(value), own[1].max(value)]);
+                .for_each(|(ends, value)| *ends = [ends[0].min(value), ends[1].max(value)]);
         }
         let found = enclose(&map, &settings, &scenario).unwrap().change;
         let mut ratios: Vec<_> = found
             .iter()
             .zip(&hull)
-            .filter(|own| own.1[1] - own.1[0] > 1e-7)
-            .map(|(own, hull)| own.width() / (hull[1] - hull[0]))
+            .filter(|(_, [low, high])| high - low > 1e-7)
+            .map(|(range, hull)| range.width() / (hull[1] - hull[0]))
             .collect();
         ratios.sort_by(f64::total_cmp);
         println!("map {number}, {}: {:.2}", settings.rule.named().name, ratios[ratios.len() / 2]);

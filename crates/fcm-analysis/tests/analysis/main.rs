@@ -32,7 +32,7 @@ fn numbers(value: &Value) -> Vec<f64> {
 
 fn map_of(parts: Vec<Vec<f64>>) -> Map {
     let size = parts[0].len().isqrt();
-    let parts = parts.into_iter().map(|own| Matrix::dense(size, own).unwrap()).collect();
+    let parts = parts.into_iter().map(|weights| Matrix::dense(size, weights).unwrap()).collect();
     Map::new(
         Concept::numbered((1..=size).map(|at| format!("C{at}"))),
         vec![Weights::from_parts(parts).unwrap()],
@@ -41,14 +41,14 @@ fn map_of(parts: Vec<Vec<f64>>) -> Map {
 }
 
 fn dense(map: &Map) -> Vec<Vec<f64>> {
-    let cells = |own: &&Matrix| {
-        (0..map.size().pow(2)).map(|at| own.get(at / map.size(), at % map.size())).collect()
+    let cells = |part: &&Matrix| {
+        (0..map.size().pow(2)).map(|at| part.get(at / map.size(), at % map.size())).collect()
     };
     map.lags()[0].parts().iter().map(cells).collect()
 }
 
 fn panel(maps: impl IntoIterator<Item = Map>) -> Panel {
-    Panel::new(maps.into_iter().map(|own| ("", own)), &Synonyms::default()).unwrap()
+    Panel::new(maps.into_iter().map(|map| ("", map)), &Synonyms::default()).unwrap()
 }
 
 fn settings(rule: &str, activation: &str, lambda: f64) -> Settings {
@@ -58,15 +58,15 @@ fn settings(rule: &str, activation: &str, lambda: f64) -> Settings {
 
 /// Each of the built-in rules and both smooth activations, with other conventions in turn.
 fn random_settings(random: &mut Random) -> Settings {
-    let mut own = settings(
+    let mut chosen = settings(
         rule::NAMES[random.below(4)],
         ["sigmoid", "tanh"][random.below(2)],
         [0.5, 1.0, 3.0][random.below(3)],
     );
-    own.conventions.start = [None, Some(1.0)][random.below(2)];
-    (own.conventions.clamp_at_start, own.conventions.hold_sources) =
+    chosen.conventions.start = [None, Some(1.0)][random.below(2)];
+    (chosen.conventions.clamp_at_start, chosen.conventions.hold_sources) =
         (random.below(2) == 0, random.below(4) == 0);
-    own
+    chosen
 }
 
 fn random_weights(size: usize, density: f64, random: &mut Random) -> Vec<f64> {

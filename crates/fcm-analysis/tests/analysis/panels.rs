@@ -25,7 +25,7 @@ fn names_match_across_case_spaces_and_order_and_lookalikes_stay_apart() {
         vec!["Fish stocks", "Fish"],
     ])
     .unwrap();
-    let merged = Panel::new(maps.map(|own| ("", own)), &synonyms)
+    let merged = Panel::new(maps.map(|map| ("", map)), &synonyms)
         .unwrap()
         .aggregate(Pooling::default())
         .unwrap();
@@ -50,10 +50,10 @@ fn a_group_averages_its_edges_and_drops_its_inner_ones() {
     let map =
         Map::from_rows(["Cod", "Eel", "Income"], &[[0.0, -1.0, 0.8], [0.0, 0.0, 0.2], [0.0; 3]])
             .unwrap();
-    let own =
+    let grouped =
         Panel::new([("", map)], &Synonyms::new(&[vec!["Fish", "Cod", "Eel"]]).unwrap()).unwrap();
     assert_eq!(
-        (dense(&own.aggregate(Pooling::default()).unwrap()), own.inner_edges()),
+        (dense(&grouped.aggregate(Pooling::default()).unwrap()), grouped.inner_edges()),
         (vec![vec![0.0, 0.5, 0.0, 0.0]], 1)
     );
 }
@@ -63,7 +63,7 @@ fn a_persons_weight_counts_as_copies_of_their_map() {
     let mut random = Random::new(1);
     for (average, absent) in [Average::Mean, Average::Median]
         .into_iter()
-        .flat_map(|own| [(own, Absent::Zero), (own, Absent::Skip)])
+        .flat_map(|average| [(average, Absent::Zero), (average, Absent::Skip)])
     {
         let maps: Vec<_> =
             (0..4).map(|_| map_of(vec![random_weights(5, 0.7, &mut random)])).collect();
@@ -71,7 +71,7 @@ fn a_persons_weight_counts_as_copies_of_their_map() {
             (panel(maps.clone()), panel([0, 1, 1, 1, 2, 3].map(|at| maps[at].clone())));
         weighted.weigh(1, 3.0).unwrap();
         let [a, b] = [weighted, copied]
-            .map(|own| dense(&own.aggregate(Pooling { average, absent }).unwrap()));
+            .map(|panel| dense(&panel.aggregate(Pooling { average, absent }).unwrap()));
         assert_close(&a[0], &b[0], 1e-15);
     }
 }
@@ -80,7 +80,7 @@ fn a_persons_weight_counts_as_copies_of_their_map() {
 fn negative_intervals_average_as_the_mirror_of_positive_ones() {
     let interval = |low, high| map_of(vec![vec![low], vec![high]]);
     let pooled = panel([interval(-0.6, 0.0), interval(-0.8, -0.4), interval(0.0, 0.0)])
-        .aggregate(Pooling::default().otherwise())
+        .aggregate(Pooling::default().with_other_absent())
         .unwrap();
     assert_close(&dense(&pooled).concat(), &[-0.7, -0.2], 1e-15);
 }
@@ -90,7 +90,9 @@ fn two_camps_are_found_and_one_crowd_is_not_split() {
     let mut random = Random::new(2);
     let camps = [0; 2].map(|_| random_weights(8, 0.4, &mut random));
     let mut person = |camp: usize| {
-        map_of(vec![camps[camp].iter().map(|own| own * (1.0 + 0.5 * random.signed())).collect()])
+        map_of(vec![
+            camps[camp].iter().map(|weight| weight * (1.0 + 0.5 * random.signed())).collect(),
+        ])
     };
     let found = Agreement::of(&panel([0, 1, 0, 0, 1, 0, 1].map(&mut person)));
     assert_eq!(found.clusters, [vec![0, 2, 3, 5], vec![1, 4, 6]]);

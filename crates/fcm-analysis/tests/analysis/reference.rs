@@ -2,7 +2,7 @@
 
 use fcm_analysis::agreement::Agreement;
 use fcm_analysis::sensitivity::Intervention;
-use fcm_analysis::structure::{Role, Structure};
+use fcm_analysis::structure::{ConceptRole, Structure};
 use fcm_analysis::uncertainty::{Distribution, Uncertainty};
 use fcm_analysis::{Absent, Average, Pooling, fcmconfr};
 use fcm_core::{Preset, Scenario, Settings, Simulator};
@@ -15,7 +15,7 @@ fn parts(value: &Value) -> Vec<Vec<f64>> {
         true => vec![numbers(value)],
         false => ["weights", "lower", "mode", "upper"]
             .iter()
-            .filter_map(|own| value.get(own))
+            .filter_map(|key| value.get(key))
             .map(numbers)
             .collect(),
     }
@@ -46,8 +46,8 @@ fn fcmconfrs_aggregates_match_except_where_it_drops_an_upper_end_of_0() {
             for (at, &expected) in expected.iter().enumerate() {
                 let mut drawn: Vec<_> = maps
                     .iter()
-                    .filter(|own| own.iter().any(|part| part[at] != 0.0))
-                    .map(|own| own[part][at])
+                    .filter(|map| map.iter().any(|part| part[at] != 0.0))
+                    .map(|map| map[part][at])
                     .collect();
                 drawn.sort_by(f64::total_cmp);
                 let is_wrong = absent == Absent::Skip && part > 0 && drawn.contains(&0.0);
@@ -76,20 +76,24 @@ fn fcmconfrs_runs_match() {
     let all = golden("fcmconfr_inference");
     assert_eq!(items(&all["cases"]).len(), 60);
     for case in items(&all["cases"]) {
-        let (map, own) = (
+        let (map, reasoning) = (
             map_of(parts(&all["maps"][text(&case["map"])])),
             settings(text(&case["rule"]), text(&case["squash"]), numbers(&case["lambda"])[0]),
         );
-        let settings = Settings { conventions: Preset::Fcmconfr.settings().conventions, ..own };
-        let clamps =
-            numbers(&case["clamp"]).into_iter().enumerate().filter(|own| own.1 != 0.0).collect();
+        let settings =
+            Settings { conventions: Preset::Fcmconfr.settings().conventions, ..reasoning };
+        let clamps = numbers(&case["clamp"])
+            .into_iter()
+            .enumerate()
+            .filter(|&(_, level)| level != 0.0)
+            .collect();
         let scenario = Scenario {
             clamps,
             starts: numbers(&case["initial"]).into_iter().enumerate().collect(),
             ..Scenario::default()
         };
         let [baseline, run] = [&Scenario::default(), &scenario]
-            .map(|own| fcmconfr::run(&map, &settings, own).unwrap());
+            .map(|scenario| fcmconfr::run(&map, &settings, scenario).unwrap());
         assert_eq!(case["scenario_steps"], run.steps);
         let mut found = if case["point_of_inference"] == "peak" { run.peak } else { run.last };
         if !scenario.clamps.is_empty() {
@@ -106,17 +110,17 @@ fn fcmconfrs_runs_match() {
 #[test]
 #[ignore = "needs FCM_REFERENCE_DIR"]
 fn fcmconfrs_monte_carlo_matches_within_sampling_error_and_its_interval_is_far_too_narrow() {
-    let own = panel(
+    let group = panel(
         items(&golden("fcmconfr_aggregate")["simple_sample_maps"]["conventional"])
             .iter()
-            .map(|own| map_of(parts(own))),
+            .map(|map| map_of(parts(map))),
     );
     let settings = Settings {
         conventions: Preset::Fcmconfr.settings().conventions,
         ..settings("extended", "sigmoid", 1.0)
     };
     let people = Uncertainty {
-        pooling: Pooling::default().otherwise(),
+        pooling: Pooling::default().with_other_absent(),
         samples: 5000,
         ..Uncertainty::default()
     };
@@ -127,7 +131,7 @@ fn fcmconfrs_monte_carlo_matches_within_sampling_error_and_its_interval_is_far_t
         ..people
     };
     let [people, edges] = [people, edges].map(|plan| {
-        plan.run(&own, &settings, &[Scenario::default().clamp(0, 1.0)]).unwrap().remove(0)
+        plan.run(&group, &settings, &[Scenario::default().clamp(0, 1.0)]).unwrap().remove(0)
     });
     for (at, row) in
         items(&golden("fcmconfr_monte_carlo")["cases"]["simple_conventional"]["summary"])
@@ -136,7 +140,7 @@ fn fcmconfrs_monte_carlo_matches_within_sampling_error_and_its_interval_is_far_t
             .skip(1)
     {
         let [mean, low, high] =
-            ["expected_value", "0.025_CI", "0.975_CI"].map(|own| numbers(&row[own])[0]);
+            ["expected_value", "0.025_CI", "0.975_CI"].map(|key| numbers(&row[key])[0]);
         assert_close(&[edges.mean[at]], &[mean], high - low);
     }
     assert_close(&[people.low[6], people.high[6]], &[-0.069, -0.037], 0.004);
@@ -157,40 +161,41 @@ fn fcmpys_interventions_match_except_where_it_frees_a_driver() {
         );
         let simulator = Simulator::new(&map, &Preset::Fcmpy.settings()).unwrap();
         assert_close(&simulator.run(&start).unwrap().state, &numbers(&case["baseline"]), 1e-12);
-        for own in items(&case["interventions"]) {
+        for intervention in items(&case["interventions"]) {
             let named = |value: &Value| {
                 value
                     .as_object()
                     .unwrap()
                     .iter()
-                    .map(|(name, own)| (map.find(name).unwrap(), numbers(own)[0]))
+                    .map(|(name, level)| (map.find(name).unwrap(), numbers(level)[0]))
                     .collect::<Vec<_>>()
             };
-            let Some(impacts) = own["spec"].get("impact").map(named) else {
+            let Some(impacts) = intervention["spec"].get("impact").map(named) else {
                 let mut shot = Scenario {
-                    starts: named(&own["spec"]["initial_state"]),
+                    starts: named(&intervention["spec"]["initial_state"]),
                     ..Scenario::default()
                 };
                 shot.fill_from(&start);
                 assert_close(
                     &simulator.run(&shot).unwrap().state,
-                    &numbers(&own["equilibrium"]),
+                    &numbers(&intervention["equilibrium"]),
                     1e-12,
                 );
                 continue;
             };
-            let driver = impacts
-                .iter()
-                .map(|own| own.0)
-                .find(|&at| weights.iter().skip(at).step_by(map.size()).all(|&own| own == 0.0));
-            let found =
-                Intervention { impacts, effectiveness: numbers(&own["spec"]["effectiveness"])[0] }
-                    .run(&simulator, &start)
-                    .unwrap()
-                    .state;
+            let driver = impacts.iter().map(|&(concept, _)| concept).find(|&at| {
+                weights.iter().skip(at).step_by(map.size()).all(|&weight| weight == 0.0)
+            });
+            let found = Intervention {
+                impacts,
+                effectiveness: numbers(&intervention["spec"]["effectiveness"])[0],
+            }
+            .run(&simulator, &start)
+            .unwrap()
+            .state;
             match driver.inspect(|_| freed += 1) {
                 Some(at) => assert_eq!(found[at], initial[at]),
-                None => assert_close(&found, &numbers(&own["equilibrium"]), 1e-12),
+                None => assert_close(&found, &numbers(&intervention["equilibrium"]), 1e-12),
             }
         }
     }
@@ -203,14 +208,14 @@ fn fcmappers_indices_match_except_for_its_hierarchys_factor() {
     let all = golden("fcmapper");
     for case in items(&all["cases"]) {
         let (map, indices) = (map_of(vec![numbers(&case["weights"])]), &case["matrix_indices"]);
-        let own = Structure::of(&map).unwrap();
+        let structure = Structure::of(&map).unwrap();
         let counts = [
-            own.edges,
-            own.self_loops,
-            own.count(Role::Driver),
-            own.count(Role::Receiver),
-            own.count(Role::Isolated),
-            own.count(Role::Ordinary),
+            structure.edges,
+            structure.self_loops,
+            structure.count(ConceptRole::Driver),
+            structure.count(ConceptRole::Receiver),
+            structure.count(ConceptRole::Isolated),
+            structure.count(ConceptRole::Ordinary),
         ];
         assert_eq!(
             counts,
@@ -222,25 +227,25 @@ fn fcmappers_indices_match_except_for_its_hierarchys_factor() {
                 "no connections",
                 "ordinary"
             ]
-            .map(|own| numbers(&indices[format!("Number of {own}")])[0] as usize)
+            .map(|key| numbers(&indices[format!("Number of {key}")])[0] as usize)
         );
         assert_close(
-            &[own.density, own.hierarchy / (map.size() + 1) as f64],
-            &["Connection density", "Hierarchy"].map(|own| numbers(&indices[own])[0]),
+            &[structure.density, structure.hierarchy / (map.size() + 1) as f64],
+            &["Connection density", "Hierarchy"].map(|key| numbers(&indices[key])[0]),
             1e-12,
         );
-        assert_eq!(own.complexity, indices["Complexity (R/T)"].as_f64());
+        assert_eq!(structure.complexity, indices["Complexity (R/T)"].as_f64());
         let degrees: Vec<_> = (0..3)
             .flat_map(|at| {
-                own.concepts
-                    .iter()
-                    .map(move |own| [own.in_degree, own.out_degree, own.centrality][at])
+                structure.concepts.iter().map(move |concept| {
+                    [concept.in_degree, concept.out_degree, concept.centrality][at]
+                })
             })
             .collect();
         assert_close(
             &degrees,
             &["Indegree", "Outdegree", "Centrality"]
-                .map(|own| numbers(&case["concept_indices"][own]))
+                .map(|key| numbers(&case["concept_indices"][key]))
                 .concat(),
             1e-12,
         );
@@ -255,9 +260,9 @@ fn fcmappers_indices_match_except_for_its_hierarchys_factor() {
             1e-12,
         );
     }
-    let both = panel(["a", "b"].map(|own| map_of(vec![numbers(&all["combine"][own])])));
+    let both = panel(["a", "b"].map(|key| map_of(vec![numbers(&all["combine"][key])])));
     assert_close(
-        &dense(&both.aggregate(Pooling::default().otherwise()).unwrap())[0],
+        &dense(&both.aggregate(Pooling::default().with_other_absent()).unwrap())[0],
         &numbers(&all["combine"]["result"]),
         1e-12,
     );

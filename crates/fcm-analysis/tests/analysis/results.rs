@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use fcm_analysis::sensitivity::{Intervention, Sensitivity, shapley};
 use fcm_analysis::uncertainty::{Distribution, Uncertainty};
-use fcm_analysis::{Variant, Variants};
+use fcm_analysis::{Error, LaggedEdge, Variant, Variants};
 use fcm_core::{Scenario, Settings, Simulator};
 use fcm_data::Random;
 
@@ -16,29 +16,29 @@ fn sigmoid(raw: f64) -> f64 {
 
 #[test]
 fn variants_run_as_the_simulator_runs_each() {
-    let (mut random, edges) =
-        (Random::new(1), (0..25).map(|at| [0, at / 5, at % 5]).collect::<Vec<_>>());
+    let (mut random, edges) = (
+        Random::new(1),
+        (0..25).map(|at| LaggedEdge { lag: 0, from: at / 5, to: at % 5 }).collect::<Vec<_>>(),
+    );
     let scenarios =
         [Scenario::default().clamp(1, 0.9), Scenario::default().set(0, 0.1).clamp(4, -1.0)];
     for _ in 0..60 {
         let (settings, all) =
             (random_settings(&mut random), [0; 19].map(|_| random_weights(5, 0.5, &mut random)));
-        let (map, fill) = (map_of(vec![all[0].clone()]), |at: usize, own: &mut Variant| {
-            own.weights.clone_from(&all[at])
+        let (map, fill) = (map_of(vec![all[0].clone()]), |at: usize, variant: &mut Variant| {
+            variant.weights.clone_from(&all[at])
         });
-        let found = Variants::new(&map, &settings, &edges, &scenarios)
-            .unwrap()
-            .run(19, fill, &mut |_| ControlFlow::Continue(()))
-            .unwrap();
+        let found =
+            Variants::new(&map, &settings, &edges, &scenarios).unwrap().run(19, fill).unwrap();
         for (runs, weights) in found.iter().zip(&all) {
             let map = map_of(vec![weights.clone()]);
             let expected = Simulator::new(&map, &settings)
                 .unwrap()
                 .run_all(&[&[Scenario::default()], &scenarios[..]].concat())
                 .unwrap();
-            for (own, expected) in runs.iter().zip(expected) {
-                assert_eq!(own.outcome, expected.outcome, "{}", settings.spec());
-                assert_close(&own.state, &expected.state, 1e-8);
+            for (run, expected) in runs.iter().zip(expected) {
+                assert_eq!(run.outcome, expected.outcome, "{}", settings.spec());
+                assert_close(&run.state, &expected.state, 1e-8);
             }
         }
     }
@@ -56,9 +56,9 @@ fn intervals_cover_the_true_effect_about_as_often_as_they_say() {
                 map_of(vec![
                     truth
                         .iter()
-                        .map(|&own| {
-                            if own != 0.0 && random.uniform() < 0.7 {
-                                own + 0.3 * random.normal()
+                        .map(|&weight| {
+                            if weight != 0.0 && random.uniform() < 0.7 {
+                                weight + 0.3 * random.normal()
                             } else {
                                 0.0
                             }
@@ -70,19 +70,19 @@ fn intervals_cover_the_true_effect_about_as_often_as_they_say() {
                 .run(&panel((0..people).map(&mut person)), &Settings::default(), &scenario)
                 .unwrap()
                 .remove(0);
-            let mean = map_of(vec![truth.iter().map(|own| 0.7 * own).collect()]);
+            let mean = map_of(vec![truth.iter().map(|weight| 0.7 * weight).collect()]);
             let simulator = Simulator::new(&mean, &Settings::default()).unwrap();
-            for (at, own) in simulator
+            for (at, change) in simulator
                 .run(&scenario[0])
                 .unwrap()
                 .change_from(simulator.baseline())
                 .into_iter()
                 .enumerate()
                 .skip(1)
-                .filter(|own| own.1.abs() > 1e-7)
+                .filter(|(_, change)| change.abs() > 1e-7)
             {
                 (covered, count) = (
-                    covered + f64::from(found.low[at] <= own && own <= found.high[at]),
+                    covered + f64::from(found.low[at] <= change && change <= found.high[at]),
                     count + 1.0,
                 );
             }
@@ -94,7 +94,7 @@ fn intervals_cover_the_true_effect_about_as_often_as_they_say() {
 
 #[test]
 fn each_distribution_has_its_quartiles() {
-    let (own, classic) =
+    let (alone, classic) =
         (panel([map_of(vec![vec![0.0, 0.4, 0.0, 0.0]])]), settings("classic", "tanh", 1.0));
     // A Beta this narrow is nearly normal. Another tool's has a deviation that is 16% too small here.
     for (distribution, quartile) in [
@@ -110,15 +110,16 @@ fn each_distribution_has_its_quartiles() {
             ..Uncertainty::default()
         };
         let [low, _, high] =
-            plan.run(&own, &classic, &[Scenario::default().clamp(0, 1.0)]).unwrap()[0].quartiles[1]
-                .map(f64::atanh);
+            plan.run(&alone, &classic, &[Scenario::default().clamp(0, 1.0)]).unwrap()[0].quartiles
+                [1]
+            .map(f64::atanh);
         assert_close(&[(high - low) / 2.0, high.midpoint(low) / 5.0], &[quartile, 0.08], 0.002);
     }
 }
 
 #[test]
 fn runs_that_do_not_settle_are_counted() {
-    let own = panel([map_of(vec![vec![0.0, 1.0, 1.0, -1.0, 0.0, 1.0, -1.0, -1.0, 0.0]])]);
+    let alone = panel([map_of(vec![vec![0.0, 1.0, 1.0, -1.0, 0.0, 1.0, -1.0, -1.0, 0.0]])]);
     let (plan, scenario) = (
         Uncertainty {
             varies_people: false,
@@ -129,9 +130,9 @@ fn runs_that_do_not_settle_are_counted() {
         [Scenario::default().set(0, 1.0)],
     );
     let mut steep = settings("classic", "tanh", 5.0);
-    assert_eq!(plan.run(&own, &steep, &scenario).unwrap()[0].cycles, 20);
+    assert_eq!(plan.run(&alone, &steep, &scenario).unwrap()[0].cycles, 20);
     steep.conventions.max_steps = 2;
-    let found = plan.run(&own, &steep, &scenario).unwrap().remove(0);
+    let found = plan.run(&alone, &steep, &scenario).unwrap().remove(0);
     assert!(found.undecided == 20 && found.low[1].is_nan() && found.outcome == "undecided");
 }
 
@@ -157,10 +158,10 @@ fn sensitivity_matches_a_hand_calculation() {
         1e-12,
     );
     assert_close(&[found.edges[0].influence], &[result - (0.5 - level(0.0, 0.5))], 1e-12);
-    let tanh = found.alternatives.iter().find(|own| own.name == "activation tanh").unwrap();
+    let tanh = found.alternatives.iter().find(|other| other.name == "activation tanh").unwrap();
     assert!(
         found.target == 2
-            && found.alternatives.iter().all(|own| own.overturned.is_empty())
+            && found.alternatives.iter().all(|other| other.overturned.is_empty())
             && (tanh.change[2] - 1.4_f64.tanh()).abs() < 1e-9
     );
 }
@@ -170,9 +171,9 @@ fn sampled_shapley_shares_sum_to_the_change() {
     let map = map_of(vec![random_weights(14, 0.5, &mut Random::new(3))]);
     let (simulator, scenario) = (
         Simulator::new(&map, &Settings::default()).unwrap(),
-        (0..12).fold(Scenario::default(), |own, at| own.clamp(at, 1.0)),
+        (0..12).fold(Scenario::default(), |scenario, at| scenario.clamp(at, 1.0)),
     );
-    let sum: f64 = shapley(&simulator, &scenario).unwrap().iter().map(|own| own[13]).sum();
+    let sum: f64 = shapley(&simulator, &scenario).unwrap().iter().map(|shares| shares[13]).sum();
     assert_close(
         &[sum],
         &simulator.run(&scenario).unwrap().change_from(simulator.baseline())[13..],
@@ -190,4 +191,22 @@ fn a_tiny_intervention_changes_next_to_nothing() {
             .unwrap();
         assert_close(&run.state, &simulator.baseline().state, settings.conventions.tolerance);
     }
+}
+
+#[test]
+fn an_observer_hears_of_progress_and_cancels() {
+    let maps = [0.2, 0.6].map(|weight| map_of(vec![vec![0.0, weight, 0.0, 0.0]]));
+    let (people, settings) = (panel(maps.clone()), Settings::default());
+    let (scenarios, mut heard) = ([Scenario::default().clamp(0, 1.0)], Vec::new());
+    let listen = &mut |progress: fcm_data::observer::Progress| {
+        heard.push(progress.done);
+        ControlFlow::Continue(())
+    };
+    Uncertainty::default().run_watched(&people, &settings, &scenarios, listen).unwrap();
+    assert!(heard.len() > 1 && heard.is_sorted() && heard.last() == Some(&1.0), "{heard:?}");
+
+    let stop = &mut |_| ControlFlow::Break(());
+    let estimates = Uncertainty::default().run_watched(&people, &settings, &scenarios, stop);
+    let drivers = Sensitivity::of_watched(&maps[0], &settings, &scenarios[0], None, stop);
+    assert!(matches!((estimates, drivers), (Err(Error::Cancelled), Err(Error::Cancelled))));
 }

@@ -1,4 +1,4 @@
-use fcm_analysis::structure::{Role, Structure};
+use fcm_analysis::structure::{ConceptRole, Structure};
 use fcm_analysis::walks::{MAX_LOOPS, loops, strongest_paths};
 use fcm_data::Random;
 
@@ -13,7 +13,7 @@ fn gains(weights: &[f64], path: &[usize], end: usize, least: usize) -> Vec<f64> 
         _ if path.contains(&next) => Vec::new(),
         weight => gains(weights, &[path, &[next]].concat(), end, least)
             .iter()
-            .map(|own| own * weight)
+            .map(|gain| gain * weight)
             .collect(),
     };
     let mut all: Vec<_> = (least..size).flat_map(onward).collect();
@@ -34,16 +34,16 @@ fn loops_and_paths_equal_those_of_brute_force() {
         let found = loops(&map).unwrap();
         assert_eq!(
             (found.balancing, found.up_to),
-            (all.iter().filter(|&&own| own < 0.0).count(), None)
+            (all.iter().filter(|&&gain| gain < 0.0).count(), None)
         );
         assert_close(
-            &found.strongest.iter().map(|own| own.gain).collect::<Vec<_>>(),
+            &found.strongest.iter().map(|walk| walk.gain).collect::<Vec<_>>(),
             &all[..all.len().min(100)],
             1e-12,
         );
         let (found, all) = (strongest_paths(&map, 0, 5, 4).unwrap(), gains(&weights, &[0], 5, 0));
         assert_close(
-            &found.iter().map(|own| own.gain).collect::<Vec<_>>(),
+            &found.iter().map(|walk| walk.gain).collect::<Vec<_>>(),
             &all[..all.len().min(4)],
             1e-12,
         );
@@ -79,7 +79,7 @@ fn indices_match_a_hand_calculation() {
         1e-15,
     );
     assert_eq!(
-        diamond.concepts.iter().map(|own| own.role).collect::<Vec<_>>(),
-        [Role::Driver, Role::Ordinary, Role::Ordinary, Role::Receiver]
+        diamond.concepts.iter().map(|concept| concept.role).collect::<Vec<_>>(),
+        [ConceptRole::Driver, ConceptRole::Ordinary, ConceptRole::Ordinary, ConceptRole::Receiver]
     );
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use fcm_analysis::survey::{Aggregation, Defuzzifier, FuzzySet, TermShape, TNorm};
+use fcm_analysis::survey::{Aggregation, Defuzzifier, FuzzySet, TNorm, TermShape};
 use fcm_analysis::uncertainty::Distribution;
 use fcm_analysis::{Absent, Average};
 use fcm_io::{CellRange, NaAnswer, Selection, SurveyOptions};
 use fcm_tasks::panel::Scenarios;
-use fcm_tasks::uncertainty::{self, Varied};
+use fcm_tasks::uncertainty::{Resampling, Varied};
 
 use super::learn::choice;
 use super::maps::ScenarioInputs;
@@ -32,11 +32,7 @@ pub struct Maps {
 #[command(next_help_heading = "Combining the maps")]
 pub struct Combining {
     /// A table of names to merge: in each row, the name to keep and then the others
-    #[arg(
-        long,
-        value_name = "FILE",
-        visible_alias = "groups"
-    )]
+    #[arg(long, value_name = "FILE", visible_alias = "groups")]
     pub synonyms: Option<PathBuf>,
 
     /// The column of that table whose names are kept [default: by its heading, or else the first]
@@ -64,7 +60,6 @@ pub struct Combining {
     /// The same, from a table with a name and a number in each row
     #[arg(long, value_name = "FILE")]
     pub weights: Option<PathBuf>,
-
 }
 
 #[derive(Args)]
@@ -111,10 +106,10 @@ impl Questions {
 }
 
 impl Sampling {
-    pub fn request(&self) -> uncertainty::Sampling {
+    pub fn request(&self) -> Resampling {
         let Self { ref vary, distribution, spread, samples, level } = *self;
         let (vary, samples) = (vary.clone(), samples.map(|count| count as usize));
-        uncertainty::Sampling { vary, distribution, spread, samples, level }
+        Resampling { vary, distribution, spread, samples, level }
     }
 }
 

@@ -40,7 +40,9 @@ pub fn aggregate(args: &args::Aggregate, console: &Console) -> Result<(), Failur
         plot.save(console.perform(|_| read.maps.chart(&[], &saved))?)?;
     }
     if format != Format::Json && args.maps.paths.iter().any(|path| lies_in(&args.output, path)) {
-        console.note(format!("{saved} now lies among the maps, and would count as one of them; move it out"));
+        console.note(format!(
+            "{saved} now lies among the maps, and would count as one of them; move it out"
+        ));
     }
     Ok(writeln!(io::stdout(), "{}\nSaved to {saved}", read.in_words())?)
 }
@@ -72,7 +74,8 @@ pub fn elicit(args: &args::Elicit, console: &Console) -> Result<(), Failure> {
         plot.save(console.perform(|_| found.chart(&source))?)?;
     }
     let text = |out: &mut dyn Write| {
-        let (summary, experts) = (map_in_words(&source, &found.map), counted(found.experts, "expert"));
+        let (summary, experts) =
+            (map_in_words(&source, &found.map), counted(found.experts, "expert"));
         writeln!(out, "{summary}, from {experts}\nSaved to {}", args.output.display())?;
         if found.edges.is_empty() {
             return Ok(());
@@ -86,6 +89,10 @@ pub fn elicit(args: &args::Elicit, console: &Console) -> Result<(), Failure> {
 fn ratings_for_people(mut table: ResultTable) -> ResultTable {
     use Style::{Figures, Fixed, Label, Signed};
     let headings = ["From", "To", "Weight", "Rated", "No causality", "Unsure", "Entropy"];
-    table.columns.iter_mut().zip(headings).for_each(|(column, heading)| column.name = heading.into());
+    table
+        .columns
+        .iter_mut()
+        .zip(headings)
+        .for_each(|(column, heading)| column.name = heading.into());
     table.styled([Label, Label, Signed(3), Figures, Figures, Figures, Fixed(2)])
 }

@@ -39,18 +39,27 @@ enum Needs<'a> {
 }
 
 impl Gathered {
-    fn read(args: &Maps, reasoning: Reasoning, needs: Needs<'_>, console: &Console) -> Result<Self, Failure> {
+    fn read(
+        args: &Maps,
+        reasoning: Reasoning,
+        needs: Needs<'_>,
+        console: &Console,
+    ) -> Result<Self, Failure> {
         let tables = [&args.combining.synonyms, &args.combining.weights, &args.reading.nodes];
         let mut others: Vec<_> = tables.into_iter().flatten().map(PathBuf::as_path).collect();
         others.extend(if let Needs::Scenarios(path) = needs { Some(path) } else { None });
-        check_one_pipe(&[args.paths.iter().map(PathBuf::as_path).collect(), others.clone()].concat())?;
+        check_one_pipe(
+            &[args.paths.iter().map(PathBuf::as_path).collect(), others.clone()].concat(),
+        )?;
         let expects_several_maps = needs == Needs::SeveralMaps;
         let options = ReadOptions { expects_several_maps, ..args.reading.options(console)? };
-        let mut loaded = fcm_io::read_maps_with(&args.paths, &others, &options, console.text_options())?;
+        let mut loaded =
+            fcm_io::read_maps_with(&args.paths, &others, &options, console.text_options())?;
         // It is among the inputs, which a report lists and no output may replace.
         args.reading.nodes.iter().try_for_each(|path| loaded.open(path).map(drop))?;
 
-        let (request, mut context) = (request(args, reasoning, &mut loaded, console)?, Context::default());
+        let (request, mut context) =
+            (request(args, reasoning, &mut loaded, console)?, Context::default());
         let maps = request.run(std::mem::take(&mut loaded.maps), &mut context);
         let maps = maps.map_err(|error| console.failure(error))?;
         // What concerns the whole panel comes first, since only the first notes are shown.
@@ -75,25 +84,37 @@ impl Gathered {
 
     /// The first lines of a result.
     fn in_words(&self) -> String {
-        let (first, weights) = (crate::text::map_in_words(&self.source, self.maps.map()), self.maps.pooling_in_words());
+        let (first, weights) = (
+            crate::text::map_in_words(&self.source, self.maps.map()),
+            self.maps.pooling_in_words(),
+        );
         match self.maps.panel().people().len() {
             1 => first,
-            count => format!("{first}, from {}\nWeights: {}", counted(count, "map"), printable(&weights)),
+            count => {
+                format!("{first}, from {}\nWeights: {}", counted(count, "map"), printable(&weights))
+            }
         }
     }
 }
 
 /// The flags for combining, with the tables that they name.
-fn request(args: &Maps, reasoning: Reasoning, loaded: &mut LoadedMaps, console: &Console) -> Result<Combine, Failure> {
+fn request(
+    args: &Maps,
+    reasoning: Reasoning,
+    loaded: &mut LoadedMaps,
+    console: &Console,
+) -> Result<Combine, Failure> {
     let (flags, mut synonyms, mut weights) = (&args.combining, Vec::new(), Vec::new());
     if let Some(path) = &flags.synonyms {
         console.name_input("synonyms", path.display());
         let is_concept = concept_lookup(&loaded.maps);
-        synonyms = fcm_io::read_synonyms(loaded.open(path)?, flags.merge_into.as_deref(), is_concept)?;
+        synonyms =
+            fcm_io::read_synonyms(loaded.open(path)?, flags.merge_into.as_deref(), is_concept)?;
     }
     if let Some(path) = &flags.weights {
         let input = loaded.open(path)?;
-        let listed = fcm_io::read_named_numbers(input, |name| find_map(&loaded.maps, name).is_ok())?;
+        let listed =
+            fcm_io::read_named_numbers(input, |name| find_map(&loaded.maps, name).is_ok())?;
         weights.extend(listed.into_iter().map(|(name, value)| Assignment { name, value }));
     }
     weights.extend_from_slice(&flags.weight);

@@ -22,7 +22,10 @@ use crate::print;
 pub fn uncertainty(args: &args::Uncertainty, console: &Console) -> Result<(), Failure> {
     let (read, table) = read(&args.maps, &args.questions, &args.reasoning, console)?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &read.inputs(), console)?;
-    let request = EstimateUncertainty { scenarios: args.questions.request(), sampling: args.sampling.request() };
+    let request = EstimateUncertainty {
+        scenarios: args.questions.request(),
+        sampling: args.sampling.request(),
+    };
     let found = console.perform(|context| request.run(&read.maps, table, context))?;
     plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
     let header = format!("{}\n{}", header(&read, &found.study), found.method_in_words());
@@ -37,7 +40,8 @@ pub fn sensitivity(args: &args::Sensitivity, console: &Console) -> Result<(), Fa
     if !args.impact.is_empty() {
         return intervene(args, &read, plot, console);
     }
-    let request = TraceSensitivity { scenarios: args.questions.request(), target: args.target.clone() };
+    let request =
+        TraceSensitivity { scenarios: args.questions.request(), target: args.target.clone() };
     let found = console.perform(|context| request.run(&read.maps, table, context))?;
     plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
     let header = header(&read, &found.study);
@@ -46,7 +50,12 @@ pub fn sensitivity(args: &args::Sensitivity, console: &Console) -> Result<(), Fa
     print::show(args.shown.format, &found, || found.table(), text)
 }
 
-fn intervene(args: &args::Sensitivity, read: &Gathered, plot: Option<PlotFile<'_>>, console: &Console) -> Result<(), Failure> {
+fn intervene(
+    args: &args::Sensitivity,
+    read: &Gathered,
+    plot: Option<PlotFile<'_>>,
+    console: &Console,
+) -> Result<(), Failure> {
     let request = Intervene { impact: args.impact.clone(), effectiveness: args.effectiveness };
     let found = console.perform(|context| request.run(&read.maps, context))?;
     plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
@@ -74,23 +83,43 @@ pub fn report(args: &args::Report, console: &Console) -> Result<(), Failure> {
     };
     let report = console.perform(|context| request.run(&read.maps, table, context))?;
     output.write(report.page.to_html().as_bytes())?;
-    Ok(writeln!(io::stdout(), "{}\nSaved to {}", header(&read, &report.study), args.output.display())?)
+    Ok(writeln!(
+        io::stdout(),
+        "{}\nSaved to {}",
+        header(&read, &report.study),
+        args.output.display()
+    )?)
 }
 
 /// A report is passed on, so it names files without their folders.
 fn provenance(read: &Gathered, given: &[PathBuf]) -> Provenance {
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-    let paths: Vec<_> = read.inputs().into_iter().chain(given.iter().map(PathBuf::as_path)).collect();
+    let paths: Vec<_> =
+        read.inputs().into_iter().chain(given.iter().map(PathBuf::as_path)).collect();
     let shortened = |note: &String| {
-        let without = |path: &&Path| Some(name(path) + note.strip_prefix(&path.display().to_string())?);
+        let without =
+            |path: &&Path| Some(name(path) + note.strip_prefix(&path.display().to_string())?);
         paths.iter().find_map(without).unwrap_or(note.clone())
     };
-    let inputs = read.loaded.files.iter().map(|(path, sum)| InputFile { name: name(path), sha256: sum.clone() });
+    let inputs = read
+        .loaded
+        .files
+        .iter()
+        .map(|(path, sum)| InputFile { name: name(path), sha256: sum.clone() });
     let notes = read.loaded.notes.iter().map(shortened).collect();
-    Provenance { program: format!("fcm {}", env!("CARGO_PKG_VERSION")), inputs: inputs.collect(), notes }
+    Provenance {
+        program: format!("fcm {}", env!("CARGO_PKG_VERSION")),
+        inputs: inputs.collect(),
+        notes,
+    }
 }
 
-fn read(maps: &Maps, questions: &Questions, reasoning: &Reasoning, console: &Console) -> Result<(Gathered, Option<ScenarioTable>), Failure> {
+fn read(
+    maps: &Maps,
+    questions: &Questions,
+    reasoning: &Reasoning,
+    console: &Console,
+) -> Result<(Gathered, Option<ScenarioTable>), Failure> {
     let path = questions.scenarios.as_deref();
     let needs = path.map_or(Needs::Nothing, Needs::Scenarios);
     let mut read = Gathered::read(maps, reasoning.request()?, needs, console)?;

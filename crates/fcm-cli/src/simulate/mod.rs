@@ -55,13 +55,15 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
         printed = begun.and_then(|()| printer.scenario(simulation, result));
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let simulation = console.perform_beside_results(|context| request.run_each(&file, table, context, &mut print))?;
+    let simulation = console
+        .perform_beside_results(|context| request.run_each(&file, table, context, &mut print))?;
     if simulation.runs.is_empty() {
         printed = printer.begin(&simulation);
     }
     let printed = printed.and_then(|()| printer.end(&simulation)).map_err(Failure::from);
     // A reader such as `head` may stop early, and the chart is still wanted.
-    if let Some(plot) = plot.filter(|_| printed.as_ref().err().is_none_or(Failure::is_closed_pipe)) {
+    if let Some(plot) = plot.filter(|_| printed.as_ref().err().is_none_or(Failure::is_closed_pipe))
+    {
         plot.save(simulation.chart(&source))?;
     }
     printed

@@ -69,7 +69,8 @@ impl<'a, W: Write> TextPrinter<'a, W> {
 
     fn bounds(&self, heading: &str, all: &[Interval]) -> ResultColumn {
         self.figures(heading, |at| {
-            let [low, high] = [all[at].low, all[at].high].map(|end| fixed(end, self.decimals[at], ""));
+            let [low, high] =
+                [all[at].low, all[at].high].map(|end| fixed(end, self.decimals[at], ""));
             format!("{low} to {high:>7}")
         })
     }
@@ -77,7 +78,8 @@ impl<'a, W: Write> TextPrinter<'a, W> {
     fn levels(&self, baseline: &ScenarioRun) -> ResultTable {
         let mut columns = vec![self.labels("Concept", |at| self.map.labels()[at].clone())];
         columns.push(self.numbers("Baseline", &baseline.run.state));
-        columns.extend(baseline.ranges.as_ref().map(|ranges| self.bounds("Possible", &ranges.state)));
+        columns
+            .extend(baseline.ranges.as_ref().map(|ranges| self.bounds("Possible", &ranges.state)));
         columns.extend(self.swing("Range", &baseline.run));
         ResultTable::new(columns)
     }
@@ -85,7 +87,8 @@ impl<'a, W: Write> TextPrinter<'a, W> {
     fn changes(&mut self, baseline: &Run, result: &ScenarioRun) -> ResultTable {
         let ScenarioRun { scenario, run, change, percent_change, ranges, .. } = result;
         // Sorting the printed sizes keeps rounding noise from shuffling equal changes.
-        let shown: Vec<_> = (0..change.len()).map(|at| fixed(change[at], self.decimals[at], "+")).collect();
+        let shown: Vec<_> =
+            (0..change.len()).map(|at| fixed(change[at], self.decimals[at], "+")).collect();
         let sizes: Vec<_> = shown.iter().map(|text| text.parse().map_or(0.0, f64::abs)).collect();
         self.order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]).then(a.cmp(&b)));
 
@@ -99,7 +102,8 @@ impl<'a, W: Write> TextPrinter<'a, W> {
             self.figures("Change", |at| shown[at].clone()),
             self.figures("%", |at| percent_change[at].map_or("n/a".into(), |by| fixed(by, 1, "+"))),
         ];
-        columns.extend(ranges.as_ref().map(|ranges| self.bounds("Possible change", &ranges.change)));
+        columns
+            .extend(ranges.as_ref().map(|ranges| self.bounds("Possible change", &ranges.change)));
         columns.extend(self.swing("Baseline range", baseline));
         columns.extend(self.swing("Scenario range", run));
         columns.push(self.labels("", |at| roles[at].into()));

@@ -38,12 +38,15 @@ impl Convergence {
             ("Scenarios", Some(for_scenarios(report.verdict).to_owned())),
             ("Lambda", lambda(self.lambda)),
         ];
-        all.into_iter().filter_map(|(heading, text)| Some(Paragraph { heading, text: text? })).collect()
+        all.into_iter()
+            .filter_map(|(heading, text)| Some(Paragraph { heading, text: text? }))
+            .collect()
     }
 
     /// What the user could change, if anything.
     pub fn remedy(&self) -> Option<Remedy> {
-        let (lambda, safe) = (self.settings.activation.named().get_or("lambda", 0.0), self.lambda.safe);
+        let (lambda, safe) =
+            (self.settings.activation.named().get_or("lambda", 0.0), self.lambda.safe);
         match self.report.verdict {
             Verdict::Unique | Verdict::Convergent if safe.is_some_and(|safe| lambda > safe) => {
                 Some(Remedy::CheckEachScenario)

@@ -18,7 +18,8 @@ impl Convergence {
     /// # Errors
     /// If the fields were changed so that the map no longer runs.
     pub fn chart(&self, source: &str) -> Result<String> {
-        let chart = if self.sweep.is_empty() { bounds(self, source)? } else { bifurcations(self, source) };
+        let chart =
+            if self.sweep.is_empty() { bounds(self, source)? } else { bifurcations(self, source) };
         Ok(chart.to_svg())
     }
 }
@@ -51,7 +52,8 @@ fn bounds(findings: &Convergence, source: &str) -> Result<XyChart> {
         Panel::new(&map.labels()[at], end, vec![Series::band(&band)])
     };
     let shown = largest(&widths.collect::<Vec<_>>(), MOST_BANDS, &mut caption);
-    let (x_label, labels, panels) = ("step".into(), Vec::new(), shown.into_iter().map(panel).collect());
+    let (x_label, labels, panels) =
+        ("step".into(), Vec::new(), shown.into_iter().map(panel).collect());
     Ok(XyChart { caption, x_label, vertical: Vertical::Shared, abreast: 3, labels, panels })
 }
 
@@ -60,8 +62,7 @@ fn bifurcations(findings: &Convergence, source: &str) -> XyChart {
     let mut states: [Vec<(f64, &[f64])>; 4] = Default::default();
     let mut spread = vec![0.0; findings.map.size()];
     for point in &findings.sweep {
-        let is_proved =
-            matches!(point.verdict, Verdict::Unique | Verdict::Convergent);
+        let is_proved = matches!(point.verdict, Verdict::Unique | Verdict::Convergent);
         let mut here: Vec<(usize, &[f64])> =
             point.search.unsettled.iter().map(|state| (3, &state[..])).collect();
         for found in &point.search.attractors {

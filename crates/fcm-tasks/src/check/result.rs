@@ -65,7 +65,8 @@ impl Convergence {
     pub fn table(&self) -> ResultTable {
         if self.sweep.is_empty() {
             let verdict = self.report.verdict.name();
-            let row = |(label, bounds): (_, &Interval)| cells![label, verdict, bounds.low, bounds.high];
+            let row =
+                |(label, bounds): (_, &Interval)| cells![label, verdict, bounds.low, bounds.high];
             let rows = self.map.labels().iter().zip(&self.report.bounds).map(row);
             return ResultTable::from_rows(["concept", "verdict", "low", "high"], rows);
         }

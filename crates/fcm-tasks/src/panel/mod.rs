@@ -72,17 +72,24 @@ impl Combine {
     /// # Errors
     /// For no map, several of which one has lags, biases or units, contradictory synonyms, or a weight
     /// that is out of range, given twice or for an unknown map.
-    pub fn run(&self, files: Vec<(String, MapFile)>, context: &mut Context<'_>) -> Result<CombinedMaps> {
+    pub fn run(
+        &self,
+        files: Vec<(String, MapFile)>,
+        context: &mut Context<'_>,
+    ) -> Result<CombinedMaps> {
         self.reasoning.check()?;
         let synonyms = self.all_synonyms(&files)?;
-        let mut panel = Panel::new(files.iter().map(|(name, file)| (name, file.map.clone())), &synonyms)?;
+        let mut panel =
+            Panel::new(files.iter().map(|(name, file)| (name, file.map.clone())), &synonyms)?;
         let mut weighed = HashSet::new();
         for Assignment { name, value } in &self.weights {
             let person = find_map(&files, name)?;
             if !weighed.insert(person) {
                 return Err(ErrorKind::WeighedTwice(name.clone()).into());
             }
-            panel.weigh(person, *value).map_err(|error| ErrorKind::within(format!("{name:?}"), error))?;
+            panel
+                .weigh(person, *value)
+                .map_err(|error| ErrorKind::within(format!("{name:?}"), error))?;
         }
         let is_fcmconfr = self.reasoning.preset == Some(Preset::Fcmconfr);
         let absent = self.absent.unwrap_or(if is_fcmconfr { Absent::Skip } else { Absent::Zero });
@@ -105,7 +112,11 @@ impl Combine {
         if self.merge_groups && groups.len() == self.synonyms.len() {
             return Err(ErrorKind::NoGroups).about("merge_groups");
         }
-        Synonyms::new(&groups).about(if self.synonyms.is_empty() { "merge_groups" } else { "synonyms" })
+        Synonyms::new(&groups).about(if self.synonyms.is_empty() {
+            "merge_groups"
+        } else {
+            "synonyms"
+        })
     }
 }
 
@@ -167,8 +178,12 @@ impl CombinedMaps {
         let (is_known, inner_edges) = (concept_lookup(&self.files), self.panel.inner_edges());
         let alike: Vec<_> =
             near_duplicates(labels).iter().map(|pair| pair.map(|at| labels[at].clone())).collect();
-        let unknown: Vec<_> =
-            synonyms.merged().into_iter().filter(|name| !is_known(name)).map(String::from).collect();
+        let unknown: Vec<_> = synonyms
+            .merged()
+            .into_iter()
+            .filter(|name| !is_known(name))
+            .map(String::from)
+            .collect();
         let empty = people.iter().filter(|person| person.edge_count() == 0 && people.len() > 1);
         let empty: Vec<_> = empty.map(|person| person.name().to_owned()).collect();
         let notes = [

@@ -43,11 +43,16 @@ impl Intervene {
     ///
     /// # Errors
     /// For an unknown concept, a value out of range, or maps that imply different settings.
-    pub fn run(&self, maps: &CombinedMaps, context: &mut Context<'_>) -> Result<InterventionEffect> {
+    pub fn run(
+        &self,
+        maps: &CombinedMaps,
+        context: &mut Context<'_>,
+    ) -> Result<InterventionEffect> {
         let study = Study::new(maps, &Scenarios::default(), None, context)?;
         let simulator = Simulator::new(&study.map, &study.resolved)?;
         let impacts = resolve(&study.map, "impact", &self.impact)?;
-        let intervention = Intervention { impacts, effectiveness: self.effectiveness.unwrap_or(1.0) };
+        let intervention =
+            Intervention { impacts, effectiveness: self.effectiveness.unwrap_or(1.0) };
         let run = intervention.run(&simulator, &Scenario::default()).about("impact")?;
         for &(held, _) in simulator.batch(&[Scenario::default()])?.clamps(0) {
             if intervention.impacts.iter().any(|&(concept, _)| concept == held) {
@@ -55,7 +60,8 @@ impl Intervene {
             }
         }
         let baseline = simulator.baseline().clone();
-        let (change, percent_change) = (run.change_from(&baseline), run.percent_change_from(&baseline, 1e-7));
+        let (change, percent_change) =
+            (run.change_from(&baseline), run.percent_change_from(&baseline, 1e-7));
         Ok(InterventionEffect { study, baseline, run, change, percent_change })
     }
 }
@@ -78,7 +84,13 @@ impl InterventionEffect {
             let number = |values: &[f64], plus| fixed(values[at], decimals[at], plus);
             let percent = percent_change[at].map_or("n/a".into(), |percent| fixed(percent, 1, "+"));
             let label = study.map.labels()[at].clone();
-            [label, number(&baseline.state, ""), number(&run.state, ""), number(change, "+"), percent]
+            [
+                label,
+                number(&baseline.state, ""),
+                number(&run.state, ""),
+                number(change, "+"),
+                percent,
+            ]
         });
         vec![
             Block::Text(format!("Baseline: {}", outcome_in_words(baseline))),
@@ -92,7 +104,8 @@ impl InterventionEffect {
         let notes = vec![format!("Settings: {}", self.study.resolved.spec())];
         let mut caption = Caption { title: title("Intervention", source), notes };
         let bar = |at: usize| (self.study.map.labels()[at].clone(), Bar::Value(self.change[at]));
-        let (labels, bars) = self.most_changed(MOST_BARS, &mut caption).into_iter().map(bar).unzip();
+        let (labels, bars) =
+            self.most_changed(MOST_BARS, &mut caption).into_iter().map(bar).unzip();
         let panel = Panel::new("Change from the baseline", outcome_in_words(&self.run), bars);
         BarChart { caption, labels, panels: vec![panel] }.to_svg()
     }
@@ -125,7 +138,8 @@ impl Serialize for InterventionEffect {
             percent_change: &'a [Option<f64>],
         }
         let Self { study, baseline, run, change, percent_change } = self;
-        let [baseline, end] = [baseline, run].map(|run| End { outcome: run.outcome.name(), state: &run.state });
+        let [baseline, end] =
+            [baseline, run].map(|run| End { outcome: run.outcome.name(), state: &run.state });
         let runs = [Changed { name: "intervention", end, change, percent_change }];
         Record { study, baseline, runs }.serialize(out)
     }

@@ -63,7 +63,8 @@ impl TraceSensitivity {
         let (target, mut runs) = (study.find_target(self.target.as_deref())?, Vec::new());
         for (index, scenario) in study.scenarios.iter().enumerate() {
             let watch = &mut step(context.watch(), index, study.scenarios.len());
-            let sensitivity = Sensitivity::of_watched(&study.map, &study.resolved, scenario, target, watch)?;
+            let sensitivity =
+                Sensitivity::of_watched(&study.map, &study.resolved, scenario, target, watch)?;
             runs.push(ScenarioDrivers { name: scenario.name.clone(), sensitivity });
         }
         Ok(Drivers { study, runs })

@@ -26,7 +26,8 @@ impl Simulation {
 
     fn changes(&self, source: &str) -> BarChart {
         let baseline = &self.baseline.run;
-        let mut panels: Vec<_> = self.drawn().iter().map(|run| change_bars(run, baseline)).collect();
+        let mut panels: Vec<_> =
+            self.drawn().iter().map(|run| change_bars(run, baseline)).collect();
         let mut caption = self.caption("Change from the baseline", source);
         caption.notes.extend(self.ranges_in_words.clone());
         if panels.is_empty() {
@@ -45,7 +46,8 @@ impl Simulation {
         let order = largest(&sizes, (MOST_BARS + clamped).min(4 * MOST_BARS), &mut caption);
         panels.iter_mut().for_each(|panel| panel.items = pick(&panel.items, &order));
 
-        let outcomes = || self.drawn().iter().chain([&self.baseline]).map(|drawn| drawn.run.outcome);
+        let outcomes =
+            || self.drawn().iter().chain([&self.baseline]).map(|drawn| drawn.run.outcome);
         let has_ranges = self.drawn().iter().any(|run| run.ranges.is_some());
         if !has_ranges && outcomes().any(|outcome| outcome.period().is_some()) {
             let note = "For a cycle, a bar is the mean over one period and a line its range.";
@@ -74,7 +76,8 @@ impl Simulation {
             caption.notes.push(format!("Only the first {MOST_STEPS} steps are drawn."));
         }
         let panel = |drawn: &ScenarioRun| {
-            let line = |&at: &usize| Series::steps(drawn_states(drawn).iter().map(|state| state[at]));
+            let line =
+                |&at: &usize| Series::steps(drawn_states(drawn).iter().map(|state| state[at]));
             let lines = order.iter().map(line).collect();
             Panel::new(&drawn.scenario.name, outcome_in_words(&drawn.run), lines)
         };

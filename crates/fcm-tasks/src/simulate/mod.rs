@@ -96,7 +96,8 @@ impl Simulate {
             return Err(Misuse::TrajectoryOfCentres).about("trajectory");
         }
         let settings = spec.resolve().about("map")?;
-        let simulator = &Simulator::new(centred.as_ref().unwrap_or(&map), &settings).about("map")?;
+        let simulator =
+            &Simulator::new(centred.as_ref().unwrap_or(&map), &settings).about("map")?;
         let ranged = centred.is_some().then_some(&*map);
         let runner = Runner { simulator, ranged, is_fcmconfr, keeps_steps: self.trajectory };
         let mut simulation = runner.baseline()?;

@@ -81,7 +81,8 @@ impl ScenarioRun {
         let end = trajectory.is_none().then_some((run.steps, &run.state));
         trajectory.iter().flatten().enumerate().chain(end).map(move |(step, state)| {
             let (name, outcome) = (&scenario.name, run.outcome);
-            let leading = [name.into(), outcome.name().into(), step.into(), outcome.period().into()];
+            let leading =
+                [name.into(), outcome.name().into(), step.into(), outcome.period().into()];
             let bounds = bounds.iter().flat_map(|bounds| [&bounds.low, &bounds.high]);
             leading.into_iter().chain(state.iter().chain(change).chain(bounds).map(Cell::from))
         })

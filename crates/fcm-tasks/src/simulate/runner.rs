@@ -1,6 +1,6 @@
 //! From the simulator's runs to results, with ranges where the weights are intervals or triangles.
 
-use fcm_analysis::fcmconfr::{self, State};
+use fcm_analysis::fcmconfr::{self, RangedState};
 use fcm_core::{Map, Outcome, Run, Scenario, Simulator};
 use fcm_theory::{Interval, Ranges, enclose};
 
@@ -25,7 +25,11 @@ impl Runner<'_> {
             concepts: map.concepts().iter().map(|concept| concept.name.clone()).collect(),
             ids: map.concepts().iter().map(|concept| concept.id.clone()).collect(),
             settings: StatedSettings::new(map, simulator.settings()).nudged(simulator.is_nudged()),
-            baseline: self.complete(Scenario::new("baseline"), simulator.baseline().clone(), None)?,
+            baseline: self.complete(
+                Scenario::new("baseline"),
+                simulator.baseline().clone(),
+                None,
+            )?,
             runs: Vec::new(),
             ranges_in_words: self.ranged.map(|map| self.ranges_in_words(map)),
             labels: map.labels().to_vec(),
@@ -60,7 +64,7 @@ impl Runner<'_> {
         let settings = self.simulator.settings();
         let baseline = fcmconfr::run(map, settings, &Scenario::default())?.last;
         let run = fcmconfr::run(map, settings, scenario)?;
-        let intervals = |parts: &State| {
+        let intervals = |parts: &RangedState| {
             let ends = parts[0].iter().zip(&parts[parts.len() - 1]);
             ends.map(|(&low, &high)| Interval { low, high }).collect()
         };
