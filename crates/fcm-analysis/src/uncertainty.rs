@@ -16,7 +16,7 @@ use crate::{Absent, Panel, Pooling, Result, Variant, Variants};
 const FEW_PEOPLE: usize = 8;
 
 /// How to draw the maps on which scenarios are run again. The seed is that of the settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Uncertainty {
     /// Draws as many people as there are, with replacement, and combines their maps. On by default. The
     /// interval is then for the result of everyone whom the panel stands for.
@@ -39,7 +39,7 @@ pub struct Uncertainty {
 }
 
 /// How a value is drawn. It stays within ±1, or the activation's range, if it began there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Distribution {
     /// Evenly over its range. A triangular weight keeps its own shape.

@@ -1,3 +1,5 @@
 //! Each task through its public API, on data in memory.
 
 mod forecast;
+
+mod maps;
