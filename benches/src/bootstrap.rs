@@ -21,13 +21,13 @@ pub fn run(peers: &Peers) -> Result<()> {
         .collect();
     let weights: Vec<_> = (0..MAPS)
         .flat_map(|_| &pool)
-        .map(|&own| if random.uniform() < 0.2 { own } else { 0.0 })
+        .map(|&weight| if random.uniform() < 0.2 { weight } else { 0.0 })
         .collect();
     let path = folder.path().join("maps.f64");
-    fs::write(&path, weights.iter().flat_map(|own| own.to_le_bytes()).collect::<Vec<_>>())?;
+    fs::write(&path, weights.iter().flat_map(|weight| weight.to_le_bytes()).collect::<Vec<_>>())?;
     let maps = weights
         .chunks(SIZE * SIZE)
-        .map(|own| Ok(("", Map::unnamed(Matrix::dense(SIZE, own.to_vec())?)?)));
+        .map(|matrix| Ok(("", Map::unnamed(Matrix::dense(SIZE, matrix.to_vec())?)?)));
     let (panel, plan) = (
         Panel::new(maps.collect::<Result<Vec<_>>>()?, &Synonyms::default())?,
         Uncertainty::default(),
@@ -41,7 +41,7 @@ pub fn run(peers: &Peers) -> Result<()> {
             "bootstrap.py",
             [path.display().to_string()]
                 .into_iter()
-                .chain([MAPS, SIZE, plan.samples].map(|own| own.to_string())),
+                .chain([MAPS, SIZE, plan.samples].map(|count| count.to_string())),
         )?;
         let (theirs, their_width) = report.split_once(' ').context("two numbers")?;
         let width =

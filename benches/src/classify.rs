@@ -73,8 +73,8 @@ fn generated(rows: usize, width: usize, classes: usize) -> (Samples, Vec<usize>)
     let weights = Samples::from_fn(classes, width, |_, _| random.normal());
     let features = Samples::from_fn(rows, width, |_, _| random.uniform());
     let mut label = |row: &[f64]| {
-        let score = |own: &[f64]| {
-            own.iter().zip(row).map(|(a, b)| a * (b - 0.5)).sum::<f64>() + 0.3 * random.normal()
+        let score = |weights: &[f64]| {
+            weights.iter().zip(row).map(|(a, b)| a * (b - 0.5)).sum::<f64>() + 0.3 * random.normal()
         };
         argmax(&weights.rows().map(score).collect::<Vec<_>>())
     };
@@ -85,7 +85,7 @@ fn generated(rows: usize, width: usize, classes: usize) -> (Samples, Vec<usize>)
 fn write_csv((features, labels): (Samples, Vec<usize>), path: &Path) -> Result<()> {
     let mut out = BufWriter::new(File::create(path)?);
     for (row, label) in features.rows().zip(labels) {
-        row.iter().try_for_each(|own| write!(out, "0.{:04},", (own * 1e4) as u32))?;
+        row.iter().try_for_each(|feature| write!(out, "0.{:04},", (feature * 1e4) as u32))?;
         writeln!(out, "{label}")?;
     }
     Ok(out.flush()?)

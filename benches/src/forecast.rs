@@ -9,7 +9,7 @@ use fcm_data::Scaler;
 use fcm_io::{HistoryOptions, Input, read_history};
 use fcm_learn::optimise::Random;
 use fcm_ml::Samples;
-use fcm_ml::forecast::{Candidate, Lstcn};
+use fcm_ml::forecast::{AnyForecaster, Lstcn};
 
 use crate::measure::{Peers, ROUNDS, best_time, print_header};
 
@@ -28,12 +28,15 @@ fn beside_lstcn(peers: &Peers, path: &Path) -> Result<()> {
     let all = read_history(Input::open(&source)?, &HistoryOptions::default())?.values;
     let series = Samples::from_view(all.view().subrows(0, TRAINING));
     let series = Scaler::min_max(&series, [0.01, 0.99]).scaled(&series);
-    fs::write(path, series.values().iter().flat_map(|own| own.to_le_bytes()).collect::<Vec<_>>())?;
+    fs::write(
+        path,
+        series.values().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
+    )?;
     let arguments = [path.display().to_string(), series.width().to_string(), STEPS.to_string()];
     let mut best = [f64::INFINITY; 3];
     for _ in 0..ROUNDS {
         for (best, settings) in best.iter_mut().zip([Lstcn::new(STEPS), Lstcn::package(STEPS)]) {
-            let forecaster = Candidate::new("lstcn", settings);
+            let forecaster = AnyForecaster::new("lstcn", settings);
             *best = best.min(best_time(1, || forecaster.fit(&series, TRAINING, STEPS))?.0);
         }
         best[2] = best[2].min(peers.run("forecast.py", &arguments)?.parse()?);

@@ -29,7 +29,7 @@ pub fn run() -> Result<()> {
         crates.push(toml::from_str(&fs::read_to_string(entry?.path().join("Cargo.toml"))?)?);
     }
     crates.sort_by(|a, b| a.package.name.cmp(&b.package.name));
-    let names = crates.iter().map(|own| format!("-p={}", own.package.name));
+    let names = crates.iter().map(|manifest| format!("-p={}", manifest.package.name));
     // Building the unpacked crates below is the verification.
     succeed(cargo("package").arg("--no-verify").args(names))?;
 
@@ -55,13 +55,13 @@ fn cargo(task: &str) -> Command {
 /// Gives the flags that make the unpacked crates stand in for the registry's.
 fn unpack(crates: &[Manifest], folder: &Path) -> Result<Vec<String>> {
     let mut patches = Vec::new();
-    for Package { name, version } in crates.iter().map(|own| &own.package) {
+    for Package { name, version } in crates.iter().map(|manifest| &manifest.package) {
         let archive = crate::target().join(format!("package/{name}-{version}.crate"));
         succeed(Command::new("tar").arg("-xf").arg(archive).current_dir(folder))?;
         let unpacked = folder.join(name);
         fs::rename(folder.join(format!("{name}-{version}")), &unpacked)?;
         for file in ["README.md", "LICENSE-MIT", "LICENSE-APACHE"] {
-            let size = fs::metadata(unpacked.join(file)).map_or(0, |own| own.len());
+            let size = fs::metadata(unpacked.join(file)).map_or(0, |metadata| metadata.len());
             ensure!(size > 100, "the package {name} lacks {file}");
         }
         if unpacked.join("src/lib.rs").exists() {
@@ -92,7 +92,7 @@ fn build_alone(manifest: &Manifest) -> Result<()> {
         let chosen = ["--package", name, "--no-default-features", "--features", feature];
         succeed(cargo("clippy").args(chosen).args(["--", "-D", "warnings"]))?;
         let tree = printed(cargo("tree").args(chosen).args(["--edges=normal", "--prefix=none"]))?;
-        let crates: BTreeSet<_> = tree.lines().filter_map(|own| own.split(" (").next()).collect();
+        let crates: BTreeSet<_> = tree.lines().filter_map(|line| line.split(" (").next()).collect();
         println!("| `{name}` | {feature} | {} |", crates.len() - 1);
     }
     Ok(())

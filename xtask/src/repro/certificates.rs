@@ -58,10 +58,10 @@ fn run(output: &Output) -> Result<Report> {
     for (rule, name) in RULES.into_iter().enumerate() {
         let count = |is_counted: &dyn Fn(&Record) -> bool| -> [f64; 5] {
             std::array::from_fn(|at| {
-                records.iter().filter(|own| is_counted(&own[5 * rule + at])).count() as f64
+                records.iter().filter(|of_map| is_counted(&of_map[5 * rule + at])).count() as f64
             })
         };
-        let unique = count(&|own| own.is_unique);
+        let unique = count(&|record| record.is_unique);
         let shares = Measured::percentages(
             &unique.map(|count| 100.0 * count / MAPS as f64),
             &RECORDED[rule][0],
@@ -69,7 +69,7 @@ fn run(output: &Output) -> Result<Report> {
         claims.push(Claim::new(format!("{name}: maps with one attractor"), "", shares, None));
         let mut lines = Vec::new();
         for (test, label) in TESTS.into_iter().enumerate() {
-            let passed = count(&|own| own.is_unique && own.passes[test]);
+            let passed = count(&|record| record.is_unique && record.passes[test]);
             let shares: [f64; 5] = std::array::from_fn(|at| 100.0 * passed[at] / unique[at]);
             let ours = Measured::percentages(&shares, &RECORDED[rule][test + 1]);
             claims.push(Claim::new(format!("{name}: {label}"), "", ours, None));
@@ -80,7 +80,7 @@ fn run(output: &Output) -> Result<Report> {
         }
         panels.push(Panel::new(format!("{name} rule"), "% of the maps with one attractor", lines));
     }
-    let wrong = records.iter().flatten().filter(|own| own.is_false).count() as f64;
+    let wrong = records.iter().flatten().filter(|record| record.is_false).count() as f64;
     claims.push(Claim::new(
         "False certificates, of any test",
         "0",
@@ -106,7 +106,7 @@ fn record(member: &Member, settings: &Settings) -> Result<Record> {
     let (engine, system) = (Engine::from_step(&step), System::from_step(step));
     let passes = [
         certify(&system).proof.is_some(),
-        feasible_bounds(&system, 50)[50].iter().all(|own| own.width() < 1e-4),
+        feasible_bounds(&system, 50)[50].iter().all(|bounds| bounds.width() < 1e-4),
         contraction_factor(&system, Norm::Frobenius).is_some_and(|factor| factor < 1.0),
         knight_bound_holds(&system) == Some(true),
     ];

@@ -73,9 +73,10 @@ impl Claim {
 }
 
 pub fn table(claims: &[Claim]) -> String {
-    if claims.iter().all(|own| own.published.is_empty()) {
-        let row =
-            |own: &Claim| format!("| {} | {} |\n", own.what, own.ours.shown(&own.ours.values));
+    if claims.iter().all(|claim| claim.published.is_empty()) {
+        let row = |claim: &Claim| {
+            format!("| {} | {} |\n", claim.what, claim.ours.shown(&claim.ours.values))
+        };
         return format!(
             "| What | Ours |\n|---|---|\n{}",
             claims.iter().map(row).collect::<String>()

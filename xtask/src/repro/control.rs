@@ -20,6 +20,12 @@ const SEEDS: u64 = 10;
 /// The seed of the test episodes.
 const FRESH: u64 = 1 << 40;
 
+/// The mean length of an episode under the policies of one seed.
+struct EpisodeSteps {
+    balanced: f64,
+    climbing: f64,
+}
+
 fn run(output: &Output) -> Result<Report> {
     let mut grid = Grid::new(
         EXPERIMENT.name,
@@ -61,9 +67,14 @@ fn scores<L: Learning>(
         {
             output.write(&format!("{name}-{task}.txt"), &format!("{:.3}", policy.rules()))?;
         }
-        Ok([pole.mean_return(&CartPole, 100, FRESH), -car.mean_return(&MountainCar, 100, FRESH)])
+        Ok(EpisodeSteps {
+            balanced: pole.mean_return(&CartPole, 100, FRESH),
+            climbing: -car.mean_return(&MountainCar, 100, FRESH),
+        })
     };
-    let all = (0..SEEDS).into_par_iter().map(score).collect::<Result<Vec<_>>>()?;
-    let mean = |task: usize| all.iter().map(|own| own[task]).sum::<f64>() / SEEDS as f64;
-    Ok([all.iter().filter(|own| own[0] >= 195.0).count() as f64, mean(0), mean(1)])
+    let by_seed = (0..SEEDS).into_par_iter().map(score).collect::<Result<Vec<_>>>()?;
+    let mean =
+        |task: fn(&EpisodeSteps) -> f64| by_seed.iter().map(task).sum::<f64>() / SEEDS as f64;
+    let balancing = by_seed.iter().filter(|steps| steps.balanced >= 195.0).count();
+    Ok([balancing as f64, mean(|steps| steps.balanced), mean(|steps| steps.climbing)])
 }

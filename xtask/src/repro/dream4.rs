@@ -30,21 +30,29 @@ type Ranking = fn(&Problem) -> fcm_learn::Result<Vec<Matrix>>;
 const RANKINGS: [(&str, Ranking, [[f64; 2]; 2]); 5] = [
     (
         "the default, `ridge`",
-        |own| Ok(Ridge::default().fit(own)?.strengths),
+        |problem| Ok(Ridge::default().fit(problem)?.strengths),
         [[0.799, 0.584], [0.718, 0.108]],
     ),
-    ("`lasso`", |own| Ok(ElasticNet::LASSO.fit(own)?.strengths), [[0.732, 0.501], [0.616, 0.124]]),
+    (
+        "`lasso`",
+        |problem| Ok(ElasticNet::LASSO.fit(problem)?.strengths),
+        [[0.732, 0.501], [0.616, 0.124]],
+    ),
     (
         "`pseudoinverse`",
-        |own| Ok(Pseudoinverse.fit(own)?.strengths),
+        |problem| Ok(Pseudoinverse.fit(problem)?.strengths),
         [[0.786, 0.583], [0.585, 0.031]],
     ),
     (
         "Liang-Kleeman scores",
-        |own| Ok(liang_kleeman(own)?.scores),
+        |problem| Ok(liang_kleeman(problem)?.scores),
         [[0.784, 0.593], [0.580, 0.052]],
     ),
-    ("no ranking", |own| Ok(vec![Matrix::sparse(own.size(), [])?]), [[0.5, 0.158], [0.5, 0.021]]),
+    (
+        "no ranking",
+        |problem| Ok(vec![Matrix::sparse(problem.size(), [])?]),
+        [[0.5, 0.158], [0.5, 0.021]],
+    ),
 ];
 
 fn run(_: &Output) -> Result<Report> {
@@ -57,7 +65,7 @@ fn run(_: &Output) -> Result<Report> {
             for (problem, truth) in &networks {
                 let scores = rank(problem)?.remove(0);
                 let pairs =
-                    (0..size * size).map(|own| (own / size, own % size)).filter(|(a, b)| a != b);
+                    (0..size * size).map(|cell| (cell / size, cell % size)).filter(|(a, b)| a != b);
                 let cases: Vec<_> =
                     pairs.map(|(a, b)| (scores.get(a, b).abs(), truth.get(a, b) > 0.0)).collect();
                 for (mean, area) in means.iter_mut().zip([auroc(&cases), average_precision(&cases)])
@@ -82,7 +90,7 @@ fn network(folder: &Path, size: usize, number: usize) -> Result<(Problem, Matrix
     let mut edges = Vec::new();
     for row in TableReader::open(open("goldstandard")?, None)?.into_table()?.rows() {
         let gene = |column| {
-            series.names().iter().position(|own| own == row.text(column)).context("unknown gene")
+            series.names().iter().position(|name| name == row.text(column)).context("unknown gene")
         };
         edges.push((gene(0)?, gene(1)?, row.text(2).parse()?));
     }

@@ -45,16 +45,16 @@ struct Record {
 fn run(output: &Output) -> Result<Report> {
     let settings = settings();
     let record = |index| {
-        let own = member(SEED, index)?;
-        let size = own.map.size();
+        let member = member(SEED, index)?;
+        let size = member.map.size();
         let mut record = Record {
             size,
-            density: own.density,
+            density: member.density,
             is_unique: [false; 10],
             histograms: [[0; BINS]; 10],
         };
         for (at, settings) in settings.iter().enumerate() {
-            let states = Engine::new(&own.map, settings)?.advance(&own.starts, 50)?;
+            let states = Engine::new(&member.map, settings)?.advance(&member.starts, 50)?;
             record.is_unique[at] = all_agree(&states, size);
             for value in states {
                 record.histograms[at][usize::from((value * BINS as f64) as u8).min(BINS - 1)] += 1;
@@ -79,9 +79,10 @@ fn run(output: &Output) -> Result<Report> {
 }
 
 fn claims(unique: &[f64; 10], shares: &[[f64; BINS]; 10]) -> Vec<Claim> {
-    let upper_half = shares.map(|own| own[BINS / 2..].iter().sum::<f64>());
-    let extreme =
-        shares.map(|own| own[..BINS / 10].iter().chain(&own[BINS - BINS / 10..]).sum::<f64>());
+    let upper_half = shares.map(|histogram| histogram[BINS / 2..].iter().sum::<f64>());
+    let extreme = shares.map(|histogram| {
+        histogram[..BINS / 10].iter().chain(&histogram[BINS - BINS / 10..]).sum::<f64>()
+    });
     let falls = |values: &[f64]| values.is_sorted_by(|a, b| a > b);
     let misses = [unique[0], unique[5]].map(|percent| (100.0 - percent) * MAPS as f64 / 100.0);
     vec![

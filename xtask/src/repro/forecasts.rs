@@ -6,8 +6,8 @@ use fcm_data::Scaler;
 use fcm_io::{HistoryOptions, Input, read_history};
 use fcm_ml::Samples;
 use fcm_ml::forecast::{
-    Autoregression, Candidate, FittedCandidate, FittedForecaster, Haar, Hfcm, LastValue, Lstcn,
-    Plan, SeasonalNaive,
+    AnyForecastModel, AnyForecaster, Autoregression, FittedForecaster, Haar, Hfcm, LastValue,
+    Lstcn, Plan, SeasonalNaive,
 };
 
 use super::claim::{Claim, Measured};
@@ -54,8 +54,9 @@ const SERIES: [(&str, &str, Range<usize>, [f64; 4]); 8] = [
 fn ett(_: &Output) -> Result<Report> {
     let raw = numbers(&crate::fetch::run("forecasting")?.join("forecasting/ETTh1.csv"))?;
     let series = Scaler::standard(&head(&raw, TRAINING), 1.0).scaled(&raw);
-    let lstcns =
-        |all: &[usize]| all.iter().map(|&rows| Candidate::new("lstcn", Lstcn::new(rows))).collect();
+    let lstcns = |all: &[usize]| {
+        all.iter().map(|&rows| AnyForecaster::new("lstcn", Lstcn::new(rows))).collect()
+    };
     let rivals: [(_, Vec<_>, _); 4] = [
         ("`lstcn`, look-back 96", lstcns(&[96]), [0.3828, 0.4335, 0.4749, 0.4693]),
         (
@@ -65,25 +66,26 @@ fn ett(_: &Output) -> Result<Report> {
         ),
         (
             "Seasonal naive",
-            vec![Candidate::new("seasonal-naive", SeasonalNaive { season: 24 })],
+            vec![AnyForecaster::new("seasonal-naive", SeasonalNaive { season: 24 })],
             [0.5122, 0.5808, 0.6499, 0.6554],
         ),
         (
             "Last value",
-            vec![Candidate::new("last-value", LastValue {})],
+            vec![AnyForecaster::new("last-value", LastValue {})],
             [1.2944, 1.3249, 1.3299, 1.3351],
         ),
     ];
     let mut claims = Vec::new();
     for (name, candidates, recorded) in rivals {
         let test = |horizon: usize| {
-            let validated = |candidate: &Candidate| {
+            let validated = |candidate: &AnyForecaster| {
                 let model = candidate.fit(&series, TRAINING, horizon)?;
                 Ok((mse(&model, &series, VALIDATION, horizon)?, model))
             };
             let all = candidates.iter().map(validated).collect::<Result<Vec<_>>>()?;
-            let best = all.iter().min_by(|a, b| a.0.total_cmp(&b.0)).context("no candidate")?;
-            mse(&best.1, &series, TEST, horizon)
+            let (_, best) =
+                all.iter().min_by(|(a, _), (b, _)| a.total_cmp(b)).context("no candidate")?;
+            mse(best, &series, TEST, horizon)
         };
         let errors = HORIZONS.map(test).into_iter().collect::<Result<Vec<_>>>()?;
         claims.push(Claim::new(name, "", Measured::within(&errors, &recorded, 4, 0.001), None));
@@ -106,13 +108,16 @@ fn univariate(_: &Output) -> Result<Report> {
         };
         let plans = [
             Plan::new(1),
-            Plan::only(Candidate::new("linear", Autoregression::default()), 1),
-            Plan::only(Candidate::new("last-value", LastValue {}), 1),
-            Plan::only(Candidate::new("wavelet-hfcm", Hfcm::<Haar>::default()), 1),
+            Plan::only(AnyForecaster::new("linear", Autoregression::default()), 1),
+            Plan::only(AnyForecaster::new("last-value", LastValue {}), 1),
+            Plan::only(AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default()), 1),
         ];
         let (errors, chosen): (Vec<_>, Vec<_>) =
             plans.map(rmse).into_iter().collect::<Result<_>>()?;
-        logarithms.iter_mut().zip(&errors).for_each(|(sum, own)| *sum += (own / errors[2]).ln());
+        logarithms
+            .iter_mut()
+            .zip(&errors)
+            .for_each(|(sum, error)| *sum += (error / errors[2]).ln());
         let decimals = (3.0 - errors[2].log10().floor()) as usize;
         let measured = Measured::roughly(&errors, &recorded, decimals, 0.02);
         claims.push(Claim::new(
@@ -141,15 +146,18 @@ fn head(series: &Samples, rows: usize) -> Samples {
 
 /// Over every window that lies within these rows.
 fn mse(
-    model: &FittedCandidate,
+    model: &AnyForecastModel,
     series: &Samples,
     rows: Range<usize>,
     horizon: usize,
 ) -> Result<f64> {
     let origins: Vec<_> = (rows.start..=rows.end - horizon).collect();
     let forecasts = model.forecast(series, &origins, horizon)?;
-    let squares = forecasts.rows().zip(&origins).flat_map(|(own, origin)| {
-        own.iter().zip(&series.values()[origin * series.width()..]).map(|(a, b)| (a - b).powi(2))
+    let squares = forecasts.rows().zip(&origins).flat_map(|(forecast, origin)| {
+        forecast
+            .iter()
+            .zip(&series.values()[origin * series.width()..])
+            .map(|(a, b)| (a - b).powi(2))
     });
     Ok(squares.sum::<f64>() / forecasts.values().len() as f64)
 }
@@ -160,7 +168,7 @@ fn mackey_glass(rows: usize) -> Samples {
     let (mut all, step) = (vec![1.2_f64], (PARTS as f64).recip());
     for now in 0..(123 + rows) * PARTS {
         let slope = |at: usize, value: f64| {
-            let then = at.checked_sub(17 * PARTS).map_or(0.0, |own| all[own]);
+            let then = at.checked_sub(17 * PARTS).map_or(0.0, |earlier| all[earlier]);
             0.2 * then / (1.0 + then.powi(10)) - 0.1 * value
         };
         let first = slope(now, all[now]);

@@ -16,11 +16,11 @@ pub struct Grid {
 impl Grid {
     /// Each column has a heading and its decimals. One without decimals is not watched for drift.
     pub fn new(experiment: &'static str, corner: &str, columns: &[(&str, usize)]) -> Self {
-        let headings: String = columns.iter().map(|own| format!(" {} |", own.0)).collect();
+        let headings: String = columns.iter().map(|(heading, _)| format!(" {heading} |")).collect();
         let text = format!("| {corner} |{headings}\n|---|{}\n", "---:|".repeat(columns.len()));
         Self {
             experiment,
-            decimals: columns.iter().map(|own| own.1).collect(),
+            decimals: columns.iter().map(|&(_, decimals)| decimals).collect(),
             text,
             claims: Vec::new(),
         }
@@ -31,10 +31,12 @@ impl Grid {
         let (start, mut cells) = (format!("| {} |", name.into()), String::new());
         let page =
             std::fs::read_to_string(crate::root().join("docs/reproduction.md")).unwrap_or_default();
-        let section = page.split("\n## ").find(|own| own.lines().next() == Some(self.experiment));
-        let row = section.into_iter().flat_map(str::lines).find_map(|own| own.strip_prefix(&start));
+        let section =
+            page.split("\n## ").find(|section| section.lines().next() == Some(self.experiment));
+        let row =
+            section.into_iter().flat_map(str::lines).find_map(|line| line.strip_prefix(&start));
         let mut recorded =
-            row.unwrap_or_default().split('|').map(|own| own.trim().parse::<f64>().ok());
+            row.unwrap_or_default().split('|').map(|cell| cell.trim().parse::<f64>().ok());
         for (value, &decimals) in values.into_iter().zip(&self.decimals) {
             cells += &if value.is_nan() { " |".into() } else { format!(" {value:.decimals$} |") };
             if let Some(then) = recorded.next().flatten().filter(|_| decimals > 0) {

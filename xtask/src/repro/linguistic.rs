@@ -50,8 +50,9 @@ fn figures(data: &Dataset, genetic: &Evolutionary) -> Result<[f64; 5]> {
         for (at, method) in [genetic, &Evolutionary::wang_mendel()].into_iter().enumerate() {
             let rules = method.rule_base(&training)?;
             for &row in &test {
-                let found =
-                    rules.classify(data.features().row(row))?.map(|own| &rules.outputs[own].name);
+                let found = rules
+                    .classify(data.features().row(row))?
+                    .map(|class| &rules.outputs[class].name);
                 sums[2 * at] += f64::from(found == Some(&data.output_names()[labels[row]]))
                     / data.rows() as f64;
             }

@@ -75,7 +75,9 @@ impl From<Vec<Claim>> for Report {
 }
 
 /// The folder for one experiment's files.
-struct Output(PathBuf);
+struct Output {
+    folder: PathBuf,
+}
 
 pub fn run(is_wanted: impl Fn(&Experiment) -> bool, names: &[String]) -> Result<()> {
     let known = EXPERIMENTS.map(|experiment| experiment.name);
@@ -85,17 +87,21 @@ pub fn run(is_wanted: impl Fn(&Experiment) -> bool, names: &[String]) -> Result<
             "unknown experiment {name:?}; choose from {known:?}"
         );
     }
-    let is_named = |own: &Experiment| names.is_empty() || names.iter().any(|name| name == own.name);
+    let is_named = |experiment: &Experiment| {
+        names.is_empty() || names.iter().any(|name| name == experiment.name)
+    };
     let (mut sections, mut drifted) = (Vec::new(), Vec::new());
-    for experiment in EXPERIMENTS.iter().filter(|own| is_wanted(own) && is_named(own)) {
-        let output = Output(crate::target().join("repro").join(experiment.name));
-        fs::create_dir_all(&output.0)?;
+    for experiment in
+        EXPERIMENTS.iter().filter(|experiment| is_wanted(experiment) && is_named(experiment))
+    {
+        let output = Output { folder: crate::target().join("repro").join(experiment.name) };
+        fs::create_dir_all(&output.folder)?;
         let began = ProcessTime::try_now()?;
         let Report { claims, table } = (experiment.run)(&output)?;
         let seconds = began.try_elapsed()?.as_secs_f64();
         let section = format!("## {}\n\n{}\n\n{}", experiment.name, experiment.about, table);
         output.write("results.md", &section)?;
-        println!("{section}\n{seconds:.1} CPU seconds; files in {}\n", output.0.display());
+        println!("{section}\n{seconds:.1} CPU seconds; files in {}\n", output.folder.display());
         drifted.extend(claims.iter().filter_map(Claim::drift));
         sections.push(section);
     }
@@ -109,13 +115,14 @@ pub fn run(is_wanted: impl Fn(&Experiment) -> bool, names: &[String]) -> Result<
 
 impl Output {
     fn write(&self, name: &str, text: &str) -> Result<()> {
-        Ok(fcm_io::replace_file(&self.0.join(name), text.as_bytes())?)
+        Ok(fcm_io::replace_file(&self.folder.join(name), text.as_bytes())?)
     }
 }
 
 /// The numeric columns of a table.
 fn numbers(path: &Path) -> Result<Samples> {
     let frame = FrameReader::open(Input::open(path)?, None)?.read()?.frame;
-    let columns: Vec<_> = frame.columns().iter().filter_map(|own| own.values.numbers()).collect();
+    let columns: Vec<_> =
+        frame.columns().iter().filter_map(|column| column.values.numbers()).collect();
     Ok(Samples::from_fn(frame.rows(), columns.len(), |row, at| columns[at][row]))
 }

@@ -89,7 +89,7 @@ fn closing_bounds(output: &Output, settings: &Settings) -> Result<Claim> {
     let lake = Input::open(&crate::root().join("crates/fcm-cli/examples/lake.csv"))?;
     let map = read_map(lake, &ReadOptions::default())?.file.map;
     let boxes = feasible_bounds(&System::new(&map, settings, &[])?, 10);
-    let closed = boxes.iter().position(|step| step.iter().all(|own| own.width() < 1e-4));
+    let closed = boxes.iter().position(|step| step.iter().all(|bounds| bounds.width() < 1e-4));
     let panel = |(at, label): (usize, &String)| {
         let band: Vec<_> = boxes.iter().map(|step| [step[at].low, step[at].high]).collect();
         Panel::new(label, "", vec![Series::band(&band)])

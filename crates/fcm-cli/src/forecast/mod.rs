@@ -3,23 +3,22 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use fcm_data::series::History;
 use fcm_io::native::Document;
-use fcm_io::{HistoryOptions, read_history};
+use fcm_io::{History, HistoryOptions, read_history};
 use fcm_plot::numbers::counted;
 use fcm_tasks::forecast::{
-    BacktestReport, Forecast, ForecastRequest, KIND, LagInfluences, SavedForecaster,
+    BacktestReport, Forecast, ForecastRequest, KIND, SLOPE_MEANING, SavedForecaster,
 };
 use fcm_tasks::registry;
 
-use crate::args::{self, Explain, check_one_pipe, column_choice};
+use crate::args::{Explain, Forecast as Flags, check_one_pipe, column_choice};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
 use crate::print::{show, table};
 
-pub fn run(args: &args::Forecast, console: &Console) -> Result<(), Failure> {
+pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
     let (resume, format) = (args.resume.as_deref(), args.shown.format);
     let data: Vec<&Path> =
         [&args.series].into_iter().chain(&args.prior).map(AsRef::as_ref).collect();
@@ -29,29 +28,21 @@ pub fn run(args: &args::Forecast, console: &Console) -> Result<(), Failure> {
     let output = args.output.as_deref().map(output).transpose()?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
     let request = request(args, console)?;
-    let resumed = resume
-        .map(|path| load(&Document::open(console.open(path)?)?, path, console))
-        .transpose()?;
-    let hints = resumed.as_ref().map(SavedForecaster::hints).unwrap_or_default();
-    let options = HistoryOptions {
-        table: args.table.options(),
-        spelling: args.table.spelling(),
-        time: column_choice(args.time.as_deref()),
-        columns: [hints.columns, args.column.clone()].concat(),
-        ignore: args.ignore.clone(),
-        after: hints.after,
-        known_rows: args.resuming.known_rows,
-    };
-    let file = read_history(console.open(&args.series)?, &options)
-        .map_err(|error| console.failure(error))?;
-    let (place, series) = (file.place.clone(), History::from(file));
+    let open = |path| load(&Document::open(console.open(path)?)?, path, console);
+    let resumed = resume.map(open).transpose()?;
+    let file = read(args, resumed.as_ref(), console)?;
+    let (place, series) = (file.place.clone(), fcm_data::series::History::from(file));
     console.name_input("series", &place);
     let heading = format!("{}: {}", printable(&place), counted(series.values.len(), "row"));
     if args.backtest {
         let report = console.perform(|context| request.backtest(&series, context))?;
         plot.map(|plot| plot.save(report.chart(&place).to_svg())).transpose()?;
-        let text = |out: &mut dyn Write| print_backtest(out, &heading, &report, args.interval);
-        return show(format, &report, || report.table(), text);
+        return show(
+            format,
+            &report,
+            || report.table(),
+            |out| print_backtest(out, &heading, &report),
+        );
     }
     let forecast = console.perform(|context| match resumed {
         Some(saved) => request.resume(saved, &series, context),
@@ -67,10 +58,8 @@ pub fn run(args: &args::Forecast, console: &Console) -> Result<(), Failure> {
 
 /// `predict` gives a row for each record, which a forecaster does not.
 pub fn predict(model: &Path) -> Failure {
-    Failure::at(
-        model.display(),
-        "this is a forecaster; give it to: fcm forecast SERIES --resume MODEL",
-    )
+    let advice = "this is a forecaster; give it to: fcm forecast SERIES --resume MODEL";
+    Failure::at(model.display(), advice)
 }
 
 pub fn explain(
@@ -80,9 +69,8 @@ pub fn explain(
     console: &Console,
 ) -> Result<(), Failure> {
     if args.data.is_some() || args.output.is_some() {
-        return Err(Failure::Usage(
-            "a forecaster is explained without a table and without -o".into(),
-        ));
+        let problem = "a forecaster is explained without a table and without -o";
+        return Err(Failure::Usage(problem.into()));
     }
     let saved = load(document, &args.model, console)?;
     let result = console.perform(|_| saved.explain())?;
@@ -91,15 +79,28 @@ pub fn explain(
     let text = |out: &mut dyn Write| {
         let (strongest, count) = (result.strongest_table(), result.influences.len());
         writeln!(out, "Model: {}", saved.fitted().chosen())?;
-        writeln!(
-            out,
-            "{} (the strongest {} of {count}):",
-            LagInfluences::MEANING,
-            strongest.rows()
-        )?;
+        writeln!(out, "{SLOPE_MEANING} (the strongest {} of {count}):", strongest.rows())?;
         table(out, &strongest)
     };
     show(args.shown.format, &result, || result.table(), text)
+}
+
+fn read(
+    args: &Flags,
+    saved: Option<&SavedForecaster>,
+    console: &Console,
+) -> Result<History, Failure> {
+    let hints = saved.map(SavedForecaster::hints).unwrap_or_default();
+    let options = HistoryOptions {
+        table: args.table.options(),
+        spelling: args.table.spelling(),
+        time: column_choice(args.time.as_deref()),
+        columns: [hints.columns, args.column.clone()].concat(),
+        ignore: args.ignore.clone(),
+        after: hints.after,
+        known_rows: args.resuming.known_rows,
+    };
+    read_history(console.open(&args.series)?, &options).map_err(|error| console.failure(error))
 }
 
 fn load(document: &Document, path: &Path, console: &Console) -> Result<SavedForecaster, Failure> {
@@ -107,17 +108,15 @@ fn load(document: &Document, path: &Path, console: &Console) -> Result<SavedFore
     console.perform(|context| SavedForecaster::load(document, context.registry()))
 }
 
-fn request(args: &args::Forecast, console: &Console) -> Result<ForecastRequest, Failure> {
-    let model =
-        args.model.as_ref().map(|name| console.registry().find(registry::Kind::Forecast, name));
-    let params = args
-        .params
-        .given_to(model.transpose().map_err(|error| console.failure(error))?, console)?;
+fn request(args: &Flags, console: &Console) -> Result<ForecastRequest, Failure> {
+    let find = |name| console.registry().find(registry::Kind::Forecast, name);
+    let model = args.model.as_deref().map(find).transpose();
+    let params = args.params.given_to(model.map_err(|error| console.failure(error))?, console)?;
     let prior = args.prior.as_ref().map(|path| {
         console.name_input("prior", path.display());
         args.weights.load(path, (&args.prior_sheet, "--prior-sheet"), console)
     });
-    let args::Forecast { horizon, interval, look_back, season, seed, .. } = *args;
+    let Flags { horizon, interval, look_back, season, seed, .. } = *args;
     let (model, prior) = (args.model.clone(), prior.transpose()?.map(|loaded| loaded.file.map));
     Ok(ForecastRequest { horizon, interval, model, params, look_back, season, seed, prior })
 }
@@ -126,27 +125,18 @@ fn print_forecast(out: &mut dyn Write, heading: &str, forecast: &Forecast) -> io
     writeln!(out, "{heading}, up to {}", forecast.last_time)?;
     writeln!(out, "Model: {}\n", forecast.forecaster.fitted().chosen())?;
     table(out, &forecast.rounded_table())?;
-    writeln!(
-        out,
-        "\nRMSE in the validation that chose the model (--backtest is the fairer test):"
-    )?;
+    let caveat = "--backtest is the fairer test";
+    writeln!(out, "\nRMSE in the validation that chose the model ({caveat}):")?;
     table(out, &forecast.validation_table())
 }
 
-fn print_backtest(
-    out: &mut dyn Write,
-    heading: &str,
-    report: &BacktestReport,
-    percent: f64,
-) -> io::Result<()> {
+fn print_backtest(out: &mut dyn Write, heading: &str, report: &BacktestReport) -> io::Result<()> {
     let (rows, origins) = (report.training_rows, counted(report.origins, "origin"));
-    writeln!(
-        out,
-        "{heading}\nChosen on the first {rows} rows, and tested from {origins} after them"
-    )?;
+    writeln!(out, "{heading}")?;
+    writeln!(out, "Chosen on the first {rows} rows, and tested from {origins} after them")?;
     report.columns.iter().try_for_each(|column| {
         let (name, held) = (printable(&column.name), 100.0 * column.coverage);
-        writeln!(out, "\n{name}: the {percent}% intervals held {held:.0}%")?;
+        writeln!(out, "\n{name}: the {}% intervals held {held:.0}%", report.interval)?;
         table(out, &column.table())
     })
 }

@@ -10,7 +10,7 @@ fn newest_first_gives_the_same_forecast() {
     lines[1..].reverse();
     let folder = Folder::with(&[("old.csv", VISITORS), ("new.csv", &(lines.join("\n") + "\n"))]);
     let [old, new] = ["old", "new"]
-        .map(|own| folder.ok(&format!("forecast {own}.csv --horizon 3 --format csv")).stdout);
+        .map(|file| folder.ok(&format!("forecast {file}.csv --horizon 3 --format csv")).stdout);
     assert_eq!(old, new);
     assert!(old.starts_with("Month,Visitors,Boat hires,Visitors low,Visitors high,Boat hires low,Boat hires high\n2026-01,"));
 }
@@ -35,6 +35,16 @@ fn a_saved_model_resumes_from_new_rows_or_the_whole_file() {
     );
     folder.fails(1, "predict m.json all.csv", &["--resume"]);
     folder.fails(2, "forecast all.csv --resume m.json --horizon 3", &["horizon is 2"]);
+}
+
+#[test]
+fn a_given_setting_is_kept_and_a_wrong_one_is_named() {
+    let folder = Folder::with(&[("v.csv", VISITORS)]);
+    let command = "forecast v.csv --horizon 2 --model wavelet-hfcm";
+    let printed = folder.ok(&format!("{command} --param levels=2 --param order=4")).stdout;
+    assert!(printed.contains("wavelet-hfcm (order 4, look-back 7"), "{printed}");
+    folder.fails(2, &format!("{command} --param levles=2"), &["levels", "from 1 to 10"]);
+    folder.fails(2, "forecast v.csv --horizon 2 --param clusters=3", &["clusters", "--model"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@ use fcm_data::{Result, Samples};
 
 use super::choice::check_length;
 use super::rolling::Residuals;
-use super::{Autoregression, Candidate, LastValue, Past, Plan, SeasonalNaive, find_season};
+use super::{AnyForecaster, Autoregression, LastValue, Past, Plan, SeasonalNaive, find_season};
 
 /// How forecasts from past origins fared. Every choice was made on the rows before the first.
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Backtest {
 #[derive(Clone, Debug)]
 pub struct BacktestScores {
     /// Its name and settings.
-    pub forecaster: Candidate,
+    pub forecaster: AnyForecaster,
     /// Over all origins and steps.
     pub by_column: Vec<ColumnErrors>,
 }
@@ -66,12 +66,12 @@ pub fn backtest_watched(
     let half_widths = choice.residuals.distribution().half_widths(share)?;
     let season =
         plan.season.or_else(|| find_season(&known)).filter(|rows| (2..=first).contains(rows));
-    let linear = Plan { season, ..Plan::only(Autoregression::candidate(), horizon) };
+    let linear = Plan { season, ..Plan::only(Autoregression::named(), horizon) };
     let linear = linear.choose(&known, &mut part(watch, 0.8..0.9))?.winner;
 
-    let test = |forecaster: &Candidate| Residuals::of(forecaster, series, first, horizon);
-    let seasonal = season.map(|season| SeasonalNaive { season }.candidate());
-    let baselines = [Some(LastValue::candidate()), seasonal, Some(linear)].into_iter().flatten();
+    let test = |forecaster: &AnyForecaster| Residuals::of(forecaster, series, first, horizon);
+    let seasonal = season.map(|season| SeasonalNaive { season }.named());
+    let baselines = [Some(LastValue::named()), seasonal, Some(linear)].into_iter().flatten();
     let baselines = baselines.map(|baseline| Ok(scores(&test(&baseline)?, baseline)));
     let (residuals, baselines) = (test(&choice.winner)?, baselines.collect::<Result<_>>()?);
     report(watch, 1.0)?;
@@ -83,7 +83,7 @@ pub fn backtest_watched(
     })
 }
 
-fn scores(residuals: &Residuals, forecaster: Candidate) -> BacktestScores {
+fn scores(residuals: &Residuals, forecaster: AnyForecaster) -> BacktestScores {
     let errors = residuals.rmse().into_iter().zip(residuals.mae());
     let by_column = errors.map(|(rmse, mae)| ColumnErrors { rmse, mae }).collect();
     BacktestScores { forecaster, by_column }

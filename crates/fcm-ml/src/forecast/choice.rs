@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::rolling::Residuals;
 use super::{
-    Autoregression, Candidate, Haar, Hfcm, LastValue, Lstcn, MAX_STEPS, Past, SearchSpace,
+    AnyForecaster, Autoregression, Haar, Hfcm, LastValue, Lstcn, MAX_STEPS, Past, SearchSpace,
     SeasonalNaive, check_steps, find_season,
 };
 
@@ -21,7 +21,7 @@ pub struct Plan {
     /// How many rows ahead.
     pub horizon: usize,
     /// Those that compete, simplest first. By default, all that are quick.
-    pub forecasters: Vec<Candidate>,
+    pub forecasters: Vec<AnyForecaster>,
     /// The look-back of an LSTCN, or the order of the others. By default several are tried.
     pub look_back: Option<usize>,
     /// The rows in a season. By default it is [found](find_season) in the values, which know no dates.
@@ -30,7 +30,7 @@ pub struct Plan {
 
 /// The winner, with its residuals and those of the last value.
 pub(super) struct Choice {
-    pub(super) winner: Candidate,
+    pub(super) winner: AnyForecaster,
     pub(super) residuals: Residuals,
     pub(super) naive: Residuals,
 }
@@ -39,17 +39,17 @@ impl Plan {
     /// A plan that leaves every choice to validation.
     pub fn new(horizon: usize) -> Self {
         let forecasters = vec![
-            LastValue::candidate(),
-            SeasonalNaive::default().candidate(),
-            Autoregression::candidate(),
-            Candidate::new("lstcn", Lstcn::default()),
-            Candidate::new("wavelet-hfcm", Hfcm::<Haar>::default()),
+            LastValue::named(),
+            SeasonalNaive::default().named(),
+            Autoregression::named(),
+            AnyForecaster::new("lstcn", Lstcn::default()),
+            AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default()),
         ];
         Self { horizon, forecasters, look_back: None, season: None }
     }
 
     /// A plan for one forecaster.
-    pub fn only(forecaster: Candidate, horizon: usize) -> Self {
+    pub fn only(forecaster: AnyForecaster, horizon: usize) -> Self {
         Self { forecasters: vec![forecaster], ..Self::new(horizon) }
     }
 
@@ -64,8 +64,8 @@ impl Plan {
         check_length(format_args!("a horizon of {horizon}"), self.least_rows(), series.len())?;
         let recent = &self.recent_rows(series);
         let (mut candidates, first) = self.candidates_and_first_origin(recent)?;
-        let validate = |candidate: &Candidate| Residuals::of(candidate, recent, first, horizon);
-        let naive = validate(&LastValue::candidate())?;
+        let validate = |candidate: &AnyForecaster| Residuals::of(candidate, recent, first, horizon);
+        let naive = validate(&LastValue::named())?;
         let units: Vec<_> = (naive.rmse().iter().zip(Past::of(recent).standards()))
             .map(|(rmse, standard)| rmse.max(1e-6 * standard.deviation))
             .collect();
@@ -82,18 +82,19 @@ impl Plan {
     }
 
     fn recent_rows(&self, series: &Samples) -> Samples {
-        let look_back = self.look_back.or(self.forecasters.iter().map(Candidate::look_back).max());
+        let look_back =
+            self.look_back.or(self.forecasters.iter().map(AnyForecaster::look_back).max());
         let longest = self.horizon.max(look_back.unwrap_or(0).min(MAX_STEPS));
         let rows = (RECENT_VALUES / series.width()).max(500).max(12 * longest);
         Past::of(series).tail(rows).to_samples()
     }
 
-    fn candidates_and_first_origin(&self, series: &Samples) -> Result<(Vec<Candidate>, usize)> {
+    fn candidates_and_first_origin(&self, series: &Samples) -> Result<(Vec<AnyForecaster>, usize)> {
         let (horizon, usual) = (self.horizon, series.len() * 3 / 5);
         let latest = series.len() - horizon - (horizon / 4).max(2);
         let rows = latest.min(usual);
         let mut candidates = self.candidates(series, rows)?;
-        let needs = |candidate: &Candidate| candidate.least_rows(horizon);
+        let needs = |candidate: &AnyForecaster| candidate.least_rows(horizon);
         if self.look_back.is_none() {
             prefer(&mut candidates, |candidate| {
                 let ample =
@@ -108,7 +109,7 @@ impl Plan {
         Ok((candidates, first))
     }
 
-    fn candidates(&self, series: &Samples, rows: usize) -> Result<Vec<Candidate>> {
+    fn candidates(&self, series: &Samples, rows: usize) -> Result<Vec<AnyForecaster>> {
         let space = SearchSpace {
             horizon: self.horizon,
             columns: series.width(),
@@ -134,7 +135,7 @@ pub(super) fn check_length(
 }
 
 /// Keeps those that suit, unless none does.
-fn prefer(candidates: &mut Vec<Candidate>, suits: impl Fn(&Candidate) -> bool) {
+fn prefer(candidates: &mut Vec<AnyForecaster>, suits: impl Fn(&AnyForecaster) -> bool) {
     if candidates.iter().any(&suits) {
         candidates.retain(suits);
     }

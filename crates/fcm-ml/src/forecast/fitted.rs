@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::jumps::JumpFilter;
 use super::rolling::ErrorDistribution;
-use super::{Candidate, FittedCandidate, ForecastShape, MAX_VALUE, Past, Plan};
+use super::{AnyForecastModel, AnyForecaster, ForecastShape, MAX_VALUE, Past, Plan};
 
 /// A model that cannot learn incrementally keeps its last rows, up to this many values, to be refitted.
 const KEPT_VALUES: usize = 100_000;
@@ -14,7 +14,7 @@ const NUDGE: f64 = 1e-3;
 /// A chosen and fitted forecaster with its recent rows and its past errors: all that the next forecast
 /// needs. It is saved [with its model in another form](Self::with_model), as `fcm-tasks` does.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct FittedForecaster<M = FittedCandidate> {
+pub struct FittedForecaster<M = AnyForecastModel> {
     model: M,
     recent: Samples,
     #[serde(rename = "spread")]
@@ -116,8 +116,8 @@ impl FittedForecaster {
     }
 
     /// The name and settings that were chosen.
-    pub fn chosen(&self) -> &Candidate {
-        self.model.candidate()
+    pub fn chosen(&self) -> &AnyForecaster {
+        self.model.forecaster()
     }
 
     /// How many rows it forecasts.
@@ -221,11 +221,11 @@ fn without_jumps(mut rows: Samples, first: usize, filters: &mut [JumpFilter]) ->
     rows
 }
 
-fn kept_rows(fitted: &FittedCandidate, horizon: usize) -> usize {
-    let look_back = fitted.candidate.look_back();
+fn kept_rows(fitted: &AnyForecastModel, horizon: usize) -> usize {
+    let look_back = fitted.forecaster.look_back();
     match fitted.model.overlap() {
         Some(rows) => rows,
-        None if fitted.candidate.learns_nothing(horizon) => look_back,
+        None if fitted.forecaster.learns_nothing(horizon) => look_back,
         None => (KEPT_VALUES / fitted.shape.columns).max(10 * look_back),
     }
 }

@@ -14,8 +14,8 @@
 //! # Ok::<(), fcm_ml::Error>(())
 //! ```
 
+mod any;
 mod backtest;
-mod candidate;
 mod choice;
 mod fitted;
 mod jumps;
@@ -25,8 +25,8 @@ mod rolling;
 mod season;
 mod traits;
 
+pub use any::{AnyForecastModel, AnyForecaster};
 pub use backtest::{Backtest, BacktestScores, ColumnErrors, backtest, backtest_watched};
-pub use candidate::{Candidate, FittedCandidate};
 pub use choice::Plan;
 pub use fitted::{FittedForecaster, LagInfluence, ValidationRmse};
 pub use models::*;

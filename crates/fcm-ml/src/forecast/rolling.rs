@@ -1,11 +1,11 @@
 //! Forecasts from past origins, each by a model that was fitted before it.
 
-use fcm_data::numeric::root_mean_square;
+use fcm_data::numeric::{Errors, root_mean_square};
 use fcm_data::{Result, Samples, spread_indices};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::Candidate;
+use super::AnyForecaster;
 use crate::support::check_range;
 
 /// How often the model is fitted afresh along the origins.
@@ -38,7 +38,7 @@ pub(super) struct ErrorDistribution {
 impl Residuals {
     /// From the origins `first` and later.
     pub(super) fn of(
-        candidate: &Candidate,
+        candidate: &AnyForecaster,
         series: &Samples,
         first: usize,
         horizon: usize,
@@ -70,14 +70,18 @@ impl Residuals {
 
     /// For each column.
     pub(super) fn mae(&self) -> Vec<f64> {
-        self.means(|_, _, residual| residual.abs())
+        let errors = |column| Errors::of(self.column(column).map(|(_, residual)| (residual, 0.0)));
+        (0..self.columns).map(|column| errors(column).mae()).collect()
     }
 
     /// For each column, the share within these half widths.
     pub(super) fn coverage(&self, half_widths: &Samples) -> Vec<f64> {
-        self.means(|step, column, residual| {
-            (residual.abs() <= half_widths.row(step)[column]).into()
-        })
+        let share = |column| {
+            let is_held =
+                |&(step, residual): &(usize, f64)| residual.abs() <= half_widths.row(step)[column];
+            self.column(column).filter(is_held).count() as f64 / self.column(column).count() as f64
+        };
+        (0..self.columns).map(share).collect()
     }
 
     /// For each origin, the sum of its squares, each in its column's unit.
@@ -114,15 +118,6 @@ impl Residuals {
         (self.values.rows())
             .flat_map(move |row| row.iter().copied().skip(column).step_by(self.columns).enumerate())
             .filter(|(_, residual)| !residual.is_nan())
-    }
-
-    /// For each column, the mean of `term(step, column, residual)`.
-    fn means(&self, term: impl Fn(usize, usize, f64) -> f64) -> Vec<f64> {
-        let mean = |column| {
-            let terms = self.column(column).map(|(step, residual)| term(step, column, residual));
-            terms.sum::<f64>() / self.column(column).count() as f64
-        };
-        (0..self.columns).map(mean).collect()
     }
 }
 

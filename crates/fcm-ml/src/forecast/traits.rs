@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use super::{MAX_STEPS, MAX_VALUE, Past};
 
-/// The settings of a forecaster. As a [`Candidate`](super::Candidate), any is validated, backtested,
+/// The settings of a forecaster. As an [`AnyForecaster`](super::AnyForecaster), any is validated, backtested,
 /// given intervals and saved.
 ///
 /// ```

@@ -2,16 +2,16 @@ use std::ops::ControlFlow;
 
 use fcm_data::Random;
 use fcm_ml::forecast::{
-    Autoregression, CMeans, Candidate, ColumnErrors, Emd, FittedForecaster, Haar, Hfcm, LastValue,
-    Level, Lstcn, Plan, PriorWeights, RandomisedHfcm, Regression, SeasonalNaive, Transfer,
-    Undivided, backtest, backtest_watched, find_season,
+    AnyForecaster, Autoregression, CMeans, ColumnErrors, Emd, FittedForecaster, Haar, Hfcm,
+    LastValue, Level, Lstcn, Plan, PriorWeights, RandomisedHfcm, Regression, SeasonalNaive,
+    Transfer, Undivided, backtest, backtest_watched, find_season,
 };
 use fcm_ml::{Error, Samples};
 use serde_json::value::RawValue;
 
 use crate::gap;
 
-fn every_forecaster() -> Vec<Candidate> {
+fn every_forecaster() -> Vec<AnyForecaster> {
     let expert = PriorWeights::Expert(Samples::from_rows(&[[0.0, 0.5], [-0.3, 0.0]]).unwrap());
     let lstcns = [
         Lstcn::new(14),
@@ -21,18 +21,18 @@ fn every_forecaster() -> Vec<Candidate> {
     ];
     let maps =
         [Regression::Ridge, Regression::BayesianRidge, Regression::ElasticNet].map(|regression| {
-            Candidate::new("hfcm", Hfcm { regression, ..Hfcm::new(Undivided::Columns, 6) })
+            AnyForecaster::new("hfcm", Hfcm { regression, ..Hfcm::new(Undivided::Columns, 6) })
         });
     let others = [
-        Candidate::new("wavelet-hfcm", Hfcm::new(Haar { levels: 2 }, 6)),
-        Candidate::new("emd-hfcm", Hfcm::new(Emd { modes: 1 }, 6)),
-        Candidate::new("cmeans-hfcm", Hfcm::new(CMeans { clusters: 5 }, 6)),
-        Candidate::new("seasonal-naive", SeasonalNaive { season: 12 }),
-        Candidate::new("linear", Autoregression { order: 12, differences: true }),
-        Candidate::new("r-hfcm", RandomisedHfcm { order: 6, ..Default::default() }),
+        AnyForecaster::new("wavelet-hfcm", Hfcm::new(Haar { levels: 2 }, 6)),
+        AnyForecaster::new("emd-hfcm", Hfcm::new(Emd { modes: 1 }, 6)),
+        AnyForecaster::new("cmeans-hfcm", Hfcm::new(CMeans { clusters: 5 }, 6)),
+        AnyForecaster::new("seasonal-naive", SeasonalNaive { season: 12 }),
+        AnyForecaster::new("linear", Autoregression { order: 12, differences: true }),
+        AnyForecaster::new("r-hfcm", RandomisedHfcm { order: 6, ..Default::default() }),
     ];
-    let lstcns = lstcns.map(|settings| Candidate::new("lstcn", settings));
-    lstcns.into_iter().chain(maps).chain(others).map(Candidate::fixing_all).collect()
+    let lstcns = lstcns.map(|settings| AnyForecaster::new("lstcn", settings));
+    lstcns.into_iter().chain(maps).chain(others).map(AnyForecaster::fixing_all).collect()
 }
 
 /// Two noisy waves of period 12, in different units.
@@ -98,7 +98,7 @@ fn every_forecaster_beats_the_last_value_on_a_wave_and_survives_saving() {
 fn a_backtest_matches_a_hand_calculation() {
     let squares = Samples::from_fn(12, 1, |row, _| (row * row) as f64);
     let plan =
-        Plan { season: Some(2), ..Plan::only(Candidate::new("last-value", LastValue {}), 2) };
+        Plan { season: Some(2), ..Plan::only(AnyForecaster::new("last-value", LastValue {}), 2) };
     let result = backtest(&squares, &plan, 0.5).unwrap();
     assert_eq!(result.origins, [9, 10, 11]);
     // The last value misses by 17 and 36, by 19 and 40, and by 21.
@@ -142,8 +142,8 @@ fn intervals_hold_their_share_of_unseen_values() {
 #[test]
 fn a_trend_goes_on_beyond_all_that_was_seen() {
     let series = Samples::from_fn(60, 1, |row, _| 100.0 + 2.5 * row as f64);
-    let lstcn = Candidate::new("lstcn", Lstcn::default());
-    let wavelet = Candidate::new("wavelet-hfcm", Hfcm::<Haar>::default());
+    let lstcn = AnyForecaster::new("lstcn", Lstcn::default());
+    let wavelet = AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default());
     for plan in [Plan::new(10), Plan::only(lstcn, 10), Plan::only(wavelet, 10)] {
         let last = forecast(&fit(&series, &plan))[9];
         assert!((last - 272.5).abs() < 0.5, "{plan:?}: {last}");
@@ -153,7 +153,7 @@ fn a_trend_goes_on_beyond_all_that_was_seen() {
 #[test]
 fn patches_teach_an_lstcn_what_all_rows_at_once_do() {
     let series = waves(300, 1);
-    let lstcn = Candidate::new("lstcn", Lstcn { penalty: Some(1e-3), ..Lstcn::new(14) });
+    let lstcn = AnyForecaster::new("lstcn", Lstcn { penalty: Some(1e-3), ..Lstcn::new(14) });
     let plan = Plan::only(lstcn.fixing_all(), 4);
     let (mut whole, mut pieces) =
         (fit(&rows(&series, 0, 150), &plan), fit(&rows(&series, 0, 150), &plan));
@@ -180,13 +180,13 @@ fn the_driving_column_and_lag_are_found() {
 #[test]
 fn any_short_or_flat_series_gives_a_forecast_or_an_error() {
     let forecasters = [
-        Candidate::new("lstcn", Lstcn::default()),
-        Candidate::new("hfcm", Hfcm::<Undivided>::default()),
-        Candidate::new("wavelet-hfcm", Hfcm::<Haar>::default()),
-        Candidate::new("emd-hfcm", Hfcm::<Emd>::default()),
-        Candidate::new("cmeans-hfcm", Hfcm::<CMeans>::default()),
-        Candidate::new("r-hfcm", RandomisedHfcm::default()),
-        Candidate::new("linear", Autoregression::default()),
+        AnyForecaster::new("lstcn", Lstcn::default()),
+        AnyForecaster::new("hfcm", Hfcm::<Undivided>::default()),
+        AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default()),
+        AnyForecaster::new("emd-hfcm", Hfcm::<Emd>::default()),
+        AnyForecaster::new("cmeans-hfcm", Hfcm::<CMeans>::default()),
+        AnyForecaster::new("r-hfcm", RandomisedHfcm::default()),
+        AnyForecaster::new("linear", Autoregression::default()),
     ];
     let is_finite = |rows: Samples| rows.values().iter().all(|value| value.is_finite());
     for (length, horizon) in [(1, 1), (7, 1), (8, 2), (12, 6), (13, 6), (20, 10), (25, 3)] {

@@ -2,7 +2,7 @@
 
 use fcm_core::activation::Sigmoid;
 use fcm_core::{Map, Named};
-use fcm_ml::forecast::{Candidate, Lstcn, LstcnModel, Transfer};
+use fcm_ml::forecast::{AnyForecaster, Lstcn, LstcnModel, Transfer};
 use fcm_ml::rltcn::Readout;
 use fcm_ml::{Dataset, Estimator, FcmMp, Inner, Predictor, Rltcn, Samples, Targets};
 use serde::de::DeserializeOwned;
@@ -134,7 +134,7 @@ fn lstcn_gives_the_lstcn_packages_model() {
             penalty: get(&given["alpha"]),
             ..Lstcn::package(steps)
         };
-        let model = Candidate::new("lstcn", settings).fit(&series, 106, steps).unwrap();
+        let model = AnyForecaster::new("lstcn", settings).fit(&series, 106, steps).unwrap();
         let origins: Vec<_> = (106 + steps..=series.len() - steps).collect();
         let found = model.forecast(&series, &origins, steps).unwrap();
         assert!(gap(found.values(), samples(&case["prediction_test"]).values()) < 1e-9, "{name}");

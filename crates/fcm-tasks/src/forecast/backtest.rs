@@ -18,6 +18,9 @@ pub struct BacktestReport {
     /// The rows on which every choice was made.
     #[serde(skip)]
     pub training_rows: usize,
+    /// The percentage of values that the intervals should have held.
+    #[serde(skip)]
+    pub interval: f64,
     /// How many origins after those were tested.
     pub origins: usize,
     /// Each variable's scores.
@@ -52,7 +55,7 @@ pub struct ForecasterScore {
 }
 
 impl BacktestReport {
-    pub(super) fn new(backtest: &Backtest, series: &History) -> Self {
+    pub(super) fn new(backtest: &Backtest, series: &History, interval: f64) -> Self {
         let Backtest { origins, chosen, baselines, coverage } = backtest;
         let column = |(at, name): (usize, &String)| {
             let naive = baselines[0].by_column[at].rmse;
@@ -72,6 +75,7 @@ impl BacktestReport {
         Self {
             roles: super::roles(series),
             training_rows: origins[0],
+            interval,
             origins: origins.len(),
             columns,
         }

@@ -8,6 +8,9 @@ use super::{KIND, SavedForecaster};
 use crate::present::title;
 use crate::{About, Result};
 
+/// What a slope is, in words.
+pub const SLOPE_MEANING: &str =
+    "How far the next value moves with a past one, in standard deviations";
 const MOST_SHOWN: usize = 15;
 
 /// Which column and lag drives which. It describes the model, and not the world.
@@ -33,10 +36,6 @@ impl SavedForecaster {
 }
 
 impl LagInfluences {
-    /// What a slope is, in words.
-    pub const MEANING: &str =
-        "How far the next value moves with a past one, in standard deviations";
-
     /// A row for each influence.
     pub fn table(&self) -> ResultTable {
         table(["cause", "lag", "effect", "slope"], &self.influences)
@@ -56,7 +55,7 @@ impl LagInfluences {
         BarChart {
             caption: Caption {
                 title: title("Strongest influences", source),
-                notes: vec![format!("{}.", Self::MEANING)],
+                notes: vec![format!("{SLOPE_MEANING}.")],
             },
             labels: self.strongest().iter().map(label).collect(),
             panels: vec![Panel::new("Slope", "", bars.collect())],

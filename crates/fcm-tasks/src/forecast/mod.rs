@@ -32,8 +32,8 @@ use fcm_data::observer::report;
 use fcm_data::params::Params;
 use fcm_data::schema::Role;
 use fcm_data::series::{History, HistoryHints, history};
-use fcm_ml::forecast::{Candidate, FittedForecaster, Plan, PriorWeights, backtest_watched};
-pub use influences::LagInfluences;
+use fcm_ml::forecast::{AnyForecaster, FittedForecaster, Plan, PriorWeights, backtest_watched};
+pub use influences::{LagInfluences, SLOPE_MEANING};
 pub use result::{ColumnForecast, Forecast};
 pub use saved::{KIND, SavedForecaster};
 use serde::{Deserialize, Serialize};
@@ -99,7 +99,7 @@ impl ForecastRequest {
         let plan = self.plan(series, context)?;
         let scores =
             backtest_watched(&series.values, &plan, self.interval / 100.0, context.watch());
-        Ok(BacktestReport::new(&scores.about("series")?, series))
+        Ok(BacktestReport::new(&scores.about("series")?, series, self.interval))
     }
 
     /// Learns the rows that were read by [`SavedForecaster::hints`], and forecasts from there. Of the
@@ -150,10 +150,10 @@ impl ForecastRequest {
 
 /// Gives each competitor those of the settings that it has.
 fn with_params(
-    competitors: &[Candidate],
+    competitors: &[AnyForecaster],
     params: &Params,
     registry: &Registry,
-) -> Result<Vec<Candidate>> {
+) -> Result<Vec<AnyForecaster>> {
     let (mut configured, mut unused) = (Vec::new(), params.clone());
     for competitor in competitors {
         let (listing, mut taken) =

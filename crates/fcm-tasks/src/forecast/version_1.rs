@@ -2,7 +2,7 @@
 
 use fcm_data::params::Params;
 use fcm_io::native::Document;
-use fcm_ml::forecast::Candidate;
+use fcm_ml::forecast::AnyForecaster;
 use serde::Deserialize;
 
 use crate::{Registry, Result};
@@ -27,7 +27,7 @@ enum Settings {
     Randomised(Params),
 }
 
-pub(super) fn forecaster(document: &Document, registry: &Registry) -> Result<Candidate> {
+pub(super) fn forecaster(document: &Document, registry: &Registry) -> Result<AnyForecaster> {
     let (name, params) = match document.content::<File>(super::KIND)?.outlook.forecaster {
         Settings::Naive(1) => ("last-value", Params::new()),
         Settings::Naive(season) => {

@@ -4,7 +4,7 @@ use fcm_data::{Result, Samples};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::forecast::{Candidate, ForecastModel, ForecastShape, Forecaster, Past, SearchSpace};
+use crate::forecast::{AnyForecaster, ForecastModel, ForecastShape, Forecaster, Past, SearchSpace};
 
 /// A fit takes the last rows, up to this many values in its matrix.
 const MOST_VALUES: usize = 2_000_000;
@@ -32,8 +32,8 @@ pub struct AutoregressionModel {
 }
 
 impl Autoregression {
-    pub(in crate::forecast) fn candidate() -> Candidate {
-        Candidate::new("linear", Self::default())
+    pub(in crate::forecast) fn named() -> AnyForecaster {
+        AnyForecaster::new("linear", Self::default())
     }
 }
 

@@ -4,7 +4,7 @@ use fcm_data::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::forecast::{Candidate, ForecastModel, ForecastShape, Forecaster, Past, SearchSpace};
+use crate::forecast::{AnyForecaster, ForecastModel, ForecastShape, Forecaster, Past, SearchSpace};
 
 /// Repeats the last row.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -15,7 +15,7 @@ pub struct LastValue {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SeasonalNaive {
-    /// The rows in a season. Unless it is given, it is the series' own.
+    /// The rows in a season. Unless it is given, it is that of the series.
     #[schemars(range(min = 2, max = 10_000))]
     pub season: usize,
 }
@@ -28,20 +28,20 @@ pub struct NaiveModel {
 }
 
 impl LastValue {
-    pub(in crate::forecast) fn candidate() -> Candidate {
-        Candidate::new("last-value", Self {})
+    pub(in crate::forecast) fn named() -> AnyForecaster {
+        AnyForecaster::new("last-value", Self {})
     }
 }
 
 impl SeasonalNaive {
-    pub(in crate::forecast) fn candidate(self) -> Candidate {
-        Candidate::new("seasonal-naive", self)
+    pub(in crate::forecast) fn named(self) -> AnyForecaster {
+        AnyForecaster::new("seasonal-naive", self)
     }
 
     /// Without a season it is the last value, and results say so.
-    pub(in crate::forecast) fn simplify(candidate: Candidate) -> Candidate {
+    pub(in crate::forecast) fn simplify(candidate: AnyForecaster) -> AnyForecaster {
         let is_last_value = candidate.is::<Self>() && candidate.look_back() == 1;
-        if is_last_value { LastValue::candidate() } else { candidate }
+        if is_last_value { LastValue::named() } else { candidate }
     }
 }
 

@@ -15,22 +15,22 @@ use crate::support::{check_range, check_size, refused};
 
 /// Any [`Forecaster`], under a name. It displays as that name with its main settings.
 #[derive(Clone, Debug)]
-pub struct Candidate {
+pub struct AnyForecaster {
     name: &'static str,
-    settings: Arc<dyn AnyForecaster>,
+    settings: Arc<dyn ErasedForecaster>,
     /// The settings that validation leaves alone. `None` stands for all.
     fixed: Option<Vec<String>>,
 }
 
-/// A [`Candidate`] with its model, whose parts fit each other.
+/// An [`AnyForecaster`] with its model, whose parts fit each other.
 #[derive(Debug)]
-pub struct FittedCandidate {
-    pub(super) candidate: Candidate,
+pub struct AnyForecastModel {
+    pub(super) forecaster: AnyForecaster,
     pub(super) model: Box<dyn ForecastModel>,
     pub(super) shape: ForecastShape,
 }
 
-impl Candidate {
+impl AnyForecaster {
     /// In a [`Plan`](super::Plan), it stands for all the forecaster's [candidates](Forecaster::candidates).
     pub fn new(name: &'static str, settings: impl Forecaster) -> Self {
         Self { name, settings: Arc::new(settings), fixed: Some(Vec::new()) }
@@ -72,7 +72,7 @@ impl Candidate {
     ///
     /// # Errors
     /// If a setting or the horizon is out of range, the rows are too few, or their values too large.
-    pub fn fit(&self, series: &Samples, rows: usize, horizon: usize) -> Result<FittedCandidate> {
+    pub fn fit(&self, series: &Samples, rows: usize, horizon: usize) -> Result<AnyForecastModel> {
         check_steps("the horizon", horizon)?;
         check_steps("the look-back", self.look_back())?;
         let needed = self.least_rows(horizon);
@@ -89,11 +89,11 @@ impl Candidate {
         self.with_model(self.settings.check_and_fit(past, horizon)?)
     }
 
-    /// Reads what [`FittedCandidate::model`] was serialised to.
+    /// Reads what [`AnyForecastModel::model`] was serialised to.
     ///
     /// # Errors
     /// If it is not this forecaster's model, or is damaged.
-    pub fn load(&self, state: &RawValue) -> Result<FittedCandidate> {
+    pub fn load(&self, state: &RawValue) -> Result<AnyForecastModel> {
         let unreadable =
             |error| Error::Unsupported(format!("the saved {} cannot be read: {error}", self.name));
         self.with_model(self.settings.read_model(state).map_err(unreadable)?)
@@ -113,17 +113,17 @@ impl Candidate {
         (&*self.settings as &dyn Any).is::<S>()
     }
 
-    fn with_model(&self, model: Box<dyn ForecastModel>) -> Result<FittedCandidate> {
+    fn with_model(&self, model: Box<dyn ForecastModel>) -> Result<AnyForecastModel> {
         let is_valid = |shape: &ForecastShape| {
             let steps = 1..=MAX_STEPS;
             shape.columns > 0 && steps.contains(&shape.look_back) && steps.contains(&shape.horizon)
         };
         let shape = model.shape().filter(is_valid).ok_or(Error::Damaged)?;
-        Ok(FittedCandidate { candidate: self.clone(), model, shape })
+        Ok(AnyForecastModel { forecaster: self.clone(), model, shape })
     }
 }
 
-impl fmt::Display for Candidate {
+impl fmt::Display for AnyForecaster {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.settings.in_words().as_str() {
             "" => f.write_str(self.name),
@@ -132,10 +132,10 @@ impl fmt::Display for Candidate {
     }
 }
 
-impl FittedCandidate {
+impl AnyForecastModel {
     /// Its name and settings.
-    pub fn candidate(&self) -> &Candidate {
-        &self.candidate
+    pub fn forecaster(&self) -> &AnyForecaster {
+        &self.forecaster
     }
 
     /// What it has learned. It serialises, and as a `dyn Any` it gives its own type.
@@ -146,7 +146,8 @@ impl FittedCandidate {
     /// For each origin, a row with the next `steps` rows end to end.
     ///
     /// # Errors
-    /// If the series has other columns, an origin has too few rows before it, or the steps are too many.
+    /// If the series has other columns, an origin has too few rows before it, the steps are too many,
+    /// or the model does not give a number for each.
     pub fn forecast(&self, series: &Samples, origins: &[usize], steps: usize) -> Result<Samples> {
         let ForecastShape { columns, look_back, horizon } = self.shape;
         check_range("the horizon", steps as f64, [1.0, horizon as f64])?;
@@ -158,13 +159,17 @@ impl FittedCandidate {
             ))),
             _ => Ok(Past::of(series).window(origin, look_back)),
         };
-        Ok(self.model.forecast(&origins.iter().map(window).collect::<Result<Vec<_>>>()?, steps))
+        let windows = origins.iter().map(window).collect::<Result<Vec<_>>>()?;
+        let forecasts = self.model.forecast(&windows, steps);
+        // Validation would take a missing forecast for one without error.
+        let numbers = forecasts.values().iter().filter(|value| !value.is_nan()).count();
+        (numbers == origins.len() * steps * columns).then_some(forecasts).ok_or(Error::Numerical)
     }
 }
 
-type Variants = serde_json::Result<Vec<Arc<dyn AnyForecaster>>>;
+type Variants = serde_json::Result<Vec<Arc<dyn ErasedForecaster>>>;
 
-trait AnyForecaster: Any + Debug + Send + Sync {
+trait ErasedForecaster: Any + Debug + Send + Sync {
     fn rows_read(&self) -> usize;
     fn rows_needed(&self, horizon: usize) -> usize;
     fn in_words(&self) -> String;
@@ -174,7 +179,7 @@ trait AnyForecaster: Any + Debug + Send + Sync {
     fn variants(&self, space: &SearchSpace, fixed: &[String]) -> Variants;
 }
 
-impl<S: Forecaster> AnyForecaster for S {
+impl<S: Forecaster> ErasedForecaster for S {
     fn rows_read(&self) -> usize {
         self.look_back()
     }
