@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use fcm_data::{Random, Samples};
 use fcm_efs::learners::{Almmo, Safl};
-use fcm_efs::{Method, Online, Prediction};
+use fcm_efs::{Method, Online, OnlineMethod, Prediction};
 use fcm_io::{FrameReader, Input};
 
 use crate::measure::{Peers, ROUNDS, best_time, print_header};

@@ -39,6 +39,11 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Misuse(Misuse::NoCompetitorHas(_)) => "; name one with --model".into(),
 
         // Streams and rules
+        ErrorKind::NoStreamInputs => {
+            "; to predict the target from its own past, add --lags N".into()
+        }
+        ErrorKind::OtherStream(_) => "; to change that, begin without --resume".into(),
+        ErrorKind::InexactRules { .. } => "; give the model itself to `fcm predict`".into(),
 
         // The rest need none.
         _ => String::new(),
@@ -82,6 +87,7 @@ pub fn for_note(kind: &NoteKind) -> &'static str {
         // Forecasts
 
         // Streams and rules
+        NoteKind::SummaryRowNotUsed { .. } => "; see --totals",
 
         // The rest need none.
         _ => "",

@@ -10,8 +10,8 @@ use fcm_io::{Format, Input, ReadOptions, WeightRange};
 
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::interrupt;
 use crate::models::any::{FUZZY_KIND, MAP_KIND};
-use crate::{interrupt, stream};
 
 /// What a file holds. One kind never replaces another without `--force`.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +87,7 @@ impl Kind {
                 "map" => Some(Self::Map),
                 MAP_KIND | FUZZY_KIND => Some(Self::Model),
                 fcm_tasks::forecast::KIND => Some(Self::Forecaster),
-                stream::KIND => Some(Self::Checkpoint),
+                fcm_tasks::stream::KIND => Some(Self::Checkpoint),
                 _ => None,
             };
         }

@@ -19,24 +19,21 @@ impl Criterion for FarAndWrong {
 }
 
 fn main() -> fcm_efs::Result<()> {
-    let own = System {
+    let changed = System {
         name: "far-and-wrong".into(),
         adding: Arc::new(FarAndWrong { least: 0.3 }),
         ..System::flexfis()
     };
-    for system in [own, System::flexfis()] {
+    for system in [changed, System::flexfis()] {
+        let name = system.name.clone();
         let layout = Layout::new(vec!["x".into()], vec!["y".into()]);
-        let (mut stream, mut random) =
-            (Stream::new(layout, &Method::Evolving(system))?, Random::new(1));
+        let (mut stream, mut random) = (Stream::new(layout, &Method::new(system))?, Random::new(1));
         for x in (0..3000).map(|_| 5.0 * random.signed()) {
             stream.step(&[x], Truth::Values(&[x.max(0.0).powi(2).sin()]))?;
         }
-        let (model, [own, _, plain]) = (stream.model(), stream.errors()[0].map(|own| own.rmse()));
-        println!(
-            "{}: RMSE {own:.3} with {} rules; plain RLS {plain:.3}",
-            model.learner().name(),
-            model.rule_count()
-        );
+        let (rules, rmse) =
+            (stream.model().rule_count(), stream.errors()[0].map(|errors| errors.rmse()));
+        println!("{name}: RMSE {:.3} with {rules} rules; plain RLS {:.3}", rmse.model, rmse.rls);
     }
     Ok(())
 }

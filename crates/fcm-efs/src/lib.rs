@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod affine;
+mod any_learner;
 #[cfg(feature = "evolutionary")]
 pub mod evolutionary;
 pub mod evolving;
@@ -19,9 +20,10 @@ pub mod stream;
 mod vector;
 
 pub use affine::{Affine, Rescaling};
+pub use any_learner::AnyLearner;
 pub use fcm_data::model::{Dataset, Estimator, Predictor, Targets};
 pub use fcm_data::{Error, Result, Samples};
-pub use method::{Learner, Method, Model};
-pub use online::{MAX_INPUTS, MAX_OUTPUTS, MAX_VALUE, Online, Prediction};
+pub use method::{Method, OnlineMethod, OnlineModel};
+pub use online::{Dimensions, MAX_INPUTS, MAX_OUTPUTS, MAX_VALUE, Online, Prediction};
 pub use rls::Rls;
 pub use scaled::Scaled;

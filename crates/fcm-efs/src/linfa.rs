@@ -18,7 +18,7 @@ use linfa::dataset::AsTargets;
 use linfa::traits::{FitWith, PredictInplace};
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 
-use crate::{Method, Model, Samples};
+use crate::{Method, OnlineModel, Samples};
 
 /// Why a batch was not learned.
 #[derive(Debug, thiserror::Error)]
@@ -35,14 +35,14 @@ pub enum FitError {
 impl<'a, D: Data<Elem = f64>, T: AsTargets<Elem = f64>> FitWith<'a, ArrayBase<D, Ix2>, T, FitError>
     for Method
 {
-    type ObjectIn = Option<Model>;
-    type ObjectOut = Model;
+    type ObjectIn = Option<OnlineModel>;
+    type ObjectOut = OnlineModel;
 
     fn fit_with(
         &self,
-        model: Option<Model>,
+        model: Option<OnlineModel>,
         data: &'a DatasetBase<ArrayBase<D, Ix2>, T>,
-    ) -> Result<Model, FitError> {
+    ) -> Result<OnlineModel, FitError> {
         let (inputs, targets) = (data.records.ncols(), data.targets.as_targets());
         let targets = Samples::new(
             targets.shape().get(1).copied().unwrap_or(1),
@@ -61,7 +61,7 @@ impl<'a, D: Data<Elem = f64>, T: AsTargets<Elem = f64>> FitWith<'a, ArrayBase<D,
 }
 
 /// As with linfa's own models, predicting from the wrong number of features panics.
-impl<D: Data<Elem = f64>> PredictInplace<ArrayBase<D, Ix2>, Array2<f64>> for Model {
+impl<D: Data<Elem = f64>> PredictInplace<ArrayBase<D, Ix2>, Array2<f64>> for OnlineModel {
     fn predict_inplace(&self, records: &ArrayBase<D, Ix2>, values: &mut Array2<f64>) {
         let features =
             Samples::from_fn(records.nrows(), records.ncols(), |row, at| records[(row, at)]);
@@ -70,6 +70,6 @@ impl<D: Data<Elem = f64>> PredictInplace<ArrayBase<D, Ix2>, Array2<f64>> for Mod
     }
 
     fn default_target(&self, records: &ArrayBase<D, Ix2>) -> Array2<f64> {
-        Array2::zeros((records.nrows(), self.shape().map_or(0, |shape| shape.outputs)))
+        Array2::zeros((records.nrows(), crate::Online::dimensions(self).outputs))
     }
 }

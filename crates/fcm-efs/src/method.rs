@@ -1,246 +1,226 @@
-//! Every learner as one type, to choose at run time and to save.
+//! The settings of a learner: a trait for each, and one handle to choose among them at run time.
 
-use fcm_data::Random;
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
-use serde::{Deserialize, Serialize};
+use fcm_data::observer::{self, Watch};
+use fcm_data::{Random, params};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
-use crate::evolving::{EvolvingModel, System};
-use crate::inference::RuleBase;
-use crate::learners::{
-    Almmo, Almmo0, Almmo0Model, AlmmoModel, Density, Fixed, Layered, LayeredModel, Linear,
-    LinearModel, Offline, Refitted, Safl, SaflModel, Sofis, SofisModel,
-};
+use crate::learners::Layered;
 use crate::online::{check, require};
-use crate::{Online, Prediction, Rescaling, Result, Samples, Scaled};
+use crate::{AnyLearner, Dimensions, Online, Prediction, Result, Samples, Scaled};
 
-/// The rows that prime SOFIS when all are at hand.
-const PRIMING_ROWS: usize = 3000;
+const ROWS_BETWEEN_REPORTS: usize = 256;
 
-/// The settings of any learner. As an [`Estimator`] it takes its scale from the training rows, and learns
-/// each once: in their order if they are ordered, and otherwise shuffled.
+/// The settings of a learner that takes one sample at a time.
+pub trait OnlineMethod: Debug + Send + Sync + 'static {
+    /// What it learns.
+    type Learner: Online + Clone + Serialize + DeserializeOwned + 'static;
+
+    /// A learner that has seen nothing, and takes its data unscaled.
+    ///
+    /// # Errors
+    /// If a setting is out of its range, or the inputs or outputs are too many.
+    fn start(&self, inputs: usize, outputs: usize) -> Result<Self::Learner>;
+
+    /// Whether it predicts only classes.
+    fn needs_classes(&self) -> bool {
+        false
+    }
+
+    /// Learns rows of `inputs` inputs and then the targets, which are all at hand. By default, each once.
+    ///
+    /// # Errors
+    /// Those of [`start`](Self::start) and [`Online::learn`], or if it is cancelled.
+    fn fit_rows(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<Self::Learner> {
+        let mut learner = self.start(inputs, rows.width().saturating_sub(inputs))?;
+        learn_rows(&mut learner, rows, watch).map(|()| learner)
+    }
+
+    /// Reads a learner that was saved as JSON. Override it to restore parts that a file cannot hold.
+    ///
+    /// # Errors
+    /// If the JSON is not such a learner.
+    fn load(&self, saved: &RawValue) -> serde_json::Result<Self::Learner> {
+        serde_json::from_str(saved.get())
+    }
+}
+
+/// Any [`OnlineMethod`]. The default is [`Layered`].
+///
+/// As an [`Estimator`] it takes its scale from the training rows, and learns each once: in their order if
+/// they are ordered, and otherwise shuffled.
+///
+/// ```
+/// use fcm_efs::learners::Safl;
+/// use fcm_efs::{Method, Online};
+///
+/// let method = Method::new(Safl { max_rules: 20, ..Safl::default() });
+/// let mut model = method.regressor(1, 1)?;
+/// model.learn(&[0.5], &[1.0])?;
+/// let saved = serde_json::value::to_raw_value(&model)?;
+/// assert_eq!(method.load(&saved)?.rule_count(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant holds the type that it is named after")]
-pub enum Method {
-    Layered(Layered),
-    Linear(Linear),
-    Almmo(Almmo),
-    Almmo0(Almmo0),
-    Sofis(Sofis),
-    Safl(Safl),
-    Evolving(System),
-    Offline(Offline),
+pub struct Method(Arc<dyn ErasedMethod>);
+
+/// What a [`Method`] learns, in the caller's units.
+pub type OnlineModel = Scaled<AnyLearner>;
+
+trait ErasedMethod: Debug + Send + Sync {
+    fn needs_any_classes(&self) -> bool;
+    fn start_any(&self, inputs: usize, outputs: usize) -> Result<AnyLearner>;
+    fn fit_any(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<AnyLearner>;
+    fn load_any(&self, saved: &RawValue) -> serde_json::Result<AnyLearner>;
 }
 
-/// What any [`Method`] learns, in scaled units.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant holds the model that it is named after")]
-pub enum Learner {
-    Layered(Box<LayeredModel>),
-    Rls(LinearModel),
-    Almmo(AlmmoModel),
-    Almmo0(Almmo0Model),
-    Sofis(SofisModel),
-    Safl(SaflModel),
-    Evolving(Box<EvolvingModel>),
-    Refitted(Refitted),
-    Fixed(Fixed),
-}
+impl<M: OnlineMethod> ErasedMethod for M {
+    fn needs_any_classes(&self) -> bool {
+        self.needs_classes()
+    }
 
-/// What any [`Method`] learns, in the caller's units.
-pub type Model = Scaled<Learner>;
+    fn start_any(&self, inputs: usize, outputs: usize) -> Result<AnyLearner> {
+        self.start(inputs, outputs).map(AnyLearner::new)
+    }
+
+    fn fit_any(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<AnyLearner> {
+        self.fit_rows(rows, inputs, watch).map(AnyLearner::new)
+    }
+
+    fn load_any(&self, saved: &RawValue) -> serde_json::Result<AnyLearner> {
+        self.load(saved).map(AnyLearner::new)
+    }
+}
 
 impl Default for Method {
     fn default() -> Self {
-        Self::Layered(Layered::default())
+        Self::new(Layered::default())
     }
 }
 
 impl Method {
+    /// The method with these settings.
+    pub fn new(settings: impl OnlineMethod) -> Self {
+        Self(Arc::new(settings))
+    }
+
     /// Whether it predicts only classes.
     pub fn needs_classes(&self) -> bool {
-        matches!(self, Self::Almmo0(_) | Self::Sofis(_))
-            || matches!(self, Self::Evolving(own) if own.has_classes())
+        self.0.needs_any_classes()
     }
 
     /// A learner that takes its data unscaled, as the papers' experiments do.
-    pub fn start(&self, inputs: usize, outputs: usize) -> Result<Learner> {
-        match self {
-            Self::Layered(own) => own.start(inputs, outputs).map(Box::new).map(Learner::Layered),
-            Self::Linear(own) => own.start(inputs, outputs).map(Learner::Rls),
-            Self::Almmo(own) => own.start(inputs, outputs).map(Learner::Almmo),
-            Self::Almmo0(own) => own.start(inputs, outputs).map(Learner::Almmo0),
-            Self::Sofis(own) => own.start(inputs, outputs).map(Learner::Sofis),
-            Self::Safl(own) => own.start(inputs, outputs).map(Learner::Safl),
-            Self::Evolving(own) => own.start(inputs, outputs).map(Box::new).map(Learner::Evolving),
-            Self::Offline(own) => own.start(inputs, outputs).map(Learner::Refitted),
-        }
+    ///
+    /// # Errors
+    /// Those of [`OnlineMethod::start`].
+    pub fn start(&self, inputs: usize, outputs: usize) -> Result<AnyLearner> {
+        self.0.start_any(inputs, outputs)
+    }
+
+    /// A learner of rows that are all at hand, unscaled.
+    ///
+    /// # Errors
+    /// Those of [`OnlineMethod::fit_rows`].
+    pub fn fit_rows(&self, rows: &Samples, inputs: usize) -> Result<AnyLearner> {
+        self.0.fit_any(rows, inputs, observer::unwatched())
     }
 
     /// A model that predicts so many numbers, and scales its data itself.
-    pub fn regressor(&self, inputs: usize, targets: usize) -> Result<Model> {
+    ///
+    /// # Errors
+    /// Those of [`OnlineMethod::start`], or if it predicts only classes.
+    pub fn regressor(&self, inputs: usize, targets: usize) -> Result<OnlineModel> {
         let learner = self.start(inputs, targets)?;
         require(
             !self.needs_classes(),
-            &format!("{} predicts classes, and the target holds numbers", learner.name()),
+            "this model predicts classes, and the target holds numbers",
         )?;
         Ok(Scaled::regressor(learner))
     }
 
     /// A model that tells so many classes apart, and scales its inputs itself.
-    pub fn classifier(&self, inputs: usize, classes: usize) -> Result<Model> {
+    ///
+    /// # Errors
+    /// Those of [`OnlineMethod::start`].
+    pub fn classifier(&self, inputs: usize, classes: usize) -> Result<OnlineModel> {
         Ok(Scaled::classifier(self.start(inputs, classes)?))
     }
 
-    /// Its cap on rules, unless it has only one.
-    pub fn max_rules_mut(&mut self) -> Option<&mut usize> {
-        match self {
-            Self::Layered(own) => Some(&mut own.max_rules),
-            Self::Almmo(own) => Some(&mut own.max_rules),
-            Self::Almmo0(own) => Some(&mut own.max_rules),
-            Self::Sofis(own) => Some(&mut own.max_rules),
-            Self::Safl(own) => Some(&mut own.max_rules),
-            Self::Offline(Offline::PsoAlmmo(own)) => Some(&mut own.max_rules),
-            #[cfg(feature = "evolutionary")]
-            Self::Offline(Offline::Evolutionary(own)) => Some(&mut own.max_rules),
-            Self::Evolving(own) => Some(&mut own.max_rules),
-            Self::Linear(_) => None,
-        }
-    }
-
-    /// Its forgetting factor, if it has one.
-    pub fn forgetting_mut(&mut self) -> Option<&mut f64> {
-        match self {
-            Self::Layered(own) => Some(&mut own.forgetting),
-            Self::Linear(own) => Some(&mut own.forgetting),
-            Self::Almmo(own) => Some(&mut own.forgetting),
-            Self::Safl(own) => Some(&mut own.forgetting),
-            Self::Evolving(own) if own.can_forget() => Some(&mut own.forgetting),
-            _ => None,
-        }
+    /// Reads a model of this method that was saved as JSON. Ask it whether it [`Online::is_consistent`].
+    ///
+    /// # Errors
+    /// If the JSON is not such a model.
+    pub fn load(&self, saved: &RawValue) -> serde_json::Result<OnlineModel> {
+        let model: Scaled<&RawValue> = serde_json::from_str(saved.get())?;
+        model.try_map(&|learner| self.0.load_any(learner))
     }
 }
 
 impl Estimator for Method {
-    type Model = Model;
+    type Model = OnlineModel;
 
-    fn fit(&self, data: &Dataset) -> Result<Model> {
-        let (inputs, outputs, mut method) =
-            (data.features().width(), data.output_names().len(), self.clone());
-        if let Self::Sofis(own) = &mut method {
-            own.priming = own.priming.max(PRIMING_ROWS).min(data.rows());
-        }
+    fn fit(&self, data: &Dataset) -> Result<OnlineModel> {
+        self.fit_watched(data, observer::unwatched())
+    }
+
+    fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<OnlineModel> {
+        let (inputs, outputs) = (data.features().width(), data.output_names().len());
         let model = match data.labels() {
-            Some(_) => method.classifier(inputs, outputs)?,
-            None => method.regressor(inputs, outputs)?,
+            Some(_) => self.classifier(inputs, outputs)?,
+            None => self.regressor(inputs, outputs)?,
         };
-        let order = if data.is_ordered() {
-            (0..data.rows()).collect()
-        } else {
-            Random::new(0).permutation(data.rows())
+        let order = match data.is_ordered() {
+            true => (0..data.rows()).collect(),
+            false => Random::new(0).permutation(data.rows()),
         };
         let rows = data.rows_with_outputs(&order);
         rows.rows().try_for_each(|row| check("values", row.len(), row))?;
-        model.train(&rows, |learner, rows| match learner {
-            Learner::Refitted(own) => own.fit(rows),
-            _ => rows.rows().try_for_each(|row| learner.learn(&row[..inputs], &row[inputs..])),
-        })
+        model.fitted(&rows, |scaled| self.0.fit_any(scaled, inputs, watch))
     }
 }
 
-impl Predictor for Model {
+impl Predictor for OnlineModel {
     fn shape(&self) -> Option<Shape> {
-        let [features, outputs] = self.is_whole().then(|| self.dimensions())?;
-        (outputs > 0).then_some(Shape { features, outputs })
+        let Dimensions { inputs, outputs } = self.dimensions();
+        (self.is_consistent() && outputs > 0).then_some(Shape { features: inputs, outputs })
     }
 
     fn scores(&self, features: &Samples) -> Samples {
-        let (outputs, mut prediction) = (self.dimensions()[1], Prediction::default());
-        Samples::from_fn(features.len(), outputs, |row, at| {
-            if at == 0 {
+        let (outputs, mut prediction) = (self.dimensions().outputs, Prediction::default());
+        Samples::from_fn(features.len(), outputs, |row, output| {
+            if output == 0 {
                 prediction.reset(outputs);
                 self.infer(features.row(row), &mut prediction);
             }
-            prediction.values[at]
+            prediction.values[output]
         })
     }
 }
 
-/// Evaluates an expression on the model inside any variant.
-macro_rules! on_any {
-    ($learner:expr, $own:ident => $body:expr) => {
-        match $learner {
-            Learner::Layered($own) => $body,
-            Learner::Rls($own) => $body,
-            Learner::Almmo($own) => $body,
-            Learner::Almmo0($own) => $body,
-            Learner::Sofis($own) => $body,
-            Learner::Safl($own) => $body,
-            Learner::Evolving($own) => $body,
-            Learner::Refitted($own) => $body,
-            Learner::Fixed($own) => $body,
-        }
-    };
+/// What every built-in method checks before it starts.
+pub(crate) fn check_start(
+    settings: &(impl Serialize + JsonSchema + 'static),
+    inputs: usize,
+    outputs: usize,
+) -> Result<()> {
+    Dimensions::new(inputs, outputs).check()?;
+    params::check(settings)
 }
 
-impl Learner {
-    /// What kind of learner it is, in lower case with hyphens.
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Layered(_) => "layered",
-            Self::Rls(_) => "rls",
-            Self::Almmo(own) if own.density() == Density::Cauchy => "almmo",
-            Self::Almmo(_) => "almmo-gaussian",
-            Self::Almmo0(_) => "almmo-0",
-            Self::Sofis(_) => "sofis",
-            Self::Safl(_) => "safl",
-            Self::Evolving(own) => own.name(),
-            Self::Refitted(own) => own.name(),
-            Self::Fixed(_) => "rules",
+pub(crate) fn learn_rows(learner: &mut dyn Online, rows: &Samples, watch: Watch<'_>) -> Result<()> {
+    let inputs = learner.dimensions().inputs;
+    for (index, row) in rows.rows().enumerate() {
+        if index % ROWS_BETWEEN_REPORTS == 0 {
+            observer::report(watch, index as f64 / rows.len() as f64)?;
         }
+        let (inputs, targets) = row.split_at(inputs.min(row.len()));
+        learner.learn(inputs, targets)?;
     }
-}
-
-impl Online for Learner {
-    fn dimensions(&self) -> [usize; 2] {
-        on_any!(self, own => own.dimensions())
-    }
-
-    fn is_whole(&self) -> bool {
-        on_any!(self, own => own.is_whole())
-    }
-
-    fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
-        on_any!(self, own => own.evolve(inputs, targets));
-    }
-
-    fn adapt(&mut self, inputs: &[f64], targets: &[f64]) {
-        on_any!(self, own => own.adapt(inputs, targets));
-    }
-
-    fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
-        on_any!(self, own => own.infer(inputs, prediction));
-    }
-
-    fn rule_count(&self) -> usize {
-        on_any!(self, own => own.rule_count())
-    }
-
-    fn rules(&self) -> RuleBase {
-        on_any!(self, own => own.rules())
-    }
-
-    fn add_output(&mut self) {
-        on_any!(self, own => own.add_output());
-    }
-
-    fn has_exact_rules(&self) -> bool {
-        on_any!(self, own => own.has_exact_rules())
-    }
-
-    fn rescale(&mut self, change: Rescaling<'_>) -> bool {
-        on_any!(self, own => own.rescale(change))
-    }
+    Ok(())
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use serde::{Deserialize, Serialize};
+
 use crate::inference::RuleBase;
 use crate::{Error, Rescaling, Result};
 
@@ -21,11 +23,11 @@ const MOST_NUMBERS: usize = 4_000_000;
 /// the sample's class and 0 for the others. Callers use [`learn`](Self::learn) and
 /// [`predict`](Self::predict), which check the sample; the other steps may panic on a wrong one.
 pub trait Online: Debug + Send + Sync {
-    /// The numbers of inputs and of outputs.
-    fn dimensions(&self) -> [usize; 2];
+    /// Its numbers of inputs and of outputs.
+    fn dimensions(&self) -> Dimensions;
 
     /// Whether its parts fit each other. Ask this of a model that was loaded.
-    fn is_whole(&self) -> bool;
+    fn is_consistent(&self) -> bool;
 
     /// Adds, moves, merges, prunes or splits rules.
     fn evolve(&mut self, inputs: &[f64], targets: &[f64]);
@@ -59,9 +61,12 @@ pub trait Online: Debug + Send + Sync {
 
     /// Learns one sample. One that is refused leaves the model as it was. Nothing is allocated unless
     /// the rules change.
+    ///
+    /// # Errors
+    /// If the sample has the wrong size, or a value that is not finite or is above [`MAX_VALUE`].
     #[inline]
     fn learn(&mut self, inputs: &[f64], targets: &[f64]) -> Result<()> {
-        let [width, outputs] = self.dimensions();
+        let Dimensions { inputs: width, outputs } = self.dimensions();
         check("inputs", width, inputs)?;
         check("targets", outputs, targets)?;
         self.evolve(inputs, targets);
@@ -70,19 +75,48 @@ pub trait Online: Debug + Send + Sync {
     }
 
     /// The value of each output, or `None` if no rule fired. Reusing `prediction` saves allocating.
+    ///
+    /// # Errors
+    /// As [`learn`](Self::learn).
     #[inline]
     fn predict<'a>(
         &self,
         inputs: &[f64],
         prediction: &'a mut Prediction,
     ) -> Result<Option<&'a [f64]>> {
-        let [width, outputs] = self.dimensions();
+        let Dimensions { inputs: width, outputs } = self.dimensions();
         check("inputs", width, inputs)?;
         prediction.reset(outputs);
         self.infer(inputs, prediction);
         let has_fired = prediction.weights.iter().any(|&weight| weight > 0.0);
         let is_finite = prediction.values.iter().all(|value| value.is_finite());
         Ok((has_fired && is_finite).then_some(&prediction.values))
+    }
+}
+
+/// A model's numbers of inputs and of outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dimensions {
+    /// The values that it predicts from.
+    pub inputs: usize,
+    /// Its targets, or its classes.
+    pub outputs: usize,
+}
+
+impl Dimensions {
+    /// So many inputs and outputs.
+    pub fn new(inputs: usize, outputs: usize) -> Self {
+        Self { inputs, outputs }
+    }
+
+    pub(crate) fn total(self) -> usize {
+        self.inputs + self.outputs
+    }
+
+    pub(crate) fn check(self) -> Result<()> {
+        fcm_data::TooLarge::check("inputs", self.inputs, MAX_INPUTS)?;
+        fcm_data::TooLarge::check("outputs", self.outputs, MAX_OUTPUTS)?;
+        if self.inputs == 0 { Err(Error::Empty("input")) } else { Ok(()) }
     }
 }
 
@@ -116,17 +150,6 @@ pub(crate) fn check(what: &'static str, expected: usize, values: &[f64]) -> Resu
         Some(at) if values[at].is_finite() => Err(Error::Numerical),
         Some(at) => Err(Error::NotFinite { row: 1, column: at + 1, value: values[at] }),
     }
-}
-
-pub(crate) fn check_dimensions([inputs, outputs]: [usize; 2]) -> Result<()> {
-    fcm_data::TooLarge::check("inputs", inputs, MAX_INPUTS)?;
-    fcm_data::TooLarge::check("outputs", outputs, MAX_OUTPUTS)?;
-    if inputs == 0 { Err(Error::Empty("input")) } else { Ok(()) }
-}
-
-pub(crate) fn check_settings(max_rules: usize, forgetting: f64) -> Result<()> {
-    require(max_rules > 0, "the cap on rules must be at least 1")?;
-    require((0.5..=1.0).contains(&forgetting), "the forgetting factor must be from 0.5 to 1")
 }
 
 pub(crate) fn require(holds: bool, message: &str) -> Result<()> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::vector::{Scratch, add_scaled, dot};
-use crate::{Affine, Rescaling};
+use crate::{Affine, Dimensions, Rescaling};
 
 /// Recursive least squares for any number of outputs, which share one covariance `P`.
 ///
@@ -30,7 +30,7 @@ impl Rls {
         let (coefficients, covariance) = (vec![0.0; size * outputs], vec![0.0; size * size]);
         let mut own =
             Self { size, prior, coefficients, covariance, gain: Scratch(vec![0.0; size]) };
-        own.reopen();
+        own.reset_covariance();
         own
     }
 
@@ -64,7 +64,7 @@ impl Rls {
         };
         // Rounding can cost a badly scaled covariance its positivity.
         if !is_positive {
-            self.reopen();
+            self.reset_covariance();
         }
     }
 
@@ -79,13 +79,13 @@ impl Rls {
     }
 
     /// Lets each coefficient take a random step of this variance, as a Kalman filter does.
-    pub fn wander(&mut self, variance: f64) {
+    pub fn add_process_noise(&mut self, variance: f64) {
         self.covariance.iter_mut().step_by(self.size + 1).for_each(|own| *own += variance);
         self.bound();
     }
 
-    /// Keeps the coefficients, and doubts them as much as at the start.
-    pub fn reopen(&mut self) {
+    /// Keeps the coefficients, and gives them the prior covariance again.
+    pub fn reset_covariance(&mut self) {
         self.covariance.fill(0.0);
         self.covariance.iter_mut().step_by(self.size + 1).for_each(|own| *own = self.prior);
     }
@@ -103,7 +103,7 @@ impl Rls {
         self.covariance.resize(size * size, 0.0);
         self.size = size;
         self.gain.0.resize(size, 0.0);
-        (old..size).for_each(|term| self.doubt(term, variance));
+        (old..size).for_each(|term| self.reset_variance(term, variance));
     }
 
     /// Adds an output whose coefficients start at 0.
@@ -112,11 +112,14 @@ impl Rls {
     }
 
     /// Its numbers of inputs and outputs, if the terms are 1 and the inputs.
-    pub(crate) fn dimensions(&self) -> [usize; 2] {
-        [self.size.saturating_sub(1), self.coefficients.len().checked_div(self.size).unwrap_or(0)]
+    pub(crate) fn dimensions(&self) -> Dimensions {
+        Dimensions::new(
+            self.size.saturating_sub(1),
+            self.coefficients.len().checked_div(self.size).unwrap_or(0),
+        )
     }
 
-    pub(crate) fn fits(&self, [inputs, outputs]: [usize; 2]) -> bool {
+    pub(crate) fn fits(&self, Dimensions { inputs, outputs }: Dimensions) -> bool {
         let size = inputs.saturating_add(1);
         self.size == size
             && Some(self.coefficients.len()) == size.checked_mul(outputs)
@@ -158,8 +161,8 @@ impl Rls {
         }
     }
 
-    /// Gives a term a variance, and no tie to the others. With 0 it never changes again.
-    pub(crate) fn doubt(&mut self, term: usize, variance: f64) {
+    /// Gives a term a variance, and no covariance with the others. With 0 it never changes again.
+    pub(crate) fn reset_variance(&mut self, term: usize, variance: f64) {
         self.covariance.iter_mut().skip(term).step_by(self.size).for_each(|own| *own = 0.0);
         self.covariance[term * self.size..][..self.size].fill(0.0);
         self.covariance[term * (self.size + 1)] = variance;
@@ -167,16 +170,17 @@ impl Rls {
 
     /// Sets a term's coefficients to 0, with this variance.
     pub(crate) fn clear(&mut self, term: usize, variance: f64) {
-        self.doubt(term, variance);
+        self.reset_variance(term, variance);
         self.coefficients_mut().for_each(|own| own[term] = 0.0);
     }
 
     /// As [`clear`](Self::clear), but the other terms take over what they can of its part.
     pub(crate) fn retire(&mut self, term: usize, variance: f64) {
-        let ties = self.covariance[term * self.size..][..self.size].to_vec();
-        if ties[term] > 0.0 {
-            self.coefficients_mut().for_each(|own| add_scaled(own, -own[term] / ties[term], &ties));
-            downdate(&mut self.covariance, &ties, ties[term].recip());
+        let covariances = self.covariance[term * self.size..][..self.size].to_vec();
+        if covariances[term] > 0.0 {
+            self.coefficients_mut()
+                .for_each(|own| add_scaled(own, -own[term] / covariances[term], &covariances));
+            downdate(&mut self.covariance, &covariances, covariances[term].recip());
         }
         self.clear(term, variance);
     }
@@ -204,7 +208,7 @@ impl Rls {
         for term in 0..self.size {
             let variance = self.covariance[term * (self.size + 1)];
             if variance > 1e9 * self.prior {
-                self.doubt(term, self.prior);
+                self.reset_variance(term, self.prior);
             } else if variance > 2.0 * self.prior {
                 self.gain.0.clear();
                 self.gain.0.extend_from_slice(&self.covariance[term * self.size..][..self.size]);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::inference::RuleBase;
 use crate::vector::Scratch;
-use crate::{Affine, Online, Prediction, Rescaling};
+use crate::{Affine, Dimensions, Online, Prediction, Rescaling};
 
 /// The rows that are kept, and learned again, while the scale is still unsure.
 const WARM_UP: usize = 256;
@@ -35,8 +35,9 @@ pub struct Scaled<L> {
     learner: L,
     /// For the inputs, and then the targets. Classes are not scaled.
     scale: Vec<Affine>,
-    /// For the same columns. Empty while the scale is not watched.
-    watches: Vec<Watch>,
+    /// For the same columns. Empty while the scale is fixed.
+    #[serde(rename = "watches")]
+    monitors: Vec<Monitor>,
     warm_up: Option<WarmUp<L>>,
     /// What it was before a shift, which may yet prove to be a long glitch.
     before_shift: Option<Box<Self>>,
@@ -55,9 +56,10 @@ struct WarmUp<L> {
     rows: Vec<Vec<f64>>,
 }
 
+/// The running moments and range of one column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Watch {
+struct Monitor {
     count: f64,
     mean: f64,
     squares: f64,
@@ -66,22 +68,36 @@ struct Watch {
     last_outlier: f64,
 }
 
+impl<L> Scaled<L> {
+    /// The same around another form of each learner that it keeps.
+    pub(crate) fn try_map<M, E>(self, convert: &dyn Fn(L) -> Result<M, E>) -> Result<Scaled<M>, E> {
+        let Self { learner, scale, monitors, warm_up, before_shift, events, glitch, row } = self;
+        let warm_up = warm_up
+            .map(|WarmUp { blank, rows }| convert(blank).map(|blank| WarmUp { blank, rows }))
+            .transpose()?;
+        let before_shift =
+            before_shift.map(|before| before.try_map(convert).map(Box::new)).transpose()?;
+        let learner = convert(learner)?;
+        Ok(Scaled { learner, scale, monitors, warm_up, before_shift, events, glitch, row })
+    }
+}
+
 impl<L: Online + Clone> Scaled<L> {
     /// Wraps a regressor that has learned nothing yet.
     pub fn regressor(learner: L) -> Self {
         let mut own = Self::classifier(learner);
-        own.scale.resize(own.dimensions().iter().sum(), Affine::IDENTITY);
+        own.scale.resize(own.dimensions().total(), Affine::IDENTITY);
         own
     }
 
     /// Wraps a classifier that has learned nothing yet.
     pub fn classifier(learner: L) -> Self {
-        let scale = vec![Affine::IDENTITY; learner.dimensions()[0]];
+        let scale = vec![Affine::IDENTITY; learner.dimensions().inputs];
         let warm_up = Some(WarmUp { blank: learner.clone(), rows: Vec::new() });
         Self {
             learner,
             scale,
-            watches: Vec::new(),
+            monitors: Vec::new(),
             warm_up,
             before_shift: None,
             events: 0,
@@ -100,16 +116,15 @@ impl<L: Online + Clone> Scaled<L> {
         self.glitch.0
     }
 
-    /// Fixes the scale by rows of inputs and then targets. `teach` gets those rows, scaled.
-    pub(crate) fn train<E>(
-        mut self,
+    /// Fixes the scale by rows of inputs and then targets, and takes the learner that `fit` makes of them, scaled.
+    pub(crate) fn fitted<E>(
+        self,
         rows: &Samples,
-        teach: impl FnOnce(&mut L, &Samples) -> Result<(), E>,
+        fit: impl FnOnce(&Samples) -> Result<L, E>,
     ) -> Result<Self, E> {
-        (self.scale, self.warm_up) = (measure(rows, self.scale.len()), None);
-        let mut scaled = rows.clone();
-        scaled.rows_mut().for_each(|row| to_scaled(&self.scale, row));
-        teach(&mut self.learner, &scaled).map(|()| self)
+        let (scale, mut scaled) = (measure(rows, self.scale.len()), rows.clone());
+        scaled.rows_mut().for_each(|row| to_scaled(&scale, row));
+        Ok(Self { learner: fit(&scaled)?, scale, warm_up: None, ..self })
     }
 
     /// Returns `false` if the row is still to be learned.
@@ -122,16 +137,16 @@ impl<L: Online + Clone> Scaled<L> {
         if let Some(rows) = is_due.then(|| Samples::from_rows(&warm_up.rows).ok()).flatten() {
             self.scale = measure(&rows, self.scale.len());
             self.learner = warm_up.blank.clone();
-            let mut watches = vec![Watch::default(); self.scale.len()];
+            let mut monitors = vec![Monitor::default(); self.scale.len()];
             for row in &warm_up.rows {
                 self.glitch.0 = self.far_column(row);
                 if self.glitch.0.is_some() {
                     continue;
                 }
-                watches.iter_mut().zip(row).for_each(|(watch, &value)| watch.add(value));
+                monitors.iter_mut().zip(row).for_each(|(monitor, &value)| monitor.add(value));
                 self.teach(&mut row.clone());
             }
-            self.watches = if is_last { watches } else { Vec::new() };
+            self.monitors = if is_last { monitors } else { Vec::new() };
         }
         self.warm_up = (!is_last).then_some(warm_up);
         is_due
@@ -145,32 +160,32 @@ impl<L: Online + Clone> Scaled<L> {
     /// The column of a row's glitch, if it has one.
     fn screen(&mut self, row: &[f64]) -> Option<usize> {
         let is_usual = |own: &Self| {
-            own.watches.iter().zip(row).all(|(watch, &value)| watch.excess(value) <= 1.0)
+            own.monitors.iter().zip(row).all(|(monitor, &value)| monitor.excess(value) <= 1.0)
         };
-        let count = |own: &Self| own.watches.first().map_or(0.0, |own| own.count);
+        let count = |own: &Self| own.monitors.first().map_or(0.0, |own| own.count);
         let now = count(self);
         match self.before_shift.take_if(|own| is_usual(own) || now > count(own) + TRIAL) {
             Some(before) if is_usual(&before) => *self = *before,
             _ => {}
         }
-        let (inputs, mut first, mut is_shift) = (self.dimensions()[0], None, false);
+        let (inputs, mut first, mut is_shift) = (self.dimensions().inputs, None, false);
         let has_news = self
-            .watches
+            .monitors
             .iter()
             .zip(row)
             .skip(inputs)
             .any(|(own, &value)| own.excess(value) > 0.0 && value != own.last_outlier);
-        for (column, (watch, &value)) in self.watches.iter_mut().zip(row).enumerate() {
-            let is_far = watch.excess(value) > FAR_RANGES;
-            watch.outliers_in_a_row =
-                if is_far { watch.outliers_in_a_row.saturating_add(1) } else { 0 };
+        for (column, (monitor, &value)) in self.monitors.iter_mut().zip(row).enumerate() {
+            let is_far = monitor.excess(value) > FAR_RANGES;
+            monitor.outliers_in_a_row =
+                if is_far { monitor.outliers_in_a_row.saturating_add(1) } else { 0 };
             if is_far {
-                (first, watch.last_outlier) = (first.or(Some(column)), value);
-                is_shift |= watch.outliers_in_a_row > PATIENCE;
+                (first, monitor.last_outlier) = (first.or(Some(column)), value);
+                is_shift |= monitor.outliers_in_a_row > PATIENCE;
             }
         }
         let is_event = first
-            .is_some_and(|own| own < inputs && self.watches[own].outliers_in_a_row == 1)
+            .is_some_and(|own| own < inputs && self.monitors[own].outliers_in_a_row == 1)
             && has_news;
         self.events = self.events.saturating_add(u8::from(is_event));
         if is_shift && self.before_shift.is_none() {
@@ -180,23 +195,23 @@ impl<L: Online + Clone> Scaled<L> {
     }
 
     /// Returns `false` for a glitch.
-    fn watch(&mut self, row: &[f64]) -> bool {
+    fn monitor(&mut self, row: &[f64]) -> bool {
         self.glitch.0 = self.screen(row);
         if self.glitch.0.is_some() {
             return false;
         }
         let mut is_stale = false;
-        for ((watch, scale), &value) in self.watches.iter_mut().zip(&mut self.scale).zip(row) {
-            let was_constant = watch.deviation().is_none();
-            watch.add(value);
-            let Some(deviation) = watch.deviation() else { continue };
+        for ((monitor, scale), &value) in self.monitors.iter_mut().zip(&mut self.scale).zip(row) {
+            let was_constant = monitor.deviation().is_none();
+            monitor.add(value);
+            let Some(deviation) = monitor.deviation() else { continue };
             // The learner has seen only the origin of such a column, so any gain suits what it knows.
             if was_constant {
                 scale.gain = deviation.recip();
             }
 
             is_stale |= !(0.5..1.5).contains(&(deviation * scale.gain))
-                || (watch.mean - scale.origin).abs() * scale.gain > 1.0;
+                || (monitor.mean - scale.origin).abs() * scale.gain > 1.0;
         }
         if is_stale {
             self.follow();
@@ -205,55 +220,52 @@ impl<L: Online + Clone> Scaled<L> {
     }
 
     fn follow(&mut self) {
-        let renewed = |(watch, old): (&Watch, &Affine)| {
-            watch.deviation().map_or(*old, |deviation| standard(watch.mean, deviation))
+        let renewed = |(monitor, old): (&Monitor, &Affine)| {
+            monitor.deviation().map_or(*old, |deviation| standard(monitor.mean, deviation))
         };
-        let scale: Vec<_> = self.watches.iter().zip(&self.scale).map(renewed).collect();
+        let scale: Vec<_> = self.monitors.iter().zip(&self.scale).map(renewed).collect();
         let changes = self.padded(self.scale.iter().zip(&scale).map(|(old, new)| old.towards(new)));
-        let (inputs, outputs) = changes.split_at(self.dimensions()[0]);
+        let (inputs, outputs) = changes.split_at(self.dimensions().inputs);
         match self.learner.rescale(Rescaling { inputs, outputs }) {
             true => self.scale = scale,
-            false => self.watches.clear(),
+            false => self.monitors.clear(),
         }
     }
 
     /// With no change for each class.
     fn padded(&self, changes: impl Iterator<Item = Affine>) -> Vec<Affine> {
-        changes
-            .chain(std::iter::repeat(Affine::IDENTITY))
-            .take(self.dimensions().iter().sum())
-            .collect()
+        changes.chain(std::iter::repeat(Affine::IDENTITY)).take(self.dimensions().total()).collect()
     }
 
     fn teach(&mut self, row: &mut [f64]) {
         to_scaled(&self.scale, row);
-        let (inputs, targets) = row.split_at(self.dimensions()[0]);
+        let (inputs, targets) = row.split_at(self.dimensions().inputs);
         self.learner.evolve(inputs, targets);
         self.learner.adapt(inputs, targets);
     }
 }
 
 impl<L: Online + Clone> Online for Scaled<L> {
-    fn dimensions(&self) -> [usize; 2] {
+    fn dimensions(&self) -> Dimensions {
         self.learner.dimensions()
     }
 
-    fn is_whole(&self) -> bool {
-        let [inputs, outputs] = self.dimensions();
+    fn is_consistent(&self) -> bool {
+        let Dimensions { inputs, outputs } = self.dimensions();
         let fits = |own: &WarmUp<L>| {
-            own.blank.is_whole()
-                && own.blank.dimensions() == [inputs, outputs]
+            own.blank.is_consistent()
+                && own.blank.dimensions() == self.dimensions()
                 && own.rows.iter().all(|row| row.len() == inputs + outputs)
         };
-        crate::online::check_dimensions([inputs, outputs]).is_ok()
-            && self.learner.is_whole()
+        self.dimensions().check().is_ok()
+            && self.learner.is_consistent()
             && [inputs, inputs + outputs].contains(&self.scale.len())
-            && [0, self.scale.len()].contains(&self.watches.len())
+            && [0, self.scale.len()].contains(&self.monitors.len())
             && self.warm_up.as_ref().is_none_or(fits)
             && self
                 .before_shift
                 .as_ref()
-                .is_none_or(|own| own.is_whole() && own.dimensions() == [inputs, outputs])
+                .is_none_or(|own| own.is_consistent() && own.dimensions() == self.dimensions())
     }
 
     /// Takes both of the learner's steps, since it may withhold a sample from it.
@@ -261,7 +273,7 @@ impl<L: Online + Clone> Online for Scaled<L> {
         let mut row = std::mem::take(&mut self.row.0);
         row.clear();
         row.extend(inputs.iter().chain(targets));
-        if !(self.warm_up.is_some() && self.warm(&row)) && self.watch(&row) {
+        if !(self.warm_up.is_some() && self.warm(&row)) && self.monitor(&row) {
             self.teach(&mut row);
         }
         self.row.0 = row;
@@ -286,7 +298,7 @@ impl<L: Online + Clone> Online for Scaled<L> {
 
     fn rules(&self) -> RuleBase {
         let changes = self.padded(self.scale.iter().map(Affine::inverse));
-        let (inputs, outputs) = changes.split_at(self.dimensions()[0]);
+        let (inputs, outputs) = changes.split_at(self.dimensions().inputs);
         self.learner.rules().rescaled(Rescaling { inputs, outputs })
     }
 
@@ -297,9 +309,9 @@ impl<L: Online + Clone> Online for Scaled<L> {
     fn add_output(&mut self) {
         self.learner.add_output();
         self.before_shift.iter_mut().for_each(|own| own.add_output());
-        if self.scale.len() > self.dimensions()[0] {
+        if self.scale.len() > self.dimensions().inputs {
             self.scale.push(Affine::IDENTITY);
-            self.watches.extend((!self.watches.is_empty()).then(Watch::default));
+            self.monitors.extend((!self.monitors.is_empty()).then(Monitor::default));
         }
         if let Some(WarmUp { blank, rows }) = &mut self.warm_up {
             blank.add_output();
@@ -308,7 +320,7 @@ impl<L: Online + Clone> Online for Scaled<L> {
     }
 }
 
-impl Watch {
+impl Monitor {
     fn add(&mut self, value: f64) {
         let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
         update_moments(value, &mut self.count, &mut self.mean, &mut self.squares);

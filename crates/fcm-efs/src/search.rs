@@ -40,7 +40,8 @@ pub(crate) fn minimise(
 /// The points that no other beats in both costs.
 pub(crate) fn front(
     space: Space,
-    [population, generations]: [usize; 2],
+    population: usize,
+    generations: usize,
     costs: impl Fn(&[f64]) -> [f64; 2] + Sync,
 ) -> Result<Vec<Vec<f64>>> {
     let run = Executor::new(Cost(costs), Nsga2::<2>::new(space, population))

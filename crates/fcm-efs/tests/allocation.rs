@@ -10,12 +10,13 @@ use fcm_efs::{Method, Online};
 fn a_step_allocates_only_when_the_rules_change() {
     let methods = [
         Method::default(),
-        Method::Almmo(Almmo::default()),
-        Method::Safl(Safl::default()),
-        Method::Almmo0(Almmo0::default()),
-        Method::Sofis(Sofis::default()),
+        Method::new(Almmo::default()),
+        Method::new(Safl::default()),
+        Method::new(Almmo0::default()),
+        Method::new(Sofis::default()),
     ];
-    for method in methods.into_iter().chain(fcm_efs::evolving::System::all().map(Method::Evolving))
+    for method in
+        methods.into_iter().chain(fcm_efs::evolving::System::all().into_iter().map(Method::new))
     {
         let mut layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
         layout.inputs.push(Lagged { column: 0, lag: 1 });

@@ -77,7 +77,8 @@ impl<'a> Context<'a> {
         self.tell(kinds.into_iter().map(note).collect());
     }
 
-    fn tell(&mut self, notes: Vec<Note>) {
+    /// Notes that are heard together, whatever each is about.
+    pub(crate) fn tell(&mut self, notes: Vec<Note>) {
         match &mut self.listener {
             Some(listener) => listener(&notes),
             None => self.notes.extend(notes),

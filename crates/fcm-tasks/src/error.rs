@@ -71,6 +71,22 @@ pub enum ErrorKind {
     #[error("this {0} cannot be saved, since the registry would load it with other settings")]
     ForecasterWouldChange(&'static str),
     // Streams and rules
+    #[error("no column is left to learn from")]
+    NoStreamInputs,
+    #[error("there are no rows below the header")]
+    NoStreamRows,
+    #[error("no row could be used")]
+    NoUsableRow,
+    #[error("no row had all of its inputs and a target, so there is no model")]
+    NoRowLearned,
+    #[error(transparent)]
+    OtherStream(#[from] crate::stream::Mismatch),
+    #[error("this {name} cannot be saved: {error}")]
+    Unsavable { name: String, error: serde_json::Error },
+    #[error("{model} weighs its rules in a way that a rule file cannot say")]
+    InexactRules { model: String },
+    #[error("only rules that were learned have shares of rows to plot")]
+    RulesNotLearned,
 }
 
 /// A request that makes no sense as it stands, whatever its data holds.
@@ -120,6 +136,8 @@ pub enum Misuse {
     #[error("none of the forecasters that compete by default has a setting {0:?}")]
     NoCompetitorHas(String),
     // Streams and rules
+    #[error("a target is named twice, or also ignored")]
+    StreamTargetRepeated,
 }
 
 /// Says which argument an error is about.

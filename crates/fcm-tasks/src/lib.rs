@@ -15,9 +15,11 @@ pub mod present;
 pub mod reasoning;
 pub mod registry;
 pub mod report;
+pub mod rules;
 pub mod scenario;
 pub mod sensitivity;
 pub mod simulate;
+pub mod stream;
 pub mod uncertainty;
 
 pub use context::Context;

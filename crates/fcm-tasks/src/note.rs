@@ -77,6 +77,22 @@ pub enum NoteKind {
     )]
     Jumped(String),
     // Streams and rules
+    #[error("{0}; the row was not used")]
+    RowNotUsed(crate::stream::RowFault),
+    #[error("{0}; the row gets no prediction")]
+    RowNotPredicted(crate::stream::RowFault),
+    #[error("row {line} sums up other rows; the row was not used")]
+    SummaryRowNotUsed { line: usize },
+    #[error("row {line}: {column:?} lies far outside its range, so the row was not learned")]
+    Glitch { line: usize, column: String },
+    #[error("row {line}: no rule fired")]
+    NoRuleFired { line: usize },
+    #[error("rows that could not be used: {unusable} of {given}")]
+    UnusableRows { unusable: u64, given: u64 },
+    #[error("the saved model does not read the column {0:?}")]
+    ColumnNotInStream(String),
+    #[error("{0} has no effect, as the saved model keeps its settings")]
+    StreamKeepsSetting(String),
 }
 
 impl From<fcm_data::Note> for NoteKind {

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use fcm_data::model::Folds;
-use fcm_efs::evolutionary::Evolutionary;
+use fcm_efs::evolutionary::{Evolutionary, ParetoPoint};
 use fcm_efs::{Dataset, Samples};
 
 use super::grid::Grid;
@@ -26,7 +26,9 @@ fn run(output: &Output) -> Result<Report> {
         "iris-front.txt",
         &front
             .iter()
-            .map(|(rules, error)| format!("# Training error {error:.3}\n{rules:.3}\n"))
+            .map(|ParetoPoint { rules, error }| {
+                format!("# Training error {error:.3}\n{rules:.3}\n")
+            })
             .collect::<String>(),
     )?;
 

@@ -29,9 +29,8 @@ pub use ranges::{Ranged, resolve_ranges};
 pub use reading::{Reading, source_name};
 pub use reasoning::Reasoning;
 
-pub use fuzzy::{FuzzyFlags, FuzzyName};
 pub use solve::Solve;
-pub use stream::{Inputs, Stream};
+pub use stream::Stream;
 pub use table::{Resuming, TableFlags, column_choice};
 
 use crate::failure::Failure;

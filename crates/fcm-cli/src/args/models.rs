@@ -11,7 +11,7 @@ use fcm_data::pipeline::TaskKind;
 
 use super::learn::choice;
 use super::reading::WeightReading;
-use super::{FuzzyFlags, FuzzyName, Method, OutputFormat, Shown, TableFlags, number, plot_help};
+use super::{Method, OutputFormat, Shown, TableFlags, number, plot_help};
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw each column's relevance")))]
@@ -157,7 +157,7 @@ pub struct Training {
     pub weights: WeightReading,
 
     #[command(flatten)]
-    pub fuzzy: FuzzyFlags,
+    pub fuzzy: super::params::ParamFlags<super::Stream>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -259,14 +259,14 @@ pub enum ModelName {
 #[derive(Clone, Copy, PartialEq)]
 pub enum AnyName {
     Map(ModelName),
-    Fuzzy(FuzzyName),
+    Fuzzy(&'static str),
 }
 
 impl ValueEnum for AnyName {
     fn value_variants<'a>() -> &'a [Self] {
         static ALL: LazyLock<Vec<AnyName>> = LazyLock::new(|| {
             let maps = ModelName::value_variants().iter().copied().map(AnyName::Map);
-            maps.chain(FuzzyName::value_variants().iter().copied().map(AnyName::Fuzzy)).collect()
+            maps.chain(crate::models::any::fuzzy_names().map(AnyName::Fuzzy)).collect()
         });
         &ALL
     }
@@ -274,7 +274,7 @@ impl ValueEnum for AnyName {
     fn to_possible_value(&self) -> Option<PossibleValue> {
         match self {
             Self::Map(own) => own.to_possible_value(),
-            Self::Fuzzy(own) => own.to_possible_value(),
+            Self::Fuzzy(name) => Some(PossibleValue::new(name)),
         }
     }
 }

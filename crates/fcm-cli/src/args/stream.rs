@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use fcm_data::pipeline::TaskKind;
 use fcm_efs::stream::MAX_LAG;
+use fcm_tasks::stream::{ColumnLags, StreamRequest};
 
 use super::learn::choice;
-use super::{FuzzyFlags, FuzzyName, OutputFormat, Resuming, TableFlags};
+use super::params::{ParamFlags, Shorthand, Shorthands};
+use super::{OutputFormat, Resuming, TableFlags};
 
 #[derive(Args)]
 pub struct Stream {
@@ -18,9 +20,12 @@ pub struct Stream {
     #[arg(long, required_unless_present = "resume", value_name = "COLUMN")]
     pub target: Vec<String>,
 
-    /// The kind of model [default: layered]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub model: Option<FuzzyName>,
+    /// The learner, of those that `fcm models` lists for stream [default: layered]
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+
+    #[command(flatten)]
+    pub params: ParamFlags<Self>,
 
     /// Save the model here, as it learns and at the end
     #[arg(short, long, value_name = "MODEL")]
@@ -55,9 +60,6 @@ pub struct Stream {
 
     #[command(flatten)]
     pub inputs: Inputs,
-
-    #[command(flatten)]
-    pub flags: FuzzyFlags,
 }
 
 #[derive(Args)]
@@ -69,7 +71,7 @@ pub struct Inputs {
 
     /// Also use a column's value so many rows ago, as in Flow=1,6,12; may be repeated
     #[arg(long, value_name = "COLUMN=N,..", value_parser = lag)]
-    pub lag: Vec<(String, Vec<usize>)>,
+    pub lag: Vec<ColumnLags>,
 
     /// Use the previous row, target included, in place of the row's own values
     #[arg(long)]
@@ -91,9 +93,37 @@ pub struct Inputs {
     pub table: TableFlags,
 }
 
-fn lag(text: &str) -> Result<(String, Vec<usize>), String> {
+impl Stream {
+    /// Without the learner's settings.
+    pub fn request(&self) -> StreamRequest {
+        StreamRequest {
+            targets: self.target.clone(),
+            model: self.model.clone(),
+            seed: self.seed,
+            lags: self.inputs.lags,
+            column_lags: self.inputs.lag.clone(),
+            past_only: self.inputs.past_only,
+            ignore: self.inputs.ignore.clone(),
+            keep: self.inputs.keep.clone(),
+            task: self.inputs.task,
+            spelling: self.inputs.table.spelling(),
+            known_rows: self.resuming.known_rows,
+            copy: self.copy.clone(),
+            ..StreamRequest::default()
+        }
+    }
+}
+
+impl Shorthands for Stream {
+    fn all() -> Vec<Shorthand> {
+        super::fuzzy::shorthands()
+    }
+}
+
+fn lag(text: &str) -> Result<ColumnLags, String> {
     let advice = || format!("write it as COLUMN=N, such as Flow=1,6, with N from 1 to {MAX_LAG}");
-    let (name, steps) = text.rsplit_once('=').ok_or_else(advice)?;
-    let step = |own: &str| own.trim().parse().ok().filter(|own| (1..=MAX_LAG).contains(own));
-    Ok((name.to_owned(), steps.split(',').map(step).collect::<Option<_>>().ok_or_else(advice)?))
+    let (column, lags) = text.rsplit_once('=').ok_or_else(advice)?;
+    let lag = |text: &str| text.trim().parse().ok().filter(|lag| (1..=MAX_LAG).contains(lag));
+    let lags = lags.split(',').map(lag).collect::<Option<_>>().ok_or_else(advice)?;
+    Ok(ColumnLags { column: column.to_owned(), lags })
 }

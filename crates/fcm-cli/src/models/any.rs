@@ -5,11 +5,13 @@ use std::path::Path;
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::pipeline::Pipeline;
 use fcm_data::{Result, Samples};
-use fcm_efs::Online;
-use fcm_efs::inference::RuleBase;
-use fcm_efs::stream::Stream;
 use fcm_io::native::{self, Document};
 use fcm_io::{Input, Problem};
+use fcm_tasks::Registry;
+use fcm_tasks::registry::{AnyEstimator, AnyModel, Kind};
+use fcm_tasks::rules::{RuleListing, RuleModel};
+use fcm_tasks::stream::{self, Checkpoint};
+use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::output::OutputFile;
@@ -18,23 +20,31 @@ use crate::output::OutputFile;
 pub const MAP_KIND: &str = "model";
 pub const FUZZY_KIND: &str = "fuzzy-model";
 
+pub static REGISTRY: std::sync::LazyLock<Registry> = std::sync::LazyLock::new(Registry::built_in);
+
+pub fn fuzzy_names() -> impl Iterator<Item = &'static str> {
+    REGISTRY
+        .listings()
+        .filter(|listing| listing.kinds().contains(&Kind::Stream))
+        .map(|listing| listing.name())
+}
+
 #[derive(Debug)]
 pub enum Method {
     Map(Box<fcm_ml::Method>),
-    Fuzzy(fcm_efs::Method),
+    Fuzzy(AnyEstimator<'static>),
 }
 
 #[derive(Debug)]
 pub enum Model {
     Map(Box<fcm_ml::Model>),
-    Fuzzy(Box<fcm_efs::Model>),
+    Fuzzy(Box<AnyModel>),
 }
 
 /// Whatever `predict` and `explain` are given.
 pub enum Saved {
     Fitted(Pipeline<Model>),
-    Stream(Box<Stream>),
-    Rules(RuleBase),
+    Rules(RuleModel),
     Forecaster(Document),
 }
 
@@ -53,16 +63,24 @@ impl Saved {
             Err(text) => {
                 let refuse =
                     |error| Failure::at(path.display(), format!("as a rule base, {error}"));
-                return text.parse().map(Self::Rules).map_err(refuse);
+                return text.parse().map(RuleModel::Rules).map(Self::Rules).map_err(refuse);
             }
         };
         let pipeline = if document.is(fcm_tasks::forecast::KIND) {
             return Ok(Self::Forecaster(document));
-        } else if document.is(crate::stream::KIND) {
-            return Ok(Self::Stream(crate::stream::load(&document, path)?.into()));
+        } else if document.is(stream::KIND) {
+            let saved = Checkpoint::load(&document, &REGISTRY)
+                .map_err(|error| Failure::at(path.display(), error.kind))?;
+            return Ok(Self::Rules(RuleModel::Stream(saved.into())));
         } else if document.is(FUZZY_KIND) {
-            let own: Pipeline<fcm_efs::Model> = document.content(FUZZY_KIND)?;
-            own.with_model(Model::Fuzzy(own.model().clone().into()))
+            let saved: Pipeline<Value> = document.content(FUZZY_KIND)?;
+            let named = stream::upgrade::named_model(saved.model().clone())
+                .unwrap_or(saved.model().clone());
+            let stored = serde_json::from_value(named)
+                .map_err(|error| Failure::at(path.display(), error))?;
+            let model =
+                REGISTRY.load_model(&stored).map_err(|error| Failure::at(path.display(), error))?;
+            saved.with_model(Model::Fuzzy(model.into()))
         } else {
             let own: Pipeline<fcm_ml::Model> = document.content(MAP_KIND)?;
             own.with_model(Model::Map(own.model().clone().into()))
@@ -77,23 +95,23 @@ impl Saved {
 pub fn save(pipeline: &Pipeline<Model>, output: OutputFile<'_>) -> Result<(), Failure> {
     let bytes = match pipeline.model() {
         Model::Map(own) => native::save(MAP_KIND, &pipeline.with_model(own.clone())),
-        Model::Fuzzy(own) => native::save(FUZZY_KIND, &pipeline.with_model(own.clone())),
+        Model::Fuzzy(own) => native::save(FUZZY_KIND, &pipeline.with_model(serde_json::json!(own))),
     };
     output.save(bytes)
 }
 
 /// A fuzzy model with its rules, in the table's names.
-pub fn rules(pipeline: &Pipeline<Model>) -> Option<(&fcm_efs::Model, RuleBase)> {
-    let Model::Fuzzy(own) = pipeline.model() else { return None };
-    let target = pipeline.classes().map(|_| pipeline.target_names()[0].as_str());
-    Some((own, own.rules().named(&pipeline.feature_names(), pipeline.output_names(), target)))
+pub fn rules(pipeline: &Pipeline<Model>) -> Option<RuleListing> {
+    let Model::Fuzzy(model) = pipeline.model() else { return None };
+    let rules = model.rules(&pipeline.names())?;
+    Some(RuleListing::new(Some(model.name()), rules.base, rules.is_exact))
 }
 
 impl Model {
     pub fn name(&self) -> &str {
         match self {
             Self::Map(own) => own.name(),
-            Self::Fuzzy(own) => own.learner().name(),
+            Self::Fuzzy(own) => own.name(),
         }
     }
 

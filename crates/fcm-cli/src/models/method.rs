@@ -12,7 +12,7 @@ use fcm_ml::{
 };
 
 use super::any;
-use crate::args::{self, AnyName, FuzzyFlags, MethodFlags, ModelFlags, ModelName, Training};
+use crate::args::{self, AnyName, MethodFlags, ModelFlags, ModelName, Training};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -32,7 +32,7 @@ pub(super) fn chosen(args: &Training, console: &Console) -> Result<any::Method, 
         prior,
         seed: args.seed.unwrap_or(fcm_core::DEFAULT_SEED),
     };
-    let (mut fuzzy, with) = (args.fuzzy.clone(), format!("--model {}", args.model.name()));
+    let with = format!("--model {}", args.model.name());
     let method = match args.model {
         AnyName::Map(name) => {
             let own = choices.build(name)?;
@@ -41,10 +41,18 @@ pub(super) fn chosen(args: &Training, console: &Console) -> Result<any::Method, 
         AnyName::Fuzzy(_) if args.tune => {
             return Err(Failure::Usage(format!("--tune has nothing to choose among with {with}")));
         }
-        AnyName::Fuzzy(name) => any::Method::Fuzzy(name.method(&mut fuzzy, choices.seed)),
+        AnyName::Fuzzy(name) => {
+            let listing = any::REGISTRY.find_all(name).map_err(|error| console.failure(error))?[0];
+            let mut params = args.fuzzy.given(listing, console)?;
+            params.extend(listing.param("seed").map(|_| ("seed".into(), choices.seed.into())));
+            any::Method::Fuzzy(
+                any::REGISTRY.estimator(name, &params).map_err(|error| console.failure(error))?,
+            )
+        }
     };
-    fuzzy.note_unused(&with, console);
-    for flag in choices.unused() {
+    for flag in
+        args.fuzzy.flags().filter(|_| matches!(args.model, AnyName::Map(_))).chain(choices.unused())
+    {
         console.note(format!("--{flag} has no effect with {with}"));
     }
     Ok(method)
@@ -53,9 +61,11 @@ pub(super) fn chosen(args: &Training, console: &Console) -> Result<any::Method, 
 pub(super) fn plain(model: AnyName) -> Result<any::Method, Failure> {
     Ok(match model {
         AnyName::Map(name) => any::Method::Map(Choices::default().build(name)?.into()),
-        AnyName::Fuzzy(name) => {
-            any::Method::Fuzzy(name.method(&mut FuzzyFlags::default(), fcm_core::DEFAULT_SEED))
-        }
+        AnyName::Fuzzy(name) => any::Method::Fuzzy(
+            any::REGISTRY
+                .estimator(name, &Default::default())
+                .map_err(|error| Failure::Usage(error.to_string()))?,
+        ),
     })
 }
 

@@ -1,7 +1,7 @@
 //! The commands for classifiers and regressors.
 
 pub mod any;
-mod by_rules;
+pub mod by_rules;
 pub mod evaluate;
 pub mod explain;
 pub mod fit;

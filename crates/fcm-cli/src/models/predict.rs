@@ -9,12 +9,12 @@ use fcm_io::FrameReader;
 use serde_json::{Map, Value, json};
 
 use super::any::{Model, Saved};
-use super::by_rules::System;
 use super::tables::{Also, NewRows};
 use crate::args::{OutputFormat, Predict, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::{Failure, csv_to_io};
 use crate::text::{self, Column, csv_cell, fixed, significant};
+use fcm_tasks::rules::RuleModel;
 
 /// The result's columns.
 struct Results(Vec<(String, Kind, Vec<Value>)>);
@@ -30,8 +30,7 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&[&args.model, &args.data])?;
     let results = match Saved::open(&args.model)? {
         Saved::Fitted(pipeline) => by_pipeline(&pipeline, args, console)?,
-        Saved::Stream(stream) => by_rules(System::Stream(stream), args, console)?,
-        Saved::Rules(rules) => by_rules(System::Rules(rules), args, console)?,
+        Saved::Rules(model) => by_rules(model, args, console)?,
         Saved::Forecaster(_) => return Err(crate::forecast::predict(&args.model)),
     };
     let mut out = BufWriter::new(io::stdout().lock());
@@ -101,20 +100,13 @@ fn by_pipeline(
     Ok(Results(columns).with_blanks(frame.lines(), &table.blank_records))
 }
 
-fn by_rules(system: System, args: &Predict, console: &Console) -> Result<Results, Failure> {
-    let reader = System::open(&args.data, &args.table, console)?;
-    let copied = args.copy.iter().map(|own| reader.find(own)).collect::<Result<Vec<_>, _>>()?;
-    let copies = copied.iter().map(|&at| (reader.names()[at].clone(), Kind::Copied, Vec::new()));
-    let mut columns: Vec<_> = copies
-        .chain(
-            headings(&system.targets()).into_iter().map(|name| (name, Kind::Predicted, Vec::new())),
-        )
-        .collect();
-    system.run(reader, &args.table, console, |row, answer| {
-        let cells = copied.iter().map(|&at| row.text(at).into()).chain(answer.cells);
-        columns.iter_mut().zip(cells).for_each(|(column, cell)| column.2.push(cell));
-    })?;
-    Ok(Results(columns))
+fn by_rules(model: RuleModel, args: &Predict, console: &Console) -> Result<Results, Failure> {
+    let table = super::by_rules::predict(model, &args.data, &args.copy, &args.table, console)?;
+    let column = |column: fcm_plot::ResultColumn| {
+        let kind = if column.is_text() { Kind::Copied } else { Kind::Predicted };
+        (column.name, kind, column.cells.iter().map(|cell| json!(cell)).collect())
+    };
+    Ok(Results(table.columns.into_iter().map(column).collect()))
 }
 
 fn headings(targets: &[String]) -> Vec<String> {

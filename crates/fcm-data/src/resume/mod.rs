@@ -52,7 +52,8 @@ pub struct Entry {
 }
 
 /// What the user says of the rows that a model seems to have learned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum KnownRows {
     /// Pass over them, even if they have changed.
     Skip,

@@ -6,8 +6,9 @@ use faer::Mat;
 use fcm_data::numeric::Cholesky;
 use fcm_data::{Samples, argmax};
 
+use crate::Dimensions;
 use crate::inference::{
-    Aggregation, Conclusion, Condition, Premise, Rule, RuleBase, TNorm, partition,
+    Aggregation, Conclusion, Condition, FuzzyRule, Premise, RuleBase, TNorm, partition,
 };
 use crate::vector::{add_scaled, dot};
 
@@ -18,7 +19,7 @@ const FALLBACK: f64 = 0.001;
 pub(super) type Antecedent = Vec<(usize, usize)>;
 
 /// Rows, column by column.
-pub(super) struct Lesson {
+pub(super) struct TrainingSet {
     pub(super) inputs: Vec<Vec<f64>>,
     outputs: Vec<Vec<f64>>,
     has_classes: bool,
@@ -47,7 +48,7 @@ pub(super) struct Fit {
     pub(super) loss: f64,
 }
 
-impl Lesson {
+impl TrainingSet {
     /// From rows of inputs and then outputs.
     pub(super) fn new(rows: &Samples, inputs: usize, has_classes: bool) -> Self {
         let mut columns: Vec<Vec<_>> =
@@ -155,14 +156,17 @@ impl Lesson {
                     .enumerate()
                     .collect(),
             };
-            Rule { weight, ..Rule::new(Premise::All(conditions), conclusions) }
+            FuzzyRule { weight, ..FuzzyRule::new(Premise::All(conditions), conclusions) }
         };
         let rules = premises
             .chain([Vec::new()])
             .zip(self.fit(design).rules)
             .map(rule)
             .filter(|own| own.weight > 0.0);
-        let mut base = RuleBase::numbered([self.inputs.len(), self.outputs.len()], rules.collect());
+        let mut base = RuleBase::numbered(
+            Dimensions::new(self.inputs.len(), self.outputs.len()),
+            rules.collect(),
+        );
         design
             .used_inputs()
             .into_iter()
@@ -227,11 +231,11 @@ impl Lesson {
         }
         let pairs = || right.iter().zip(&rival);
         let error = pairs().filter(|own| own.0 <= own.1).count() as f64 / self.rows() as f64;
-        let doubt = pairs()
+        let margin_loss = pairs()
             .map(|(right, rival)| ((rival + 0.02) / (right + rival + 0.04)).powi(2))
             .sum::<f64>()
             / self.rows() as f64;
-        Fit { rules, error, loss: 0.25 * error + doubt }
+        Fit { rules, error, loss: 0.25 * error + margin_loss }
     }
 
     /// A rule's values are fitted by least squares, and drawn a little towards the mean of the rows that it fires for.
@@ -259,12 +263,12 @@ impl Lesson {
             Err(_) => values.fill(0.0),
         }
         let left = |(output, targets): (usize, &Vec<f64>)| {
-            let mut misses = targets.clone();
+            let mut residuals = targets.clone();
             shares
                 .iter()
                 .enumerate()
-                .for_each(|(rule, own)| add_scaled(&mut misses, -values[(rule, output)], own));
-            long_dot(&misses, &misses) / self.variances[output]
+                .for_each(|(rule, own)| add_scaled(&mut residuals, -values[(rule, output)], own));
+            long_dot(&residuals, &residuals) / self.variances[output]
         };
         let error = self.outputs.iter().enumerate().map(left).sum::<f64>()
             / (self.rows() * self.outputs.len()) as f64;
@@ -281,6 +285,22 @@ impl Lesson {
 }
 
 impl Design {
+    /// Without the conditions on an input, in one rule or else in all. Rules that become empty or equal go.
+    pub(super) fn without(&self, input: usize, rule: Option<usize>) -> Self {
+        let mut shorter = Self { rules: Vec::new(), ..self.clone() };
+        for (index, (mut premise, factor)) in self.rules.iter().cloned().enumerate() {
+            premise.retain(|&(other, _)| other != input || rule.is_some_and(|rule| rule != index));
+            shorter.add_if_new(premise, factor);
+        }
+        shorter
+    }
+
+    pub(super) fn add_if_new(&mut self, premise: Antecedent, factor: f64) {
+        if !premise.is_empty() && self.rules.iter().all(|(other, _)| *other != premise) {
+            self.rules.push((premise, factor));
+        }
+    }
+
     pub(super) fn used_inputs(&self) -> Vec<usize> {
         (0..self.peaks.len())
             .filter(|&input| self.rules.iter().any(|rule| rule.0.iter().any(|own| own.0 == input)))

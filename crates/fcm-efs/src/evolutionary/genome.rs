@@ -1,7 +1,7 @@
 //! The genes of each step, all from 0 to 1.
 
-use super::Step;
-use super::design::{Antecedent, Design, Lesson};
+use super::SearchStep;
+use super::design::{Antecedent, Design, TrainingSet};
 use crate::inference::TNorm;
 
 /// The most conditions of a rule that is learned.
@@ -12,12 +12,12 @@ const LEAST_GAP: f64 = 0.1;
 const FEW_INPUTS: usize = 8;
 
 pub(super) struct Genome<'a> {
-    pub(super) step: Step,
-    pub(super) lesson: &'a Lesson,
-    pub(super) start: &'a Design,
-    pub(super) spans: &'a [[f64; 2]],
+    step: SearchStep,
+    training: &'a TrainingSet,
+    start: &'a Design,
+    spans: Vec<[f64; 2]>,
     /// Besides the fallback.
-    pub(super) max_rules: usize,
+    max_rules: usize,
     /// The inputs whose peaks are genes.
     inputs: Vec<usize>,
     /// The most terms of an input.
@@ -26,20 +26,22 @@ pub(super) struct Genome<'a> {
 
 impl<'a> Genome<'a> {
     pub(super) fn new(
-        step: Step,
-        lesson: &'a Lesson,
+        step: SearchStep,
+        training: &'a TrainingSet,
         start: &'a Design,
-        spans: &'a [[f64; 2]],
         max_rules: usize,
     ) -> Self {
+        let spans: Vec<_> = (0..training.inputs.len()).map(|input| training.span(input)).collect();
         let mut inputs = match step {
-            Step::LearnBoth if spans.len() <= FEW_INPUTS => (0..spans.len()).collect(),
-            Step::LearnBoth | Step::LearnPartitions | Step::TuneMemberships => start.used_inputs(),
+            SearchStep::LearnBoth if spans.len() <= FEW_INPUTS => (0..spans.len()).collect(),
+            SearchStep::LearnBoth | SearchStep::LearnPartitions | SearchStep::TuneMemberships => {
+                start.used_inputs()
+            }
             _ => Vec::new(),
         };
-        inputs.retain(|&input| lesson.two_values(input).is_none());
+        inputs.retain(|&input| training.two_values(input).is_none());
         let terms = start.peaks.iter().map(Vec::len).max().unwrap_or(2);
-        Self { step, lesson, start, spans, max_rules, inputs, terms }
+        Self { step, training, start, spans, max_rules, inputs, terms }
     }
 
     /// The genes of the start, or of as much of it as they can hold.
@@ -60,16 +62,16 @@ impl<'a> Genome<'a> {
                 None => [(0.618 * (rule * CONDITIONS + at) as f64).fract(), 1.0],
             };
         let others = match self.step {
-            Step::LearnRules | Step::LearnBoth => (0..self.max_rules * CONDITIONS)
+            SearchStep::LearnRules | SearchStep::LearnBoth => (0..self.max_rules * CONDITIONS)
                 .map(|at| (at / CONDITIONS, at % CONDITIONS))
                 .flat_map(condition)
                 .collect(),
-            Step::SelectRules => vec![0.75; rules.len()],
-            Step::TuneWeights => rules.iter().map(|own| own.1).collect(),
-            Step::TuneInference => {
+            SearchStep::SelectRules => vec![0.75; rules.len()],
+            SearchStep::TuneWeights => rules.iter().map(|own| own.1).collect(),
+            SearchStep::TuneInference => {
                 vec![middle(*and as usize, TNorm::ALL.len()), middle(usize::from(*adds_votes), 2)]
             }
-            Step::LearnPartitions | Step::TuneMemberships => Vec::new(),
+            SearchStep::LearnPartitions | SearchStep::TuneMemberships => Vec::new(),
         };
         shares.chain(others).collect()
     }
@@ -86,7 +88,7 @@ impl<'a> Genome<'a> {
         }
         let pick = |gene: f64, count: usize| ((gene * count as f64) as usize).min(count - 1);
         match self.step {
-            Step::LearnRules | Step::LearnBoth => {
+            SearchStep::LearnRules | SearchStep::LearnBoth => {
                 design.rules.clear();
                 for genes in genes.chunks(2 * CONDITIONS) {
                     // One past the last term leaves the condition out.
@@ -98,12 +100,10 @@ impl<'a> Genome<'a> {
                         .collect();
                     own.sort_by_key(|own| own.0);
                     own.dedup_by_key(|own| own.0);
-                    if !own.is_empty() && design.rules.iter().all(|other| other.0 != own) {
-                        design.rules.push((own, 1.0));
-                    }
+                    design.add_if_new(own, 1.0);
                 }
             }
-            Step::SelectRules => {
+            SearchStep::SelectRules => {
                 design.rules = design
                     .rules
                     .into_iter()
@@ -112,18 +112,18 @@ impl<'a> Genome<'a> {
                     .map(|own| own.0)
                     .collect()
             }
-            Step::TuneWeights => {
+            SearchStep::TuneWeights => {
                 design.rules.iter_mut().zip(genes).for_each(|(rule, &gene)| rule.1 = gene)
             }
-            Step::TuneInference => {
+            SearchStep::TuneInference => {
                 (design.and, design.adds_votes) =
                     (TNorm::ALL[pick(genes[0], TNorm::ALL.len())].1, genes[1] > 0.5)
             }
-            Step::LearnPartitions => {
+            SearchStep::LearnPartitions => {
                 design.rules =
-                    self.lesson.cells(&design.peaks, &self.start.used_inputs(), self.max_rules)
+                    self.training.cells(&design.peaks, &self.start.used_inputs(), self.max_rules)
             }
-            Step::TuneMemberships => {}
+            SearchStep::TuneMemberships => {}
         }
         design
     }

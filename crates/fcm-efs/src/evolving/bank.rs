@@ -33,7 +33,7 @@ pub(super) struct Work {
     pub(super) logs: Vec<f64>,
     pub(super) weights: Vec<f64>,
     /// The targets minus the system's values.
-    pub(super) misses: Vec<f64>,
+    pub(super) residuals: Vec<f64>,
     pub(super) winner: usize,
     pub(super) terms: Vec<f64>,
     pub(super) wanted: Vec<f64>,
@@ -45,7 +45,7 @@ pub(super) struct Plan<'a> {
     /// Whether the bank may have one more rule.
     pub(super) has_room: bool,
     /// The squared distance in widths within which 95% of a rule's samples lie.
-    pub(super) rim: f64,
+    pub(super) confidence_bound: f64,
     pub(super) origin: &'a [f64],
 }
 
@@ -83,7 +83,7 @@ impl Bank {
             .for_each(|own| *own.1 -= HYPERPLANE_FALLOFF / 2.0);
     }
 
-    /// Finds the firing, the winner and the misses for a sample.
+    /// Finds the firing, the winner and the residuals for a sample.
     pub(super) fn measure(&mut self, [inputs, targets]: [&[f64]; 2], system: &System) {
         let mut work = std::mem::take(&mut self.work.0);
         work.logs.clear();
@@ -92,10 +92,10 @@ impl Bank {
         work.weights.clone_from(&work.logs);
         from_logarithms(&mut work.weights);
         normalise(&mut work.weights);
-        work.misses.clear();
-        work.misses.extend_from_slice(targets);
+        work.residuals.clear();
+        work.residuals.extend_from_slice(targets);
         for (rule, &weight) in self.rules.iter().zip(&work.weights).filter(|own| *own.1 > 1e-12) {
-            rule.consequents.add_values(inputs, -weight, &mut work.misses);
+            rule.consequents.add_values(inputs, -weight, &mut work.residuals);
         }
         self.work.0 = work;
     }
@@ -105,14 +105,14 @@ impl Bank {
         self.measure(sample, system);
         let (winner, number) = (self.work.0.winner, self.clouds[0].count + 1.0);
         if let Some(own) = self.rules.get_mut(winner) {
-            own.note_violation(own.mahalanobis(inputs) > plan.rim);
+            own.note_violation(own.mahalanobis(inputs) > plan.confidence_bound);
         }
         let now = self.situation(sample, number, plan);
         let is_new = self.rules.is_empty() || system.adding.holds(winner, &now);
         let is_replacing = is_new
             && !self.rules.is_empty()
             && system.replacing.as_ref().is_some_and(|own| own.holds(winner, &now));
-        self.keep_books(sample, number);
+        self.update_statistics(sample, number);
         if is_replacing {
             let LocalRule { region, targets: own, born, firing, .. } = &mut self.rules[winner];
             region.centre.copy_from_slice(inputs);
@@ -134,34 +134,35 @@ impl Bank {
         number: f64,
         plan: &Plan<'_>,
     ) -> Situation<'a> {
-        let Work { logs, misses, winner, .. } = &self.work.0;
+        let Work { logs, residuals, winner, .. } = &self.work.0;
         Situation {
             inputs,
             targets,
             rules: &self.rules,
             winner: *winner,
             number,
-            misses,
+            residuals,
             usual_error: self.usual.sqrt(),
-            rim: plan.rim,
+            confidence_bound: plan.confidence_bound,
             logs,
             clouds: &self.clouds,
             log_volume: Default::default(),
         }
     }
 
-    fn keep_books(&mut self, [inputs, targets]: [&[f64]; 2], number: f64) {
-        let Work { weights, misses, .. } = &self.work.0;
-        let square = crate::vector::dot(misses, misses);
+    fn update_statistics(&mut self, [inputs, targets]: [&[f64]; 2], number: f64) {
+        let Work { weights, residuals, .. } = &self.work.0;
+        let square = crate::vector::dot(residuals, residuals);
         self.usual += (square - self.usual) / number.min(ERROR_MEMORY);
         for (rule, &weight) in self.rules.iter_mut().zip(weights).filter(|own| *own.1 > 1e-12) {
             // A rule that fires alone is worth as much as its values.
-            let without = |((own, target), miss): ((f64, &f64), &f64)| match weight < 1.0 - 1e-9 {
-                true => (target - (target - miss - weight * own) / (1.0 - weight)).powi(2),
+            let without = |((own, target), residual): ((f64, &f64), &f64)| match weight < 1.0 - 1e-9
+            {
+                true => (target - (target - residual - weight * own) / (1.0 - weight)).powi(2),
                 false => target * target,
             };
             rule.importance +=
-                rule.values(inputs).zip(targets).zip(misses).map(without).sum::<f64>() - square;
+                rule.values(inputs).zip(targets).zip(residuals).map(without).sum::<f64>() - square;
             rule.firing += weight;
             rule.error += weight / rule.firing * (square - rule.error);
         }

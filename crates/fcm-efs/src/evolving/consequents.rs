@@ -11,15 +11,15 @@ const LEAST_WEIGHT: f64 = 1e-4;
 impl Bank {
     pub(super) fn adapt(&mut self, sample @ [inputs, targets]: [&[f64]; 2], system: &System) {
         self.measure(sample, system);
-        let Work { weights, misses, winner, terms, wanted, .. } = &mut self.work.0;
+        let Work { weights, residuals, winner, terms, wanted, .. } = &mut self.work.0;
         with_intercept(terms, if system.is_first_order { inputs } else { &[] });
         let active = self.rules.iter_mut().zip(&*weights).filter(|own| *own.1 > LEAST_WEIGHT);
         match system.consequents {
             Consequents::Local | Consequents::Correntropy(_) => {
                 let trust = match system.consequents {
-                    Consequents::Correntropy(width) => {
-                        (-0.5 * dot(misses, misses) / (width * width * self.usual).max(1e-12)).exp()
-                    }
+                    Consequents::Correntropy(width) => (-0.5 * dot(residuals, residuals)
+                        / (width * width * self.usual).max(1e-12))
+                    .exp(),
                     _ => 1.0,
                 };
                 for (rule, weight) in active {
@@ -30,15 +30,14 @@ impl Bank {
             Consequents::Gradient(rate) => {
                 let step = rate / (dot(weights, weights) * dot(terms, terms));
                 for (rule, weight) in active {
-                    rule.consequents
-                        .coefficients_mut()
-                        .zip(&*misses)
-                        .for_each(|(own, miss)| add_scaled(own, step * weight * miss, terms));
+                    rule.consequents.coefficients_mut().zip(&*residuals).for_each(
+                        |(own, residual)| add_scaled(own, step * weight * residual, terms),
+                    );
                 }
             }
             Consequents::Kalman(noise) => self.rules[*winner].filter(
                 sample,
-                misses,
+                residuals,
                 [weights[*winner], noise],
                 [terms, wanted],
             ),
@@ -98,7 +97,7 @@ impl LocalRule {
     fn filter(
         &mut self,
         [inputs, targets]: [&[f64]; 2],
-        misses: &[f64],
+        residuals: &[f64],
         [weight, noise]: [f64; 2],
         [terms, wanted]: [&mut Vec<f64>; 2],
     ) {
@@ -106,23 +105,27 @@ impl LocalRule {
         let leads = self
             .values(inputs)
             .zip(targets)
-            .zip(misses)
-            .map(|((own, target), miss)| own - (target - miss));
-        let (square, pull) = leads.zip(misses).fold((0.0, 0.0), |(square, pull), (lead, miss)| {
-            (square + lead * lead, pull + lead * miss)
-        });
+            .zip(residuals)
+            .map(|((own, target), residual)| own - (target - residual));
+        let (square, pull) =
+            leads.zip(residuals).fold((0.0, 0.0), |(square, pull), (lead, residual)| {
+                (square + lead * lead, pull + lead * residual)
+            });
         terms.iter_mut().for_each(|own| *own *= weight);
         wanted.clear();
         wanted.extend(
-            self.consequents.coefficients().zip(misses).map(|(own, miss)| dot(own, terms) + miss),
+            self.consequents
+                .coefficients()
+                .zip(residuals)
+                .map(|(own, residual)| dot(own, terms) + residual),
         );
-        self.consequents.wander(noise);
+        self.consequents.add_process_noise(noise);
         self.consequents.update(terms, wanted, 1.0);
 
         // All outputs' gradients point the same way, so they make one observation.
         self.log_firing_gradient(inputs, terms);
         let Some(filter) = self.filter.as_mut().filter(|_| square > 1e-12) else { return };
-        filter.wander(noise / 100.0);
+        filter.add_process_noise(noise / 100.0);
         filter.update(terms, &[pull / square / weight], square * weight * weight);
         for step in filter.coefficients_mut() {
             self.region.widen(step[0].clamp(-0.5, 0.5).exp());
@@ -148,7 +151,7 @@ impl LocalRule {
 #[cfg(test)]
 mod tests {
     use super::super::{Premises, System};
-    use crate::Online;
+    use crate::{Online, OnlineMethod};
 
     #[test]
     fn the_filters_gradient_matches_finite_differences() {

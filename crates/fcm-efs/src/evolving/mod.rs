@@ -19,10 +19,12 @@
 //! }
 //!
 //! let system = System { name: "mine".into(), pruning: Some(Arc::new(Lonely)), ..System::flexfis() };
-//! let mut model = Method::Evolving(system).regressor(1, 1)?;
+//! let mut model = Method::new(system).regressor(1, 1)?;
 //! model.learn(&[0.5], &[1.0])?;
 //! # Ok::<(), fcm_efs::Error>(())
 //! ```
+//!
+//! A model is saved with its system's parts. One with a criterion of yours needs [`SystemSettings`].
 //!
 //! All of this is built from the review's descriptions and from memory of the papers, and none of it was compared
 //! with its authors' programs. Distances and widths are for standardised data, in which a range of 0 to 1 in the
@@ -32,13 +34,15 @@ mod bank;
 mod consequents;
 pub mod criteria;
 mod model;
-mod named;
+pub mod named;
 mod projection;
 mod region;
 mod rule;
+mod settings;
 mod system;
 
 pub use criteria::{Criterion, Situation};
-pub use model::{EvolvingModel, State};
+pub use model::{EvolvingModel, EvolvingState};
 pub use rule::LocalRule;
+pub use settings::SystemSettings;
 pub use system::{Consequents, Movement, Premises, Reduction, System, Width};

@@ -1,130 +1,102 @@
 use fcm_data::argmax;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::bank::{Bank, Plan};
 use super::projection::Projection;
 use super::rule::SIGNIFICANCE;
-use super::{Consequents, LocalRule, Movement, Premises, Reduction, System, Width};
-use crate::inference::{Conclusion, Premise, Rule, RuleBase};
+use super::{Consequents, LocalRule, Premises, Reduction, System};
+use crate::inference::{Conclusion, FuzzyRule, Premise, RuleBase};
 use crate::learners::selection::Selection;
-use crate::online::{affordable, check_dimensions, check_settings, require};
+use crate::online::affordable;
 use crate::vector::{Scratch, from_logarithms, normalise};
-use crate::{Affine, Error, Online, Prediction, Rescaling, Result};
+use crate::{Affine, Dimensions, Error, Online, OnlineMethod, Prediction, Rescaling, Result};
 
 const MOST_GLOBAL_TERMS: usize = 400;
 
-/// What a [`System`] learns. It is saved as its [`State`], and loads by itself if the system is a built-in one.
+/// What a [`System`] learns. It is saved with the system's parts, and refuses to be saved without one.
 #[derive(Clone, Debug)]
 pub struct EvolvingModel {
-    system: System,
-    state: State,
+    pub(super) system: System,
+    state: EvolvingState,
+    /// Whether the settings that it came from can make its system again.
+    pub(super) has_settings: bool,
     prepared: Scratch<Vec<f64>>,
 }
 
 /// All of an [`EvolvingModel`] but its system's parts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct State {
-    name: String,
+pub struct EvolvingState {
     max_rules: usize,
     forgetting: f64,
-    dimensions: [usize; 2],
-    rim: f64,
+    dimensions: Dimensions,
+    #[serde(rename = "rim")]
+    confidence_bound: f64,
     projection: Option<Projection>,
     selection: Option<Selection>,
     /// One, or one for each class.
     banks: Vec<Bank>,
 }
 
-impl System {
-    /// A model for so many inputs and outputs.
-    pub fn start(&self, inputs: usize, outputs: usize) -> Result<EvolvingModel> {
-        check_dimensions([inputs, outputs])
-            .and(check_settings(self.max_rules, self.forgetting))
-            .and(self.check())?;
-        let projection = if let Reduction::Projection(seed) = self.reduction {
-            Projection::new(inputs, seed)
-        } else {
-            None
-        };
-        let size = projection.as_ref().map_or(inputs, Projection::size);
-        let most = if self.consequents == Consequents::Global {
-            MOST_GLOBAL_TERMS / (size + 1)
-        } else {
-            usize::MAX
-        };
-        let state = State {
-            name: self.name.clone(),
-            max_rules: affordable(
-                self.max_rules.min(most),
-                if self.premises == Premises::Ellipsoid { 2 * size } else { size },
-            ),
-            forgetting: self.forgetting,
-            dimensions: [inputs, outputs],
-            rim: ChiSquared::new(size as f64)
-                .map_or(0.0, |own| own.inverse_cdf(1.0 - SIGNIFICANCE)),
-            selection: (self.reduction == Reduction::PerSystem).then(|| Selection::new(size)),
-            banks: vec![Bank::new(size, outputs); if self.has_classes() { outputs } else { 1 }],
-            projection,
-        };
-        self.resume(state)
+impl OnlineMethod for System {
+    type Learner = EvolvingModel;
+
+    fn needs_classes(&self) -> bool {
+        self.has_classes()
     }
 
+    fn start(&self, inputs: usize, outputs: usize) -> Result<EvolvingModel> {
+        let dimensions = Dimensions::new(inputs, outputs);
+        dimensions.check().and(self.check())?;
+        let projection = match self.reduction {
+            Reduction::Projection(seed) => Projection::new(inputs, seed),
+            _ => None,
+        };
+        let size = projection.as_ref().map_or(inputs, Projection::size);
+        let confidence_bound = ChiSquared::new(size as f64)
+            .map_or(0.0, |distribution| distribution.inverse_cdf(1.0 - SIGNIFICANCE));
+        self.resume(EvolvingState {
+            max_rules: self.affordable_rules(size),
+            forgetting: self.forgetting,
+            selection: (self.reduction == Reduction::PerSystem).then(|| Selection::new(size)),
+            banks: vec![Bank::new(size, outputs); if self.has_classes() { outputs } else { 1 }],
+            dimensions,
+            confidence_bound,
+            projection,
+        })
+    }
+}
+
+impl System {
     /// Goes on from what a system with these parts has learned, with the cap and the forgetting that it had.
-    pub fn resume(&self, state: State) -> Result<EvolvingModel> {
+    ///
+    /// # Errors
+    /// If a part's setting is out of range, or the state does not fit the parts.
+    pub fn resume(&self, state: EvolvingState) -> Result<EvolvingModel> {
         self.check()?;
         let system =
             Self { max_rules: state.max_rules, forgetting: state.forgetting, ..self.clone() };
-        Some(EvolvingModel { system, state, prepared: Scratch::default() })
-            .filter(Online::is_whole)
+        Some(EvolvingModel { system, state, has_settings: false, prepared: Scratch::default() })
+            .filter(Online::is_consistent)
             .ok_or(Error::Damaged)
     }
 
-    pub(crate) fn can_forget(&self) -> bool {
-        matches!(
-            self.consequents,
-            Consequents::Local | Consequents::Global | Consequents::Correntropy(_)
-        )
-    }
-
-    pub(crate) fn has_classes(&self) -> bool {
-        self.consequents == Consequents::Classes
-    }
-
-    fn check(&self) -> Result<()> {
-        let (Width::Fixed(width) | Width::Reach(width)) = self.width;
-        let is_valid = match self.consequents {
-            Consequents::Correntropy(own) => own > 0.0,
-            Consequents::Kalman(own) => {
-                (0.0..=1.0).contains(&own) && self.premises == Premises::Cloud
-            }
-            Consequents::Gradient(own) => (0.0..=2.0).contains(&own),
-            _ => true,
+    fn affordable_rules(&self, inputs: usize) -> usize {
+        let max_rules = match self.consequents {
+            Consequents::Global => self.max_rules.min(MOST_GLOBAL_TERMS / (inputs + 1)),
+            _ => self.max_rules,
         };
-        let selects = matches!(self.reduction, Reduction::PerRule | Reduction::PerSystem);
-        require(width > 0.0 && is_valid, "a width or a consequent's setting is out of range")?;
-        require(
-            !matches!(self.movement, Movement::Participatory(rate) if !(0.0..1.0).contains(&rate)),
-            "a rate is from 0 to below 1",
-        )?;
-        require(
-            !selects
-                || (self.is_first_order
-                    && !matches!(self.consequents, Consequents::Global | Consequents::Classes)),
-            "inputs are selected by the slopes of local consequents",
+        affordable(
+            max_rules,
+            if self.premises == Premises::Ellipsoid { 2 * inputs } else { inputs },
         )
     }
 }
 
 impl EvolvingModel {
-    /// Its system's name.
-    pub fn name(&self) -> &str {
-        &self.state.name
-    }
-
-    /// What to save, for [`System::resume`].
-    pub fn state(&self) -> &State {
+    /// What it has learned, for [`System::resume`].
+    pub fn state(&self) -> &EvolvingState {
         &self.state
     }
 
@@ -133,8 +105,35 @@ impl EvolvingModel {
         self.state.banks.iter().flat_map(|own| &own.rules)
     }
 
+    /// Each with the index of its bank, which for classes is its class.
+    fn rules_by_bank(&self) -> impl Iterator<Item = (usize, &LocalRule)> {
+        let banks = self.state.banks.iter().enumerate();
+        banks.flat_map(|(index, bank)| bank.rules.iter().map(move |rule| (index, rule)))
+    }
+
+    fn premise(&self, rule: &LocalRule) -> Premise {
+        let centre = if self.state.projection.is_some() { &rule.origin } else { rule.centre() };
+        let widths = rule.variances().iter().map(|variance| variance.sqrt());
+        let mut premise = Premise::near(centre, widths.cycle());
+        if let (Premise::Near(prototype), Some(selection)) = (&mut premise, &self.state.selection) {
+            prototype.axes.retain(|(input, _)| selection.dropped().all(|other| other != *input));
+        }
+        premise
+    }
+
+    fn conclusions(&self, bank: usize, rule: &LocalRule) -> Vec<(usize, Conclusion)> {
+        if self.system.has_classes() {
+            return vec![(bank, Conclusion::Class)];
+        }
+        let expanded = |coefficients: &[f64]| match &self.state.projection {
+            Some(projection) => projection.expand(coefficients, self.state.dimensions.inputs),
+            None => coefficients.to_vec(),
+        };
+        rule.consequents.coefficients().map(expanded).map(Conclusion::Linear).enumerate().collect()
+    }
+
     fn size(&self) -> usize {
-        self.state.projection.as_ref().map_or(self.state.dimensions[0], Projection::size)
+        self.state.projection.as_ref().map_or(self.state.dimensions.inputs, Projection::size)
     }
 
     /// The inputs as the rules see them.
@@ -157,7 +156,9 @@ impl EvolvingModel {
 
     /// Takes the inputs that the whole system has dropped out of every rule.
     fn impose_selection(&mut self) {
-        let State { selection: Some(selection), banks, .. } = &mut self.state else { return };
+        let EvolvingState { selection: Some(selection), banks, .. } = &mut self.state else {
+            return;
+        };
         for LocalRule { consequents, region, .. } in &mut banks[0].rules {
             selection.apply(consequents, &region.centre);
             selection.dropped().for_each(|input| region.centre[input] = 0.0);
@@ -166,31 +167,34 @@ impl EvolvingModel {
 }
 
 impl Online for EvolvingModel {
-    fn dimensions(&self) -> [usize; 2] {
+    fn dimensions(&self) -> Dimensions {
         self.state.dimensions
     }
 
-    fn is_whole(&self) -> bool {
-        let (State { dimensions: [inputs, outputs], projection, selection, banks, .. }, size) =
-            (&self.state, self.size());
+    fn is_consistent(&self) -> bool {
+        let EvolvingState { dimensions, projection, selection, banks, .. } = &self.state;
+        let (Dimensions { inputs, outputs }, size) = (*dimensions, self.size());
         let slopes = if self.system.is_first_order { size } else { 0 };
         let rule_fits = |own: &LocalRule| {
             own.region.fits(size)
                 && [own.targets.len(), own.origin.len()]
-                    == [*outputs, projection.as_ref().map_or(0, |_| *inputs)]
-                && own.consequents.fits([slopes, *outputs])
-                && own.filter.as_ref().is_none_or(|own| own.fits([size, 1]))
+                    == [outputs, projection.as_ref().map_or(0, |_| inputs)]
+                && own.consequents.fits(Dimensions::new(slopes, outputs))
+                && own.filter.as_ref().is_none_or(|own| own.fits(Dimensions::new(size, 1)))
                 && own.selection.as_ref().is_none_or(|own| own.fits(slopes))
         };
         let bank_fits = |own: &Bank| {
-            own.clouds.each_ref().map(|own| own.centre.len()) == [size, *outputs]
-                && own.joint.as_ref().is_none_or(|own| own.fits([own.dimensions()[0], *outputs]))
+            own.clouds.each_ref().map(|own| own.centre.len()) == [size, outputs]
+                && own
+                    .joint
+                    .as_ref()
+                    .is_none_or(|own| own.fits(Dimensions::new(own.dimensions().inputs, outputs)))
                 && own.rules.iter().all(rule_fits)
         };
-        check_dimensions([*inputs, *outputs]).is_ok()
-            && banks.len() == if self.system.has_classes() { *outputs } else { 1 }
+        dimensions.check().is_ok()
+            && banks.len() == if self.system.has_classes() { outputs } else { 1 }
             && banks.iter().all(bank_fits)
-            && projection.as_ref().is_none_or(|own| own.fits(*inputs))
+            && projection.as_ref().is_none_or(|own| own.fits(inputs))
             && selection.as_ref().is_none_or(|own| own.fits(slopes) && !banks.is_empty())
     }
 
@@ -200,16 +204,10 @@ impl Online for EvolvingModel {
         // Each class has an equal share of the cap, so that the first cannot use it up.
         let share = self.state.max_rules / self.state.banks.len().max(1);
         let origin = if self.state.projection.is_some() { inputs } else { &[] };
-        if let Some(own) = self.state.banks.get_mut(bank) {
-            own.evolve(
-                [&prepared, targets],
-                &Plan {
-                    system: &self.system,
-                    has_room: own.rules.len() < share,
-                    rim: self.state.rim,
-                    origin,
-                },
-            );
+        let (system, confidence_bound) = (&self.system, self.state.confidence_bound);
+        if let Some(bank) = self.state.banks.get_mut(bank) {
+            let has_room = bank.rules.len() < share;
+            bank.evolve([&prepared, targets], &Plan { system, has_room, confidence_bound, origin });
         }
         self.prepared.0 = prepared;
     }
@@ -227,27 +225,20 @@ impl Online for EvolvingModel {
 
     fn infer(&self, inputs: &[f64], Prediction { values, weights, scratch, .. }: &mut Prediction) {
         self.prepare(inputs, scratch);
-        self.state
-            .banks
-            .iter()
-            .for_each(|own| own.log_firing(scratch, self.system.premises, weights));
+        for bank in &self.state.banks {
+            bank.log_firing(scratch, self.system.premises, weights);
+        }
         from_logarithms(weights);
         if self.system.has_classes() {
-            let classes = self
-                .state
-                .banks
-                .iter()
-                .enumerate()
-                .flat_map(|(class, own)| std::iter::repeat_n(class, own.rules.len()));
-            return classes
-                .zip(&*weights)
-                .for_each(|(class, &weight)| values[class] = weight.max(values[class]));
+            for ((class, _), &weight) in self.rules_by_bank().zip(&*weights) {
+                values[class] = weight.max(values[class]);
+            }
+            return;
         }
         normalise(weights);
-        self.local_rules()
-            .zip(&*weights)
-            .filter(|own| *own.1 > 1e-18)
-            .for_each(|(own, &weight)| own.consequents.add_values(scratch, weight, values));
+        for (rule, &weight) in self.local_rules().zip(&*weights).filter(|(_, w)| **w > 1e-18) {
+            rule.consequents.add_values(scratch, weight, values);
+        }
     }
 
     fn rule_count(&self) -> usize {
@@ -255,37 +246,11 @@ impl Online for EvolvingModel {
     }
 
     fn rules(&self) -> RuleBase {
-        let rule = |class: usize, own: &LocalRule| {
-            let (widths, projection) =
-                (own.variances().iter().map(|own| own.sqrt()), &self.state.projection);
-            let mut premise = Premise::near(
-                if projection.is_some() { &own.origin } else { own.centre() },
-                widths.cycle(),
-            );
-            if let (Premise::Near(own), Some(selection)) = (&mut premise, &self.state.selection) {
-                own.axes.retain(|axis| selection.dropped().all(|input| input != axis.0));
-            }
-            let linear = |own: &[f64]| {
-                Conclusion::Linear(
-                    projection
-                        .as_ref()
-                        .map_or(own.to_vec(), |all| all.expand(own, self.dimensions()[0])),
-                )
-            };
-            let conclusions = if self.system.has_classes() {
-                vec![(class, Conclusion::Class)]
-            } else {
-                own.consequents.coefficients().map(linear).enumerate().collect()
-            };
-            Rule::new(premise, conclusions).supported_by(own.support)
+        let rule = |(bank, rule): (usize, &LocalRule)| {
+            FuzzyRule::new(self.premise(rule), self.conclusions(bank, rule))
+                .supported_by(rule.support)
         };
-        let each = self
-            .state
-            .banks
-            .iter()
-            .enumerate()
-            .flat_map(|(class, own)| own.rules.iter().map(move |own| rule(class, own)));
-        RuleBase::numbered(self.dimensions(), each.collect())
+        RuleBase::numbered(self.dimensions(), self.rules_by_bank().map(rule).collect())
     }
 
     /// Far from every rule the model still follows the nearest, where the rule base has no answer.
@@ -296,9 +261,11 @@ impl Online for EvolvingModel {
 
     fn add_output(&mut self) {
         self.state.banks.extend(
-            self.system.has_classes().then(|| Bank::new(self.size(), self.state.dimensions[1])),
+            self.system
+                .has_classes()
+                .then(|| Bank::new(self.size(), self.state.dimensions.outputs)),
         );
-        self.state.dimensions[1] += 1;
+        self.state.dimensions.outputs += 1;
         for Bank { rules, clouds, joint, .. } in &mut self.state.banks {
             clouds[1].centre.push(0.0);
             joint.iter_mut().for_each(crate::Rls::add_output);
@@ -323,29 +290,5 @@ impl Online for EvolvingModel {
         }
         self.impose_selection();
         true
-    }
-}
-
-impl PartialEq for EvolvingModel {
-    fn eq(&self, other: &Self) -> bool {
-        self.state == other.state
-    }
-}
-
-impl Serialize for EvolvingModel {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.state.serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for EvolvingModel {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let state = State::deserialize(deserializer)?;
-        let unknown =
-            || Error::Unsupported(format!("the evolving system {:?} is not built in", state.name));
-        System::built_in(&state.name)
-            .ok_or_else(unknown)
-            .and_then(|own| own.resume(state.clone()))
-            .map_err(serde::de::Error::custom)
     }
 }

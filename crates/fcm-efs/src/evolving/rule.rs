@@ -181,12 +181,12 @@ impl LocalRule {
         (self.born, self.radius) = (self.born.min(other.born), self.radius.max(other.radius));
     }
 
-    /// Both halves begin a new life, and doubt their consequents.
+    /// Both halves begin a new life, and their consequents' covariance is reset.
     pub(super) fn split(&mut self, number: f64) -> Self {
         (self.support, self.born, self.mean_win, self.slot) =
             ((self.support / 2.0).ceil(), number, number, None);
         (self.firing, self.error, self.importance) = (0.0, 0.0, 0.0);
-        self.consequents.reopen();
+        self.consequents.reset_covariance();
         Self { region: self.region.split(), ..self.clone() }
     }
 

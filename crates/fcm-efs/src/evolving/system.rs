@@ -1,12 +1,17 @@
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::Criterion;
-use super::criteria::Distance;
+use super::criteria::{Distance, saved};
+use crate::Result;
+use crate::online::require;
 
 /// The parts of an evolving system.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct System {
-    /// What a saved model calls it. Only a built-in name loads by itself; see [`System::resume`].
+    /// What it is called.
     pub name: String,
     /// How rules fire.
     pub premises: Premises,
@@ -15,14 +20,19 @@ pub struct System {
     /// How the winning rule's premise follows a sample that makes no rule.
     pub movement: Movement,
     /// Whether the sample makes a rule. It is asked of the winner.
+    #[serde(with = "saved")]
     pub adding: Arc<dyn Criterion>,
     /// Whether that rule takes the winner's place instead, and keeps its consequents.
+    #[serde(with = "saved")]
     pub replacing: Option<Arc<dyn Criterion>>,
     /// Whether a rule is merged with the winner.
+    #[serde(with = "saved")]
     pub merging: Option<Arc<dyn Criterion>>,
     /// Whether a rule is removed. The winner and the last rule never are.
+    #[serde(with = "saved")]
     pub pruning: Option<Arc<dyn Criterion>>,
     /// Whether the winner is split along its widest axis.
+    #[serde(with = "saved")]
     pub splitting: Option<Arc<dyn Criterion>>,
     /// How inputs are left out.
     pub reduction: Reduction,
@@ -37,7 +47,8 @@ pub struct System {
 }
 
 /// How a rule fires.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Premises {
     /// A product of Gaussians, one for each input.
     Gaussian,
@@ -55,7 +66,8 @@ pub enum Premises {
 }
 
 /// A new rule's width along each input.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Width {
     /// This.
     Fixed(f64),
@@ -64,7 +76,8 @@ pub enum Width {
 }
 
 /// How a premise follows a sample.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Movement {
     /// Not at all.
     None,
@@ -79,7 +92,8 @@ pub enum Movement {
 }
 
 /// How inputs are left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Reduction {
     /// They are not.
     None,
@@ -93,7 +107,8 @@ pub enum Reduction {
 }
 
 /// How consequents learn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Consequents {
     /// Fuzzily weighted RLS for each rule (the review's Eqs. 17 and 18).
     Local,
@@ -129,5 +144,45 @@ impl Default for System {
             max_rules: 100,
             forgetting: 1.0,
         }
+    }
+}
+
+impl System {
+    pub(super) fn has_classes(&self) -> bool {
+        self.consequents == Consequents::Classes
+    }
+
+    pub(super) fn can_be_saved(&self) -> bool {
+        let optional = [&self.replacing, &self.merging, &self.pruning, &self.splitting];
+        optional.into_iter().flatten().chain([&self.adding]).all(|stage| stage.saved().is_some())
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let (Width::Fixed(width) | Width::Reach(width)) = self.width;
+        let is_valid = match self.consequents {
+            Consequents::Correntropy(own) => own > 0.0,
+            Consequents::Kalman(own) => {
+                (0.0..=1.0).contains(&own) && self.premises == Premises::Cloud
+            }
+            Consequents::Gradient(own) => (0.0..=2.0).contains(&own),
+            _ => true,
+        };
+        let selects = matches!(self.reduction, Reduction::PerRule | Reduction::PerSystem);
+        require(self.max_rules > 0, "the cap on rules must be at least 1")?;
+        require(
+            (0.5..=1.0).contains(&self.forgetting),
+            "the forgetting factor must be from 0.5 to 1",
+        )?;
+        require(width > 0.0 && is_valid, "a width or a consequent's setting is out of range")?;
+        require(
+            !matches!(self.movement, Movement::Participatory(rate) if !(0.0..1.0).contains(&rate)),
+            "a rate is from 0 to below 1",
+        )?;
+        require(
+            !selects
+                || (self.is_first_order
+                    && !matches!(self.consequents, Consequents::Global | Consequents::Classes)),
+            "inputs are selected by the slopes of local consequents",
+        )
     }
 }

@@ -3,9 +3,11 @@ use std::mem::discriminant;
 use fcm_data::argmax;
 use serde::{Deserialize, Serialize};
 
-use super::{Aggregation, Combination, Conclusion, Defuzzifier, FuzzySet, Premise, Rule, TNorm};
+use super::{
+    Aggregation, Combination, Conclusion, Defuzzifier, FuzzyRule, FuzzySet, Premise, TNorm,
+};
 use crate::online::{check, require};
-use crate::{Affine, Rescaling, Result};
+use crate::{Affine, Dimensions, Rescaling, Result};
 
 /// The equal steps at which an output set is measured, besides its terms' corners.
 const STEPS: usize = 1000;
@@ -24,7 +26,7 @@ pub struct RuleBase {
     /// The operators.
     pub reasoning: Reasoning,
     /// The rules.
-    pub rules: Vec<Rule>,
+    pub rules: Vec<FuzzyRule>,
 }
 
 /// An input or output.
@@ -66,7 +68,7 @@ impl Variable {
 
 impl RuleBase {
     /// Rules over inputs named `x1`, `x2` and so on, and outputs named `y1`, `y2`.
-    pub fn numbered([inputs, outputs]: [usize; 2], rules: Vec<Rule>) -> Self {
+    pub fn numbered(Dimensions { inputs, outputs }: Dimensions, rules: Vec<FuzzyRule>) -> Self {
         let named = |letter: char, count: usize| {
             (1..=count).map(|at| Variable::new(format!("{letter}{at}"))).collect()
         };
@@ -228,7 +230,7 @@ impl RuleBase {
             .apply(&values.into_iter().map(|value| [value, degree(value)]).collect::<Vec<_>>())
     }
 
-    fn has_parts_of(&self, rule: &Rule) -> bool {
+    fn has_parts_of(&self, rule: &FuzzyRule) -> bool {
         let has_term = |all: &[Variable], at: usize, term: usize| {
             all.get(at).is_some_and(|own| term < own.terms.len())
         };

@@ -27,6 +27,6 @@ mod write;
 pub use base::{Reasoning, RuleBase, Variable};
 pub use operators::{Aggregation, Combination, Defuzzifier, TNorm};
 pub use parse::ParseError;
-pub use rule::{Conclusion, Condition, Premise, Prototype, Rule};
+pub use rule::{Conclusion, Condition, FuzzyRule, Premise, Prototype};
 pub use set::FuzzySet;
 pub(crate) use words::{MOST_TERMS, partition};

@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use super::tokens::Tokens;
 use super::{
-    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzySet, Premise, Prototype,
-    Rule, RuleBase, TNorm, Variable,
+    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzyRule, FuzzySet, Premise,
+    Prototype, RuleBase, TNorm, Variable,
 };
 use crate::{MAX_INPUTS, MAX_OUTPUTS};
 
@@ -235,7 +235,7 @@ _ if terms.len() == MOST_TERMS => {
     }
 
     fn rule(&mut self, premise: Premise, tokens: &mut Tokens<'_>) -> Parsed<()> {
-        let mut rule = Rule::new(premise, vec![self.conclusion(tokens)?]);
+        let mut rule = FuzzyRule::new(premise, vec![self.conclusion(tokens)?]);
         while tokens.take("and") {
             let next = self.conclusion(tokens)?;
             if rule.conclusions.iter().any(|own| own.0 == next.0) {

@@ -6,7 +6,7 @@ use crate::Rls;
 /// IF a premise THEN some conclusions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Rule {
+pub struct FuzzyRule {
     /// When it fires.
     pub premise: Premise,
     /// Each with the index of its output.
@@ -63,7 +63,7 @@ pub enum Conclusion {
     Class,
 }
 
-impl Rule {
+impl FuzzyRule {
     /// A rule of full weight.
     pub fn new(premise: Premise, conclusions: Vec<(usize, Conclusion)>) -> Self {
         Self { premise, conclusions, weight: 1.0, support: None }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::tokens::is_keyword;
 use super::{
-    Aggregation, Combination, Conclusion, Condition, Defuzzifier, Premise, Rule, RuleBase, TNorm,
-    Variable,
+    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzyRule, Premise, RuleBase,
+    TNorm, Variable,
 };
 
 /// The significant digits, or `None` for all.
@@ -48,7 +48,7 @@ impl Display for RuleBase {
 impl RuleBase {
     /// One of its rules in words, with so many significant digits or else all. It panics on a rule base
     /// that fails its [`check`](Self::check).
-    pub fn sentence(&self, rule: &Rule, digits: Option<usize>) -> String {
+    pub fn sentence(&self, rule: &FuzzyRule, digits: Option<usize>) -> String {
         let digits = Digits(digits);
         let condition = |own: &Condition| {
             let (input, not) = (&self.inputs[own.input], if own.is_negated { "not " } else { "" });

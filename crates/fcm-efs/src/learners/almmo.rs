@@ -1,10 +1,12 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::selection::Selection;
-use crate::inference::{Rule, RuleBase};
-use crate::online::{affordable, check_dimensions, check_settings};
+use crate::inference::{FuzzyRule, RuleBase};
+use crate::method::check_start;
+use crate::online::affordable;
 use crate::vector::{Cloud, Scratch, approach, least, normalise, with_intercept};
-use crate::{Online, Prediction, Rescaling, Result, Rls};
+use crate::{Dimensions, Online, OnlineMethod, Prediction, Rescaling, Result, Rls};
 
 const PRIOR: f64 = 10.0;
 
@@ -14,25 +16,27 @@ const PRIOR: f64 = 10.0;
 /// averaged with one that it overlaps. Any other joins the nearest cloud. The second sample is an exact
 /// tie, which rounding decides in the authors' program; here it always joins. As there, the first target is
 /// not learned.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Almmo {
     /// How a cloud fires.
-    pub density: Density,
-    /// A rule goes when its mean share of the firing falls below this. 0.1 by default.
+    pub density: CloudDensity,
+    /// A rule goes when its mean share of the firing falls below this.
     pub least_utility: f64,
     /// Whether each rule drops the inputs that it hardly uses. No published program does, so this is
-    /// built from the review's description. Off by default.
+    /// built from the review's description.
     pub selects_inputs: bool,
-    /// 100 by default. At the cap, a new sample joins the nearest cloud.
+    /// The most rules. At the cap, a new sample joins the nearest cloud.
+    #[schemars(range(min = 1, max = 100_000))]
     pub max_rules: usize,
-    /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
+    /// The weight of each sample beside the next. 1 forgets nothing.
+    #[schemars(range(min = 0.5, max = 1))]
     pub forgetting: f64,
 }
 
 /// How an ALMMo cloud fires.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Density {
+pub enum CloudDensity {
     /// The original.
     #[default]
     Cauchy,
@@ -46,7 +50,7 @@ pub enum Density {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AlmmoModel {
-    density: Density,
+    density: CloudDensity,
     least_utility: f64,
     selects_inputs: bool,
     max_rules: usize,
@@ -73,7 +77,7 @@ pub(super) struct CloudRule {
 impl Default for Almmo {
     fn default() -> Self {
         Self {
-            density: Density::Cauchy,
+            density: CloudDensity::Cauchy,
             least_utility: 0.1,
             selects_inputs: false,
             max_rules: 100,
@@ -82,11 +86,12 @@ impl Default for Almmo {
     }
 }
 
-impl Almmo {
-    /// A model for so many inputs and outputs.
-    pub fn start(&self, inputs: usize, outputs: usize) -> Result<AlmmoModel> {
+impl OnlineMethod for Almmo {
+    type Learner = AlmmoModel;
+
+    fn start(&self, inputs: usize, outputs: usize) -> Result<AlmmoModel> {
         let Self { density, least_utility, selects_inputs, max_rules, forgetting } = *self;
-        check_dimensions([inputs, outputs]).and(check_settings(max_rules, forgetting))?;
+        check_start(self, inputs, outputs)?;
         Ok(AlmmoModel {
             density,
             least_utility,
@@ -102,7 +107,7 @@ impl Almmo {
     }
 }
 
-impl Density {
+impl CloudDensity {
     /// The density at a squared distance from a cloud's centre, as if the point had joined it.
     #[inline]
     fn at(self, cloud: &Cloud, distance: f64) -> f64 {
@@ -121,10 +126,6 @@ impl Density {
 }
 
 impl AlmmoModel {
-    pub(crate) fn density(&self) -> Density {
-        self.density
-    }
-
     #[inline]
     fn densities(&self, inputs: &[f64]) -> impl Iterator<Item = f64> {
         self.rules.iter().map(move |own| self.density.at(&own.cloud, own.cloud.distance(inputs)))
@@ -149,7 +150,7 @@ impl AlmmoModel {
             cloud.scatter = cloud.scatter / 2.0 + cloud.distance(inputs) / 4.0;
             cloud.count = ((cloud.count + 1.0) / 2.0).ceil();
             approach(&mut cloud.centre, inputs, 0.5);
-            consequents.reopen();
+            consequents.reset_covariance();
             self.push(cloud, consequents);
         } else if self.rules.len() < self.max_rules {
             let mut mean = Rls::new(inputs.len() + 1, self.outputs, PRIOR);
@@ -165,12 +166,12 @@ impl AlmmoModel {
 }
 
 impl Online for AlmmoModel {
-    fn dimensions(&self) -> [usize; 2] {
-        [self.all.centre.len(), self.outputs]
+    fn dimensions(&self) -> Dimensions {
+        Dimensions::new(self.all.centre.len(), self.outputs)
     }
 
-    fn is_whole(&self) -> bool {
-        let [inputs, _] = self.dimensions();
+    fn is_consistent(&self) -> bool {
+        let inputs = self.dimensions().inputs;
         let fits = |own: &CloudRule| {
             own.cloud.centre.len() == inputs
                 && own.consequents.fits(self.dimensions())
@@ -236,7 +237,7 @@ impl Online for AlmmoModel {
 
     fn rules(&self) -> RuleBase {
         let rule = |own: &CloudRule| {
-            Rule::linear(own.cloud.outline(&self.all), &own.consequents, own.cloud.count)
+            FuzzyRule::linear(own.cloud.outline(&self.all), &own.consequents, own.cloud.count)
         };
         RuleBase::numbered(self.dimensions(), self.rules.iter().map(rule).collect())
     }

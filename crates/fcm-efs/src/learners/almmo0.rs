@@ -1,11 +1,12 @@
 use fcm_data::argmax;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::prototypes::{rule, vote};
 use crate::inference::{Premise, RuleBase};
-use crate::online::{check_dimensions, check_settings};
+use crate::method::check_start;
 use crate::vector::{Cloud, Scratch, dot, least};
-use crate::{Online, Prediction, Result};
+use crate::{Dimensions, Online, OnlineMethod, Prediction, Result};
 
 /// `1 - cos 30°`.
 const FIRST_RADIUS: f64 = 0.133_974_596_215_561_3;
@@ -14,9 +15,10 @@ const FIRST_RADIUS: f64 = 0.133_974_596_215_561_3;
 ///
 /// It cannot tell (1, 1) from (5, 5). A vector of zeros has no direction, and stays at the origin. A class's
 /// second sample is an exact tie for novelty, and is judged by its distance alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Almmo0 {
-    /// 5,000 by default. At the cap a sample joins its class's nearest prototype, but a new class gets one.
+    /// The most rules. At the cap a sample joins its class's nearest prototype, but a new class gets one.
+    #[schemars(range(min = 1, max = 100_000))]
     pub max_rules: usize,
 }
 
@@ -54,10 +56,15 @@ impl Default for Almmo0 {
     }
 }
 
-impl Almmo0 {
-    /// A model for so many inputs and classes.
-    pub fn start(&self, inputs: usize, classes: usize) -> Result<Almmo0Model> {
-        check_dimensions([inputs, classes]).and(check_settings(self.max_rules, 1.0))?;
+impl OnlineMethod for Almmo0 {
+    type Learner = Almmo0Model;
+
+    fn needs_classes(&self) -> bool {
+        true
+    }
+
+    fn start(&self, inputs: usize, classes: usize) -> Result<Almmo0Model> {
+        check_start(self, inputs, classes)?;
         let mut model = Almmo0Model {
             max_rules: self.max_rules,
             inputs,
@@ -79,11 +86,11 @@ impl Almmo0Model {
 }
 
 impl Online for Almmo0Model {
-    fn dimensions(&self) -> [usize; 2] {
-        [self.inputs, self.classes.len()]
+    fn dimensions(&self) -> Dimensions {
+        Dimensions::new(self.inputs, self.classes.len())
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_consistent(&self) -> bool {
         let mut clouds = self
             .prototypes()
             .map(|own| &own.1.cloud)

@@ -2,18 +2,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::inference::{Combination, RuleBase, Variable};
 use crate::vector::normalise;
-use crate::{Online, Prediction, Rescaling};
+use crate::{Dimensions, Online, Prediction, Rescaling};
 
 /// A rule base that an offline method has fitted. It learns nothing more.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Fixed(pub(crate) RuleBase);
+pub struct FixedRules(pub(crate) RuleBase);
 
-impl Online for Fixed {
-    fn dimensions(&self) -> [usize; 2] {
-        [self.0.inputs.len(), self.0.outputs.len()]
+impl Online for FixedRules {
+    fn dimensions(&self) -> Dimensions {
+        Dimensions::new(self.0.inputs.len(), self.0.outputs.len())
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_consistent(&self) -> bool {
         self.0.check().is_ok() && self.0.reasoning.combination == Combination::Average
     }
 

@@ -1,9 +1,10 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::inference::{Combination, Conclusion, Premise, Rule, RuleBase};
-use crate::online::{check_dimensions, check_settings, require};
+use crate::inference::{Combination, Conclusion, FuzzyRule, Premise, RuleBase};
+use crate::method::check_start;
 use crate::vector::{Scratch, add_scaled, dot, least, normalise, squared_distance, with_intercept};
-use crate::{Affine, Online, Prediction, Rescaling, Result, Rls};
+use crate::{Affine, Dimensions, Online, OnlineMethod, Prediction, Rescaling, Result, Rls};
 
 const GLOBAL_PRIOR: f64 = 1000.0;
 const LOCAL_PRIOR: f64 = 10.0;
@@ -16,9 +17,9 @@ const DRIFT: f64 = 3e-5;
 /// The weights of a new error in the long and the short average.
 const DECAYS: [f64; 2] = [0.001, 0.02];
 /// In those averages, a squared error counts as at most so many times the long one.
-const CUTS: [f64; 2] = [6.0, 16.0];
+const CLIPS: [f64; 2] = [6.0, 16.0];
 /// A short average so many times the long one means that the relation has changed.
-const SURPRISE: f64 = 4.0;
+const CHANGE_RATIO: f64 = 4.0;
 /// A predictor's weight is the least error over its own, to this power. A tiny weight is left out.
 const SHARPNESS: i32 = 20;
 const LEAST_WEIGHT: f64 = 0.1;
@@ -28,16 +29,19 @@ const IDLE: f64 = 1000.0;
 /// The default learner: one linear rule that always fires, and local rules that correct it.
 ///
 /// A sample further than `radius` from every centre gets a Gaussian rule, whose coefficients start at 0.
-/// One joint RLS fits all rules, and is reopened when its error jumps. A linear correction that drifts
+/// One joint RLS fits all rules, and its covariance is reset when its error jumps. A linear correction that drifts
 /// follows what is left, and plain RLS runs beside both. The rules alone, the rules with the correction, and
 /// plain RLS are averaged, with weights that favour whichever has lately erred least. It expects standardised data.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Layered {
-    /// The root mean square distance per input at which a sample gets a rule. 0.5 by default.
+    /// The root mean square distance per input at which a sample gets a rule.
+    #[schemars(range(min = 0.001, max = 1000))]
     pub radius: f64,
-    /// With the global rule. 50 by default, and fewer if their coefficients would pass 256.
+    /// The most rules, with the global one. There are fewer if their coefficients would pass 256.
+    #[schemars(range(min = 1, max = 100_000))]
     pub max_rules: usize,
-    /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
+    /// The weight of each sample beside the next. 1 forgets nothing.
+    #[schemars(range(min = 0.5, max = 1))]
     pub forgetting: f64,
 }
 
@@ -58,11 +62,12 @@ pub struct LayeredModel {
     /// The long average of the squared error of plain RLS, of the rules, and of the corrected rules.
     errors: [f64; 3],
     /// The long and short averages of the rules' squared error, with lone jumps cut down.
-    calm: [f64; 2],
+    #[serde(rename = "calm")]
+    clipped_errors: [f64; 2],
     #[serde(skip)]
     terms: Scratch<Vec<f64>>,
     #[serde(skip)]
-    misses: Scratch<Vec<f64>>,
+    residuals: Scratch<Vec<f64>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,18 +80,25 @@ struct Local {
     last_won: f64,
 }
 
+/// Each part's weight in a prediction.
+struct Shares {
+    plain: f64,
+    rules: f64,
+    correction: f64,
+}
+
 impl Default for Layered {
     fn default() -> Self {
         Self { radius: 0.5, max_rules: 50, forgetting: 1.0 }
     }
 }
 
-impl Layered {
-    /// A model for so many inputs and outputs.
-    pub fn start(&self, inputs: usize, outputs: usize) -> Result<LayeredModel> {
+impl OnlineMethod for Layered {
+    type Learner = LayeredModel;
+
+    fn start(&self, inputs: usize, outputs: usize) -> Result<LayeredModel> {
         let Self { radius, max_rules, forgetting } = *self;
-        check_dimensions([inputs, outputs]).and(check_settings(max_rules, forgetting))?;
-        require((1e-3..=1e3).contains(&radius), "the radius must be from 0.001 to 1000")?;
+        check_start(self, inputs, outputs)?;
         let linear = |prior| Rls::new(inputs + 1, outputs, prior);
         Ok(LayeredModel {
             radius,
@@ -99,16 +111,15 @@ impl Layered {
             correction: linear(1.0),
             plain: linear(GLOBAL_PRIOR),
             errors: [0.0; 3],
-            calm: [0.0; 2],
+            clipped_errors: [0.0; 2],
             terms: Scratch::default(),
-            misses: Scratch::default(),
+            residuals: Scratch::default(),
         })
     }
 }
 
 impl LayeredModel {
-    /// The shares of plain RLS, the rules and the correction in a prediction.
-    fn shares(&self) -> [f64; 3] {
+    fn shares(&self) -> Shares {
         let (best, error) = least(self.errors.into_iter());
         let mut weights = self.errors.map(|own| (error / own).powi(SHARPNESS));
         weights
@@ -119,7 +130,7 @@ impl LayeredModel {
         (1..3).filter(|&at| self.errors[at] >= self.errors[0]).for_each(|at| weights[at] = 0.0);
         weights[best] = 1.0;
         normalise(&mut weights);
-        [weights[0], weights[1] + weights[2], weights[2]]
+        Shares { plain: weights[0], rules: weights[1] + weights[2], correction: weights[2] }
     }
 
     /// The coefficients of a local rule, for one output.
@@ -128,7 +139,7 @@ impl LayeredModel {
     }
 
     fn width(&self) -> f64 {
-        self.radius * (self.dimensions()[0] as f64).sqrt()
+        self.radius * (self.dimensions().inputs as f64).sqrt()
     }
 
     /// The joint RLS's terms: 1, the inputs, and each rule's strength times 1 and its offsets.
@@ -155,15 +166,20 @@ impl LayeredModel {
         let rate = DECAYS[0].max(3.0 / (self.age + 2.0));
         self.errors.iter_mut().zip(squares).for_each(|(mean, own)| *mean += rate * (own - *mean));
         // The long average is cut harder, or it would follow a change before the short one could show it.
-        let usual =
-            if self.calm[0] > 0.0 && rate < DECAYS[1] { self.calm[0] } else { f64::INFINITY };
-        for ((mean, decay), cut) in self.calm.iter_mut().zip(DECAYS).zip(CUTS) {
-            *mean += decay.max(rate) * (squares[1].min(cut * usual) - *mean);
+        let usual = if self.clipped_errors[0] > 0.0 && rate < DECAYS[1] {
+            self.clipped_errors[0]
+        } else {
+            f64::INFINITY
+        };
+        for ((mean, decay), clip) in self.clipped_errors.iter_mut().zip(DECAYS).zip(CLIPS) {
+            *mean += decay.max(rate) * (squares[1].min(clip * usual) - *mean);
         }
-        if self.calm[1] > SURPRISE * self.calm[0] {
+        if self.clipped_errors[1] > CHANGE_RATIO * self.clipped_errors[0] {
             (0..self.joint.size()).for_each(|term| {
-                self.joint
-                    .doubt(term, if term < self.plain.size() { GLOBAL_PRIOR } else { LOCAL_PRIOR });
+                self.joint.reset_variance(
+                    term,
+                    if term < self.plain.size() { GLOBAL_PRIOR } else { LOCAL_PRIOR },
+                );
             });
             self.age = 0.0;
         }
@@ -171,15 +187,17 @@ impl LayeredModel {
 }
 
 impl Online for LayeredModel {
-    fn dimensions(&self) -> [usize; 2] {
+    fn dimensions(&self) -> Dimensions {
         self.plain.dimensions()
     }
 
-    fn is_whole(&self) -> bool {
-        let [inputs, outputs] = self.dimensions();
-        self.plain.fits([inputs, outputs])
-            && self.correction.fits([inputs, outputs])
-            && self.joint.fits([inputs + self.locals.len() * self.local_size(), outputs])
+    fn is_consistent(&self) -> bool {
+        let Dimensions { inputs, outputs } = self.dimensions();
+        self.plain.fits(Dimensions::new(inputs, outputs))
+            && self.correction.fits(Dimensions::new(inputs, outputs))
+            && self
+                .joint
+                .fits(Dimensions::new(inputs + self.locals.len() * self.local_size(), outputs))
             && self.locals.iter().all(|own| own.centre.len() == inputs && own.gains.len() == inputs)
     }
 
@@ -210,11 +228,11 @@ impl Online for LayeredModel {
     }
 
     fn adapt(&mut self, inputs: &[f64], targets: &[f64]) {
-        let (mut terms, mut misses) =
-            (std::mem::take(&mut self.terms.0), std::mem::take(&mut self.misses.0));
+        let (mut terms, mut residuals) =
+            (std::mem::take(&mut self.terms.0), std::mem::take(&mut self.residuals.0));
         self.fill_terms(inputs, &mut terms);
-        misses.clear();
-        misses.extend(
+        residuals.clear();
+        residuals.extend(
             self.joint.coefficients().zip(targets).map(|(own, target)| target - dot(own, &terms)),
         );
         let squares = |part: &Rls, wanted: &[f64]| {
@@ -225,22 +243,22 @@ impl Online for LayeredModel {
         };
         self.score([
             squares(&self.plain, targets),
-            dot(&misses, &misses),
-            squares(&self.correction, &misses),
+            dot(&residuals, &residuals),
+            squares(&self.correction, &residuals),
         ]);
-        self.correction.wander(DRIFT);
-        self.correction.update(&terms, &misses, 1.0);
+        self.correction.add_process_noise(DRIFT);
+        self.correction.update(&terms, &residuals, 1.0);
         for part in [&mut self.plain, &mut self.joint] {
             part.forget(self.forgetting);
             part.update(&terms, targets, 1.0);
         }
-        (self.terms.0, self.misses.0) = (terms, misses);
+        (self.terms.0, self.residuals.0) = (terms, residuals);
     }
 
     fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
         let Prediction { values, weights, scratch: terms, .. } = prediction;
         weights.extend((self.count > 0.0).then_some(1.0));
-        let [plain, rules, correction] = self.shares();
+        let Shares { plain, rules, correction } = self.shares();
         self.plain.add_values(inputs, plain, values);
         if rules > 0.0 {
             self.fill_terms(inputs, terms);
@@ -255,13 +273,18 @@ impl Online for LayeredModel {
 
     /// While plain RLS predicts alone, it is the only rule.
     fn rule_count(&self) -> usize {
-        usize::from(self.count > 0.0) + if self.shares()[1] > 0.0 { self.locals.len() } else { 0 }
+        usize::from(self.count > 0.0)
+            + if self.shares().rules > 0.0 { self.locals.len() } else { 0 }
     }
 
     fn rules(&self) -> RuleBase {
         let (global, size, shares) = (self.plain.size(), self.local_size(), self.shares());
-        let mut linear = Rls::new(global, self.dimensions()[1], 0.0);
-        for (part, share) in [&self.plain, &self.joint, &self.correction].into_iter().zip(shares) {
+        let mut linear = Rls::new(global, self.dimensions().outputs, 0.0);
+        for (part, share) in [
+            (&self.plain, shares.plain),
+            (&self.joint, shares.rules),
+            (&self.correction, shares.correction),
+        ] {
             linear
                 .coefficients_mut()
                 .zip(part.coefficients())
@@ -271,17 +294,17 @@ impl Online for LayeredModel {
             let conclusion = |all: &[f64]| {
                 let mut own = all[global + index * size..][..size]
                     .iter()
-                    .map(|own| shares[1] * own)
+                    .map(|own| shares.rules * own)
                     .collect::<Vec<_>>();
                 own[1..].iter_mut().zip(gains).for_each(|(slope, gain)| *slope *= gain);
                 own[0] -= dot(&own[1..], centre);
                 Conclusion::Linear(own)
             };
             let premise = Premise::near(centre, gains.iter().map(|gain| self.width() / gain));
-            Rule::new(premise, self.joint.coefficients().map(conclusion).enumerate().collect())
+            FuzzyRule::new(premise, self.joint.coefficients().map(conclusion).enumerate().collect())
                 .supported_by(*support)
         };
-        let rules = [Rule::linear(Premise::ALWAYS, &linear, self.count)]
+        let rules = [FuzzyRule::linear(Premise::ALWAYS, &linear, self.count)]
             .into_iter()
             .chain(self.locals.iter().enumerate().map(local));
         let mut base =
@@ -310,7 +333,7 @@ impl Online for LayeredModel {
             gains.iter_mut().zip(change.inputs).for_each(|(own, change)| *own /= change.gain);
         }
         let factor = Affine::mean_square_gain(change.outputs);
-        self.errors.iter_mut().chain(&mut self.calm).for_each(|own| *own *= factor);
+        self.errors.iter_mut().chain(&mut self.clipped_errors).for_each(|own| *own *= factor);
         true
     }
 }

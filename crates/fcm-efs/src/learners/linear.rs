@@ -1,14 +1,16 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::inference::{Premise, Rule, RuleBase};
-use crate::online::{check_dimensions, check_settings};
+use crate::inference::{FuzzyRule, Premise, RuleBase};
+use crate::method::check_start;
 use crate::vector::{Scratch, with_intercept};
-use crate::{Online, Prediction, Rescaling, Result, Rls};
+use crate::{Dimensions, Online, OnlineMethod, Prediction, Rescaling, Result, Rls};
 
 /// Plain recursive least squares with Ω = 1000: one linear rule, and the baseline of all the others.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Linear {
-    /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
+    /// The weight of each sample beside the next. 1 forgets nothing.
+    #[schemars(range(min = 0.5, max = 1))]
     pub forgetting: f64,
 }
 
@@ -29,10 +31,11 @@ impl Default for Linear {
     }
 }
 
-impl Linear {
-    /// A model for so many inputs and outputs.
-    pub fn start(&self, inputs: usize, outputs: usize) -> Result<LinearModel> {
-        check_dimensions([inputs, outputs]).and(check_settings(1, self.forgetting))?;
+impl OnlineMethod for Linear {
+    type Learner = LinearModel;
+
+    fn start(&self, inputs: usize, outputs: usize) -> Result<LinearModel> {
+        check_start(self, inputs, outputs)?;
         let consequents = Rls::new(inputs + 1, outputs, 1000.0);
         Ok(LinearModel {
             forgetting: self.forgetting,
@@ -44,11 +47,11 @@ impl Linear {
 }
 
 impl Online for LinearModel {
-    fn dimensions(&self) -> [usize; 2] {
+    fn dimensions(&self) -> Dimensions {
         self.consequents.dimensions()
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_consistent(&self) -> bool {
         self.consequents.fits(self.dimensions())
     }
 
@@ -73,7 +76,7 @@ impl Online for LinearModel {
 
     fn rules(&self) -> RuleBase {
         let rule = (self.count > 0.0)
-            .then(|| Rule::linear(Premise::ALWAYS, &self.consequents, self.count));
+            .then(|| FuzzyRule::linear(Premise::ALWAYS, &self.consequents, self.count));
         RuleBase::numbered(self.dimensions(), rule.into_iter().collect())
     }
 

@@ -1,4 +1,4 @@
-//! The learners. Each has its settings, whose `start` gives a model that has learned nothing.
+//! The learners. Each has its settings, an [`OnlineMethod`](crate::OnlineMethod) that starts its model.
 //!
 //! They take their data as it is. [`Scaled`](crate::Scaled) and [`Method`](crate::Method) scale it.
 
@@ -14,12 +14,12 @@ mod safl;
 pub(crate) mod selection;
 mod sofis;
 
-pub use almmo::{Almmo, AlmmoModel, Density};
+pub use almmo::{Almmo, AlmmoModel, CloudDensity};
 pub use almmo0::{Almmo0, Almmo0Model};
-pub use fixed::Fixed;
+pub use fixed::FixedRules;
 pub use layered::{Layered, LayeredModel};
 pub use linear::{Linear, LinearModel};
 pub use pso_almmo::PsoAlmmo;
-pub use refitted::{Offline, Refitted};
+pub use refitted::{OfflineMethod, Refitted};
 pub use safl::{Safl, SaflModel};
 pub use sofis::{Sofis, SofisModel};

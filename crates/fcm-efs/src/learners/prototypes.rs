@@ -1,7 +1,7 @@
 //! What the zero-order classifiers share: the class of the nearest prototype wins.
 
 use crate::Prediction;
-use crate::inference::{Conclusion, Premise, Rule};
+use crate::inference::{Conclusion, FuzzyRule, Premise};
 use crate::vector::least;
 
 /// From each prototype's class and distance.
@@ -17,6 +17,6 @@ pub(super) fn vote(
     }
 }
 
-pub(super) fn rule(premise: Premise, class: usize, support: f64) -> Rule {
-    Rule::new(premise, vec![(class, Conclusion::Class)]).supported_by(support)
+pub(super) fn rule(premise: Premise, class: usize, support: f64) -> FuzzyRule {
+    FuzzyRule::new(premise, vec![(class, Conclusion::Class)]).supported_by(support)
 }

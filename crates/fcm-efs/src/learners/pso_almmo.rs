@@ -1,10 +1,13 @@
-use fcm_data::{Random, Samples, spread_indices};
+use fcm_data::observer::{self, Watch};
+use fcm_data::{Random, Samples, params, spread_indices};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Almmo, AlmmoModel, Density};
+use super::{Almmo, AlmmoModel, CloudDensity, OfflineMethod, Refitted};
+use crate::method::check_start;
 use crate::online::require;
 use crate::vector::{Cloud, least, squared_distance};
-use crate::{Online, Prediction, Result};
+use crate::{Dimensions, Online, OnlineMethod, Prediction, Result};
 
 const INERTIA: f64 = 0.7298;
 const PULL: f64 = 1.49618;
@@ -18,14 +21,16 @@ const MOST_ROWS: usize = 6000;
 ///
 /// Scoring a particle also takes one k-means step. A particle with an empty cloud costs infinity; in the
 /// authors' program it costs NaN, and never recovers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PsoAlmmo {
-    /// 100 by default, and at most 10,000.
+    /// The size of the swarm.
+    #[schemars(range(min = 1, max = 10_000))]
     pub particles: usize,
-    /// 200 by default.
+    /// How often each particle moves.
     pub iterations: usize,
-    /// The cap of the ALMMo. 100 by default.
+    /// The most rules of the ALMMo.
+    #[schemars(range(min = 1, max = 100_000))]
     pub max_rules: usize,
     /// Seeds the swarm.
     pub seed: u64,
@@ -35,7 +40,8 @@ struct Particle {
     /// For each rule, its centre and then its coefficients.
     position: Vec<f64>,
     velocity: Vec<f64>,
-    best: (f64, Vec<f64>),
+    best_position: Vec<f64>,
+    best_cost: f64,
 }
 
 impl Default for PsoAlmmo {
@@ -44,79 +50,94 @@ impl Default for PsoAlmmo {
     }
 }
 
-impl PsoAlmmo {
-    /// Learns from rows that hold `inputs` inputs and then the targets.
-    pub fn train(&self, rows: &Samples, inputs: usize) -> Result<AlmmoModel> {
-        require((1..=10_000).contains(&self.particles), "a swarm has from 1 to 10,000 particles")?;
-        require(inputs < rows.width() && !rows.is_empty(), "there must be rows with targets")?;
-        let settings = Almmo {
-            density: Density::MatlabGaussian,
-            max_rules: self.max_rules,
-            ..Almmo::default()
-        };
-        let mut model = settings.start(inputs, rows.width() - inputs)?;
-        rows.rows().try_for_each(|row| model.learn(&row[..inputs], &row[inputs..]))?;
-        let rows = rows.pick(&spread_indices(rows.len(), MOST_ROWS));
-        let tuned = self.search(&model, &rows);
-        Ok(if squared_error(&tuned, &rows) < squared_error(&model, &rows) { tuned } else { model })
+impl OnlineMethod for PsoAlmmo {
+    type Learner = Refitted<Self>;
+
+    fn start(&self, inputs: usize, outputs: usize) -> Result<Refitted<Self>> {
+        check_start(self, inputs, outputs).and_then(|()| Refitted::new(self, inputs, outputs))
     }
 
-    fn search(&self, start: &AlmmoModel, rows: &Samples) -> AlmmoModel {
-        let each = start.rules.iter().flat_map(|own| {
-            own.cloud.centre.iter().chain(own.consequents.coefficients().flatten())
-        });
-        let origin: Vec<f64> = each.copied().collect();
-        let columns = origin.len() / start.rules.len();
-        let limit = |column: usize| {
-            SPEED_LIMIT
-                * origin
-                    .iter()
-                    .skip(column)
-                    .step_by(columns)
-                    .fold(0.0, |most, own| own.abs().max(most))
-        };
-        let (limits, mut random): (Vec<_>, _) =
-            ((0..columns).map(limit).collect(), Random::new(self.seed));
-        let particle = |index: usize| {
-            let noisy = origin
-                .iter()
-                .zip(limits.iter().cycle())
-                .map(|(own, limit)| own + f64::from(index > 0) * limit * random.signed());
-            let position: Vec<_> = noisy.collect();
-            Particle {
-                velocity: vec![0.0; origin.len()],
-                best: (f64::INFINITY, position.clone()),
-                position,
-            }
-        };
-        let mut swarm: Vec<_> = (0..self.particles).map(particle).collect();
-        let (mut trial, mut best) = (start.clone(), (f64::INFINITY, origin.clone(), start.clone()));
-        for iteration in 0..=self.iterations {
-            for particle in &mut swarm {
-                if iteration > 0 {
-                    particle.fly(&best.1, &limits, &mut random);
-                }
-                let cost = place(&mut trial, &mut particle.position, rows)
-                    .map_or(f64::INFINITY, |()| squared_error(&trial, rows));
-                if cost < particle.best.0 {
-                    particle.best = (cost, particle.position.clone());
-                }
-                if cost < best.0 {
-                    best = (cost, particle.position.clone(), trial.clone());
-                }
-            }
-        }
-        best.2
+    fn fit_rows(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<Refitted<Self>> {
+        Refitted::fitted(self, rows, inputs, watch)
     }
 }
 
+impl OfflineMethod for PsoAlmmo {
+    type Fitted = AlmmoModel;
+
+    fn train_watched(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<AlmmoModel> {
+        params::check(self)?;
+        require(inputs < rows.width() && !rows.is_empty(), "there must be rows with targets")?;
+        let (density, max_rules) = (CloudDensity::MatlabGaussian, self.max_rules);
+        let almmo = Almmo { density, max_rules, ..Almmo::default() };
+        let model = almmo.fit_rows(rows, inputs, &mut observer::part(watch, 0.0..0.0))?;
+        let rows = rows.pick(&spread_indices(rows.len(), MOST_ROWS));
+        let tuned = self.search(&model, &rows, watch)?;
+        Ok(if squared_error(&tuned, &rows) < squared_error(&model, &rows) { tuned } else { model })
+    }
+}
+
+impl PsoAlmmo {
+    fn search(&self, start: &AlmmoModel, rows: &Samples, watch: Watch<'_>) -> Result<AlmmoModel> {
+        let origin = position_of(start);
+        let limits = speed_limits(&origin, origin.len() / start.rules.len());
+        let mut random = Random::new(self.seed);
+        let mut swarm: Vec<_> = (0..self.particles)
+            .map(|index| Particle::near(&origin, f64::from(index > 0), &limits, &mut random))
+            .collect();
+        let (mut best_cost, mut leader, mut best) = (f64::INFINITY, origin, start.clone());
+        let mut trial = start.clone();
+        for iteration in 0..=self.iterations {
+            observer::report(watch, iteration as f64 / (self.iterations as f64 + 1.0))?;
+            for particle in &mut swarm {
+                if iteration > 0 {
+                    particle.fly(&leader, &limits, &mut random);
+                }
+                let cost = place(&mut trial, &mut particle.position, rows)
+                    .map_or(f64::INFINITY, |()| squared_error(&trial, rows));
+                if cost < particle.best_cost {
+                    (particle.best_cost, particle.best_position) =
+                        (cost, particle.position.clone());
+                }
+                if cost < best_cost {
+                    (best_cost, leader, best) = (cost, particle.position.clone(), trial.clone());
+                }
+            }
+        }
+        Ok(best)
+    }
+}
+
+fn position_of(model: &AlmmoModel) -> Vec<f64> {
+    (model.rules.iter())
+        .flat_map(|rule| rule.cloud.centre.iter().chain(rule.consequents.coefficients().flatten()))
+        .copied()
+        .collect()
+}
+
+fn speed_limits(position: &[f64], columns: usize) -> Vec<f64> {
+    let largest = |column: usize| {
+        position.iter().skip(column).step_by(columns).fold(0.0, |most, entry| entry.abs().max(most))
+    };
+    (0..columns).map(|column| SPEED_LIMIT * largest(column)).collect()
+}
+
 impl Particle {
+    /// At rest, and up to `spread` speed limits from the origin.
+    fn near(origin: &[f64], spread: f64, limits: &[f64], random: &mut Random) -> Self {
+        let position: Vec<_> = (origin.iter().zip(limits.iter().cycle()))
+            .map(|(entry, limit)| entry + spread * limit * random.signed())
+            .collect();
+        let (velocity, best_position) = (vec![0.0; origin.len()], position.clone());
+        Self { position, velocity, best_position, best_cost: f64::INFINITY }
+    }
+
     /// All rules share a column's two random factors.
     fn fly(&mut self, leader: &[f64], limits: &[f64], random: &mut Random) {
         for (column, &limit) in limits.iter().enumerate() {
             let pulls = [PULL * random.uniform(), PULL * random.uniform()];
             for at in (column..leader.len()).step_by(limits.len()) {
-                let pull = pulls[0] * (self.best.1[at] - self.position[at])
+                let pull = pulls[0] * (self.best_position[at] - self.position[at])
                     + pulls[1] * (leader[at] - self.position[at]);
                 self.velocity[at] = (INERTIA * self.velocity[at] + pull).max(-limit).min(limit);
                 self.position[at] += self.velocity[at];
@@ -128,7 +149,7 @@ impl Particle {
 /// Gives the model a particle's coefficients and the cells of its centres, and moves those to the cells'
 /// means. `None` if a cell is empty.
 fn place(model: &mut AlmmoModel, position: &mut [f64], rows: &Samples) -> Option<()> {
-    let (inputs, columns) = (model.dimensions()[0], position.len() / model.rules.len());
+    let (inputs, columns) = (model.dimensions().inputs, position.len() / model.rules.len());
     model.rules.iter_mut().for_each(|own| own.cloud = Cloud::empty(inputs));
     for row in rows.rows().map(|row| &row[..inputs]) {
         let nearest = least(position.chunks_exact(columns).map(|own| squared_distance(own, row))).0;
@@ -147,11 +168,12 @@ fn place(model: &mut AlmmoModel, position: &mut [f64], rows: &Samples) -> Option
 }
 
 fn squared_error(model: &AlmmoModel, rows: &Samples) -> f64 {
-    let ([inputs, outputs], mut prediction) = (model.dimensions(), Prediction::default());
-    let miss = |row: &[f64]| {
+    let (Dimensions { inputs, outputs }, mut prediction) =
+        (model.dimensions(), Prediction::default());
+    let square = |row: &[f64]| {
         prediction.reset(outputs);
         model.infer(&row[..inputs], &mut prediction);
         squared_distance(&prediction.values, &row[inputs..])
     };
-    rows.rows().map(miss).sum()
+    rows.rows().map(square).sum()
 }

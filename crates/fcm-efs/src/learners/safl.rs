@@ -1,11 +1,13 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::inference::{Premise, Rule, RuleBase};
-use crate::online::{affordable, check_dimensions, check_settings};
+use crate::inference::{FuzzyRule, Premise, RuleBase};
+use crate::method::check_start;
+use crate::online::affordable;
 use crate::vector::{
     Cloud, Scratch, from_logarithms, least, normalise, squared_distance, with_intercept,
 };
-use crate::{Affine, Online, Prediction, Rescaling, Result, Rls};
+use crate::{Affine, Dimensions, Online, OnlineMethod, Prediction, Rescaling, Result, Rls};
 
 const PRIOR: f64 = 1000.0;
 const LEAST_UTILITY: f64 = 0.05;
@@ -16,11 +18,13 @@ const ACTIVE_SHARE: f64 = 0.5;
 ///
 /// A sample that fires no rule above `1/e` becomes a prototype. As in the authors' program, the first
 /// target is not learned.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Safl {
-    /// 100 by default. At the cap, a new sample joins the strongest rule.
+    /// The most rules. At the cap, a new sample joins the strongest rule.
+    #[schemars(range(min = 1, max = 100_000))]
     pub max_rules: usize,
-    /// The weight of each sample beside the next, from 0.5 to 1, which is the default.
+    /// The weight of each sample beside the next. 1 forgets nothing.
+    #[schemars(range(min = 0.5, max = 1))]
     pub forgetting: f64,
 }
 
@@ -55,10 +59,11 @@ impl Default for Safl {
     }
 }
 
-impl Safl {
-    /// A model for so many inputs and outputs.
-    pub fn start(&self, inputs: usize, outputs: usize) -> Result<SaflModel> {
-        check_dimensions([inputs, outputs]).and(check_settings(self.max_rules, self.forgetting))?;
+impl OnlineMethod for Safl {
+    type Learner = SaflModel;
+
+    fn start(&self, inputs: usize, outputs: usize) -> Result<SaflModel> {
+        check_start(self, inputs, outputs)?;
         Ok(SaflModel {
             max_rules: affordable(self.max_rules, inputs),
             forgetting: self.forgetting,
@@ -80,11 +85,11 @@ impl PrototypeRule {
 }
 
 impl Online for SaflModel {
-    fn dimensions(&self) -> [usize; 2] {
-        [self.all.centre.len(), self.outputs]
+    fn dimensions(&self) -> Dimensions {
+        Dimensions::new(self.all.centre.len(), self.outputs)
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_consistent(&self) -> bool {
         let fits = |own: &PrototypeRule| {
             [own.prototype.len(), own.members.centre.len()] == [self.all.centre.len(); 2]
                 && own.consequents.fits(self.dimensions())
@@ -156,7 +161,7 @@ impl Online for SaflModel {
     fn rules(&self) -> RuleBase {
         let rule = |own: &PrototypeRule| {
             let width = (self.all.scatter + own.members.scatter).sqrt() / 2.0;
-            Rule::linear(
+            FuzzyRule::linear(
                 Premise::near(&own.prototype, std::iter::repeat(width)),
                 &own.consequents,
                 own.members.count,

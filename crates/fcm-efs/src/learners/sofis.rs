@@ -1,27 +1,34 @@
-use fcm_data::argmax;
+use fcm_data::observer::Watch;
+use fcm_data::{Samples, argmax};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::prototypes::{rule, vote};
 use crate::inference::RuleBase;
-use crate::online::{check_dimensions, check_settings, require};
+use crate::method::{check_start, learn_rows};
 use crate::vector::{Cloud, least, squared_distance};
-use crate::{Online, Prediction, Rescaling, Result};
+use crate::{Dimensions, Online, OnlineMethod, Prediction, Rescaling, Result};
 
 /// A class that had fewer than three samples at the priming is primed once it has so many.
 const LATE_PRIMING: f64 = 30.0;
+/// The rows that prime it when all are at hand.
+const PRIMING_ROWS: usize = 3000;
 
 /// SOFIS (Gu and Angelov, 2018), with Euclidean distance: each class keeps prototypes at the peaks of its
 /// density.
 ///
 /// The first samples prime it offline, and until then each is its own prototype. After that, a sample that is
 /// novel or far from its class's prototypes becomes one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Sofis {
-    /// From 1 to 50; a higher one gives more prototypes. 6 by default.
+    /// A higher one gives more prototypes.
+    #[schemars(range(min = 1, max = 50))]
     pub granularity: usize,
-    /// The samples that prime it, at most 20,000. 300 by default. The time grows with their square.
+    /// The samples that prime it; of a whole table, at least 3,000. The time grows with their square.
+    #[schemars(range(max = 20_000))]
     pub priming: usize,
-    /// 5,000 by default. At the cap a sample joins its class's nearest prototype, but a new class gets one.
+    /// The most rules. At the cap a sample joins its class's nearest prototype, but a new class gets one.
+    #[schemars(range(min = 1, max = 100_000))]
     pub max_rules: usize,
 }
 
@@ -52,13 +59,16 @@ impl Default for Sofis {
     }
 }
 
-impl Sofis {
-    /// A model for so many inputs and classes.
-    pub fn start(&self, inputs: usize, classes: usize) -> Result<SofisModel> {
+impl OnlineMethod for Sofis {
+    type Learner = SofisModel;
+
+    fn needs_classes(&self) -> bool {
+        true
+    }
+
+    fn start(&self, inputs: usize, classes: usize) -> Result<SofisModel> {
         let Self { granularity, priming, max_rules } = *self;
-        check_dimensions([inputs, classes]).and(check_settings(max_rules, 1.0))?;
-        require((1..=50).contains(&granularity), "the granularity must be from 1 to 50")?;
-        require(priming <= 20_000, "at most 20,000 samples prime SOFIS")?;
+        check_start(self, inputs, classes)?;
         let wait = priming.min(max_rules);
         let mut model = SofisModel {
             granularity: granularity as u8,
@@ -69,6 +79,12 @@ impl Sofis {
         };
         (0..classes).for_each(|_| model.add_output());
         Ok(model)
+    }
+
+    fn fit_rows(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<SofisModel> {
+        let settings = Self { priming: self.priming.max(PRIMING_ROWS).min(rows.len()), ..*self };
+        let mut model = settings.start(inputs, rows.width().saturating_sub(inputs))?;
+        learn_rows(&mut model, rows, watch).map(|()| model)
     }
 }
 
@@ -82,11 +98,11 @@ impl SofisModel {
 }
 
 impl Online for SofisModel {
-    fn dimensions(&self) -> [usize; 2] {
-        [self.inputs, self.classes.len()]
+    fn dimensions(&self) -> Dimensions {
+        Dimensions::new(self.inputs, self.classes.len())
     }
 
-    fn is_whole(&self) -> bool {
+    fn is_consistent(&self) -> bool {
         let mut clouds =
             self.prototypes().map(|own| own.1).chain(self.classes.iter().map(|own| &own.all));
         clouds.all(|own| own.centre.len() == self.inputs)

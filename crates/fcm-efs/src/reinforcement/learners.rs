@@ -13,6 +13,9 @@ const TRACE: f64 = 0.8;
 /// A way to learn a policy. The same seed gives the same one.
 pub trait Learning {
     /// The best policy that it finds.
+    ///
+    /// # Errors
+    /// If the terms or the rules are too many, or the preferences diverge.
     fn train(&self, environment: &impl Environment) -> Result<Policy>;
 }
 
@@ -34,16 +37,18 @@ pub struct QLearning {
     pub seed: u64,
 }
 
-/// Fuzzy actor-critic learning (Jouffe, 1998). The critic's rules learn each state's value, and its surprise moves the
-/// actor's preferences. Actions are drawn by the softmax of those.
+/// Fuzzy actor-critic learning (Jouffe, 1998). The critic's rules learn each state's value, and its temporal-difference error
+/// moves the actor's preferences. Actions are drawn by the softmax of those.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ActorCritic {
     /// Of each sense, from 2 to 7. 3 by default.
     pub terms: usize,
     /// 1,000 by default.
     pub episodes: usize,
-    /// The learning rates of the actor and the critic. 0.2 and 0.2 by default.
-    pub rates: [f64; 2],
+    /// The actor's learning rate. 0.2 by default.
+    pub actor_rate: f64,
+    /// The critic's learning rate. 0.2 by default.
+    pub critic_rate: f64,
     /// The worth of a reward one step later. 0.99 by default.
     pub discount: f64,
     /// Seeds the episodes.
@@ -73,7 +78,14 @@ impl Default for QLearning {
 
 impl Default for ActorCritic {
     fn default() -> Self {
-        Self { terms: 3, episodes: 1000, rates: [0.2, 0.2], discount: 0.99, seed: 0 }
+        Self {
+            terms: 3,
+            episodes: 1000,
+            actor_rate: 0.2,
+            critic_rate: 0.2,
+            discount: 0.99,
+            seed: 0,
+        }
     }
 }
 
@@ -121,13 +133,8 @@ impl Learning for QLearning {
                 }
             }
         };
-        best_of(
-            Policy::new(environment, self.terms)?,
-            environment,
-            self.episodes,
-            self.seed,
-            episode,
-        )
+        let blank = Policy::new(environment, self.terms)?;
+        best_of(blank, environment, self.episodes, self.seed, episode)
     }
 }
 
@@ -140,36 +147,28 @@ impl Learning for ActorCritic {
             firing.iter().map(|&(rule, strength)| strength * critic[rule]).sum::<f64>()
         };
         let episode = |policy: &mut Policy, random: &mut Random| {
-            let (mut state, mut traces) = (
-                environment.start(random),
-                [policy.preferences.len(), critic.len()].map(|size| vec![0.0; size]),
-            );
+            let mut state = environment.start(random);
+            let mut actor_traces = vec![0.0; policy.preferences.len()];
+            let mut critic_traces = vec![0.0; critic.len()];
             for _ in 0..environment.max_steps() {
                 let firing = policy.firing(&state);
-                let (mut chances, mut left) = (policy.scores(&firing), random.uniform());
+                let mut chances = policy.scores(&firing);
                 from_logarithms(&mut chances);
                 normalise(&mut chances);
-                let is_drawn = |own: &f64| {
-                    left -= own;
-                    left < 0.0
-                };
-                let action = chances.iter().position(is_drawn).unwrap_or(0);
-                traces.iter_mut().for_each(|own| fade(own, self.discount * TRACE));
+                let action = draw(&chances, random);
+                fade(&mut actor_traces, self.discount * TRACE);
+                fade(&mut critic_traces, self.discount * TRACE);
                 for &(rule, strength) in &firing {
-                    add_scaled(&mut traces[0][rule * actions..], -strength, &chances);
-                    traces[0][rule * actions + action] += strength;
-                    traces[1][rule] += strength;
+                    add_scaled(&mut actor_traces[rule * actions..], -strength, &chances);
+                    actor_traces[rule * actions + action] += strength;
+                    critic_traces[rule] += strength;
                 }
                 let (reward, is_over) = environment.step(&mut state, action, random);
-                let surprise = reward
-                    + if is_over {
-                        0.0
-                    } else {
-                        self.discount * value(&critic, &policy.firing(&state))
-                    }
-                    - value(&critic, &firing);
-                add_scaled(&mut policy.preferences, self.rates[0] * surprise, &traces[0]);
-                add_scaled(&mut critic, self.rates[1] * surprise, &traces[1]);
+                let later = || self.discount * value(&critic, &policy.firing(&state));
+                let td_error =
+                    reward + if is_over { 0.0 } else { later() } - value(&critic, &firing);
+                add_scaled(&mut policy.preferences, self.actor_rate * td_error, &actor_traces);
+                add_scaled(&mut critic, self.critic_rate * td_error, &critic_traces);
                 if is_over {
                     break;
                 }
@@ -220,6 +219,15 @@ fn best_of(
         }
     }
     Ok(best.1)
+}
+
+fn draw(chances: &[f64], random: &mut Random) -> usize {
+    let mut left = random.uniform();
+    let is_drawn = |chance: &f64| {
+        left -= chance;
+        left < 0.0
+    };
+    chances.iter().position(is_drawn).unwrap_or(0)
 }
 
 /// Tiny traces become 0, as subnormal numbers are slow.

@@ -3,7 +3,7 @@ use fcm_data::{Random, argmax};
 use super::Environment;
 use crate::Result;
 use crate::inference::{
-    Aggregation, Conclusion, Condition, MOST_TERMS, Premise, Rule, RuleBase, TNorm, Variable,
+    Aggregation, Conclusion, Condition, FuzzyRule, MOST_TERMS, Premise, RuleBase, TNorm, Variable,
     partition,
 };
 use crate::online::require;
@@ -17,7 +17,7 @@ pub struct Policy {
     senses: Vec<(String, [f64; 2])>,
     actions: Vec<String>,
     terms: usize,
-    /// Rule by rule. The last sense's term changes fastest.
+    /// FuzzyRule by rule. The last sense's term changes fastest.
     pub(super) preferences: Vec<f64>,
 }
 
@@ -86,9 +86,9 @@ impl Policy {
                 term: cell / self.terms.pow((count - 1 - input) as u32) % self.terms,
                 is_negated: false,
             };
-            Rule {
+            FuzzyRule {
                 weight: lead / greatest,
-                ..Rule::new(
+                ..FuzzyRule::new(
                     Premise::All((0..count).map(condition).collect()),
                     vec![(action, Conclusion::Class)],
                 )

@@ -14,9 +14,11 @@
 //! # Ok::<(), fcm_efs::Error>(())
 //! ```
 
+mod comparison;
 mod layout;
 mod trace;
 
+pub use comparison::Comparison;
 use fcm_data::argmax;
 use fcm_data::numeric::Errors;
 use fcm_data::resume::Ledger;
@@ -27,15 +29,21 @@ use serde::{Deserialize, Serialize};
 pub use trace::Trace;
 
 use crate::inference::RuleBase;
-use crate::learners::Linear;
-use crate::online::{check, require};
+use crate::learners::{Linear, LinearModel};
+use crate::online::check;
 use crate::vector::Scratch;
-use crate::{Error, MAX_OUTPUTS, Method, Model, Online, Prediction, Result};
+use crate::{
+    Dimensions, Error, MAX_OUTPUTS, Method, Online, OnlineMethod, OnlineModel, Prediction, Result,
+    Scaled,
+};
 
 /// A model with its columns, recent rows and running errors. Saving and loading it changes no later bit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// It is loaded as a `Stream<Box<RawValue>>`, whose model [`Method::load`] reads and [`with_model`](Self::with_model)
+/// puts back.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Stream {
+pub struct Stream<M = OnlineModel> {
     layout: Layout,
     #[serde(default, skip_serializing_if = "Source::is_unknown")]
     source: Source,
@@ -46,12 +54,12 @@ pub struct Stream {
     last: Vec<f64>,
     learned: u64,
     scored: u64,
-    /// For each target: the model's, the last value's and plain RLS's. A wrong class is an error of 1.
-    errors: Vec<[Errors; 3]>,
-    model: Model,
-    plain: Model,
+    /// For each target. A wrong class is an error of 1.
+    errors: Vec<Comparison<Errors>>,
+    model: M,
+    plain: Scaled<LinearModel>,
     #[serde(skip)]
-    row: Scratch<Row>,
+    row: Scratch<LastRow>,
 }
 
 /// What a stream knows of the table that its rows come from. Its caller keeps that up to date.
@@ -82,7 +90,7 @@ pub enum Truth<'a> {
 }
 
 #[derive(Clone, Debug, Default)]
-struct Row {
+struct LastRow {
     inputs: Vec<f64>,
     outputs: Vec<f64>,
     prediction: Prediction,
@@ -91,17 +99,46 @@ struct Row {
     glitch: Option<usize>,
 }
 
+impl<M> Stream<M> {
+    /// The model.
+    pub fn model(&self) -> &M {
+        &self.model
+    }
+
+    /// The same stream around another form of its model, to save or to load it.
+    pub fn with_model<N>(&self, model: N) -> Stream<N> {
+        Stream {
+            layout: self.layout.clone(),
+            source: self.source.clone(),
+            classes: self.classes.clone(),
+            past: self.past.clone(),
+            last: self.last.clone(),
+            learned: self.learned,
+            scored: self.scored,
+            errors: self.errors.clone(),
+            plain: self.plain.clone(),
+            row: Scratch::default(),
+            model,
+        }
+    }
+}
+
 impl Stream {
     /// A stream that has seen no row.
+    ///
+    /// # Errors
+    /// If the layout makes no sense, or the method cannot start on it.
     pub fn new(layout: Layout, method: &Method) -> Result<Self> {
         layout.check()?;
-        let start = |method: &Method| match layout.has_classes {
-            true => method.classifier(layout.inputs.len(), 0),
-            false => method.regressor(layout.inputs.len(), layout.targets.len()),
+        let (inputs, targets) = (layout.inputs.len(), layout.targets.len());
+        let plain = |outputs| Linear::default().start(inputs, outputs);
+        let (model, plain) = match layout.has_classes {
+            true => (method.classifier(inputs, 0)?, Scaled::classifier(plain(0)?)),
+            false => (method.regressor(inputs, targets)?, Scaled::regressor(plain(targets)?)),
         };
         Ok(Self {
-            model: start(method)?,
-            plain: start(&Method::Linear(Linear::default()))?,
+            model,
+            plain,
             errors: vec![Default::default(); layout.targets.len()],
             source: Source::default(),
             classes: Vec::new(),
@@ -115,34 +152,41 @@ impl Stream {
     }
 
     /// Refuses a stream whose parts do not fit each other. Call it on one that was loaded.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`].
     pub fn check(&self) -> Result<()> {
-        let dimensions = [self.layout.inputs.len(), self.output_names().len()];
-        let is_whole = self.layout.check().is_ok()
-            && [&self.model, &self.plain]
-                .iter()
-                .all(|own| own.is_whole() && own.dimensions() == dimensions)
+        let dimensions = Dimensions::new(self.layout.inputs.len(), self.output_names().len());
+        let fits = |model: &dyn Online| model.is_consistent() && model.dimensions() == dimensions;
+        let is_consistent = self.layout.check().is_ok()
+            && fits(&self.model)
+            && fits(&self.plain)
             && (self.source.schema.is_empty()
                 || self.source.schema.fields.len() >= self.layout.width())
             && self.past.fits(&self.layout)
             && self.learned.max(self.scored) < u64::MAX / 2
             && self.errors.len() == self.layout.targets.len()
-            && [0, dimensions[1]].contains(&self.last.len());
-        if is_whole { Ok(()) } else { Err(Error::Damaged) }
+            && [0, dimensions.outputs].contains(&self.last.len());
+        if is_consistent { Ok(()) } else { Err(Error::Damaged) }
     }
 
     /// Predicts a row from its columns' values, and then learns it. A row that is refused changes nothing.
+    ///
+    /// # Errors
+    /// If the row does not fit the layout, has a value that is not finite, or brings one class too many.
     pub fn step(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<()> {
-        let has_inputs = self.foresee(columns, truth)?;
+        let has_inputs = self.check_and_predict(columns, truth)?;
         if let Truth::Class(name) = truth
             && self.class(name).is_none()
         {
             self.classes.push(name.to_owned());
             self.last.extend((!self.last.is_empty()).then_some(0.0));
-            [&mut self.model, &mut self.plain].into_iter().for_each(Online::add_output);
+            self.model.add_output();
+            self.plain.add_output();
         }
         self.encode(truth);
         if truth != Truth::Unknown && has_inputs {
-            let Row { inputs, outputs, glitch, .. } = &mut self.row.0;
+            let LastRow { inputs, outputs, glitch, .. } = &mut self.row.0;
             self.model.learn(inputs, outputs)?;
             self.plain.learn(inputs, outputs)?;
             *glitch = self.model.glitch();
@@ -159,8 +203,11 @@ impl Stream {
     }
 
     /// Predicts a row and learns nothing. The row still serves later ones as their past.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step).
     pub fn pass(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<()> {
-        self.foresee(columns, truth)?;
+        self.check_and_predict(columns, truth)?;
         self.encode(truth);
         self.remember(columns);
         Ok(())
@@ -194,15 +241,20 @@ impl Stream {
         self.row.0.is_predicted.then_some(&self.row.0.inputs)
     }
 
-    /// For each target, the errors so far of the model, the last value and plain RLS, on the same rows. For
-    /// classes, the mean absolute error is the share that were wrong.
-    pub fn errors(&self) -> &[[Errors; 3]] {
+    /// For each target, the errors so far. For classes,
+    /// the mean absolute error is the share that were wrong.
+    pub fn errors(&self) -> &[Comparison<Errors>] {
         &self.errors
     }
 
-    /// How many rows it has learned, and how many it has scored.
-    pub fn counts(&self) -> [u64; 2] {
-        [self.learned, self.scored]
+    /// How many rows it has learned.
+    pub fn learned(&self) -> u64 {
+        self.learned
+    }
+
+    /// How many rows its errors count.
+    pub fn scored(&self) -> u64 {
+        self.scored
     }
 
     /// Its columns.
@@ -218,11 +270,6 @@ impl Stream {
     /// The same, to bring up to date.
     pub fn source_mut(&mut self) -> &mut Source {
         &mut self.source
-    }
-
-    /// The model.
-    pub fn model(&self) -> &Model {
-        &self.model
     }
 
     /// The name of each class, or of each target.
@@ -241,7 +288,7 @@ impl Stream {
     }
 
     /// Checks a row and predicts it. Returns whether its inputs all have values.
-    fn foresee(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<bool> {
+    fn check_and_predict(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<bool> {
         (self.row.0.is_predicted, self.row.0.glitch) = (false, None);
         check("columns", self.layout.columns.len(), columns)?;
         match (truth, self.layout.has_classes) {
@@ -252,12 +299,10 @@ impl Stream {
             {
                 fcm_data::TooLarge::check("classes", MAX_OUTPUTS + 1, MAX_OUTPUTS)?;
             }
-            (own, has_classes) => require(
-                matches!(own, Truth::Class(_)) == has_classes,
-                "the target is of the other kind",
-            )?,
+            (Truth::Class(_), true) => {}
+            _ => return Err(Error::Unsupported("the target is of the other kind".into())),
         }
-        let Row { inputs, prediction, plain, is_predicted, .. } = &mut self.row.0;
+        let LastRow { inputs, prediction, plain, is_predicted, .. } = &mut self.row.0;
         let has_inputs = self.past.fill(&self.layout, columns, inputs);
         *is_predicted = has_inputs
             && self.model.predict(inputs, prediction)?.is_some()
@@ -293,26 +338,25 @@ impl Stream {
     }
 
     fn score(&mut self) {
-        let Row { outputs, prediction, plain, is_predicted, .. } = &self.row.0;
+        let LastRow { outputs, prediction, plain, is_predicted, .. } = &self.row.0;
         if !is_predicted || self.last.is_empty() {
             return;
         }
         self.scored += 1;
         for (target, errors) in self.errors.iter_mut().enumerate() {
-            for (errors, said) in
-                errors.iter_mut().zip([&prediction.values, &self.last, &plain.values])
-            {
-                match self.layout.has_classes {
-                    true => errors.add(0.0, f64::from(argmax(said) != argmax(outputs))),
-                    false => errors.add(outputs[target], said[target].clamp(-1e140, 1e140)),
-                }
-            }
+            let add = |errors: &mut Errors, predicted: &[f64]| match self.layout.has_classes {
+                true => errors.add(0.0, f64::from(argmax(predicted) != argmax(outputs))),
+                false => errors.add(outputs[target], predicted[target].clamp(-1e140, 1e140)),
+            };
+            add(&mut errors.model, &prediction.values);
+            add(&mut errors.last_value, &self.last);
+            add(&mut errors.rls, &plain.values);
         }
     }
 
     /// An unknown target enters the past as its prediction, or else as its last value.
     fn remember(&mut self, columns: &[f64]) {
-        let Row { outputs, prediction, is_predicted, .. } = &self.row.0;
+        let LastRow { outputs, prediction, is_predicted, .. } = &self.row.0;
         if !outputs.is_empty() {
             self.last.clone_from(outputs);
         }
@@ -322,15 +366,8 @@ impl Stream {
         if !targets.is_empty() || self.layout.inputs.iter().all(|own| own.column < columns.len()) {
             let targets = if self.layout.has_classes { &class[..] } else { targets };
             let bounded = targets.iter().map(|own| own.clamp(-crate::MAX_VALUE, crate::MAX_VALUE));
-            self.past.push(
-                &self.layout,
-                columns
-                    .iter()
-                    .copied()
-                    .chain(bounded)
-                    .chain(std::iter::repeat(0.0))
-                    .take(self.layout.width()),
-            );
+            let row = columns.iter().copied().chain(bounded).chain(std::iter::repeat(0.0));
+            self.past.push(&self.layout, row.take(self.layout.width()));
         }
     }
 }

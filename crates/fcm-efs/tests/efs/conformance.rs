@@ -5,7 +5,9 @@ use fcm_efs::inference::RuleBase;
 use fcm_efs::stream::{Lagged, Layout, Stream, Trace, Truth};
 use fcm_efs::{Affine, Dataset, Estimator, Method, Online, Prediction, Rescaling, Samples};
 
-use crate::{assert_close, methods, points, predict, regressors};
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::{assert_close, cases, methods, points, predict, regressors, saved};
 
 fn layout(has_classes: bool) -> Layout {
     let mut layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
@@ -35,7 +37,8 @@ fn resuming_gives_the_same_bits_and_a_refused_row_changes_nothing() {
         let mut stopped = steady.clone();
         for (at, point) in points(1100, 1).into_iter().enumerate() {
             if [0, 1, 3, 100, 257, 299, 401, 999].contains(&at) {
-                stopped = serde_json::from_str(&serde_json::to_string(&stopped).unwrap()).unwrap();
+                let file: Stream<Box<RawValue>> = serde_json::from_str(&saved(&stopped)).unwrap();
+                stopped = file.with_model(method.load(file.model()).unwrap());
                 stopped.check().unwrap();
                 for columns in [&[f64::NAN, 0.0][..], &[0.0, f64::INFINITY], &[1e200, 0.0], &[0.0]]
                 {
@@ -52,10 +55,11 @@ fn resuming_gives_the_same_bits_and_a_refused_row_changes_nothing() {
             assert_eq!(steady.prediction().is_some(), at > 2, "{method:?}, row {at}");
         }
         assert!(
-            steady == stopped && steady.output_names().len() == if has_classes { 3 } else { 1 }
+            saved(&steady) == saved(&stopped)
+                && steady.output_names().len() == if has_classes { 3 } else { 1 }
         );
-        let [own, last, _] = steady.errors()[0].map(|own| own.mae());
-        assert!(own < 0.7 * last, "{method:?}: {own} beside {last}");
+        let mae = steady.errors()[0].map(|errors| errors.mae());
+        assert!(mae.model < 0.7 * mae.last_value, "{method:?}: {mae:?}");
     }
 }
 
@@ -101,8 +105,8 @@ fn new_units_keep_the_function() {
 
 #[test]
 fn the_cap_holds_and_wild_data_gives_no_nan() {
-    for mut method in methods() {
-        method.max_rules_mut().into_iter().for_each(|own| *own = 4);
+    for case in cases() {
+        let method = case.with("max_rules", 4.into()).unwrap_or_else(|| case.method());
         for mut model in
             [method.classifier(2, 2).unwrap()].into_iter().chain(method.regressor(2, 2))
         {
@@ -114,11 +118,7 @@ fn the_cap_holds_and_wild_data_gives_no_nan() {
                     "{method:?}, row {at}"
                 );
             }
-            assert!(
-                serde_json::from_str::<fcm_efs::Model>(&serde_json::to_string(&model).unwrap())
-                    .is_ok(),
-                "{method:?}"
-            );
+            assert!(method.load(&to_raw_value(&model).unwrap()).is_ok(), "{method:?}");
         }
     }
 }
@@ -137,7 +137,10 @@ fn a_table_that_is_sorted_by_class_is_fitted() {
         let is_right =
             |own: &&[f64; 2]| argmax(&predict(&model, *own).unwrap()) == usize::from(own[0] > 0.0);
         let right = points(200, 7).iter().filter(is_right).count();
-        assert!(right >= 150 && model == method.fit(&data).unwrap(), "{method:?}: {right}");
+        assert!(
+            right >= 150 && saved(&model) == saved(&method.fit(&data).unwrap()),
+            "{method:?}: {right}"
+        );
     }
 }
 
@@ -149,11 +152,11 @@ fn a_lagged_target_is_never_the_rows_own() {
     layout.inputs = [1, 3].map(|lag| Lagged { column: 0, lag }).into();
     let mut stream = Stream::new(layout, &Method::default()).unwrap();
     (0..10).for_each(|row| stream.step(&[], Truth::Values(&[f64::from(row)])).unwrap());
-    assert_eq!((stream.inputs(), stream.counts()), (Some(&[8.0, 6.0][..]), [7, 6]));
-    assert_eq!(stream.errors()[0][1].rmse(), 1.0);
+    assert_eq!((stream.inputs(), stream.learned(), stream.scored()), (Some(&[8.0, 6.0][..]), 7, 6));
+    assert_eq!(stream.errors()[0].last_value.rmse(), 1.0);
     (0..2).for_each(|_| stream.step(&[], Truth::Unknown).unwrap());
     assert_close(stream.prediction().unwrap(), &[11.0], 0.05);
-    assert_eq!(stream.counts(), [7, 6]);
+    assert_eq!((stream.learned(), stream.scored()), (7, 6));
 }
 
 #[test]

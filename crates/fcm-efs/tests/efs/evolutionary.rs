@@ -1,4 +1,4 @@
-use fcm_efs::evolutionary::{Evolutionary, Step};
+use fcm_efs::evolutionary::{Evolutionary, SearchStep};
 use fcm_efs::inference::RuleBase;
 use fcm_efs::{Dataset, Samples, Targets};
 
@@ -43,22 +43,31 @@ fn wang_and_mendel_give_a_rule_for_each_cell_that_occurs() {
 
 #[test]
 fn each_step_improves_on_the_start() {
-    let with = |steps: &[Step], terms| {
+    let with = |steps: &[SearchStep], terms| {
         Evolutionary { steps: steps.into(), terms, evaluations: 1500, ..Evolutionary::default() }
             .rule_base(&corner())
             .unwrap()
     };
-    for (name, step) in Step::ALL {
+    use SearchStep::*;
+    for step in [
+        SelectRules,
+        LearnPartitions,
+        LearnRules,
+        LearnBoth,
+        TuneMemberships,
+        TuneInference,
+        TuneWeights,
+    ] {
         // With two terms no rule of the start names the corner's class, and weights cannot add one.
-        let terms = if step == Step::TuneWeights { 3 } else { 2 };
+        let terms = if step == SearchStep::TuneWeights { 3 } else { 2 };
         let (start, found) = (with(&[], terms), with(&[step], terms));
         // On a fixed partition the four rules are already the best, so there a step must get by with fewer.
-        let is_shorter = matches!(step, Step::SelectRules | Step::LearnRules)
+        let is_shorter = matches!(step, SearchStep::SelectRules | SearchStep::LearnRules)
             && found.rules.len() < start.rules.len()
             && error(&found, 2) <= error(&start, 2);
         assert!(
             is_shorter || error(&found, 2) < error(&start, 2),
-            "{name}: {} and {}\n{found:.2}",
+            "{step:?}: {} and {}\n{found:.2}",
             error(&found, 2),
             error(&start, 2)
         );
@@ -73,11 +82,10 @@ fn the_front_trades_rules_for_error_and_its_errors_are_those_of_its_rule_bases()
         .unwrap();
     assert!(
         front.len() > 1
-            && front
-                .windows(2)
-                .all(|pair| pair[0].0.rules.len() < pair[1].0.rules.len() && pair[0].1 > pair[1].1)
+            && front.windows(2).all(|pair| pair[0].rules.rules.len() < pair[1].rules.rules.len()
+                && pair[0].error > pair[1].error)
     );
-    front.iter().for_each(|(rules, stated)| assert_close(&[error(rules, 1)], &[*stated], 1e-12));
+    front.iter().for_each(|point| assert_close(&[error(&point.rules, 1)], &[point.error], 1e-12));
 }
 
 #[test]

@@ -6,12 +6,13 @@ use faer::linalg::solvers::Solve;
 use faer::{Mat, Side};
 use fcm_data::Random;
 use fcm_efs::evolving::criteria::*;
+use fcm_efs::evolving::named::Denfis;
 use fcm_efs::evolving::{
-    Consequents, EvolvingModel, Movement, Premises, Reduction, State, System, Width,
+    Consequents, EvolvingModel, Movement, Premises, Reduction, System, SystemSettings, Width,
 };
-use fcm_efs::{Online, Prediction};
+use fcm_efs::{Online, OnlineMethod, Prediction};
 
-use crate::{assert_close, points, prequential};
+use crate::{assert_close, points, prequential, saved};
 
 type Rows = Vec<([f64; 1], f64)>;
 
@@ -417,15 +418,50 @@ fn a_projection_compresses_many_inputs_and_the_rules_still_give_the_predictions(
 }
 
 #[test]
-fn a_system_of_ones_own_is_resumed_by_its_owner() {
-    let system = System { name: "mine".into(), adding: Arc::new(At(3.0)), ..System::default() };
+fn a_changed_system_reloads_with_its_change() {
+    let pruning = All(vec![Arc::new(Mature(20.0)), Arc::new(Not(Not(Population(0.1))))]);
+    let changed = System { pruning: Some(Arc::new(pruning)), ..System::denfis() };
+    let counts = [System::denfis(), changed].map(|system| {
+        let text = saved(&learned(&system, &visits(&[(0.0, 1.0), (5.0, 0.0)], 10)));
+        let mut model: EvolvingModel = serde_json::from_str(&text).unwrap();
+        prequential(&mut model, &visits(&[(0.0, 1.0)], 100), 1);
+        model.rule_count()
+    });
+    assert_eq!(counts, [2, 1]);
+}
+
+#[test]
+fn a_criterion_of_ones_own_is_not_saved_without_settings() {
+    let system = System { adding: Arc::new(Not(At(3.0))), ..System::denfis() };
     let model = learned(&system, &visits(&[(0.0, 1.0), (2.0, 0.0)], 10));
-    let text = serde_json::to_string(&model).unwrap();
-    assert!(
-        serde_json::from_str::<EvolvingModel>(&text)
-            .unwrap_err()
-            .to_string()
-            .contains("\"mine\" is not built in")
-    );
-    assert_eq!(system.resume(serde_json::from_str::<State>(&text).unwrap()).unwrap(), model);
+    let refusal = serde_json::to_string(&model).unwrap_err().to_string();
+    assert!(refusal.contains("Not(At(3.0)) cannot be saved"), "{refusal}");
+    let state = serde_json::from_str(&saved(model.state())).unwrap();
+    assert_eq!(system.resume(state).unwrap().state(), model.state());
+}
+
+#[derive(Debug, serde::Serialize, schemars::JsonSchema)]
+struct AddsOnce {
+    sample: f64,
+}
+
+impl SystemSettings for AddsOnce {
+    fn system(&self) -> System {
+        System { adding: Arc::new(At(self.sample)), ..System::denfis() }
+    }
+}
+
+#[test]
+fn settings_make_their_criterion_again_and_no_others_stand_in() {
+    let settings = AddsOnce { sample: 3.0 };
+    let mut model = settings.start(1, 1).unwrap();
+    model.learn(&[0.0], &[1.0]).unwrap();
+    let file = serde_json::value::to_raw_value(&model).unwrap();
+    assert!(Denfis::default().load(&file).is_err() && System::denfis().load(&file).is_err());
+    let mut model = settings.load(&file).unwrap();
+    let counts = [9.0, 0.0, 20.0].map(|input| {
+        model.learn(&[input], &[1.0]).unwrap();
+        model.rule_count()
+    });
+    assert_eq!(counts, [1, 2, 2]);
 }

@@ -12,40 +12,82 @@ mod rls;
 
 use fcm_data::Random;
 use fcm_data::numeric::Errors;
-use fcm_efs::learners::{Almmo, Almmo0, Density, Linear, Offline, PsoAlmmo, Safl, Sofis};
-use fcm_efs::{Method, Online, Prediction};
+use fcm_efs::evolving::{Consequents, System};
+use fcm_efs::learners::{Almmo, Almmo0, CloudDensity, Layered, Linear, PsoAlmmo, Safl, Sofis};
+use fcm_efs::{Method, Online, OnlineMethod, Prediction};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+/// A method whose settings can be changed by name.
+struct Case {
+    settings: Value,
+    build: fn(Value) -> Method,
+}
+
+impl Case {
+    fn of<M: OnlineMethod + Serialize + DeserializeOwned>(settings: M) -> Self {
+        let build = |settings| Method::new(serde_json::from_value::<M>(settings).unwrap());
+        Self { settings: json!(settings), build }
+    }
+
+    fn method(&self) -> Method {
+        (self.build)(self.settings.clone())
+    }
+
+    /// `None` if it has no such setting.
+    fn with(&self, name: &str, value: Value) -> Option<Method> {
+        let mut settings = self.settings.clone();
+        *settings.get_mut(name)? = value;
+        Some((self.build)(settings))
+    }
+
+    fn is_offline(&self) -> bool {
+        self.settings.get("seed").is_some()
+    }
+
+    fn has_kalman_filter(&self) -> bool {
+        let consequents = serde_json::from_value(self.settings["consequents"].clone());
+        matches!(consequents, Ok(Consequents::Kalman(_)))
+    }
+}
 
 /// Every method, with small budgets.
-fn methods() -> Vec<Method> {
+fn cases() -> Vec<Case> {
     let mut all = vec![
-        Method::default(),
-        Method::Linear(Linear::default()),
-        Method::Almmo(Almmo::default()),
-        Method::Almmo(Almmo {
-            density: Density::Gaussian,
+        Case::of(Layered::default()),
+        Case::of(Linear::default()),
+        Case::of(Almmo::default()),
+        Case::of(Almmo {
+            density: CloudDensity::Gaussian,
             selects_inputs: true,
             ..Almmo::default()
         }),
-        Method::Safl(Safl::default()),
-        Method::Almmo0(Almmo0::default()),
-        Method::Sofis(Sofis::default()),
-        Method::Offline(Offline::PsoAlmmo(PsoAlmmo {
-            particles: 6,
-            iterations: 4,
-            ..PsoAlmmo::default()
-        })),
+        Case::of(Safl::default()),
+        Case::of(Almmo0::default()),
+        Case::of(Sofis::default()),
+        Case::of(PsoAlmmo { particles: 6, iterations: 4, ..PsoAlmmo::default() }),
     ];
-    all.extend(fcm_efs::evolving::System::all().map(Method::Evolving));
+    all.extend(System::all().into_iter().map(Case::of));
     #[cfg(feature = "evolutionary")]
-    all.push(Method::Offline(Offline::Evolutionary(fcm_efs::evolutionary::Evolutionary {
+    all.push(Case::of(fcm_efs::evolutionary::Evolutionary {
         evaluations: 200,
         ..Default::default()
-    })));
+    }));
     all
 }
 
+fn methods() -> Vec<Method> {
+    cases().iter().map(Case::method).collect()
+}
+
 fn regressors() -> impl Iterator<Item = Method> {
-    methods().into_iter().filter(|own| !own.needs_classes())
+    methods().into_iter().filter(|method| !method.needs_classes())
+}
+
+/// All that a model holds, to the bit.
+fn saved(model: &impl Serialize) -> String {
+    serde_json::to_string(model).unwrap()
 }
 
 /// Points of the square from -1 to 1.

@@ -2,10 +2,10 @@
 
 use fcm_data::{Random, Samples, argmax};
 use fcm_efs::inference::Conclusion;
-use fcm_efs::learners::{Almmo, Almmo0, Linear, PsoAlmmo, Safl, Sofis};
-use fcm_efs::{Method, Online};
+use fcm_efs::learners::{Almmo, Almmo0, Linear, OfflineMethod, PsoAlmmo, Safl, Sofis};
+use fcm_efs::{Method, Online, OnlineMethod};
 
-use crate::{assert_close, points, predict, prequential, regressors};
+use crate::{assert_close, cases, points, predict, prequential, regressors};
 
 #[test]
 fn the_inputs_units_do_not_matter() {
@@ -32,9 +32,10 @@ fn the_inputs_units_do_not_matter() {
 fn learning_resumes_after_a_long_silence() {
     let signal = points(2000, 2).into_iter().map(|own| (own, own[0] - own[1]));
     let rows: Vec<_> = std::iter::repeat_n(([0.0; 2], 0.0), 20_000).chain(signal).collect();
-    for mut method in regressors() {
-        let Some(forgetting) = method.forgetting_mut() else { continue };
-        *forgetting = 0.98;
+    let cases = cases();
+    let with_rls = cases.iter().filter(|case| !case.has_kalman_filter());
+    let forgetful = with_rls.filter_map(|case| case.with("forgetting", 0.98.into()));
+    for method in forgetful.filter(|method| !method.needs_classes()) {
         let error = prequential(&mut method.regressor(2, 1).unwrap(), &rows, 300);
         assert!(error < 0.05, "{method:?}: {error}");
     }
@@ -44,11 +45,12 @@ fn learning_resumes_after_a_long_silence() {
 fn inputs_on_one_line_are_learned() {
     let rows: Vec<_> =
         (0..3000).map(f64::from).map(|t| ([t, -t, -2.0 * t, 0.2 * t], 2.0 * t)).collect();
-    for method in regressors().filter(|own| !matches!(own, Method::Offline(_))) {
+    for case in cases().iter().filter(|case| !case.is_offline() && !case.method().needs_classes()) {
+        let method = case.method();
         let mut model = method.regressor(4, 1).unwrap();
         let error = prequential(&mut model, &rows, 1000);
         // A constant consequent cannot follow a line beyond its last rule, and trails it.
-        let is_constant = matches!(&method, Method::Evolving(own) if !own.is_first_order);
+        let is_constant = case.settings["is_first_order"] == false;
         assert!(
             error < if is_constant { 0.1 } else { 0.01 } * 6000.0 && model.rules().check().is_ok(),
             "{method:?}: {error}"
@@ -59,7 +61,7 @@ fn inputs_on_one_line_are_learned() {
 
 #[test]
 fn rules_are_in_the_callers_units() {
-    let mut model = Method::Linear(Linear::default()).regressor(1, 1).unwrap();
+    let mut model = Method::new(Linear::default()).regressor(1, 1).unwrap();
     (0..2000).map(f64::from).for_each(|x| model.learn(&[500.0 + x], &[1000.0 + 2.0 * x]).unwrap());
     let Conclusion::Linear(own) = &model.rules().rules[0].conclusions[0].1 else { panic!() };
     assert_close(own, &[0.0, 2.0], 1e-3);
@@ -74,7 +76,7 @@ fn a_point_far_from_every_prototype_gets_the_nearest_rule() {
 
 #[test]
 fn zero_vectors_tiny_classes_and_late_classes_are_learned() {
-    for method in [Method::Almmo0(Almmo0::default()), Method::Sofis(Sofis::default())] {
+    for method in [Method::new(Almmo0::default()), Method::new(Sofis::default())] {
         let mut model = method.start(2, 3).unwrap();
         model.learn(&[0.0, 0.0], &[0.0, 1.0, 0.0]).unwrap();
         [[-9.0, 1.0], [-9.0, 1.1]]

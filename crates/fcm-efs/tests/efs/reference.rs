@@ -1,9 +1,9 @@
 //! The authors' programs on generated inputs. Each fixture names its program and version.
 
 use fcm_data::argmax;
-use fcm_efs::Online;
-use fcm_efs::inference::{Conclusion, Premise, Rule};
-use fcm_efs::learners::{Almmo, Almmo0, Density, Safl, Sofis};
+use fcm_efs::inference::{Conclusion, FuzzyRule, Premise};
+use fcm_efs::learners::{Almmo, Almmo0, CloudDensity, Safl, Sofis};
+use fcm_efs::{Online, OnlineMethod};
 use serde_json::Value;
 
 use crate::{assert_close, predict};
@@ -17,7 +17,7 @@ fn rows(value: &Value) -> Vec<Vec<f64>> {
     serde_json::from_value(value.clone()).unwrap()
 }
 
-fn centre(rule: &Rule) -> Vec<f64> {
+fn centre(rule: &FuzzyRule) -> Vec<f64> {
     let Premise::Near(own) = &rule.premise else { panic!("{rule:?}") };
     own.axes.iter().map(|axis| axis.1[0]).collect()
 }
@@ -56,11 +56,11 @@ fn follows(name: &str, mut model: impl Online, centres: &str) {
 #[test]
 fn almmo_follows_its_authors_programs() {
     let cases = [
-        ("cauchy_static", Density::Cauchy, 2),
-        ("cauchy_drift", Density::Cauchy, 3),
-        ("gauss_static", Density::Gaussian, 2),
-        ("gauss_drift", Density::Gaussian, 3),
-        ("gauss_matlab_static", Density::MatlabGaussian, 2),
+        ("cauchy_static", CloudDensity::Cauchy, 2),
+        ("cauchy_drift", CloudDensity::Cauchy, 3),
+        ("gauss_static", CloudDensity::Gaussian, 2),
+        ("gauss_drift", CloudDensity::Gaussian, 3),
+        ("gauss_matlab_static", CloudDensity::MatlabGaussian, 2),
     ];
     for (name, density, inputs) in cases {
         follows(

@@ -89,6 +89,17 @@ impl StreamReader {
         Self::new(beginning, options, notes)
     }
 
+    /// A table whose rows, with any header, are in memory. Messages call it `place`.
+    ///
+    /// # Errors
+    /// If the rows make no table, or are too many.
+    pub fn from_rows(place: &str, rows: impl IntoIterator<Item = Row>) -> Result<Self> {
+        let mut sheet = Sheet::default();
+        rows.into_iter().try_for_each(|row| sheet.push(row)).within(place)?;
+        let beginning = Beginning { place: place.into(), sheet, others: Vec::new(), rest: None };
+        Self::new(beginning, &TableOptions::default(), Vec::new())
+    }
+
     fn new(beginning: Beginning, options: &TableOptions, mut notes: Vec<Note>) -> Result<Self> {
         let Beginning { place, mut sheet, others, rest } = beginning;
         let header = Header::of(&sheet, options.header, &mut notes);

@@ -16,8 +16,34 @@ fn add_estimators(_registry: &mut Registry) -> Result<()> {
 }
 
 #[rustfmt::skip]
-fn add_stream_learners(_registry: &mut Registry) -> Result<()> {
-    Ok(())
+fn add_stream_learners(registry: &mut Registry) -> Result<()> {
+    use fcm_efs::{evolutionary::Evolutionary, evolving::named::*, learners::*};
+    use super::{Entry, Evidence::*};
+    registry.add_stream_learner(Entry::new("layered", Ours, Layered::default(), "A global rule with local corrections; the best first choice for a stream"))?;
+    registry.add_stream_learner(Entry::new("almmo", Program, Almmo::default(), "ALMMo-1, with Cauchy densities").fixing(&["density"]).also_called(&["almmo-1", "almmo1"]))?;
+    registry.add_stream_learner(Entry::new("almmo-gaussian", Program, Almmo { density: CloudDensity::Gaussian, ..Almmo::default() }, "ALMMo-1, with Gaussian densities").fixing(&["density"]))?;
+    registry.add_stream_learner(Entry::new("almmo-0", Program, Almmo0::default(), "ALMMo-0: prototypes of directions, for classes").also_called(&["almmo0"]))?;
+    registry.add_stream_learner(Entry::new("sofis", Program, Sofis::default(), "Self-organising prototypes, for classes"))?;
+    registry.add_stream_learner(Entry::new("safl", Program, Safl::default(), "Self-adaptive fuzzy learning system"))?;
+    registry.add_stream_learner(Entry::new("pso-almmo", Description, PsoAlmmo::default(), "ALMMo-1, tuned by a particle swarm"))?;
+    registry.add_stream_learner(Entry::new("ets", Description, Ets::default(), "eTS: focal points by potential"))?;
+    registry.add_stream_learner(Entry::new("simpl-ets", Description, SimplEts::default(), "Simpl_eTS: by scatter, pruned by population"))?;
+    registry.add_stream_learner(Entry::new("simpl-ets-plus", Description, SimplEtsPlus::default(), "Simpl_eTS+: pruned by utility, with input selection").also_called(&["simpl-ets+"]))?;
+    registry.add_stream_learner(Entry::new("eclass0", Description, Eclass0::default(), "eClass0: focal points for each class").fixing(&["forgetting"]))?;
+    registry.add_stream_learner(Entry::new("eclass1", Description, Eclass1::default(), "eClass1: by potential, pruned by age"))?;
+    registry.add_stream_learner(Entry::new("denfis", Description, Denfis::default(), "DENFIS: growing balls, with triangular sets"))?;
+    registry.add_stream_learner(Entry::new("flexfis", Description, Flexfis::default(), "FLEXFIS: by vigilance, merged by overlap"))?;
+    registry.add_stream_learner(Entry::new("gs-efs", Description, GsEfs::default(), "GS-EFS: ellipsoids that merge and split"))?;
+    registry.add_stream_learner(Entry::new("emg", Description, Emg::default(), "eMG: ellipsoids, by participatory learning"))?;
+    registry.add_stream_learner(Entry::new("safis", Description, Safis::default(), "SAFIS: constant rules, by statistical contribution").fixing(&["forgetting"]))?;
+    registry.add_stream_learner(Entry::new("panfis", Description, Panfis::default(), "PANFIS: ellipsoids, by statistical contribution; without its self-organising map"))?;
+    registry.add_stream_learner(Entry::new("cefns", Description, Cefns::default(), "CEFNS: resists outliers by correntropy"))?;
+    registry.add_stream_learner(Entry::new("sofmls", Description, Sofmls::default(), "SOFMLS: constant rules, by firing strength; without its modified least squares").fixing(&["forgetting"]))?;
+    registry.add_stream_learner(Entry::new("palm", Description, Palm::default(), "PALM: rules that fire by their hyperplanes"))?;
+    registry.add_stream_learner(Entry::new("jecfs", Description, Jecfs::default(), "JECFS: data clouds on compressed inputs"))?;
+    registry.add_stream_learner(Entry::new("genetic", Description, Evolutionary::default(), "A few short rules in words, found by a genetic search"))?;
+    registry.add_stream_learner(Entry::new("wang-mendel", Description, Evolutionary::wang_mendel(), "A rule in words for each combination of terms that occurs").fixing(&["steps", "evaluations", "seed"]))?;
+    registry.add_stream_learner(Entry::new("rls", Description, Linear::default(), "Plain recursive least squares"))
 }
 
 #[rustfmt::skip]

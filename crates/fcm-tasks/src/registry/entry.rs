@@ -63,6 +63,10 @@ impl<S: ModelSettings> Entry<S> {
         self
     }
 
+    pub(super) fn name(&self) -> &'static str {
+        self.listing.name()
+    }
+
     pub(super) fn listed_as(mut self, kinds: &'static [Kind]) -> Listing {
         self.listing.kinds = kinds;
         self.listing

@@ -6,7 +6,9 @@ mod estimators;
 mod forecasters;
 mod listing;
 mod shelf;
+mod streams;
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 pub use entry::{Entry, Evidence, ModelSettings};
@@ -20,7 +22,8 @@ use crate::{Misuse, Result};
 pub struct Registry {
     estimators: Shelf<Box<dyn estimators::ErasedEntry>>,
 
-    streams: Shelf<()>,
+    /// Their listings stand among the estimators'.
+    streams: BTreeMap<&'static str, streams::Build>,
 
     forecasters: Shelf<forecasters::Build>,
 
@@ -32,7 +35,7 @@ impl Registry {
     pub fn empty() -> Self {
         Self {
             estimators: Shelf::new(Kind::Fit),
-            streams: Shelf::new(Kind::Stream),
+            streams: BTreeMap::new(),
             forecasters: Shelf::new(Kind::Forecast),
             learners: Shelf::new(Kind::Learn),
         }
@@ -52,7 +55,8 @@ impl Registry {
 
     /// Every entry, kind by kind.
     pub fn listings(&self) -> impl Iterator<Item = &Listing> {
-        (self.estimators.listings().chain(self.streams.listings()))
+        self.estimators
+            .listings()
             .chain(self.forecasters.listings().chain(self.learners.listings()))
     }
 

@@ -6,7 +6,7 @@ pub(super) mod systems;
 use anyhow::Result;
 use fcm_data::numeric::Errors;
 use fcm_efs::Method;
-use fcm_efs::learners::{Almmo, Almmo0, Density, Linear, Offline, PsoAlmmo, Safl, Sofis};
+use fcm_efs::learners::{Almmo, Almmo0, CloudDensity, Linear, PsoAlmmo, Safl, Sofis};
 use fcm_ml::baselines::Tree;
 use fcm_ml::svm::{Kernel, Svm};
 use fcm_ml::{Dataset, Estimator, Predictor, Samples, Targets};
@@ -59,18 +59,18 @@ const COLUMNS: [(&str, usize); 6] = [
 fn first_order() -> [(&'static str, Method); 5] {
     [
         ("`layered`, the default", Method::default()),
-        ("`almmo`", Method::Almmo(Almmo::default())),
+        ("`almmo`", Method::new(Almmo::default())),
         (
             "`almmo-gaussian`",
-            Method::Almmo(Almmo { density: Density::Gaussian, ..Almmo::default() }),
+            Method::new(Almmo { density: CloudDensity::Gaussian, ..Almmo::default() }),
         ),
-        ("`safl`", Method::Safl(Safl::default())),
-        ("plain RLS", Method::Linear(Linear::default())),
+        ("`safl`", Method::new(Safl::default())),
+        ("plain RLS", Method::new(Linear::default())),
     ]
 }
 
 fn regressors() -> Vec<(String, Method, Data)> {
-    let swarm = ("`pso-almmo`", Method::Offline(Offline::PsoAlmmo(PsoAlmmo::default())));
+    let swarm = ("`pso-almmo`", Method::new(PsoAlmmo::default()));
     let raw = first_order()
         .into_iter()
         .skip(1)
@@ -144,12 +144,11 @@ fn classes(_: &Output) -> Result<Report> {
         "Learner",
         &[("Electricity", 3), ("Rules", 0), ("Weather", 3), ("Rules", 0)],
     );
-    let prototypes = [
-        ("`almmo-0`", Method::Almmo0(Almmo0::default())),
-        ("`sofis`", Method::Sofis(Sofis::default())),
-    ];
+    let prototypes =
+        [("`almmo-0`", Method::new(Almmo0::default())), ("`sofis`", Method::new(Sofis::default()))];
     let systems = fcm_efs::evolving::System::all()
-        .map(|own| (format!("`{}`", own.name), Method::Evolving(own)));
+        .into_iter()
+        .map(|own| (format!("`{}`", own.name), Method::new(own)));
     for (name, method) in first_order()
         .into_iter()
         .chain(prototypes)

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use fcm_data::numeric::Errors;
 use fcm_data::{Samples, argmax};
-use fcm_efs::learners::Offline;
 use fcm_efs::{Method, Online, Prediction};
 use fcm_io::{FrameReader, Input};
 
@@ -82,12 +81,12 @@ impl Case {
 
     /// The errors, and the final number of rules.
     pub fn score(&self, method: &Method, data: Data) -> Result<(Errors, usize)> {
-        match (method, data) {
-            (Method::Offline(Offline::PsoAlmmo(own)), Data::Raw) if self.test.is_some() => {
-                self.follow(own.train(&self.training, self.inputs())?, false)
+        match data {
+            Data::Raw if self.test.is_some() => {
+                self.follow(method.fit_rows(&self.training, self.inputs())?, false)
             }
-            (_, Data::Raw) => self.follow(method.start(self.inputs(), 1)?, true),
-            (_, Data::Scaled) => self.follow(method.regressor(self.inputs(), 1)?, true),
+            Data::Raw => self.follow(method.start(self.inputs(), 1)?, true),
+            Data::Scaled => self.follow(method.regressor(self.inputs(), 1)?, true),
         }
     }
 

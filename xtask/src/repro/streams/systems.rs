@@ -24,9 +24,9 @@ fn run(_: &Output) -> Result<Report> {
     let columns: Vec<_> =
         super::COLUMNS.into_iter().chain([("Thousand samples a second", 0)]).collect();
     let mut grid = Grid::new(EXPERIMENT.name, "System", &columns);
-    let systems = System::all().map(|own| (format!("`{}`", own.name), Method::Evolving(own)));
+    let systems =
+        System::all().into_iter().map(|own| (format!("`{}`", own.name), Method::new(own)));
     for (name, method) in systems
-        .into_iter()
         .filter(|own| !own.1.needs_classes())
         .chain(super::first_order().map(|own| (own.0.into(), own.1)))
     {

@@ -11,7 +11,6 @@ use fcm_io::{Format, MapFile};
 use fcm_ml::InnerMap;
 
 use super::any::{self, Model, Saved};
-use super::by_rules::System;
 use super::{relevance, targets_in_words};
 use crate::args::{Explain, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
@@ -49,12 +48,7 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     let output = output.transpose()?;
     let pipeline = match saved {
         Saved::Fitted(pipeline) => pipeline,
-        Saved::Stream(own) => {
-            return rules::explain(System::Stream(own), args, output, plot, console);
-        }
-        Saved::Rules(own) => {
-            return rules::explain(System::Rules(own), args, output, plot, console);
-        }
+        Saved::Rules(model) => return rules::explain(model, args, output, plot, console),
         Saved::Forecaster(own) => return crate::forecast::explain(args, &own, plot, console),
     };
     let (rules, inner) = match pipeline.model() {
@@ -71,8 +65,8 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     match (output, &inner, &rules) {
         (None, ..) => {}
         (Some(output), Some(inner), _) => export(inner, output, console)?,
-        (Some(output), _, Some((model, rules))) => {
-            rules::export(rules, Some(model), output)?;
+        (Some(output), _, Some(rules)) => {
+            output.write(rules.export().map_err(|error| console.failure(error))?.as_bytes())?;
             let mut derived = pipeline.feature_names();
             derived.retain(|name| pipeline.columns().all(|own| own.0 != name));
             if let Some(name) = derived.first() {
@@ -100,15 +94,15 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
     match args.shown.format {
         OutputFormat::Table => {
             print(&mut out, &args.model, &pipeline, inner.as_ref())?;
-            if let Some((model, rules)) = &rules {
+            if let Some(rules) = &rules {
                 writeln!(out)?;
-                rules::print(&mut out, rules, Some(model))?;
+                rules::print(&mut out, rules)?;
             }
         }
         OutputFormat::Json => {
             let mut all = relevance::json(&pipeline);
-            if let Some((_, rules)) = &rules {
-                all["rules"] = rules::sentences(rules).into();
+            if let Some(rules) = &rules {
+                all["rules"] = rules.rules.clone().into();
             }
             writeln!(out, "{all}")?;
         }

@@ -1,159 +1,104 @@
 //! Criteria on the sample, for adding and replacing (the review's 3.1.1).
 
-use super::{Criterion, Situation};
+use serde::{Deserialize, Serialize};
+
+use super::{Criterion, LocalRule, SavedCriterion, Situation};
 
 /// The papers' unit of distance, in deviations.
 const RANGE: f64 = 4.0;
 
-/// The sample, with its targets, has a higher potential than every centre: it is nearer to all earlier samples.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Potential;
-
-impl Criterion for Potential {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        let own = now.scatter(now.inputs, now.targets);
-        now.rules.iter().all(|other| own < now.scatter(other.centre(), other.targets()))
-    }
+/// The built-in criteria on the sample.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum OnSample {
+    /// The sample, with its targets, has a higher potential than every centre: it is nearer to all earlier samples.
+    Potential,
+    /// eTS's test for replacing: the sample's potential over the highest, less its Euclidean distance from the rule
+    /// over this radius, is at least 1.
+    PotentialGain(f64),
+    /// The sample's density is above every centre's, or below.
+    Density {
+        /// Whether the targets count too.
+        is_joint: bool,
+    },
+    /// Every centre is further than this from the sample.
+    Distance(f64),
+    /// The same, over the inputs and the targets.
+    JointDistance(f64),
+    /// No rule's ball could hold the sample without its radius passing this.
+    Reach(f64),
+    /// The sample is more than so many widths from every rule. A young rule is allowed more, as its shape is not yet
+    /// known.
+    Vigilance(f64),
+    /// The sample lies outside the 95% ellipsoid of every rule.
+    Outside,
+    /// More of the rule's recent wins lay outside it than chance explains at 5%.
+    Aroused,
+    /// The sample is further than this from every rule's hyperplanes.
+    Incoherence(f64),
+    /// The system's error is more than so many of its usual ones.
+    Error(f64),
+    /// No rule fires as strongly as this.
+    Firing(f64),
+    /// A rule at the sample would contribute more than this: the error, times its share of all rules' volume if its
+    /// width were its distance from the nearest centre.
+    Contribution(f64),
 }
 
-/// eTS's test for replacing: the sample's potential over the highest, less its Euclidean distance from the rule over this
-/// radius, is at least 1.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PotentialGain(pub f64);
-
-impl Criterion for PotentialGain {
+impl Criterion for OnSample {
     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        let potential =
-            |inputs, targets| (1.0 + now.scatter(inputs, targets) / (RANGE * RANGE)).recip();
-        let highest =
-            now.rules.iter().map(|own| potential(own.centre(), own.targets())).fold(0.0, f64::max);
-        let distance =
-            now.joint_distance(rule) * ((now.inputs.len() + now.targets.len()) as f64).sqrt();
-        potential(now.inputs, now.targets) / highest - distance / self.0 >= 1.0
+        let Situation { inputs, targets, .. } = *now;
+        let (mut rules, mut indices) = (now.rules.iter(), 0..now.rules.len());
+        match *self {
+            Self::Potential => {
+                let scatter = now.scatter(inputs, targets);
+                rules.all(|other| scatter < now.scatter(other.centre(), other.targets()))
+            }
+            Self::PotentialGain(radius) => potential_gain(rule, radius, now) >= 1.0,
+            Self::Density { is_joint } => is_extreme(if is_joint { targets.len() } else { 0 }, now),
+            Self::Distance(least) => indices.all(|other| now.distance(other) > least),
+            Self::JointDistance(least) => indices.all(|other| now.joint_distance(other) > least),
+            Self::Reach(most) => {
+                indices.all(|other| now.distance(other).midpoint(now.rules[other].radius()) > most)
+            }
+            Self::Vigilance(widths) => rules.all(|other| {
+                (other.mahalanobis(inputs) / inputs.len() as f64).sqrt()
+                    > widths * (1.0 + other.support().recip())
+            }),
+            Self::Outside => rules.all(|other| other.mahalanobis(inputs) > now.confidence_bound),
+            Self::Aroused => now.rules[rule].arousal() > 0.95,
+            Self::Incoherence(least) => {
+                rules.all(|other| other.gap(inputs, targets.iter().copied()) > least)
+            }
+            Self::Error(factor) => now.error() > factor * now.usual_error,
+            Self::Firing(least) => now.firing(now.winner) < least,
+            Self::Contribution(least) => {
+                let nearest = indices.map(|other| now.distance(other)).fold(f64::MAX, f64::min);
+                let log_volume = inputs.len() as f64 * nearest.ln();
+                now.error() > least * (1.0 + (now.log_volume() - log_volume).exp())
+            }
+        }
+    }
+
+    fn saved(&self) -> Option<SavedCriterion> {
+        Some(SavedCriterion::Sample(*self))
     }
 }
 
-/// The sample's density is above every centre's, or below.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Density {
-    /// Whether the targets count too.
-    pub is_joint: bool,
+fn potential_gain(rule: usize, radius: f64, now: &Situation<'_>) -> f64 {
+    let potential =
+        |inputs, targets| (1.0 + now.scatter(inputs, targets) / (RANGE * RANGE)).recip();
+    let potentials = now.rules.iter().map(|other| potential(other.centre(), other.targets()));
+    let distance =
+        now.joint_distance(rule) * ((now.inputs.len() + now.targets.len()) as f64).sqrt();
+    potential(now.inputs, now.targets) / potentials.fold(0.0, f64::max) - distance / radius
 }
 
-impl Criterion for Density {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        let kept = if self.is_joint { now.targets.len() } else { 0 };
-        let (own, mut others) = (
-            now.scatter(now.inputs, &now.targets[..kept]),
-            now.rules.iter().map(|own| now.scatter(own.centre(), &own.targets()[..kept])),
-        );
-        others.clone().all(|other| own < other) || others.all(|other| own > other)
-    }
-}
-
-/// Every centre is further than this from the sample.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Distance(pub f64);
-
-impl Criterion for Distance {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.all(|other| now.distance(other) > self.0)
-    }
-}
-
-/// The same, over the inputs and the targets.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct JointDistance(pub f64);
-
-impl Criterion for JointDistance {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.all(|other| now.joint_distance(other) > self.0)
-    }
-}
-
-/// No rule's ball could hold the sample without its radius passing this.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reach(pub f64);
-
-impl Criterion for Reach {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.all(|other| now.distance(other).midpoint(now.rules[other].radius()) > self.0)
-    }
-}
-
-/// The sample is more than so many widths from every rule. A young rule is allowed more, as its shape is not yet known.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Vigilance(pub f64);
-
-impl Criterion for Vigilance {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.rules.iter().all(|own| {
-            (own.mahalanobis(now.inputs) / now.inputs.len() as f64).sqrt()
-                > self.0 * (1.0 + own.support().recip())
-        })
-    }
-}
-
-/// The sample lies outside the 95% ellipsoid of every rule.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Outside;
-
-impl Criterion for Outside {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.rules.iter().all(|own| own.mahalanobis(now.inputs) > now.rim)
-    }
-}
-
-/// More of the rule's recent wins lay outside it than chance explains at 5%.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Aroused;
-
-impl Criterion for Aroused {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        now.rules[rule].arousal() > 0.95
-    }
-}
-
-/// The sample is further than this from every rule's hyperplanes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Incoherence(pub f64);
-
-impl Criterion for Incoherence {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.rules.iter().all(|own| own.gap(now.inputs, now.targets.iter().copied()) > self.0)
-    }
-}
-
-/// The system misses by more than so many of its usual errors.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Error(pub f64);
-
-impl Criterion for Error {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.error() > self.0 * now.usual_error
-    }
-}
-
-/// No rule fires as strongly as this.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Firing(pub f64);
-
-impl Criterion for Firing {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        now.firing(now.winner) < self.0
-    }
-}
-
-/// A rule at the sample would contribute more than this: the error, times its share of all rules' volume if its width
-/// were its distance from the nearest centre.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Contribution(pub f64);
-
-impl Criterion for Contribution {
-    fn holds(&self, _: usize, now: &Situation<'_>) -> bool {
-        let nearest =
-            (0..now.rules.len()).map(|other| now.distance(other)).fold(f64::MAX, f64::min);
-        let volume = now.inputs.len() as f64 * nearest.ln();
-        now.error() > self.0 * (1.0 + (now.log_volume() - volume).exp())
-    }
+/// Whether the sample's scatter, over the inputs and so many targets, is below every centre's or above.
+fn is_extreme(targets: usize, now: &Situation<'_>) -> bool {
+    let scatter = now.scatter(now.inputs, &now.targets[..targets]);
+    let of_rule = |rule: &LocalRule| now.scatter(rule.centre(), &rule.targets()[..targets]);
+    let mut others = now.rules.iter().map(of_rule);
+    others.clone().all(|other| scatter < other) || others.all(|other| scatter > other)
 }

@@ -1,60 +1,58 @@
 //! Criteria on a rule and the winner, for merging (the review's 3.1.2).
 
-use super::{Criterion, Situation};
+use serde::{Deserialize, Serialize};
+
+use super::{Criterion, LocalRule, SavedCriterion, Situation};
 use crate::vector::dot;
 
-/// One's centre lies within so many widths of the other's.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Compatible(pub f64);
+/// The built-in criteria on a rule and the winner.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum OnPair {
+    /// One's centre lies within so many widths of the other's.
+    Compatible(f64),
+    /// Their sets overlap by more than this along every input, by Bhattacharyya's coefficient, which is 1 for equal
+    /// sets.
+    Overlap(f64),
+    /// Their hyperplanes meet at less than so many degrees, for every output.
+    Angle(f64),
+    /// At both centres, their hyperplanes are nearer than this.
+    Proximity(f64),
+}
 
-impl Criterion for Compatible {
+impl Criterion for OnPair {
     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        let (a, b) = (&now.rules[rule], &now.rules[now.winner]);
-        a.mahalanobis(b.centre()).min(b.mahalanobis(a.centre()))
-            < self.0 * self.0 * now.inputs.len() as f64
+        let (a, b, inputs) = (&now.rules[rule], &now.rules[now.winner], now.inputs.len());
+        match *self {
+            Self::Compatible(widths) => {
+                a.mahalanobis(b.centre()).min(b.mahalanobis(a.centre()))
+                    < widths * widths * inputs as f64
+            }
+            Self::Overlap(least) => (0..inputs).all(|input| bhattacharyya(a, b, input) > least),
+            Self::Angle(degrees) => (a.consequents().coefficients())
+                .zip(b.consequents().coefficients())
+                .all(|(a, b)| cosine(a, b) > degrees.to_radians().cos()),
+            Self::Proximity(most) => {
+                a.gap(b.centre(), b.values(b.centre())) < most
+                    && b.gap(a.centre(), a.values(a.centre())) < most
+            }
+        }
+    }
+
+    fn saved(&self) -> Option<SavedCriterion> {
+        Some(SavedCriterion::Pair(*self))
     }
 }
 
-/// Their sets overlap by more than this along every input, by Bhattacharyya's coefficient, which is 1 for equal sets.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Overlap(pub f64);
-
-impl Criterion for Overlap {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        let (a, b) = (&now.rules[rule], &now.rules[now.winner]);
-        let overlap = |at: usize| {
-            let (own, other) = (a.variances()[at], b.variances()[at]);
-            (2.0 * (own * other).sqrt() / (own + other)).sqrt()
-                * (-(a.centre()[at] - b.centre()[at]).powi(2) / (4.0 * (own + other))).exp()
-        };
-        (0..now.inputs.len()).all(|at| overlap(at) > self.0)
-    }
+fn bhattacharyya(a: &LocalRule, b: &LocalRule, input: usize) -> f64 {
+    let offset = a.centre()[input] - b.centre()[input];
+    let (a, b) = (a.variances()[input], b.variances()[input]);
+    (2.0 * (a * b).sqrt() / (a + b)).sqrt() * (-offset.powi(2) / (4.0 * (a + b))).exp()
 }
 
-/// Their hyperplanes meet at less than so many degrees, for every output.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Angle(pub f64);
-
-impl Criterion for Angle {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        let (a, b) = (&now.rules[rule], &now.rules[now.winner]);
-        let product = |a: &[f64], b: &[f64]| 1.0 + dot(&a[1..], &b[1..]);
-        let cosine = |(a, b)| product(a, b) / (product(a, a) * product(b, b)).sqrt();
-        a.consequents()
-            .coefficients()
-            .zip(b.consequents().coefficients())
-            .all(|pair| cosine(pair) > self.0.to_radians().cos())
-    }
-}
-
-/// At both centres, their hyperplanes are nearer than this.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Proximity(pub f64);
-
-impl Criterion for Proximity {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        let (a, b) = (&now.rules[rule], &now.rules[now.winner]);
-        a.gap(b.centre(), b.values(b.centre())) < self.0
-            && b.gap(a.centre(), a.values(a.centre())) < self.0
-    }
+/// Of the angle between two hyperplanes, each an intercept and slopes.
+fn cosine(a: &[f64], b: &[f64]) -> f64 {
+    let product = |a: &[f64], b: &[f64]| 1.0 + dot(&a[1..], &b[1..]);
+    product(a, b) / (product(a, a) * product(b, b)).sqrt()
 }

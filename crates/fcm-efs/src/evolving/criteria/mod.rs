@@ -4,17 +4,16 @@
 mod adding;
 mod merging;
 mod pruning;
+pub(super) mod saved;
 
 use std::cell::OnceCell;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-pub use adding::{
-    Aroused, Contribution, Density, Distance, Error, Firing, Incoherence, JointDistance, Outside,
-    Potential, PotentialGain, Reach, Vigilance,
-};
-pub use merging::{Angle, Compatible, Overlap, Proximity};
-pub use pruning::{Age, Importance, Influence, Mature, Population, Unfit, Utility};
+pub use adding::OnSample::{self, *};
+pub use merging::OnPair::{self, *};
+pub use pruning::OnLife::{self, *};
+pub use saved::SavedCriterion;
 
 use super::LocalRule;
 use crate::vector::{Cloud, squared_distance};
@@ -23,6 +22,12 @@ use crate::vector::{Cloud, squared_distance};
 pub trait Criterion: Debug + Send + Sync {
     /// Whether it holds for the rule with this index.
     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool;
+
+    /// What a file holds of it. By default it cannot be saved, and a system that has it is saved only through
+    /// [`SystemSettings`](super::SystemSettings) that make it again.
+    fn saved(&self) -> Option<SavedCriterion> {
+        None
+    }
 }
 
 /// What a [`Criterion`] sees. There is at least one rule.
@@ -39,11 +44,11 @@ pub struct Situation<'a> {
     /// The sample's number, from 1.
     pub number: f64,
     /// Its targets minus the system's values.
-    pub misses: &'a [f64],
-    /// The root mean square of the misses' length, over about the last 500 samples.
+    pub residuals: &'a [f64],
+    /// The root mean square of the residuals' norm, over about the last 500 samples.
     pub usual_error: f64,
     /// The squared distance in widths within which 95% of a Gaussian rule's samples lie.
-    pub rim: f64,
+    pub confidence_bound: f64,
     pub(super) logs: &'a [f64],
     pub(super) clouds: &'a [Cloud; 2],
     pub(super) log_volume: OnceCell<f64>,
@@ -72,9 +77,9 @@ impl Situation<'_> {
         self.number - self.rules[rule].born()
     }
 
-    /// The length of the misses.
+    /// The norm of the residuals.
     pub fn error(&self) -> f64 {
-        crate::vector::dot(self.misses, self.misses).sqrt()
+        crate::vector::dot(self.residuals, self.residuals).sqrt()
     }
 
     /// The sample's distance from a rule's centre.
@@ -109,26 +114,42 @@ impl Situation<'_> {
             .log_volume
             .get_or_init(|| self.rules.iter().map(LocalRule::log_volume).fold(f64::MIN, add))
     }
-
-    fn all(&self, holds: impl Fn(usize) -> bool) -> bool {
-        (0..self.rules.len()).all(holds)
-    }
 }
 
 impl Criterion for All {
     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        self.0.iter().all(|own| own.holds(rule, now))
+        self.0.iter().all(|criterion| criterion.holds(rule, now))
+    }
+
+    fn saved(&self) -> Option<SavedCriterion> {
+        self.0
+            .iter()
+            .map(|criterion| criterion.saved())
+            .collect::<Option<_>>()
+            .map(SavedCriterion::All)
     }
 }
 
 impl Criterion for Any {
     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        self.0.iter().any(|own| own.holds(rule, now))
+        self.0.iter().any(|criterion| criterion.holds(rule, now))
+    }
+
+    fn saved(&self) -> Option<SavedCriterion> {
+        self.0
+            .iter()
+            .map(|criterion| criterion.saved())
+            .collect::<Option<_>>()
+            .map(SavedCriterion::Any)
     }
 }
 
 impl<C: Criterion> Criterion for Not<C> {
     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
         !self.0.holds(rule, now)
+    }
+
+    fn saved(&self) -> Option<SavedCriterion> {
+        Some(SavedCriterion::Not(self.0.saved()?.into()))
     }
 }

@@ -1,79 +1,57 @@
 //! Criteria on a rule's life, for pruning and splitting (the review's 3.1.3 and 3.1.4).
 
-use super::{Criterion, LocalRule, Situation};
+use serde::{Deserialize, Serialize};
 
-/// The rule and the winner were made more than so many samples ago. It gives new rules time.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mature(pub f64);
+use super::{Criterion, LocalRule, SavedCriterion, Situation};
 
-impl Criterion for Mature {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        now.lifetime(rule).min(now.lifetime(now.winner)) > self.0
-    }
+/// The built-in criteria on a rule's life.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum OnLife {
+    /// The rule and the winner were made more than so many samples ago. It gives new rules time.
+    Mature(f64),
+    /// The rule's age, the time since the mean of its wins, is more than so many deviations above the rules' mean.
+    Age(f64),
+    /// The rule's mean share of the firing is below this.
+    Utility(f64),
+    /// The rule has won less than this share of the samples in its life.
+    Population(f64),
+    /// Without the rule, the squared error would have grown by less than this share of the usual one.
+    Importance(f64),
+    /// The rule's statistical contribution, the size of its values at its centre times its share of all rules' volume,
+    /// is below this.
+    Influence(f64),
+    /// The rule's support and its error are both more than so many deviations above the rules' means.
+    Unfit(f64),
 }
 
-/// The rule's age, the time since the mean of its wins, is more than so many deviations above the rules' mean.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Age(pub f64);
-
-impl Criterion for Age {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        stands_out(now, rule, self.0, |own| now.number - own.mean_win())
+impl Criterion for OnLife {
+    fn holds(&self, index: usize, now: &Situation<'_>) -> bool {
+        let (rule, lifetime) = (&now.rules[index], now.lifetime(index));
+        match *self {
+            Self::Mature(samples) => lifetime.min(now.lifetime(now.winner)) > samples,
+            Self::Age(deviations) => {
+                stands_out(now, index, deviations, |rule| now.number - rule.mean_win())
+            }
+            Self::Utility(least) => rule.firing() < least * lifetime,
+            Self::Population(least) => rule.support() < least * lifetime,
+            Self::Importance(least) => {
+                rule.importance() < least * now.usual_error.powi(2) * lifetime
+            }
+            Self::Influence(least) => {
+                let square: f64 = rule.values(rule.centre()).map(|value| value * value).sum();
+                square.sqrt() < least * (now.log_volume() - rule.log_volume()).exp()
+            }
+            Self::Unfit(deviations) => {
+                stands_out(now, index, deviations, LocalRule::support)
+                    && stands_out(now, index, deviations, LocalRule::error)
+            }
+        }
     }
-}
 
-/// The rule's mean share of the firing is below this.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Utility(pub f64);
-
-impl Criterion for Utility {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        now.rules[rule].firing() < self.0 * now.lifetime(rule)
-    }
-}
-
-/// The rule has won less than this share of the samples in its life.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Population(pub f64);
-
-impl Criterion for Population {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        now.rules[rule].support() < self.0 * now.lifetime(rule)
-    }
-}
-
-/// Without the rule, the squared error would have grown by less than this share of the usual one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Importance(pub f64);
-
-impl Criterion for Importance {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        now.rules[rule].importance() < self.0 * now.usual_error.powi(2) * now.lifetime(rule)
-    }
-}
-
-/// The rule's statistical contribution, the size of its values at its centre times its share of all rules' volume, is
-/// below this.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Influence(pub f64);
-
-impl Criterion for Influence {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        let own = &now.rules[rule];
-        let (size, volume) =
-            (own.values(own.centre()).map(|own| own * own).sum::<f64>().sqrt(), own.log_volume());
-        size < self.0 * (now.log_volume() - volume).exp()
-    }
-}
-
-/// The rule's support and its error are both more than so many deviations above the rules' means.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Unfit(pub f64);
-
-impl Criterion for Unfit {
-    fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
-        stands_out(now, rule, self.0, LocalRule::support)
-            && stands_out(now, rule, self.0, LocalRule::error)
+    fn saved(&self) -> Option<SavedCriterion> {
+        Some(SavedCriterion::Life(*self))
     }
 }
 

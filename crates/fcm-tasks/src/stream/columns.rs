@@ -6,12 +6,26 @@ use fcm_data::{Decimal, Fault, Row};
 use fcm_efs::stream::{Layout, Truth};
 use fcm_io::StreamReader;
 
-use crate::failure::Failure;
-use crate::table_advice::Use;
+use crate::{About, Note, NoteKind, Result};
+
+/// Why one row cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum RowFault {
+    /// The reader's own message, which names its table.
+    #[error("{0}")]
+    Unreadable(String),
+    #[error(transparent)]
+    Cell(#[from] fcm_data::Error),
+    #[error("row {line}: {error}")]
+    Refused { line: usize, error: fcm_data::Error },
+    #[error("row {line}: the model needs earlier rows")]
+    TooEarly { line: usize },
+}
 
 /// Where a layout's columns are in a table, and how that table writes them.
-#[derive(Clone)]
-pub struct Columns {
+pub(crate) struct Columns {
     inputs: Vec<Located>,
     /// Empty if the table lacks any of them.
     targets: Vec<Located>,
@@ -19,7 +33,6 @@ pub struct Columns {
     has_classes: bool,
 }
 
-#[derive(Clone)]
 struct Located {
     position: usize,
     field: Field,
@@ -27,16 +40,16 @@ struct Located {
 
 /// What one row holds.
 #[derive(Default)]
-pub struct Record {
-    pub inputs: Vec<f64>,
+pub(crate) struct Record {
+    pub(crate) inputs: Vec<f64>,
     /// Empty unless every target is a number that is known.
-    pub targets: Vec<f64>,
+    targets: Vec<f64>,
     class: Option<String>,
-    pub time: Option<f64>,
+    pub(super) time: Option<f64>,
 }
 
 /// 1 for true, yes or on, and 0 for false, no or off, which count as numbers.
-pub fn flag(text: &str) -> Option<f64> {
+pub(crate) fn flag(text: &str) -> Option<f64> {
     let words = ["false", "true", "no", "yes", "off", "on"];
     words.iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| (at % 2) as f64)
 }
@@ -44,34 +57,32 @@ pub fn flag(text: &str) -> Option<f64> {
 impl Columns {
     /// Finds a layout's columns by name. The targets may be absent, unless `needs_targets`. An empty `schema`
     /// reads plain numbers.
-    pub fn find(
+    pub(crate) fn find(
         layout: &Layout,
         schema: &Schema,
         reader: &StreamReader,
         spelling: &Spelling,
         needs_targets: bool,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Self> {
         let (first_target, width) =
             (layout.columns.len(), layout.columns.len() + layout.targets.len());
         let needs_targets =
             needs_targets || layout.inputs.iter().any(|input| input.column >= first_target);
         let has_targets =
             needs_targets || layout.targets.iter().all(|name| reader.find_named(name).is_ok());
-        let locate = |(at, name): (usize, &String)| {
+        let locate = |(index, name): (usize, &String)| {
             let position = reader.find_named(name)?;
-            let is_class = layout.has_classes && at == first_target;
-            let plain = || {
-                if is_class {
+            let field = match schema.fields.get(index) {
+                Some(field) => field.clone(),
+                None if layout.has_classes && index == first_target => {
                     Field::new(name, Notation::Label(Case::Ignore))
-                } else {
-                    Field::numbers(name)
                 }
+                None => Field::numbers(name),
             };
-            let field = Field {
-                name: reader.names()[position].clone(),
-                ..schema.fields.get(at).cloned().unwrap_or_else(plain)
-            };
-            Ok(Located { position, field })
+            Ok(Located {
+                position,
+                field: Field { name: reader.names()[position].clone(), ..field },
+            })
         };
         let names = layout.columns.iter().chain(layout.targets.iter().filter(|_| has_targets));
         let mut all = names.enumerate().map(locate).collect::<fcm_io::Result<Vec<_>>>()?;
@@ -79,8 +90,8 @@ impl Columns {
         all.extend(schema.fields.get(width).and_then(|time| locate((width, &time.name)).ok()));
 
         let stored = Schema { fields: all.iter().map(|located| located.field.clone()).collect() };
-        let adapted = stored.adapted(&reader.preview(&[])?, &reader.named_in(spelling)?);
-        let adapted = adapted.map_err(|error| Use::Stream.failure(reader.place(), &error))?;
+        let adapted =
+            stored.adapted(&reader.preview(&[])?, &reader.named_in(spelling)?).about("data")?;
         all.iter_mut().zip(adapted.fields).for_each(|(located, field)| located.field = field);
         let time = all.drain(count..).next();
         Ok(Self {
@@ -92,7 +103,12 @@ impl Columns {
     }
 
     /// Reads a row into `record`. With any target missing, all count as unknown.
-    pub fn read(&self, row: &Row, shown: Decimal, record: &mut Record) -> fcm_data::Result<()> {
+    pub(crate) fn read(
+        &self,
+        row: &Row,
+        shown: Decimal,
+        record: &mut Record,
+    ) -> fcm_data::Result<()> {
         record.time = self.time.as_ref().and_then(|time| time.number(row, shown).ok().flatten());
         record.inputs.clear();
         record.targets.clear();
@@ -121,17 +137,26 @@ impl Columns {
     }
 
     /// Stretches the ranges, by which a code such as -999 is known whenever it first comes.
-    pub fn widen(&mut self, record: &Record) {
+    pub(crate) fn widen(&mut self, record: &Record) {
         let columns = self.inputs.iter_mut().chain(&mut self.targets);
         columns.zip(record.numbers()).for_each(|(column, number)| column.field.widen(number));
     }
 
     /// A record as a ledger knows it, unless it has nothing to learn.
-    pub fn entry(&self, record: &Record) -> Option<Entry> {
+    pub(crate) fn entry(&self, record: &Record) -> Option<Entry> {
         let class = record.class.as_ref().map(|class| self.targets[0].field.case().key(class));
         let entry =
             || Entry::new(record.time, record.numbers(), class.as_deref().unwrap_or_default());
         (record.truth() != Truth::Unknown).then(entry)
+    }
+}
+
+impl RowFault {
+    pub(crate) fn note(self, kind: fn(Self) -> NoteKind) -> Note {
+        Note {
+            argument: (!matches!(self, Self::Unreadable(_))).then_some("data"),
+            kind: kind(self),
+        }
     }
 }
 
@@ -143,7 +168,7 @@ impl Located {
 }
 
 impl Record {
-    pub fn truth(&self) -> Truth<'_> {
+    pub(crate) fn truth(&self) -> Truth<'_> {
         match (&self.class, &self.targets[..]) {
             (Some(class), _) => Truth::Class(class),
             (None, []) => Truth::Unknown,
@@ -152,7 +177,20 @@ impl Record {
     }
 
     /// The inputs, and then any targets that are numbers.
-    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = f64> {
         self.inputs.iter().chain(&self.targets).copied()
+    }
+}
+
+/// The position of each of these columns.
+pub(crate) fn positions(table: &StreamReader, names: &[String]) -> Result<Vec<usize>> {
+    names.iter().map(|name| Ok(table.find(name)?)).collect()
+}
+
+/// The heading of a figure for each target. With only one, that is not named.
+pub(crate) fn headings_for(figure: &str, targets: &[String]) -> Vec<String> {
+    match targets {
+        [_] => vec![figure.into()],
+        several => several.iter().map(|target| format!("{figure} {target}")).collect(),
     }
 }

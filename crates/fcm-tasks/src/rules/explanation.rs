@@ -1,0 +1,123 @@
+//! A fuzzy system's rules, and which of them fire on a row.
+
+use fcm_efs::inference::{FuzzyRule, RuleBase};
+use fcm_plot::{Bar, BarChart, Caption, Cell, Panel, ResultTable, cells};
+use serde::Serialize;
+
+use crate::present::title;
+use crate::{About, ErrorKind, Result};
+
+/// The most rules that people are shown at once.
+pub const MOST_SHOWN: usize = 50;
+
+/// The rules of a model or of a rule base.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RuleListing {
+    /// The name of the model that learned them, if one did.
+    pub model: Option<String>,
+    /// Each in words, with every digit.
+    pub rules: Vec<String>,
+    /// The same as data.
+    pub rule_base: RuleBase,
+    /// Whether they alone give the model's predictions. If not, their premises are outlines.
+    #[serde(skip)]
+    pub is_exact: bool,
+}
+
+/// The rules that fire on some rows.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Firings {
+    /// Each rule in words.
+    pub rules: Vec<String>,
+    /// The rows.
+    pub rows: Vec<RowFiring>,
+}
+
+/// What the rules make of one row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct RowFiring {
+    /// Its number among the records, from 1.
+    pub row: usize,
+    /// A class, or a value for each output. Empty where there is none.
+    pub prediction: Vec<Cell>,
+    /// Each rule's weight. There are none if the row could not be used.
+    pub weights: Vec<f64>,
+}
+
+impl RuleListing {
+    /// Puts rules into words. They must pass their [`check`](RuleBase::check).
+    pub fn new(model: Option<&str>, rule_base: RuleBase, is_exact: bool) -> Self {
+        let rules = rule_base.rules.iter().map(|rule| rule_base.sentence(rule, None)).collect();
+        Self { model: model.map(Into::into), rules, rule_base, is_exact }
+    }
+
+    /// The text of a rule file that predicts as the model does.
+    ///
+    /// # Errors
+    /// If the rules are only outlines.
+    pub fn export(&self) -> Result<String> {
+        match &self.model {
+            Some(model) if !self.is_exact => {
+                Err(ErrorKind::InexactRules { model: model.clone() }.into())
+            }
+            _ => Ok(self.rule_base.to_string()),
+        }
+    }
+
+    /// The rule base, with only the [`MOST_SHOWN`] rules that won most rows if it has more.
+    pub fn abridged(&self) -> RuleBase {
+        let mut base = self.rule_base.clone();
+        if base.rules.len() > MOST_SHOWN {
+            base.rules.sort_by_key(|rule| std::cmp::Reverse(rule.support));
+            base.rules.truncate(MOST_SHOWN);
+        }
+        base
+    }
+
+    /// Each rule's number, the rows that it has won, and its words.
+    pub fn table(&self) -> ResultTable {
+        let rules = (1_usize..).zip(&self.rule_base.rules).zip(&self.rules);
+        let rows = rules.map(|((number, rule), text)| cells![number, rule.support, text]);
+        ResultTable::from_rows(["rule", "rows", "text"], rows)
+    }
+
+    /// The rows that each of the first rules has won.
+    ///
+    /// # Errors
+    /// If the rules were not learned.
+    pub fn chart(&self, source: &str) -> Result<BarChart> {
+        let bar = |rule: &FuzzyRule| Some(Bar::Value(rule.support? as f64));
+        let bars: Option<Vec<_>> = self.rule_base.rules.iter().take(MOST_SHOWN).map(bar).collect();
+        let bars = bars.ok_or(ErrorKind::RulesNotLearned).about("saved")?;
+        let note =
+            "The rows that each rule has won. The rules are numbered as --format csv lists them.";
+        Ok(BarChart {
+            caption: Caption { title: title("Rules", source), notes: vec![note.into()] },
+            labels: (1..=bars.len()).map(|number| format!("Rule {number}")).collect(),
+            panels: vec![Panel::new("Support", "rows", bars)],
+        })
+    }
+}
+
+impl Firings {
+    /// A line for each rule that fires on each row, the strongest first.
+    pub fn table(&self) -> ResultTable {
+        let lines = self.rows.iter().flat_map(|firing| {
+            firing
+                .fired()
+                .into_iter()
+                .map(|rule| cells![firing.row, rule + 1, firing.weights[rule]])
+        });
+        ResultTable::from_rows(["row", "rule", "weight"], lines)
+    }
+}
+
+impl RowFiring {
+    /// The indices of the rules that fire, the strongest first.
+    pub fn fired(&self) -> Vec<usize> {
+        let mut rules: Vec<_> =
+            (0..self.weights.len()).filter(|&rule| self.weights[rule] > 0.0).collect();
+        rules.sort_by(|&a, &b| self.weights[b].total_cmp(&self.weights[a]));
+        rules
+    }
+}

@@ -1,0 +1,275 @@
+//! A stream at work, one row at a time.
+
+use std::collections::{BTreeMap, HashSet};
+
+use fcm_data::resume::Overlap;
+use fcm_data::schema::{Inferred, Role, RunningTotals, Totals};
+use fcm_data::{Decimal, Note, Row};
+use fcm_efs::Online;
+use fcm_efs::stream::{Trace, Truth};
+use fcm_io::StreamReader;
+use fcm_plot::{Cell, XyChart};
+
+use super::chart::{self, Point};
+use super::columns::{Columns, Record, RowFault, headings_for, positions};
+use super::{Checkpoint, StreamMeasure, StreamRequest, StreamSummary, resume};
+use crate::present::title;
+use crate::{About, Context, ErrorKind, NoteKind, Result};
+
+/// A model that is being given a table's rows. Its memory does not grow with their number.
+pub struct Session {
+    checkpoint: Checkpoint,
+    columns: Columns,
+    roles: BTreeMap<String, Role>,
+    overlap: Overlap,
+    summary_rows: SummaryRows,
+    counts: RowCounts,
+    trace: Trace<Point>,
+    headings: Vec<String>,
+    copied: Vec<usize>,
+    record: Record,
+    /// Whether the model was given the last row.
+    is_stepped: bool,
+    /// The last row's copied cells, and then any results.
+    line: Vec<Cell>,
+}
+
+/// What became of the rows that a session was given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RowCounts {
+    /// All of them.
+    pub given: u64,
+    /// Those that could not be used.
+    pub unusable: u64,
+    /// Those that a resumed model had learned before.
+    pub known: u64,
+}
+
+/// Tells the rows that sum up others.
+struct SummaryRows {
+    /// Those that the first rows show.
+    lines: HashSet<usize>,
+    /// `None` if the user wants every row learned.
+    totals: Option<RunningTotals>,
+    numbers: Vec<f64>,
+}
+
+impl Session {
+    pub(super) fn new(
+        request: &StreamRequest,
+        checkpoint: Checkpoint,
+        table: &StreamReader,
+        inferred: Option<Inferred>,
+    ) -> Result<Self> {
+        let (layout, source) = (checkpoint.stream.layout(), checkpoint.stream.source());
+        let columns = Columns::find(layout, &source.schema, table, &request.spelling, true)?;
+        let overlap = resume::overlap(&source.ledger, &columns, table, request.known_rows)
+            .map_err(resume::in_data)?;
+        let copied = positions(table, &request.copy)?;
+        let score = StreamMeasure::of(layout).to_string().to_lowercase();
+        let figures = [
+            "prediction",
+            "actual",
+            &score,
+            &format!("{score}_last_value"),
+            &format!("{score}_rls"),
+        ];
+        let headings = (copied.iter().map(|&position| table.names()[position].clone()))
+            .chain(figures.iter().flat_map(|figure| headings_for(figure, &layout.targets)))
+            .chain(["rules".into()]);
+        let schema = inferred.as_ref().map_or(&source.schema, |inferred| &inferred.schema);
+        Ok(Self {
+            headings: headings.collect(),
+            roles: schema.fields.iter().map(|field| (field.name.clone(), field.role)).collect(),
+            summary_rows: SummaryRows::new(inferred.as_ref(), request.spelling.totals),
+            counts: RowCounts::default(),
+            trace: Trace::new(chart::MOST_POINTS),
+            record: Record::default(),
+            is_stepped: false,
+            line: Vec::new(),
+            checkpoint,
+            columns,
+            overlap,
+            copied,
+        })
+    }
+
+    /// Predicts a row, and then learns it. `decimal` is the mark that the table has shown so far. A row that cannot be
+    /// used gets a note, and changes nothing.
+    ///
+    /// # Errors
+    /// If a resumed model has learned the row with other values, or cannot tell.
+    pub fn step(&mut self, row: &Row, decimal: Decimal, context: &mut Context<'_>) -> Result<()> {
+        self.begin_line(Some(row));
+        let line = row.line();
+        if let Err(error) = self.columns.read(row, decimal, &mut self.record) {
+            self.refuse(RowFault::Cell(error).note(NoteKind::RowNotUsed), context);
+        } else if self.summary_rows.has(row, &self.record) {
+            self.refuse(
+                crate::Note { argument: Some("data"), kind: NoteKind::SummaryRowNotUsed { line } },
+                context,
+            );
+        } else {
+            let entry = self.columns.entry(&self.record);
+            let is_known = match entry {
+                Some(entry) => self.overlap.is_known(entry, line).map_err(resume::in_data)?,
+                None => self.overlap.is_within(self.record.time),
+            };
+            if is_known {
+                self.counts.known += 1;
+            } else if let Err(error) =
+                self.checkpoint.stream.step(&self.record.inputs, self.record.truth())
+            {
+                self.refuse(RowFault::Refused { line, error }.note(NoteKind::RowNotUsed), context);
+            } else {
+                self.remember(entry, line, context);
+            }
+        }
+        self.counts.given += 1;
+        Ok(())
+    }
+
+    /// Counts a record that its reader could not read, so that it keeps its line in the results.
+    pub fn skip(&mut self, error: &fcm_io::Error, context: &mut Context<'_>) {
+        self.begin_line(None);
+        self.refuse(RowFault::Unreadable(error.to_string()).note(NoteKind::RowNotUsed), context);
+        self.counts.given += 1;
+    }
+
+    /// The heading of each cell of a [`line`](Self::line).
+    pub fn headings(&self) -> &[String] {
+        &self.headings
+    }
+
+    /// The last row's copied cells, predictions and targets, and the scores and the rule count after it.
+    pub fn line(&mut self) -> &[Cell] {
+        let (stream, cells) = (&self.checkpoint.stream, &mut self.line);
+        let (layout, first) = (stream.layout(), self.copied.len());
+        cells.resize(first, Cell::Empty);
+        match stream.prediction().filter(|_| self.is_stepped) {
+            Some(_) if layout.has_classes => cells.push(stream.predicted_class().into()),
+            Some(values) => cells.extend(values.iter().map(Cell::from)),
+            None => cells.resize(first + layout.targets.len(), Cell::Empty),
+        }
+        match self.record.truth() {
+            Truth::Values(values) if self.is_stepped => cells.extend(values.iter().map(Cell::from)),
+            Truth::Class(name) if self.is_stepped => cells.push(name.into()),
+            _ => cells.resize(first + 2 * layout.targets.len(), Cell::Empty),
+        }
+        let (measure, errors) = (StreamMeasure::of(layout), stream.errors().iter());
+        cells.extend(errors.clone().map(|errors| measure.score(&errors.model).into()));
+        cells.extend(errors.clone().map(|errors| measure.score(&errors.last_value).into()));
+        cells.extend(errors.map(|errors| measure.score(&errors.rls).into()));
+        cells.push(stream.model().rule_count().into());
+        cells
+    }
+
+    /// Says that the table has no more rows.
+    ///
+    /// # Errors
+    /// If it ended amid rows of which a resumed model cannot tell whether it knows them.
+    pub fn end_of_rows(&mut self) -> Result<()> {
+        self.overlap.finish().map_err(resume::in_data)
+    }
+
+    /// Notes how many rows were passed over.
+    ///
+    /// # Errors
+    /// If no row could be used or learned, unless the session was interrupted.
+    pub fn conclude(&self, is_interrupted: bool, context: &mut Context<'_>) -> Result<()> {
+        let RowCounts { given, unusable, known } = self.counts;
+        match given {
+            _ if is_interrupted => {}
+            0 => return Err(ErrorKind::NoStreamRows).about("data"),
+            _ if given == unusable => return Err(ErrorKind::NoUsableRow).about("data"),
+            _ => self.checkpoint().map(drop)?,
+        }
+        context
+            .notes_about("data", (known > 0).then_some(Note::KnownRows { count: known as usize }));
+        if unusable > 0 {
+            context.note(NoteKind::UnusableRows { unusable, given });
+        }
+        Ok(())
+    }
+
+    /// What became of the rows so far.
+    pub fn counts(&self) -> RowCounts {
+        self.counts
+    }
+
+    /// The model as it stands, to save or to predict with.
+    ///
+    /// # Errors
+    /// If it has learned no row.
+    pub fn checkpoint(&self) -> Result<&Checkpoint> {
+        let has_learned = self.checkpoint.stream.learned() > 0;
+        has_learned.then_some(&self.checkpoint).ok_or(ErrorKind::NoRowLearned).about("data")
+    }
+
+    /// The scores so far.
+    pub fn summary(&self) -> StreamSummary {
+        StreamSummary::new(&self.checkpoint, self.roles.clone(), self.counts.unusable)
+    }
+
+    /// The first target's predictions, their errors, the running score and the rule count.
+    pub fn chart(&self, source: &str) -> XyChart {
+        chart::draw(&self.trace, &self.checkpoint.stream, &self.summary(), title("Stream", source))
+    }
+
+    fn begin_line(&mut self, row: Option<&Row>) {
+        self.is_stepped = false;
+        self.line.clear();
+        self.line
+            .extend(self.copied.iter().map(|&position| row.map(|row| row.text(position)).into()));
+    }
+
+    fn refuse(&mut self, why: crate::Note, context: &mut Context<'_>) {
+        context.tell(vec![why]);
+        self.counts.unusable += 1;
+    }
+
+    /// Enters a row that the model was given in the ledger, the columns' ranges and the chart.
+    fn remember(
+        &mut self,
+        entry: Option<fcm_data::resume::Entry>,
+        line: usize,
+        context: &mut Context<'_>,
+    ) {
+        let (stream, record) = (&mut self.checkpoint.stream, &self.record);
+        entry.into_iter().for_each(|entry| stream.source_mut().ledger.record(entry));
+        if let Some(column) = stream.glitch() {
+            context.notes_about("data", [NoteKind::Glitch { line, column }]);
+        } else {
+            let fields = stream.source_mut().schema.fields.iter_mut();
+            fields.zip(record.numbers()).for_each(|(field, number)| field.widen(number));
+            self.columns.widen(record);
+        }
+        self.is_stepped = true;
+        self.trace.offer(|| Point::new(self.counts.given + 1, stream, record.truth()));
+    }
+}
+
+impl RowCounts {
+    /// Those that the model was given.
+    pub fn used(&self) -> u64 {
+        self.given - self.unusable - self.known
+    }
+}
+
+impl SummaryRows {
+    fn new(inferred: Option<&Inferred>, totals: Option<Totals>) -> Self {
+        let line = |note: &Note| if let Note::Summary { line } = note { Some(*line) } else { None };
+        Self {
+            lines: inferred.iter().flat_map(|inferred| &inferred.notes).filter_map(line).collect(),
+            totals: (totals != Some(Totals::Keep)).then(RunningTotals::default),
+            numbers: Vec::new(),
+        }
+    }
+
+    fn has(&mut self, row: &Row, record: &Record) -> bool {
+        self.numbers.clear();
+        self.numbers.extend(record.numbers());
+        let is_total = |totals: &mut RunningTotals| totals.is_total(row.text(0), &self.numbers);
+        self.lines.contains(&row.line()) || self.totals.as_mut().is_some_and(is_total)
+    }
+}
