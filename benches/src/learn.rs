@@ -47,7 +47,7 @@ pub fn regressions(peers: &Peers) -> Result<()> {
             let tried = fit
                 .validation
                 .iter()
-                .map(|own| own[0])
+                .map(|trial| trial.penalty)
                 .chain(fit.penalty.filter(|_| fit.validation.is_empty()));
             let fixed = [
                 peer.to_owned(),
@@ -103,7 +103,7 @@ pub fn searches() -> Result<()> {
         Search::new(BeeColony::default()),
     ] {
         let (seconds, fit) = best_time(1, || search.fit(&problem))?;
-        let [ours, trivial] =
+        let fcm_learn::Rmse { map: ours, last_step: trivial } =
             predict(&fit.map, &fit.settings, &series, setup.horizon, &[])?.overall_errors();
         println!("| {} | {:.0} | {ours:.5} | {trivial:.2} |", search.name(), 1e3 * seconds);
     }

@@ -59,6 +59,13 @@ pub struct SettingsSpec {
     pub conventions: Conventions,
 }
 
+/// Rules and activations are compared by their names and parameters.
+impl PartialEq for Settings {
+    fn eq(&self, other: &Self) -> bool {
+        self.spec() == other.spec()
+    }
+}
+
 impl Settings {
     /// A rule and an activation, with the default conventions.
     pub fn new(rule: impl Rule + 'static, activation: impl Activation + 'static) -> Self {

@@ -30,8 +30,8 @@ struct EdgeRule {
 /// The bounds of every weight: for each effect, of each lag's causes.
 pub(crate) struct BoundsTable<'a> {
     pub(crate) bounds: Vec<Bounds>,
-    names: &'a [String],
-    order: usize,
+    pub(crate) names: &'a [String],
+    pub(crate) order: usize,
 }
 
 impl Constraints {
@@ -63,7 +63,8 @@ impl Constraints {
 
     pub(crate) fn table<'a>(&self, names: &'a [String], order: usize) -> Result<BoundsTable<'a>> {
         let (size, limit) = (names.len(), self.limit.unwrap_or(f64::INFINITY));
-        self.limit.map_or(Ok(()), |own| check("the largest weight", own, own > 0.0, "above 0"))?;
+        self.limit
+            .map_or(Ok(()), |most| check("the largest weight", most, most > 0.0, "above 0"))?;
         let common = Bounds::new(-limit, limit).unwrap_or(Bounds::FREE);
         let mut table = BoundsTable { bounds: vec![common; size * size * order], names, order };
         for concept in (0..size).filter(|_| self.forbids_self_loops) {
@@ -82,6 +83,10 @@ impl Constraints {
 }
 
 impl BoundsTable<'_> {
+    pub(crate) fn place(&self, lag: usize, from: usize, to: usize) -> usize {
+        (to * self.order + lag) * self.names.len() + from
+    }
+
     pub(crate) fn narrow_edge(&mut self, from: usize, to: usize, bounds: Bounds) -> Result<()> {
         let later = if bounds.contains(0.0) { bounds } else { Bounds::ZERO };
         self.narrow(0, from, to, bounds)?;
@@ -95,7 +100,8 @@ impl BoundsTable<'_> {
         to: usize,
         second: Bounds,
     ) -> Result<()> {
-        let first = &mut self.bounds[(to * self.order + lag) * self.names.len() + from];
+        let place = self.place(lag, from, to);
+        let first = &mut self.bounds[place];
         *first = first.intersect(second).ok_or_else(|| {
             let [from, to] = [from, to].map(|concept| self.names[concept].clone());
             Error::Contradiction { from, to, first: *first, second }

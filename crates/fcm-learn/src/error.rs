@@ -1,5 +1,7 @@
 use fcm_data::{Bounds, TooLarge};
 
+use crate::LearnedMap;
+
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -40,6 +42,10 @@ pub enum Error {
 
     #[error("the optimiser failed: {0}")]
     Optimiser(String),
+
+    /// `best` is the best map so far.
+    #[error("learning was cancelled")]
+    Cancelled { best: Box<LearnedMap> },
 }
 
 /// Refuses a setting unless it is finite and `is_allowed`. `allowed` completes "it must be ...".
@@ -48,10 +54,6 @@ pub(crate) fn check(what: &str, value: f64, is_allowed: bool, allowed: &str) -> 
         true => Ok(()),
         false => Err(fcm_core::Error::invalid(what, value, allowed).into()),
     }
-}
-
-pub(crate) fn check_penalty(what: &str, value: f64) -> Result<()> {
-    check(what, value, (0.0..=1e12).contains(&value), "from 0 to 1e12")
 }
 
 pub(crate) fn check_size(

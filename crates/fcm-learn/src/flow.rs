@@ -31,6 +31,9 @@ pub struct Filtered {
 }
 
 /// The flows in a problem's series.
+///
+/// # Errors
+/// No more steps than concepts times lags.
 pub fn liang_kleeman(problem: &Problem) -> Result<Flows> {
     let [rates, scores] = flows(problem)?;
     Ok(Flows { rates: problem.matrices(&rates)?, scores: problem.matrices(&scores)? })
@@ -47,8 +50,8 @@ impl Learner for Filtered {
         let least = Normal::standard().inverse_cdf(self.confidence.midpoint(1.0));
         let ([_, scores], mut narrowed) = (flows(problem)?, problem.clone());
         for (at, bounds) in narrowed.bounds.iter_mut().enumerate() {
-            let is_own = at / problem.inputs() == at % problem.size();
-            if scores[at] < least && !is_own && bounds.contains(0.0) {
+            let is_self_loop = at / problem.inputs() == at % problem.size();
+            if scores[at] < least && !is_self_loop && bounds.contains(0.0) {
                 *bounds = bounds.pinned_near(0.0);
             }
         }

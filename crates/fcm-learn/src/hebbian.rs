@@ -4,58 +4,76 @@
 //! learning. Use them to repeat a study, and a regression to predict. All learn first-order maps.
 
 use fcm_core::rule::Lowering;
-use fcm_data::Bounds;
+use fcm_data::params;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::error::{check, check_index};
-use crate::{Error, Fit, Learner, Problem, Progress, Remark, Result, Watch};
+use crate::error::check;
+use crate::{Error, Fit, Learner, NamedRange, PriorUse, Problem, Progress, Remark, Result, Watch};
 
 /// Differential Hebbian learning: an edge moves toward 1 when a change of its cause is followed by a
 /// like change of its effect, and toward -1 when by an opposite one. The rate falls from `rate` to
 /// near 0 over the series. It is built from descriptions of Dickerson and Kosko's rule.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Differential {
-    /// From 0 to 1; 0.1 by default.
+    /// The first learning rate.
+    #[schemars(range(min = 0, max = 1))]
     pub rate: f64,
 }
 
 /// Nonlinear Hebbian learning, as FCMpy computes it. It tunes the prior's edges until a run from the
-/// series' first row meets the goals: `w = keep * w + rate * effect * (cause - |w| * effect)`.
-#[derive(Clone, Debug, PartialEq)]
+/// series' first row meets the goals: `w = (1 - decay) * w + rate * effect * (cause - |w| * effect)`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Nonlinear {
-    /// η; 0.01 by default.
+    /// The learning rate, η.
+    #[schemars(range(min = 0, max = 1))]
     pub rate: f64,
-    /// γ; 1 by default.
-    pub keep: f64,
+    /// The share of each weight that fades in a round, 1 - γ.
+    #[schemars(range(min = 0, max = 1))]
+    pub decay: f64,
     /// When to stop.
     pub goals: Goals,
 }
 
 /// Active Hebbian learning, as FCMpy computes it. Concepts fire group by group, and each then tunes
 /// all its outgoing weights that may change: `w = (1 - decay) * w + rate * cause * (effect - w * cause)`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Active {
-    /// η; 0.01 by default.
+    /// The learning rate, η.
+    #[schemars(range(min = 0, max = 1))]
     pub rate: f64,
-    /// γ; 0.03 by default.
+    /// The share of each weight that fades in a round, γ.
+    #[schemars(range(min = 0, max = 1))]
     pub decay: f64,
-    /// For group k from 1, the rate is multiplied by `exp(-k * fading[0])` and the decay by
-    /// `exp(-k * fading[1])`. Both are 0 by default.
-    pub fading: [f64; 2],
+    /// For group k from 1, the rate is multiplied by `exp(-k * rate_fading)`.
+    #[schemars(range(min = 0))]
+    pub rate_fading: f64,
+    /// For group k from 1, the decay is multiplied by `exp(-k * decay_fading)`.
+    #[schemars(range(min = 0))]
+    pub decay_fading: f64,
     /// The concepts that fire together, in order. If empty, each fires alone.
-    pub groups: Vec<Vec<usize>>,
+    pub groups: Vec<Vec<String>>,
     /// When to stop.
     pub goals: Goals,
 }
 
 /// Learning stops once the goal concepts lie in their ranges, have just come nearer to the middles of
 /// those, and hardly move.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Goals {
-    /// Each goal concept with its finite range, in the user's units.
-    pub ranges: Vec<(usize, Bounds)>,
-    /// The move, in activation units, that counts as none; 0.002 by default.
+    /// The finite range that a concept should reach, as NAME=LOW..HIGH in the user's units.
+    #[serde(rename = "goal")]
+    pub ranges: Vec<NamedRange>,
+    /// The move, in activation units, that counts as none.
+    #[serde(rename = "goal_tolerance")]
     pub tolerance: f64,
-    /// The most rounds; 100 by default.
+    /// The most rounds.
+    #[serde(rename = "iterations")]
+    #[schemars(range(min = 1, max = 100_000_000))]
     pub rounds: usize,
 }
 
@@ -79,19 +97,14 @@ impl Default for Differential {
 
 impl Default for Nonlinear {
     fn default() -> Self {
-        Self { rate: 0.01, keep: 1.0, goals: Goals::default() }
+        Self { rate: 0.01, decay: 0.0, goals: Goals::default() }
     }
 }
 
 impl Default for Active {
     fn default() -> Self {
-        Self {
-            rate: 0.01,
-            decay: 0.03,
-            fading: [0.0; 2],
-            groups: Vec::new(),
-            goals: Goals::default(),
-        }
+        let (groups, goals) = Default::default();
+        Self { rate: 0.01, decay: 0.03, rate_fading: 0.0, decay_fading: 0.0, groups, goals }
     }
 }
 
@@ -107,15 +120,13 @@ impl Learner for Differential {
     }
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
-        check_shares(problem, &[("the learning rate", self.rate)])?;
+        params::check(self)?;
+        check_first_order(problem)?;
         problem.check_steps()?;
         let (size, steps, mut weights) = (problem.size(), problem.steps() as f64, problem.start());
         let direction = |from: f64, to: f64| if from == to { 0.0 } else { (to - from).signum() };
-        let triples = problem
-            .series()
-            .runs()
-            .iter()
-            .flat_map(|run| run.values.windows(3 * size).step_by(size));
+        let runs = problem.series().runs().iter();
+        let triples = runs.flat_map(|run| run.values.windows(3 * size).step_by(size));
         let mut is_cancelled = false;
         for (step, rows) in triples.enumerate() {
             let rate = self.rate * (1.0 - step as f64 / (1.1 * steps));
@@ -142,26 +153,30 @@ impl Learner for Nonlinear {
         "nhl"
     }
 
+    fn check(&self) -> Result<()> {
+        params::check(self)?;
+        self.goals.check()
+    }
+
+    fn prior_use(&self) -> PriorUse {
+        PriorUse::TunesDrawn
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
-        check_shares(
-            problem,
-            &[("the learning rate", self.rate), ("the share that is kept", self.keep)],
-        )?;
+        self.check()?;
         let size = problem.size();
-        Tuning::new(problem, &self.goals)?.run(watch, |own| {
+        Tuning::new(problem, &self.goals)?.run(watch, |tuning| {
             for at in 0..size * size {
-                let (weight, cause, effect) =
-                    (own.weights[at], own.state[at % size], own.state[at / size]);
+                let (cause, effect) = (tuning.state[at % size], tuning.state[at / size]);
+                let weight = tuning.weights[at];
                 if weight != 0.0 {
-                    own.set(
-                        at,
-                        self.keep * weight + self.rate * effect * (cause - weight.abs() * effect),
-                    );
+                    let gain = self.rate * effect * (cause - weight.abs() * effect);
+                    tuning.set(at, (1.0 - self.decay) * weight + gain);
                 }
             }
-            let next = (0..size).map(|concept| own.next(concept)).collect();
-            let before = std::mem::replace(&mut own.state, next);
-            own.has_arrived(&before)
+            let next = (0..size).map(|concept| tuning.next(concept)).collect();
+            let before = std::mem::replace(&mut tuning.state, next);
+            tuning.has_arrived(&before)
         })
     }
 
@@ -175,36 +190,24 @@ impl Learner for Active {
         "ahl"
     }
 
+    fn check(&self) -> Result<()> {
+        params::check(self)?;
+        self.goals.check()
+    }
+
+    fn prior_use(&self) -> PriorUse {
+        PriorUse::TunesAll
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
-        check_shares(problem, &[("the learning rate", self.rate), ("the decay", self.decay)])?;
-        self.fading
-            .iter()
-            .try_for_each(|&own| check("the fading", own, own >= 0.0, "0 or more"))?;
-        let size = problem.size();
-        self.groups.iter().flatten().try_for_each(|&concept| check_index(concept, size))?;
-        let alone: Vec<_> = (0..size).map(|concept| vec![concept]).collect();
-        let groups = if self.groups.is_empty() { &alone } else { &self.groups };
-        Tuning::new(problem, &self.goals)?.run(watch, |own| {
-            (1..).zip(groups).any(|(position, group): (u32, _)| {
-                let faded = |which: usize| (-f64::from(position) * self.fading[which]).exp();
-                let (rate, decay, before) =
-                    (self.rate * faded(0), self.decay * faded(1), own.state.clone());
-                for &concept in group {
-                    own.state[concept] = own.next(concept);
-                }
-                for (&from, to) in group.iter().flat_map(|from| (0..size).map(move |to| (from, to)))
-                {
-                    let (weight, cause, effect) =
-                        (own.weights[to * size + from], own.state[from], own.state[to]);
-                    if from != to {
-                        own.set(
-                            to * size + from,
-                            (1.0 - decay) * weight + rate * cause * (effect - weight * cause),
-                        );
-                    }
-                }
-                own.has_arrived(&before)
-            })
+        self.check()?;
+        let concepts = |group: &Vec<String>| group.iter().map(|name| problem.find(name)).collect();
+        let groups: Vec<Vec<usize>> = match self.groups.is_empty() {
+            true => (0..problem.size()).map(|concept| vec![concept]).collect(),
+            false => self.groups.iter().map(concepts).collect::<Result<_>>()?,
+        };
+        Tuning::new(problem, &self.goals)?.run(watch, |tuning| {
+            (1..).zip(&groups).any(|(position, group)| self.fire(tuning, group, position))
         })
     }
 
@@ -213,22 +216,45 @@ impl Learner for Active {
     }
 }
 
+impl Active {
+    /// Returns whether the goals are met.
+    fn fire(&self, tuning: &mut Tuning<'_>, group: &[usize], position: u32) -> bool {
+        let faded = |fading: f64| (-f64::from(position) * fading).exp();
+        let rate = self.rate * faded(self.rate_fading);
+        let kept = 1.0 - self.decay * faded(self.decay_fading);
+        let (size, before) = (tuning.state.len(), tuning.state.clone());
+        for &concept in group {
+            tuning.state[concept] = tuning.next(concept);
+        }
+        for &from in group {
+            for to in (0..size).filter(|&to| to != from) {
+                let (at, cause, effect) = (to * size + from, tuning.state[from], tuning.state[to]);
+                let weight = tuning.weights[at];
+                tuning.set(at, kept * weight + rate * cause * (effect - weight * cause));
+            }
+        }
+        tuning.has_arrived(&before)
+    }
+}
+
+impl Goals {
+    fn check(&self) -> Result<()> {
+        let needed = "this method needs a goal: the range that a concept should reach";
+        self.ranges.first().map(drop).ok_or(Error::Unsupported(needed))
+    }
+}
+
 impl<'a> Tuning<'a> {
     fn new(problem: &'a Problem, goals: &'a Goals) -> Result<Self> {
+        check_first_order(problem)?;
         let (weights, biases) = (problem.start(), problem.prior_biases()?);
         let (map, mut ranges) = (problem.fit(&weights, &biases)?.map, Vec::new());
-        for &(concept, range) in &goals.ranges {
-            check_index(concept, problem.size())?;
-            let width = range.high() - range.low();
+        for NamedRange { name, bounds } in &goals.ranges {
+            let (concept, width) = (map.find(name)?, bounds.high() - bounds.low());
             check("the width of a goal's range", width, width > 0.0, "finite and above 0")?;
             let scaling = map.concepts()[concept].scaling;
-            ranges
-                .push((concept, [range.low(), range.high()].map(|end| scaling.to_activation(end))));
-        }
-        if ranges.is_empty() {
-            return Err(Error::Unsupported(
-                "this method needs a range for at least one goal concept",
-            ));
+            let ends = [bounds.low(), bounds.high()].map(|end| scaling.to_activation(end));
+            ranges.push((concept, ends));
         }
         let anchor = &problem.series().runs()[0].values[..problem.size()];
         Ok(Self { problem, weights, biases, anchor, state: anchor.to_vec(), goals, ranges })
@@ -242,14 +268,11 @@ impl<'a> Tuning<'a> {
             has_arrived = round(&mut self);
             let loss = self.distance(&self.state);
             losses.push(loss);
-            is_cancelled =
-                watch(Progress { done: losses.len() as f64 / rounds as f64, loss: Some(loss) })
-                    .is_break();
+            let done = losses.len() as f64 / rounds as f64;
+            is_cancelled = watch(Progress { done, loss: Some(loss) }).is_break();
         }
-        let remarks = (!has_arrived)
-            .then_some(Remark::GoalsNotMet { rounds: losses.len() })
-            .into_iter()
-            .collect();
+        let remarks =
+            Vec::from_iter((!has_arrived).then_some(Remark::GoalsNotMet { rounds: losses.len() }));
         Ok(Fit { losses, is_cancelled, remarks, ..self.problem.fit(&self.weights, &self.biases)? })
     }
 
@@ -281,9 +304,6 @@ impl<'a> Tuning<'a> {
     }
 }
 
-fn check_shares(problem: &Problem, shares: &[(&str, f64)]) -> Result<()> {
-    check("the order", problem.order() as f64, problem.order() == 1, "1 for a Hebbian rule")?;
-    shares
-        .iter()
-        .try_for_each(|&(what, own)| check(what, own, (0.0..=1.0).contains(&own), "from 0 to 1"))
+fn check_first_order(problem: &Problem) -> Result<()> {
+    check("the order", problem.order() as f64, problem.order() == 1, "1 for a Hebbian rule")
 }

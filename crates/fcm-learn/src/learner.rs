@@ -1,6 +1,7 @@
-use std::fmt::{self, Debug};
+use std::fmt::Debug;
 
 use fcm_core::{Map, Matrix, Settings};
+use fcm_data::numeric::Trial;
 use fcm_data::observer::{Watch, unwatched};
 
 use crate::{Problem, Result};
@@ -11,12 +12,31 @@ pub trait Learner: Debug + Send + Sync {
     fn name(&self) -> &'static str;
 
     /// Learns a map that honours the problem's bounds. Once `watch` breaks, it soon returns the best
-    /// map so far.
+    /// map so far, with [`Fit::is_cancelled`] set.
+    ///
+    /// # Errors
+    /// Those of [`check`](Self::check), or a problem that this method cannot take.
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit>;
 
     /// Learns a map to the end.
+    ///
+    /// # Errors
+    /// As [`fit_watched`](Self::fit_watched).
     fn fit(&self, problem: &Problem) -> Result<Fit> {
         self.fit_watched(problem, unwatched())
+    }
+
+    /// Checks how the settings go together, before there is any data.
+    ///
+    /// # Errors
+    /// What is wrong with them.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// What it does with an expert's map.
+    fn prior_use(&self) -> PriorUse {
+        PriorUse::Bounds
     }
 
     /// Whether it searches at random, so that fitting again to more rows would give an unrelated map.
@@ -30,8 +50,21 @@ pub trait Learner: Debug + Send + Sync {
     }
 }
 
+/// What a learner does with an expert's map. All but `Bounds` need one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PriorUse {
+    /// It learns from the series, within what the map allows.
+    Bounds,
+    /// It keeps the weights, and fits the activations.
+    KeepsWeights,
+    /// It tunes the weights that were drawn.
+    TunesDrawn,
+    /// It tunes all weights.
+    TunesAll,
+}
+
 /// A learned map, and how it came about.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
     /// The map, with its bias and its scaling to the user's units.
     pub map: Map,
@@ -41,8 +74,8 @@ pub struct Fit {
     pub losses: Vec<f64>,
     /// A regression's penalty, unless each concept has its own.
     pub penalty: Option<f64>,
-    /// The validation error at each penalty that was tried, as `[penalty, error]`.
-    pub validation: Vec<[f64; 2]>,
+    /// The validation error at each penalty that was tried.
+    pub validation: Vec<Trial>,
     /// A regression's standardised weights before any edge was dropped, for each lag. Their
     /// magnitudes rank the edges.
     pub strengths: Vec<Matrix>,
@@ -66,18 +99,36 @@ pub struct FrontPoint {
 }
 
 /// Something about the data or the fit that limits what the map says.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum Remark {
+    #[error("{concept:?} is constant, so the series cannot show its edges")]
     Constant { concept: String },
+    #[error(
+        "too few rows to identify the weights: {steps} steps for up to {unknowns} unknowns \
+         of a concept, so many maps fit as well as this one"
+    )]
     TooFewSteps { steps: usize, unknowns: usize },
+    #[error(
+        "some columns move together or hardly move, so the series cannot tell their edges \
+         apart; short runs from different starts would"
+    )]
     Collinear,
+    #[error(
+        "{values} values lie at or past an end of what the map can reach, and were moved just inside"
+    )]
     Clipped { values: usize },
+    #[error("this method fits single steps, not free runs")]
     OneStepOnly,
+    #[error("there are too few steps to choose a penalty by validation, so it is 1")]
     NotValidated,
+    #[error("there are too few rows to hold any out, so the map is untested")]
     NothingHeldOut,
+    #[error("the goals were not met within {rounds} rounds")]
     GoalsNotMet { rounds: usize },
+    #[error("{setting} has no effect under this objective")]
+    Idle { setting: &'static str },
 }
 
 impl Fit {
@@ -93,40 +144,6 @@ impl Fit {
             front: Vec::new(),
             remarks: Vec::new(),
             is_cancelled: false,
-        }
-    }
-}
-
-impl fmt::Display for Remark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Constant { concept } => {
-                write!(f, "{concept:?} is constant, so the series cannot show its edges")
-            }
-            Self::TooFewSteps { steps, unknowns } => write!(
-                f,
-                "too few rows to identify the weights: {steps} steps for up to {unknowns} unknowns \
-                 of a concept, so many maps fit as well as this one"
-            ),
-            Self::Collinear => f.write_str(
-                "some columns move together or hardly move, so the series cannot tell their edges \
-                 apart; short runs from different starts would",
-            ),
-            Self::Clipped { values } => write!(
-                f,
-                "{values} values lie at or past an end of what the map can reach, and were moved \
-                 just inside"
-            ),
-            Self::OneStepOnly => f.write_str("this method fits single steps, not free runs"),
-            Self::NotValidated => {
-                f.write_str("there are too few steps to choose a penalty by validation, so it is 1")
-            }
-            Self::NothingHeldOut => {
-                f.write_str("there are too few rows to hold any out, so the map is untested")
-            }
-            Self::GoalsNotMet { rounds } => {
-                write!(f, "the goals were not met within {rounds} rounds")
-            }
         }
     }
 }

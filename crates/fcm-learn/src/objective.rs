@@ -119,37 +119,42 @@ impl Objective for Mse {
 impl Objective for Mae {
     fn cost(&self, candidate: &Candidate<'_>) -> f64 {
         let importance = (candidate.first..).map(|at| self.importance.get(at).unwrap_or(&1.0));
-        let weighted = candidate.absolute.iter().zip(importance).map(|(own, by)| own * by);
+        let weighted =
+            candidate.absolute.iter().zip(importance).map(|(error, weight)| error * weight);
         weighted.sum::<f64>() / candidate.absolute.len() as f64
     }
 }
 
 impl Objective for Combined {
-    fn cost(&self, own: &Candidate<'_>) -> f64 {
-        self.error * own.mse()
-            + self.density * own.density()
-            + self.weakness * (1.0 - own.strong_share())
+    fn cost(&self, candidate: &Candidate<'_>) -> f64 {
+        self.error * candidate.mse()
+            + self.density * candidate.density()
+            + self.weakness * (1.0 - candidate.strong_share())
     }
 }
 
 impl Objective for ScaledMae {
-    fn cost(&self, own: &Candidate<'_>) -> f64 {
+    fn cost(&self, candidate: &Candidate<'_>) -> f64 {
         let rest = 1.0 - self.density - self.weakness;
-        let shape = self.density * own.density() + self.weakness * (1.0 - own.strong_share());
-        Mae::default().cost(own) * (rest + shape)
+        let shape =
+            self.density * candidate.density() + self.weakness * (1.0 - candidate.strong_share());
+        Mae::default().cost(candidate) * (rest + shape)
     }
 }
 
 impl Objective for Regularised {
-    fn cost(&self, own: &Candidate<'_>) -> f64 {
-        (self.error * own.sse() / own.rows as f64 + self.size * own.sum(|w| w * w)) / 2.0
+    fn cost(&self, candidate: &Candidate<'_>) -> f64 {
+        (self.error * candidate.sse() / candidate.rows as f64
+            + self.size * candidate.sum(|w| w * w))
+            / 2.0
     }
 }
 
 impl Objective for Elastic {
-    fn cost(&self, own: &Candidate<'_>) -> f64 {
-        own.sse()
-            + self.penalty * own.sum(|w| self.l1_share * w.abs() + (1.0 - self.l1_share) * w * w)
+    fn cost(&self, candidate: &Candidate<'_>) -> f64 {
+        candidate.sse()
+            + self.penalty
+                * candidate.sum(|w| self.l1_share * w.abs() + (1.0 - self.l1_share) * w * w)
     }
 }
 

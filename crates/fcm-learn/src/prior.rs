@@ -1,8 +1,11 @@
-use fcm_core::{Concept, Map, Matrix, Weights};
+use fcm_core::{Concept, Map};
 use fcm_data::Bounds;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::constraints::BoundsTable;
-use crate::{Error, Result};
+use crate::error::check;
+use crate::{Error, Result, columns_as_map};
 
 /// An expert's map, and how far learning may depart from it. Its concepts are matched to the series'
 /// columns by name. It says nothing about the other columns.
@@ -17,7 +20,8 @@ pub struct Prior {
 }
 
 /// What is kept of a prior's edges.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Drawn {
     /// Their signs. They may still shrink to 0.
     #[default]
@@ -29,7 +33,8 @@ pub enum Drawn {
 }
 
 /// What may become of the edges that a prior lacks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Undrawn {
     /// They stay 0, except each concept's edge to itself. People seldom draw that one, and a series
     /// that changes slowly cannot be predicted without it.
@@ -46,28 +51,47 @@ impl Prior {
     }
 
     /// The column of each of its concepts.
+    ///
+    /// # Errors
+    /// [`Error::PriorConcept`] for one that matches no column, or that another has taken.
     pub fn columns(&self, names: &[String]) -> Result<Vec<usize>> {
-        let blank = Matrix::sparse(names.len(), [])?;
-        let columns = Map::new(Concept::numbered(names), vec![blank.into()])?;
-        let mut is_taken = vec![false; names.len()];
+        let (columns, mut is_taken) = (columns_as_map(names)?, vec![false; names.len()]);
         let column = |label: &String| {
-            let twice = || fcm_core::Error::SetTwice { what: "concept", concept: label.clone() };
-            let found = columns.find(label).and_then(|column| {
-                if std::mem::replace(&mut is_taken[column], true) {
-                    Err(twice())
-                } else {
-                    Ok(column)
-                }
-            });
-            found.map_err(|cause| Error::PriorConcept {
-                concept: label.clone(),
-                cause: cause.into(),
-            })
+            let cause = match columns.find(label) {
+                Ok(column) if !std::mem::replace(&mut is_taken[column], true) => return Ok(column),
+                Ok(_) => fcm_core::Error::SetTwice { what: "concept", concept: label.clone() },
+                Err(cause) => cause,
+            };
+            Err(Error::PriorConcept { concept: label.clone(), cause: cause.into() })
         };
         self.map.labels().iter().map(column).collect()
     }
 
-    pub(crate) fn narrow(&self, columns: &[usize], table: &mut BoundsTable<'_>) -> Result<()> {
+    /// Narrows the bounds, and gives the concepts their biases. Returns its weights, listed like the
+    /// bounds. An uncertain weight is its mean.
+    pub(crate) fn impose(
+        &self,
+        table: &mut BoundsTable<'_>,
+        concepts: &mut [Concept],
+    ) -> Result<Vec<f64>> {
+        let (lags, columns) = (self.map.lags(), self.columns(table.names)?);
+        let allowed = format!("at least the prior's {}", lags.len());
+        check("the order", table.order as f64, lags.len() <= table.order, &allowed)?;
+        self.narrow(&columns, table)?;
+        let mut weights = vec![0.0; table.bounds.len()];
+        for (lag, drawn) in lags.iter().enumerate() {
+            let means = drawn.collapse(|parts| parts.iter().sum::<f64>() / parts.len() as f64)?;
+            for (from, to, weight) in means.edges() {
+                weights[table.place(lag, columns[from], columns[to])] = weight;
+            }
+        }
+        for (&column, concept) in columns.iter().zip(self.map.concepts()) {
+            concepts[column].bias = concept.bias;
+        }
+        Ok(weights)
+    }
+
+    fn narrow(&self, columns: &[usize], table: &mut BoundsTable<'_>) -> Result<()> {
         let lags = self.map.lags();
         for (from, &cause) in columns.iter().enumerate() {
             for (to, &effect) in columns.iter().enumerate() {
@@ -78,25 +102,13 @@ impl Prior {
                 } else if is_drawn && lags.len() == 1 {
                     table.narrow_edge(cause, effect, self.bounds(&parts[0]))?;
                 } else if is_drawn {
-                    let mut each = parts.iter().enumerate();
-                    each.try_for_each(|(lag, own)| {
-                        table.narrow(lag, cause, effect, self.bounds(own))
-                    })?;
+                    for (lag, weight) in parts.iter().enumerate() {
+                        table.narrow(lag, cause, effect, self.bounds(weight))?;
+                    }
                 }
             }
         }
         Ok(())
-    }
-
-    /// Each `(lag, cause, effect, weight)` in the series' columns. An uncertain weight is its mean.
-    pub(crate) fn edges(&self, columns: &[usize]) -> Result<Vec<(usize, usize, usize, f64)>> {
-        let mean =
-            |own: &Weights| own.collapse(|parts| parts.iter().sum::<f64>() / parts.len() as f64);
-        let mut edges = Vec::new();
-        for (lag, weights) in self.map.lags().iter().enumerate() {
-            edges.extend(mean(weights)?.edges().map(|(i, j, w)| (lag, columns[i], columns[j], w)));
-        }
-        Ok(edges)
     }
 
     fn bounds(&self, parts: &[f64]) -> Bounds {

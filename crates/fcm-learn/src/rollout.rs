@@ -56,12 +56,12 @@ impl Windows {
             let starts = (first(run).max(order)..rows).step_by(horizon.steps());
             starts.map(move |row| (run, row, horizon.steps().min(rows - row)))
         });
-        let mut own = Self::from_stretches(series, order, stretches.collect());
-        for step in 0..own.steps() {
-            let running = &own.origins[..own.running(step)];
-            own.targets.extend(gather(series, running, |row| row + step));
+        let mut windows = Self::from_stretches(series, order, stretches.collect());
+        for step in 0..windows.steps() {
+            let running = &windows.origins[..windows.running(step)];
+            windows.targets.extend(gather(series, running, |row| row + step));
         }
-        own
+        windows
     }
 
     /// Windows of `steps` steps from the beginning of each run, without targets.
@@ -74,7 +74,7 @@ impl Windows {
         all.sort_by_key(|&(_, _, steps)| std::cmp::Reverse(steps));
         let mut offsets = vec![0];
         for step in 0..all.first().map_or(0, |longest| longest.2) {
-            offsets.push(offsets[step] + all.partition_point(|own| own.2 > step));
+            offsets.push(offsets[step] + all.partition_point(|stretch| stretch.2 > step));
         }
         let origins: Vec<_> = all.into_iter().map(|(run, row, _)| (run, row)).collect();
         let past = (1..=order).flat_map(|lag| gather(series, &origins, |row| row - lag)).collect();
@@ -168,7 +168,7 @@ impl<'a> Rollout<'a> {
         for step in 0..windows.steps() {
             let (rows, span) = (windows.running(step), windows.block(step, columns));
             let (earlier, block) = self.states[..span.end].split_at_mut(span.start);
-            block.chunks_exact_mut(rows).zip(&self.biases).for_each(|(own, &bias)| own.fill(bias));
+            block.chunks_exact_mut(rows).zip(&self.biases).for_each(|(raw, &bias)| raw.fill(bias));
             for lag in 0..windows.order {
                 let raw = MatMut::from_column_major_slice_mut(block, rows, columns);
                 let weights = matrix.subrows(lag * windows.size, windows.size);
@@ -264,7 +264,7 @@ fn gather(
         let row = |&(run, row): &(usize, usize)| &series.runs()[run].values[choose(row) * size..];
         let rows: Vec<_> = origins_here.iter().map(row).collect();
         for (concept, column) in block.chunks_exact_mut(origins.len()).enumerate() {
-            column[16 * chunk..].iter_mut().zip(&rows).for_each(|(own, row)| *own = row[concept]);
+            column[16 * chunk..].iter_mut().zip(&rows).for_each(|(cell, row)| *cell = row[concept]);
         }
     }
     block

@@ -15,7 +15,7 @@
 //! # Ok::<(), fcm_learn::Error>(())
 //! ```
 
-use faer::{Mat, MatRef};
+use faer::Mat;
 use fcm_core::{Outcome, Run, Scenario, Simulator};
 use fcm_data::Bounds;
 use fcm_data::numeric::{Quadratic, gram, product};
@@ -65,8 +65,8 @@ pub struct Solution {
     pub is_reached: bool,
     /// Each lever's level. Of many that would do, the search favours those near `before`.
     pub levels: Vec<f64>,
-    /// The `[low, high]` that each lever was kept within.
-    pub ranges: Vec<[f64; 2]>,
+    /// What each lever was kept within.
+    pub ranges: Vec<Bounds>,
     /// How far each goal concept ends above its goal or, if negative, below.
     pub misses: Vec<f64>,
     /// Whether no level that was tried moved any goal concept.
@@ -82,7 +82,7 @@ pub struct Solution {
 struct Solver<'a> {
     question: &'a Question,
     simulator: &'a Simulator<'a>,
-    ranges: Vec<[f64; 2]>,
+    ranges: Vec<Bounds>,
     /// The miss, in activation units, that counts as none.
     tolerance: f64,
 }
@@ -94,8 +94,16 @@ struct Trial {
     run: Run,
     /// In activation units, so that goals in different units can be weighed.
     misses: Vec<f64>,
-    /// Unsettled runs rank behind all others, then by the sum of squared misses.
-    rank: (bool, f64),
+    is_unsettled: bool,
+    /// The sum of squared misses.
+    loss: f64,
+}
+
+impl Trial {
+    /// Whether its loss is below this share of the other's. Unsettled runs rank behind all others.
+    fn beats(&self, other: &Self, share: f64) -> bool {
+        (self.is_unsettled, self.loss) < (other.is_unsettled, other.loss * share)
+    }
 }
 
 impl Lever {
@@ -118,32 +126,22 @@ impl Question {
 
     /// Searches by damped Gauss-Newton steps within the bounds: first from where the levers are, then
     /// from seeded random levels.
+    ///
+    /// # Errors
+    /// No goal or no lever, one that is given twice, or a level outside the activation's range. A goal out
+    /// of reach is no error.
     pub fn solve(&self, simulator: &Simulator<'_>) -> Result<Solution> {
         let solver = Solver::new(self, simulator)?;
         let before = solver.runs(std::slice::from_ref(&self.given))?.remove(0);
         let start = simulator.trajectory(&self.given, 0)?.remove(0);
-        let share = |(lever, &[low, high]): (&Lever, &[f64; 2])| {
+        let share = |(lever, range): (&Lever, &Bounds)| {
             let now = if lever.is_clamp { &before.state } else { &start }[lever.concept];
+            let (low, high) = (range.low(), range.high());
             if low < high { ((now - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 }
         };
         let present = self.levers.iter().zip(&solver.ranges).map(share).collect();
         let mut best = solver.refine(solver.try_all(vec![present])?.remove(0))?;
-        let mut is_inert = false;
-        if !solver.is_reached(&best) {
-            let mut samples = solver.try_all(solver.scattered())?;
-            is_inert = samples
-                .iter()
-                .all(|own| solver.moves(own, &best).all(|by| by.abs() <= solver.tolerance));
-            samples.sort_by(|a, b| a.rank.0.cmp(&b.rank.0).then(a.rank.1.total_cmp(&b.rank.1)));
-            for sample in samples.into_iter().take(if is_inert { 0 } else { REFINED }) {
-                let refined = solver.refine(sample)?;
-                if refined.rank < (best.rank.0, best.rank.1 * (1.0 - 1e-6))
-                    && !solver.is_reached(&best)
-                {
-                    best = refined;
-                }
-            }
-        }
+        let is_inert = !solver.is_reached(&best) && !solver.restart(&mut best)?;
         let miss =
             |&(at, goal): &(usize, Bounds)| best.run.state[at] - goal.nearest(best.run.state[at]);
         Ok(Solution {
@@ -178,25 +176,27 @@ impl<'a> Solver<'a> {
             check_index(concept, map.size())?;
             let scaling = map.concepts()[concept].scaling;
             let margin = if scaling.is_identity() { 0.0 } else { (high - low) / 4.0 };
-            let end = |own: f64, usual| {
-                if own.is_finite() { own } else { bounds.nearest(scaling.to_user(usual)) }
+            let end = |given: f64, usual| {
+                if given.is_finite() { given } else { bounds.nearest(scaling.to_user(usual)) }
             };
-            ranges.push([end(bounds.low(), low + margin), end(bounds.high(), high - margin)]);
+            let (least, most) =
+                (end(bounds.low(), low + margin), end(bounds.high(), high - margin));
+            ranges.push(Bounds::new(least, most).ok_or(fcm_data::Error::Numerical)?);
         }
         let steps = question.step.unwrap_or(0);
         check("the step", steps as f64, steps <= 10_000, "at most 10,000")?;
         let settled =
             if question.step.is_some() { 0.0 } else { simulator.settings().conventions.tolerance };
-        let own = Self { question, simulator, ranges, tolerance: settled.max(1e-7) };
+        let solver = Self { question, simulator, ranges, tolerance: settled.max(1e-7) };
         for end in [0.0, 1.0] {
-            simulator.check(&own.scenario(&vec![end; own.ranges.len()]))?;
+            simulator.check(&solver.scenario(&vec![end; solver.ranges.len()]))?;
         }
-        Ok(own)
+        Ok(solver)
     }
 
     fn levels(&self, shares: &[f64]) -> impl Iterator<Item = f64> {
-        let level = |(share, &[low, high]): (&f64, &[f64; 2])| {
-            ((1.0 - share) * low + share * high).clamp(low, high)
+        let level = |(share, range): (&f64, &Bounds)| {
+            range.nearest((1.0 - share) * range.low() + share * range.high())
         };
         shares.iter().zip(&self.ranges).map(level)
     }
@@ -232,12 +232,8 @@ impl<'a> Solver<'a> {
             };
             let misses: Vec<_> = self.question.goals.iter().map(miss).collect();
             let is_unsettled = self.question.step.is_none() && run.outcome != Outcome::FixedPoint;
-            Trial {
-                rank: (is_unsettled, misses.iter().map(|own| own * own).sum()),
-                shares,
-                run,
-                misses,
-            }
+            let loss = misses.iter().map(|miss| miss * miss).sum();
+            Trial { shares, run, misses, is_unsettled, loss }
         };
         Ok(all.into_iter().zip(runs).map(trial).collect())
     }
@@ -247,27 +243,41 @@ impl<'a> Solver<'a> {
     }
 
     /// How far each goal concept ends above where it does in `base`.
-    fn moves(&self, own: &Trial, base: &Trial) -> impl Iterator<Item = f64> {
-        self.question
-            .goals
-            .iter()
-            .map(|&(at, _)| (own.run.state[at] - base.run.state[at]) / self.factor(at))
+    fn moves(&self, trial: &Trial, base: &Trial) -> impl Iterator<Item = f64> {
+        let goals = self.question.goals.iter();
+        goals.map(|&(at, _)| (trial.run.state[at] - base.run.state[at]) / self.factor(at))
     }
 
     fn is_reached(&self, trial: &Trial) -> bool {
-        !trial.rank.0 && trial.misses.iter().all(|miss| miss.abs() <= self.tolerance)
+        !trial.is_unsettled && trial.misses.iter().all(|miss| miss.abs() <= self.tolerance)
+    }
+
+    /// Improves `best` from random levels. Returns whether any of them moved a goal concept.
+    fn restart(&self, best: &mut Trial) -> Result<bool> {
+        let mut samples = self.try_all(self.scattered())?;
+        let is_still = |sample| self.moves(sample, best).all(|moved| moved.abs() <= self.tolerance);
+        if samples.iter().all(is_still) {
+            return Ok(false);
+        }
+        samples.sort_by(|a, b| a.is_unsettled.cmp(&b.is_unsettled).then(a.loss.total_cmp(&b.loss)));
+        for sample in samples.into_iter().take(REFINED) {
+            let refined = self.refine(sample)?;
+            if refined.beats(best, 1.0 - 1e-6) && !self.is_reached(best) {
+                *best = refined;
+            }
+        }
+        Ok(true)
     }
 
     fn refine(&self, mut best: Trial) -> Result<Trial> {
         for _ in 0..MOST_STEPS {
-            if best.rank.1.sqrt() <= self.tolerance / 100.0 {
+            if best.loss.sqrt() <= self.tolerance / 100.0 {
                 break;
             }
             let trials = self.try_all(self.steps_from(&best)?)?.into_iter();
-            let better = trials.filter(|own| own.rank < (best.rank.0, best.rank.1 * (1.0 - 1e-9)));
-            match better.reduce(|best, own| {
-                if own.rank < (best.rank.0, best.rank.1 * 0.999) { own } else { best }
-            }) {
+            let better = trials.filter(|trial| trial.beats(&best, 1.0 - 1e-9));
+            match better.reduce(|best, trial| if trial.beats(&best, 0.999) { trial } else { best })
+            {
                 Some(better) => best = better,
                 None => break,
             }
@@ -275,8 +285,8 @@ impl<'a> Solver<'a> {
         Ok(best)
     }
 
-    /// The damped steps that a linear model of the goals suggests, within the bounds.
-    fn steps_from(&self, base: &Trial) -> Result<Vec<Vec<f64>>> {
+    /// How each goal concept moves with each lever, by finite differences.
+    fn slopes(&self, base: &Trial) -> Result<Mat<f64>> {
         // A run stops within its tolerance, so a smaller nudge would measure mostly that.
         let nudge =
             |lever: usize| self.tolerance.sqrt().min(0.1).copysign(0.5 - base.shares[lever]);
@@ -291,27 +301,26 @@ impl<'a> Solver<'a> {
         {
             // A goal that is met with room to spare holds nothing back.
             let counts = |goal: usize| base.misses[goal] != 0.0 || trial.misses[goal] != 0.0;
-            for (goal, moved) in self.moves(trial, base).enumerate().filter(|own| counts(own.0)) {
+            for (goal, moved) in self.moves(trial, base).enumerate().filter(|&(at, _)| counts(at)) {
                 slopes[(goal, lever)] = moved / nudge(lever);
             }
         }
-        let strongest = slopes.col_iter().map(|own| own.norm_l2()).fold(1e-12, f64::max);
+        Ok(slopes)
+    }
+
+    /// The damped steps that a linear model of the goals suggests, within the bounds.
+    fn steps_from(&self, base: &Trial) -> Result<Vec<Vec<f64>>> {
+        let mut slopes = self.slopes(base)?;
+        let strongest = slopes.col_iter().map(|lever| lever.norm_l2()).fold(1e-12, f64::max);
         slopes *= faer::Scale(strongest.recip());
-        let wanted: Vec<_> = base.misses.iter().map(|miss| -miss / strongest).collect();
-        let cross =
-            product(slopes.transpose(), MatRef::from_column_major_slice(&wanted, wanted.len(), 1));
-        let (gram, room) = (gram(slopes.as_ref()), |&own: &f64| Bounds::new(-own, 1.0 - own));
-        let room: Vec<_> =
-            base.shares.iter().map(|own| room(own).unwrap_or(Bounds::ZERO)).collect();
+        let wanted = Mat::from_fn(base.misses.len(), 1, |goal, _| -base.misses[goal] / strongest);
+        let (gram, cross) = (gram(slopes.as_ref()), product(slopes.transpose(), wanted.as_ref()));
+        let room = |&share: &f64| Bounds::new(-share, 1.0 - share).unwrap_or(Bounds::ZERO);
+        let room: Vec<_> = base.shares.iter().map(room).collect();
         let step = |damping: f64| {
-            let step =
-                Quadratic::new(gram.as_ref(), cross.col_as_slice(0), damping, None).solve(&room)?;
-            Ok(base
-                .shares
-                .iter()
-                .zip(step)
-                .map(|(own, step)| (own + step).clamp(0.0, 1.0))
-                .collect())
+            let problem = Quadratic::new(gram.as_ref(), cross.col_as_slice(0), damping, None);
+            let steps = base.shares.iter().zip(problem.solve(&room)?);
+            Ok(steps.map(|(share, step)| (share + step).clamp(0.0, 1.0)).collect())
         };
         DAMPINGS.into_iter().map(step).collect()
     }

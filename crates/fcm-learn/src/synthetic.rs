@@ -21,6 +21,9 @@ pub struct Sampling {
 
 /// A map without self-loops, where each other edge exists with probability `density`. Magnitudes are
 /// uniform from 0.1 to 1, and either sign is as likely.
+///
+/// # Errors
+/// A size that no map can have.
 pub fn random_map(size: usize, density: f64, seed: u64) -> Result<Map> {
     let (mut random, mut edges) = (Random::new(seed), Vec::new());
     for (from, to) in (0..size).flat_map(|from| (0..size).map(move |to| (from, to))) {
@@ -32,6 +35,9 @@ pub fn random_map(size: usize, density: f64, seed: u64) -> Result<Map> {
 }
 
 /// Runs of the map, in the user's units.
+///
+/// # Errors
+/// No runs, or a map that cannot run under these settings.
 pub fn sample(map: &Map, settings: &Settings, sampling: Sampling) -> Result<Series> {
     let (engine, (low, high)) = (Engine::new(map, settings)?, settings.activation.range());
     // Another stream than a map's of the same seed.

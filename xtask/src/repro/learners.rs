@@ -7,7 +7,9 @@ use fcm_learn::optimise::{BeeColony, CmaEs, DifferentialEvolution, Genetic, Part
 use fcm_learn::regression::{BayesianRidge, BoundedLeastSquares, ElasticNet, Pseudoinverse, Ridge};
 use fcm_learn::search::{Front, Search};
 use fcm_learn::synthetic::{Sampling, random_map, sample};
-use fcm_learn::{Bounds, Drawn, Horizon, Learner, Prior, Problem, Scale, Series, Setup, predict};
+use fcm_learn::{
+    Bounds, Drawn, Horizon, Learner, NamedRange, Prior, Problem, Scale, Series, Setup, predict,
+};
 
 use super::claim::{Claim, Measured};
 use super::{Experiment, Output, Report};
@@ -82,10 +84,10 @@ fn run(_: &Output) -> Result<Report> {
         }
         let trivial = predict(&case.truth, &setup.settings, &case.test, Horizon::OneStep, &[])?
             .overall_errors();
-        results.push(("the true map".into(), [0.0, trivial[0], 0.0]));
+        results.push(("the true map".into(), [0.0, trivial.map, 0.0]));
         results.push((
             BASELINE.into(),
-            [case.weight_error(&Matrix::sparse(size, [])?)?, trivial[1], 0.0],
+            [case.weight_error(&Matrix::sparse(size, [])?)?, trivial.last_step, 0.0],
         ));
         rows.resize_with(results.len(), Default::default);
         for (row, (name, figures)) in rows.iter_mut().zip(results) {
@@ -112,7 +114,7 @@ fn run(_: &Output) -> Result<Report> {
 }
 
 fn from_data() -> [Box<dyn Learner>; 16] {
-    let adam = Descent { optimiser: Optimiser::Adam { rate: 0.05 }, ..Descent::default() };
+    let adam = Descent { optimiser: Optimiser::Adam, ..Descent::default() };
     [
         Box::new(Ridge::default()),
         Box::new(ElasticNet::LASSO),
@@ -136,7 +138,8 @@ fn from_data() -> [Box<dyn Learner>; 16] {
 /// The Hebbian goal is to keep the first concept near where the first run ends.
 fn from_a_sketch(training: &Series) -> [Box<dyn Learner>; 3] {
     let end = training.runs()[0].values[3 * training.width()];
-    let ranges = Bounds::new(end - 0.05, end + 0.05).map(|own| (0, own)).into_iter().collect();
+    let goal = |bounds| NamedRange::new(&training.names()[0], bounds);
+    let ranges = Bounds::new(end - 0.05, end + 0.05).map(goal).into_iter().collect();
     let goals = Goals { ranges, ..Goals::default() };
     [
         Box::new(Nonsynaptic::default()),
@@ -151,7 +154,8 @@ impl Case {
         let fit = learner.fit(&Problem::new(&self.training, setup)?)?;
         let seconds = began.try_elapsed()?.as_secs_f64();
         let error = predict(&fit.map, &fit.settings, &self.test, Horizon::OneStep, &[])?
-            .overall_errors()[0];
+            .overall_errors()
+            .map;
         Ok([self.weight_error(fit.map.crisp_lags()?[0])?, error, seconds])
     }
 

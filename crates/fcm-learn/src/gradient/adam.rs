@@ -49,15 +49,17 @@ where
         let mut point = state.take_param().ok_or_else(|| Error::msg("Adam has lost its point"))?;
         let (gradient, steps) = (problem.gradient(&point)?, state.get_iter() as f64);
         let turn = std::f64::consts::PI * steps / state.get_max_iters() as f64;
-        let (rate, warmth) =
-            (self.rate * turn.cos().midpoint(1.0), DECAYS.map(|own| 1.0 - own.powf(steps + 1.0)));
+        let (rate, correction) = (
+            self.rate * turn.cos().midpoint(1.0),
+            DECAYS.map(|decay| 1.0 - decay.powf(steps + 1.0)),
+        );
         let each = point.iter_mut().zip(gradient).zip(self.moments.iter_mut().zip(&self.bounds));
         for ((value, slope), ([mean, square], bounds)) in each {
             // A long free run can make a gradient overflow.
             let slope = if slope.abs() < 1e100 { slope } else { 0.0 };
             *mean += (1.0 - DECAYS[0]) * (slope - *mean);
             *square += (1.0 - DECAYS[1]) * (slope * slope - *square);
-            let step = *mean / warmth[0] / ((*square / warmth[1]).sqrt() + 1e-14);
+            let step = *mean / correction[0] / ((*square / correction[1]).sqrt() + 1e-14);
             *value = bounds.nearest(*value - rate * step);
         }
         let cost = problem.cost(&point)?;

@@ -6,6 +6,8 @@ use argmin::core::{CostFunction, Gradient, IterState, Solver, State};
 use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
 use fcm_data::Bounds;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Adam;
 use crate::error::check;
@@ -18,24 +20,27 @@ const MOST_PROBES: usize = 60;
 const ROUNDING: f64 = 0.1;
 
 /// How to follow a gradient.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Descent {
-    /// L-BFGS by default.
+    /// The method of descent.
     pub optimiser: Optimiser,
-    /// The most steps; 1,000 by default. Each step sees all rows.
+    /// The most steps. Each sees all rows.
+    #[schemars(range(min = 1, max = 100_000_000))]
     pub iterations: usize,
+    /// The size of Adam's first steps.
+    #[schemars(range(max = 100), extend("exclusiveMinimum" = 0))]
+    pub rate: f64,
 }
 
 /// A method of descent.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Optimiser {
     /// argmin's L-BFGS. It knows no bounds, so it moves unbounded stand-ins for the parameters.
     Lbfgs,
     /// [`Adam`].
-    Adam {
-        /// The size of the first steps, such as 0.05.
-        rate: f64,
-    },
+    Adam,
 }
 
 /// A function with its exact gradient.
@@ -76,12 +81,15 @@ struct Evaluated<'a> {
 
 impl Default for Descent {
     fn default() -> Self {
-        Self { optimiser: Optimiser::Lbfgs, iterations: 1000 }
+        Self { optimiser: Optimiser::Lbfgs, iterations: 1000, rate: 0.05 }
     }
 }
 
 impl Descent {
     /// Minimises a loss that is never below 0, from `start` and within one bound for each parameter.
+    ///
+    /// # Errors
+    /// A rate out of range, too few or too many bounds, or [`Error::Optimiser`].
     pub fn minimise(
         &self,
         loss: &mut dyn Loss,
@@ -103,29 +111,22 @@ impl Descent {
             best: (f64::INFINITY, Vec::new()),
         });
         match self.optimiser {
-            Optimiser::Adam { rate } => {
-                check(
-                    "the learning rate",
-                    rate,
-                    rate > 0.0 && rate <= 100.0,
-                    "above 0, and at most 100",
-                )?;
+            Optimiser::Adam => {
+                let rate = self.rate;
+                let is_allowed = rate > 0.0 && rate <= 100.0;
+                check("the learning rate", rate, is_allowed, "above 0, and at most 100")?;
                 let function = Function { folded: None, scale, last };
                 self.drive(&function, Adam::new(rate, bounds.to_vec()), start.to_vec(), watch)
             }
             Optimiser::Lbfgs => {
                 let solver =
                     LBFGS::new(MoreThuenteLineSearch::new(), 20).with_tolerance_grad(1e-12);
-                let solver = solver.and_then(|own| own.with_tolerance_cost(1e-15));
+                let solver = solver.and_then(|solver| solver.with_tolerance_cost(1e-15));
                 let solver = solver.map_err(|error| Error::Optimiser(error.to_string()))?;
                 let stand_ins =
-                    start.iter().zip(bounds).map(|(&own, &by)| stand_in(own, by)).collect();
-                self.drive(
-                    &Function { folded: Some(bounds), scale, last },
-                    solver,
-                    stand_ins,
-                    watch,
-                )
+                    start.iter().zip(bounds).map(|(&x, &bounds)| stand_in(x, bounds)).collect();
+                let function = Function { folded: Some(bounds), scale, last };
+                self.drive(&function, solver, stand_ins, watch)
             }
         }
     }
@@ -163,7 +164,9 @@ impl Descent {
 impl Function<'_> {
     fn unfolded(&self, asked: &[f64]) -> Vec<f64> {
         match self.folded {
-            Some(bounds) => asked.iter().zip(bounds).map(|(&own, &by)| fold(own, by).0).collect(),
+            Some(bounds) => {
+                asked.iter().zip(bounds).map(|(&x, &bounds)| fold(x, bounds).0).collect()
+            }
             None => asked.to_vec(),
         }
     }

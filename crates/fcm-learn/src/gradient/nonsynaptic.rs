@@ -2,12 +2,13 @@ use std::sync::Arc;
 
 use fcm_core::activation::GeneralisedSigmoid;
 use fcm_core::{Activation, Map, Settings, Step};
-use fcm_data::Bounds;
+use fcm_data::{Bounds, params};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::descent::{Descent, Loss};
-use crate::error::check_penalty;
 use crate::rollout::{Rollout, Windows};
-use crate::{Error, Fit, Learner, Problem, Result, Watch};
+use crate::{Error, Fit, Learner, PriorUse, Problem, Result, Watch};
 
 /// How many steps the runs take whose settling is rewarded.
 const SETTLING_STEPS: usize = 20;
@@ -16,12 +17,14 @@ const SETTLING_STEPS: usize = 20;
 /// and skew. It is built from published descriptions of long-term cognitive networks.
 ///
 /// A slope stays within a factor of 100 of the setup's, and the skew within 0.05 to 20.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Nonsynaptic {
     /// How to descend.
     pub descent: Descent,
-    /// The factor on a term that rewards convergence; 0 by default. The term is the mean squared move
-    /// in 20 free steps from each run's start, where later steps count more.
+    /// The factor on a term that rewards convergence, such as 1. The term is the mean squared move in 20
+    /// free steps from each run's start, where later steps count more.
+    #[schemars(range(min = 0, max = 1e12))]
     pub settling: f64,
 }
 
@@ -38,8 +41,12 @@ impl Learner for Nonsynaptic {
         "nonsynaptic"
     }
 
+    fn prior_use(&self) -> PriorUse {
+        PriorUse::KeepsWeights
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
-        check_penalty("the settling factor", self.settling)?;
+        params::check(self)?;
         let shared = generalised(problem.settings().activation.as_ref())?;
         let Fit { map, settings, .. } = problem.fit(&problem.start(), &problem.prior_biases()?)?;
         let (step, windows) = (Step::new(&map, &settings)?, problem.windows(problem.horizon)?);
@@ -49,24 +56,22 @@ impl Learner for Nonsynaptic {
         let around =
             |middle: f64, factor: f64| Bounds::new(middle - factor.ln(), middle + factor.ln());
         let bounds = [around(shared.lambda.ln(), 100.0), Some(Bounds::FREE), around(0.0, 20.0)];
-        let bounds = bounds.map(|own| own.unwrap_or(Bounds::FREE)).repeat(problem.size());
+        let bounds = bounds.map(|bounds| bounds.unwrap_or(Bounds::FREE)).repeat(problem.size());
         // Each offset begins at the concept's usual raw input, where its activation is steepest.
         let mut offsets = step.bias().to_vec();
         let edges = step.matrices().iter().flat_map(|matrix| matrix.edges());
         edges.for_each(|(from, to, weight)| offsets[to] += weight * problem.means[from]);
         let start: Vec<_> =
-            offsets.iter().flat_map(|&own| [shared.lambda.ln(), own, 0.0]).collect();
+            offsets.iter().flat_map(|&offset| [shared.lambda.ln(), offset, 0.0]).collect();
         let found = self.descent.minimise(&mut loss, &start, &bounds, watch)?;
 
         let (mut concepts, lags) = map.into_parts();
         for (concept, shape) in concepts.iter_mut().zip(shapes(shared, &found.point)) {
-            let own = [("lambda", shape.lambda), ("offset", shape.offset), ("skew", shape.skew)];
-            concept.activation = own.map(|(name, value)| (name.to_owned(), value)).into();
+            let named = [("lambda", shape.lambda), ("offset", shape.offset), ("skew", shape.skew)];
+            concept.activation = named.map(|(name, value)| (name.to_owned(), value)).into();
         }
-        let fit = Fit::new(
-            Map::new(concepts, lags)?,
-            Settings { activation: Arc::new(shared), ..settings },
-        );
+        let settings = Settings { activation: Arc::new(shared), ..settings };
+        let fit = Fit::new(Map::new(concepts, lags)?, settings);
         Ok(Fit { losses: found.losses, is_cancelled: found.is_cancelled, ..fit })
     }
 }
@@ -107,19 +112,19 @@ impl Loss for ShapeLoss<'_> {
                 {
                     sums.iter_mut()
                         .zip(shape.pull_back(raws, pulls))
-                        .for_each(|(sum, own)| *sum += own);
+                        .for_each(|(sum, slope)| *sum += slope);
                 }
             });
             loss
         };
         let error = pass(&mut self.fitted, &|rollout, pulls| rollout.squared_error(pulls));
         let Some((rollout, factor)) = &mut self.settling else { return error };
-        error + pass(rollout, &|rollout, pulls| restlessness(&rollout.states, pulls, *factor))
+        error + pass(rollout, &|rollout, pulls| settling_loss(&rollout.states, pulls, *factor))
     }
 }
 
 /// `factor` times the mean squared move between steps, weighted by how late it is.
-fn restlessness(states: &[f64], pulls: &mut [f64], factor: f64) -> f64 {
+fn settling_loss(states: &[f64], pulls: &mut [f64], factor: f64) -> f64 {
     let (block, mut sum) = (states.len() / SETTLING_STEPS, 0.0);
     for at in block..states.len() {
         let lateness = 2.0 * (at / block) as f64 / SETTLING_STEPS as f64;
@@ -133,7 +138,7 @@ fn restlessness(states: &[f64], pulls: &mut [f64], factor: f64) -> f64 {
 }
 
 fn shapes(shared: GeneralisedSigmoid, point: &[f64]) -> impl Iterator<Item = GeneralisedSigmoid> {
-    point.chunks(3).map(move |own| shared.with_logarithms([own[0], own[1], own[2]]))
+    point.chunks(3).map(move |logs| shared.with_logarithms([logs[0], logs[1], logs[2]]))
 }
 
 /// The same function as a generalised sigmoid.

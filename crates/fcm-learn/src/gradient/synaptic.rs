@@ -1,9 +1,11 @@
-use fcm_data::Bounds;
+use fcm_data::observer::step;
+use fcm_data::{Bounds, params};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::descent::{Descent, Loss, Optimiser};
-use crate::error::check_penalty;
 use crate::rollout::{Rollout, Windows};
-use crate::{Fit, Horizon, Learner, Problem, Progress, Result, Watch};
+use crate::{Fit, Horizon, Learner, Problem, Result, Watch};
 
 /// Within this of 0, a magnitude is replaced by a parabola: Nesterov's smoothing. Weights that an L1
 /// penalty leaves there are set to 0.
@@ -11,7 +13,8 @@ const SMOOTHING: f64 = 1e-3;
 
 /// Learns weights and biases that minimise the mean squared error in activation units, plus penalties.
 /// A free-running error has many poor minima, so its descent begins where the one-step error's ends.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Gradient {
     /// How to descend.
     pub descent: Descent,
@@ -20,14 +23,18 @@ pub struct Gradient {
 }
 
 /// Factors on sums over the weights. Each sum is divided by the number of concepts, as the error is.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Penalties {
-    /// On their magnitudes.
+    /// The penalty on the weights' magnitudes.
+    #[schemars(range(min = 0, max = 1e12))]
     pub l1: f64,
-    /// On their squares.
+    /// The penalty on the weights' squares.
+    #[schemars(range(min = 0, max = 1e12))]
     pub l2: f64,
-    /// On the differences between neighbouring causes of each concept. It means something only if the
-    /// order of the columns does.
+    /// The penalty on differences between neighbouring causes of each concept. It means something
+    /// only if the order of the columns does.
+    #[schemars(range(min = 0, max = 1e12))]
     pub total_variation: f64,
 }
 
@@ -45,10 +52,7 @@ impl Learner for Gradient {
     }
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
-        let Penalties { l1, l2, total_variation } = self.penalties;
-        [l1, l2, total_variation]
-            .into_iter()
-            .try_for_each(|own| check_penalty("a penalty", own))?;
+        params::check(self)?;
         let (mut point, mut bounds) = (problem.start(), problem.bounds().to_vec());
         let weights = point.len();
         point.resize(weights + problem.size(), 0.0);
@@ -56,15 +60,11 @@ impl Learner for Gradient {
 
         let stages = if problem.horizon.steps() == 1 { 1 } else { 2 };
         let (mut losses, mut is_cancelled) = (Vec::new(), false);
-        for (stage, horizon) in
-            [Horizon::OneStep, problem.horizon].into_iter().enumerate().take(stages)
-        {
+        for (stage, &horizon) in [Horizon::OneStep, problem.horizon][..stages].iter().enumerate() {
             let windows = problem.windows(horizon)?;
-            let overall =
-                |own: Progress| Progress { done: (stage as f64 + own.done) / stages as f64, ..own };
             let loss = &mut WeightLoss::new(problem, &windows, self.penalties);
-            let found =
-                self.descent.minimise(loss, &point, &bounds, &mut |own| watch(overall(own)))?;
+            let watch = &mut step(watch, stage, stages);
+            let found = self.descent.minimise(loss, &point, &bounds, watch)?;
             (point, losses, is_cancelled) = (found.point, found.losses, found.is_cancelled);
             if is_cancelled {
                 break;
@@ -72,16 +72,13 @@ impl Learner for Gradient {
         }
         for (weight, bounds) in point[..weights].iter_mut().zip(&bounds) {
             // A descent only approaches 0, whether a penalty or a sign drives it there.
-            let is_driven = l1 > 0.0 || bounds.low() == 0.0 || bounds.high() == 0.0;
+            let is_driven = self.penalties.l1 > 0.0 || bounds.low() == 0.0 || bounds.high() == 0.0;
             if is_driven && weight.abs() < SMOOTHING && bounds.contains(0.0) {
                 *weight = 0.0;
             }
         }
-        Ok(Fit {
-            losses,
-            is_cancelled,
-            ..problem.fit_at_levels(&point[..weights], &point[weights..])?
-        })
+        let (weights, levels) = point.split_at(weights);
+        Ok(Fit { losses, is_cancelled, ..problem.fit_at_levels(weights, levels)? })
     }
 }
 
@@ -125,7 +122,7 @@ impl Loss for WeightLoss<'_> {
 impl Penalties {
     /// `share` times the penalty on one concept's incoming weights, whose derivative is added.
     fn add(&self, weights: &[f64], slopes: &mut [f64], share: f64) -> f64 {
-        let [l1, l2, variation] = [self.l1, self.l2, self.total_variation].map(|own| own * share);
+        let [l1, l2, variation] = [self.l1, self.l2, self.total_variation].map(|f| f * share);
         let mut sum = 0.0;
         for (at, &weight) in weights.iter().enumerate().filter(|_| *self != Self::default()) {
             let (size, slope) = smooth_magnitude(weight);

@@ -27,9 +27,9 @@ fn problems() -> Vec<Problem> {
     let runs = [5, 9, 4].map(|rows| (0..3 * rows).map(|_| random.uniform()).collect());
     let series = Series::from_runs(["A", "B", "C"], runs).unwrap();
     let mut problems = Vec::new();
-    for (settings, horizon) in all.iter().flat_map(|own| {
+    for (settings, horizon) in all.iter().flat_map(|settings| {
         [Horizon::OneStep, Horizon::Steps(3), Horizon::FreeRunning]
-            .map(|horizon| (own.clone(), horizon))
+            .map(|horizon| (settings.clone(), horizon))
     }) {
         for (order, has_bias) in [(1, true), (1, false), (3, true), (2, false)] {
             let setup =

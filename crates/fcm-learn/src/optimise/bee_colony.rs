@@ -1,11 +1,16 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Generation, Population, Random, Strategy};
 
 /// Karaboga's artificial bee colony. Employed bees and onlookers take turns, a generation each, and
 /// a scout replaces a source that has long stopped improving. Onlookers choose by tournament, so the
 /// cost's scale does not matter.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct BeeColony {
-    /// The number of food sources; 12 by default.
+    /// The number of food sources.
+    #[schemars(range(min = 4, max = 5000))]
     pub population: usize,
 }
 

@@ -1,12 +1,14 @@
 use faer::{ColMut, ColRef, Mat};
 use fcm_data::numeric::{Cholesky, add_product, set_product};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Generation, Population, Random, Strategy};
 
 /// The covariance matrix adaptation evolution strategy, with Hansen's usual rates. Samples are
 /// mirrored into the box, and a search that has shrunk to a point begins again elsewhere. Its time
 /// and memory grow with the square of the dimensions.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CmaEs;
 
 struct Rates {
@@ -20,7 +22,7 @@ struct Rates {
     rank_mu: f64,
 }
 
-struct Cloud {
+struct Distribution {
     rates: Rates,
     mean: Vec<f64>,
     step: f64,
@@ -51,7 +53,7 @@ impl Strategy for CmaEs {
         let best = first.point(first.best());
         let squares = first.points.iter().zip(best.iter().cycle()).map(|(a, b)| (a - b).powi(2));
         let spread = (squares.sum::<f64>() / first.points.len() as f64).sqrt();
-        Box::new(Cloud::new(best.to_vec(), (spread / 2.0).max(1e-6), first.size()))
+        Box::new(Distribution::new(best.to_vec(), (spread / 2.0).max(1e-6), first.size()))
     }
 
     fn footprint(&self, dimensions: usize) -> usize {
@@ -83,7 +85,7 @@ impl Rates {
     }
 }
 
-impl Cloud {
+impl Distribution {
     fn new(mean: Vec<f64>, step: f64, size: usize) -> Self {
         let dimensions = mean.len();
         Self {
@@ -102,7 +104,7 @@ impl Cloud {
         }
     }
 
-    /// The factor may lag a little, since the covariance changes slowly. Returns whether the cloud
+    /// The factor may lag a little, since the covariance changes slowly. Returns whether the distribution
     /// still has a usable size.
     fn refresh(&mut self) -> bool {
         let change = (self.rates.rank_one + self.rates.rank_mu) * self.mean.len() as f64;
@@ -115,7 +117,7 @@ impl Cloud {
     }
 }
 
-impl Population for Cloud {
+impl Population for Distribution {
     fn propose(&mut self, candidates: &mut [f64], random: &mut Random) {
         if !self.refresh() {
             let mean = self.mean.iter().map(|_| random.uniform()).collect();
@@ -170,7 +172,7 @@ impl Population for Cloud {
 }
 
 fn fill_scaled(column: ColMut<'_, f64>, values: &[f64], factor: f64) {
-    column.iter_mut().zip(values).for_each(|(own, value)| *own = factor * value);
+    column.iter_mut().zip(values).for_each(|(entry, value)| *entry = factor * value);
 }
 
 fn mirrored(value: f64) -> f64 {

@@ -1,3 +1,6 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Generation, Population, Random, Strategy};
 
 /// How quickly the scale and the crossover rate follow the values that succeed.
@@ -5,9 +8,11 @@ const ADAPTATION: f64 = 0.1;
 
 /// Differential evolution that moves each member toward one of the best, and adapts its scale and
 /// crossover rate as JADE does (Zhang and Sanderson, 2009), without an archive.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct DifferentialEvolution {
-    /// 50 by default.
+    /// The size of a generation.
+    #[schemars(range(min = 4, max = 5000))]
     pub population: usize,
 }
 
@@ -51,14 +56,14 @@ impl Population for Members {
             self.drawn[index] = [scale, rate];
 
             let (leader, a) = (self.order[random.below(size / 5)], random.other_than(index, size));
-            let [own, leader, a, b] =
+            let [parent, leader, a, b] =
                 [index, leader, a, random.other_than(a, size)].map(|at| members.point(at));
             let forced = random.below(trial.len());
             for (at, gene) in trial.iter_mut().enumerate() {
-                let moved = own[at] + scale * (leader[at] - own[at] + a[at] - b[at]);
+                let moved = parent[at] + scale * (leader[at] - parent[at] + a[at] - b[at]);
                 // Going halfway to a wall keeps the members from piling up on it.
-                let moved = moved.clamp(own[at] / 2.0, own[at].midpoint(1.0));
-                *gene = if at == forced || random.uniform() < rate { moved } else { own[at] };
+                let moved = moved.clamp(parent[at] / 2.0, parent[at].midpoint(1.0));
+                *gene = if at == forced || random.uniform() < rate { moved } else { parent[at] };
             }
         }
     }

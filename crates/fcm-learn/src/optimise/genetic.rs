@@ -1,14 +1,19 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Generation, Population, Random, Strategy};
 
 /// A real-coded genetic algorithm: tournaments of two, blend crossover, and mutation by a redraw or
 /// a step. The best of parents and children survive.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Genetic {
-    /// 60 by default.
+    /// The size of a generation.
+    #[schemars(range(min = 4, max = 5000))]
     pub population: usize,
 }
 
-struct Herd {
+struct Parents {
     parents: Generation,
     order: Vec<usize>,
     child_order: Vec<usize>,
@@ -30,11 +35,11 @@ impl Strategy for Genetic {
     }
 
     fn begin(&self, first: &Generation) -> Box<dyn Population> {
-        Box::new(Herd { parents: first.clone(), order: Vec::new(), child_order: Vec::new() })
+        Box::new(Parents { parents: first.clone(), order: Vec::new(), child_order: Vec::new() })
     }
 }
 
-impl Population for Herd {
+impl Population for Parents {
     fn propose(&mut self, candidates: &mut [f64], random: &mut Random) {
         let parents = &self.parents;
         for child in candidates.chunks_exact_mut(parents.dimensions) {

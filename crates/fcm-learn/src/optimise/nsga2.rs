@@ -23,14 +23,15 @@ struct Member<const M: usize> {
     costs: [f64; M],
     /// 0 for the members that nobody beats.
     rank: usize,
-    room: f64,
+    crowding: f64,
 }
 
 impl<const M: usize> Nsga2<M> {
     /// A solver that searches `space` with a population of at least four.
     pub fn new(space: Space, population: usize) -> Self {
         let (size, dimensions) = (population.max(4), space.dimensions());
-        let blank = Member { shares: vec![0.0; dimensions], costs: [0.0; M], rank: 0, room: 0.0 };
+        let blank =
+            Member { shares: vec![0.0; dimensions], costs: [0.0; M], rank: 0, crowding: 0.0 };
         Self {
             scorer: Scorer::new(space, size),
             size,
@@ -63,11 +64,13 @@ impl<const M: usize> Nsga2<M> {
             let costs = self.members[index].costs;
             let beats = |other: &&Member<M>| other.costs.iter().zip(&costs).all(|(a, b)| a <= b);
             let ranks = self.members[..index].iter().filter(beats).map(|other| other.rank + 1);
-            (self.members[index].rank, self.members[index].room) = (ranks.max().unwrap_or(0), 0.0);
+            (self.members[index].rank, self.members[index].crowding) =
+                (ranks.max().unwrap_or(0), 0.0);
         }
         self.members.sort_unstable_by_key(|member| member.rank);
-        self.members.chunk_by_mut(|a, b| a.rank == b.rank).for_each(measure_room);
-        self.members.sort_unstable_by(|a, b| a.rank.cmp(&b.rank).then(b.room.total_cmp(&a.room)));
+        self.members.chunk_by_mut(|a, b| a.rank == b.rank).for_each(measure_crowding);
+        self.members
+            .sort_unstable_by(|a, b| a.rank.cmp(&b.rank).then(b.crowding.total_cmp(&a.crowding)));
         self.spare.extend(self.members.drain(self.size..));
     }
 }
@@ -114,15 +117,15 @@ fn order(a: &[f64], b: &[f64]) -> std::cmp::Ordering {
 }
 
 /// The crowding distance within one front.
-fn measure_room<const M: usize>(front: &mut [Member<M>]) {
+fn measure_crowding<const M: usize>(front: &mut [Member<M>]) {
     let last = front.len() - 1;
     for objective in 0..M {
         front.sort_unstable_by(|a, b| a.costs[objective].total_cmp(&b.costs[objective]));
         let span = front[last].costs[objective] - front[0].costs[objective];
-        (front[0].room, front[last].room) = (f64::INFINITY, f64::INFINITY);
+        (front[0].crowding, front[last].crowding) = (f64::INFINITY, f64::INFINITY);
         for index in (1..last).filter(|_| span > 0.0 && span.is_finite()) {
             let gap = front[index + 1].costs[objective] - front[index - 1].costs[objective];
-            front[index].room += gap / span;
+            front[index].crowding += gap / span;
         }
     }
 }

@@ -23,6 +23,9 @@ pub(super) struct Scorer {
 
 impl Space {
     /// A box from each dimension's finite `[low, high]`. The first generation covers all of it.
+    ///
+    /// # Errors
+    /// No dimensions, or ends that are not finite and in order.
     pub fn new(ends: Vec<[f64; 2]>) -> Result<Self> {
         let is_valid = |&[low, high]: &[f64; 2]| low <= high && (high - low).is_finite();
         if ends.is_empty() || !ends.iter().all(is_valid) {

@@ -1,3 +1,6 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::{Generation, Population, Random, Strategy};
 
 /// Clerc and Kennedy's constriction, written as an inertia and a pull.
@@ -6,9 +9,11 @@ const PULL: f64 = 1.49618;
 
 /// A particle swarm with constriction. Each particle follows the best of its neighbours on a ring,
 /// which settles for a poor point less often than following the best of all.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ParticleSwarm {
-    /// 30 by default.
+    /// The number of particles.
+    #[schemars(range(min = 4, max = 5000))]
     pub population: usize,
 }
 
@@ -48,8 +53,8 @@ impl Population for Swarm {
             let neighbours = (0..5).map(|step| (index + size + step - 2) % size);
             let leader = neighbours.min_by(|&a, &b| bests.costs[a].total_cmp(&bests.costs[b]));
             let goals = bests.point(index).iter().zip(bests.point(leader.unwrap_or(index)));
-            for ((at, speed), (own, leader)) in position.iter_mut().zip(velocity).zip(goals) {
-                let pull = random.uniform() * (own - *at) + random.uniform() * (leader - *at);
+            for ((at, speed), (best, leader)) in position.iter_mut().zip(velocity).zip(goals) {
+                let pull = random.uniform() * (best - *at) + random.uniform() * (leader - *at);
                 *speed = INERTIA * *speed + PULL * pull;
                 *at += *speed;
                 if !(0.0..=1.0).contains(at) {

@@ -10,7 +10,6 @@ use fcm_core::{Concept, Map, Matrix, Settings};
 use fcm_data::{Bounds, Series, SeriesRun};
 pub use setup::{Horizon, MAX_INPUTS, MAX_VALUES, Scale, Setup};
 
-use crate::error::check;
 use crate::rollout::Windows;
 use crate::{Error, Fit, Remark, Result};
 
@@ -36,6 +35,10 @@ pub struct Problem {
 
 impl Problem {
     /// Scales the series and checks the setup against it.
+    ///
+    /// # Errors
+    /// A setup that cannot be learned, such as [`Error::NotSmooth`] or [`Error::Contradiction`], or that
+    /// does not suit the series, such as [`Error::OutsideRange`] or [`Error::PriorConcept`].
     pub fn new(series: &Series, setup: &Setup) -> Result<Self> {
         setup.check(series)?;
         let (names, size, order) = (series.names(), series.width(), setup.order);
@@ -44,26 +47,10 @@ impl Problem {
         (settings.conventions.hold_sources, settings.conventions.weight_threshold) = (false, 0.0);
         let ranges = series.ranges();
         let mut concepts = setup.concepts(series, &ranges)?;
+        setup.check_ranges(&concepts, &ranges)?;
         let mut table = setup.constraints.table(names, order)?;
-        let mut prior = None;
-        if let Some(own) = &setup.prior {
-            let (lags, columns) = (own.map.lags().len(), own.columns(names)?);
-            check(
-                "the order",
-                order as f64,
-                lags <= order,
-                &format!("at least the prior's {lags}"),
-            )?;
-            own.narrow(&columns, &mut table)?;
-            let weights = prior.insert(vec![0.0; size * size * order]);
-            for (lag, from, to, weight) in own.edges(&columns)? {
-                weights[(to * order + lag) * size + from] = weight;
-            }
-            columns
-                .iter()
-                .zip(own.map.concepts())
-                .for_each(|(&at, own)| concepts[at].bias = own.bias);
-        }
+        let prior = setup.prior.as_ref().map(|prior| prior.impose(&mut table, &mut concepts));
+        let prior = prior.transpose()?;
         let series = in_activation_units(series, &concepts)?;
         let (mut means, rows) = (vec![0.0; size], series.lengths().sum::<usize>() as f64);
         for row in series.rows() {
@@ -88,6 +75,14 @@ impl Problem {
     /// The number of concepts.
     pub fn size(&self) -> usize {
         self.concepts.len()
+    }
+
+    /// The concept with this name, as [`Map::find`] finds it.
+    ///
+    /// # Errors
+    /// No such concept, with the nearest name.
+    pub fn find(&self, name: &str) -> Result<usize> {
+        Ok(columns_as_map(self.series.names())?.find(name)?)
     }
 
     /// The number of lags.
@@ -137,16 +132,22 @@ impl Problem {
     }
 
     /// The fit with these weights, and this bias for each concept.
+    ///
+    /// # Errors
+    /// Too few or too many values, or one that is not finite.
     pub fn fit(&self, weights: &[f64], biases: &[f64]) -> Result<Fit> {
         Ok(Fit::new(self.map(weights, biases, |_| ())?, self.settings.clone()))
     }
 
     /// The mean squared error of these weights and biases in activation units, under the problem's
     /// rule, activation and horizon.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit).
     pub fn error(&self, weights: &[f64], biases: &[f64]) -> Result<f64> {
         let map = self.map(weights, biases, |concept| concept.scaling = Default::default())?;
         let all = crate::predict(&map, &self.settings, &self.series, self.horizon(), &[])?;
-        Ok(all.overall_errors()[0].powi(2))
+        Ok(all.overall_errors().map.powi(2))
     }
 
     fn map(&self, weights: &[f64], biases: &[f64], adjust: fn(&mut Concept)) -> Result<Map> {
@@ -181,7 +182,11 @@ impl Problem {
     pub(crate) fn prior_biases(&self) -> Result<Vec<f64>> {
         let needed = "this method adjusts an expert's map, so it needs a prior";
         self.prior.as_ref().ok_or(Error::Unsupported(needed))?;
-        Ok(self.concepts.iter().map(|own| if self.has_bias { own.bias } else { 0.0 }).collect())
+        Ok(self
+            .concepts
+            .iter()
+            .map(|concept| if self.has_bias { concept.bias } else { 0.0 })
+            .collect())
     }
 
     /// Where the weights into these concepts lie in the list.
@@ -200,10 +205,12 @@ impl Problem {
     }
 
     pub(crate) fn remarks(&self) -> Vec<Remark> {
-        let constant = self.concepts.iter().zip(&self.is_constant).filter(|(_, own)| **own);
-        let mut remarks: Vec<_> =
-            constant.map(|(own, _)| Remark::Constant { concept: own.name.clone() }).collect();
-        let free = |bounds: &[Bounds]| bounds.iter().filter(|own| !own.is_fixed()).count();
+        let constant =
+            self.concepts.iter().zip(&self.is_constant).filter(|(_, is_constant)| **is_constant);
+        let mut remarks: Vec<_> = constant
+            .map(|(concept, _)| Remark::Constant { concept: concept.name.clone() })
+            .collect();
+        let free = |bounds: &[Bounds]| bounds.iter().filter(|bounds| !bounds.is_fixed()).count();
         let most = self.bounds.chunks(self.inputs()).map(free).max().unwrap_or(0);
         let (steps, unknowns) = (self.steps(), most + usize::from(self.has_bias));
         remarks.extend((steps < unknowns).then_some(Remark::TooFewSteps { steps, unknowns }));
@@ -222,6 +229,14 @@ impl Problem {
         }
         self
     }
+}
+
+/// A series' columns as a map without edges, in which names are found as in any other.
+///
+/// # Errors
+/// Those of [`Map::new`].
+pub fn columns_as_map(names: &[String]) -> fcm_core::Result<Map> {
+    Map::new(Concept::numbered(names), vec![Matrix::sparse(names.len(), [])?.into()])
 }
 
 pub(crate) fn check_lengths(series: &Series, order: usize) -> Result<()> {

@@ -2,6 +2,8 @@ use fcm_core::activation::Sigmoid;
 use fcm_core::rule::Classic;
 use fcm_core::{Concept, Scaling, Settings};
 use fcm_data::Series;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::error::{check, check_size};
 use crate::{Constraints, Error, Prior, Result};
@@ -30,10 +32,13 @@ pub struct Setup {
     pub constraints: Constraints,
     /// An expert's map, which adds bounds and a start.
     pub prior: Option<Prior>,
+    /// The share of the steps, up to 0.9, on which [`learn`](crate::learn) tests the method; 0.2 by default.
+    pub holdout: f64,
 }
 
 /// How far a map runs on its own before it is set back to the data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Horizon {
     /// Each row is predicted from the observed rows before it.
     #[default]
@@ -45,7 +50,8 @@ pub enum Horizon {
 }
 
 /// How the user's units become activations.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Scale {
     /// Each column's range fills the middle half of the activation's. There the activation is nearly
     /// linear, and later values have room to exceed the range. A prior's own scaling is kept.
@@ -65,6 +71,7 @@ impl Default for Setup {
             has_bias: true,
             constraints: Constraints::default(),
             prior: None,
+            holdout: 0.2,
         }
     }
 }
@@ -113,28 +120,30 @@ impl Setup {
                 concept.scaling = Scaling { offset, factor };
             }
             if let Some(prior) = &self.prior {
-                let own = prior.map.concepts().iter().zip(prior.columns(series.names())?);
-                for (own, column) in own.filter(|(own, _)| !own.scaling.is_identity()) {
-                    concepts[column].scaling = own.scaling;
+                let drawn = prior.map.concepts().iter().zip(prior.columns(series.names())?);
+                for (concept, column) in drawn.filter(|(concept, _)| !concept.scaling.is_identity())
+                {
+                    concepts[column].scaling = concept.scaling;
                 }
             }
         }
+        Ok(concepts)
+    }
+
+    /// Refuses columns that these scalings leave outside the activation's range.
+    pub(super) fn check_ranges(&self, concepts: &[Concept], ranges: &[[f64; 2]]) -> Result<()> {
+        let (low, high) = self.settings.activation.range();
         // Noise may carry a value a little past an end.
         let allowed = low - (high - low) / 2.0..=high + (high - low) / 2.0;
-        for (concept, range) in concepts.iter().zip(ranges) {
-            let is_outside = |&&own: &&f64| !allowed.contains(&concept.scaling.to_activation(own));
-            if !concept.scaling.offset.is_finite() || !concept.scaling.factor.is_normal() {
+        for (Concept { name, scaling, .. }, range) in concepts.iter().zip(ranges) {
+            let is_outside = |&&end: &&f64| !allowed.contains(&scaling.to_activation(end));
+            if !scaling.offset.is_finite() || !scaling.factor.is_normal() {
                 return Err(fcm_data::Error::Numerical.into());
             } else if let Some(&value) = range.iter().find(is_outside) {
-                let [low, high] = [low, high].map(|end| concept.scaling.to_user(end));
-                return Err(Error::OutsideRange {
-                    concept: concept.name.clone(),
-                    value,
-                    low,
-                    high,
-                });
+                let [low, high] = [low, high].map(|end| scaling.to_user(end));
+                return Err(Error::OutsideRange { concept: name.clone(), value, low, high });
             }
         }
-        Ok(concepts)
+        Ok(())
     }
 }

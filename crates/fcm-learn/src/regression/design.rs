@@ -42,14 +42,15 @@ impl<'a> Design<'a> {
         let targets = Standardised::new(raws, runs.len(), (!problem.has_bias).then_some(0.0));
         let inputs = standardised_inputs(problem, windows);
         let (bounds, moments) = (Vec::new(), OnceLock::new());
-        let mut own =
+        let mut design =
             Self { problem, inputs, targets, runs, weight_bounds, bounds, clipped, moments };
-        own.bounds = weight_bounds.to_vec();
+        design.bounds = weight_bounds.to_vec();
         for at in (0..weight_bounds.len()).filter(|&at| weight_bounds[at] != Bounds::FREE) {
             let (effect, input) = (at / problem.inputs(), at % problem.inputs());
-            own.bounds[at] = weight_bounds[at].scaled(own.coefficient_per_weight(input, effect));
+            design.bounds[at] =
+                weight_bounds[at].scaled(design.coefficient_per_weight(input, effect));
         }
-        Ok(own)
+        Ok(design)
     }
 
     pub(super) fn inputs(&self) -> MatRef<'_, f64> {
@@ -119,7 +120,7 @@ pub(crate) fn is_collinear(problem: &Problem) -> Result<bool> {
     gram *= Scale((inputs.rows as f64).recip());
     let ridge = RidgeSolver::new(gram.as_ref(), 0.0)?;
     let is_learned = |input: usize| {
-        problem.bounds.iter().skip(input).step_by(problem.inputs()).any(|own| !own.is_fixed())
+        problem.bounds.iter().skip(input).step_by(problem.inputs()).any(|bounds| !bounds.is_fixed())
     };
     let is_blurred = |at: usize| gram[(at, at)] > 0.5 && ridge.inverse()[(at, at)] > 1e6;
     Ok(inputs.rows > problem.inputs()
@@ -143,7 +144,7 @@ fn raw_targets(problem: &Problem, windows: &Windows) -> (Vec<f64>, usize) {
         let clipped = move_inside(column, activation.as_ref());
         activation.inverse(column);
         let own_past = windows.past().col(effect).iter();
-        column.iter_mut().zip(own_past).for_each(|(raw, own)| *raw -= memory * own + constant);
+        column.iter_mut().zip(own_past).for_each(|(raw, last)| *raw -= memory * last + constant);
         clipped
     };
     let clipped = raws.par_chunks_mut(windows.rows()).enumerate().map(invert).sum();

@@ -10,44 +10,55 @@ mod validation;
 
 use design::Design;
 pub(crate) use design::is_collinear;
-use fcm_data::Bounds;
+use fcm_data::{Bounds, params};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use validation::Validator;
 
-use crate::error::{check, check_penalty};
+use crate::error::check;
 use crate::{Fit, Horizon, Learner, Problem, Remark, Result, Watch};
 
 /// The default learner. It minimises `mean squared error + penalty * Σ weight²`, and spares each
 /// concept's weight on its own last value: that a series persists is no sign of overfitting.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Ridge {
-    /// From 0 on. By default it is chosen by validation over whole runs, or over blocks of rows.
+    /// With none, it is chosen by validation over whole runs, or over blocks of rows.
+    #[serde(serialize_with = "params::optional_number")]
+    #[schemars(range(min = 0, max = 1e12))]
     pub penalty: Option<f64>,
-    /// Whether to drop the edges that validation does not need, as by default.
+    /// Whether to drop the edges that validation does not need.
     pub prunes: bool,
 }
 
 /// Minimises `mean squared error / 2 + penalty * (l1_share * Σ|w| + (1 - l1_share) * Σw² / 2)`, and
 /// spares each concept's weight on its own last value.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ElasticNet {
-    /// From 0 on. By default it is chosen as for [`Ridge`].
+    /// With none, it is chosen by validation over whole runs, or over blocks of rows.
+    #[serde(serialize_with = "params::optional_number")]
+    #[schemars(range(min = 0, max = 1e12))]
     pub penalty: Option<f64>,
-    /// From 0 to 1, where it is the lasso; 0.5 by default.
+    /// The share of the penalty that is on magnitudes. At 1 it is the lasso.
+    #[schemars(range(min = 0, max = 1))]
     pub l1_share: f64,
 }
 
 /// Ridge regression where each concept takes the penalty of greatest evidence.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct BayesianRidge;
 
 /// Least squares without a penalty. Of equally good weights it takes the smallest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Pseudoinverse;
 
 /// Least squares where the weights that have no bound of their own keep within ±`limit`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct BoundedLeastSquares {
-    /// Above 0; 1 by default.
+    /// The largest magnitude of a weight that has no other bound.
+    #[schemars(range(max = 1e12), extend("exclusiveMinimum" = 0))]
     pub limit: f64,
 }
 
@@ -63,7 +74,7 @@ impl Learner for Ridge {
     }
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
-        check_penalty("the penalty", self.penalty.unwrap_or(0.0))?;
+        params::check(self)?;
         let design = Design::new(problem, problem.bounds())?;
         let mut validator = Validator::new(&design, watch);
         let penalty = self.penalty.map_or_else(|| validator.ridge_penalty(), Ok)?;
@@ -96,8 +107,7 @@ impl Learner for ElasticNet {
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let share = self.l1_share;
-        check_penalty("the penalty", self.penalty.unwrap_or(0.0))?;
-        check("the L1 share", share, (0.0..=1.0).contains(&share), "from 0 to 1")?;
+        params::check(self)?;
         let design = Design::new(problem, problem.bounds())?;
         let mut validator = Validator::new(&design, watch);
         let (penalty, mut coefficients) = match self.penalty {
@@ -108,12 +118,8 @@ impl Learner for ElasticNet {
             // Coordinate descent would crawl where one solve is exact.
             coefficients = solvers::ridge(design.all(), &design.bounds, penalty)?.coefficients;
         } else {
-            solvers::elastic_net(
-                design.all(),
-                &design.bounds,
-                [penalty, share, 1e-7],
-                &mut coefficients,
-            );
+            let net = solvers::net(penalty, share, 1e-7);
+            solvers::elastic_net(design.all(), &design.bounds, net, &mut coefficients);
         }
         Ok(validator.describe(finish(&design, &coefficients)?, penalty))
     }
@@ -153,6 +159,7 @@ impl Learner for BoundedLeastSquares {
     }
 
     fn fit_watched(&self, problem: &Problem, _: Watch<'_>) -> Result<Fit> {
+        params::check(self)?;
         let bounds = closed(problem.bounds(), self.limit)?;
         let design = Design::new(problem, &bounds)?;
         finish(&design, &solvers::ridge(design.all(), &design.bounds, 0.0)?.coefficients)
@@ -162,16 +169,14 @@ impl Learner for BoundedLeastSquares {
 /// The bounds with each open end closed at ±`limit`, or that far past the other end.
 pub(crate) fn closed(bounds: &[Bounds], limit: f64) -> Result<Vec<Bounds>> {
     check("the largest weight", limit, limit > 0.0 && limit <= 1e12, "above 0, and at most 1e12")?;
-    let close = |own: &Bounds| {
-        let (low, high) = (own.low(), own.high());
+    let close = |&open: &Bounds| {
+        let (low, high) = (open.low(), open.high());
         let least = if high > -limit { -limit } else { high - limit };
         let most = if low < limit { limit } else { low + limit };
-        Bounds::new(
-            if low.is_finite() { low } else { least },
-            if high.is_finite() { high } else { most },
-        )
+        let finite_or = |end: f64, other: f64| if end.is_finite() { end } else { other };
+        Bounds::new(finite_or(low, least), finite_or(high, most)).unwrap_or(open)
     };
-    Ok(bounds.iter().map(|own| close(own).unwrap_or(*own)).collect())
+    Ok(bounds.iter().map(close).collect())
 }
 
 fn finish(design: &Design<'_>, coefficients: &faer::Mat<f64>) -> Result<Fit> {

@@ -9,7 +9,7 @@ use fcm_data::Bounds;
 use fcm_data::numeric::{Quadratic, product};
 
 use super::solvers::{self, RidgeFit, each_effect};
-use super::validation::{Fold, Validator, mean};
+use super::validation::{Validator, mean};
 use crate::Result;
 
 const THRESHOLDS: [f64; 14] =
@@ -26,6 +26,14 @@ struct Ranked<'a> {
     evidence: Mat<f64>,
 }
 
+/// One way to prune, with each validated row's error.
+struct Pruning {
+    threshold: f64,
+    penalty: f64,
+    errors: Vec<f64>,
+    mean_error: f64,
+}
+
 /// The pruned coefficients, or `None` if every edge is needed or none can be validated.
 pub(super) fn prune(
     validator: &mut Validator<'_>,
@@ -39,36 +47,37 @@ pub(super) fn prune(
     let fits = folds.iter().map(|fold| solvers::ridge(&fold.training, &design.bounds, penalty));
     let fits = fits.collect::<Result<Vec<_>>>()?;
     let ranked: Vec<_> = fits.iter().map(|fit| Ranked::new(fit, &design.bounds)).collect();
-    let errors = |threshold: f64, penalty: f64| -> Result<Vec<f64>> {
-        let of_fold = |(fold, own): (&Fold, &Ranked<'_>)| {
-            Ok(fold.errors(design, &own.above(threshold, penalty)?))
-        };
-        Ok(folds.iter().zip(&ranked).map(of_fold).collect::<Result<Vec<_>>>()?.concat())
+    let validate = |threshold: f64, penalty: f64| -> Result<Pruning> {
+        let mut errors = Vec::new();
+        for (fold, fit) in folds.iter().zip(&ranked) {
+            errors.extend(fold.errors(design, &fit.above(threshold, penalty)?));
+        }
+        Ok(Pruning { threshold, penalty, mean_error: mean(&errors), errors })
     };
 
-    let mut trials: Vec<(f64, f64, Vec<f64>)> = Vec::new();
-    let mut least = f64::INFINITY;
+    let (mut trials, mut least) = (Vec::new(), f64::INFINITY);
     for threshold in THRESHOLDS {
         // Few edges need less shrinking than all of them did.
-        let mut best = (penalty, errors(threshold, penalty)?);
+        let mut best = validate(threshold, penalty)?;
         for lighter in [0.1, 0.01, 0.001].map(|share| share * penalty) {
-            match (threshold * penalty > 0.0).then(|| errors(threshold, lighter)).transpose()? {
-                Some(own) if mean(&own) < mean(&best.1) => best = (lighter, own),
+            match (threshold * penalty > 0.0).then(|| validate(threshold, lighter)).transpose()? {
+                Some(trial) if trial.mean_error < best.mean_error => best = trial,
                 _ => break,
             }
         }
-        least = least.min(mean(&best.1));
-        trials.push((threshold, best.0, best.1));
-        let is_past = trials.iter().rev().take(3).all(|own| mean(&own.2) > least * 1.0001);
+        least = least.min(best.mean_error);
+        trials.push(best);
+        let is_past = trials.iter().rev().take(3).all(|trial| trial.mean_error > least * 1.0001);
         if !validator.goes_on() {
             return Ok(None);
         } else if is_past && design.problem.inputs() > MOST_REFITTED {
             break;
         }
     }
-    let best = trials.iter().map(|own| &own.2).min_by(|a, b| mean(a).total_cmp(&mean(b)));
-    match trials.iter().find(|own| best.is_some_and(|best| is_as_good(&own.2, best))) {
-        Some(&(threshold, penalty, _)) if threshold > 0.0 => {
+    let best = trials.iter().min_by(|a, b| a.mean_error.total_cmp(&b.mean_error));
+    match best.and_then(|best| trials.iter().find(|trial| is_as_good(&trial.errors, &best.errors)))
+    {
+        Some(&Pruning { threshold, penalty, .. }) if threshold > 0.0 => {
             Ranked::new(dense, &design.bounds).above(threshold, penalty).map(Some)
         }
         _ => Ok(None),
@@ -76,9 +85,9 @@ pub(super) fn prune(
 }
 
 fn is_as_good(errors: &[f64], best: &[f64]) -> bool {
-    let excess: Vec<_> = errors.iter().zip(best).map(|(own, best)| own - best).collect();
+    let excess: Vec<_> = errors.iter().zip(best).map(|(error, best)| error - best).collect();
     let (typical, rows) = (mean(&excess), excess.len() as f64);
-    let variance = excess.iter().map(|own| (own - typical).powi(2)).sum::<f64>() / (rows - 1.0);
+    let variance = excess.iter().map(|row| (row - typical).powi(2)).sum::<f64>() / (rows - 1.0);
     // One row with a huge excess would otherwise excuse itself by the variance that it adds.
     typical <= (variance / rows).sqrt().min(0.05 * mean(best)) + EXACT
 }
@@ -91,8 +100,9 @@ impl<'a> Ranked<'a> {
             (ridge.variances(), product(moments.gram.as_ref(), coefficients.as_ref()));
         let mut evidence = coefficients.clone();
         for (effect, square) in moments.squares.iter().enumerate() {
-            let own = coefficients.col(effect).transpose();
-            let error = square - 2.0 * (own * moments.cross.col(effect)) + own * fitted.col(effect);
+            let column = coefficients.col(effect).transpose();
+            let error =
+                square - 2.0 * (column * moments.cross.col(effect)) + column * fitted.col(effect);
             let noise = error.max(EXACT) / spare_rows;
             let each = evidence.col_as_slice_mut(effect).iter_mut().zip(&variances);
             for (input, (value, variance)) in each.enumerate() {
@@ -108,11 +118,11 @@ impl<'a> Ranked<'a> {
         if threshold == 0.0 {
             return Ok(coefficients);
         }
-        each_effect(&mut coefficients, self.bounds, |effect, bounds, own| {
+        each_effect(&mut coefficients, self.bounds, |effect, bounds, column| {
             let is_weak =
                 |at: usize| self.evidence[(at, effect)] < threshold && bounds[at].contains(0.0);
-            let kept: Vec<_> = (0..own.len()).filter(|&at| !is_weak(at)).collect();
-            (0..own.len()).filter(|&at| is_weak(at)).for_each(|at| own[at] = 0.0);
+            let kept: Vec<_> = (0..column.len()).filter(|&at| !is_weak(at)).collect();
+            (0..column.len()).filter(|&at| is_weak(at)).for_each(|at| column[at] = 0.0);
             if kept.len() > MOST_REFITTED {
                 return Ok(());
             }
@@ -122,7 +132,7 @@ impl<'a> Ranked<'a> {
             let bounds: Vec<_> = kept.iter().map(|&at| bounds[at]).collect();
             let spared = kept.iter().position(|&at| at == effect);
             let refitted = Quadratic::new(gram.as_ref(), &cross, penalty, spared).solve(&bounds)?;
-            kept.iter().zip(refitted).for_each(|(&at, value)| own[at] = value);
+            kept.iter().zip(refitted).for_each(|(&at, value)| column[at] = value);
             Ok(())
         })?;
         Ok(coefficients)

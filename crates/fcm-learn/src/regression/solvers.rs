@@ -22,25 +22,28 @@ pub(super) fn ridge<'a>(
 ) -> Result<RidgeFit<'a>> {
     let ridge = RidgeSolver::new(moments.gram.as_ref(), penalty)?;
     let mut coefficients = ridge.solve(moments.cross.as_ref());
-    each_effect(&mut coefficients, bounds, |effect, bounds, own| {
-        ridge.spare(effect, own);
-        ridge.quadratic(moments.cross.col_as_slice(effect), Some(effect)).confine(bounds, own)
+    each_effect(&mut coefficients, bounds, |effect, bounds, column| {
+        ridge.spare(effect, column);
+        ridge.quadratic(moments.cross.col_as_slice(effect), Some(effect)).confine(bounds, column)
     })?;
     Ok(RidgeFit { moments, ridge, coefficients })
+}
+
+pub(super) fn net(penalty: f64, l1_share: f64, tolerance: f64) -> ElasticNetSolver {
+    let (l1, l2) = (penalty * l1_share, penalty * (1.0 - l1_share));
+    ElasticNetSolver { l1, l2, spared: None, tolerance }
 }
 
 /// Improves the coefficients in place.
 pub(super) fn elastic_net(
     moments: &Moments,
     bounds: &[Bounds],
-    [penalty, l1_share, tolerance]: [f64; 3],
+    net: ElasticNetSolver,
     coefficients: &mut Mat<f64>,
 ) {
-    columns(coefficients, bounds).for_each(|(effect, (own, bounds))| {
-        let (l1, l2) = (penalty * l1_share, penalty * (1.0 - l1_share));
+    columns(coefficients, bounds).for_each(|(effect, (column, bounds))| {
         let (gram, cross) = (moments.gram.as_ref(), moments.cross.col_as_slice(effect));
-        ElasticNetSolver { l1, l2, spared: Some(effect), tolerance }
-            .solve(gram, cross, bounds, own);
+        ElasticNetSolver { spared: Some(effect), ..net }.solve(gram, cross, bounds, column);
     });
 }
 
@@ -48,9 +51,9 @@ pub(super) fn bayesian_ridge(design: &Design<'_>) -> Result<Mat<f64>> {
     let Moments { gram, cross, squares, rows } = design.all();
     let (mut coefficients, penalties) =
         numeric::bayesian_ridge(gram.as_ref(), cross.as_ref(), squares, *rows)?;
-    each_effect(&mut coefficients, &design.bounds, |effect, bounds, own| {
+    each_effect(&mut coefficients, &design.bounds, |effect, bounds, column| {
         Quadratic::new(gram.as_ref(), cross.col_as_slice(effect), penalties[effect], None)
-            .confine(bounds, own)
+            .confine(bounds, column)
     })?;
     Ok(coefficients)
 }
@@ -59,10 +62,10 @@ pub(super) fn bayesian_ridge(design: &Design<'_>) -> Result<Mat<f64>> {
 pub(super) fn least_squares(design: &Design<'_>) -> Result<Mat<f64>> {
     let mut coefficients = numeric::pseudoinverse(design.inputs(), design.targets(), 1e-13)?;
     let is_outside = |(effect, bounds): (usize, &[Bounds]), all: &Mat<f64>| {
-        bounds.iter().zip(all.col_as_slice(effect)).any(|(bounds, &own)| !bounds.contains(own))
+        bounds.iter().zip(all.col_as_slice(effect)).any(|(bounds, &value)| !bounds.contains(value))
     };
     let each = design.bounds.chunks(coefficients.nrows()).enumerate();
-    let outside: Vec<_> = each.filter(|&own| is_outside(own, &coefficients)).collect();
+    let outside: Vec<_> = each.filter(|&effect| is_outside(effect, &coefficients)).collect();
     if !outside.is_empty() {
         let bounded = ridge(design.all(), &design.bounds, 0.0)?.coefficients;
         outside.iter().for_each(|&(at, _)| coefficients.col_mut(at).copy_from(bounded.col(at)));
@@ -75,7 +78,8 @@ pub(super) fn each_effect(
     bounds: &[Bounds],
     work: impl Fn(usize, &[Bounds], &mut [f64]) -> fcm_data::Result<()> + Sync,
 ) -> Result<()> {
-    Ok(columns(coefficients, bounds).try_for_each(|(at, (own, bounds))| work(at, bounds, own))?)
+    Ok(columns(coefficients, bounds)
+        .try_for_each(|(at, (column, bounds))| work(at, bounds, column))?)
 }
 
 fn columns<'a>(
@@ -83,9 +87,9 @@ fn columns<'a>(
     bounds: &'a [Bounds],
 ) -> impl ParallelIterator<Item = (usize, (&'a mut [f64], &'a [Bounds]))> {
     let bounds = bounds.par_chunks(coefficients.nrows());
-    let columns = coefficients.col_iter_mut().filter_map(|own| own.try_as_col_major_mut());
+    let columns = coefficients.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
     columns
-        .map(|own| own.as_slice_mut())
+        .map(|column| column.as_slice_mut())
         .collect::<Vec<_>>()
         .into_par_iter()
         .zip(bounds)

@@ -55,10 +55,8 @@ impl<'a> Validator<'a> {
         let patience = if design.problem.inputs() <= FEW_INPUTS { usize::MAX } else { 2 };
         let penalties = (0..=20).map(|step| 10_f64.powf(2.0 - f64::from(step) / 2.0)).chain([0.0]);
         let best = self.descend(&folds, penalties, patience, |_, fold, penalty| {
-            Ok(fold.errors(
-                design,
-                &solvers::ridge(&fold.training, &design.bounds, penalty)?.coefficients,
-            ))
+            let fit = solvers::ridge(&fold.training, &design.bounds, penalty)?;
+            Ok(fold.errors(design, &fit.coefficients))
         })?;
         self.folds = Some(folds);
         Ok(best)
@@ -72,8 +70,8 @@ impl<'a> Validator<'a> {
             (0..=24).map(|step| 10_f64.powf(-f64::from(step) / 4.0) / l1_share.max(0.01));
         let best = self.descend(&folds, penalties, 2, |at, fold, penalty| {
             // Far finer than the penalty is enough to compare penalties.
-            let settings = [penalty, l1_share, 0.003 * penalty * l1_share.max(0.01)];
-            solvers::elastic_net(&fold.training, &design.bounds, settings, &mut each[at]);
+            let net = solvers::net(penalty, l1_share, 0.003 * penalty * l1_share.max(0.01));
+            solvers::elastic_net(&fold.training, &design.bounds, net, &mut each[at]);
             Ok(fold.errors(design, &each[at]))
         })?;
         Ok((best, each.swap_remove(0)))
@@ -90,17 +88,8 @@ impl<'a> Validator<'a> {
 
     pub(super) fn describe(self, mut fit: Fit, penalty: f64) -> Fit {
         fit.remarks.extend(self.lacks_rows.then_some(Remark::NotValidated));
-        Fit {
-            penalty: Some(penalty),
-            validation: self
-                .search
-                .trials
-                .iter()
-                .map(|trial| [trial.penalty, trial.error])
-                .collect(),
-            is_cancelled: self.is_cancelled,
-            ..fit
-        }
+        let Self { search, is_cancelled, .. } = self;
+        Fit { penalty: Some(penalty), validation: search.trials, is_cancelled, ..fit }
     }
 
     /// Tries falling penalties until `patience` in a row are clearly worse than the best.
@@ -131,12 +120,12 @@ impl Fold {
         let (inputs, targets) =
             (design.inputs().subrows(first, rows), design.targets().subrows(first, rows));
         let columns = || (0..targets.ncols()).map(|effect| coefficients.col_as_slice(effect));
-        let used = columns().flatten().filter(|&&own| own != 0.0).count();
+        let used = columns().flatten().filter(|&&factor| factor != 0.0).count();
         let predicted = if 20 * used < inputs.ncols() * targets.ncols() {
             let mut predicted = Mat::zeros(rows, targets.ncols());
             let each: Vec<_> = predicted.col_iter_mut().zip(columns()).collect();
-            each.into_par_iter().for_each(|(mut sums, own)| {
-                for (input, &factor) in own.iter().enumerate().filter(|own| *own.1 != 0.0) {
+            each.into_par_iter().for_each(|(mut sums, factors)| {
+                for (input, &factor) in factors.iter().enumerate().filter(|(_, f)| **f != 0.0) {
                     faer::zip!(&mut sums, inputs.col(input))
                         .for_each(|faer::unzip!(sum, x)| *sum += factor * x);
                 }

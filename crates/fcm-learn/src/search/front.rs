@@ -1,4 +1,7 @@
 use argmin::core::{CostFunction, State};
+use fcm_data::params;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::genome::{Parts, Scoring};
 use super::{Budget, run_in_step};
@@ -12,11 +15,13 @@ const MOST_KEPT: usize = 40;
 /// Traces the front of mean squared error against the number of edges with NSGA-II: for the whole
 /// map (the survey's Eq. 14) or, decomposed, for each concept (Eq. 15). The concepts' fronts are then
 /// joined by always adding the edges that help most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Front {
-    /// 60 by default.
+    /// The size of a generation.
+    #[schemars(range(min = 4, max = 5000))]
     pub population: usize,
-    /// The fit's map is the best with at most so many edges. By default it is the best by [`Bic`].
+    /// The map is the front's best with at most so many edges. With none, it is the best by BIC.
     pub max_edges: Option<usize>,
     /// How much to search, and how.
     pub budget: Budget,
@@ -46,6 +51,7 @@ impl Learner for Front {
     }
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
+        params::check(self)?;
         let footprint = |genes: usize| genes.saturating_mul(self.population.saturating_mul(4));
         let parts = Parts::new(problem, self.budget, true, footprint)?;
         let begin = |genome| {
@@ -54,20 +60,23 @@ impl Learner for Front {
         };
         let mut drivers = parts.genomes.iter().map(begin).collect::<Result<Vec<_>>>()?;
         let (losses, is_cancelled) = run_in_step(&mut drivers, &parts, watch)?;
-        let fronts: Vec<PartFront> =
-            drivers.iter().map(|own| own.solver.front().into_iter().rev().collect()).collect();
+        let fronts: Vec<PartFront> = drivers
+            .iter()
+            .map(|driver| driver.solver.front().into_iter().rev().collect())
+            .collect();
         let joined = join(&fronts);
 
-        let criterion =
-            |own: &Joined| Bic::of(own.error, own.edges, parts.windows.rows(), problem.size());
+        let criterion = |point: &Joined| {
+            Bic::of(point.error, point.edges, parts.windows.rows(), problem.size())
+        };
         let chosen = match self.max_edges {
-            Some(most) => joined.iter().rposition(|own| own.edges <= most),
+            Some(most) => joined.iter().rposition(|point| point.edges <= most),
             None => (0..joined.len())
                 .min_by(|&a, &b| criterion(&joined[a]).total_cmp(&criterion(&joined[b]))),
         };
         let chosen = chosen.ok_or(Error::Unsupported("no map on the front has so few edges"))?;
-        let fit = |own: &Joined| {
-            parts.fit(fronts.iter().zip(&own.choices).map(|(all, &at)| &all[at].0[..]))
+        let fit = |point: &Joined| {
+            parts.fit(fronts.iter().zip(&point.choices).map(|(all, &at)| &all[at].0[..]))
         };
         let stride = joined.len().div_ceil(MOST_KEPT);
         let is_kept = |&at: &usize| at % stride == 0 || at == chosen || at + 1 == joined.len();
@@ -89,7 +98,7 @@ impl CostFunction for Costs<'_> {
     type Output = [f64; 2];
 
     fn cost(&self, genes: &Vec<f64>) -> Result<[f64; 2], argmin::core::Error> {
-        Ok(self.0.judge(genes, |candidate| [candidate.mse(), candidate.edges() as f64]))
+        Ok(self.0.score(genes, |candidate| [candidate.mse(), candidate.edges() as f64]))
     }
 }
 
@@ -97,14 +106,14 @@ fn join(fronts: &[PartFront]) -> Vec<Joined> {
     let (mut choices, mut joined) = (vec![0; fronts.len()], Vec::new());
     loop {
         let sum = |which: usize| {
-            fronts.iter().zip(&choices).map(|(own, &at)| own[at].1[which]).sum::<f64>()
+            fronts.iter().zip(&choices).map(|(front, &at)| front[at].1[which]).sum::<f64>()
         };
         let (error, edges) = (sum(0) / fronts.len() as f64, sum(1) as usize);
         joined.push(Joined { choices: choices.clone(), error, edges });
         // An edge may help only together with the next, so every later point is considered.
-        let gains = fronts.iter().zip(&choices).enumerate().flat_map(|(part, (own, &at))| {
-            let [error, edges] = own[at].1;
-            own[at + 1..]
+        let gains = fronts.iter().zip(&choices).enumerate().flat_map(|(part, (front, &at))| {
+            let [error, edges] = front[at].1;
+            front[at + 1..]
                 .iter()
                 .map(move |(_, later)| ((error - later[0]) / (later[1] - edges), part))
         });

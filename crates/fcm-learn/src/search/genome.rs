@@ -50,10 +50,10 @@ struct Gene {
 pub(super) struct Scoring<'a> {
     genome: &'a Genome<'a>,
     windows: &'a Windows,
-    desks: Vec<Mutex<Option<Desk<'a>>>>,
+    by_thread: Vec<Mutex<Option<Buffers<'a>>>>,
 }
 
-struct Desk<'a> {
+struct Buffers<'a> {
     rollout: Rollout<'a>,
     weights: Vec<f64>,
     squared: Vec<f64>,
@@ -74,18 +74,14 @@ impl<'a> Parts<'a> {
             (closed(problem.bounds(), 1.25 * problem.unit_weight())?, problem.start());
         let width = if budget.decomposes && windows.steps() == 1 { 1 } else { problem.size() };
         let genome = |first: usize| {
-            let span = problem.span(&(first..first + width));
-            Genome::new(
-                problem,
-                first..first + width,
-                &bounds[span.clone()],
-                &start[span],
-                selects_edges,
-            )
+            let effects = first..first + width;
+            let span = problem.span(&effects);
+            Genome::new(problem, effects, &bounds[span.clone()], &start[span], selects_edges)
         };
         let genomes: Vec<_> = (0..problem.size()).step_by(width).map(genome).collect();
-        let held =
-            genomes.iter().fold(0_usize, |sum, own| sum.saturating_add(footprint(own.ends.len())));
+        let held = genomes
+            .iter()
+            .fold(0_usize, |sum, genome| sum.saturating_add(footprint(genome.ends.len())));
         let advice = "forbid some edges, or take a regression";
         check_size("numbers in the search", [held, MAX_FOOTPRINT], advice)?;
         Ok(Self { problem, windows, genomes, budget })
@@ -93,12 +89,12 @@ impl<'a> Parts<'a> {
 
     pub(super) fn space(&self, genome: &Genome<'_>) -> Result<Space> {
         let mut start: Vec<_> =
-            genome.free.iter().map(|own| own.encode(genome.start[own.at])).collect();
+            genome.free.iter().map(|gene| gene.encode(genome.start[gene.at])).collect();
         start.extend(genome.effects.clone().map(|_| 0.0));
         // Wider draws would drive every concept to an end of its range, where all look equally bad.
         let spread = 0.5 / (genome.free.len() as f64 / genome.effects.len() as f64).sqrt().max(1.0);
         let spread =
-            if genome.free.iter().any(|own| own.may_vanish) { spread.max(0.2) } else { spread };
+            if genome.free.iter().any(|gene| gene.may_vanish) { spread.max(0.2) } else { spread };
         let seed =
             self.problem.settings().conventions.seed.rotate_left(32) ^ genome.effects.start as u64;
         let space = Space::new(genome.ends.clone())?.around(&start, spread).seeded(seed);
@@ -145,7 +141,7 @@ impl<'a> Genome<'a> {
             if problem.has_bias { (problem.raw_at(0.9) - problem.raw_at(0.1)) / 2.0 } else { 0.0 };
         let mut ends: Vec<_> = free
             .iter()
-            .map(|own| [own.bounds.low(), own.bounds.high()].map(|end| own.encode(end)))
+            .map(|gene| [gene.bounds.low(), gene.bounds.high()].map(|end| gene.encode(end)))
             .collect();
         ends.extend(effects.clone().map(|_| [-reach, reach]));
         Self { problem, effects, start: start.to_vec(), free, ends }
@@ -185,19 +181,21 @@ impl Gene {
 impl<'a> Scoring<'a> {
     pub(super) fn new(genome: &'a Genome<'a>, windows: &'a Windows) -> Self {
         let threads = if genome.effects.len() > 1 { rayon::current_num_threads() } else { 1 };
-        Self { genome, windows, desks: (0..threads).map(|_| Mutex::default()).collect() }
+        Self { genome, windows, by_thread: (0..threads).map(|_| Mutex::default()).collect() }
     }
 
-    pub(super) fn judge<T>(&self, genes: &[f64], verdict: impl FnOnce(&Candidate<'_>) -> T) -> T {
+    pub(super) fn score<T>(&self, genes: &[f64], verdict: impl FnOnce(&Candidate<'_>) -> T) -> T {
         let (Genome { problem, effects, start, .. }, windows) = (self.genome, self.windows);
-        let desk = &self.desks[rayon::current_thread_index().unwrap_or(0) % self.desks.len()];
-        let mut desk = desk.lock().unwrap_or_else(PoisonError::into_inner);
-        let Desk { rollout, weights, squared, absolute } = desk.get_or_insert_with(|| Desk {
-            rollout: Rollout::new(windows, effects.clone(), problem.lowering.phi),
-            weights: start.clone(),
-            squared: vec![0.0; effects.len()],
-            absolute: vec![0.0; effects.len()],
-        });
+        let buffers =
+            &self.by_thread[rayon::current_thread_index().unwrap_or(0) % self.by_thread.len()];
+        let mut buffers = buffers.lock().unwrap_or_else(PoisonError::into_inner);
+        let Buffers { rollout, weights, squared, absolute } =
+            buffers.get_or_insert_with(|| Buffers {
+                rollout: Rollout::new(windows, effects.clone(), problem.lowering.phi),
+                weights: start.clone(),
+                squared: vec![0.0; effects.len()],
+                absolute: vec![0.0; effects.len()],
+            });
         let levels = self.genome.express(genes, weights);
         problem.lower(effects.clone(), [weights, levels], &mut rollout.matrix, &mut rollout.biases);
         rollout.forward(|block, _| problem.settings().activation.apply(block));
@@ -213,12 +211,7 @@ impl<'a> Scoring<'a> {
             }
             [squared[at], absolute[at]] = [squares, sizes].map(|sum| sum / windows.rows() as f64);
         }
-        verdict(&Candidate {
-            first: effects.start,
-            squared,
-            absolute,
-            rows: windows.rows(),
-            weights,
-        })
+        let rows = windows.rows();
+        verdict(&Candidate { first: effects.start, squared, absolute, rows, weights })
     }
 }

@@ -5,13 +5,17 @@
 
 mod front;
 mod genome;
+mod settings;
 
 use std::sync::Arc;
 
 use argmin::core::{CostFunction, Solver, State};
 pub use front::Front;
-use genome::{Genome, Parts, Scoring};
+use genome::{Parts, Scoring};
 use rayon::prelude::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+pub use settings::{ObjectiveName, SearchSettings};
 
 use crate::objective::{Bic, Mse, Objective};
 use crate::optimise::{Driver, Genetic, Metaheuristic, SearchState, Strategy};
@@ -31,11 +35,13 @@ pub struct Search {
 }
 
 /// What [`Search`] and [`Front`] share. The seed is that of the problem's conventions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Budget {
-    /// The candidates to score in each search. By default 100 for each gene, and at least 15,000.
+    /// The candidates to score in each search. With none, 100 for each gene, and at least 15,000.
+    #[schemars(range(min = 1))]
     pub evaluations: Option<usize>,
-    /// Whether to search each concept's incoming weights apart, as by default. That is far easier,
+    /// Whether to search each concept's incoming weights apart. That is far easier,
     /// but needs the one-step error: under another, the whole map is searched regardless.
     pub decomposes: bool,
 }
@@ -65,10 +71,7 @@ impl Search {
 
 impl Learner for Search {
     fn name(&self) -> &'static str {
-        match self.strategy.name() {
-            "rcga" if self.selects_edges => "soga",
-            name => name,
-        }
+        name(self.strategy.as_ref(), self.selects_edges)
     }
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
@@ -81,8 +84,9 @@ impl Learner for Search {
         };
         let mut drivers = parts.genomes.iter().map(begin).collect::<Result<Vec<_>>>()?;
         let (losses, is_cancelled) = run_in_step(&mut drivers, &parts, watch)?;
-        let best =
-            drivers.iter().map(|own| own.state().get_best_param().map_or(&[][..], Vec::as_slice));
+        let best = drivers
+            .iter()
+            .map(|driver| driver.state().get_best_param().map_or(&[][..], Vec::as_slice));
         Ok(Fit { losses, is_cancelled, ..parts.fit(best)? })
     }
 
@@ -96,8 +100,12 @@ impl CostFunction for Cost<'_> {
     type Output = f64;
 
     fn cost(&self, genes: &Vec<f64>) -> Result<f64, argmin::core::Error> {
-        Ok(self.0.judge(genes, |candidate| self.1.cost(candidate)))
+        Ok(self.0.score(genes, |candidate| self.1.cost(candidate)))
     }
+}
+
+fn name(strategy: &dyn Strategy, selects_edges: bool) -> &'static str {
+    if strategy.name() == "rcga" && selects_edges { "soga" } else { strategy.name() }
 }
 
 /// Gives every part one generation at a time, so that cancelling leaves none unlearned. Returns the
@@ -107,8 +115,7 @@ fn run_in_step<O: Send, S: Solver<O, SearchState> + Send>(
     parts: &Parts<'_>,
     watch: Watch<'_>,
 ) -> Result<(Vec<f64>, bool)> {
-    let budgets: Vec<_> =
-        parts.genomes.iter().map(|own: &Genome<'_>| parts.evaluations(own)).collect();
+    let budgets: Vec<_> = parts.genomes.iter().map(|genome| parts.evaluations(genome)).collect();
     let step =
         |(driver, &budget): (&mut Driver<_, _, _>, &usize)| match driver.evaluations() < budget {
             true => driver.step().map(drop),
@@ -121,11 +128,13 @@ fn run_in_step<O: Send, S: Solver<O, SearchState> + Send>(
         } else {
             drivers.iter_mut().zip(&budgets).try_for_each(step)?;
         }
-        let loss = drivers.iter().map(|own| own.state().get_best_cost()).sum::<f64>()
+        let loss = drivers.iter().map(|driver| driver.state().get_best_cost()).sum::<f64>()
             / drivers.len() as f64;
         losses.push(loss);
-        let shares =
-            drivers.iter().zip(&budgets).map(|(own, &all)| own.evaluations() as f64 / all as f64);
+        let shares = drivers
+            .iter()
+            .zip(&budgets)
+            .map(|(driver, &all)| driver.evaluations() as f64 / all as f64);
         let done = shares.fold(1.0, f64::min);
         let is_cancelled = watch(Progress { done, loss: Some(loss) }).is_break();
         if is_cancelled || done >= 1.0 {

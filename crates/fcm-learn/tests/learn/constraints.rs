@@ -19,9 +19,9 @@ use crate::{fitted, runs, unscaled, weights};
 /// Every learner, with little patience. The last three are Hebbian.
 pub fn all_learners() -> Vec<Box<dyn Learner>> {
     let budget = Budget { evaluations: Some(200), ..Budget::default() };
-    let descent = |optimiser| Descent { optimiser, iterations: 15 };
+    let descent = |optimiser| Descent { optimiser, iterations: 15, rate: 0.5 };
     let penalties = Penalties { l1: 1e-4, l2: 1e-5, total_variation: 1e-4 };
-    let goals = Goals { ranges: vec![(0, Bounds::new(0.6, 0.7).unwrap())], ..Goals::default() };
+    let goals = Goals { ranges: vec!["1=0.6..0.7".parse().unwrap()], ..Goals::default() };
     let searches = [
         Search::new(Genetic::default()),
         Search::new(DifferentialEvolution::default()),
@@ -31,7 +31,7 @@ pub fn all_learners() -> Vec<Box<dyn Learner>> {
         Search::soga(),
     ];
     let mut all: Vec<Box<dyn Learner>> =
-        searches.map(|own| Box::new(Search { budget, ..own }) as _).into();
+        searches.map(|search| Box::new(Search { budget, ..search }) as _).into();
     all.extend::<[Box<dyn Learner>; _]>([
         Box::new(Ridge::default()),
         Box::new(ElasticNet::LASSO),
@@ -40,7 +40,7 @@ pub fn all_learners() -> Vec<Box<dyn Learner>> {
         Box::new(Pseudoinverse),
         Box::new(BoundedLeastSquares::default()),
         Box::new(Gradient { descent: descent(Optimiser::Lbfgs), penalties }),
-        Box::new(Gradient { descent: descent(Optimiser::Adam { rate: 0.5 }), penalties }),
+        Box::new(Gradient { descent: descent(Optimiser::Adam), penalties }),
         Box::new(Nonsynaptic { descent: descent(Optimiser::Lbfgs), settling: 0.1 }),
         Box::new(Front { budget, ..Front::default() }),
         Box::new(Differential::default()),
@@ -56,7 +56,7 @@ fn any_bounds() -> impl Strategy<Value = Bounds> {
         Just(Bounds::ZERO),
         Just(Bounds::POSITIVE),
         Just(Bounds::NEGATIVE),
-        (-2.0..2.0).prop_map(|own| Bounds::exactly(own).unwrap()),
+        (-2.0..2.0).prop_map(|weight| Bounds::exactly(weight).unwrap()),
         (-2.0..2.0, 0.0..1.0)
             .prop_map(|(low, width): (f64, f64)| Bounds::new(low, low + width).unwrap()),
         (-9.0..9.0).prop_map(|low| Bounds::new(low, f64::INFINITY).unwrap()),
@@ -99,13 +99,13 @@ proptest! {
         learners.push(Box::new(Filtered { learner: Box::new(Ridge::default()), confidence: 0.9 }));
         for learner in learners {
             let fit = fitted(learner.as_ref(), &series, &setup);
-            for map in fit.front.iter().map(|own| &own.map).chain([&fit.map]) {
+            for map in fit.front.iter().map(|point| &point.map).chain([&fit.map]) {
                 for (at, weight) in weights(map).into_iter().enumerate() {
-                    let own = bounds[at % 9];
-                    let own = if at < 9 || own.contains(0.0) { own } else { Bounds::ZERO };
-                    prop_assert!(own.contains(weight), "{}: {weight} is not {own}", learner.name());
+                    let allowed = bounds[at % 9];
+                    let allowed = if at < 9 || allowed.contains(0.0) { allowed } else { Bounds::ZERO };
+                    prop_assert!(allowed.contains(weight), "{}: {weight} is not {allowed}", learner.name());
                 }
-                prop_assert!(has_bias || map.concepts().iter().all(|own| own.bias == 0.0));
+                prop_assert!(has_bias || map.concepts().iter().all(|concept| concept.bias == 0.0));
             }
         }
     }
@@ -128,7 +128,7 @@ fn a_prior_is_matched_by_name_and_gives_signs_weights_or_intervals() {
     let fixed = learned(Prior { map: sketch, drawn: Drawn::Weight, undrawn: Undrawn::Free });
     assert!(fixed[3] == 0.9 && (fixed[1] - 0.8).abs() < 1e-6);
 
-    let [lower, upper] = [0.1, 0.5].map(|own| Matrix::sparse(2, [(0, 1, own)]).unwrap());
+    let [lower, upper] = [0.1, 0.5].map(|weight| Matrix::sparse(2, [(0, 1, weight)]).unwrap());
     let vague =
         Map::new(Concept::numbered(["A", "B"]), vec![Weights::Interval { lower, upper }]).unwrap();
     assert!((learned(Prior::new(vague))[1] - 0.5).abs() < 1e-12);
@@ -137,8 +137,9 @@ fn a_prior_is_matched_by_name_and_gives_signs_weights_or_intervals() {
 #[test]
 fn impossible_setups_are_refused_by_name() {
     let series = runs(&random_map(3, 0.5, 1).unwrap(), &unscaled(), 2, 3, 0.0);
-    let refusal =
-        |setup| Problem::new(&series, &setup).and_then(|own| Pseudoinverse.fit(&own)).unwrap_err();
+    let refusal = |setup| {
+        Problem::new(&series, &setup).and_then(|problem| Pseudoinverse.fit(&problem)).unwrap_err()
+    };
     let constrained = |constraints| refusal(Setup { constraints, ..unscaled() }).to_string();
     let half = Bounds::exactly(-0.5).unwrap();
     assert_eq!(
@@ -171,7 +172,7 @@ fn impossible_setups_are_refused_by_name() {
             Named::new("squaring")
         }
         fn form(&self, lags: Vec<Matrix>) -> fcm_core::Result<rule::Form> {
-            Ok(rule::Form::unbiased(vec![lags[0].map(|own| own * own)?], 1.0))
+            Ok(rule::Form::unbiased(vec![lags[0].map(|concept| concept * concept)?], 1.0))
         }
     }
     let settings = Settings { rule: Arc::new(Squaring), ..Settings::default() };

@@ -4,13 +4,16 @@ use fcm_learn::optimise::CmaEs;
 use fcm_learn::regression::Ridge;
 use fcm_learn::search::Search;
 use fcm_learn::synthetic::random_map;
-use fcm_learn::{Drawn, Learned, Learner, Prior, Problem, Remark, Series, Setup, Undrawn, learn};
+use fcm_learn::{
+    Drawn, Error, LearnedMap, Learner, Prior, Problem, Progress, Remark, Series, Setup, Undrawn,
+    learn, learn_watched,
+};
 
 use crate::constraints::all_learners;
 use crate::{runs, unscaled, weights};
 
-fn learned(series: &Series, learner: &dyn Learner) -> Learned {
-    learn(series, &Setup::default(), learner, 0.2, &mut |_| ControlFlow::Continue(())).unwrap()
+fn learned(series: &Series, learner: &dyn Learner) -> LearnedMap {
+    learn(series, &Setup::default(), learner).unwrap()
 }
 
 fn with_free_prior(series: &Series) -> Setup {
@@ -29,7 +32,7 @@ fn held_out_rows_shape_neither_the_scaling_nor_the_tested_map() {
         *changed[count - 1].last_mut().unwrap() = 1000.0;
         let changed = Series::from_runs(series.names(), changed).unwrap();
         let [a, b] =
-            [&series, &changed].map(|own| learned(own, &Ridge::default()).held_out.unwrap());
+            [&series, &changed].map(|series| learned(series, &Ridge::default()).held_out.unwrap());
         assert_eq!((a.one_step.rows.len(), a.one_step.rows[0]), (10, first));
         assert_eq!(a.one_step.predicted, b.one_step.predicted);
         assert_eq!(a.free_running.predicted, b.free_running.predicted);
@@ -41,8 +44,8 @@ fn the_trivial_errors_are_those_of_standing_still() {
     let series =
         Series::from_runs(["A"], [(0..11).map(|step| 3.0 * f64::from(step)).collect()]).unwrap();
     let held_out = learned(&series, &Ridge::default()).held_out.unwrap();
-    assert!((held_out.one_step.errors()[0][1] - 3.0).abs() < 1e-12);
-    assert!((held_out.free_running.errors()[0][1] - 22.5_f64.sqrt()).abs() < 1e-12);
+    assert!((held_out.one_step.errors()[0].last_step - 3.0).abs() < 1e-12);
+    assert!((held_out.free_running.errors()[0].last_step - 22.5_f64.sqrt()).abs() < 1e-12);
 }
 
 #[test]
@@ -56,9 +59,8 @@ fn only_a_search_keeps_the_map_that_was_tested() {
 fn poor_data_gives_every_learner_a_finite_map_and_a_remark() {
     let few = Series::from_runs(["1", "2", "3"], [vec![0.1, 5.0, 0.3, 0.7, 5.0, 0.2]]).unwrap();
     for learner in all_learners() {
-        let watch = &mut |_| ControlFlow::Continue(());
-        let fit = learn(&few, &with_free_prior(&few), learner.as_ref(), 0.2, watch).unwrap().fit;
-        assert!(weights(&fit.map).iter().all(|own| own.abs() < 100.0), "{}", learner.name());
+        let fit = learn(&few, &with_free_prior(&few), learner.as_ref()).unwrap().fit;
+        assert!(weights(&fit.map).iter().all(|weight| weight.abs() < 100.0), "{}", learner.name());
         let expected = [
             Remark::Constant { concept: "2".into() },
             Remark::TooFewSteps { steps: 1, unknowns: 3 },
@@ -78,9 +80,9 @@ fn a_constant_column_gets_no_edges_and_is_predicted() {
     let series =
         Series::from_runs(["A", "B", "C"], series.runs().iter().map(|run| widened(&run.values)))
             .unwrap();
-    let Learned { fit, held_out, .. } = learned(&series, &Ridge::default());
+    let LearnedMap { fit, held_out, .. } = learned(&series, &Ridge::default());
     assert_eq!([2, 5, 6, 7, 8].map(|at| weights(&fit.map)[at]), [0.0; 5]);
-    assert!(held_out.unwrap().one_step.errors()[2][0] < 1e-9);
+    assert!(held_out.unwrap().one_step.errors()[2].map < 1e-9);
 }
 
 #[test]
@@ -103,6 +105,19 @@ fn cancelling_keeps_the_best_map_so_far() {
 }
 
 #[test]
+fn a_cancelled_call_fails_and_carries_the_map_that_was_tested() {
+    let series = runs(&random_map(3, 1.0, 1).unwrap(), &unscaled(), 10, 3, 0.01);
+    let watch = &mut |progress: Progress| match progress.done > 0.5 {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    let found = learn_watched(&series, &Setup::default(), &Ridge::default(), watch);
+    let Err(Error::Cancelled { best }) = found else { panic!("{found:?}") };
+    assert!(best.fit.is_cancelled && !best.is_refitted);
+    assert_eq!(best.held_out, learned(&series, &Ridge::default()).held_out);
+}
+
+#[test]
 fn the_number_of_threads_changes_no_bit() {
     let series = runs(&random_map(16, 0.3, 1).unwrap(), &unscaled(), 30, 4, 0.01);
     for horizon in [fcm_learn::Horizon::OneStep, fcm_learn::Horizon::FreeRunning] {
@@ -111,7 +126,10 @@ fn the_number_of_threads_changes_no_bit() {
         let maps = |threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| {
-                all_learners().iter().map(|own| own.fit(&problem).unwrap().map).collect::<Vec<_>>()
+                all_learners()
+                    .iter()
+                    .map(|learner| learner.fit(&problem).unwrap().map)
+                    .collect::<Vec<_>>()
             })
         };
         assert!(maps(1) == maps(3));

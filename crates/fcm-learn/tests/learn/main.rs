@@ -32,8 +32,9 @@ fn weights(map: &Map) -> Vec<f64> {
 
 /// The largest difference in a weight or a bias.
 fn distance(a: &Map, b: &Map) -> f64 {
-    let all =
-        |map: &Map| [weights(map), map.concepts().iter().map(|own| own.bias).collect()].concat();
+    let all = |map: &Map| {
+        [weights(map), map.concepts().iter().map(|concept| concept.bias).collect()].concat()
+    };
     assert_eq!(all(a).len(), all(b).len());
     all(a).iter().zip(all(b)).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
 }

@@ -54,7 +54,8 @@ fn minimum(
 ) -> (f64, Vec<f64>) {
     let generations = 60_000 / strategy.population(space.dimensions()) as u64;
     let solver = Metaheuristic::shared(strategy.clone(), space.on_one_thread());
-    let run = Executor::new(Function(function), solver).configure(|own| own.max_iters(generations));
+    let run =
+        Executor::new(Function(function), solver).configure(|state| state.max_iters(generations));
     let state = run.run().unwrap().state;
     (state.best_cost, state.best_param.unwrap())
 }
@@ -108,8 +109,9 @@ fn nsga2_spreads_along_the_front_of_zdt1() {
         [x[0], g * (1.0 - (x[0] / g).sqrt())]
     };
     let solver = Nsga2::new(Space::new(vec![[0.0, 1.0]; 30]).unwrap().on_one_thread(), 100);
-    let run = Executor::new(Function(zdt1), solver).configure(|own| own.max_iters(250));
-    let front: Vec<_> = run.run().unwrap().solver.front().into_iter().map(|own| own.1).collect();
+    let run = Executor::new(Function(zdt1), solver).configure(|state| state.max_iters(250));
+    let front: Vec<_> =
+        run.run().unwrap().solver.front().into_iter().map(|member| member.1).collect();
     assert!(front.iter().all(|[a, b]| b - (1.0 - a.sqrt()) < 0.03), "{front:?}");
     assert!(front[0][0] < 0.01 && front[front.len() - 1][0] > 0.99);
     assert!(front.windows(2).all(|pair| pair[1][0] - pair[0][0] < 0.06 && pair[1][1] < pair[0][1]));
@@ -131,7 +133,8 @@ fn adam_follows_rosenbrocks_valley_to_its_end_or_to_a_bound() {
     for (most, expected) in [(2.0, [1.0, 1.0]), (0.5, [0.5, 0.25])] {
         let solver = Adam::new(0.05, vec![Bounds::new(-2.0, most).unwrap(), Bounds::FREE]);
         let run = Executor::new(Function(rosenbrock), solver);
-        let found = run.configure(|own| own.param(vec![-1.2, 1.0]).max_iters(5000)).run().unwrap();
+        let found =
+            run.configure(|state| state.param(vec![-1.2, 1.0]).max_iters(5000)).run().unwrap();
         let point = found.state.best_param.unwrap();
         assert!(point.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4), "{point:?}");
     }

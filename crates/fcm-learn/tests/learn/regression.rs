@@ -32,7 +32,8 @@ fn every_rule_activation_and_order_is_recovered_with_its_bias() {
         Settings::new(Rescaled, Sigmoid::new(1.0)),
         Settings::new(Quasi { phi: 0.7 }, Tanh::new(1.0)),
     ];
-    for (settings, order, has_bias) in all.iter().flat_map(|own| [(own, 1, false), (own, 2, true)])
+    for (settings, order, has_bias) in
+        all.iter().flat_map(|settings| [(settings, 1, false), (settings, 2, true)])
     {
         let mut concepts = Concept::numbered(["1", "2", "3", "4"]);
         concepts[1].bias = if has_bias { 0.3 } else { 0.0 };
@@ -76,13 +77,17 @@ fn the_saved_map_runs_in_the_users_units_whatever_they_are() {
     let series = runs(&random_map(4, 0.6, 3).unwrap(), &unscaled(), 30, 4, 0.01);
     let units = [(1e9, 0.0), (1e-6, 0.0), (1.0, 1e6), (3.0, -7.0)];
     let convert = |values: &[f64]| -> Vec<f64> {
-        values.iter().zip(units.iter().cycle()).map(|(own, (by, plus))| own * by + plus).collect()
+        values
+            .iter()
+            .zip(units.iter().cycle())
+            .map(|(value, (by, plus))| value * by + plus)
+            .collect()
     };
     let other =
         Series::from_runs(series.names(), series.runs().iter().map(|run| convert(&run.values)))
             .unwrap();
     let [plain, scaled] =
-        [&series, &other].map(|own| fitted(&Ridge::default(), own, &Setup::default()));
+        [&series, &other].map(|series| fitted(&Ridge::default(), series, &Setup::default()));
     assert!(distance(&plain.map, &scaled.map) < 1e-6);
 
     // The engine, from a run's first row, against the learner's own free run.
@@ -92,10 +97,10 @@ fn the_saved_map_runs_in_the_users_units_whatever_they_are() {
         Simulator::new(&scaled.map, &scaled.settings).unwrap().trajectory(&scenario, 4).unwrap();
     let predicted =
         predict(&plain.map, &plain.settings, &series, Horizon::FreeRunning, &[]).unwrap().predicted;
-    for ((engine, own), (by, _)) in
+    for ((engine, predicted), (by, _)) in
         states[1..].concat().iter().zip(convert(&predicted)).zip(units.iter().cycle())
     {
-        assert!(((engine - own) / by).abs() < 1e-7);
+        assert!(((engine - predicted) / by).abs() < 1e-7);
     }
 }
 
@@ -104,8 +109,8 @@ fn rows_are_never_paired_across_runs() {
     let series = runs(&random_map(3, 1.0, 4).unwrap(), &unscaled(), 20, 2, 0.01);
     let backwards =
         Series::from_runs(series.names(), series.runs().iter().rev().map(|run| run.values.clone()));
-    let [a, b] =
-        [&series, &backwards.unwrap()].map(|own| fitted(&Pseudoinverse, own, &unscaled()).map);
+    let [a, b] = [&series, &backwards.unwrap()]
+        .map(|series| fitted(&Pseudoinverse, series, &unscaled()).map);
     assert!(distance(&a, &b) < 1e-10);
 }
 

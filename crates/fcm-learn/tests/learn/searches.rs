@@ -1,5 +1,3 @@
-use std::ops::ControlFlow;
-
 use fcm_core::activation::{GeneralisedSigmoid, Sigmoid, Tanh};
 use fcm_core::rule::{Classic, Extended};
 use fcm_core::{Map, Outcome, Settings, Simulator};
@@ -26,7 +24,7 @@ fn searches() -> [Search; 5] {
 }
 
 fn error(fit: &Fit, series: &Series, horizon: Horizon) -> f64 {
-    predict(&fit.map, &fit.settings, series, horizon, &[]).unwrap().overall_errors()[0]
+    predict(&fit.map, &fit.settings, series, horizon, &[]).unwrap().overall_errors().map
 }
 
 #[test]
@@ -81,15 +79,16 @@ fn every_search_halves_the_error_of_fcmpys_genetic_algorithm() {
         horizon: Horizon::FreeRunning,
         ..unscaled()
     };
-    for (case, search) in cases.iter().flat_map(|case| searches().map(|own| (case, own))) {
+    for (case, search) in cases.iter().flat_map(|case| searches().map(|search| (case, search))) {
         let rows: Vec<Vec<f64>> = serde_json::from_value(case["data"].clone()).unwrap();
         let series =
             Series::from_runs((0..rows[0].len()).map(|at| at.to_string()), [rows.concat()])
                 .unwrap();
         let fit = fitted(&search, &series, &setup);
-        let own = predict(&fit.map, &fit.settings, &series, setup.horizon, &[]).unwrap();
-        let misses = own.predicted.iter().zip(&own.observed).map(|(a, b)| (a - b).abs());
-        let ours = misses.sum::<f64>() / own.observed.len() as f64;
+        let rows_ahead = predict(&fit.map, &fit.settings, &series, setup.horizon, &[]).unwrap();
+        let misses =
+            rows_ahead.predicted.iter().zip(&rows_ahead.observed).map(|(a, b)| (a - b).abs());
+        let ours = misses.sum::<f64>() / rows_ahead.observed.len() as f64;
         assert!(ours <= case["in_sample_mae"].as_f64().unwrap() / 2.0, "{search:?}: {ours}");
     }
 }
@@ -98,7 +97,8 @@ fn every_search_halves_the_error_of_fcmpys_genetic_algorithm() {
 fn structure_searches_find_the_true_edges() {
     let truth = random_map(6, 0.3, 2).unwrap();
     let series = runs(&truth, &unscaled(), 100, 1, 0.002);
-    let has_edges = |map: &Map| weights(map).iter().map(|&own| own != 0.0).collect::<Vec<_>>();
+    let has_edges =
+        |map: &Map| weights(map).iter().map(|&weight| weight != 0.0).collect::<Vec<_>>();
     for learner in [&Search::soga() as &dyn Learner, &Front::default()] {
         let fit = fitted(learner, &series, &unscaled());
         assert!(distance(&fit.map, &truth) < 0.02, "{learner:?}");
@@ -118,11 +118,13 @@ fn structure_searches_find_the_true_edges() {
         assert!(
             fit.front
                 .windows(2)
-                .all(|own| own[0].edges < own[1].edges && own[0].error > own[1].error)
+                .all(|pair| pair[0].edges < pair[1].edges && pair[0].error > pair[1].error)
         );
         for point in &fit.front {
-            let own = Fit::new(point.map.clone(), fit.settings.clone());
-            assert!((error(&own, &series, Horizon::OneStep) - point.error.sqrt()).abs() < 1e-12);
+            let on_front = Fit::new(point.map.clone(), fit.settings.clone());
+            assert!(
+                (error(&on_front, &series, Horizon::OneStep) - point.error.sqrt()).abs() < 1e-12
+            );
             assert_eq!(edges(&point.map), point.edges);
         }
     }
@@ -133,7 +135,7 @@ fn both_descents_recover_a_map_from_free_runs() {
     let truth = random_map(6, 0.5, 3).unwrap();
     let setup = Setup { horizon: Horizon::FreeRunning, ..unscaled() };
     let series = runs(&truth, &setup, 30, 5, 0.0);
-    for optimiser in [Optimiser::Lbfgs, Optimiser::Adam { rate: 0.05 }] {
+    for optimiser in [Optimiser::Lbfgs, Optimiser::Adam] {
         let descent = Descent { optimiser, ..Descent::default() };
         let error = distance(
             &fitted(&Gradient { descent, ..Gradient::default() }, &series, &setup).map,
@@ -210,13 +212,13 @@ fn the_settling_term_turns_a_cycle_into_a_fixed_point() {
     let setup = Setup {
         settings: Settings::new(Classic, Tanh::new(2.0)),
         prior: Some(Prior::new(sketch.clone())),
+        holdout: 0.0,
         ..unscaled()
     };
     let series = runs(&sketch, &setup, 10, 4, 0.0);
     let outcome = |settling| {
         let learner = Nonsynaptic { settling, ..Nonsynaptic::default() };
-        let fit =
-            learn(&series, &setup, &learner, 0.0, &mut |_| ControlFlow::Continue(())).unwrap().fit;
+        let fit = learn(&series, &setup, &learner).unwrap().fit;
         let scenario = fcm_core::Scenario::default().set(0, 0.5);
         Simulator::new(&fit.map, &fit.settings).unwrap().run(&scenario).unwrap().outcome
     };

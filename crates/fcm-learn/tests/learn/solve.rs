@@ -101,5 +101,5 @@ fn steps_cycles_and_scalings_are_handled() {
     let (mut concepts, lags) = pair().into_parts();
     concepts[0].scaling = Scaling { offset: 100.0, factor: 400.0 };
     let scaled = solved(&Map::new(concepts, lags).unwrap(), &Settings::default(), &question);
-    assert_eq!((scaled.ranges[0], scaled.levels[0]), ([200.0, 400.0], 200.0));
+    assert_eq!((scaled.ranges[0], scaled.levels[0]), (Bounds::new(200.0, 400.0).unwrap(), 200.0));
 }
