@@ -32,6 +32,16 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Learning(fcm_learn::Error::OutsideRange { .. }) => {
             "; such data needs scaling, so leave out --scale none".into()
         }
+        ErrorKind::Misuse(Misuse::NeedsPrior) => "; give one with --prior MAP".into(),
+        ErrorKind::Misuse(Misuse::Learner(fcm_learn::Error::NeedsSetting { name, .. })) => {
+            format!("; give it with --param {name}=VALUE")
+        }
+        ErrorKind::Misuse(Misuse::BadParam {
+            error: fcm_data::Error::Setting { name, value, .. },
+            ..
+        }) if name == "penalty" && value.starts_with('-') => {
+            "; a penalty cannot be negative".into()
+        }
 
         // Classifiers and regressors
 

@@ -144,6 +144,9 @@ impl<'a> Console<'a> {
                 (state.elapsed() > PATIENCE).then(|| write!(out, "{}s", state.elapsed().as_secs()));
         };
         let bar = ProgressBar::new(1000).with_style(style("{waited}").with_key("waited", waited));
+        if self.table_use == Use::Learning {
+            bar.set_prefix("; Ctrl-C keeps the best map so far");
+        }
         bar.enable_steady_tick(PATIENCE / 2);
         TaskBar(bar)
     }
@@ -227,7 +230,7 @@ impl TaskBar {
             let loss = progress
                 .loss
                 .map(|loss| format!(", loss {}", fcm_plot::numbers::significant(loss)));
-            self.0.set_style(style("{wide_bar} {percent}%, {eta} left{msg}"));
+            self.0.set_style(style("{wide_bar} {percent}%, {eta} left{msg}{prefix}"));
             self.0.set_message(loss.unwrap_or_default());
             self.0.set_position(position);
         }

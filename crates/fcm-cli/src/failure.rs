@@ -55,15 +55,6 @@ impl From<fcm_analysis::Error> for Failure {
     }
 }
 
-impl From<fcm_learn::Error> for Failure {
-    fn from(error: fcm_learn::Error) -> Self {
-        let is_unscaled = matches!(error, fcm_learn::Error::OutsideRange { .. });
-        let advice =
-            if is_unscaled { "; such data needs scaling, so leave out --scale none" } else { "" };
-        Self::Input(format!("{error}{advice}"))
-    }
-}
-
 /// The csv crate's own conversion hides the kind, by which a closed pipe is known.
 pub fn csv_to_io(error: csv::Error) -> io::Error {
     match error.kind() {

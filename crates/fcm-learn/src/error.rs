@@ -37,6 +37,9 @@ pub enum Error {
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
 
+    #[error("this {what} needs a {name}")]
+    NeedsSetting { what: &'static str, name: &'static str },
+
     #[error("{0}")]
     Unsupported(&'static str),
 

@@ -239,8 +239,7 @@ impl Active {
 
 impl Goals {
     fn check(&self) -> Result<()> {
-        let needed = "this method needs a goal: the range that a concept should reach";
-        self.ranges.first().map(drop).ok_or(Error::Unsupported(needed))
+        self.ranges.first().map(drop).ok_or(Error::NeedsSetting { what: "method", name: "goal" })
     }
 }
 

@@ -19,6 +19,7 @@ use faer::Mat;
 use fcm_core::{Outcome, Run, Scenario, Simulator};
 use fcm_data::Bounds;
 use fcm_data::numeric::{Quadratic, gram, product};
+use fcm_data::observer::{Watch, report, unwatched};
 
 use crate::error::{check, check_index, check_size};
 use crate::optimise::Random;
@@ -131,6 +132,15 @@ impl Question {
     /// No goal or no lever, one that is given twice, or a level outside the activation's range. A goal out
     /// of reach is no error.
     pub fn solve(&self, simulator: &Simulator<'_>) -> Result<Solution> {
+        self.solve_watched(simulator, unwatched())
+    }
+
+    /// As [`solve`](Self::solve), with an observer.
+    ///
+    /// # Errors
+    /// Also [`fcm_data::Error::Cancelled`].
+    pub fn solve_watched(&self, simulator: &Simulator<'_>, watch: Watch<'_>) -> Result<Solution> {
+        report(watch, 0.0)?;
         let solver = Solver::new(self, simulator)?;
         let before = solver.runs(std::slice::from_ref(&self.given))?.remove(0);
         let start = simulator.trajectory(&self.given, 0)?.remove(0);
@@ -141,7 +151,7 @@ impl Question {
         };
         let present = self.levers.iter().zip(&solver.ranges).map(share).collect();
         let mut best = solver.refine(solver.try_all(vec![present])?.remove(0))?;
-        let is_inert = !solver.is_reached(&best) && !solver.restart(&mut best)?;
+        let is_inert = !solver.is_reached(&best) && !solver.restart(&mut best, watch)?;
         let miss =
             |&(at, goal): &(usize, Bounds)| best.run.state[at] - goal.nearest(best.run.state[at]);
         Ok(Solution {
@@ -253,14 +263,15 @@ impl<'a> Solver<'a> {
     }
 
     /// Improves `best` from random levels. Returns whether any of them moved a goal concept.
-    fn restart(&self, best: &mut Trial) -> Result<bool> {
+    fn restart(&self, best: &mut Trial, watch: Watch<'_>) -> Result<bool> {
         let mut samples = self.try_all(self.scattered())?;
         let is_still = |sample| self.moves(sample, best).all(|moved| moved.abs() <= self.tolerance);
         if samples.iter().all(is_still) {
             return Ok(false);
         }
         samples.sort_by(|a, b| a.is_unsettled.cmp(&b.is_unsettled).then(a.loss.total_cmp(&b.loss)));
-        for sample in samples.into_iter().take(REFINED) {
+        for (done, sample) in samples.into_iter().take(REFINED).enumerate() {
+            report(watch, (done + 1) as f64 / (REFINED + 1) as f64)?;
             let refined = self.refine(sample)?;
             if refined.beats(best, 1.0 - 1e-6) && !self.is_reached(best) {
                 *best = refined;

@@ -62,6 +62,8 @@ pub enum ErrorKind {
     #[error("this format cannot hold {}, so it would be another model", crate::present::listed(.0))]
     Lossy(Vec<fcm_io::Loss>),
     // Learning maps
+    #[error("learning was cancelled")]
+    LearningCancelled { best: Box<crate::learn::LearnResult> },
 
     // Classifiers and regressors
 
@@ -126,6 +128,12 @@ pub enum Misuse {
     #[error("there is no scenario")]
     NoScenario,
     // Learning maps
+    #[error(transparent)]
+    Learner(fcm_learn::Error),
+    #[error("this method adjusts an expert's map")]
+    NeedsPrior,
+    #[error("it must be {0}")]
+    MustBe(&'static str),
 
     // Classifiers and regressors
     #[error("tuning has nothing to choose among for {0}")]
@@ -172,6 +180,11 @@ impl Error {
             *self.kind,
             ErrorKind::Data(fcm_data::Error::Cancelled)
                 | ErrorKind::Analysis(fcm_analysis::Error::Cancelled)
+                | ErrorKind::LearningCancelled { .. }
+                | ErrorKind::Learning(
+                    fcm_learn::Error::Cancelled { .. }
+                        | fcm_learn::Error::Data(fcm_data::Error::Cancelled)
+                )
         )
     }
 }

@@ -8,6 +8,7 @@ pub mod describe;
 pub mod elicit;
 mod error;
 pub mod forecast;
+pub mod learn;
 pub mod models;
 mod note;
 pub mod panel;
@@ -19,6 +20,7 @@ pub mod rules;
 pub mod scenario;
 pub mod sensitivity;
 pub mod simulate;
+pub mod solve;
 pub mod stream;
 pub mod uncertainty;
 

@@ -68,6 +68,12 @@ pub enum NoteKind {
     #[error("the report has no scenario")]
     ReportWithoutScenario,
     // Learning maps
+    #[error("{0}")]
+    Fit(fcm_learn::Remark),
+    #[error("the prior has no {0:?}, so it says nothing of its edges")]
+    NotInPrior(String),
+    #[error("too short to learn from, and left out: {}", fcm_plot::numbers::counted(*.0, "run"))]
+    ShortRuns(usize),
 
     // Classifiers and regressors
 

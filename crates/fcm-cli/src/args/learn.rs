@@ -1,15 +1,17 @@
 use std::path::PathBuf;
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use fcm_io::SeriesOptions;
-use fcm_learn::{Drawn, Horizon, Scale, Undrawn};
+use fcm_learn::{Drawn, Horizon, NamedRange, Scale, Undrawn};
+use fcm_tasks::learn::LearnRequest;
+use fcm_tasks::registry::Kind;
 
-use super::ranges::ranged;
+use super::params::{ParamFlags, Shorthand, Shorthands};
 use super::reading::WeightReading;
-use super::{
-    Assignment, Ranged, Reasoning, Shown, TableFlags, assignment, column_choice, number, plot_help,
-};
+use super::{Reasoning, Shown, TableFlags, column_choice, number, plot_help};
+use crate::console::Console;
+use crate::failure::Failure;
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the fit, the loss and any front")))]
@@ -22,9 +24,12 @@ pub struct Learn {
     #[arg(short, long, value_name = "MAP")]
     pub output: Option<PathBuf>,
 
-    /// How to learn
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    pub method: Method,
+    /// How to learn: ridge, lasso, lbfgs, cma-es, nhl, or another that `fcm models` lists
+    #[arg(long, value_name = "NAME", default_value = "ridge")]
+    method: String,
+
+    #[command(flatten)]
+    params: ParamFlags<Self>,
 
     /// How many past steps act on the next
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
@@ -54,9 +59,6 @@ pub struct Learn {
 
     #[command(flatten)]
     pub knowledge: Knowledge,
-
-    #[command(flatten)]
-    pub flags: MethodFlags,
 
     #[command(flatten)]
     pub reasoning: Reasoning,
@@ -109,7 +111,7 @@ pub struct Knowledge {
     /// Bound an edge: "A->B=0", "A->B=0.5", "A->B=+", "A->B=-" or "A->B=0.2..0.6"; * is every other
     /// concept; may be repeated
     #[arg(long, value_name = "FROM->TO=V", value_parser = edge)]
-    pub edge: Vec<Ranged>,
+    pub edge: Vec<NamedRange>,
 
     /// Keep every weight from -W to W
     #[arg(long, value_name = "W", value_parser = number)]
@@ -131,141 +133,43 @@ pub struct Knowledge {
     pub weights: WeightReading,
 }
 
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "For some methods")]
-pub struct MethodFlags {
-    /// The penalty of ridge, lasso, elastic-net or an --objective [default: chosen by validation]
-    #[arg(long, value_name = "P", value_parser = number, allow_negative_numbers = true)]
-    pub penalty: Option<f64>,
-
-    /// Keep the edges of ridge that validation does not need
-    #[arg(long)]
-    pub no_prune: bool,
-
-    /// The share of elastic-net's penalty that is on magnitudes [default: 0.5]
-    #[arg(long, value_name = "SHARE", value_parser = number)]
-    pub l1_share: Option<f64>,
-
-    /// For lbfgs and adam, the penalty on the weights' magnitudes
-    #[arg(long, value_name = "P", value_parser = number)]
-    pub l1: Option<f64>,
-
-    /// For lbfgs and adam, the penalty on their squares
-    #[arg(long, value_name = "P", value_parser = number)]
-    pub l2: Option<f64>,
-
-    /// For lbfgs and adam, the penalty on differences between neighbouring causes
-    #[arg(long, value_name = "P", value_parser = number)]
-    pub total_variation: Option<f64>,
-
-    /// For nonsynaptic, how much to reward convergence, such as 1 [default: 0]
-    #[arg(long, value_name = "FACTOR", value_parser = number)]
-    pub settling: Option<f64>,
-
-    /// The most steps of a descent [default: 1000], or rounds of nhl and ahl [default: 100]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
-    pub iterations: Option<u32>,
-
-    /// The learning rate [default: 0.05 for adam, 0.1 for dhl, 0.01 for nhl and ahl]
-    #[arg(long, value_name = "R", value_parser = number)]
-    pub rate: Option<f64>,
-
-    /// The share of each weight that fades in a round [default: 0 for nhl, 0.03 for ahl]
-    #[arg(long, value_name = "SHARE", value_parser = number)]
-    pub decay: Option<f64>,
-
-    /// For nhl and ahl, the range that a concept should reach; may be repeated
-    #[arg(long, value_name = "NAME=LOW..HIGH", value_parser = ranged)]
-    pub goal: Vec<Ranged>,
-
-    /// The candidates that each search scores [default: 100 for each gene, and at least 15000]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub evaluations: Option<u32>,
-
-    /// The size of a search's generations
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(4..=5000))]
-    pub population: Option<u16>,
-
-    /// Search all weights at once, and not each concept's apart
-    #[arg(long)]
-    pub whole_map: bool,
-
-    /// What a search minimises [default: mse; bic for soga]
-    #[arg(long, value_enum, ignore_case = true)]
-    pub objective: Option<ObjectiveName>,
-
-    /// Under --objective mae, how much a concept counts; may be repeated [default: 1]
-    #[arg(long, value_name = "NAME=V", value_parser = assignment)]
-    pub importance: Vec<Assignment>,
-
-    /// Take the best map of nsga2's front with at most so many edges [default: the best by BIC]
-    #[arg(long, value_name = "N")]
-    pub max_edges: Option<usize>,
+impl Learn {
+    pub fn request(&self, console: &Console) -> Result<LearnRequest, Failure> {
+        let method = console.registry().find(Kind::Learn, &self.method);
+        let (method, known) = (method.map_err(|error| console.failure(error))?, &self.knowledge);
+        Ok(LearnRequest {
+            method: self.method.clone(),
+            params: self.params.given(method, console)?,
+            order: self.order.into(),
+            error: self.error,
+            scale: self.scale,
+            no_bias: self.no_bias,
+            holdout: self.holdout,
+            skip_short_runs: self.reading.split_at_gaps,
+            drawn: known.drawn,
+            undrawn: known.undrawn,
+            edge: known.edge.clone(),
+            max_weight: known.max_weight,
+            no_self_loops: known.no_self_loops,
+            filter: known.filter,
+            reasoning: self.reasoning.request()?,
+        })
+    }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Method {
-    /// Regression that drops needless edges; fast, and the best first choice
-    #[default]
-    Ridge,
-    /// Regression that sets weights to 0
-    Lasso,
-    /// Between ridge and lasso
-    ElasticNet,
-    /// Regression where each concept finds its own penalty
-    BayesianRidge,
-    /// Least squares without a penalty
-    #[value(alias = "pinv")]
-    Pseudoinverse,
-    /// Least squares with weights from -1 to 1
-    BoundedLeastSquares,
-    /// Exact gradients and L-BFGS
-    #[value(alias = "l-bfgs")]
-    Lbfgs,
-    /// Exact gradients and Adam
-    Adam,
-    /// Keeps the prior's weights, and fits each concept's activation
-    Nonsynaptic,
-    /// Real-coded genetic algorithm
-    #[value(alias = "ga")]
-    Rcga,
-    /// Differential evolution
-    De,
-    /// Particle swarm
-    Pso,
-    /// Covariance matrix adaptation
-    CmaEs,
-    /// Artificial bee colony
-    Abc,
-    /// A genetic algorithm that also selects the edges
-    Soga,
-    /// The front of error against the number of edges
-    #[value(alias = "nsga-ii")]
-    Nsga2,
-    /// Differential Hebbian learning
-    Dhl,
-    /// Nonlinear Hebbian learning, which tunes the prior toward --goal
-    Nhl,
-    /// Active Hebbian learning, likewise
-    Ahl,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum ObjectiveName {
-    /// Mean squared error
-    Mse,
-    /// Mean absolute error, with --importance
-    Mae,
-    /// Mean squared error, times a factor for each edge
-    Bic,
-    /// Mean squared error plus --penalty times the density
-    Density,
-    /// Mean absolute error, raised by --penalty for density and for weak edges
-    ScaledMae,
-    /// Squared error plus --penalty times the squared weights
-    Ridge,
-    /// Squared error plus --penalty times a mix of magnitudes and squares
-    ElasticNet,
+impl Shorthands for Learn {
+    fn all() -> Vec<Shorthand> {
+        let mut all = vec![
+            Shorthand::Switch("no-prune", "prunes", "false"),
+            Shorthand::Switch("whole-map", "decomposes", "false"),
+            Shorthand::Repeated("goal", "goal"),
+            Shorthand::Repeated("importance", "importance"),
+        ];
+        all.extend(["penalty", "l1-share", "l1", "l2", "total-variation"].map(Shorthand::Same));
+        all.extend(["settling", "iterations", "rate", "decay"].map(Shorthand::Same));
+        all.extend(["evaluations", "population", "objective", "max-edges"].map(Shorthand::Same));
+        all
+    }
 }
 
 impl SeriesReading {
@@ -288,9 +192,9 @@ impl SeriesReading {
 pub(super) fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(&'static str, T); N],
 ) -> impl TypedValueParser<Value = T> {
-    let find =
-        move |name: String| choices.iter().find(|own| own.0 == name).unwrap_or(&choices[0]).1;
-    PossibleValuesParser::new(choices.map(|own| own.0)).map(find)
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |typed| {
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed)).unwrap_or(&choices[0]).1
+    })
 }
 
 fn horizon(text: &str) -> Result<Horizon, &'static str> {
@@ -302,7 +206,7 @@ fn horizon(text: &str) -> Result<Horizon, &'static str> {
     }
 }
 
-fn edge(text: &str) -> Result<Ranged, String> {
+fn edge(text: &str) -> Result<NamedRange, String> {
     let form = "write it in quotes as \"FROM->TO=V\", where V is a number, +, - or LOW..HIGH";
-    if text.contains("->") && text.contains('=') { ranged(text) } else { Err(form.into()) }
+    if text.contains("->") && text.contains('=') { text.parse() } else { Err(form.into()) }
 }

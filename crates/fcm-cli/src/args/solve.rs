@@ -1,9 +1,12 @@
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
+use fcm_learn::{Bounds, NamedRange};
+use fcm_tasks::solve::{LeverKind, SolveRequest};
 
-use super::ranges::{perhaps_ranged, ranged};
-use super::{Assignment, Ranged, Reading, Reasoning, Shown, assignment, plot_help};
+use super::learn::choice;
+use super::{Assignment, Reading, Reasoning, Shown, assignment, plot_help};
+use crate::failure::Failure;
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw what the levers change")))]
@@ -12,15 +15,16 @@ pub struct Solve {
     pub map: PathBuf,
 
     /// Where a concept should end: NAME=V, NAME=LOW..HIGH, NAME>=V or NAME<=V; may be repeated
-    #[arg(long, required = true, value_name = "NAME=V", value_parser = ranged, allow_hyphen_values = true)]
-    pub goal: Vec<Ranged>,
+    #[arg(long, required = true, value_name = "NAME=V", allow_hyphen_values = true)]
+    pub goal: Vec<NamedRange>,
 
     /// A concept whose level may be chosen, perhaps within a range; may be repeated
-    #[arg(long, required = true, value_name = "NAME[=LOW..HIGH]", value_parser = perhaps_ranged)]
-    pub lever: Vec<Ranged>,
+    #[arg(long, required = true, value_name = "NAME[=LOW..HIGH]", value_parser = lever)]
+    pub lever: Vec<NamedRange>,
 
     /// Whether the levers are held at their levels, or only start there
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    #[arg(long, default_value = "clamp", ignore_case = true)]
+    #[arg(value_parser = choice([("clamp", LeverKind::Clamp), ("start", LeverKind::Start)]))]
     pub by: LeverKind,
 
     /// Meet the goals at this step [default: at the fixed point]
@@ -45,15 +49,16 @@ pub struct Solve {
     pub reading: Reading,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum LeverKind {
-    #[default]
-    Clamp,
-    Start,
+impl Solve {
+    pub fn request(&self) -> Result<SolveRequest, Failure> {
+        let (goal, lever) = (self.goal.clone(), self.lever.clone());
+        let (clamp, set, reasoning) =
+            (self.clamp.clone(), self.set.clone(), self.reasoning.request()?);
+        Ok(SolveRequest { goal, lever, by: self.by, step: self.step, clamp, set, reasoning })
+    }
 }
 
-impl Solve {
-    pub fn is_by_clamp(&self) -> bool {
-        self.by == LeverKind::Clamp
-    }
+/// A bare name allows any level.
+fn lever(text: &str) -> Result<NamedRange, String> {
+    if text.contains('=') { text.parse() } else { Ok(NamedRange::new(text, Bounds::FREE)) }
 }

@@ -46,6 +46,14 @@ pub(super) struct WeightLoss<'a> {
     pulls: Vec<f64>,
 }
 
+impl Gradient {
+    /// The defaults, with [`Optimiser::Adam`].
+    pub fn adam() -> Self {
+        let descent = Descent { optimiser: Optimiser::Adam, ..Descent::default() };
+        Self { descent, ..Self::default() }
+    }
+}
+
 impl Learner for Gradient {
     fn name(&self) -> &'static str {
         if self.descent.optimiser == Optimiser::Lbfgs { "lbfgs" } else { "adam" }

@@ -70,7 +70,8 @@ impl<S> SearchSettings<S> {
     }
 
     fn objective(&self, importance: Vec<f64>) -> Result<Arc<dyn Objective>> {
-        let penalty = self.penalty.ok_or(Error::Unsupported("this objective needs a penalty"));
+        let penalty =
+            self.penalty.ok_or(Error::NeedsSetting { what: "objective", name: "penalty" });
         Ok(match self.objective {
             ObjectiveName::Mse => Arc::new(Mse),
             ObjectiveName::Mae => Arc::new(Mae { importance }),

@@ -62,6 +62,26 @@ fn add_forecasters(registry: &mut Registry) -> Result<()> {
 }
 
 #[rustfmt::skip]
-fn add_map_learners(_registry: &mut Registry) -> Result<()> {
-    Ok(())
+fn add_map_learners(registry: &mut Registry) -> Result<()> {
+    use fcm_learn::{gradient::*, hebbian::*, optimise::*, regression::*, search::*};
+    use super::{Entry, Evidence::*};
+    registry.add_map_learner(Entry::new("ridge", Ours, Ridge::default(), "Regression that drops needless edges; fast, and the best first choice"))?;
+    registry.add_map_learner(Entry::new("lasso", Description, ElasticNet::LASSO, "Regression that sets weights to 0").fixing(&["l1_share"]))?;
+    registry.add_map_learner(Entry::new("elastic-net", Description, ElasticNet::default(), "Between ridge and lasso"))?;
+    registry.add_map_learner(Entry::new("bayesian-ridge", Description, BayesianRidge, "Regression where each concept finds its own penalty"))?;
+    registry.add_map_learner(Entry::new("pseudoinverse", Description, Pseudoinverse, "Least squares without a penalty").also_called(&["pinv"]))?;
+    registry.add_map_learner(Entry::new("bounded-least-squares", Description, BoundedLeastSquares::default(), "Least squares with weights from -1 to 1"))?;
+    registry.add_map_learner(Entry::new("lbfgs", Description, Gradient::default(), "Exact gradients and L-BFGS").fixing(&["optimiser", "rate"]).also_called(&["l-bfgs"]))?;
+    registry.add_map_learner(Entry::new("adam", Description, Gradient::adam(), "Exact gradients and Adam").fixing(&["optimiser"]))?;
+    registry.add_map_learner(Entry::new("nonsynaptic", Description, Nonsynaptic::default(), "Keeps the prior's weights, and fits each concept's activation").fixing(&["optimiser", "rate"]))?;
+    registry.add_map_learner(Entry::new("rcga", Description, SearchSettings::<Genetic>::default(), "A real-coded genetic algorithm").fixing(&["selects_edges"]).also_called(&["ga"]))?;
+    registry.add_map_learner(Entry::new("de", Description, SearchSettings::<DifferentialEvolution>::default(), "Differential evolution"))?;
+    registry.add_map_learner(Entry::new("pso", Description, SearchSettings::<ParticleSwarm>::default(), "A particle swarm"))?;
+    registry.add_map_learner(Entry::new("cma-es", Description, SearchSettings::<CmaEs>::default(), "Covariance matrix adaptation").fixing(&["strategy"]))?;
+    registry.add_map_learner(Entry::new("abc", Description, SearchSettings::<BeeColony>::default(), "An artificial bee colony"))?;
+    registry.add_map_learner(Entry::new("soga", Description, SearchSettings::soga(), "A genetic algorithm that also selects the edges").fixing(&["selects_edges"]))?;
+    registry.add_map_learner(Entry::new("nsga2", Description, Front::default(), "The front of error against the number of edges").also_called(&["nsga-ii"]))?;
+    registry.add_map_learner(Entry::new("dhl", Description, Differential::default(), "Differential Hebbian learning"))?;
+    registry.add_map_learner(Entry::new("nhl", Program, Nonlinear::default(), "Nonlinear Hebbian learning, which tunes the prior toward a goal, as FCMpy does"))?;
+    registry.add_map_learner(Entry::new("ahl", Program, Active::default(), "Active Hebbian learning, which also adds edges, as FCMpy does"))
 }

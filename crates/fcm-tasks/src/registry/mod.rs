@@ -4,6 +4,7 @@ mod built_in;
 mod entry;
 mod estimators;
 mod forecasters;
+mod learners;
 mod listing;
 mod shelf;
 mod streams;
@@ -27,7 +28,7 @@ pub struct Registry {
 
     forecasters: Shelf<forecasters::Build>,
 
-    learners: Shelf<()>,
+    learners: Shelf<learners::Build>,
 }
 
 impl Registry {
