@@ -5,6 +5,9 @@ use fcm_data::Bounds;
 use fcm_data::numeric::{
     ElasticNetSolver, Quadratic, RidgeSolver, bayesian_ridge, gram, product, pseudoinverse,
 };
+use fcm_data::numeric::{
+    Moments, PenaltySearch, Standard, add_gram, solve_ridge, validation_blocks,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -97,4 +100,35 @@ fn bayesian_ridge_matches_scikit_learn() {
     assert!(
         (found - faer::mat![[0.8658128847], [-0.4248259589], [0.0087653955]]).norm_max() < 1e-8
     );
+}
+
+#[test]
+fn an_intercept_that_is_not_penalised_is_the_same_as_centring() {
+    // y = 2x + 1 on x = 0, 1, 2, whose variance is 2/3. A penalty of as much halves the slope.
+    let (rows, mut sums) = (faer::mat![[0., 1., 1.], [1., 3., 1.], [2., 5., 1.]], Mat::zeros(3, 3));
+    add_gram(sums.as_mut(), rows.as_ref());
+    let (centred, means) = Moments::centred(sums.as_ref(), &[1.0]);
+    assert_eq!((means, centred.rows), (vec![1.0, 3.0], 3));
+    assert!((centred.ridge(2.0 / 3.0).unwrap()[(0, 0)] - 1.0).abs() < 1e-12);
+
+    let (gram, cross) = (faer::mat![[5.0, 0.0], [3.0, 3.0]], faer::mat![[13.0], [9.0]]);
+    let found = solve_ridge(gram.as_ref(), cross.as_ref(), 2.0, 1).unwrap();
+    assert!((found - faer::mat![[1.0], [2.0]]).norm_max() < 1e-12);
+}
+
+#[test]
+fn validation_keeps_runs_whole_and_takes_the_first_best_penalty() {
+    assert_eq!(validation_blocks(7, 2, None), [0..3, 3..7]);
+    assert_eq!(validation_blocks(7, 2, Some(&[0, 0, 0, 0, 1, 1, 1])), [0..4, 4..7]);
+    let errors = [f64::NAN, 1.0, 1.0, 2.0, 3.0];
+    let search = PenaltySearch::over(&[5.0, 4.0, 3.0, 2.0, 1.0], &|at| errors[at]);
+    assert_eq!((search.best(), search.worse_in_a_row()), (Some(1), 2));
+}
+
+#[test]
+fn both_ways_to_standardise_agree_and_survive_a_constant() {
+    let (mut column, expected) = ([1.0, 5.0], Standard { mean: 3.0, deviation: 2.0 });
+    assert_eq!(Standard::of(column.into_iter()), expected);
+    assert_eq!((Standard::apply_to(&mut column, None), column), (expected, [-1.0, 1.0]));
+    assert_eq!(Standard::of([-7.1; 9].into_iter()), Standard { mean: -7.1, deviation: 7.1 });
 }

@@ -68,6 +68,11 @@ impl Schema {
         self.fields.iter().find(|field| field.name == name)
     }
 
+    /// Each column's role, by its name.
+    pub fn roles(&self) -> std::collections::BTreeMap<String, Role> {
+        self.fields.iter().map(|field| (field.name.clone(), field.role)).collect()
+    }
+
     /// The fields with these names, in that order.
     #[must_use]
     pub fn only<'a>(&self, names: impl IntoIterator<Item = &'a str>) -> Self {

@@ -80,7 +80,7 @@ impl Session {
         let schema = inferred.as_ref().map_or(&source.schema, |inferred| &inferred.schema);
         Ok(Self {
             headings: headings.collect(),
-            roles: schema.fields.iter().map(|field| (field.name.clone(), field.role)).collect(),
+            roles: schema.roles(),
             summary_rows: SummaryRows::new(inferred.as_ref(), request.spelling.totals),
             counts: RowCounts::default(),
             trace: Trace::new(chart::MOST_POINTS),

@@ -1,5 +1,6 @@
 //! Each task through its public API, on data in memory.
 
 mod forecast;
+mod learn;
 
 mod maps;
