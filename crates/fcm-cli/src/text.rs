@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use fcm_core::Map;
 pub use fcm_plot::numbers::{counted, fixed, significant};
-pub use fcm_tasks::present::decimals;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 

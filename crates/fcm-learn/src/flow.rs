@@ -6,7 +6,7 @@ use fcm_data::numeric::{Moments, RidgeSolver, Standard, product};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::error::check;
-use crate::{Error, Fit, Horizon, Learner, Problem, Result, Watch};
+use crate::{Error, Fit, Horizon, Learner, PriorUse, Problem, Result, Watch};
 
 /// The flow of information along each edge, with one matrix for each lag. The diagonal is 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +56,14 @@ impl Learner for Filtered {
             }
         }
         self.learner.fit_watched(&narrowed, watch)
+    }
+
+    fn prior_use(&self) -> PriorUse {
+        self.learner.prior_use()
+    }
+
+    fn fits_targets(&self) -> bool {
+        self.learner.fits_targets()
     }
 
     fn is_random(&self) -> bool {

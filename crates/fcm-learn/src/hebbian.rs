@@ -119,6 +119,10 @@ impl Learner for Differential {
         "dhl"
     }
 
+    fn fits_targets(&self) -> bool {
+        false
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         params::check(self)?;
         check_first_order(problem)?;

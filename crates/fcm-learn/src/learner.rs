@@ -39,6 +39,11 @@ pub trait Learner: Debug + Send + Sync {
         PriorUse::Bounds
     }
 
+    /// Whether it fits the weights to predict each next row, as a classifier's training needs.
+    fn fits_targets(&self) -> bool {
+        self.prior_use() == PriorUse::Bounds
+    }
+
     /// Whether it searches at random, so that fitting again to more rows would give an unrelated map.
     fn is_random(&self) -> bool {
         false

@@ -11,7 +11,7 @@ use fcm_data::pipeline::TaskKind;
 
 use super::learn::choice;
 use super::reading::WeightReading;
-use super::{Method, OutputFormat, Shown, TableFlags, number, plot_help};
+use super::{OutputFormat, Shown, TableFlags, number, plot_help};
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw each column's relevance")))]
@@ -200,8 +200,8 @@ pub struct ModelFlags {
     pub iterations: Option<usize>,
 
     /// The method of `fcm learn` that trains class-per-output and thresholds [default: ridge]
-    #[arg(long, value_enum, ignore_case = true, hide_possible_values = true)]
-    pub method: Option<Method>,
+    #[arg(long)]
+    pub method: Option<String>,
 
     /// For svm-fcm and correlation-map, keep only the strongest edges
     #[arg(long, conflicts_with = "prior")]

@@ -12,7 +12,7 @@ use fcm_ml::{
 };
 
 use super::any;
-use crate::args::{self, AnyName, MethodFlags, ModelFlags, ModelName, Training};
+use crate::args::{AnyName, ModelFlags, ModelName, Training};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -138,16 +138,12 @@ impl Choices {
     }
 
     fn low_level(&mut self, outputs: Outputs) -> Result<LowLevel, Failure> {
-        use args::Method::{Ahl, Dhl, Nhl, Nonsynaptic};
-        let method = self.flags.method.take().unwrap_or_default();
-        if matches!(method, Nonsynaptic | Dhl | Nhl | Ahl) {
+        let method = self.flags.method.take().unwrap_or("ridge".into());
+        let learner = fcm_tasks::Registry::built_in().map_learner(&method, &Default::default());
+        let learner = learner.map_err(|error| Failure::Usage(error.to_string()))?;
+        if !learner.fits_targets() {
             return Err(Failure::Usage("this --method does not fit weights to targets; take a regression, a gradient or a search".into()));
         }
-        let learner = crate::learn::method::learner(
-            method,
-            &mut MethodFlags::default(),
-            &Map::from_rows([""], &[[0.0]])?,
-        )?;
         Ok(LowLevel { outputs, learner: learner.into(), seed: self.seed })
     }
 

@@ -85,6 +85,7 @@ proptest! {
         let bound = |known: Constraints, at: usize| known.edge(at / 3, at % 3, bounds[at]);
         let sketch = random_map(3, 0.7, seed + 1).unwrap();
         let setup = Setup {
+            holdout: 0.0,
             settings,
             order,
             has_bias,
