@@ -93,6 +93,7 @@ pub fn for_note(kind: &NoteKind) -> &'static str {
         // Learning maps
 
         // Classifiers and regressors
+        NoteKind::FirstRows => "; choose others with --row N, or take all with --format csv",
 
         // Forecasts
 

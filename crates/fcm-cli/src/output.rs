@@ -11,7 +11,6 @@ use fcm_io::{Format, Input, ReadOptions, WeightRange};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::interrupt;
-use crate::models::any::{FUZZY_KIND, MAP_KIND};
 
 /// What a file holds. One kind never replaces another without `--force`.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +84,7 @@ impl Kind {
         if let Ok(document) = open().and_then(Document::open) {
             return match document.kind()?.as_str() {
                 "map" => Some(Self::Map),
-                MAP_KIND | FUZZY_KIND => Some(Self::Model),
+                kind if fcm_tasks::Model::is_kind(kind) => Some(Self::Model),
                 fcm_tasks::forecast::KIND => Some(Self::Forecaster),
                 fcm_tasks::stream::KIND => Some(Self::Checkpoint),
                 _ => None,

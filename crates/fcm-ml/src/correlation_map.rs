@@ -1,17 +1,17 @@
-//! The SVM-FCM hybrid (ICEIS 2017), and its map alone.
+//! The map of the SVM-FCM hybrid (ICEIS 2017), which also predicts alone.
 
 use faer::Mat;
 use fcm_core::activation::Sigmoid;
 use fcm_core::rule::Rescaled;
 use fcm_core::{Batch, Concept, Engine, Map, Matrix, Settings};
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
 use fcm_data::statistics::{Correlation, correlation};
-use fcm_data::{Result, Samples, Scaler, argmax};
+use fcm_data::{Result, Samples, Scaler, argmax, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{InnerMap, concepts};
 use crate::support::{by_blocks, check_range, refused};
-use crate::svm::{Svm, SvmModel};
 use crate::{inner, thresholds};
 
 const STEPS: usize = 50;
@@ -21,16 +21,18 @@ const STEPS: usize = 50;
 /// splits. Otherwise each class or target has one, with a linear calibration.
 ///
 /// It is built from the paper's description, whose equations are partly reconstructed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct CorrelationMap {
     /// Which edges it has.
     pub edges: Edges,
     /// The p-value below which a correlation counts; 0.05 by default.
+    #[schemars(range(min = 0, max = 1))]
     pub significance: f64,
 }
 
 /// The edges of a [`CorrelationMap`].
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Edges {
     /// From each feature to each output that it is significantly correlated with, weighted by Pearson's r.
     #[default]
@@ -39,7 +41,7 @@ pub enum Edges {
     Strongest,
     /// An expert's map of features and outputs, matched by name. A single output has the target's name.
     /// Features without an incoming edge are held, and the others only start at the row's values.
-    Expert(Map),
+    Expert(#[schemars(with = "serde_json::Value")] Map),
 }
 
 /// A fitted [`CorrelationMap`].
@@ -51,27 +53,6 @@ pub struct CorrelationModel {
     weights: Samples,
     /// For each score: its output, and the `[slope, intercept]` on that.
     lines: Vec<(usize, [f64; 2])>,
-}
-
-/// The hybrid: the map's outputs join the features as inputs of an SVM.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct SvmFcm {
-    /// The map.
-    pub map: CorrelationMap,
-    /// The SVM.
-    pub svm: Svm,
-    /// Features that the SVM does not see.
-    pub map_only: Vec<usize>,
-}
-
-/// A fitted [`SvmFcm`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct SvmFcmModel {
-    map: CorrelationModel,
-    /// The features that the SVM sees.
-    seen: Vec<usize>,
-    svm: SvmModel,
 }
 
 impl Default for CorrelationMap {
@@ -86,11 +67,19 @@ impl Estimator for CorrelationMap {
     fn fit(&self, data: &Dataset) -> Result<CorrelationModel> {
         Ok(self.fit_with_latents(data)?.0)
     }
+
+    fn candidates(&self) -> Vec<Self> {
+        let strongest = Self { edges: Edges::Strongest, ..*self };
+        [self.clone()]
+            .into_iter()
+            .chain((self.edges == Edges::Significant).then_some(strongest))
+            .collect()
+    }
 }
 
 impl CorrelationMap {
-    fn fit_with_latents(&self, data: &Dataset) -> Result<(CorrelationModel, Samples)> {
-        check_range("the significance", self.significance, [0.0, 1.0])?;
+    pub(crate) fn fit_with_latents(&self, data: &Dataset) -> Result<(CorrelationModel, Samples)> {
+        params::check(self)?;
         let (features, width) = (data.features(), data.features().width());
         let scaler = Scaler::min_max(features, [0.0, 1.0]).within([0.0, 1.0]);
         let is_binary = data.labels().is_some() && data.output_names().len() == 2;
@@ -144,21 +133,22 @@ impl CorrelationModel {
     }
 
     /// The outputs' last states, which the paper calls the latent variable.
+    ///
+    /// # Errors
+    /// As [`Predictor::predict`].
     pub fn latents(&self, features: &Samples) -> Result<Samples> {
         self.predict(&features.pick(&[]))?;
         Ok(self.run(features))
     }
 
-    /// The map of the features and then the outputs. A single output is named after `target`.
-    pub fn inner_map(
-        &self,
-        features: &[String],
-        outputs: &[String],
-        target: &[String],
-    ) -> Result<InnerMap> {
-        let outputs = if self.threshold().is_some() { target } else { outputs };
+    /// The map of the features and then the outputs. A single output is named after the target.
+    ///
+    /// # Errors
+    /// If the names are not as many as the concepts.
+    pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
+        let outputs = if self.threshold().is_some() { &names.targets } else { names.outputs() };
         let (map, mut settings) =
-            self.map(concepts(features.iter().chain(outputs), &[&self.scaler]))?;
+            self.map(concepts(names.features.iter().chain(outputs), &[&self.scaler]))?;
         settings.conventions.hold_sources = true;
         Ok(InnerMap { map, settings, clamps_features: false, steps: STEPS })
     }
@@ -177,7 +167,7 @@ impl CorrelationModel {
         Engine::new(&map, &settings).map_err(refused)
     }
 
-    fn run(&self, features: &Samples) -> Samples {
+    pub(crate) fn run(&self, features: &Samples) -> Samples {
         let (engine, width, size) = (self.engine(), self.scaler.width(), self.weights.len());
         let engine = engine.expect("the map was checked with the shape");
         let held: Vec<_> =
@@ -259,44 +249,4 @@ impl Predictor for CorrelationModel {
     fn scores(&self, features: &Samples) -> Samples {
         self.on_lines(&self.run(features))
     }
-}
-
-impl Estimator for SvmFcm {
-    type Model = SvmFcmModel;
-
-    fn fit(&self, data: &Dataset) -> Result<SvmFcmModel> {
-        let (map, latents) = self.map.fit_with_latents(data)?;
-        let seen: Vec<_> =
-            (0..data.features().width()).filter(|at| !self.map_only.contains(at)).collect();
-        let svm = self.svm.fit(&data.with_features(joined(&seen, data.features(), &latents))?)?;
-        Ok(SvmFcmModel { map, seen, svm })
-    }
-}
-
-impl SvmFcmModel {
-    /// The map, which also predicts on its own.
-    pub fn map(&self) -> &CorrelationModel {
-        &self.map
-    }
-}
-
-impl Predictor for SvmFcmModel {
-    fn shape(&self) -> Option<Shape> {
-        let shape = self.map.shape()?;
-        let features = self.seen.len() + self.map.weights.len() - shape.features;
-        let is_consistent = self.svm.shape()? == Shape { features, ..shape }
-            && self.seen.iter().all(|&feature| feature < shape.features);
-        is_consistent.then_some(shape)
-    }
-
-    fn scores(&self, features: &Samples) -> Samples {
-        self.svm.scores(&joined(&self.seen, features, &self.map.run(features)))
-    }
-}
-
-fn joined(seen: &[usize], features: &Samples, latents: &Samples) -> Samples {
-    Samples::from_fn(features.len(), seen.len() + latents.width(), |row, at| match seen.get(at) {
-        Some(&feature) => features.row(row)[feature],
-        None => latents.row(row)[at - seen.len()],
-    })
 }

@@ -1,9 +1,10 @@
 use faer::{Mat, Scale};
 use fcm_core::Activation;
 use fcm_core::activation::Sigmoid;
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
 use fcm_data::numeric::{product, pseudoinverse};
-use fcm_data::{Result, Samples, Scaler};
+use fcm_data::{Result, Samples, Scaler, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::inner::{self, Inner};
@@ -16,16 +17,22 @@ use crate::support::{by_blocks, check_range, refused, scaled};
 ///
 /// Unlike in the `fcm-mp` package, the slope and offset also enter the inverse, and a target at an end
 /// of its range gives no NaN.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FcmMp {
-    /// Unless it is an expert's: pairwise slopes with a zero diagonal, over the largest.
+    /// The weights: an expert's, or else pairwise slopes with a zero diagonal, over the largest.
     pub inner: Inner,
-    /// 10 by default.
+    /// The map's steps; 10 by default.
+    #[schemars(range(min = 0, max = MAX_STEPS))]
     pub steps: usize,
-    /// From 0 to 0.999, since at 1 every row would reach the same state; 0.8 by default.
+    /// The share of each step that does not come from the row; 0.8 by default. At 1, every row would
+    /// reach the same state.
+    #[schemars(range(min = 0, max = 0.999))]
     pub phi: f64,
-    /// The sigmoid of all concepts.
-    pub sigmoid: Sigmoid,
+    /// The slope of every concept's sigmoid; 1 by default.
+    #[schemars(extend("exclusiveMinimum" = 0))]
+    pub slope: f64,
+    /// The raw input at that sigmoid's middle; 0 by default.
+    pub offset: f64,
     /// Whether features and targets are scaled from 0.1 to 0.9, as by default. If not, the targets must
     /// lie from 0 to 1.
     pub scales: bool,
@@ -47,13 +54,7 @@ pub struct FcmMpModel {
 
 impl Default for FcmMp {
     fn default() -> Self {
-        Self {
-            inner: Inner::Estimated,
-            steps: 10,
-            phi: 0.8,
-            sigmoid: Sigmoid::new(1.0),
-            scales: true,
-        }
+        Self { inner: Inner::Estimated, steps: 10, phi: 0.8, slope: 1.0, offset: 0.0, scales: true }
     }
 }
 
@@ -62,26 +63,19 @@ impl Estimator for FcmMp {
 
     fn fit(&self, data: &Dataset) -> Result<FcmMpModel> {
         let values = data.values_for("fcm-mp")?;
-        check_range("phi", self.phi, [0.0, 0.999])?;
-        check_range("the number of steps", self.steps as f64, [0.0, MAX_STEPS as f64])?;
-        self.sigmoid.check().map_err(refused)?;
+        params::check(self)?;
+        let sigmoid = Sigmoid { lambda: self.slope, offset: self.offset };
+        sigmoid.check().map_err(refused)?;
         let [features, targets] = [data.features(), values].map(|samples| match self.scales {
             true => Scaler::min_max(samples, [0.1, 0.9]),
             false => Scaler::identity(samples.width()),
         });
-        let weights = if let Inner::Expert(map) = &self.inner {
-            inner::expert(map, data.feature_names())?
-        } else {
-            let mut slopes = inner::pairwise(&inner::covariance(data.features(), &features));
-            slopes.diagonal_mut().fill(0.0);
-            let largest = slopes.norm_max().max(f64::MIN_POSITIVE);
-            slopes * Scale(largest.recip())
-        };
+        let weights = self.inner_weights(data, &features)?;
         let (weights, biases) = (Samples::from_view(weights.as_ref()), vec![0.0; features.width()]);
         let network = Network {
             weights,
             biases,
-            activation: self.sigmoid.named(),
+            activation: sigmoid.named(),
             phi: self.phi,
             steps: self.steps,
         };
@@ -93,21 +87,34 @@ impl Estimator for FcmMp {
             .iter()
             .try_for_each(|&target| check_range("an unscaled target", target, [0.0, 1.0]))?;
         raws.values_mut().iter_mut().for_each(|target| *target = target.clamp(1e-3, 1.0 - 1e-3));
-        self.sigmoid.inverse(raws.values_mut());
+        sigmoid.inverse(raws.values_mut());
         let outer = pseudoinverse(last.as_ref(), raws.view(), 1e-13)?;
         let largest = outer.norm_max().max(1.0);
         let mean = |all: &Mat<f64>, at: usize| all.col(at).sum() / all.nrows() as f64;
         Ok(FcmMpModel {
             outer: Samples::from_fn(outer.nrows(), outer.ncols(), |i, j| outer[(i, j)] / largest),
-            shapes: vec![
-                [self.sigmoid.lambda * largest, self.sigmoid.offset / largest];
-                values.width()
-            ],
+            shapes: vec![[self.slope * largest, self.offset / largest]; values.width()],
             means: (0..features.width()).map(|at| [mean(&start, at), mean(&last, at)]).collect(),
             features,
             targets,
             network,
         })
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        [self.phi, 0.2, 0.5, 0.95].map(|phi| Self { phi, ..self.clone() }).into()
+    }
+}
+
+impl FcmMp {
+    fn inner_weights(&self, data: &Dataset, scaler: &Scaler) -> Result<Mat<f64>> {
+        if let Inner::Expert(map) = &self.inner {
+            return inner::expert(map, data.feature_names());
+        }
+        let mut slopes = inner::pairwise(&inner::covariance(data.features(), scaler));
+        slopes.diagonal_mut().fill(0.0);
+        let largest = slopes.norm_max().max(f64::MIN_POSITIVE);
+        Ok(slopes * Scale(largest.recip()))
     }
 }
 
@@ -138,8 +145,11 @@ impl FcmMpModel {
     }
 
     /// The map of the features.
-    pub fn inner_map(&self, features: &[String]) -> Result<InnerMap> {
-        self.network.export(concepts(features, &[&self.features]))
+    ///
+    /// # Errors
+    /// If the names are not as many as the concepts.
+    pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
+        self.network.export(concepts(&names.features, &[&self.features]))
     }
 }
 

@@ -1,12 +1,13 @@
 use faer::Mat;
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
-use fcm_data::{Result, Samples, Scaler};
+use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
+use fcm_data::{Result, Samples, Scaler, params};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{InnerMap, Network, concepts};
-use crate::support::{by_rows, check_range, check_size};
+use crate::support::{by_rows, check_size};
 
 const MOST_ROWS: usize = 50_000;
 const REGIONS: [&str; 4] = ["positive", "negative", "boundary", "decision"];
@@ -21,9 +22,10 @@ const REGIONS: [&str; 4] = ["positive", "negative", "boundary", "decision"];
 ///
 /// The positive concepts start relative to the most active one: on the raw scale the sigmoid would lose
 /// their differences. The model keeps its training rows, of which there may be 50,000.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Frcn {
     /// The map's steps; 3 by default. With many classes, more let the positive concepts fade to one level.
+    #[schemars(range(min = 1, max = 1000))]
     pub steps: usize,
 }
 
@@ -50,7 +52,7 @@ impl Estimator for Frcn {
 
     fn fit(&self, data: &Dataset) -> Result<FrcnModel> {
         let (labels, classes) = (data.labels_for("frcn")?.to_vec(), data.output_names().len());
-        check_range("the number of steps", self.steps as f64, [1.0, 1000.0])?;
+        params::check(self)?;
         check_size("rows for frcn", data.rows(), MOST_ROWS)?;
         let scaler = Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]);
         let rows = scaler.scaled(data.features());
@@ -88,16 +90,21 @@ impl Estimator for Frcn {
         };
         Ok(FrcnModel { scaler, rows, labels, distances, network })
     }
+
+    fn candidates(&self) -> Vec<Self> {
+        [self.steps, 1, 2].map(|steps| Self { steps }).into()
+    }
 }
 
 impl FrcnModel {
     /// The map of the regions. Its concepts are not features, so it takes no row.
-    pub fn inner_map(&self, classes: &[String]) -> Result<InnerMap> {
-        let names: Vec<_> = classes
-            .iter()
-            .flat_map(|class| REGIONS.map(|region| format!("{class}: {region}")))
-            .collect();
-        self.network.export(concepts(&names, &[]))
+    ///
+    /// # Errors
+    /// If the names are not as many as the concepts.
+    pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
+        let regions_of = |class| REGIONS.map(|region| format!("{class}: {region}"));
+        let regions: Vec<_> = names.classes.iter().flat_map(regions_of).collect();
+        self.network.export(concepts(&regions, &[]))
     }
 }
 

@@ -3,8 +3,10 @@
 use faer::{Mat, Scale};
 use fcm_core::Map;
 use fcm_data::numeric::{RidgeSolver, gram, product};
-use fcm_data::{Result, Samples, Scaler};
+use fcm_data::{Error, Result, Samples, Scaler};
 use fcm_learn::Prior;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::support::{refused, scaled};
 
@@ -12,7 +14,8 @@ use crate::support::{refused, scaled};
 const STEADYING: f64 = 0.01;
 
 /// Where the weights of a model's inner map come from.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Inner {
     /// The model's own estimate from the features.
     #[default]
@@ -21,7 +24,7 @@ pub enum Inner {
     /// package has it.
     Pairwise,
     /// An expert's map, whose concepts are matched by name. Other features get no edges.
-    Expert(Map),
+    Expert(#[schemars(with = "serde_json::Value")] Map),
 }
 
 /// The covariances of scaled features.
@@ -61,11 +64,7 @@ pub(crate) fn regressions(covariance: &Mat<f64>, variance: f64) -> Result<Mat<f6
 
 /// Rescales each column so that the sum that it weighs has this standard deviation. A sum whose
 /// variance is below `floor` is not blown up.
-pub(crate) fn set_spreads(
-    weights: &mut Mat<f64>,
-    covariance: &Mat<f64>,
-    [spread, floor]: [f64; 2],
-) {
+pub(crate) fn set_spreads(weights: &mut Mat<f64>, covariance: &Mat<f64>, spread: f64, floor: f64) {
     let weighted = product(covariance.as_ref(), weights.as_ref());
     for at in 0..weights.ncols() {
         let variance = weights.col(at).transpose() * weighted.col(at);
@@ -78,7 +77,7 @@ pub(crate) fn set_spreads(
 pub(crate) fn expert(map: &Map, names: &[String]) -> Result<Mat<f64>> {
     let places = Prior::new(map.clone()).columns(names).map_err(refused)?;
     let [matrix] = map.crisp_lags().map_err(refused)?[..] else {
-        return Err(refused("an inner map must have one lag"));
+        return Err(Error::Unsupported("an inner map must have one lag".into()));
     };
     let mut weights = Mat::zeros(names.len(), names.len());
     matrix.edges().for_each(|(from, to, weight)| weights[(places[from], places[to])] = weight);

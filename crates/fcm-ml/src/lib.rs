@@ -1,23 +1,25 @@
 #![doc = include_str!("../README.md")]
 
+mod activation_name;
 pub mod baselines;
 mod correlation_map;
 mod fcm_mp;
 pub mod forecast;
 mod frcn;
 mod inner;
+#[cfg(feature = "linfa")]
 pub mod linfa;
 mod low_level;
 mod ltcn;
-mod method;
 mod network;
 pub mod rltcn;
 mod support;
 pub mod svm;
+mod svm_fcm;
 mod szwed;
 mod thresholds;
 
-pub use correlation_map::{CorrelationMap, CorrelationModel, Edges, SvmFcm, SvmFcmModel};
+pub use correlation_map::{CorrelationMap, CorrelationModel, Edges};
 pub use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape, Targets, Tuned};
 pub use fcm_data::{Error, Result, Samples};
 pub use fcm_mp::{FcmMp, FcmMpModel};
@@ -25,7 +27,7 @@ pub use frcn::{Frcn, FrcnModel};
 pub use inner::Inner;
 pub use low_level::{LowLevel, LowLevelModel, Outputs};
 pub use ltcn::{Ltcn, LtcnModel};
-pub use method::{Method, Model};
 pub use network::InnerMap;
 pub use rltcn::{Rltcn, RltcnModel};
+pub use svm_fcm::{SvmFcm, SvmFcmModel};
 pub use szwed::{Szwed, SzwedModel};

@@ -1,14 +1,16 @@
 use std::sync::Arc;
 
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
+use fcm_data::observer::{Watch, unwatched};
 use fcm_data::{Bounds, Result, Samples, Scaler, Series, spread_indices};
 use fcm_learn::regression::Ridge;
 use fcm_learn::{Constraints, Learner, Problem, Scale, Setup};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{InnerMap, Network, concepts};
-use crate::support::{by_blocks, refused, start};
+use crate::support::{by_blocks, learning_failed, refused, start};
 use crate::thresholds;
 
 const MOST_ROWS: usize = 50_000;
@@ -30,7 +32,8 @@ pub struct LowLevel {
 }
 
 /// How a low-level classifier's outputs stand for classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Outputs {
     /// Each class has an output, and the most active wins.
     ClassPerOutput,
@@ -54,25 +57,21 @@ impl LowLevel {
     pub fn new(outputs: Outputs) -> Self {
         Self { outputs, learner: Arc::new(Ridge::default()), seed: fcm_core::DEFAULT_SEED }
     }
-}
 
-impl Estimator for LowLevel {
-    type Model = LowLevelModel;
-
-    fn fit(&self, data: &Dataset) -> Result<LowLevelModel> {
-        let (labels, classes) =
-            (data.labels_for("a low-level classifier")?, data.output_names().len());
-        let (scaler, width) = (
-            Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]),
-            data.features().width(),
-        );
-        let is_single = self.outputs == Outputs::Thresholds;
-        let size = width + if is_single { 1 } else { classes };
+    /// Each row as a run of a map of `size` concepts, from its features to its outputs.
+    fn one_step_runs(
+        &self,
+        data: &Dataset,
+        labels: &[usize],
+        scaler: &Scaler,
+        size: usize,
+    ) -> Result<Series> {
+        let (width, classes) = (scaler.width(), data.output_names().len());
         let run = |row: usize| {
             let mut values = vec![0.5; 2 * size];
             (0..width).for_each(|at| values[at] = scaler.scale(at, data.features().row(row)[at]));
             for (output, value) in values[size + width..].iter_mut().enumerate() {
-                let share = if is_single {
+                let share = if self.outputs == Outputs::Thresholds {
                     labels[row] as f64 / (classes - 1) as f64
                 } else {
                     data.output(row, output)
@@ -84,8 +83,28 @@ impl Estimator for LowLevel {
         // A learner validates on blocks of runs, so the classes are mixed unless the order matters.
         let mut rows = spread_indices(data.rows(), MOST_ROWS);
         rows.sort_by_key(|row| if data.is_ordered() { 0 } else { row % 5 });
-        let series =
-            Series::from_runs((0..size).map(|at| at.to_string()), rows.into_iter().map(run))?;
+
+        Series::from_runs((0..size).map(|at| at.to_string()), rows.into_iter().map(run))
+    }
+}
+
+impl Estimator for LowLevel {
+    type Model = LowLevelModel;
+
+    fn fit(&self, data: &Dataset) -> Result<LowLevelModel> {
+        self.fit_watched(data, unwatched())
+    }
+
+    fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<LowLevelModel> {
+        let (labels, classes) =
+            (data.labels_for("a low-level classifier")?, data.output_names().len());
+        let (scaler, width) = (
+            Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]),
+            data.features().width(),
+        );
+        let is_single = self.outputs == Outputs::Thresholds;
+        let size = width + if is_single { 1 } else { classes };
+        let series = self.one_step_runs(data, labels, &scaler, size)?;
         let forbid = |known: Constraints, at: usize| {
             let (from, to) = if at < width { (None, Some(at)) } else { (Some(at), None) };
             known.edges(from, to, Bounds::ZERO)
@@ -94,8 +113,8 @@ impl Estimator for LowLevel {
         let mut setup = Setup { scale: Scale::None, constraints, ..Setup::default() };
         setup.settings.conventions.seed = self.seed;
         let map = Problem::new(&series, &setup)
-            .and_then(|problem| self.learner.fit(&problem))
-            .map_err(refused)?
+            .and_then(|problem| self.learner.fit_watched(&problem, watch))
+            .map_err(learning_failed)?
             .map;
 
         let matrix = map.crisp_lags().map_err(refused)?[0];
@@ -113,6 +132,10 @@ impl Estimator for LowLevel {
         }
         Ok(model)
     }
+
+    fn candidates(&self) -> Vec<Self> {
+        vec![self.clone()]
+    }
 }
 
 impl LowLevelModel {
@@ -121,16 +144,14 @@ impl LowLevelModel {
         &self.thresholds
     }
 
-    /// The map of the features and then the outputs. A single output is named after `target`.
-    pub fn inner_map(
-        &self,
-        features: &[String],
-        classes: &[String],
-        target: &[String],
-    ) -> Result<InnerMap> {
-        let outputs = if self.thresholds.is_empty() { classes } else { target };
+    /// The map of the features and then the outputs. A single output is named after the target.
+    ///
+    /// # Errors
+    /// If the names are not as many as the concepts.
+    pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
+        let outputs = if self.thresholds.is_empty() { &names.classes } else { &names.targets };
         let inner =
-            self.network.export(concepts(features.iter().chain(outputs), &[&self.scaler]))?;
+            self.network.export(concepts(names.features.iter().chain(outputs), &[&self.scaler]))?;
         Ok(InnerMap { clamps_features: true, ..inner })
     }
 }

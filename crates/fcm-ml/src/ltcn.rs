@@ -1,15 +1,17 @@
 use faer::{Mat, MatRef};
 use fcm_core::Activation;
 use fcm_core::activation::GeneralisedSigmoid;
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
 use fcm_data::numeric::{RidgeSolver, product};
-use fcm_data::{Bounds, Result, Samples, Scaler, spread_indices};
+use fcm_data::observer::{Watch, unwatched};
+use fcm_data::{Bounds, Result, Samples, Scaler, params, spread_indices};
 use fcm_learn::gradient::Loss;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::inner::{self, Inner};
 use crate::network::{InnerMap, Network, concepts};
-use crate::support::{by_blocks, check_range, minimise, scaled, start};
+use crate::support::{by_blocks, minimise, scaled, start};
 
 /// Features and targets have this standard deviation as activations, so that nearly all lie in ±0.8.
 const SPREAD: f64 = 0.2;
@@ -23,13 +25,16 @@ const SHARED: GeneralisedSigmoid =
 /// Features and targets are concepts of one map, whose weights stay as they are. It runs from each
 /// row's features, and backpropagation fits each concept's generalised sigmoid so that the targets'
 /// last states match. At most 5,000 rows, evenly spread, take part in that.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Ltcn {
-    /// Unless it is an expert's map of features and targets: each concept's regression on the features.
+    /// The weights: an expert's map of features and targets, or else each concept's regression on the
+    /// features.
     pub inner: Inner,
-    /// From 1 to 50; 3 by default.
+    /// The map's steps; 3 by default.
+    #[schemars(range(min = 1, max = 50))]
     pub steps: usize,
-    /// From 0.1 to 1; 0.8 by default.
+    /// The share of each step that does not come from the row; 0.8 by default.
+    #[schemars(range(min = 0.1, max = 1))]
     pub phi: f64,
     /// The steps of L-BFGS; 150 by default.
     pub iterations: usize,
@@ -62,9 +67,12 @@ impl Estimator for Ltcn {
     type Model = LtcnModel;
 
     fn fit(&self, data: &Dataset) -> Result<LtcnModel> {
+        self.fit_watched(data, unwatched())
+    }
+
+    fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<LtcnModel> {
         let values = data.values_for("ltcn")?;
-        check_range("phi", self.phi, [0.1, 1.0])?;
-        check_range("the number of steps", self.steps as f64, [1.0, 50.0])?;
+        params::check(self)?;
         let (features, targets) = (
             Scaler::standard(data.features(), SPREAD),
             Scaler::standard(values, SPREAD * self.phi),
@@ -99,16 +107,24 @@ impl Estimator for Ltcn {
             &first,
             &bounds.repeat(size),
             self.iterations,
+            watch,
         )?;
         Ok(LtcnModel { features, targets, network, shapes })
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        [self.steps, 1, 2, 5].map(|steps| Self { steps, ..self.clone() }).into()
     }
 }
 
 impl LtcnModel {
     /// The map of the features and then the targets, which start at their means.
-    pub fn inner_map(&self, features: &[String], targets: &[String]) -> Result<InnerMap> {
+    ///
+    /// # Errors
+    /// If the names are not as many as the concepts.
+    pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
         let mut concepts =
-            concepts(features.iter().chain(targets), &[&self.features, &self.targets]);
+            concepts(names.features.iter().chain(&names.targets), &[&self.features, &self.targets]);
         for (concept, shape) in concepts.iter_mut().zip(shapes(&self.shapes)) {
             concept.activation = shape.named().parameters;
             concept.activation.remove("lower");

@@ -1,11 +1,9 @@
 //! Checks and small steps that several models share.
 
-use std::fmt::Display;
-use std::ops::ControlFlow;
-
 use faer::{Mat, MatRef};
 use fcm_core::Activation;
 use fcm_core::activation::Sigmoid;
+use fcm_data::observer::Watch;
 use fcm_data::{Bounds, Error, Result, Samples, Scaler};
 use fcm_learn::gradient::{Descent, Loss};
 use rayon::prelude::*;
@@ -13,16 +11,29 @@ use rayon::prelude::*;
 /// The rows that go through a model together, few enough for their states to stay in cache.
 pub(crate) const BLOCK: usize = 512;
 
-/// An error of the map or of its learner, as the model's.
-pub(crate) fn refused(error: impl Display) -> Error {
-    Error::Unsupported(error.to_string())
+/// An error of the map or of a solver, as the model's. It keeps its type.
+pub(crate) fn refused(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+    Error::caused_by(error)
 }
 
-/// Refuses a setting outside `low..=high`.
+/// A learner's error, as the model's. One of the data, or a cancellation, stays what it is.
+pub(crate) fn learning_failed(error: fcm_learn::Error) -> Error {
+    match error {
+        fcm_learn::Error::Data(error) => error,
+        fcm_learn::Error::Cancelled { .. } => Error::Cancelled,
+        other => refused(other),
+    }
+}
+
+/// Refuses a value outside `low..=high`.
 pub(crate) fn check_range(what: &str, value: f64, [low, high]: [f64; 2]) -> Result<()> {
     match (low..=high).contains(&value) {
         true => Ok(()),
-        false => Err(refused(format!("{what} is {value}; it must be from {low} to {high}"))),
+        false => Err(Error::Setting {
+            name: what.into(),
+            value: value.to_string(),
+            allowed: format!("from {low} to {high}"),
+        }),
     }
 }
 
@@ -95,12 +106,11 @@ pub(crate) fn minimise(
     start: &[f64],
     bounds: &[Bounds],
     iterations: usize,
+    watch: Watch<'_>,
 ) -> Result<Vec<f64>> {
     let descent = Descent { iterations, ..Descent::default() };
-    Ok(descent
-        .minimise(loss, start, bounds, &mut |_| ControlFlow::Continue(()))
-        .map_err(refused)?
-        .point)
+    let found = descent.minimise(loss, start, bounds, watch).map_err(learning_failed)?;
+    if found.is_cancelled { Err(Error::Cancelled) } else { Ok(found.point) }
 }
 
 /// Central differences must agree with the gradient.

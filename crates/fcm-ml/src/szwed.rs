@@ -1,14 +1,16 @@
 use faer::{Mat, MatRef};
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
 use fcm_data::numeric::product;
-use fcm_data::{Bounds, Result, Samples, Scaler, spread_indices};
+use fcm_data::observer::{Watch, unwatched};
+use fcm_data::{Bounds, Result, Samples, Scaler, params, spread_indices};
 use fcm_learn::gradient::Loss;
 use fcm_learn::optimise::Random;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{InnerMap, Network, concepts};
-use crate::support::{by_blocks, check_range, check_size, leave_vectors, minimise, softmax, start};
+use crate::support::{by_blocks, check_size, leave_vectors, minimise, softmax, start};
 
 const SPREAD: f64 = 0.25;
 const MOST_ROWS: usize = 20_000;
@@ -17,11 +19,13 @@ const MOST_ROWS: usize = 20_000;
 /// through a few steps. It is built from a description alone, with three changes. It uses tanh, which
 /// is his sigmoid in other units. The classes' last raw inputs are the logits, since activations would
 /// cap the probabilities. And it descends by L-BFGS, on at most 20,000 evenly spread rows.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Szwed {
-    /// From 1 to 50; 3 by default.
+    /// The map's steps; 3 by default.
+    #[schemars(range(min = 1, max = 50))]
     pub steps: usize,
     /// The factor on the squared weights, beside the sum of the rows' cross-entropies; 0.1 by default.
+    #[schemars(range(min = 0, max = 1e12))]
     pub penalty: f64,
     /// The steps of L-BFGS; 150 by default.
     pub iterations: usize,
@@ -56,9 +60,12 @@ impl Estimator for Szwed {
     type Model = SzwedModel;
 
     fn fit(&self, data: &Dataset) -> Result<SzwedModel> {
+        self.fit_watched(data, unwatched())
+    }
+
+    fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<SzwedModel> {
         let (labels, classes) = (data.labels_for("szwed")?, data.output_names().len());
-        check_range("the number of steps", self.steps as f64, [1.0, 50.0])?;
-        check_range("the penalty", self.penalty, [0.0, 1e12])?;
+        params::check(self)?;
         let (scaler, rows) = (
             Scaler::standard(data.features(), SPREAD).within([-1.0, 1.0]),
             spread_indices(data.rows(), MOST_ROWS),
@@ -82,23 +89,34 @@ impl Estimator for Szwed {
             rows.iter().map(|&row| labels[row]).collect(),
         );
         let mut loss = CrossEntropy { network, start, labels, classes, penalty: self.penalty };
-        let best = minimise(&mut loss, &first, &vec![Bounds::FREE; first.len()], self.iterations)?;
+        let best =
+            minimise(&mut loss, &first, &vec![Bounds::FREE; first.len()], self.iterations, watch)?;
         loss.load(&best);
         Ok(SzwedModel { scaler, network: loss.network })
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        [1.0, 0.1, 10.0].map(|by| Self { penalty: by * self.penalty, ..*self }).into()
     }
 }
 
 impl SzwedModel {
     /// The map's whole state one step before the last. Classes lie further apart there than in the
     /// features, so it suits another classifier.
+    ///
+    /// # Errors
+    /// As [`Predictor::predict`].
     pub fn transform(&self, features: &Samples) -> Result<Samples> {
         self.predict(&features.pick(&[]))?;
         Ok(by_blocks(features, self.network.biases.len(), |rows| self.before_last(rows)))
     }
 
     /// The map of the features and then the classes. The most active class at the last step wins.
-    pub fn inner_map(&self, features: &[String], classes: &[String]) -> Result<InnerMap> {
-        self.network.export(concepts(features.iter().chain(classes), &[&self.scaler]))
+    ///
+    /// # Errors
+    /// If the names are not as many as the concepts.
+    pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
+        self.network.export(concepts(names.features.iter().chain(&names.classes), &[&self.scaler]))
     }
 
     fn before_last(&self, rows: MatRef<'_, f64>) -> Mat<f64> {

@@ -66,7 +66,16 @@ pub enum ErrorKind {
     LearningCancelled { best: Box<crate::learn::LearnResult> },
 
     // Classifiers and regressors
-
+    #[error("a table without a header needs {inputs} columns, or {all} with the target")]
+    OtherWidth { inputs: usize, all: usize },
+    #[error("there is no row {row} among its {count}")]
+    NoSuchRow { row: usize, count: usize },
+    #[error("a model of the kind {0} has no map")]
+    NoInnerMap(String),
+    #[error("as a rule base, {0}")]
+    NoRuleBase(<fcm_efs::inference::RuleBase as std::str::FromStr>::Err),
+    #[error("the {0} would predict otherwise once it is loaded again, so it was not saved")]
+    ReloadsAsAnother(String),
     // Forecasts
     #[error("the forecast would pass the year 9999")]
     PastYear9999,
@@ -136,6 +145,16 @@ pub enum Misuse {
     MustBe(&'static str),
 
     // Classifiers and regressors
+    #[error("a target is named twice, or also ignored")]
+    TargetInUse,
+    #[error("this column is left out anyway, and cannot be a target or ignored")]
+    GroupInUse,
+    #[error("there must be from 2 to 1000 folds, and not {0}")]
+    FoldCount(usize),
+    #[error(
+        "the method {0} does not fit weights to targets; take a regression, a gradient or a search"
+    )]
+    FitsNoTargets(String),
     #[error("tuning has nothing to choose among for {0}")]
     NothingToTune(&'static str),
     // Forecasts

@@ -76,7 +76,15 @@ pub enum NoteKind {
     ShortRuns(usize),
 
     // Classifiers and regressors
-
+    #[error("lines without a record get no prediction, such as {line}")]
+    NoRecord { line: usize },
+    #[error("these are the first rows")]
+    FirstRows,
+    #[error(
+        "the rules have inputs such as {0:?}, which the model makes from your columns; \
+         to run the rule file, a table needs them as columns"
+    )]
+    DerivedInput(String),
     // Forecasts
     #[error(
         "{0:?} has just jumped as never before; its interval holds both the old and the new level"

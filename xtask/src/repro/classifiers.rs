@@ -1,12 +1,11 @@
+use std::sync::LazyLock;
+
 use anyhow::{Context, Result};
 use fcm_data::model::Folds;
 use fcm_data::numeric::Confusion;
-use fcm_ml::baselines::{Lda, Neighbours, Tree};
-use fcm_ml::svm::{Kernel, Svm};
-use fcm_ml::{
-    CorrelationMap, Dataset, Estimator, Frcn, LowLevel, Method, Outputs, Predictor, Rltcn, Samples,
-    SvmFcm, Szwed,
-};
+use fcm_ml::{Dataset, Estimator, Predictor, Rltcn, Samples};
+use fcm_tasks::Registry;
+use fcm_tasks::registry::AnyEstimator;
 use rayon::prelude::*;
 
 use super::claim::{Claim, Measured};
@@ -39,30 +38,34 @@ pub(super) const SETS: [&str; 12] = [
 ];
 
 /// Each with its recorded mean.
-fn methods() -> [(&'static str, Method, f64); 16] {
-    let default = Method::Rltcn(Rltcn::default());
-    [
-        ("`rltcn`, the default", default.clone(), 0.8571),
-        ("`rltcn --tune`", default.tuned(), 0.8607),
-        ("`rltcn --hidden 0`", Method::Rltcn(Rltcn { hidden: 0, ..Rltcn::default() }), 0.8200),
-        ("`rltcn --package`", Method::Rltcn(Rltcn::package()), 0.7844),
-        ("`szwed`", Method::Szwed(Szwed::default()), 0.8407),
-        ("`frcn`", Method::Frcn(Frcn::default()), 0.8304),
-        ("`class-per-output`", Method::LowLevel(LowLevel::new(Outputs::ClassPerOutput)), 0.7675),
-        ("`thresholds`", Method::LowLevel(LowLevel::new(Outputs::Thresholds)), 0.5653),
-        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), 0.8127),
-        ("`correlation-map`", Method::CorrelationMap(CorrelationMap::default()), 0.6314),
-        ("`linear-svm`", Method::Svm(Svm::default()), 0.8117),
-        (
-            "`kernel-svm`",
-            Method::Svm(Svm { kernel: Kernel::Gaussian { gamma: 1.0 }, ..Svm::default() }),
-            0.8451,
-        ),
-        ("`knn`", Method::Neighbours(Neighbours::default()), 0.8409),
-        ("`lda`", Method::Lda(Lda::default()), 0.7943),
-        ("`tree`", Method::Tree(Tree::default()), 0.8152),
-        ("majority class", Method::Trivial, 0.3953),
-    ]
+fn methods() -> Result<[(&'static str, AnyEstimator<'static>, f64); 16]> {
+    Ok([
+        ("`rltcn`, the default", estimator("rltcn")?, 0.8571),
+        ("`rltcn --tune`", estimator("rltcn")?.tuned()?, 0.8607),
+        ("`rltcn --hidden 0`", estimator("rltcn hidden=0")?, 0.8200),
+        ("`rltcn --package`", estimator("rltcn preset=package")?, 0.7844),
+        ("`szwed`", estimator("szwed")?, 0.8407),
+        ("`frcn`", estimator("frcn")?, 0.8304),
+        ("`class-per-output`", estimator("class-per-output")?, 0.7675),
+        ("`thresholds`", estimator("thresholds")?, 0.5653),
+        ("`svm-fcm`", estimator("svm-fcm")?, 0.8127),
+        ("`correlation-map`", estimator("correlation-map")?, 0.6314),
+        ("`linear-svm`", estimator("linear-svm")?, 0.8117),
+        ("`kernel-svm`", estimator("kernel-svm")?, 0.8451),
+        ("`knn`", estimator("knn")?, 0.8409),
+        ("`lda`", estimator("lda")?, 0.7943),
+        ("`tree`", estimator("tree")?, 0.8152),
+        ("majority class", estimator("trivial")?, 0.3953),
+    ])
+}
+
+/// A built-in estimator, from its name and any settings, as in `knn k=3`.
+pub(super) fn estimator(words: &str) -> Result<AnyEstimator<'static>> {
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(Registry::built_in);
+    let (name, settings) = words.split_once(' ').unwrap_or((words, ""));
+    let pairs = settings.split(' ').filter_map(|pair| pair.split_once('='));
+    let params = pairs.map(|(setting, value)| (setting.into(), value.into())).collect();
+    Ok(REGISTRY.estimator(name, &params)?)
 }
 
 fn run(_: &Output) -> Result<Report> {
@@ -70,7 +73,7 @@ fn run(_: &Output) -> Result<Report> {
     let headings = SETS.map(|name| name.split('-').next().unwrap_or(name)).join(" | ");
     let mut table = format!("| Model | Mean | {headings} |\n|---|{}\n", "---:|".repeat(13));
     let mut claims = Vec::new();
-    for (name, method, recorded) in methods() {
+    for (name, method, recorded) in methods()? {
         let each =
             sets.par_iter().map(|data| accuracy(&method, data)).collect::<Result<Vec<_>>>()?;
         let mean = each.iter().sum::<f64>() / each.len() as f64;
@@ -107,7 +110,7 @@ pub(super) fn load(name: &str) -> Result<Dataset> {
     Ok(Dataset::classes(Samples::from_view(all.view().subcols(0, all.width() - 1)), labels)?)
 }
 
-fn accuracy(method: &Method, data: &Dataset) -> Result<f64> {
+fn accuracy(method: &impl Estimator, data: &Dataset) -> Result<f64> {
     let (folds, labels, mut sum) =
         (Folds::stratified(data.targets(), 5, None), data.labels().context("no classes")?, 0.0);
     for fold in 0..folds.count() {

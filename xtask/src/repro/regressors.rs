@@ -2,10 +2,10 @@ use anyhow::Result;
 use fcm_data::Scaler;
 use fcm_data::model::Folds;
 use fcm_data::numeric::Errors;
-use fcm_ml::baselines::{Neighbours, Tree};
-use fcm_ml::{Dataset, Estimator, FcmMp, Ltcn, Method, Predictor, Rltcn, Samples, SvmFcm, Targets};
+use fcm_ml::{Dataset, Estimator, Predictor, Samples, Targets};
 
 use super::claim::{Claim, Measured};
+use super::classifiers::estimator;
 use super::{Experiment, Output, Report, numbers};
 
 pub const EXPERIMENT: Experiment = Experiment {
@@ -30,14 +30,14 @@ fn run(_: &Output) -> Result<Report> {
         )?);
     }
     let methods = [
-        ("`rltcn`, the default", Method::Rltcn(Rltcn::default()), [0.0295, 0.0826, 0.1891]),
-        ("`ltcn`", Method::Ltcn(Ltcn::default()), [0.0650, 0.0869, 0.1972]),
-        ("`fcm-mp`", Method::FcmMp(FcmMp::default()), [0.0651, 0.0862, 0.2000]),
-        ("`svm-fcm`", Method::SvmFcm(SvmFcm::default()), [0.0672, 0.0869, 0.2146]),
-        ("`linear`", Method::Rltcn(Rltcn::linear()), [0.0661, 0.0879, 0.1974]),
-        ("`knn`", Method::Neighbours(Neighbours::default()), [0.0521, 0.0909, 0.1904]),
-        ("`tree`", Method::Tree(Tree::default()), [0.0344, 0.1163, 0.2154]),
-        ("the mean", Method::Trivial, [0.2116, 0.1387, 0.2086]),
+        ("`rltcn`, the default", estimator("rltcn")?, [0.0295, 0.0826, 0.1891]),
+        ("`ltcn`", estimator("ltcn")?, [0.0650, 0.0869, 0.1972]),
+        ("`fcm-mp`", estimator("fcm-mp")?, [0.0651, 0.0862, 0.2000]),
+        ("`svm-fcm`", estimator("svm-fcm")?, [0.0672, 0.0869, 0.2146]),
+        ("`linear`", estimator("linear")?, [0.0661, 0.0879, 0.1974]),
+        ("`knn`", estimator("knn")?, [0.0521, 0.0909, 0.1904]),
+        ("`tree`", estimator("tree")?, [0.0344, 0.1163, 0.2154]),
+        ("the mean", estimator("trivial")?, [0.2116, 0.1387, 0.2086]),
     ];
     let mut claims = Vec::new();
     for (name, method, recorded) in methods {
@@ -49,7 +49,7 @@ fn run(_: &Output) -> Result<Report> {
     Ok(claims.into())
 }
 
-fn rmse(method: &Method, data: &Dataset) -> Result<f64> {
+fn rmse(method: &impl Estimator, data: &Dataset) -> Result<f64> {
     let (folds, mut sum) = (Folds::stratified(data.targets(), 5, None), 0.0);
     for fold in 0..folds.count() {
         let (training, test) = folds.split(fold);

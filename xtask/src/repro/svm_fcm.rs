@@ -5,11 +5,10 @@ use fcm_data::model::Folds;
 use fcm_data::statistics::{Correlation, MeanDifference, corrected_t_test, correlation, mcnemar};
 use fcm_data::{DateOrder, parse_date};
 use fcm_io::{FrameReader, Input};
-use fcm_ml::baselines::{Lda, Neighbours, Tree};
-use fcm_ml::svm::Svm;
-use fcm_ml::{CorrelationMap, Dataset, Edges, Estimator, Method, Predictor, Samples, SvmFcm};
+use fcm_ml::{Dataset, Estimator, Predictor, Samples};
 
 use super::claim::{self, Claim, Measured};
+use super::classifiers::estimator;
 use super::{Experiment, Output, Report};
 
 pub const EXPERIMENT: Experiment = Experiment {
@@ -72,7 +71,7 @@ fn run(_: &Output) -> Result<Report> {
         (&rooms, 0..edges[0], edges[1]..days.len()),
         (&pima, 0..576, 576..768),
     ];
-    let hits = |method: &Method| {
+    let hits = |method: &str| {
         let each = splits.iter().map(|(data, training, test)| {
             data.hits(
                 method,
@@ -100,39 +99,28 @@ fn run(_: &Output) -> Result<Report> {
             gap <= tolerance,
         ));
     }
-    let (svm, hybrid) = (Method::Svm(Svm::default()), Method::SvmFcm(SvmFcm::default()));
-    let strongest = CorrelationMap { edges: Edges::Strongest, ..CorrelationMap::default() };
+    let (svm, hybrid) = ("linear-svm", "svm-fcm");
     let methods = [
         (
             "Tables 3 and 5: weighted k-NN",
-            Method::Neighbours(Neighbours::default()),
+            "knn",
             Some([0.9790, 0.9601, 0.7344]),
             [0.9257, 0.9328, 0.7240],
         ),
-        (
-            "LDA",
-            Method::Lda(Lda { shrinkage: 1.0 }),
-            Some([0.9674, 0.9520, 0.7760]),
-            [0.9707, 0.9641, 0.7708],
-        ),
-        ("Linear SVM", svm.clone(), Some([0.9782, 0.9937, 0.7760]), [0.9786, 0.9923, 0.7760]),
-        (
-            "Classification tree",
-            Method::Tree(Tree::default()),
-            Some([0.9764, 0.9726, 0.7448]),
-            [0.9088, 0.9345, 0.7188],
-        ),
-        ("SVM-FCM", hybrid.clone(), Some([0.9790, 0.9945, 0.7865]), [0.9790, 0.9933, 0.7812]),
+        ("LDA", "lda shrinkage=1", Some([0.9674, 0.9520, 0.7760]), [0.9707, 0.9641, 0.7708]),
+        ("Linear SVM", svm, Some([0.9782, 0.9937, 0.7760]), [0.9786, 0.9923, 0.7760]),
+        ("Classification tree", "tree", Some([0.9764, 0.9726, 0.7448]), [0.9088, 0.9345, 0.7188]),
+        ("SVM-FCM", hybrid, Some([0.9790, 0.9945, 0.7865]), [0.9790, 0.9933, 0.7812]),
         (
             "The map alone, with the strongest edges",
-            Method::CorrelationMap(strongest),
+            "correlation-map edges=strongest",
             None,
             [0.9786, 0.9931, 0.7760],
         ),
-        ("Majority class", Method::Trivial, None, [0.6353, 0.7899, 0.6354]),
+        ("Majority class", "trivial", None, [0.6353, 0.7899, 0.6354]),
     ];
     for (name, method, published, recorded) in methods {
-        let ours: Vec<_> = hits(&method)?.iter().map(|own| share(own)).collect();
+        let ours: Vec<_> = hits(method)?.iter().map(|own| share(own)).collect();
         let holds = published.map(|all| all.iter().zip(&ours).all(|(a, b)| (a - b).abs() <= 0.01));
         let published =
             published.map(|all| all.map(|own| format!("{own:.4}")).join(" / ")).unwrap_or_default();
@@ -145,9 +133,9 @@ fn run(_: &Output) -> Result<Report> {
     }
 
     let only = |a: &[bool], b: &[bool]| a.iter().zip(b).filter(|own| *own.0 && !*own.1).count();
-    let tests: Vec<_> = hits(&hybrid)?
+    let tests: Vec<_> = hits(hybrid)?
         .iter()
-        .zip(hits(&svm)?)
+        .zip(hits(svm)?)
         .map(|(a, b)| mcnemar(only(a, &b), only(&b, a)))
         .collect();
     let what = "McNemar's p of SVM-FCM against the linear SVM";
@@ -170,8 +158,8 @@ fn run(_: &Output) -> Result<Report> {
             all_folds.iter().flat_map(|folds| (0..folds.count()).map(|fold| folds.split(fold)))
         {
             gains.push(
-                share(&data.hits(&hybrid, &training, &test)?)
-                    - share(&data.hits(&svm, &training, &test)?),
+                share(&data.hits(hybrid, &training, &test)?)
+                    - share(&data.hits(svm, &training, &test)?),
             );
         }
         let MeanDifference { mean: gain, p } =
@@ -224,16 +212,18 @@ impl Data {
     }
 
     /// Whether the method gets each test row right.
-    fn hits(&self, method: &Method, training: &[usize], test: &[usize]) -> Result<Vec<bool>> {
-        let (mut method, view) = (
-            method.clone(),
-            usize::from(!matches!(method, Method::SvmFcm(_) | Method::CorrelationMap(_))),
-        );
-        if let Method::SvmFcm(own) = &mut method {
-            own.map_only = (0..self.seen[0].len())
-                .filter(|&at| !self.seen[1].contains(&self.seen[0][at]))
-                .collect();
-        }
+    fn hits(&self, method: &str, training: &[usize], test: &[usize]) -> Result<Vec<bool>> {
+        let view =
+            usize::from(!method.starts_with("svm-fcm") && !method.starts_with("correlation-map"));
+        let is_map_only = |&at: &usize| !self.seen[1].contains(&self.seen[0][at]);
+        let map_only: Vec<_> = (0..self.seen[0].len()).filter(is_map_only).collect();
+        let method = match method.starts_with("svm-fcm") {
+            true => estimator(&format!(
+                "{method} map_only={}",
+                format!("{map_only:?}").replace(' ', "")
+            ))?,
+            false => estimator(method)?,
+        };
         let predicted =
             method.fit(&self.dataset(view, training)?)?.classify(&self.features(view, test))?;
         Ok(test.iter().zip(predicted).map(|(&row, own)| own == self.label(row)).collect())
@@ -290,6 +280,8 @@ fn correlations(rows: &Samples, names: &[&str], published: &[f64]) -> (f64, Stri
 #[test]
 #[ignore = "needs FCM_REFERENCE_DIR and the fetched data"]
 fn the_hybrid_matches_the_reference_recipe() -> Result<()> {
+    use fcm_ml::{CorrelationMap, Edges};
+
     let folder = std::env::var("FCM_REFERENCE_DIR")?;
     let golden: serde_json::Value = serde_json::from_str(&std::fs::read_to_string(format!(
         "{folder}/golden/theory/svm_fcm.json"
@@ -300,7 +292,9 @@ fn the_hybrid_matches_the_reference_recipe() -> Result<()> {
         [rooms, (&pima, "pima", 0..576, std::iter::once(576..768).collect())]
     {
         let training: Vec<_> = training.collect();
-        for (key, edges) in [("top_k", Edges::Strongest), ("star", Edges::Significant)] {
+        for (key, word, edges) in
+            [("top_k", "strongest", Edges::Strongest), ("star", "significant", Edges::Significant)]
+        {
             let (expected, map) =
                 (&golden[name][key], CorrelationMap { edges, ..CorrelationMap::default() });
             let assert_near = |found: Vec<f64>, key: &str, allowed: f64| {
@@ -325,25 +319,21 @@ fn the_hybrid_matches_the_reference_recipe() -> Result<()> {
                 "latent_first5_train",
                 1e-6,
             );
-            let right = |method: Method| -> Result<Vec<f64>> {
+            let right = |method: &str| -> Result<Vec<f64>> {
                 let count = |test: &std::ops::Range<usize>| {
                     Ok(data
-                        .hits(&method, &training, &test.clone().collect::<Vec<_>>())?
+                        .hits(method, &training, &test.clone().collect::<Vec<_>>())?
                         .iter()
                         .filter(|&&own| own)
                         .count() as f64)
                 };
                 tests.iter().map(count).collect()
             };
-            assert_near(right(Method::CorrelationMap(map.clone()))?, "fcm_test_correct", 0.0);
+            assert_near(right(&format!("correlation-map edges={word}"))?, "fcm_test_correct", 0.0);
             // The reference allows a few rows for another solver.
-            assert_near(
-                right(Method::SvmFcm(SvmFcm { map, ..SvmFcm::default() }))?,
-                "hybrid_test_correct",
-                5.0,
-            );
+            assert_near(right(&format!("svm-fcm edges={word}"))?, "hybrid_test_correct", 5.0);
             if key == "top_k" {
-                assert_near(right(Method::Svm(Svm::default()))?, "svm_test_correct", 5.0);
+                assert_near(right("linear-svm")?, "svm_test_correct", 5.0);
             }
         }
     }

@@ -22,7 +22,7 @@ pub use fcm_tasks::scenario::Assignment;
 pub use forecast::Forecast;
 pub use learn::Learn;
 pub use maps::{Check, Convert, Simulate};
-pub use models::{AnyName, Evaluate, Explain, Fit, ModelFlags, ModelName, Predict, Training};
+pub use models::{Evaluate, Explain, Fit, Predict};
 pub use panel::{Aggregate, Describe, Elicit, Maps, Questions, Report, Sensitivity, Uncertainty};
 pub use reading::{Reading, source_name};
 pub use reasoning::Reasoning;

@@ -1,17 +1,24 @@
 //! The arguments of `fit`, `predict`, `evaluate` and `explain`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use std::sync::LazyLock;
-
-use clap::builder::PossibleValue;
-use clap::{Args, ValueEnum};
-use fcm_core::{Named, activation};
+use clap::Args;
 use fcm_data::pipeline::TaskKind;
+use fcm_tasks::Misuse;
+use fcm_tasks::evaluate::DEFAULT_FOLDS;
+use fcm_tasks::explain::RowChoice;
+use fcm_tasks::fit::{DEFAULT_MODEL, FitRequest};
+use fcm_tasks::registry::Kind;
 
 use super::learn::choice;
+use super::params::{ParamFlags, Shorthand, Shorthands, model_flag};
 use super::reading::WeightReading;
-use super::{OutputFormat, Shown, TableFlags, number, plot_help};
+use super::{OutputFormat, Shown, TableFlags, column_choice, plot_help};
+use crate::console::Console;
+use crate::failure::Failure;
+
+/// A text table explains only the first rows, unless others are named.
+const ROWS_IN_A_TABLE: usize = 5;
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw each column's relevance")))]
@@ -35,14 +42,13 @@ pub struct Evaluate {
     pub test: Option<PathBuf>,
 
     /// The number of folds
-    #[arg(long, value_name = "N", default_value_t = 5, conflicts_with = "test")]
-    #[arg(value_parser = clap::value_parser!(u16).range(2..=1000))]
-    pub folds: u16,
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_FOLDS, conflicts_with = "test")]
+    pub folds: usize,
 
     /// A model to set beside it and the trivial one; may be repeated
     /// [default: lda or linear, and up to 20,000 rows also linear-svm, knn and tree]
-    #[arg(long, value_name = "MODEL", value_enum, ignore_case = true, hide_possible_values = true)]
-    pub baseline: Vec<AnyName>,
+    #[arg(long, value_name = "MODEL")]
+    pub baseline: Vec<String>,
 
     #[command(flatten)]
     pub shown: Shown,
@@ -105,9 +111,20 @@ pub struct Training {
     #[arg(long, required = true, value_name = "COLUMN")]
     pub target: Vec<String>,
 
-    /// The kind of model
-    #[arg(long, value_enum, default_value = "rltcn", ignore_case = true)]
-    pub model: AnyName,
+    /// The model, of those that `fcm models` lists
+    #[arg(long, default_value = DEFAULT_MODEL)]
+    pub model: String,
+
+    #[command(flatten)]
+    pub params: ParamFlags<Self>,
+
+    /// An expert's inner map, for a model that takes one
+    #[arg(long, value_name = "MAP")]
+    pub prior: Option<PathBuf>,
+
+    /// The sheet of the prior's workbook
+    #[arg(long, value_name = "SHEET", requires = "prior")]
+    pub prior_sheet: Option<String>,
 
     /// Choose among several settings, by validation within the training rows
     #[arg(long)]
@@ -147,140 +164,70 @@ pub struct Training {
     pub table: TableFlags,
 
     #[command(flatten)]
-    pub flags: ModelFlags,
-
-    /// The sheet of the prior's workbook
-    #[arg(long, value_name = "SHEET", requires = "prior")]
-    pub prior_sheet: Option<String>,
-
-    #[command(flatten)]
     pub weights: WeightReading,
-
-    #[command(flatten)]
-    pub fuzzy: super::params::ParamFlags<super::Stream>,
 }
 
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "For some models")]
-pub struct ModelFlags {
-    /// An expert's inner map, for rltcn, ltcn, fcm-mp, svm-fcm and correlation-map
-    #[arg(long, value_name = "MAP")]
-    pub prior: Option<PathBuf>,
-
-    /// For rltcn, begin from the settings of the Python package ltcn
-    #[arg(long)]
-    pub package: bool,
-
-    /// For rltcn, solve the read-out by a pseudoinverse
-    #[arg(long, conflicts_with = "penalty")]
-    pub pseudoinverse: bool,
-
-    /// The hidden concepts of rltcn [default: 300]
-    #[arg(long, value_name = "N")]
-    pub hidden: Option<usize>,
-
-    /// The activation of rltcn [default: tanh]
-    #[arg(long, value_parser = |name: &str| activation::built_in(&Named::new(name)).map(|own| own.named()))]
-    pub activation: Option<Named>,
-
-    /// The steps of the inner map
-    #[arg(long, value_name = "N")]
-    pub steps: Option<usize>,
-
-    /// The share of each step that does not come from the row [default: 0.8]
-    #[arg(long, value_parser = number, allow_negative_numbers = true)]
-    pub phi: Option<f64>,
-
-    /// The penalty on the weights of rltcn or szwed
-    #[arg(long, value_name = "P", value_parser = number, allow_negative_numbers = true)]
-    pub penalty: Option<f64>,
-
-    /// The steps of descent for ltcn and szwed [default: 150]
-    #[arg(long, value_name = "N")]
-    pub iterations: Option<usize>,
-
-    /// The method of `fcm learn` that trains class-per-output and thresholds [default: ridge]
-    #[arg(long)]
-    pub method: Option<String>,
-
-    /// For svm-fcm and correlation-map, keep only the strongest edges
-    #[arg(long, conflicts_with = "prior")]
-    pub strongest: bool,
-
-    /// The cost C of an SVM [default: 1]
-    #[arg(long, value_name = "C", value_parser = number, allow_negative_numbers = true)]
-    pub cost: Option<f64>,
-
-    /// The narrowness of a Gaussian kernel, for kernel-svm [default: 1] or svm-fcm [default: linear]
-    #[arg(long, value_parser = number, allow_negative_numbers = true)]
-    pub gamma: Option<f64>,
+impl Shorthands for Training {
+    fn all() -> Vec<Shorthand> {
+        let same = [
+            "hidden",
+            "activation",
+            "steps",
+            "phi",
+            "penalty",
+            "iterations",
+            "method",
+            "cost",
+            "gamma",
+        ];
+        let switches = [
+            Shorthand::Switch("package", "preset", "package"),
+            Shorthand::Switch("pseudoinverse", "penalty", "pseudoinverse"),
+            Shorthand::Switch("strongest", "edges", "strongest"),
+        ];
+        [&same.map(Shorthand::Same)[..], &switches, &super::fuzzy::shorthands()].concat()
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum ModelName {
-    /// Recurrence-aware long-term cognitive network; the best first choice
-    Rltcn,
-    /// A map with learned activations, for numbers
-    Ltcn,
-    /// A map with a pseudoinverse read-out, for numbers
-    FcmMp,
-    /// A fully connected map that is trained by gradients, for classes
-    Szwed,
-    /// A map with an output for each class
-    ClassPerOutput,
-    /// A map with one output, cut into classes
-    Thresholds,
-    /// Fuzzy-rough cognitive network, for classes
-    Frcn,
-    /// A map of correlations, whose output feeds an SVM
-    SvmFcm,
-    /// That map alone
-    CorrelationMap,
-    /// Linear support vector machine
-    #[value(alias = "svm")]
-    LinearSvm,
-    /// Support vector machine with a Gaussian kernel
-    #[value(alias = "rbf-svm")]
-    KernelSvm,
-    /// Ten weighted nearest neighbours
-    Knn,
-    /// Linear discriminant analysis, for classes
-    Lda,
-    /// Decision tree of up to 101 leaves
-    Tree,
-    /// Ridge regression
-    Linear,
-    /// The most common class, or the mean
-    #[value(aliases = ["majority", "mean"])]
-    Trivial,
-}
-
-/// A model of either library.
-#[derive(Clone, Copy, PartialEq)]
-pub enum AnyName {
-    Map(ModelName),
-    Fuzzy(&'static str),
-}
-
-impl ValueEnum for AnyName {
-    fn value_variants<'a>() -> &'a [Self] {
-        static ALL: LazyLock<Vec<AnyName>> = LazyLock::new(|| {
-            let maps = ModelName::value_variants().iter().copied().map(AnyName::Map);
-            maps.chain(crate::models::any::fuzzy_names().map(AnyName::Fuzzy)).collect()
-        });
-        &ALL
+impl Training {
+    pub fn inputs(&self) -> Vec<&Path> {
+        [&self.data].into_iter().chain(&self.prior).map(AsRef::as_ref).collect()
     }
 
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        match self {
-            Self::Map(own) => own.to_possible_value(),
-            Self::Fuzzy(name) => Some(PossibleValue::new(name)),
+    pub fn request(&self, console: &Console) -> Result<FitRequest, Failure> {
+        let model = console.perform(|_| console.registry().find(Kind::Fit, &self.model))?;
+        let mut params = self.params.given(model, console)?;
+        if let Some(path) = &self.prior {
+            let map =
+                self.weights.load(path, (&self.prior_sheet, "--prior-sheet"), console)?.file.map;
+            match model.expert_param(&map) {
+                Some((name, _)) if params.contains_key(&name) => {
+                    return Err(console.failure(Misuse::RepeatedParam(name)));
+                }
+                Some(setting) => params.extend([setting]),
+                None => console.note(format!("--prior has no effect with {}", model_flag(model))),
+            }
         }
+        Ok(FitRequest {
+            target: self.target.clone(),
+            model: self.model.clone(),
+            params,
+            tune: self.tune,
+            seed: self.seed,
+            ignore: self.ignore.clone(),
+            keep: self.keep.clone(),
+            categorical: self.categorical.clone(),
+            task: self.task,
+            group: column_choice(self.group.as_deref()),
+            blocked: self.is_blocked,
+            spelling: self.table.spelling(),
+        })
     }
 }
 
-impl AnyName {
-    pub fn name(self) -> String {
-        self.to_possible_value().map(|own| own.get_name().to_owned()).unwrap_or_default()
+impl Explain {
+    pub fn rows(&self) -> RowChoice {
+        let most = matches!(self.shown.format, OutputFormat::Table).then_some(ROWS_IN_A_TABLE);
+        RowChoice { rows: self.row.iter().map(|&row| row as usize).collect(), most }
     }
 }

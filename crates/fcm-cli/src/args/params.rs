@@ -51,7 +51,9 @@ impl<S> ParamFlags<S> {
                 all.push((name.into(), value.clone()));
                 continue;
             };
-            match model.param(name) {
+            // A switch has no effect on a setting that merely shares the name of its own.
+            let is_switch = matches!(shorthand, Shorthand::Switch(..));
+            match model.param(name).filter(|param| !is_switch || param.admit(value).is_ok()) {
                 Some(param) => all.push((param.name, value.clone())),
                 None => console.note(format!("--{flag} has no effect with {}", model_flag(model))),
             }

@@ -47,6 +47,9 @@ impl ModelNames {
 
 impl Dataset {
     /// A dataset whose features are named `x1`, `x2` and so on, and whose targets `y1`, `y2`.
+    ///
+    /// # Errors
+    /// If there are not two rows or two classes, the lengths differ, or a value is beyond 1e150.
     pub fn new(features: Samples, targets: Targets) -> Result<Self> {
         let (rows, columns) = match &targets {
             Targets::Classes { labels, .. } => (labels.len(), 1),
@@ -81,6 +84,9 @@ impl Dataset {
     }
 
     /// A dataset whose classes are numbered from 0.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
     pub fn classes(features: Samples, labels: Vec<usize>) -> Result<Self> {
         let count = labels.iter().max().map_or(0, |&most| most.min(labels.len()) + 1);
         let names = (0..count).map(|class| class.to_string()).collect();
@@ -88,6 +94,9 @@ impl Dataset {
     }
 
     /// Names the features and the target columns, by which an expert's map is matched to them.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if they are too few or too many.
     pub fn named(self, feature_names: Vec<String>, target_names: Vec<String>) -> Result<Self> {
         check_len("names of features", self.feature_names.len(), feature_names.len())?;
         check_len("names of targets", self.target_names.len(), target_names.len())?;
@@ -101,6 +110,9 @@ impl Dataset {
     }
 
     /// Gives each row the number of those that a model must validate it with, such as its subject's.
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if they are too few or too many.
     pub fn grouped(self, groups: Option<Vec<usize>>) -> Result<Self> {
         check_len("rows with a group", self.rows(), groups.as_ref().map_or(self.rows(), Vec::len))?;
         Ok(Self { groups, ..self })
@@ -210,12 +222,18 @@ impl Dataset {
     }
 
     /// The same targets with other features, which are numbered.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
     pub fn with_features(&self, features: Samples) -> Result<Self> {
         let data = Self::new(features, self.targets.clone())?.ordered(self.is_ordered);
         Ok(Self { target_names: self.target_names.clone(), groups: self.groups.clone(), ..data })
     }
 
     /// Some rows. Classes without one are left out, so match the others by name.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
     pub fn pick(&self, rows: &[usize]) -> Result<Self> {
         let groups = self.groups().map(|groups| rows.iter().map(|&row| groups[row]).collect());
         let data = Self::new(self.features.pick(rows), self.targets.pick(rows))?;

@@ -18,10 +18,14 @@ const ORDERS: usize = 8;
 /// each group, and each column adds up to that difference.
 ///
 /// They are Shapley values, estimated from 16 fixed orders in which the groups take the row's values.
+///
+/// # Errors
+/// If the groups do not cover the features in order, or the model takes another number of them.
 pub fn contributions(
     model: &dyn Predictor,
     groups: &[Range<usize>],
-    [reference, row]: [&[f64]; 2],
+    reference: &[f64],
+    row: &[f64],
 ) -> Result<Samples> {
     check_len("features", reference.len(), row.len())?;
     check_groups(groups, row.len())?;
@@ -57,6 +61,9 @@ pub fn contributions(
 
 /// Each group's share in how far the scores move when it takes its values from another of `rows`.
 /// Each output's moves count in `units` of it.
+///
+/// # Errors
+/// If the groups do not cover the features in order, or the model takes another number of them.
 pub fn relevance(
     model: &dyn Predictor,
     groups: &[Range<usize>],

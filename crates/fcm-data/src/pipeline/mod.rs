@@ -173,7 +173,7 @@ impl<M: Predictor> Pipeline<M> {
     /// # Errors
     /// [`Error::Shape`] for another number of features.
     pub fn contributions(&self, features: &[f64]) -> Result<Samples> {
-        model::contributions(&self.model, &self.groups(), [&self.reference, features])
+        model::contributions(&self.model, &self.groups(), &self.reference, features)
     }
 }
 
@@ -236,6 +236,11 @@ impl<M> Pipeline<M> {
     /// Each column's share in moving the scores, by [`model::relevance`] on training rows.
     pub fn relevance(&self) -> &[f64] {
         &self.relevance
+    }
+
+    /// The mean of the training rows' features.
+    pub fn average_row(&self) -> &[f64] {
+        &self.reference
     }
 
     /// How it reads its columns, and then its targets.

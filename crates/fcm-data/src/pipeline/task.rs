@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,10 @@ pub struct TaskOptions {
     pub kind: Option<TaskKind>,
     /// Columns to use even if they look like IDs.
     pub keep: Vec<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns whose numbers are categories.
+    pub categorical: Vec<String>,
     /// Whether neighbouring rows are alike. By default they are if they follow their dates, or if most
     /// features hardly change from one row to the next.
     pub is_ordered: Option<bool>,
@@ -51,13 +56,32 @@ pub struct Task {
 
 impl Task {
     /// Works out what each column is.
+    ///
+    /// ```
+    /// use fcm_data::pipeline::{Task, TaskOptions};
+    /// use fcm_data::{Frame, Values};
+    ///
+    /// let length = Values::Numbers(vec![3.5, 41.0, 2.5, 38.0]);
+    /// let kind = Values::Labels(["fry", "adult", "fry", "adult"].into_iter().collect());
+    /// let frame = Frame::new([("Length", length), ("Kind", kind)])?;
+    /// let task = Task::new(&frame, &TaskOptions { targets: vec!["Kind".into()], ..Default::default() })?;
+    /// assert_eq!((task.rows().len(), task.columns()), (4, 1));
+    /// # Ok::<(), fcm_data::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::NoColumn`], [`Error::At`] for a cell that is faulty or unclear, or if no row, no input or
+    /// only one class is left.
     pub fn new(frame: &Frame, options: &TaskOptions) -> Result<Self> {
-        let TaskOptions { targets: target_names, kind: task, keep, is_ordered, group, spelling } =
-            options.clone();
-        let table = Schema::infer(
-            frame,
-            &Hints { spelling, targets: target_names, task, keep, group, is_beginning: false },
-        )?;
+        let hints = Hints {
+            spelling: options.spelling.clone(),
+            targets: options.targets.clone(),
+            task: options.kind,
+            keep: [&options.keep[..], &options.categorical].concat(),
+            group: options.group.clone(),
+            is_beginning: false,
+        };
+        let table = Schema::infer(&*declared(frame, options)?, &hints)?;
         let (frame, inputs, mut notes) =
             (&table.frame, table.inputs().collect::<Vec<_>>(), table.notes.clone());
         // A column of slips alone seems empty.
@@ -73,7 +97,7 @@ impl Task {
         let mut task =
             Self { table, rows, inputs, targets, target_names, is_ordered: false, notes };
         task.note_columns()?;
-        task.choose_split(is_ordered, &options.group)?;
+        task.choose_split(options.is_ordered, &options.group)?;
         Ok(task)
     }
 
@@ -230,6 +254,22 @@ impl Task {
         let count = smooth.iter().filter(|&&is_smooth| is_smooth).count();
         count > 1 && 2 * count > smooth.len()
     }
+}
+
+/// The frame without its ignored columns, and with its categorical ones as labels.
+fn declared<'a>(frame: &'a Frame, options: &TaskOptions) -> Result<Cow<'a, Frame>> {
+    let find =
+        |names: &[String]| names.iter().map(|name| frame.find(name)).collect::<Result<Vec<_>>>();
+    let (ignored, categorical) = (find(&options.ignore)?, find(&options.categorical)?);
+    if ignored.is_empty() && categorical.is_empty() {
+        return Ok(Cow::Borrowed(frame));
+    }
+    let kept = frame.columns().iter().enumerate().filter(|(index, _)| !ignored.contains(index));
+    let columns = kept.map(|(index, column)| match categorical.contains(&index) {
+        true => column.with(Values::Labels(column.values.as_labels().into_owned())),
+        false => column.clone(),
+    });
+    Ok(Cow::Owned(frame.with_columns(columns.collect())))
 }
 
 /// Whether neighbours differ by far less than other rows of their class. `None` if it is constant.

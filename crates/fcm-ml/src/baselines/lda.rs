@@ -1,15 +1,17 @@
 use faer::{Mat, Scale};
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::numeric::{RidgeSolver, gram, product};
-use fcm_data::{Result, Samples, Scaler};
+use fcm_data::{Result, Samples, Scaler, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::support::{add_to_columns, by_blocks, check_range, scaled, softmax};
+use crate::support::{add_to_columns, by_blocks, scaled, softmax};
 
 /// Linear discriminant analysis: Gaussian classes that share one covariance.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Lda {
-    /// How far that covariance is shrunk toward its diagonal, from 0, the default, to 1.
+    /// How far the covariance is shrunk toward its diagonal; 0 by default.
+    #[schemars(range(min = 0, max = 1))]
     pub shrinkage: f64,
 }
 
@@ -27,7 +29,7 @@ impl Estimator for Lda {
 
     fn fit(&self, data: &Dataset) -> Result<LdaModel> {
         let (labels, classes) = (data.labels_for("lda")?, data.output_names().len());
-        check_range("the shrinkage", self.shrinkage, [0.0, 1.0])?;
+        params::check(self)?;
         let scaler = Scaler::standard(data.features(), 1.0);
         let (mut rows, mut counts) = (scaled(&scaler, data.features().view()), vec![0.0; classes]);
         labels.iter().for_each(|&label| counts[label] += 1.0);
@@ -54,6 +56,10 @@ impl Estimator for Lda {
             biases: (0..classes).map(bias).collect(),
             weights: Samples::from_view(weights.as_ref()),
         })
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        [self.shrinkage, 0.1, 1.0].map(|shrinkage| Self { shrinkage }).into()
     }
 }
 

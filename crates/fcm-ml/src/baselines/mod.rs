@@ -1,18 +1,21 @@
 //! Plain models to set beside the maps.
 
 mod lda;
+#[cfg(feature = "linfa")]
 mod neighbours;
 mod tree;
 
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples};
 pub use lda::{Lda, LdaModel};
+#[cfg(feature = "linfa")]
 pub use neighbours::{Neighbours, NeighboursModel};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tree::{Tree, TreeModel};
 
 /// Always predicts the most common class, or each target's mean.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Trivial;
 
 /// A fitted [`Trivial`].
@@ -33,6 +36,10 @@ impl Estimator for Trivial {
             features: data.features().width(),
             means: (0..data.output_names().len()).map(mean).collect(),
         })
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        vec![Self]
     }
 }
 

@@ -1,18 +1,20 @@
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
-use fcm_data::{Result, Samples, Scaler};
+use fcm_data::{Result, Samples, Scaler, params};
 use linfa_nn::distance::L2Dist;
 use linfa_nn::{KdTree, NearestNeighbour};
 use ndarray::{ArrayView1, ArrayView2};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::support::{by_rows, check_range};
+use crate::support::by_rows;
 
 /// Weighted k-nearest neighbours on standardised features, found by linfa-nn. Each counts with 1 over
 /// its squared distance. The model keeps its training rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Neighbours {
-    /// 10 by default.
-    pub count: usize,
+    /// How many of the nearest rows count; 10 by default.
+    #[schemars(range(min = 1, max = 1_000_000))]
+    pub k: usize,
 }
 
 /// A fitted [`Neighbours`].
@@ -27,7 +29,7 @@ pub struct NeighboursModel {
 
 impl Default for Neighbours {
     fn default() -> Self {
-        Self { count: 10 }
+        Self { k: 10 }
     }
 }
 
@@ -35,10 +37,14 @@ impl Estimator for Neighbours {
     type Model = NeighboursModel;
 
     fn fit(&self, data: &Dataset) -> Result<NeighboursModel> {
-        check_range("the number of neighbours", self.count as f64, [1.0, 1e6])?;
+        params::check(self)?;
         let scaler = Scaler::standard(data.features(), 1.0);
-        let (count, rows) = (self.count.min(data.rows()), scaler.scaled(data.features()));
+        let (count, rows) = (self.k.min(data.rows()), scaler.scaled(data.features()));
         Ok(NeighboursModel { count, scaler, rows, outputs: data.outputs() })
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        [self.k, 1, 4, 30].map(|k| Self { k }).into()
     }
 }
 

@@ -1,16 +1,18 @@
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
-use fcm_data::{Result, Samples, Scaler};
+use fcm_data::{Result, Samples, Scaler, params};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::support::{by_rows, check_range};
+use crate::support::by_rows;
 
 /// A decision tree that always splits the leaf that gains most, by Gini's index or by squared error.
 ///
 /// linfa-trees cannot limit the leaves, and settles ties in hash order, so that two fits can differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Tree {
     /// The most leaves; 101 by default, as in the SVM-FCM paper's baseline.
+    #[schemars(range(min = 1, max = 100_000))]
     pub leaves: usize,
 }
 
@@ -28,8 +30,14 @@ pub struct TreeModel {
 struct Leaf {
     node: usize,
     rows: Vec<usize>,
-    /// The best split's gain, feature and threshold.
-    best: (f64, usize, f64),
+    best: Split,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Split {
+    gain: f64,
+    feature: usize,
+    threshold: f64,
 }
 
 impl Default for Tree {
@@ -42,7 +50,7 @@ impl Estimator for Tree {
     type Model = TreeModel;
 
     fn fit(&self, data: &Dataset) -> Result<TreeModel> {
-        check_range("the number of leaves", self.leaves as f64, [1.0, 1e5])?;
+        params::check(self)?;
         // Gini's index is the squared error of the classes' indicators.
         let (features, outputs) = (data.features(), data.outputs());
         let judged = if data.labels().is_some() {
@@ -60,37 +68,37 @@ impl Estimator for Tree {
                 let best = each
                     .collect::<Vec<_>>()
                     .into_iter()
-                    .min_by(|a, b| b.0.total_cmp(&a.0))
+                    .min_by(|a, b| b.gain.total_cmp(&a.gain))
                     .unwrap_or_default();
                 means.extend(outputs.pick(&rows).means());
                 leaves.push(Leaf { node: splits.len(), rows, best });
                 splits.push(None);
             }
             let next = (0..leaves.len())
-                .min_by(|&a, &b| leaves[b].best.0.total_cmp(&leaves[a].best.0))
+                .min_by(|&a, &b| leaves[b].best.gain.total_cmp(&leaves[a].best.gain))
                 .unwrap_or(0);
-            if leaves.len() >= self.leaves || leaves[next].best.0 <= 1e-9 {
+            if leaves.len() >= self.leaves || leaves[next].best.gain <= 1e-9 {
                 return Ok(TreeModel {
                     features: features.width(),
                     splits,
                     means: Samples::new(outputs.width(), means)?,
                 });
             }
-            let Leaf { node, rows, best: (_, feature, threshold) } = leaves.swap_remove(next);
+            let Leaf { node, rows, best: Split { feature, threshold, .. } } =
+                leaves.swap_remove(next);
             splits[node] = Some((feature, threshold, splits.len()));
             fresh.extend(<[_; 2]>::from(
                 rows.iter().partition(|&&row| features.row(row)[feature] <= threshold),
             ));
         }
     }
+
+    fn candidates(&self) -> Vec<Self> {
+        [self.leaves, 4, 20, 400].map(|leaves| Self { leaves }).into()
+    }
 }
 
-fn best_split(
-    features: &Samples,
-    outputs: &Samples,
-    rows: &[usize],
-    feature: usize,
-) -> (f64, usize, f64) {
+fn best_split(features: &Samples, outputs: &Samples, rows: &[usize], feature: usize) -> Split {
     let mut sorted: Vec<_> = rows.iter().map(|&row| (features.row(row)[feature], row)).collect();
     sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut total, mut left, count) =
@@ -99,7 +107,7 @@ fn best_split(
         sums.iter_mut().zip(outputs.row(row)).for_each(|(sum, output)| *sum += output)
     };
     rows.iter().for_each(|&row| add(&mut total, row));
-    let mut best = (0.0, feature, 0.0);
+    let mut best = Split { feature, ..Split::default() };
     for (at, pair) in sorted.windows(2).enumerate() {
         add(&mut left, pair[0].1);
         let (below, middle) = ((at + 1) as f64, pair[0].0.midpoint(pair[1].0));
@@ -107,7 +115,7 @@ fn best_split(
             let excess =
                 left.iter().zip(&total).map(|(left, total)| (left - total * below / count).powi(2));
             let gain = excess.sum::<f64>() * count / (below * (count - below));
-            best = if gain > best.0 { (gain, feature, middle) } else { best };
+            best = if gain > best.gain { Split { gain, feature, threshold: middle } } else { best };
         }
     }
     best

@@ -1,3 +1,4 @@
+use fcm_data::observer::unwatched;
 use fcm_data::{Bounds, Result, Samples};
 use fcm_learn::gradient::Loss;
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,7 @@ impl Calibration {
         };
         let bounds =
             [Bounds::new(1e-3, f64::INFINITY).unwrap_or(Bounds::POSITIVE), Bounds::POSITIVE];
-        let found = minimise(&mut loss, &[2.0, 0.7], &bounds, 30)?;
+        let found = minimise(&mut loss, &[2.0, 0.7], &bounds, 30, unwatched())?;
         Ok(Self { linear: found[0], logarithmic: found[1] })
     }
 

@@ -12,10 +12,12 @@ use calibration::Calibration;
 use extrapolation::Extrapolation;
 use faer::{Mat, MatRef};
 use fcm_core::{Named, activation};
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Chosen, Dataset, Estimator, ModelNames, Predictor, Shape};
 use fcm_data::numeric::product;
-use fcm_data::{Result, Samples, Scaler};
+use fcm_data::observer::{Watch, report};
+use fcm_data::{Error, Result, Samples, Scaler, params};
 use fcm_learn::optimise::Random;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use states::States;
 
@@ -44,44 +46,48 @@ const MAX_STATES: usize = 6000;
 /// | `hidden` | 300 | 0 |
 /// | `standardises` | yes | no |
 /// | `readout` | validated ridge | ridge of 1e-4 |
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Rltcn {
     /// The weights between the features.
     pub inner: Inner,
     /// Any built-in activation that treats each concept alone.
+    #[serde(with = "crate::activation_name")]
+    #[schemars(with = "String")]
     pub activation: Named,
-    /// From 0 to 1.
+    /// The share of each step that does not come from the row.
+    #[schemars(range(min = 0, max = 1))]
     pub phi: f64,
-    /// The steps of the inner map.
+    /// The steps of the inner map. With none, they follow from the number of features.
+    #[schemars(range(min = 0, max = MAX_STEPS))]
     pub steps: Option<usize>,
     /// Our addition: concepts that each respond to a few features at the first step, through seeded
     /// weights. They give the read-out the interactions that a small map cannot form.
     pub hidden: usize,
-    /// The standard deviation of their raw inputs. More makes sharper bends; 1.5 by default.
+    /// The standard deviation of the hidden concepts' raw inputs. More makes sharper bends; 1.5 by default.
+    #[schemars(range(min = 0, max = 100))]
     pub sharpness: f64,
     /// Whether features are standardised. For classes they are also cut off at four deviations.
     pub standardises: bool,
-    /// How the outer weights are fitted.
+    /// The ridge penalty of the read-out. Only a validated one gives probabilities.
+    #[serde(rename = "penalty")]
     pub readout: Readout,
     /// Seeds the hidden concepts.
     pub seed: u64,
 }
 
 /// How an RLTCN's outer weights are fitted.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 pub enum Readout {
     /// Ridge on standardised states, with the penalty that is best by leave-one-out or, for ordered
     /// rows, by blocks. Only this one gives probabilities.
     Validated,
-    /// Minimises the sum of squared errors plus this times the squared weights.
-    Ridge(f64),
     /// Eq. 26. It holds all states in memory, and its weights can be huge.
     Pseudoinverse,
+    /// Minimises the sum of squared errors plus this times the squared weights.
+    #[serde(untagged)]
+    Ridge(#[schemars(range(min = 1e-12, max = 1e12))] f64),
 }
-
-/// Fits several RLTCNs with validated read-outs, and keeps the one that validates best.
-#[derive(Clone, Debug, PartialEq)]
-pub struct BestOf(pub Vec<Rltcn>);
 
 /// A fitted [`Rltcn`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,20 +136,8 @@ impl Rltcn {
         Self { steps: Some(0), hidden: 0, ..Self::default() }
     }
 
-    /// These settings beside ones with no hidden concepts, and with more, softer or sharper ones.
-    pub fn tuned(&self) -> BestOf {
-        let with = |(hidden, sharpness)| Self {
-            hidden,
-            sharpness,
-            readout: Readout::Validated,
-            ..self.clone()
-        };
-        let sizes = [(self.hidden, self.sharpness), (0, 1.0), (300, 0.6), (1000, 1.0), (1000, 2.5)];
-        BestOf(sizes.map(with).into())
-    }
-
     /// The model, and its merit in validation.
-    fn fit_judged(&self, data: &Dataset) -> Result<(RltcnModel, f64)> {
+    fn fit_and_score(&self, data: &Dataset) -> Result<(RltcnModel, f64)> {
         let states = self.states(data)?;
         let found = readout::fit(&states, data, self.readout)?;
         let validated = found.validated.as_ref().zip(data.labels());
@@ -171,8 +165,7 @@ impl Rltcn {
     fn states(&self, data: &Dataset) -> Result<States> {
         let (features, width) = (data.features(), data.features().width());
         let steps = self.steps.unwrap_or((150 / width).clamp(1, 3));
-        check_range("phi", self.phi, [0.0, 1.0])?;
-        check_range("the sharpness", self.sharpness, [0.0, 100.0])?;
+        params::check(self)?;
         check_range("the number of steps", steps as f64, [0.0, MAX_STEPS as f64])?;
         check_size(
             "states in a row",
@@ -185,35 +178,46 @@ impl Rltcn {
             (true, None) => Scaler::standard(features, START_SPREAD),
             (false, _) => Scaler::identity(width),
         };
-        let (covariance, mut biases) = (inner::covariance(features, &scaler), vec![0.0; width]);
-        let weights = match &self.inner {
-            Inner::Expert(map) => inner::expert(map, data.feature_names())?,
-            Inner::Pairwise => {
-                let slopes = inner::pairwise(&covariance);
-                let norm = slopes.norm_l2().max(f64::MIN_POSITIVE);
-                slopes * faer::Scale(norm.recip())
-            }
-            Inner::Estimated => {
-                let mut weights = inner::regressions(&covariance, START_SPREAD * START_SPREAD)?;
-                // A feature that the others hardly explain keeps weak edges.
-                inner::set_spreads(
-                    &mut weights,
-                    &covariance,
-                    [INNER_GAIN, 0.3 * START_SPREAD.powi(2)],
-                );
-                let share = |at: usize| at as f64 / (width - 1).max(1) as f64;
-                biases = (0..width).map(|at| INNER_OFFSET * (2.0 * share(at) - 1.0)).collect();
-                weights
-            }
-        };
+        let covariance = inner::covariance(features, &scaler);
+        let (weights, biases) = self.inner_weights_and_biases(&covariance, data.feature_names())?;
         let weights = Samples::from_view(weights.as_ref());
         let network =
             Network { weights, biases, activation: function.named(), phi: self.phi, steps };
-        network.size().ok_or_else(|| refused("the activation must treat each concept alone"))?;
+        network.size().ok_or_else(|| {
+            Error::Unsupported("the activation must treat each concept alone".into())
+        })?;
         let means: Vec<_> =
             features.means().iter().enumerate().map(|(at, &mean)| scaler.scale(at, mean)).collect();
         let hidden = (self.hidden > 0).then(|| self.hidden_layer(&covariance, &means));
         Ok(States { scaler, network, hidden })
+    }
+
+    fn inner_weights_and_biases(
+        &self,
+        covariance: &Mat<f64>,
+        features: &[String],
+    ) -> Result<(Mat<f64>, Vec<f64>)> {
+        let width = features.len();
+        match &self.inner {
+            Inner::Expert(map) => Ok((inner::expert(map, features)?, vec![0.0; width])),
+            Inner::Pairwise => {
+                let slopes = inner::pairwise(covariance);
+                let norm = slopes.norm_l2().max(f64::MIN_POSITIVE);
+                Ok((slopes * faer::Scale(norm.recip()), vec![0.0; width]))
+            }
+            Inner::Estimated => {
+                let mut weights = inner::regressions(covariance, START_SPREAD * START_SPREAD)?;
+                // A feature that the others hardly explain keeps weak edges.
+                inner::set_spreads(
+                    &mut weights,
+                    covariance,
+                    INNER_GAIN,
+                    0.3 * START_SPREAD.powi(2),
+                );
+                let share = |at: usize| at as f64 / (width - 1).max(1) as f64;
+                Ok((weights, (0..width).map(|at| INNER_OFFSET * (2.0 * share(at) - 1.0)).collect()))
+            }
+        }
     }
 
     /// A column of weights for each hidden concept, with its bias in a last row.
@@ -228,7 +232,7 @@ impl Rltcn {
                 weights[(varying[random.below(varying.len())], concept)] = random.normal();
             }
         }
-        inner::set_spreads(&mut weights, covariance, [self.sharpness, 0.03 * START_SPREAD.powi(2)]);
+        inner::set_spreads(&mut weights, covariance, self.sharpness, 0.03 * START_SPREAD.powi(2));
         Samples::from_fn(width + 1, self.hidden, |row, concept| match row < width {
             true => weights[(row, concept)],
             false => {
@@ -244,18 +248,33 @@ impl Estimator for Rltcn {
     type Model = RltcnModel;
 
     fn fit(&self, data: &Dataset) -> Result<RltcnModel> {
-        Ok(self.fit_judged(data)?.0)
+        Ok(self.fit_and_score(data)?.0)
     }
-}
 
-impl Estimator for BestOf {
-    type Model = RltcnModel;
+    /// These settings beside ones with no hidden concepts, and with more, softer or sharper ones.
+    fn candidates(&self) -> Vec<Self> {
+        let with = |(hidden, sharpness)| Self {
+            hidden,
+            sharpness,
+            readout: Readout::Validated,
+            ..self.clone()
+        };
+        [(self.hidden, self.sharpness), (0, 1.0), (300, 0.6), (1000, 1.0), (1000, 2.5)]
+            .map(with)
+            .into()
+    }
 
-    fn fit(&self, data: &Dataset) -> Result<RltcnModel> {
-        let fitted =
-            self.0.iter().map(|settings| settings.fit_judged(data)).collect::<Result<Vec<_>>>()?;
-        let best = fitted.into_iter().min_by(|a, b| b.1.total_cmp(&a.1));
-        Ok(best.ok_or(fcm_data::Error::Empty("setting to tune"))?.0)
+    /// Each read-out validates itself, so no folds are needed.
+    fn tune(&self, data: &Dataset, watch: Watch<'_>) -> Result<Chosen<Self>> {
+        let (candidates, mut fitted) = (self.candidates(), Vec::new());
+        for settings in &candidates {
+            report(watch, fitted.len() as f64 / candidates.len() as f64)?;
+            fitted.push(settings.fit_and_score(data)?);
+        }
+        let ranked = fitted.into_iter().zip(candidates);
+        let best = ranked.min_by(|((_, a), _), ((_, b), _)| b.total_cmp(a));
+        let ((model, _), settings) = best.ok_or(Error::Empty("setting to tune"))?;
+        Ok(Chosen { settings, model })
     }
 }
 
@@ -271,6 +290,9 @@ impl RltcnModel {
     }
 
     /// Eq. 25 for each row: the features' states at steps 0 to T, and then the hidden concepts'.
+    ///
+    /// # Errors
+    /// As [`Predictor::predict`].
     pub fn states(&self, features: &Samples) -> Result<Samples> {
         self.predict(&features.pick(&[]))?;
         Ok(by_blocks(features, self.outer.len(), |rows| self.states.of(rows, 0)))
@@ -291,8 +313,11 @@ impl RltcnModel {
     }
 
     /// The map of the features, without the hidden concepts.
-    pub fn inner_map(&self, features: &[String]) -> Result<InnerMap> {
-        self.states.network.export(concepts(features, &[&self.states.scaler]))
+    ///
+    /// # Errors
+    /// If the names are not as many as the concepts.
+    pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
+        self.states.network.export(concepts(&names.features, &[&self.states.scaler]))
     }
 }
 

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use super::Readout;
 use super::states::States;
-use crate::support::{BLOCK, add_to_columns, check_range, check_size};
+use crate::support::{BLOCK, add_to_columns, check_size};
 
 /// On standardised states, for each row. The greatest comes first, and so wins a tie.
 const PENALTIES: [f64; 10] = [100.0, 10.0, 1.0, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7];
@@ -51,25 +51,13 @@ struct Centred {
 pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<Fitted> {
     let penalty = match readout {
         Readout::Pseudoinverse => return by_pseudoinverse(states, data),
-        Readout::Ridge(penalty) => {
-            Some(check_range("the penalty", penalty, [1e-12, 1e12]).map(|()| penalty)?)
-        }
+        Readout::Ridge(penalty) => Some(penalty),
         Readout::Validated => None,
     };
     let (design, count) = (Design::new(states, data), states.len());
-    // One row that is left out would be given away by its neighbour, its copy or its subject's others.
-    let groups = data.groups().map(|groups| groups.iter().collect::<HashSet<_>>().len());
-    let is_grouped = groups.is_some_and(|groups| groups > 1 && 20 * groups < 19 * data.rows());
-    let parts: Vec<Vec<usize>> = if is_grouped {
-        let folds = data.folds(PARTS);
-        (0..folds.count()).map(|fold| folds.split(fold).1).collect()
-    } else {
-        let count =
-            if data.is_ordered() || data.rows() > 4 * BLOCK { PARTS.min(data.rows()) } else { 1 };
-        validation_blocks(data.rows(), count, None).into_iter().map(Vec::from_iter).collect()
-    };
+    let (parts, are_held_out_whole) = parts(data);
     let sums: Vec<_> = parts.par_iter().map(|part| design.sums(part)).collect();
-    let total = sums[1..].iter().fold(sums[0].clone(), |total, own| total + own);
+    let total = sums[1..].iter().fold(sums[0].clone(), |total, part| total + part);
     let plain = Centred::new(&total, &vec![1.0; count]);
     let Some(penalty) = penalty else {
         let units: Vec<_> = (0..count)
@@ -77,7 +65,7 @@ pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<F
             .collect();
         let (all, rows) =
             (Centred::new(&total, &units), spread_indices(data.rows(), VALIDATED_ROWS));
-        let trials = match (data.is_ordered() || is_grouped) && parts.len() > 1 {
+        let trials = match are_held_out_whole && parts.len() > 1 {
             true => design.by_blocks(
                 &rows,
                 parts.iter().zip(sums.iter().map(|part| Centred::new(&(&total - part), &units))),
@@ -98,6 +86,20 @@ pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<F
     Ok(design.finish(&plain, plain.moments.ridge(penalty / data.rows() as f64)?, &vec![1.0; count]))
 }
 
+/// The rows in parts, and whether validation must leave out a part at a time. One row that is left out
+/// would be given away by its neighbour, its copy or its subject's others.
+fn parts(data: &Dataset) -> (Vec<Vec<usize>>, bool) {
+    let groups = data.groups().map(|groups| groups.iter().collect::<HashSet<_>>().len());
+    if groups.is_some_and(|groups| groups > 1 && 20 * groups < 19 * data.rows()) {
+        let folds = data.folds(PARTS);
+        return ((0..folds.count()).map(|fold| folds.split(fold).1).collect(), true);
+    }
+    let count =
+        if data.is_ordered() || data.rows() > 4 * BLOCK { PARTS.min(data.rows()) } else { 1 };
+    let blocks = validation_blocks(data.rows(), count, None);
+    (blocks.into_iter().map(Vec::from_iter).collect(), data.is_ordered())
+}
+
 fn by_pseudoinverse(states: &States, data: &Dataset) -> Result<Fitted> {
     let count = states.len();
     check_size("states for the pseudoinverse", data.rows().saturating_mul(count), 100_000_000)?;
@@ -112,7 +114,7 @@ fn by_pseudoinverse(states: &States, data: &Dataset) -> Result<Fitted> {
 impl<'a> Design<'a> {
     fn new(states: &'a States, data: &'a Dataset) -> Self {
         let sample = states.of(data.features().pick(&spread_indices(data.rows(), BLOCK)).view(), 0);
-        let shift = sample.col_iter().map(|own| -own.sum() / own.nrows() as f64).collect();
+        let shift = sample.col_iter().map(|state| -state.sum() / state.nrows() as f64).collect();
         let outputs = match data.values_for("") {
             Ok(values) => Scaler::standard(values, 1.0),
             Err(_) => Scaler::identity(data.output_names().len()),
@@ -147,7 +149,10 @@ impl<'a> Design<'a> {
         let mut states = self.states.of(self.data.features().pick(rows).view(), 0);
         for (at, unit) in units.iter().enumerate() {
             let (moved, factor) = (self.shift[at] - moments.means[at], unit.recip());
-            states.col_as_slice_mut(at).iter_mut().for_each(|own| *own = (*own + moved) * factor);
+            states
+                .col_as_slice_mut(at)
+                .iter_mut()
+                .for_each(|state| *state = (*state + moved) * factor);
         }
         states
     }
@@ -166,16 +171,16 @@ impl<'a> Design<'a> {
         let mut turned = product(self.centred(rows, all, units).as_ref(), eigen.vectors.as_ref());
         let fitted = product(turned.as_ref(), weights.as_ref());
         (0..count)
-            .for_each(|at| turned.col_as_slice_mut(at).iter_mut().for_each(|own| *own *= *own));
+            .for_each(|at| turned.col_as_slice_mut(at).iter_mut().for_each(|cell| *cell *= *cell));
         let leverages = product(turned.as_ref(), inverse.as_ref());
         let trial = |by: usize| {
             Mat::from_fn(rows.len(), outputs, |row, at| {
-                let (truth, own) = (
+                let (truth, score) = (
                     self.output(rows[row], at),
                     fitted[(row, by * outputs + at)] + all.means[count + at],
                 );
                 truth
-                    - (truth - own)
+                    - (truth - score)
                         / (1.0 - (leverages[(row, by)] + 1.0) / all.moments.rows as f64).max(1e-9)
             })
         };
@@ -211,10 +216,14 @@ impl<'a> Design<'a> {
     /// Accuracy, if there are classes, less the mean squared error. Accuracy alone is too coarse.
     fn merit(&self, rows: &[usize], scores: &Mat<f64>) -> f64 {
         let scores = Samples::from_view(scores.as_ref());
-        let merit = |(own, &row): (&[f64], &usize)| {
-            let error: f64 =
-                own.iter().enumerate().map(|(at, own)| (own - self.output(row, at)).powi(2)).sum();
-            self.data.labels().map_or(0.0, |labels| f64::from(labels[row] == argmax(own))) - error
+        let merit = |(scores, &row): (&[f64], &usize)| {
+            let error: f64 = scores
+                .iter()
+                .enumerate()
+                .map(|(at, score)| (score - self.output(row, at)).powi(2))
+                .sum();
+            self.data.labels().map_or(0.0, |labels| f64::from(labels[row] == argmax(scores)))
+                - error
         };
         scores.rows().zip(rows).map(merit).sum::<f64>() / rows.len() as f64
     }

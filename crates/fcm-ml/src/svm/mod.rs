@@ -1,45 +1,36 @@
 //! Support vector machines on standardised features, for classes or for numbers.
 
 mod dual;
+mod gaussian;
 
 use faer::Mat;
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape, Targets};
 use fcm_data::numeric::product;
-use fcm_data::{Result, Samples, Scaler};
-use linfa::traits::Fit;
-use ndarray::{Array1, Array2};
+use fcm_data::{Result, Samples, Scaler, params};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::support::{
-    add_to_columns, by_blocks, check_range, check_size, leave_vectors, refused, scaled,
-};
+use crate::support::{add_to_columns, by_blocks, check_size, leave_vectors, scaled};
 
-/// linfa-svm holds the whole kernel matrix, which is 800 MB at this size.
-const MOST_KERNEL_ROWS: usize = 10_000;
 /// Errors within this many standard deviations of a numeric target cost nothing.
 const TUBE: f64 = 0.1;
 
 /// An SVM with the hinge loss, or for numbers the ε-insensitive one. Classes meet in pairs, and a
 /// class's score is the sum of its margins, each cut off at ±1 if there are more than two.
-#[derive(Clone, Copy, Debug, PartialEq)]
+///
+/// A linear one is solved by dual coordinate descent, whose memory grows only with the rows. A Gaussian one
+/// needs the feature `linfa`, and takes up to 10,000 rows in one machine.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Svm {
-    /// The cost of each unit of loss; 1 by default.
-    pub c: f64,
-    /// Linear by default.
-    pub kernel: Kernel,
-}
-
-/// How an SVM compares rows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kernel {
-    /// By our own dual coordinate descent, whose memory grows only with the rows.
-    Linear,
-    /// `exp(-gamma * mean squared difference)`, by linfa-svm, for up to 10,000 rows in one machine.
-    Gaussian {
-        /// 1 is usual.
-        gamma: f64,
-    },
+    /// The cost C of each unit of loss; 1 by default.
+    #[schemars(range(min = 1e-9, max = 1e9))]
+    pub cost: f64,
+    /// The narrowness of a Gaussian kernel, `exp(-gamma * mean squared difference)`; 1 is usual. With
+    /// none, the machine is linear.
+    #[schemars(range(min = 1e-9, max = 1e9))]
+    #[serde(serialize_with = "params::optional_number")]
+    pub gamma: Option<f64>,
 }
 
 /// A fitted [`Svm`].
@@ -71,7 +62,13 @@ struct Machine {
 
 impl Default for Svm {
     fn default() -> Self {
-        Self { c: 1.0, kernel: Kernel::Linear }
+        Self { cost: 1.0, gamma: None }
+    }
+}
+
+impl Svm {
+    pub(crate) fn with_other_costs(self) -> [Self; 3] {
+        [1.0, 0.1, 10.0].map(|by| Self { cost: by * self.cost, ..self })
     }
 }
 
@@ -79,7 +76,7 @@ impl Estimator for Svm {
     type Model = SvmModel;
 
     fn fit(&self, data: &Dataset) -> Result<SvmModel> {
-        check_range("C", self.c, [1e-9, 1e9])?;
+        params::check(self)?;
         let features = Scaler::standard(data.features(), 1.0);
         let rows = features.scaled(data.features());
         let outputs = match data.targets() {
@@ -89,19 +86,18 @@ impl Estimator for Svm {
             Targets::Values(values) => Outputs::Values(Scaler::standard(values, 1.0)),
         };
         let machines = (0..outputs.machines()).map(|at| Machine::new(data, &outputs, at));
-        let Kernel::Gaussian { gamma } = self.kernel else {
+        let Some(gamma) = self.gamma else {
             let each = (0..outputs.machines())
                 .into_par_iter()
-                .map(|at| dual::solve(&rows, &Machine::new(data, &outputs, at), self.c));
+                .map(|at| dual::solve(&rows, &Machine::new(data, &outputs, at), self.cost));
             let (found, biases): (Vec<_>, _) = each.unzip();
             let weights =
                 Samples::from_fn(rows.width(), found.len(), |feature, at| found[at][feature]);
             return Ok(SvmModel { features, outputs, kernel: None, weights, biases });
         };
-        check_range("gamma", gamma, [1e-9, 1e9])?;
         let (factor, mut found, mut biases) = (gamma / rows.width() as f64, Vec::new(), Vec::new());
         for (at, machine) in machines.enumerate() {
-            let (alphas, bias) = machine.by_linfa(&rows, self.c, factor)?;
+            let (alphas, bias) = gaussian::solve(&rows, &machine, self.cost, factor)?;
             found.extend(
                 machine
                     .rows
@@ -127,6 +123,14 @@ impl Estimator for Svm {
             weights,
             biases,
         })
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        let with_width =
+            |gamma: f64, by: f64| Self { cost: 10.0 * self.cost, gamma: Some(by * gamma) };
+        let widths =
+            self.gamma.into_iter().flat_map(|gamma| [0.3, 3.0].map(|by| with_width(gamma, by)));
+        self.with_other_costs().into_iter().chain(widths).collect()
     }
 }
 
@@ -162,34 +166,6 @@ impl Machine {
             .filter_map(|row| Some((row, wanted(row).or_else(|| sign(row))?)))
             .unzip();
         Self { rows, wanted, is_regression: data.labels().is_none() }
-    }
-
-    /// Each row's signed coefficient, and the bias.
-    fn by_linfa(&self, all: &Samples, c: f64, factor: f64) -> Result<(Vec<f64>, f64)> {
-        check_size("rows for a kernel SVM", self.rows.len(), MOST_KERNEL_ROWS)?;
-        let records = Array2::from_shape_fn((self.rows.len(), all.width()), |(row, at)| {
-            all.row(self.rows[row])[at]
-        });
-        // Its Gaussian parameter is the divisor, and its shrinking panics, so that stays off.
-        let (alpha, rho) = if self.is_regression {
-            let settings = linfa_svm::Svm::<f64, f64>::params()
-                .c_svr(c, Some(TUBE))
-                .eps(1e-3)
-                .gaussian_kernel(factor.recip());
-            let fitted = settings
-                .fit(&linfa::Dataset::new(records, Array1::from(self.wanted.clone())))
-                .map_err(refused)?;
-            (fitted.alpha, fitted.rho)
-        } else {
-            let settings = linfa_svm::Svm::<f64, bool>::params()
-                .pos_neg_weights(c, c)
-                .eps(1e-3)
-                .gaussian_kernel(factor.recip());
-            let signs: Array1<_> = self.wanted.iter().map(|&sign| sign > 0.0).collect();
-            let fitted = settings.fit(&linfa::Dataset::new(records, signs)).map_err(refused)?;
-            (fitted.alpha, fitted.rho)
-        };
-        Ok((alpha, if rho.is_finite() { -rho } else { 0.0 }))
     }
 }
 

@@ -27,6 +27,6 @@ fn values<const N: usize>(features: Samples, targets: impl FnMut(&[f64]) -> [f64
 
 /// The largest difference.
 fn gap(a: &[f64], b: &[f64]) -> f64 {
-    assert!(a.len() == b.len() && a.iter().chain(b).all(|own| own.is_finite()));
+    assert!(a.len() == b.len() && a.iter().chain(b).all(|value| value.is_finite()));
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
 }

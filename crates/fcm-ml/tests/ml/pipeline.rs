@@ -89,11 +89,11 @@ fn nothing_is_learned_from_a_folds_test_rows() {
         let task = Task::new(&frame, &predicting("y")).unwrap();
         // The first fold tests the last row alone, and must agree with a fit that never saw it.
         let rows: Vec<_> = (0..39).collect();
-        let training = Frame::new(frame.columns().iter().map(|own| {
+        let training = Frame::new(frame.columns().iter().map(|column| {
             (
-                own.name.clone(),
+                column.name.clone(),
                 Values::Numbers(
-                    rows.iter().map(|&row| own.values.numbers().unwrap()[row]).collect(),
+                    rows.iter().map(|&row| column.values.numbers().unwrap()[row]).collect(),
                 ),
             )
         }));

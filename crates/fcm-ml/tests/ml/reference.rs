@@ -1,6 +1,5 @@
 //! Results of other programs.
 
-use fcm_core::activation::Sigmoid;
 use fcm_core::{Map, Named};
 use fcm_ml::forecast::{AnyForecaster, Lstcn, LstcnModel, Transfer};
 use fcm_ml::rltcn::Readout;
@@ -66,13 +65,13 @@ fn fcm_mp_matches_its_package_where_that_is_right() {
         let data = Dataset::new(features.clone(), Targets::Values(targets.clone())).unwrap();
         let expert = get::<Option<Vec<Vec<f64>>>>(&case["w_inner_given"])
             .map(|rows| Map::from_rows(data.feature_names(), &rows).unwrap());
-        let sigmoid = Sigmoid { lambda: get(&given["slope"]), offset: get(&given["offset"]) };
         let inner = expert.map_or(Inner::Estimated, Inner::Expert);
         let mut model = FcmMp {
             inner,
             steps: get(&given["T"]),
             phi: get(&given["phi"]),
-            sigmoid,
+            slope: get(&given["slope"]),
+            offset: get(&given["offset"]),
             scales: false,
         }
         .fit(&data)
@@ -101,7 +100,7 @@ fn fcm_mp_matches_its_package_where_that_is_right() {
 
         // Removing a weight keeps the output's mean raw input.
         let raw = |model: &dyn Predictor| {
-            model.scores(&features).column(1).map(|own| (own / (1.0 - own)).ln()).sum::<f64>()
+            model.scores(&features).column(1).map(|score| (score / (1.0 - score)).ln()).sum::<f64>()
         };
         let before = raw(&model);
         model.remove(3, 1);

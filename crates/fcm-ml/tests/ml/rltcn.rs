@@ -3,7 +3,7 @@ use fcm_data::model::{contributions, relevance};
 use fcm_data::numeric::Confusion;
 use fcm_learn::optimise::Random;
 use fcm_ml::rltcn::Readout;
-use fcm_ml::{Dataset, Estimator, Inner, Predictor, Rltcn, Samples, Shape};
+use fcm_ml::{Dataset, Estimator, Inner, Predictor, Rltcn, Samples, Shape, Tuned};
 
 use crate::{classes, gap, uniform, values};
 
@@ -21,7 +21,7 @@ fn it_learns_an_interaction_and_finds_the_features_that_matter() {
     assert!(accuracy(&model, &xor(2)) > 0.9);
     let shares = relevance(&model, &[0..1, 1..2, 2..3, 3..4], xor(2).features(), &[1.0]).unwrap();
     assert!(shares[0].min(shares[1]) > 3.0 * shares[2].max(shares[3]), "{shares:?}");
-    assert!(accuracy(&Rltcn::default().tuned().fit(&xor(1)).unwrap(), &xor(2)) > 0.9);
+    assert!(accuracy(&Tuned(Rltcn::default()).fit(&xor(1)).unwrap(), &xor(2)) > 0.9);
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn noise_is_not_learned_by_heart_even_in_ordered_rows() {
             .scores(data.features())
             .values()
             .iter()
-            .all(|own| own.abs() < 0.4)
+            .all(|score| score.abs() < 0.4)
     );
 
     // Each row stands ten times in a row, so leaving out one row would reward memory.
@@ -114,14 +114,14 @@ fn contributions_add_up_and_are_shapleys_values() {
         }
     }
     let shares =
-        contributions(&Formula, &[0..1, 1..2, 2..4], [&[0.0; 4], &[2.0, 3.0, 4.0, 1.0]]).unwrap();
+        contributions(&Formula, &[0..1, 1..2, 2..4], &[0.0; 4], &[2.0, 3.0, 4.0, 1.0]).unwrap();
     assert!(gap(shares.values(), &[3.0, 3.0, 5.0]) < 1e-12);
 
     let data = classes(uniform(200, 5, 1), |row| usize::from(row[0] * row[1] > row[2]));
     let (model, groups): (_, Vec<_>) =
         (Rltcn::default().fit(&data).unwrap(), (0..5).map(|at| at..at + 1).collect());
     let (rows, scores) = (data.features(), model.scores(data.features()));
-    let shares = contributions(&model, &groups, [rows.row(0), rows.row(1)]).unwrap();
+    let shares = contributions(&model, &groups, rows.row(0), rows.row(1)).unwrap();
     assert!((scores.row(0)[1] + shares.column(1).sum::<f64>() - scores.row(1)[1]).abs() < 1e-10);
 }
 

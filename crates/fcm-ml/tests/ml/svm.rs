@@ -1,6 +1,6 @@
 use fcm_data::Scaler;
 use fcm_learn::optimise::Random;
-use fcm_ml::svm::{Kernel, Svm};
+use fcm_ml::svm::Svm;
 use fcm_ml::{Dataset, Estimator, Predictor};
 use linfa::traits::Fit;
 use ndarray::{Array1, Array2};
@@ -20,7 +20,7 @@ fn our_linear_solver_finds_linfas_machine() {
         let data = classes(uniform(400, 4, seed), |row| {
             usize::from(row[0] + 0.5 * row[1] + 0.3 * random.normal() > 0.7)
         });
-        let signs: Array1<_> = data.labels().unwrap().iter().map(|&own| own == 1).collect();
+        let signs: Array1<_> = data.labels().unwrap().iter().map(|&label| label == 1).collect();
         let theirs = linfa_svm::Svm::<f64, bool>::params().pos_neg_weights(c, c).linear_kernel();
         let theirs = theirs.fit(&linfa::Dataset::new(records(&data), signs)).unwrap();
         let expected: Vec<_> = records(&data)
@@ -28,7 +28,7 @@ fn our_linear_solver_finds_linfas_machine() {
             .into_iter()
             .map(|row| theirs.weighted_sum(&row) - theirs.rho)
             .collect();
-        let ours = Svm { c, ..Svm::default() }.fit(&data).unwrap().scores(data.features());
+        let ours = Svm { cost: c, ..Svm::default() }.fit(&data).unwrap().scores(data.features());
         assert!(gap(&ours.column(1).collect::<Vec<_>>(), &expected) < 0.1, "C = {c}");
     }
 }
@@ -47,7 +47,7 @@ fn regression_matches_linfa_with_both_kernels() {
         .into_iter()
         .map(|row| scaler.unscale(0, theirs.weighted_sum(&row) - theirs.rho))
         .collect();
-    let ours = Svm { kernel: Kernel::Gaussian { gamma: 1.0 }, c: 1.0 }.fit(&data).unwrap();
+    let ours = Svm { gamma: Some(1.0), cost: 1.0 }.fit(&data).unwrap();
     assert!(gap(ours.scores(data.features()).values(), &expected) < 0.01);
 
     let theirs = linfa_svm::Svm::<f64, f64>::params().c_svr(1.0, Some(0.1)).linear_kernel();

@@ -11,8 +11,34 @@ pub(super) fn add_all(registry: &mut Registry) -> Result<()> {
 }
 
 #[rustfmt::skip]
-fn add_estimators(_registry: &mut Registry) -> Result<()> {
-    Ok(())
+fn add_estimators(registry: &mut Registry) -> Result<()> {
+    use fcm_ml::baselines::{Lda, Tree, Trivial};
+    use fcm_ml::svm::Svm;
+    use fcm_ml::{CorrelationMap, CorrelationModel, FcmMp, FcmMpModel, Frcn, FrcnModel, Ltcn, LtcnModel, Outputs};
+    use fcm_ml::{Rltcn, RltcnModel, SvmFcm, SvmFcmModel, Szwed, SzwedModel};
+
+    use super::Evidence::{Description, Figure, Ours, Program};
+    use super::{Entry, low_level};
+
+    const NONLINEAR: &[&str] = &["inner", "activation", "phi", "steps", "hidden", "sharpness", "standardises", "penalty", "seed"];
+    registry.add_estimator(Entry::new("rltcn", Ours, Rltcn::default(), "Recurrence-aware long-term cognitive network, with hidden concepts; the best first choice").with_preset("package", Rltcn::package()).with_inner_map(RltcnModel::inner_map))?;
+    registry.add_estimator(Entry::new("ltcn", Description, Ltcn::default(), "A map with learned activations, for numbers").with_inner_map(LtcnModel::inner_map))?;
+    registry.add_estimator(Entry::new("fcm-mp", Program, FcmMp::default(), "A map with a pseudoinverse read-out, for numbers").with_inner_map(FcmMpModel::inner_map))?;
+    registry.add_estimator(Entry::new("szwed", Description, Szwed::default(), "A fully connected map that is trained by gradients, for classes").with_inner_map(SzwedModel::inner_map))?;
+    registry.add_estimator(low_level::entry("class-per-output", Outputs::ClassPerOutput, "A map with an output for each class"))?;
+    registry.add_estimator(low_level::entry("thresholds", Outputs::Thresholds, "A map with one output, cut into classes"))?;
+    registry.add_estimator(Entry::new("frcn", Description, Frcn::default(), "Fuzzy-rough cognitive network, for classes").with_inner_map(FrcnModel::inner_map))?;
+    registry.add_estimator(Entry::new("svm-fcm", Figure, SvmFcm::default(), "A map of correlations, whose output feeds an SVM").with_inner_map(SvmFcmModel::inner_map))?;
+    registry.add_estimator(Entry::new("correlation-map", Description, CorrelationMap::default(), "A map of correlations alone").with_inner_map(CorrelationModel::inner_map))?;
+    registry.add_estimator(Entry::new("linear-svm", Figure, Svm::default(), "Linear support vector machine").also_called(&["svm"]).fixing(&["gamma"]))?;
+    #[cfg(feature = "linfa")]
+    registry.add_estimator(Entry::new("kernel-svm", Description, Svm { cost: 1.0, gamma: Some(1.0) }, "Support vector machine with a Gaussian kernel").also_called(&["rbf-svm"]))?;
+    #[cfg(feature = "linfa")]
+    registry.add_estimator(Entry::new("knn", Description, fcm_ml::baselines::Neighbours::default(), "Weighted nearest neighbours"))?;
+    registry.add_estimator(Entry::new("lda", Description, Lda::default(), "Linear discriminant analysis, for classes"))?;
+    registry.add_estimator(Entry::new("tree", Description, Tree::default(), "Decision tree"))?;
+    registry.add_estimator(Entry::new("linear", Ours, Rltcn::linear(), "Ridge regression").fixing(NONLINEAR).with_inner_map(RltcnModel::inner_map))?;
+    registry.add_estimator(Entry::new("trivial", Ours, Trivial, "The most common class, or the mean").also_called(&["majority", "mean"]))
 }
 
 #[rustfmt::skip]

@@ -107,6 +107,15 @@ impl Listing {
         as_typed(self.defaults().get(&param.name).unwrap_or_default())
     }
 
+    /// The setting that takes an expert's map, with its value for this one. An enum has one if its variant
+    /// `Expert` holds a `Map`.
+    pub fn expert_param(&self, map: &fcm_core::Map) -> Option<(String, Value)> {
+        let is_expert =
+            |domain: &Domain| matches!(domain, Domain::Tagged(tag, _) if tag == "expert");
+        let takes_map = |param: &&Param| matches!(&param.domain, Domain::Either(all) if all.iter().any(is_expert));
+        self.free_params().find(takes_map).map(|param| (param.name.clone(), json!({"expert": map})))
+    }
+
     /// The given settings, with this seed if the model takes one and they name none.
     pub(crate) fn seeded(&self, given: &Params, seed: Option<u64>) -> Params {
         let mut params = given.clone();

@@ -6,6 +6,7 @@ mod estimators;
 mod forecasters;
 mod learners;
 mod listing;
+mod low_level;
 mod shelf;
 mod streams;
 

@@ -2,5 +2,6 @@
 
 mod forecast;
 mod learn;
+mod tables;
 
 mod maps;

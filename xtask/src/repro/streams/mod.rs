@@ -7,8 +7,6 @@ use anyhow::Result;
 use fcm_data::numeric::Errors;
 use fcm_efs::Method;
 use fcm_efs::learners::{Almmo, Almmo0, CloudDensity, Linear, PsoAlmmo, Safl, Sofis};
-use fcm_ml::baselines::Tree;
-use fcm_ml::svm::{Kernel, Svm};
 use fcm_ml::{Dataset, Estimator, Predictor, Samples, Targets};
 use protocol::{Case, Data};
 use rayon::prelude::*;
@@ -117,16 +115,15 @@ fn stocks(_: &Output) -> Result<Report> {
                 .collect::<Result<Vec<_>>>()?,
         );
     }
-    let svm =
-        fcm_ml::Method::Svm(Svm { kernel: Kernel::Gaussian { gamma: 1.0 }, ..Svm::default() });
-    for (name, method) in [("Gaussian SVM", svm), ("tree", fcm_ml::Method::Tree(Tree::default()))] {
+    for (name, model) in [("Gaussian SVM", "kernel-svm"), ("tree", "tree")] {
+        let method = super::classifiers::estimator(model)?;
         grid.push(name, cases.iter().map(|own| offline(&method, own)).collect::<Result<Vec<_>>>()?);
     }
     grid.push("the last value", cases.iter().filter_map(Case::last_value).map(|own| own.ndei()));
     Ok(grid.into())
 }
 
-fn offline(method: &fcm_ml::Method, case: &Case) -> Result<f64> {
+fn offline(method: &impl Estimator, case: &Case) -> Result<f64> {
     let split = |rows: &Samples| {
         <[_; 2]>::from(rows.view().split_at_col(case.inputs())).map(Samples::from_view)
     };

@@ -1,23 +1,22 @@
 //! `fcm explain`.
 
-mod rows;
 mod rules;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
-use fcm_data::pipeline::Pipeline;
-use fcm_io::{Format, MapFile};
-use fcm_ml::InnerMap;
+use fcm_io::Format;
+use fcm_plot::numbers::counted;
+use fcm_tasks::explain::{ExplainRequest, Explanation};
+use fcm_tasks::{Model, Saved};
 
-use super::any::{self, Model, Saved};
-use super::{relevance, targets_in_words};
-use crate::args::{Explain, OutputFormat, check_one_pipe};
+use super::{open_saved, open_table, print_relevance};
+use crate::args::{Explain, check_one_pipe};
 use crate::console::{Console, printable};
-use crate::failure::{Failure, csv_to_io};
+use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
-use crate::text::{self, Column, counted, fixed};
+use crate::print;
 
 const MOST_EDGES: usize = 10;
 
@@ -26,126 +25,113 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         [&args.model].into_iter().chain(&args.data).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
-    let saved = Saved::open(&args.model)?;
-    let has_rules = match &saved {
-        Saved::Fitted(own) => matches!(own.model(), Model::Fuzzy(_)),
-        own => !matches!(own, Saved::Forecaster(_)),
+    let output = |kind| {
+        args.output.as_deref().map(|path| output_file(path, kind, &inputs, console)).transpose()
     };
-    if let Some(path) = args
-        .output
-        .as_ref()
-        .filter(|own| (Format::from_path(own) == Some(Format::Json)) == has_rules)
+    let model = match open_saved(&args.model, console)? {
+        Saved::Model(model) => model,
+        Saved::Rules(model) => {
+            return rules::explain(model, args, output(Kind::Rules)?, plot, console);
+        }
+        Saved::Forecaster(document) => {
+            return output(Kind::Map)
+                .and_then(|_| crate::forecast::explain(args, &document, plot, console));
+        }
+    };
+    let explanation = console.perform(|_| model.explain())?;
+    if let Some(output) = output(if explanation.rules.is_some() { Kind::Rules } else { Kind::Map })?
     {
-        let advice = if has_rules {
-            "rules are text, so end it in .txt"
-        } else {
-            "end it in .json, which holds the map's scaling"
-        };
-        return Err(Failure::Usage(format!("-o {}: {advice}", path.display())));
+        export(&explanation, output, console)?;
     }
-    let kind = if has_rules { Kind::Rules } else { Kind::Map };
-    let output = args.output.as_deref().map(|path| OutputFile::new(path, kind, &inputs, console));
-    let output = output.transpose()?;
-    let pipeline = match saved {
-        Saved::Fitted(pipeline) => pipeline,
-        Saved::Rules(model) => return rules::explain(model, args, output, plot, console),
-        Saved::Forecaster(own) => return crate::forecast::explain(args, &own, plot, console),
-    };
-    let (rules, inner) = match pipeline.model() {
-        Model::Map(own) => (
-            None,
-            own.inner_map(
-                &pipeline.feature_names(),
-                pipeline.output_names(),
-                pipeline.target_names(),
-            )?,
-        ),
-        Model::Fuzzy(_) => (any::rules(&pipeline), None),
-    };
-    match (output, &inner, &rules) {
-        (None, ..) => {}
-        (Some(output), Some(inner), _) => export(inner, output, console)?,
-        (Some(output), _, Some(rules)) => {
-            output.write(rules.export().map_err(|error| console.failure(error))?.as_bytes())?;
-            let mut derived = pipeline.feature_names();
-            derived.retain(|name| pipeline.columns().all(|own| own.0 != name));
-            if let Some(name) = derived.first() {
-                console.note(format!(
-                    "the rules have inputs such as {name:?}, which the model makes from your \
-                     columns; to run the rule file, a table needs them as columns"
-                ));
-            }
-        }
-        _ => {
-            return Err(Failure::at(
-                args.model.display(),
-                format!("a model of the kind {} has no map", pipeline.model().name()),
-            ));
-        }
-    }
-    let mut out = BufWriter::new(io::stdout().lock());
     if let Some(data) = &args.data {
-        rows::explain(&mut out, args, (&pipeline, data), plot, console)?;
-        return Ok(out.flush()?);
+        return explain_rows(&model, data, args, plot, console);
     }
+    let (summary, path) = (&explanation.summary, args.model.display().to_string());
     if let Some(plot) = plot {
-        plot.save(relevance::chart(&pipeline, &args.model).to_svg())?;
+        plot.save(summary.chart(&path).to_svg())?;
     }
-    match args.shown.format {
-        OutputFormat::Table => {
-            print(&mut out, &args.model, &pipeline, inner.as_ref())?;
-            if let Some(rules) = &rules {
-                writeln!(out)?;
-                rules::print(&mut out, rules)?;
-            }
-        }
-        OutputFormat::Json => {
-            let mut all = relevance::json(&pipeline);
-            if let Some(rules) = &rules {
-                all["rules"] = rules.rules.clone().into();
-            }
-            writeln!(out, "{all}")?;
-        }
-        OutputFormat::Csv => relevance::csv(&mut out, &pipeline).map_err(csv_to_io)?,
-    }
-    Ok(out.flush()?)
+    print::show(
+        args.shown.format,
+        &explanation,
+        || summary.table(),
+        |out| {
+            let targets = summary.targets_in_words();
+            writeln!(out, "{path}: {}, which predicts {}\n", summary.model, printable(&targets))?;
+            print_relevance(out, summary)?;
+            print_parts(out, &explanation)
+        },
+    )
 }
 
-fn export(inner: &InnerMap, output: OutputFile<'_>, console: &Console) -> Result<(), Failure> {
-    let file = MapFile { settings: inner.settings.spec(), ..MapFile::new(inner.map.clone()) };
-    output.save(Format::Json.write(&file))?;
-    let (flag, steps) =
-        (if inner.clamps_features { "--clamp" } else { "--set" }, counted(inner.steps, "step"));
-    console.note(format!(
-        "to follow the model, give `fcm simulate {}` a row with {flag}; the model takes {steps}",
-        output.path().display()
-    ));
+fn output_file<'a>(
+    path: &'a Path,
+    kind: Kind,
+    inputs: &[&Path],
+    console: &Console,
+) -> Result<OutputFile<'a>, Failure> {
+    let advice = match (kind, Format::from_path(path) == Some(Format::Json)) {
+        (Kind::Rules, true) => "rules are text, so end it in .txt",
+        (Kind::Map, false) => "end it in .json, which holds the map's scaling",
+        _ => return OutputFile::new(path, kind, inputs, console),
+    };
+    Err(Failure::Usage(format!("-o {}: {advice}", path.display())))
+}
+
+fn export(
+    explanation: &Explanation,
+    output: OutputFile<'_>,
+    console: &Console,
+) -> Result<(), Failure> {
+    if let Some(rules) = console.perform(|context| explanation.rule_file(context))? {
+        return output.write(rules.as_bytes());
+    }
+    output.save(Format::Json.write(&console.perform(|_| explanation.map_file())?))?;
+    if let Some(inner) = &explanation.inner_map {
+        let flag = if inner.clamps_features { "--clamp" } else { "--set" };
+        let (path, steps) = (output.path().display(), counted(inner.steps, "step"));
+        console.note(format!(
+            "to follow the model, give `fcm simulate {path}` a row with {flag}; the model takes {steps}"
+        ));
+    }
     Ok(())
 }
 
-fn print(
-    out: &mut impl Write,
-    path: &Path,
-    pipeline: &Pipeline<Model>,
-    inner: Option<&InnerMap>,
-) -> io::Result<()> {
-    let targets = targets_in_words(pipeline.target_names(), pipeline.classes().map(<[_]>::len));
-    writeln!(out, "{}: {}, which predicts {targets}\n", path.display(), pipeline.model().name())?;
-    relevance::print(out, pipeline)?;
-    let Some(InnerMap { map, .. }) = inner else { return Ok(()) };
-    let mut edges: Vec<_> =
-        map.lags()[0].parts()[0].edges().filter(|edge| edge.0 != edge.1).collect();
-    if edges.is_empty() {
-        return Ok(());
+fn print_parts(out: &mut dyn Write, explanation: &Explanation) -> io::Result<()> {
+    let mut edges = explanation.edges();
+    if edges.rows() > 0 {
+        writeln!(out, "\nThe strongest of the inner map's {}:", counted(edges.rows(), "edge"))?;
+        edges.columns.iter_mut().for_each(|column| column.cells.truncate(MOST_EDGES));
+        print::table(out, &edges)?;
     }
-    writeln!(out, "\nThe strongest of the inner map's {}:", counted(edges.len(), "edge"))?;
-    edges.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
-    edges.truncate(MOST_EDGES);
-    let name = |concept: usize| printable(&map.labels()[concept]).into_owned();
-    let columns = [
-        Column::text("From", edges.iter().map(|edge| name(edge.0))),
-        Column::text("To", edges.iter().map(|edge| name(edge.1))),
-        Column::numbers("Weight", edges.iter().map(|edge| fixed(edge.2, 3, "+"))),
-    ];
-    text::print(out, &columns)
+    if let Some(listing) = &explanation.rules {
+        writeln!(out)?;
+        rules::print(out, listing)?;
+    }
+    Ok(())
+}
+
+fn explain_rows(
+    model: &Model,
+    data: &Path,
+    args: &Explain,
+    plot: Option<PlotFile<'_>>,
+    console: &Console,
+) -> Result<(), Failure> {
+    let request = ExplainRequest { rows: args.rows(), spelling: args.table.spelling() };
+    let (data, place) = open_table("data", data, &args.table.options(), console)?;
+    let found = console.perform(|context| request.run(model, data, context))?;
+    if let Some(plot) = plot {
+        plot.save(found.chart(&place).to_svg())?;
+    }
+    print::show(
+        args.shown.format,
+        &found,
+        || found.table(),
+        |out| {
+            found.rows.iter().enumerate().try_for_each(|(at, row)| {
+                writeln!(out, "{}{}", if at == 0 { "" } else { "\n" }, printable(&row.heading()))?;
+                print::table(out, &found.breakdown(row))
+            })
+        },
+    )
 }

@@ -45,7 +45,7 @@ pub(super) fn explain(
     };
     let mut rows = open_rows(data, &args.table, console)?;
     let all = console.perform(|context| model.fire(&mut rows, &args.table.spelling(), context))?;
-    let chosen = super::rows::chosen(args, all.rows.len(), &data.display().to_string(), console)?;
+    let chosen = console.perform(|context| args.rows().among(all.rows.len(), context))?;
     let firings =
         Firings { rows: chosen.into_iter().map(|row| all.rows[row].clone()).collect(), ..all };
     show(

@@ -1,0 +1,215 @@
+//! What an evaluation found.
+
+use fcm_data::pipeline::{Evaluation, Tally, Task};
+use fcm_plot::{Bar, BarChart, Caption, Cell, Panel, ResultTable, cells};
+use serde::Serialize;
+
+use crate::fit::TrainingTable;
+use crate::present::title;
+
+const MOST_PANELS: usize = 9;
+
+/// The scores of a model and its baselines.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Scoreboard {
+    /// The table that they were fitted to.
+    #[serde(flatten)]
+    pub training: TrainingTable,
+    /// How rows were held out.
+    pub split: Split,
+    /// The number of folds, or 0 with a test table.
+    #[serde(skip)]
+    pub folds: usize,
+    /// Target by target: the chosen model first, and the trivial one last.
+    pub scores: Vec<ModelScore>,
+    /// The classes, with any that only the test table has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub classes: Vec<String>,
+    /// For each true class, how often the chosen model took it for each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub confusion: Vec<Vec<usize>>,
+}
+
+/// How rows were held out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    /// Each class's rows were dealt to the folds in turn.
+    Stratified,
+    /// Each fold is a block of neighbours.
+    Blocked,
+    /// Each subject's rows are in one fold.
+    Grouped,
+    /// They are another table's.
+    Test,
+}
+
+/// One model's scores on one target.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ModelScore {
+    /// The model's name, or `majority` or `mean` for the trivial baseline.
+    pub model: String,
+    /// The target column.
+    pub target: String,
+    /// Over all held-out rows together.
+    #[serde(flatten)]
+    pub metrics: Metrics,
+    /// The least and the greatest accuracy, or RMSE, of any fold.
+    pub by_fold: Option<[f64; 2]>,
+}
+
+/// How well predictions matched the truth.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[allow(missing_docs, reason = "the fields are the metrics' usual names")]
+pub enum Metrics {
+    /// `f1` is the macro mean.
+    Classes { accuracy: f64, kappa: f64, f1: f64 },
+    /// `r2` is NaN if the true values do not vary.
+    Values { rmse: f64, mae: f64, r2: f64 },
+}
+
+/// One of the [`Metrics`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Metric {
+    /// Its name in CSV and JSON.
+    pub key: &'static str,
+    /// Its name for people.
+    pub heading: &'static str,
+    /// Its value, unless it has none.
+    pub value: Option<f64>,
+}
+
+impl Scoreboard {
+    pub(super) fn new(
+        training: TrainingTable,
+        split: Split,
+        models: &[String],
+        found: &[Evaluation],
+    ) -> Self {
+        let mut scores = Vec::new();
+        for (at, target) in training.targets.iter().enumerate() {
+            for (model, Evaluation { overall, folds, .. }) in models.iter().zip(found) {
+                let leading = folds.iter().filter_map(|fold| Metrics::of(fold, at).each()[0].value);
+                let range = leading.clone().reduce(f64::min).zip(leading.reduce(f64::max));
+                let (model, target, metrics) =
+                    (model.clone(), target.clone(), Metrics::of(overall, at));
+                scores.push(ModelScore { model, target, metrics, by_fold: range.map(Into::into) });
+            }
+        }
+        let (classes, confusion) = match &found[0].overall {
+            Tally::Classes { names, confusion } => {
+                let row =
+                    |truth| (0..names.len()).map(|said| confusion.count(truth, said)).collect();
+                (names.clone(), (0..names.len()).map(row).collect())
+            }
+            Tally::Values(_) => Default::default(),
+        };
+        Self { training, split, folds: found[0].folds.len(), scores, classes, confusion }
+    }
+
+    /// Such as `5 stratified folds`. `test` names the test table, if there was one.
+    pub fn tested_on(&self, test: &str) -> String {
+        match self.split {
+            Split::Test => format!("the rows of {test}"),
+            split => format!("{} {} folds", self.folds, format!("{split:?}").to_lowercase()),
+        }
+    }
+
+    /// A row for each target and model.
+    pub fn table(&self) -> ResultTable {
+        let keys = self
+            .scores
+            .iter()
+            .take(1)
+            .flat_map(|score| score.metrics.each())
+            .map(|metric| metric.key);
+        let row = |score: &ModelScore| {
+            let values = score.metrics.each().map(|metric| Cell::from(metric.value));
+            cells![&score.model, &score.target].into_iter().chain(values)
+        };
+        ResultTable::from_rows(
+            ["model", "target"].into_iter().chain(keys),
+            self.scores.iter().map(row),
+        )
+    }
+
+    /// A bar for each model. Targets have different units, so several are compared by R². `source` and
+    /// `test` name the tables.
+    pub fn chart(&self, source: &str, test: &str) -> BarChart {
+        let targets = self.training.targets.len();
+        let (has_ranges, models) = (targets == 1 && self.folds > 0, self.scores.len() / targets);
+        let drawn = |score: &ModelScore| {
+            let [leading, _, last] = score.metrics.each();
+            if targets == 1 { leading } else { last }
+        };
+        let bar = |score: &ModelScore| {
+            let value = drawn(score).value.unwrap_or(f64::NAN);
+            let range = score.by_fold.filter(|_| has_ranges);
+            range.map_or(Bar::Value(value), |[low, high]| Bar::Ranged { value, low, high })
+        };
+        let panel = |scores: &[ModelScore]| {
+            Panel::new(
+                &scores[0].target,
+                drawn(&scores[0]).heading,
+                scores.iter().map(bar).collect(),
+            )
+        };
+        let mut notes = vec![format!("Tested on {}.", self.tested_on(test))];
+        notes.extend(has_ranges.then(|| "Each line runs from the worst fold to the best.".into()));
+        BarChart {
+            caption: Caption { title: title("Scores", source), notes },
+            labels: self.scores[..models].iter().map(|score| score.model.clone()).collect(),
+            panels: self.scores.chunks(models).take(MOST_PANELS).map(panel).collect(),
+        }
+    }
+}
+
+impl Split {
+    pub(super) fn of(task: &Task) -> Self {
+        match task.is_ordered() {
+            _ if task.is_grouped() => Self::Grouped,
+            true => Self::Blocked,
+            false => Self::Stratified,
+        }
+    }
+}
+
+impl Metrics {
+    fn of(tally: &Tally, target: usize) -> Self {
+        match tally {
+            Tally::Classes { confusion, .. } => Self::Classes {
+                accuracy: confusion.accuracy(),
+                kappa: confusion.kappa(),
+                f1: confusion.macro_f1(),
+            },
+            Tally::Values(errors) => {
+                let errors = errors[target];
+                Self::Values {
+                    rmse: errors.rmse(),
+                    mae: errors.mae(),
+                    r2: errors.r_squared().unwrap_or(f64::NAN),
+                }
+            }
+        }
+    }
+
+    /// The three, with their names.
+    pub fn each(self) -> [Metric; 3] {
+        let all = match self {
+            Self::Classes { accuracy, kappa, f1 } => [
+                ("accuracy", "Accuracy", accuracy),
+                ("kappa", "Kappa", kappa),
+                ("f1", "Macro F1", f1),
+            ],
+            Self::Values { rmse, mae, r2 } => {
+                [("rmse", "RMSE", rmse), ("mae", "MAE", mae), ("r2", "R²", r2)]
+            }
+        };
+        all.map(|(key, heading, value)| Metric {
+            key,
+            heading,
+            value: (!value.is_nan()).then_some(value),
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! Fits a classifier or regressor to a table.
+//!
+//! ```
+//! use fcm_io::{FrameReader, Input};
+//! use fcm_tasks::{Context, fit::FitRequest};
+//!
+//! let table = Input::from_bytes("fish.csv", "Length,Kind\n3.5,fry\n41,adult\n2.5,fry\n38,adult\n");
+//! let mut request = FitRequest { target: vec!["Kind".into()], model: "tree".into(), ..Default::default() };
+//! request.params.insert("leaves".into(), 2.into());
+//! let fitted = request.run(FrameReader::open(table, None)?, &mut Context::default())?;
+//! assert_eq!(fitted.summary.columns, ["Length"]);
+//! # Ok::<(), fcm_tasks::Error>(())
+//! ```
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use fcm_data::model::Targets;
+use fcm_data::params::Params;
+use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions};
+use fcm_data::schema::{ColumnChoice, Role, Spelling};
+use fcm_io::ColumnKind;
+use fcm_plot::numbers::counted;
+use serde::{Deserialize, Serialize};
+
+use crate::model::targets_in_words;
+use crate::registry::{AnyEstimator, Kind};
+use crate::{About, Context, Misuse, Model, ModelSummary, Registry, Result, TableSource};
+
+/// The model that is fitted unless another is named.
+pub const DEFAULT_MODEL: &str = "rltcn";
+
+/// What to predict from a table, and by which model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct FitRequest {
+    /// The column of classes, or the columns of numbers, to predict.
+    pub target: Vec<String>,
+    /// The model's name in the registry.
+    pub model: String,
+    /// Its settings that differ from the defaults.
+    pub params: Params,
+    /// Whether to choose among several settings, by validation within the training rows.
+    pub tune: bool,
+    /// Seeds the model, and shuffles stratified folds.
+    pub seed: Option<u64>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns to use, though they look like IDs.
+    pub keep: Vec<String>,
+    /// Columns whose numbers are categories.
+    pub categorical: Vec<String>,
+    /// By default, text is classes, and so are a few whole numbers that are not counts.
+    pub task: Option<TaskKind>,
+    /// The column that names subjects, whose rows are held out together.
+    pub group: ColumnChoice,
+    /// Whether rows are held out in blocks. By default they are if neighbours are alike.
+    pub blocked: Option<bool>,
+    /// How the table is written.
+    pub spelling: Spelling,
+}
+
+/// A model, and what it was fitted to.
+#[derive(Debug, Serialize)]
+pub struct Fitted {
+    /// The model.
+    #[serde(skip)]
+    pub model: Model,
+    /// What it predicts, and from what.
+    #[serde(flatten)]
+    pub summary: ModelSummary,
+    /// The table.
+    #[serde(flatten)]
+    pub training: TrainingTable,
+}
+
+/// What a table was taken to hold. It displays as `300 rows, 5 columns to predict Bloom (2 classes)`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TrainingTable {
+    /// Each column's role, by its name.
+    pub roles: BTreeMap<String, Role>,
+    /// The number of rows that have every target.
+    #[serde(skip)]
+    pub rows: usize,
+    /// The number of columns that give features.
+    #[serde(skip)]
+    pub inputs: usize,
+    /// The target columns.
+    #[serde(skip)]
+    pub targets: Vec<String>,
+    /// The number of classes, unless the targets are numbers.
+    #[serde(skip)]
+    pub classes: Option<usize>,
+}
+
+impl FitRequest {
+    /// Fits the model to every row that has the targets.
+    ///
+    /// # Errors
+    /// A [`Misuse`] for an unknown model or setting. Otherwise if a column is missing or unclear, or the
+    /// model cannot take the data.
+    pub fn run<'a>(
+        &self,
+        data: impl Into<TableSource<'a>>,
+        context: &mut Context<'_>,
+    ) -> Result<Fitted> {
+        self.fit(data.into(), context)
+    }
+
+    fn fit(&self, data: TableSource<'_>, context: &mut Context<'_>) -> Result<Fitted> {
+        let estimator = self.estimator(context.registry())?;
+        let task = self.read(data, context)?;
+        let pipeline = Pipeline::fit_watched(&task, &estimator, context.watch()).about("data")?;
+        let model = Model { pipeline };
+        Ok(Fitted { summary: model.summary(), model, training: TrainingTable::of(&task) })
+    }
+
+    pub(crate) fn estimator<'a>(&self, registry: &'a Registry) -> Result<AnyEstimator<'a>> {
+        let params = registry.find(Kind::Fit, &self.model)?.seeded(&self.params, self.seed);
+        let estimator = registry.estimator(&self.model, &params)?;
+        if self.tune { estimator.tuned().about("tune") } else { Ok(estimator) }
+    }
+
+    /// Works out what each column is.
+    pub(crate) fn read(&self, data: TableSource<'_>, context: &mut Context<'_>) -> Result<Task> {
+        let mut options = self.options(&data)?;
+        let task = match data {
+            TableSource::Frame(frame) => Task::new(frame, &options),
+            TableSource::Reader(mut reader) => {
+                // The reader does both as it reads, which keeps leading zeros and saves memory.
+                reader.declare(&self.categorical, ColumnKind::Labels)?;
+                reader.declare(&self.ignore, ColumnKind::Skipped)?;
+                options.keep.append(&mut options.categorical);
+                options.ignore.clear();
+                options.spelling = reader.named_in(&self.spelling)?;
+                let loaded = reader.read_cells()?;
+                context.notes_about("data", loaded.notes);
+                Task::new(&loaded.frame, &options)
+            }
+        };
+        let task = task.about("data")?;
+        context.notes_about("data", task.notes().iter().cloned());
+        Ok(task)
+    }
+
+    /// With every column under its heading.
+    fn options(&self, data: &TableSource<'_>) -> Result<TaskOptions> {
+        let headings = |columns: &[String]| -> Result<Vec<_>> {
+            columns.iter().map(|column| data.heading(column)).collect()
+        };
+        let (targets, ignore) = (headings(&self.target)?, headings(&self.ignore)?);
+        let (mut keep, mut categorical) = (headings(&self.keep)?, headings(&self.categorical)?);
+        keep.retain(|name| !ignore.contains(name));
+        categorical.retain(|name| !ignore.contains(name));
+        let is_taken =
+            |name: &String, targets: &[String]| ignore.contains(name) || targets.contains(name);
+        if (0..targets.len()).any(|at| is_taken(&targets[at], &targets[..at])) {
+            return Err(Misuse::TargetInUse.into());
+        }
+        let mut group = self.group.clone();
+        if let ColumnChoice::Named(column) = &mut group {
+            *column = data.heading(column)?;
+            if is_taken(column, &targets) {
+                return Err(Misuse::GroupInUse).about("group");
+            }
+        }
+        let (kind, is_ordered, spelling) = (self.task, self.blocked, self.spelling.clone());
+        Ok(TaskOptions { targets, kind, keep, ignore, categorical, is_ordered, group, spelling })
+    }
+}
+
+impl Default for FitRequest {
+    fn default() -> Self {
+        let (target, params, tune, seed, task, group, blocked, spelling) = Default::default();
+        let (model, [ignore, keep, categorical]) = (DEFAULT_MODEL.into(), Default::default());
+        Self {
+            target,
+            model,
+            params,
+            tune,
+            seed,
+            ignore,
+            keep,
+            categorical,
+            task,
+            group,
+            blocked,
+            spelling,
+        }
+    }
+}
+
+impl TrainingTable {
+    pub(crate) fn of(task: &Task) -> Self {
+        Self {
+            roles: task
+                .schema()
+                .fields
+                .iter()
+                .map(|field| (field.name.clone(), field.role))
+                .collect(),
+            rows: task.rows().len(),
+            inputs: task.columns(),
+            targets: task.target_names().to_vec(),
+            classes: match task.targets() {
+                Targets::Classes { names, .. } => Some(names.len()),
+                Targets::Values(_) => None,
+            },
+        }
+    }
+}
+
+impl fmt::Display for TrainingTable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rows, columns) = (counted(self.rows, "row"), counted(self.inputs, "column"));
+        write!(f, "{rows}, {columns} to predict {}", targets_in_words(&self.targets, self.classes))
+    }
+}

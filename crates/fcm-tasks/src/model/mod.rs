@@ -1,0 +1,157 @@
+//! A fitted classifier or regressor, and the files that hold one.
+
+mod saved;
+mod source;
+mod summary;
+mod upgrade;
+
+use std::path::Path;
+
+use fcm_data::model::Predictor;
+use fcm_data::params::Params;
+use fcm_data::pipeline::Pipeline;
+use fcm_data::{Frame, Samples};
+use fcm_io::Input;
+use fcm_io::native::{self, Document};
+pub use saved::Saved;
+pub(crate) use source::Also;
+pub use source::TableSource;
+pub use summary::ModelSummary;
+pub(crate) use summary::targets_in_words;
+
+use crate::fit::FitRequest;
+use crate::predict::{PredictRequest, Predictions};
+use crate::registry::AnyModel;
+use crate::{About, Context, ErrorKind, Registry, Result};
+
+/// A fitted classifier or regressor, with how it reads a table.
+///
+/// ```
+/// use fcm_data::{Frame, Values};
+/// use fcm_tasks::Model;
+///
+/// let warmth = |degrees: &[f64]| ("Temperature", Values::Numbers(degrees.to_vec()));
+/// let bloom = ["yes", "no", "no", "yes", "no", "yes"].into_iter().collect();
+/// let frame = Frame::new([warmth(&[24.5, 9.5, 12.0, 26.0, 11.5, 22.5]), ("Bloom", Values::Labels(bloom))])?;
+/// let new = Frame::new([warmth(&[10.0, 25.0])])?;
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = &folder.path().join("bloom.json");
+///
+/// let model = Model::fit(&frame, "Bloom")?;
+/// let labels = model.predict(&new)?.labels();
+/// model.save(path)?;
+/// let model = Model::load(path)?;
+///
+/// assert_eq!(labels, ["no", "yes"]);
+/// assert_eq!(model.predict(&new)?.labels(), labels);
+/// # Ok::<(), fcm_tasks::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Model {
+    pub(crate) pipeline: Pipeline<AnyModel>,
+}
+
+impl Model {
+    /// The `kind` of its files.
+    pub const KIND: &str = "model";
+
+    /// Fits the default model to predict one column from the others. A [`FitRequest`] has the choices, and
+    /// tells what was assumed.
+    ///
+    /// # Errors
+    /// As [`FitRequest::run`].
+    pub fn fit(frame: &Frame, target: &str) -> Result<Self> {
+        let request = FitRequest { target: vec![target.into()], ..FitRequest::default() };
+        Ok(request.run(frame, &mut Context::default())?.model)
+    }
+
+    /// Predicts each row of a frame, whose columns are matched by name.
+    ///
+    /// # Errors
+    /// As [`PredictRequest::run`].
+    pub fn predict(&self, frame: &Frame) -> Result<Predictions> {
+        PredictRequest::default().run(self, frame, &mut Context::default())
+    }
+
+    /// Writes a built-in model to a file, whole or not at all.
+    ///
+    /// # Errors
+    /// Those of [`to_bytes`](Self::to_bytes), or if the file cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        Ok(fcm_io::replace_file(path.as_ref(), &self.to_bytes(Registry::shared())?)?)
+    }
+
+    /// Reads a built-in model from a file.
+    ///
+    /// # Errors
+    /// Those of [`from_bytes`](Self::from_bytes), or if the file cannot be read.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::from_document(&Document::open(Input::open(path.as_ref())?)?, Registry::shared())
+    }
+
+    /// Its file, which has been loaded back through this registry to be sure of it.
+    ///
+    /// # Errors
+    /// Those of loading it, and [`ErrorKind::ReloadsAsAnother`] if it would then predict otherwise.
+    pub fn to_bytes(&self, registry: &Registry) -> Result<Vec<u8>> {
+        native::save_verified(Self::KIND, &self.pipeline, |document| {
+            match Self::from_document(document, registry)?.probe()? == self.probe()? {
+                true => Ok(()),
+                false => Err(ErrorKind::ReloadsAsAnother(self.name().into()).into()),
+            }
+        })
+    }
+
+    /// The model in a file of any format version.
+    ///
+    /// # Errors
+    /// [`ErrorKind::NotRegistered`] with the name of a model that the registry lacks, or if the file is
+    /// damaged or holds something else.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>, registry: &Registry) -> Result<Self> {
+        Self::from_document(&Document::open(Input::from_bytes("model", bytes.into()))?, registry)
+    }
+
+    /// Whether a file of this kind holds a model.
+    pub fn is_kind(kind: &str) -> bool {
+        [Self::KIND, upgrade::FUZZY_KIND].contains(&kind)
+    }
+
+    /// Its name in the registry.
+    pub fn name(&self) -> &str {
+        self.pipeline.model().name()
+    }
+
+    /// The settings that it was fitted with. A file of format version 1 does not hold them.
+    pub fn params(&self) -> Option<&Params> {
+        self.pipeline.model().params()
+    }
+
+    /// Its columns, classes and schema, and the model of their features.
+    pub fn pipeline(&self) -> &Pipeline<AnyModel> {
+        &self.pipeline
+    }
+
+    fn from_document(document: &Document, registry: &Registry) -> Result<Self> {
+        let stored = upgrade::stored_pipeline(document)?;
+        let pipeline = stored.with_model(registry.load_model(stored.model()).about("saved")?);
+        pipeline.check().about("saved")?;
+        Ok(Self { pipeline })
+    }
+
+    /// The bits of its scores for the average row and for two others.
+    fn probe(&self) -> Result<Vec<u64>> {
+        let average = self.pipeline.average_row();
+        let factors = [1.0, 0.9, 1.3];
+        let rows = Samples::from_fn(3, average.len(), |row, at| {
+            factors[(row * (at + 1)) % 3] * average[at] + 0.01 * row as f64
+        });
+        Ok(self
+            .pipeline
+            .model()
+            .predict(&rows)?
+            .values()
+            .iter()
+            .map(|score| score.to_bits())
+            .collect())
+    }
+}
