@@ -73,7 +73,7 @@ impl BacktestReport {
         };
         let columns = series.names.iter().enumerate().map(column).collect();
         Self {
-            roles: super::roles(series),
+            roles: series.schema.roles(),
             training_rows: origins[0],
             interval,
             origins: origins.len(),

@@ -23,14 +23,11 @@ mod result;
 mod saved;
 mod version_1;
 
-use std::collections::BTreeMap;
-
 pub use backtest::{BacktestReport, ColumnBacktest, ForecasterScore};
 use fcm_core::Map;
 use fcm_data::Frame;
 use fcm_data::observer::report;
 use fcm_data::params::Params;
-use fcm_data::schema::Role;
 use fcm_data::series::{History, HistoryHints, history};
 use fcm_ml::forecast::{AnyForecaster, FittedForecaster, Plan, PriorWeights, backtest_watched};
 pub use influences::{LagInfluences, SLOPE_MEANING};
@@ -166,8 +163,4 @@ fn with_params(
         .keys()
         .next()
         .map_or(Ok(configured), |name| Err(Misuse::NoCompetitorHas(name.clone()).into()))
-}
-
-fn roles(series: &History) -> BTreeMap<String, Role> {
-    series.schema.fields.iter().map(|field| (field.name.clone(), field.role)).collect()
 }

@@ -95,7 +95,7 @@ impl Forecast {
         Ok(Self {
             model: forecaster.name(),
             look_back: fitted.chosen().look_back(),
-            roles: super::roles(series),
+            roles: series.schema.roles(),
             columns: names.iter().enumerate().map(column).collect(),
             last_time: times.remove(0),
             interval,

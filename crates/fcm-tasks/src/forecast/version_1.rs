@@ -34,7 +34,10 @@ pub(super) fn forecaster(document: &Document, registry: &Registry) -> Result<Any
             ("seasonal-naive", Params::from_iter([("season".into(), season.into())]))
         }
         Settings::Autoregression(params) => ("linear", params),
-        Settings::Lstcn(params) => ("lstcn", params),
+        Settings::Lstcn(mut params) => {
+            params.entry("activation").and_modify(|named| *named = named.to_string().into());
+            ("lstcn", params)
+        }
         Settings::Hfcm(params) => high_order_map(params),
         Settings::Randomised(params) => ("r-hfcm", params),
     };

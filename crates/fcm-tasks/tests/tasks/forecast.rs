@@ -128,7 +128,7 @@ fn given_settings_survive_validation_and_saving() {
     let cases = [
         (
             "lstcn",
-            json!({"look_back": 7, "level": "none", "penalty": 0.25, "prior": {"random": 3}}),
+            json!({"look_back": 7, "activation": "sigmoid", "penalty": 0.25, "prior": {"random": 3}}),
         ),
         ("hfcm", json!({"order": 4, "regression": "bayesian-ridge"})),
         ("wavelet-hfcm", json!({"levels": 2, "removes_level": false})),

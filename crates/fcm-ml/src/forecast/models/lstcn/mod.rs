@@ -48,7 +48,8 @@ pub struct Lstcn {
     /// Whether columns are standardised. If not, values must lie inside the activation's range.
     pub standardises: bool,
     /// tanh, or any other with an inverse.
-    #[schemars(with = "serde_json::Value")]
+    #[serde(with = "crate::activation_name")]
+    #[schemars(with = "String")]
     pub activation: Named,
     /// The first block's prior weights.
     pub prior: PriorWeights,
