@@ -17,11 +17,15 @@ pub fn run(peers: &Peers, old_peers: &Peers) -> Result<()> {
     let source =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../datasets/cache/streams/MackeyGlass.xlsx");
     let frame = FrameReader::open(Input::open(&source)?, None)?.read()?.frame;
-    let columns: Vec<_> = frame.columns().iter().filter_map(|own| own.values.numbers()).collect();
+    let columns: Vec<_> =
+        frame.columns().iter().filter_map(|column| column.values.numbers()).collect();
     let (rows, folder) =
         (Samples::from_fn(ROWS, 5, |row, at| columns[at][row]), tempfile::tempdir()?);
     let path = folder.path().join("rows.f64");
-    fs::write(&path, rows.values().iter().flat_map(|own| own.to_le_bytes()).collect::<Vec<_>>())?;
+    fs::write(
+        &path,
+        rows.values().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
+    )?;
     let path = path.to_string_lossy();
 
     let mut best = [f64::INFINITY; 5];
@@ -33,22 +37,23 @@ pub fn run(peers: &Peers, old_peers: &Peers) -> Result<()> {
             old_peers.run("evolving.py", [&path, "exts"])?.parse()?,
             peers.run("evolving.py", [&path, "forest"])?.parse()?,
         ];
-        best.iter_mut().zip(times).for_each(|(best, own)| *best = own.min(*best));
+        best.iter_mut().zip(times).for_each(|(best, time)| *best = time.min(*best));
     }
+    let [.., exts, forest] = best;
     print_header(
         "Mackey-Glass, 4 inputs, one thread",
         &["Model", "Samples a second", "Beside exTS", "Beside the forest"],
     );
-    for (name, own) in
+    for (name, time) in
         ["`almmo`", "`safl`", "`layered`, scaling included", "exTS", "river's adaptive forest"]
             .iter()
             .zip(best)
     {
         println!(
             "| {name} | {:.0} | {:.1}× | {:.1}× |",
-            ROWS as f64 / own,
-            best[3] / own,
-            best[4] / own
+            ROWS as f64 / time,
+            exts / time,
+            forest / time
         );
     }
     print_header("`layered` on 20,000 normal rows, one thread", &["Inputs", "Samples a second"]);
@@ -66,7 +71,7 @@ fn command(peers: &Peers, path: &Path) -> Result<()> {
     print_header("`fcm stream` on such rows with 4 inputs", &["Rows", "Seconds", "Peak MB"]);
     for count in [100_000, 1_000_000] {
         let line = |row: &[f64]| {
-            row.iter().map(|own| format!("{own:.4}")).collect::<Vec<_>>().join(",") + "\n"
+            row.iter().map(|value| format!("{value:.4}")).collect::<Vec<_>>().join(",") + "\n"
         };
         fs::write(path, generated(count, 4).rows().map(line).collect::<String>())?;
         let [seconds, peak, _] =

@@ -25,7 +25,7 @@ pub fn regressions(peers: &Peers) -> Result<()> {
     let (binary, text) = (folder.path().join("series.f64"), folder.path().join("series.csv"));
     fs::write(
         &binary,
-        series.rows().flatten().flat_map(|own| own.to_le_bytes()).collect::<Vec<_>>(),
+        series.rows().flatten().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
     )?;
     write_csv(&series, &text)?;
 
@@ -58,7 +58,10 @@ pub fn regressions(peers: &Peers) -> Result<()> {
             ours = ours.min(seconds);
             theirs = theirs.min(
                 peers
-                    .run("learn.py", fixed.into_iter().chain(tried.map(|own| own.to_string())))?
+                    .run(
+                        "learn.py",
+                        fixed.into_iter().chain(tried.map(|penalty| penalty.to_string())),
+                    )?
                     .parse()?,
             );
         }
@@ -70,7 +73,7 @@ pub fn regressions(peers: &Peers) -> Result<()> {
         &["Method", "Seconds", "Peak MB"],
     );
     let [text, output] =
-        [text, folder.path().join("map.json")].map(|own| own.display().to_string());
+        [text, folder.path().join("map.json")].map(|path| path.display().to_string());
     for method in ["ridge", "lasso"] {
         let [seconds, peak, _] =
             peers.measure_fcm(&["learn", &text, "-o", &output, "--method", method])?;
@@ -114,7 +117,7 @@ fn write_csv(series: &Series, path: &Path) -> Result<()> {
     let mut out = BufWriter::new(File::create(path)?);
     writeln!(out, "run,C{}", series.names().join(",C"))?;
     for (at, row) in series.rows().enumerate() {
-        let cells: Vec<_> = row.iter().map(|own| format!("{own:.6}")).collect();
+        let cells: Vec<_> = row.iter().map(|value| format!("{value:.6}")).collect();
         writeln!(out, "{},{}", at / (SAMPLING.steps + 1), cells.join(","))?;
     }
     Ok(out.flush()?)

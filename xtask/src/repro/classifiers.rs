@@ -79,7 +79,7 @@ fn run(_: &Output) -> Result<Report> {
         let mean = each.iter().sum::<f64>() / each.len() as f64;
         table += &format!(
             "| {name} | **{mean:.3}** |{}\n",
-            each.iter().map(|own| format!(" {own:.3} |")).collect::<String>()
+            each.iter().map(|accuracy| format!(" {accuracy:.3} |")).collect::<String>()
         );
         claims.push(Claim::new(name, "", Measured::within(&[mean], &[recorded], 4, 0.003), None));
     }
@@ -105,8 +105,10 @@ pub(super) fn load(name: &str) -> Result<Dataset> {
     let mut names: Vec<_> = all.column(all.width() - 1).collect();
     names.sort_by(f64::total_cmp);
     names.dedup();
-    let labels =
-        all.column(all.width() - 1).map(|own| names.partition_point(|&name| name < own)).collect();
+    let labels = all
+        .column(all.width() - 1)
+        .map(|label| names.partition_point(|&name| name < label))
+        .collect();
     Ok(Dataset::classes(Samples::from_view(all.view().subcols(0, all.width() - 1)), labels)?)
 }
 

@@ -59,16 +59,24 @@ struct Case {
     test: Series,
 }
 
+/// How one learner does on one case.
+struct Figures {
+    weight_error: f64,
+    held_out_error: f64,
+    seconds: f64,
+}
+
 fn run(_: &Output) -> Result<Report> {
     let setup = Setup { scale: Scale::None, ..Setup::default() };
-    let mut rows: Vec<(String, Vec<[f64; 3]>)> = Vec::new();
+    let mut rows: Vec<(String, Vec<Figures>)> = Vec::new();
     for (size, runs) in CASES {
         let truth = random_map(size, 3.0 / (size - 1) as f64, 1)?;
         let draw =
             |seed| sample(&truth, &setup.settings, Sampling { runs, steps: 3, noise: 0.01, seed });
         let case = Case { training: draw(1)?, test: draw(2)?, truth };
         let mut results = Vec::new();
-        let sketch = Map::unnamed(case.truth.crisp_lags()?[0].map(|own| 0.5_f64.copysign(own))?)?;
+        let sketch =
+            Map::unnamed(case.truth.crisp_lags()?[0].map(|weight| 0.5_f64.copysign(weight))?)?;
         let sketched = Setup {
             prior: Some(Prior { drawn: Drawn::Free, ..Prior::new(sketch) }),
             ..setup.clone()
@@ -84,15 +92,22 @@ fn run(_: &Output) -> Result<Report> {
         }
         let trivial = predict(&case.truth, &setup.settings, &case.test, Horizon::OneStep, &[])?
             .overall_errors();
-        results.push(("the true map".into(), [0.0, trivial.map, 0.0]));
+        results.push((
+            "the true map".into(),
+            Figures { weight_error: 0.0, held_out_error: trivial.map, seconds: 0.0 },
+        ));
         results.push((
             BASELINE.into(),
-            [case.weight_error(&Matrix::sparse(size, [])?)?, trivial.last_step, 0.0],
+            Figures {
+                weight_error: case.weight_error(&Matrix::sparse(size, [])?)?,
+                held_out_error: trivial.last_step,
+                seconds: 0.0,
+            },
         ));
         rows.resize_with(results.len(), Default::default);
-        for (row, (name, figures)) in rows.iter_mut().zip(results) {
-            row.0 = name;
-            row.1.push(figures);
+        for ((heading, by_case), (name, figures)) in rows.iter_mut().zip(results) {
+            *heading = name;
+            by_case.push(figures);
         }
     }
 
@@ -100,13 +115,20 @@ fn run(_: &Output) -> Result<Report> {
         "| Learner | Weight error | Held-out error | CPU seconds |\n|---|---|---|---|\n".to_owned();
     let mut claims = Vec::new();
     for (name, figures) in rows {
-        let column = |at: usize| figures.iter().map(move |own| own[at]);
-        let shown = |at, decimals| {
-            column(at).map(|own| format!("{own:.decimals$}")).collect::<Vec<_>>().join(" / ")
+        let column = |figure: fn(&Figures) -> f64| figures.iter().map(figure).collect::<Vec<_>>();
+        let shown = |values: &[f64], decimals| {
+            values.iter().map(|value| format!("{value:.decimals$}")).collect::<Vec<_>>().join(" / ")
         };
-        table += &format!("| {name} | {} | {} | {} |\n", shown(0, 4), shown(1, 4), shown(2, 2));
-        let recorded = RECORDED.iter().find(|own| own.0 == name).map_or(&[][..], |own| &own.1);
-        let values: Vec<_> = column(0).chain(column(1)).collect();
+        let (weights, held_out) =
+            (column(|case| case.weight_error), column(|case| case.held_out_error));
+        let seconds = shown(&column(|case| case.seconds), 2);
+        table +=
+            &format!("| {name} | {} | {} | {seconds} |\n", shown(&weights, 4), shown(&held_out, 4));
+        let recorded = RECORDED
+            .iter()
+            .find(|(learner, _)| *learner == name)
+            .map_or(&[][..], |(_, errors)| errors);
+        let values = [weights, held_out].concat();
         // A search on another processor takes another path.
         claims.push(Claim::new(name, "", Measured::roughly(&values, recorded, 4, 0.3), None));
     }
@@ -149,14 +171,15 @@ fn from_a_sketch(training: &Series) -> [Box<dyn Learner>; 3] {
 }
 
 impl Case {
-    fn score(&self, learner: &dyn Learner, setup: &Setup) -> Result<[f64; 3]> {
+    fn score(&self, learner: &dyn Learner, setup: &Setup) -> Result<Figures> {
         let began = ProcessTime::try_now()?;
         let fit = learner.fit(&Problem::new(&self.training, setup)?)?;
         let seconds = began.try_elapsed()?.as_secs_f64();
-        let error = predict(&fit.map, &fit.settings, &self.test, Horizon::OneStep, &[])?
+        let held_out_error = predict(&fit.map, &fit.settings, &self.test, Horizon::OneStep, &[])?
             .overall_errors()
             .map;
-        Ok([self.weight_error(fit.map.crisp_lags()?[0])?, error, seconds])
+        let weight_error = self.weight_error(fit.map.crisp_lags()?[0])?;
+        Ok(Figures { weight_error, held_out_error, seconds })
     }
 
     fn weight_error(&self, found: &Matrix) -> Result<f64> {

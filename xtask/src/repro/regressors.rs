@@ -56,7 +56,7 @@ fn rmse(method: &impl Estimator, data: &Dataset) -> Result<f64> {
         let (training, test) = (data.pick(&training)?, data.pick(&test)?);
         let scaler = Scaler::min_max(&training.outputs(), [0.1, 0.9]);
         let [truth, predicted] = [test.outputs(), method.fit(&training)?.predict(test.features())?]
-            .map(|own| scaler.scaled(&own));
+            .map(|rows| scaler.scaled(&rows));
         sum += Errors::of(truth.values().iter().copied().zip(predicted.values().iter().copied()))
             .rmse();
     }

@@ -120,10 +120,11 @@ fn run(_: &Output) -> Result<Report> {
         ("Majority class", "trivial", None, [0.6353, 0.7899, 0.6354]),
     ];
     for (name, method, published, recorded) in methods {
-        let ours: Vec<_> = hits(method)?.iter().map(|own| share(own)).collect();
+        let ours: Vec<_> = hits(method)?.iter().map(|on_test| share(on_test)).collect();
         let holds = published.map(|all| all.iter().zip(&ours).all(|(a, b)| (a - b).abs() <= 0.01));
-        let published =
-            published.map(|all| all.map(|own| format!("{own:.4}")).join(" / ")).unwrap_or_default();
+        let published = published
+            .map(|all| all.map(|figure| format!("{figure:.4}")).join(" / "))
+            .unwrap_or_default();
         claims.push(Claim::new(
             name,
             published,
@@ -132,7 +133,7 @@ fn run(_: &Output) -> Result<Report> {
         ));
     }
 
-    let only = |a: &[bool], b: &[bool]| a.iter().zip(b).filter(|own| *own.0 && !*own.1).count();
+    let only = |a: &[bool], b: &[bool]| a.iter().zip(b).filter(|&(&a, &b)| a && !b).count();
     let tests: Vec<_> = hits(hybrid)?
         .iter()
         .zip(hits(svm)?)
@@ -175,17 +176,24 @@ fn run(_: &Output) -> Result<Report> {
     Ok(Report { table: claim::table(&claims) + &tables, claims })
 }
 
+/// One file of the occupancy data.
+struct Occupancy {
+    rows: Samples,
+    /// Each row's day of the year.
+    days: Vec<usize>,
+}
+
 impl Paper {
     fn load() -> Result<Self> {
         let folder = crate::fetch::run("occupancy")?.join("occupancy");
         let files = ["datatraining", "datatest", "datatest2"]
             .map(|name| occupancy(&folder.join(format!("{name}.txt"))));
         let files = files.into_iter().collect::<Result<Vec<_>>>()?;
-        let edges = [files[0].0.len(), files[0].0.len() + files[1].0.len()];
-        let days: Vec<_> = files.iter().flat_map(|own| own.1.clone()).collect();
+        let edges = [files[0].rows.len(), files[0].rows.len() + files[1].rows.len()];
+        let days: Vec<_> = files.iter().flat_map(|file| file.days.clone()).collect();
         let all = Samples::new(
             OCCUPANCY.len(),
-            files.iter().flat_map(|own| own.0.values()).copied().collect(),
+            files.iter().flat_map(|file| file.rows.values()).copied().collect(),
         )?;
         let rooms = Data { all, seen: [vec![0, 2, 3, 4, 5, 6], (2..7).collect()] };
         let all =
@@ -226,16 +234,16 @@ impl Data {
         };
         let predicted =
             method.fit(&self.dataset(view, training)?)?.classify(&self.features(view, test))?;
-        Ok(test.iter().zip(predicted).map(|(&row, own)| own == self.label(row)).collect())
+        Ok(test.iter().zip(predicted).map(|(&row, class)| class == self.label(row)).collect())
     }
 }
 
 fn share(hits: &[bool]) -> f64 {
-    hits.iter().filter(|&&own| own).count() as f64 / hits.len() as f64
+    hits.iter().filter(|&&is_hit| is_hit).count() as f64 / hits.len() as f64
 }
 
 /// The columns of [`OCCUPANCY`], and each row's day.
-fn occupancy(path: &Path) -> Result<(Samples, Vec<usize>)> {
+fn occupancy(path: &Path) -> Result<Occupancy> {
     let frame = FrameReader::open(Input::open(path)?, None)?.read()?.frame;
     let (mut values, mut days) = (Vec::new(), Vec::new());
     for row in 0..frame.rows() {
@@ -243,11 +251,12 @@ fn occupancy(path: &Path) -> Result<(Samples, Vec<usize>)> {
             .context("no date")?;
         values.push(f64::from(time.weekday().to_monday_zero_offset() < 5));
         values.push(time.duration_since(time.start_of_day()).as_secs_f64());
-        values
-            .extend(frame.columns()[2..].iter().filter_map(|own| Some(own.values.numbers()?[row])));
+        values.extend(
+            frame.columns()[2..].iter().filter_map(|column| Some(column.values.numbers()?[row])),
+        );
         days.push(time.day_of_year() as usize);
     }
-    Ok((Samples::new(OCCUPANCY.len(), values)?, days))
+    Ok(Occupancy { rows: Samples::new(OCCUPANCY.len(), values)?, days })
 }
 
 /// The largest difference from the published correlations, and a table of both.
@@ -265,7 +274,7 @@ fn correlations(rows: &Samples, names: &[&str], published: &[f64]) -> (f64, Stri
     let lines = names
         .iter()
         .zip(cells.chunks(size))
-        .map(|(name, own)| format!("| {name} | {} |\n", own.join(" | ")));
+        .map(|(name, row)| format!("| {name} | {} |\n", row.join(" | ")));
     (
         gap,
         format!(
@@ -324,7 +333,7 @@ fn the_hybrid_matches_the_reference_recipe() -> Result<()> {
                     Ok(data
                         .hits(method, &training, &test.clone().collect::<Vec<_>>())?
                         .iter()
-                        .filter(|&&own| own)
+                        .filter(|&&is_hit| is_hit)
                         .count() as f64)
                 };
                 tests.iter().map(count).collect()

@@ -73,10 +73,10 @@ fn regressors() -> Vec<(String, Method, Data)> {
         .into_iter()
         .skip(1)
         .chain([swarm])
-        .map(|(name, own)| (format!("{name}, raw"), own, Data::Raw));
+        .map(|(name, method)| (format!("{name}, raw"), method, Data::Raw));
     first_order()
         .into_iter()
-        .map(|(name, own)| (name.to_owned(), own, Data::Scaled))
+        .map(|(name, method)| (name.to_owned(), method, Data::Scaled))
         .chain(raw)
         .collect()
 }
@@ -93,33 +93,46 @@ fn regression(_: &Output) -> Result<Report> {
 
 /// A figure for each of the [`COLUMNS`].
 fn figures(cases: &[Case; 3], method: &Method, data: Data) -> Result<Vec<f64>> {
-    let scores = cases.par_iter().map(|own| own.score(method, data)).collect::<Result<Vec<_>>>()?;
-    let errors = [scores[0].0.ndei(), scores[1].0.rmse(), scores[2].0.ndei()];
-    Ok(errors.into_iter().zip(scores).flat_map(|(error, own)| [error, own.1 as f64]).collect())
+    let scores =
+        cases.par_iter().map(|case| case.score(method, data)).collect::<Result<Vec<_>>>()?;
+    let errors = [scores[0].errors.ndei(), scores[1].errors.rmse(), scores[2].errors.ndei()];
+    Ok(errors
+        .into_iter()
+        .zip(scores)
+        .flat_map(|(error, score)| [error, score.rules as f64])
+        .collect())
 }
 
 fn last_values(cases: &[Case]) -> impl Iterator<Item = f64> {
-    cases.iter().flat_map(|own| [own.last_value().map_or(f64::NAN, |own| own.ndei()), f64::NAN])
+    cases
+        .iter()
+        .flat_map(|case| [case.last_value().map_or(f64::NAN, |errors| errors.ndei()), f64::NAN])
 }
 
 fn stocks(_: &Output) -> Result<Report> {
     let names = ["WMT", "AAPL", "COKE", "MSFT"];
-    let cases = names.iter().map(|own| Case::stock(own)).collect::<Result<Vec<_>>>()?;
-    let mut grid = Grid::new("stocks", "Learner", &names.map(|own| (own, 4)));
+    let cases = names.iter().map(|name| Case::stock(name)).collect::<Result<Vec<_>>>()?;
+    let mut grid = Grid::new("stocks", "Learner", &names.map(|name| (name, 4)));
     for (name, method, data) in regressors() {
         grid.push(
             name,
             cases
                 .par_iter()
-                .map(|own| Ok(own.score(&method, data)?.0.ndei()))
+                .map(|case| Ok(case.score(&method, data)?.errors.ndei()))
                 .collect::<Result<Vec<_>>>()?,
         );
     }
     for (name, model) in [("Gaussian SVM", "kernel-svm"), ("tree", "tree")] {
         let method = super::classifiers::estimator(model)?;
-        grid.push(name, cases.iter().map(|own| offline(&method, own)).collect::<Result<Vec<_>>>()?);
+        grid.push(
+            name,
+            cases.iter().map(|case| offline(&method, case)).collect::<Result<Vec<_>>>()?,
+        );
     }
-    grid.push("the last value", cases.iter().filter_map(Case::last_value).map(|own| own.ndei()));
+    grid.push(
+        "the last value",
+        cases.iter().filter_map(Case::last_value).map(|errors| errors.ndei()),
+    );
     Ok(grid.into())
 }
 
@@ -145,11 +158,11 @@ fn classes(_: &Output) -> Result<Report> {
         [("`almmo-0`", Method::new(Almmo0::default())), ("`sofis`", Method::new(Sofis::default()))];
     let systems = fcm_efs::evolving::System::all()
         .into_iter()
-        .map(|own| (format!("`{}`", own.name), Method::new(own)));
+        .map(|system| (format!("`{}`", system.name), Method::new(system)));
     for (name, method) in first_order()
         .into_iter()
         .chain(prototypes)
-        .map(|own| (own.0.to_owned(), own.1))
+        .map(|(name, method)| (name.to_owned(), method))
         .chain(systems)
     {
         grid.push(
@@ -166,7 +179,7 @@ fn classes(_: &Output) -> Result<Report> {
         all.windows(2).filter(|pair| pair[0] == pair[1]).count() as f64 / (all.len() - 1) as f64
     };
     let majority = |all: &Vec<f64>| 0.5 + (all.iter().sum::<f64>() / all.len() as f64 - 0.5).abs();
-    grid.push("the last label", labels.iter().flat_map(|own| [repeats(own), f64::NAN]));
-    grid.push("the majority", labels.iter().flat_map(|own| [majority(own), f64::NAN]));
+    grid.push("the last label", labels.iter().flat_map(|stream| [repeats(stream), f64::NAN]));
+    grid.push("the majority", labels.iter().flat_map(|stream| [majority(stream), f64::NAN]));
     Ok(grid.into())
 }

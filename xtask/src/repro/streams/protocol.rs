@@ -26,6 +26,13 @@ pub enum Data {
     Raw,
 }
 
+/// How a learner does on a case.
+pub struct Score {
+    pub errors: Errors,
+    /// How many it ends with.
+    pub rules: usize,
+}
+
 impl Case {
     pub fn mackey_glass() -> Result<Self> {
         let all = numbers(&path("MackeyGlass.xlsx")?)?;
@@ -38,7 +45,7 @@ impl Case {
 
     pub fn ailerons() -> Result<Self> {
         let [training, test] =
-            ["train", "test"].map(|own| numbers(&path(&format!("deltaailerons_{own}"))?));
+            ["train", "test"].map(|part| numbers(&path(&format!("deltaailerons_{part}"))?));
         Ok(Self { training: training?, test: Some(test?), last: None })
     }
 
@@ -55,7 +62,7 @@ impl Case {
     /// 5,284 days up to 2020, and the 252 of 2021.
     pub fn stock(name: &str) -> Result<Self> {
         let prices =
-            ["High", "Low", "Open", "Close"].map(|own| column(&format!("{name}.csv"), own));
+            ["High", "Low", "Open", "Close"].map(|price| column(&format!("{name}.csv"), price));
         let prices = prices.into_iter().collect::<Result<Vec<_>>>()?;
         // The file is adjusted for a later split.
         let factor = if name == "WMT" { 3.0 } else { 1.0 };
@@ -79,8 +86,7 @@ impl Case {
         ))
     }
 
-    /// The errors, and the final number of rules.
-    pub fn score(&self, method: &Method, data: Data) -> Result<(Errors, usize)> {
+    pub fn score(&self, method: &Method, data: Data) -> Result<Score> {
         match data {
             Data::Raw if self.test.is_some() => {
                 self.follow(method.fit_rows(&self.training, self.inputs())?, false)
@@ -90,7 +96,7 @@ impl Case {
         }
     }
 
-    fn follow(&self, mut model: impl Online, is_new: bool) -> Result<(Errors, usize)> {
+    fn follow(&self, mut model: impl Online, is_new: bool) -> Result<Score> {
         let (mut errors, mut prediction) = (Errors::default(), Prediction::default());
         let training = self.training.rows().filter(|_| is_new).map(|row| (row, true));
         for (row, is_learned) in
@@ -107,7 +113,7 @@ impl Case {
                 model.learn(inputs, target)?;
             }
         }
-        Ok((errors, model.rule_count()))
+        Ok(Score { errors, rules: model.rule_count() })
     }
 }
 
@@ -123,7 +129,9 @@ pub fn accuracy(method: &Method, rows: &Samples) -> Result<[f64; 2]> {
         (method.classifier(inputs, 2)?, Prediction::default(), 0.0);
     for (row, label) in rows.rows().map(|row| (&row[..inputs], row[inputs])) {
         right += f64::from(
-            model.predict(row, &mut prediction)?.is_some_and(|own| argmax(own) as f64 == label),
+            model
+                .predict(row, &mut prediction)?
+                .is_some_and(|scores| argmax(scores) as f64 == label),
         );
         model.learn(row, &[1.0 - label, label])?;
     }

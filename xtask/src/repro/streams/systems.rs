@@ -25,10 +25,10 @@ fn run(_: &Output) -> Result<Report> {
         super::COLUMNS.into_iter().chain([("Thousand samples a second", 0)]).collect();
     let mut grid = Grid::new(EXPERIMENT.name, "System", &columns);
     let systems =
-        System::all().into_iter().map(|own| (format!("`{}`", own.name), Method::new(own)));
+        System::all().into_iter().map(|system| (format!("`{}`", system.name), Method::new(system)));
     for (name, method) in systems
-        .filter(|own| !own.1.needs_classes())
-        .chain(super::first_order().map(|own| (own.0.into(), own.1)))
+        .filter(|(_, method)| !method.needs_classes())
+        .chain(super::first_order().map(|(name, method)| (name.into(), method)))
     {
         let mut seconds = f64::INFINITY;
         for _ in 0..5 {
