@@ -160,6 +160,8 @@ pub enum Misuse {
     // Forecasts
     #[error("the model's horizon is {0}; fit a new one for another")]
     OtherHorizon(usize),
+    #[error("{0} rows are asked for; give from 1 to {most}", most = fcm_ml::forecast::MAX_STEPS)]
+    RowsOutOfRange(usize),
     #[error("none of the forecasters that compete by default has a setting {0:?}")]
     NoCompetitorHas(String),
     // Streams and rules

@@ -29,7 +29,9 @@ use fcm_data::Frame;
 use fcm_data::observer::report;
 use fcm_data::params::Params;
 use fcm_data::series::{History, HistoryHints, history};
-use fcm_ml::forecast::{AnyForecaster, FittedForecaster, Plan, PriorWeights, backtest_watched};
+use fcm_ml::forecast::{
+    AnyForecaster, FittedForecaster, MAX_STEPS, Plan, PriorWeights, backtest_watched,
+};
 pub use influences::{LagInfluences, SLOPE_MEANING};
 pub use result::{ColumnForecast, Forecast};
 pub use saved::{KIND, SavedForecaster};
@@ -125,6 +127,11 @@ impl ForecastRequest {
     fn plan(&self, series: &History, context: &mut Context<'_>) -> Result<Plan> {
         context.notes_about("series", series.notes.clone());
         let (mut plan, mut params) = (Plan::new(self.horizon.unwrap_or(1)), self.params.clone());
+        for (name, rows) in [("look_back", self.look_back), ("season", self.season)] {
+            if let Some(rows) = rows.filter(|rows| !(1..=MAX_STEPS).contains(rows)) {
+                return Err(Misuse::RowsOutOfRange(rows)).about(name);
+            }
+        }
         plan.look_back = self.look_back;
         plan.season = self.season.or(series.learned.timeline.step.season());
         if let Some(map) = &self.prior {

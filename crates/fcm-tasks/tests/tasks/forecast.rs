@@ -162,6 +162,8 @@ fn bad_settings_and_cancelling_are_typed() {
         too_high.to_string(),
         "for hfcm, order is 101; it must be a whole number from 1 to 100"
     );
+    let endless = error(ForecastRequest { season: Some(usize::MAX), ..Default::default() });
+    assert_eq!(endless.argument, Some("season"));
     let unused = error(request(None, json!({"clusters": 3})));
     assert!(matches!(*unused.kind, ErrorKind::Misuse(Misuse::NoCompetitorHas(_))));
     let context = &mut Context::default().watched_by(|_| ControlFlow::Break(()));
