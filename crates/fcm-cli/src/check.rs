@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use fcm_core::Outcome;
 use fcm_plot::numbers::fixed;
 use fcm_plot::{ResultColumn, ResultTable, Style, cells};
-use fcm_tasks::check::{AttractorCounts, Check, Convergence, Remedy, short_lambda};
+use fcm_tasks::check::{AttractorCounts, CheckRequest, Convergence, Remedy, short_lambda};
 use fcm_tasks::present::decimals;
 use fcm_theory::{Attractor, SweepPoint, Verdict};
 
@@ -13,7 +13,7 @@ use crate::args::{self, OutputFormat};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
 use crate::plot::PlotFile;
-use crate::print;
+use crate::print::{self, CsvRows};
 
 /// JSON has them all.
 const MOST_LISTED: usize = 10;
@@ -22,7 +22,7 @@ const LINE: usize = 88;
 
 pub fn run(args: &args::Check, console: &Console) -> Result<(), Failure> {
     let reasoning = args.reasoning.request()?;
-    let request = Check { clamp: args.clamp.clone(), sweep: args.sweep, reasoning };
+    let request = CheckRequest { clamp: args.clamp.clone(), sweep: args.sweep, reasoning };
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.map], console)?;
     let (file, source) = args.reading.open(&args.map, console)?;
     let found = console.perform(|context| request.run(&file, context))?;
@@ -31,12 +31,13 @@ pub fn run(args: &args::Check, console: &Console) -> Result<(), Failure> {
     }
     if matches!(args.shown.format, OutputFormat::Csv) {
         console.note(format!("settings: {}", found.settings_in_words()));
+        return Ok(CsvRows::new(io::stdout().lock()).guarding_all_text().table(&found.table())?);
     }
     print::show(args.shown.format, &found, || found.table(), |out| text(out, &source, &found))
 }
 
 fn text(out: &mut dyn Write, source: &str, found: &Convergence) -> io::Result<()> {
-    writeln!(out, "{}", crate::text::map_in_words(source, &found.map))?;
+    writeln!(out, "{}", print::map_in_words(source, &found.map))?;
     writeln!(out, "Settings: {}\n", printable(&found.settings_in_words()))?;
     for part in found.paragraphs() {
         paragraph(out, part.heading, &printable(&part.text))?;

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fcm_io::{Input, TextOptions};
 use fcm_tasks::{Context, ErrorKind, Note, Registry};
@@ -33,15 +33,6 @@ pub struct Console<'a> {
     table_use: Use,
     /// The file behind each of a task's inputs.
     files: RefCell<HashMap<&'static str, String>>,
-}
-
-/// A bar that appears once the work has proved long, and leaves no trace.
-pub struct Progress {
-    bar: Option<ProgressBar>,
-    /// When to show it; `None` if never.
-    due: Option<Instant>,
-    total: Option<u64>,
-    done: u64,
 }
 
 impl<'a> Console<'a> {
@@ -164,10 +155,6 @@ impl<'a> Console<'a> {
         self.is_forced
     }
 
-    pub fn is_quiet(&self) -> bool {
-        self.is_quiet
-    }
-
     pub fn note(&self, message: impl Display) {
         if !self.is_quiet {
             say("note", message);
@@ -190,33 +177,6 @@ impl<'a> Console<'a> {
 
     pub fn error(&self, message: impl Display) {
         say("error", message);
-    }
-
-    /// A bar for work whose results are printed as they come. On a terminal those are their own
-    /// progress, and would tear it.
-    pub fn progress_beside_results(&self, total: Option<u64>) -> Progress {
-        let mut progress = self.progress(total);
-        progress.due.take_if(|_| io::stdout().is_terminal());
-        progress
-    }
-
-    /// Shows a spinner during work that reports no progress.
-    pub fn while_busy<T>(&self, work: impl FnOnce() -> T) -> T {
-        let mut progress = self.progress(None);
-        if progress.due.take().is_some() {
-            let style =
-                ProgressStyle::with_template("{spinner} {elapsed}").expect("the template is valid");
-            progress
-                .bar
-                .insert(ProgressBar::no_length().with_style(style))
-                .enable_steady_tick(PATIENCE / 2);
-        }
-        work()
-    }
-
-    pub fn progress(&self, total: Option<u64>) -> Progress {
-        let is_shown = !self.is_quiet && io::stderr().is_terminal();
-        Progress { bar: None, due: is_shown.then(|| Instant::now() + PATIENCE), total, done: 0 }
     }
 }
 
@@ -245,43 +205,6 @@ impl Drop for TaskBar {
 
 fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).expect("the template is valid")
-}
-
-impl Progress {
-    pub fn advance(&mut self) {
-        self.done += 1;
-        self.show(match self.total {
-            Some(_) => "{wide_bar} {human_pos} done, {eta} left",
-            None => "{spinner} {human_pos} done",
-        });
-    }
-
-    /// Moves to a share of the total, with a few words beside the bar.
-    pub fn reach(&mut self, share: f64, words: impl FnOnce() -> String) {
-        let done = (share * self.total.unwrap_or(0) as f64) as u64;
-        let has_moved = std::mem::replace(&mut self.done, done) != done;
-        self.show("{wide_bar} {percent}%, {eta} left{msg}");
-        if let Some(bar) = self.bar.as_ref().filter(|_| has_moved) {
-            bar.set_message(words());
-        }
-    }
-
-    fn show(&mut self, template: &str) {
-        if self.due.take_if(|due| Instant::now() >= *due).is_some() {
-            let style = ProgressStyle::with_template(template).expect("the template is valid");
-            let bar = self.total.map_or_else(ProgressBar::no_length, ProgressBar::new);
-            self.bar = Some(bar.with_style(style));
-        }
-        if let Some(bar) = &self.bar {
-            bar.set_position(self.done);
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
-    }
 }
 
 /// A damaged file that makes a library panic gets one message: the error that names it.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fcm_io::{Format, MapFile};
 use fcm_tasks::ErrorKind;
-use fcm_tasks::convert::{Convert, Export, Override};
+use fcm_tasks::convert::{ConvertRequest, Export, Override};
 use fcm_tasks::present::listed;
 
 use crate::args;
@@ -14,7 +14,7 @@ use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
 
 pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
-    let request = Convert { force: args.force, reasoning: args.reasoning.request()? };
+    let request = ConvertRequest { force: args.force, reasoning: args.reasoning.request()? };
     let (format, is_piped) = (chosen_format(args)?, fcm_io::is_standard_output(&args.output));
     let (file, _) = args.reading.open(&args.input, console)?;
     console.name_input("output", args.output.display());

@@ -49,12 +49,6 @@ impl From<fcm_data::Error> for Failure {
     }
 }
 
-impl From<fcm_analysis::Error> for Failure {
-    fn from(error: fcm_analysis::Error) -> Self {
-        Self::Input(error.to_string())
-    }
-}
-
 /// The csv crate's own conversion hides the kind, by which a closed pipe is known.
 pub fn csv_to_io(error: csv::Error) -> io::Error {
     match error.kind() {

@@ -25,12 +25,10 @@ mod output;
 mod panel;
 mod plot;
 mod print;
-mod settings;
 mod simulate;
 mod solve;
 mod stream;
 mod table_advice;
-mod text;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-pub use fcm_tasks::present::{largest, title};
-
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
@@ -21,19 +19,14 @@ impl<'a> PlotFile<'a> {
         inputs: &[&Path],
         console: &Console,
     ) -> Result<Option<Self>, Failure> {
-        path.map(|path| Self::new(path, inputs, console)).transpose()
-    }
-
-    fn new(path: &'a Path, inputs: &[&Path], console: &Console) -> Result<Self, Failure> {
+        let Some(path) = path else { return Ok(None) };
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         if extension != "svg" && extension != "png" {
-            return Err(Failure::Usage(format!(
-                "--plot {}: end it in .svg or .png",
-                path.display()
-            )));
+            let path = path.display();
+            return Err(Failure::Usage(format!("--plot {path}: end it in .svg or .png")));
         }
         let file = OutputFile::new(path, Kind::Chart, inputs, console)?;
-        Ok(Self { file, is_png: extension == "png" })
+        Ok(Some(Self { file, is_png: extension == "png" }))
     }
 
     pub fn save(&self, svg: String) -> Result<(), Failure> {

@@ -1,8 +1,11 @@
 //! Results on standard output: as aligned text, CSV or JSON.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 
-use fcm_plot::{Block, Cell, ResultTable};
+use fcm_core::Map;
+use fcm_plot::numbers::counted;
+use fcm_plot::{Block, Cell, ResultColumn, ResultTable};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -29,27 +32,57 @@ pub fn show(
     Ok(out.flush()?)
 }
 
-/// Aligned columns.
+/// The first line of a result on a map.
+pub fn map_in_words(source: &str, map: &Map) -> String {
+    let edges = map.lags().iter().map(|weights| weights.pairs().len()).sum();
+    format!("{}: {}, {}", printable(source), counted(map.size(), "concept"), counted(edges, "edge"))
+}
+
+/// Aligned columns. `fcm simulate` may print a million tables, so no text is copied twice.
 pub fn table(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
-    let mut lines = vec![String::new(); table.rows() + 1];
-    for column in &table.columns {
-        let cells =
-            [column.name.clone()].into_iter().chain((0..table.rows()).map(|row| column.text(row)));
-        let clean = |text: String| {
-            if text.contains(char::is_control) { printable(&text).into_owned() } else { text }
-        };
-        let cells: Vec<_> = cells.map(clean).collect();
-        let (room, is_text) =
-            (cells.iter().map(|cell| width(cell)).max().unwrap_or(0), column.is_text());
-        for (line, cell) in lines.iter_mut().zip(&cells) {
-            let padding = room - width(cell);
-            let before = if is_text { 0 } else { padding };
+    let (rows, mut line) = (table.rows(), String::new());
+    let columns: Vec<_> = table.columns.iter().map(|column| Aligned::new(column, rows)).collect();
+    for row in 0..=rows {
+        line.clear();
+        for column in &columns {
+            let (text, width) = &column.cells[row];
+            let padding = column.width - width;
+            let before = if column.is_text { 0 } else { padding };
             line.extend(std::iter::repeat_n(' ', before + 2));
-            line.push_str(cell);
+            line.push_str(text);
             line.extend(std::iter::repeat_n(' ', padding - before));
         }
+        line.truncate(line.trim_end().len());
+        line.push('\n');
+        out.write_all(line.as_bytes())?;
     }
-    lines.iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+    Ok(())
+}
+
+struct Aligned<'a> {
+    /// The heading and then the cells, each with its width.
+    cells: Vec<(Cow<'a, str>, usize)>,
+    width: usize,
+    is_text: bool,
+}
+
+impl<'a> Aligned<'a> {
+    fn new(column: &'a ResultColumn, rows: usize) -> Self {
+        let texts = (0..rows).map(|row| match column.cell(row) {
+            Cell::Text(text) => Cow::from(text),
+            _ => column.text(row).into(),
+        });
+        let measured = |text: Cow<'a, str>| {
+            let is_plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+            let text = if is_plain { text } else { printable(&text).into_owned().into() };
+            let width = if is_plain { text.len() } else { text.width() };
+            (text, width)
+        };
+        let cells: Vec<_> =
+            [Cow::from(&column.name)].into_iter().chain(texts).map(measured).collect();
+        let width = cells.iter().map(|&(_, width)| width).max().unwrap_or(0);
+        Self { cells, width, is_text: column.is_text() }
+    }
 }
 
 /// A header, and a page's words and tables. An empty line sets each table and heading apart.
@@ -73,12 +106,7 @@ pub fn blocks(out: &mut dyn Write, header: &str, blocks: &[Block]) -> io::Result
 }
 
 pub fn csv(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
-    let mut out = CsvRows::new(out);
-    out.headings(table.columns.iter().map(|column| &column.name))?;
-    for row in 0..table.rows() {
-        out.row(table.columns.iter().map(|column| column.cell(row)))?;
-    }
-    out.flush()
+    CsvRows::new(out).table(table)
 }
 
 /// CSV, a row at a time. Text in it cannot become a formula.
@@ -96,6 +124,14 @@ impl<W: Write> CsvRows<W> {
     /// Keeps even a name such as `-1` from being opened as a number.
     pub fn guarding_all_text(self) -> Self {
         Self { guards_all_text: true, ..self }
+    }
+
+    pub fn table(mut self, table: &ResultTable) -> io::Result<()> {
+        self.headings(table.columns.iter().map(|column| &column.name))?;
+        for row in 0..table.rows() {
+            self.row(table.columns.iter().map(|column| column.cell(row)))?;
+        }
+        self.flush()
     }
 
     pub fn headings(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
@@ -125,8 +161,4 @@ impl<W: Write> CsvRows<W> {
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
     }
-}
-
-fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.width() }
 }

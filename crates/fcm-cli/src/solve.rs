@@ -9,20 +9,18 @@ use fcm_plot::{ResultTable, Style, cells};
 use fcm_tasks::present::decimals;
 use fcm_tasks::solve::{GoalValue, LeverKind, LeverLevel, SolveResult, SolveVerdict};
 
-use crate::args::{OutputFormat, Solve, source_name};
+use crate::args::{OutputFormat, Solve};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::plot::PlotFile;
 use crate::print;
-use crate::text::map_in_words;
 
 pub fn run(args: &Solve, console: &Console) -> Result<(), Failure> {
     let request = args.request()?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.map], console)?;
-    let loaded = args.reading.load(&args.map, console)?;
-    let (source, map) = (source_name(&args.map, &loaded), &loaded.file.map);
-    console.name_input("map", &source);
-    let result = console.perform(|context| request.run(&loaded.file, context))?;
+    let (file, source) = args.reading.open(&args.map, console)?;
+    let map = &file.map;
+    let result = console.perform(|context| request.run(&file, context))?;
 
     let verdict = match result.verdict {
         SolveVerdict::InertStarts => format!("{} Try --by clamp, or --step N.", result.verdict),
@@ -40,7 +38,7 @@ pub fn run(args: &Solve, console: &Console) -> Result<(), Failure> {
         writeln!(
             out,
             "{}\nSettings: {}\n{verdict}\n",
-            map_in_words(&source, map),
+            print::map_in_words(&source, map),
             result.settings
         )?;
         levers_and_goals(out, &result, map, request.by)

@@ -7,7 +7,7 @@ use crate::panel::CombinedMaps;
 use crate::{Context, NoteKind, Result};
 
 /// The combined map with its settings and positions. It is marked, so that in a folder of maps it does
-/// not count as one of them. [`Combine`](crate::panel::Combine) is the request.
+/// not count as one of them. [`PanelRequest`](crate::panel::PanelRequest) is the request.
 ///
 /// # Errors
 /// [`MapsDisagree`](crate::ErrorKind::MapsDisagree) if the files imply different settings.

@@ -12,16 +12,16 @@ use crate::{About, Context, ErrorKind, Result};
 /// How to write a map.
 ///
 /// ```
-/// use fcm_tasks::{Context, convert::Convert};
+/// use fcm_tasks::{Context, convert::ConvertRequest};
 ///
 /// let file = fcm_io::MapFile::new(fcm_core::Map::from_rows(["A"], &[[0.5]])?);
-/// let export = Convert::default().run(file, fcm_io::Format::Json, &mut Context::default())?;
+/// let export = ConvertRequest::default().run(file, fcm_io::Format::Json, &mut Context::default())?;
 /// assert!(export.losses.is_empty() && export.overrides.is_empty());
 /// # Ok::<(), fcm_tasks::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Convert {
+pub struct ConvertRequest {
     /// Whether to write even what would be read as another model.
     pub force: bool,
     /// Overrides the settings of the file, and of its stored scenarios.
@@ -48,7 +48,7 @@ pub struct Override {
     pub value: Option<String>,
 }
 
-impl Convert {
+impl ConvertRequest {
     /// Writes a file's map under the overrides.
     ///
     /// # Errors

@@ -14,9 +14,19 @@ const MOST_CONCEPTS: usize = 100;
 const MOST_PATHS: usize = 10;
 
 /// What to describe beside the structure and the loops.
+///
+/// ```
+/// # use fcm_tasks::{Context, panel::PanelRequest};
+/// # let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.0, 0.0]])?;
+/// # let files = vec![("Ann".into(), fcm_io::MapFile::new(map))];
+/// # let maps = PanelRequest::default().run(files, &mut Context::default())?;
+/// let found = fcm_tasks::describe::DescribeRequest::default().run(&maps, &mut Context::default())?;
+/// assert_eq!(found.structure.edges, 1);
+/// # Ok::<(), fcm_tasks::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Describe {
+pub struct DescribeRequest {
     /// With `to`, lists the strongest paths from this concept.
     pub from: Option<String>,
     /// The concept where those paths end.
@@ -43,7 +53,7 @@ pub struct Description<'a> {
     ends: Vec<usize>,
 }
 
-impl Describe {
+impl DescribeRequest {
     /// Describes the maps.
     ///
     /// # Errors

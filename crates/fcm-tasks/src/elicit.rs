@@ -13,9 +13,17 @@ use crate::present::title;
 use crate::{About, Context, ErrorKind, NoteKind, Result};
 
 /// How ratings become weights. See [`Elicitation`].
+///
+/// ```
+/// let input = fcm_io::Input::from_bytes("survey.csv", b"Rain -> Floods (+)\nH\nH\n".to_vec());
+/// let request = fcm_tasks::elicit::ElicitRequest::default();
+/// let found = request.run(&fcm_io::read_survey(input)?, &mut fcm_tasks::Context::default())?;
+/// assert!((found.edges[0].weight - 0.75).abs() < 1e-9);
+/// # Ok::<(), fcm_tasks::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Elicit {
+pub struct ElicitRequest {
     /// The shape of the usual terms.
     pub membership: TermShape,
     /// Further terms, each with its sign. One replaces the usual term of its name.
@@ -44,7 +52,7 @@ pub struct ElicitedMap {
     pub edges: Vec<RatedEdge>,
 }
 
-impl Elicit {
+impl ElicitRequest {
     /// What the answer `NA` means in a survey that is read for this request, if that settles it.
     pub fn na_answer(&self) -> Option<NaAnswer> {
         self.as_fcmpy.then_some(NaAnswer::NoCausality)

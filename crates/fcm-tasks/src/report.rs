@@ -10,9 +10,20 @@ use crate::uncertainty::Resampling;
 use crate::{Context, NoteKind, Result};
 
 /// What a report covers.
+///
+/// ```
+/// # use fcm_tasks::{Context, panel::PanelRequest};
+/// # let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.0, 0.0]])?;
+/// # let files = vec![("Ann".into(), fcm_io::MapFile::new(map))];
+/// # let maps = PanelRequest::default().run(files, &mut Context::default())?;
+/// let request = fcm_tasks::report::ReportRequest { title: "Lake".into(), ..Default::default() };
+/// let html = request.run(&maps, None, &mut Context::default())?.page.to_html();
+/// assert!(html.contains("<h1>Lake</h1>"));
+/// # Ok::<(), fcm_tasks::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct WriteReport {
+pub struct ReportRequest {
     /// Its heading.
     pub title: String,
     /// What is asked.
@@ -34,7 +45,7 @@ pub struct WrittenReport {
     pub page: Page,
 }
 
-impl WriteReport {
+impl ReportRequest {
     /// Runs every analysis.
     ///
     /// # Errors

@@ -11,9 +11,20 @@ use crate::scenario::ScenarioTable;
 use crate::{Context, Misuse, NoteKind, Result};
 
 /// Which scenarios to give intervals for, and how.
+///
+/// ```
+/// # use fcm_tasks::{Context, panel::PanelRequest};
+/// # let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.0, 0.0]])?;
+/// # let files = vec![("Ann".into(), fcm_io::MapFile::new(map))];
+/// # let maps = PanelRequest::default().run(files, &mut Context::default())?;
+/// let mut request = fcm_tasks::uncertainty::UncertaintyRequest::default();
+/// request.scenarios.clamp.push(fcm_tasks::scenario::Assignment::new("Nets", 1.0));
+/// assert!(request.run(&maps, None, &mut Context::default())?.runs[0].high[1] < 0.0);
+/// # Ok::<(), fcm_tasks::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct EstimateUncertainty {
+pub struct UncertaintyRequest {
     /// What is asked.
     pub scenarios: Scenarios,
     /// How the intervals are drawn.
@@ -58,7 +69,7 @@ pub struct Estimates {
     pub runs: Vec<Estimate>,
 }
 
-impl EstimateUncertainty {
+impl UncertaintyRequest {
     /// Runs the scenarios on many variants of the combined map.
     ///
     /// # Errors

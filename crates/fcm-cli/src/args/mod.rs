@@ -16,7 +16,6 @@ mod table;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use fcm_core::Map;
 use fcm_data::{Decimal, parse_number};
 pub use fcm_tasks::scenario::Assignment;
 pub use forecast::Forecast;
@@ -24,7 +23,7 @@ pub use learn::Learn;
 pub use maps::{Check, Convert, Simulate};
 pub use models::{Evaluate, Explain, Fit, Predict};
 pub use panel::{Aggregate, Describe, Elicit, Maps, Questions, Report, Sensitivity, Uncertainty};
-pub use reading::{Reading, source_name};
+pub use reading::Reading;
 pub use reasoning::Reasoning;
 
 pub use solve::Solve;
@@ -140,16 +139,6 @@ pub enum OutputFormat {
     Table,
     Csv,
     Json,
-}
-
-/// The `(concept, value)` of each of a flag's assignments.
-pub fn resolve(
-    map: &Map,
-    flag: &str,
-    assignments: &[Assignment],
-) -> Result<Vec<(usize, f64)>, Failure> {
-    let find = |given: &Assignment| map.find(&given.name).map(|concept| (concept, given.value));
-    assignments.iter().map(find).collect::<Result<_, _>>().map_err(|error| Failure::at(flag, error))
 }
 
 pub fn check_one_pipe(inputs: &[&Path]) -> Result<(), Failure> {

@@ -76,16 +76,12 @@ impl Reading {
 
     /// A task's input `map`, and what results call it: its file, and its sheet if the file has several.
     pub fn open(&self, path: &Path, console: &Console) -> Result<(MapFile, String), Failure> {
-        let loaded = self.load(path, console)?;
-        let source = source_name(path, &loaded);
-        console.name_input("map", &source);
-        Ok((loaded.file, source))
-    }
-
-    pub fn load(&self, path: &Path, console: &Console) -> Result<LoadedMap, Failure> {
         let loaded = fcm_io::read_map(console.open(path)?, &self.options(console)?)?;
         show_notes(&loaded, "--sheet", console);
-        Ok(loaded)
+        let sheet = loaded.sheet.map(|sheet| format!(" ({sheet})")).unwrap_or_default();
+        let source = format!("{}{sheet}", path.display());
+        console.name_input("map", &source);
+        Ok((loaded.file, source))
     }
 }
 
@@ -137,13 +133,5 @@ fn weight_scale(text: &str) -> Result<WeightRange, &'static str> {
         _ if text.eq_ignore_ascii_case("max") => Ok(WeightRange::Largest),
         Ok(scale) if scale > 0.0 => Ok(WeightRange::Scale(scale)),
         _ => Err("give a number above 0, or max"),
-    }
-}
-
-/// What results call a map: its file, and its sheet if the file has several.
-pub fn source_name(path: &Path, loaded: &LoadedMap) -> String {
-    match &loaded.sheet {
-        Some(sheet) => format!("{} ({sheet})", path.display()),
-        None => path.display().to_string(),
     }
 }

@@ -1,11 +1,10 @@
 //! The flags that say how a map runs. They override what its file states or implies.
 
 use clap::Args;
-use fcm_core::{Map, Named, Preset, SettingsSpec, activation, rule};
+use fcm_core::{Named, Preset, activation, rule};
 use fcm_tasks::reasoning::{self, Lambda};
 
 use super::number;
-use crate::console::Console;
 use crate::failure::Failure;
 
 #[derive(Args)]
@@ -16,12 +15,12 @@ pub struct Reasoning {
     preset: Option<Preset>,
 
     /// classic, extended, rescaled or quasi
-    #[arg(long, value_parser = |name: &str| rule::built_in(&Named::new(name)).map(|r| r.named()))]
-    rule: Option<Named>,
+    #[arg(long, value_parser = |name: &str| rule::built_in(&Named::new(name)).map(|found| found.named().name))]
+    rule: Option<String>,
 
     /// sigmoid, tanh, bivalent, step, trivalent, unit-norm, exp-norm or generalised-sigmoid
-    #[arg(long, value_parser = |name: &str| activation::built_in(&Named::new(name)).map(|a| a.named()))]
-    activation: Option<Named>,
+    #[arg(long, value_parser = |name: &str| activation::built_in(&Named::new(name)).map(|found| found.named().name))]
+    activation: Option<String>,
 
     /// The steepness of sigmoid and tanh; "auto" is nearly linear, and proved to converge
     #[arg(long, value_name = "L|auto", value_parser = lambda, allow_negative_numbers = true)]
@@ -53,7 +52,7 @@ pub struct Reasoning {
 
     /// Where every concept starts, in the baseline too
     #[arg(long, value_name = "V", value_parser = number, allow_hyphen_values = true)]
-    pub start: Option<f64>,
+    start: Option<f64>,
 
     /// A run has settled when no concept moves by more than this
     #[arg(long, value_name = "T", value_parser = number, allow_negative_numbers = true)]
@@ -93,8 +92,8 @@ impl Reasoning {
     pub fn request(&self) -> Result<reasoning::Reasoning, Failure> {
         let reasoning = reasoning::Reasoning {
             preset: self.preset,
-            rule: self.rule.clone().map(|rule| rule.name),
-            activation: self.activation.clone().map(|activation| activation.name),
+            rule: self.rule.clone(),
+            activation: self.activation.clone(),
             lambda: self.lambda,
             offset: self.offset,
             threshold: self.threshold,
@@ -112,109 +111,5 @@ impl Reasoning {
         };
         reasoning.check().map_err(|error| Failure::Usage(error.to_string()))?;
         Ok(reasoning)
-    }
-
-    pub fn check(&self) -> Result<(), Failure> {
-        self.request().map(drop)
-    }
-
-    /// The file's settings, or the preset's, with the flags applied.
-    pub fn apply(&self, from_file: &SettingsSpec) -> SettingsSpec {
-        let mut spec = self.preset.map_or_else(|| spelt_out(from_file), |p| p.settings().spec());
-        for (named, chosen) in
-            [(&mut spec.rule, &self.rule), (&mut spec.activation, &self.activation)]
-        {
-            if let Some(chosen) = chosen {
-                // A slope survives a change from sigmoid to tanh.
-                let before = std::mem::replace(named, chosen.clone());
-                named
-                    .parameters
-                    .iter_mut()
-                    .for_each(|(key, value)| *value = before.get_or(key, *value));
-            }
-        }
-        self.override_numbers(&mut spec);
-        spec
-    }
-
-    /// Lets the flags override the concepts' own parameters too, names those that do nothing, and
-    /// works out an automatic slope.
-    pub fn impose(
-        &self,
-        map: &mut Map,
-        spec: &mut SettingsSpec,
-        console: &Console,
-    ) -> Result<(), Failure> {
-        let shared =
-            self.parameters().filter(|(name, _)| spec.activation.parameters.contains_key(*name));
-        shared.for_each(|(name, _)| map.share_parameter(name));
-        self.note_unused(spec, console);
-        self.choose_lambda(map, spec)
-    }
-
-    pub fn note_unused(&self, spec: &SettingsSpec, console: &Console) {
-        let SettingsSpec { rule, activation, .. } = spec;
-        for (name, _) in self.parameters() {
-            if !rule.parameters.contains_key(name) && !activation.parameters.contains_key(name) {
-                let (rule, activation) = (&rule.name, &activation.name);
-                console.note(format!(
-                    "--{name} has no effect under the {rule} rule with {activation}"
-                ));
-            }
-        }
-    }
-
-    pub fn has_automatic_lambda(&self) -> bool {
-        self.lambda == Some(Lambda::Auto)
-    }
-
-    /// Puts the slope for this map in place, if `--lambda auto` was given.
-    pub fn choose_lambda(&self, map: &Map, spec: &mut SettingsSpec) -> Result<(), Failure> {
-        if self.has_automatic_lambda() {
-            let lambda = fcm_theory::auto_lambda(map, &spec.resolve()?)?;
-            spec.activation.parameters.extend(lambda.map(|lambda| ("lambda".to_owned(), lambda)));
-        }
-        Ok(())
-    }
-
-    fn parameters(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        // Until the map is known, any valid slope stands in for the automatic one.
-        let lambda = |lambda| if let Lambda::Given(value) = lambda { value } else { 1.0 };
-        let flags = [
-            ("lambda", self.lambda.map(lambda)),
-            ("offset", self.offset),
-            ("threshold", self.threshold),
-            ("beta", self.beta),
-            ("phi", self.phi),
-            ("k1", self.k1),
-            ("k2", self.k2),
-        ];
-        flags.into_iter().filter_map(|(name, value)| Some((name, value?)))
-    }
-
-    fn override_numbers(&self, spec: &mut SettingsSpec) {
-        for (name, value) in self.parameters() {
-            for named in [&mut spec.rule, &mut spec.activation] {
-                named.parameters.entry(name.to_owned()).and_modify(|old| *old = value);
-            }
-        }
-        let own = &mut spec.conventions;
-        own.start = self.start.or(own.start);
-        own.tolerance = self.tolerance.unwrap_or(own.tolerance);
-        own.max_steps = self.max_steps.unwrap_or(own.max_steps);
-        own.clamp_at_start = self.clamp_at_start.unwrap_or(own.clamp_at_start);
-        own.hold_sources = self.hold_sources.unwrap_or(own.hold_sources);
-        own.weight_threshold = self.weight_threshold.unwrap_or(own.weight_threshold);
-        own.seed = self.seed.unwrap_or(own.seed);
-    }
-}
-
-/// The settings with each built-in name in its usual spelling, and with all its parameters.
-fn spelt_out(spec: &SettingsSpec) -> SettingsSpec {
-    SettingsSpec {
-        rule: rule::built_in(&spec.rule).map_or_else(|_| spec.rule.clone(), |rule| rule.named()),
-        activation: activation::built_in(&spec.activation)
-            .map_or_else(|_| spec.activation.clone(), |activation| activation.named()),
-        conventions: spec.conventions,
     }
 }

@@ -6,21 +6,20 @@ use std::path::Path;
 use fcm_io::{Format, MapFile};
 use fcm_plot::numbers::counted;
 use fcm_plot::{ResultTable, Style};
-use fcm_tasks::describe::Describe;
-use fcm_tasks::elicit::Elicit;
+use fcm_tasks::describe::DescribeRequest;
+use fcm_tasks::elicit::ElicitRequest;
 
 use super::{Gathered, Needs};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
 use crate::plot::PlotFile;
-use crate::text::map_in_words;
 use crate::{args, convert, print};
 
 pub fn describe(args: &args::Describe, console: &Console) -> Result<(), Failure> {
     let read = Gathered::read(&args.maps, Default::default(), Needs::Nothing, console)?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &read.inputs(), console)?;
-    let request = Describe { from: args.from.clone(), to: args.to.clone() };
+    let request = DescribeRequest { from: args.from.clone(), to: args.to.clone() };
     let found = console.perform(|context| request.run(&read.maps, context))?;
     if let Some(plot) = plot {
         plot.save(console.perform(|_| found.chart(&read.source))?)?;
@@ -53,7 +52,7 @@ fn lies_in(file: &Path, folder: &Path) -> bool {
 }
 
 pub fn elicit(args: &args::Elicit, console: &Console) -> Result<(), Failure> {
-    let request = Elicit {
+    let request = ElicitRequest {
         membership: args.membership,
         terms: args.term.clone(),
         implication: args.implication,
@@ -75,7 +74,7 @@ pub fn elicit(args: &args::Elicit, console: &Console) -> Result<(), Failure> {
     }
     let text = |out: &mut dyn Write| {
         let (summary, experts) =
-            (map_in_words(&source, &found.map), counted(found.experts, "expert"));
+            (print::map_in_words(&source, &found.map), counted(found.experts, "expert"));
         writeln!(out, "{summary}, from {experts}\nSaved to {}", args.output.display())?;
         if found.edges.is_empty() {
             return Ok(());

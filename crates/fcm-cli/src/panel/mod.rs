@@ -9,7 +9,7 @@ pub use commands::{aggregate, describe, elicit};
 use fcm_io::{LoadedMaps, ReadOptions};
 use fcm_plot::numbers::counted;
 use fcm_tasks::Context;
-use fcm_tasks::panel::{Combine, CombinedMaps, concept_lookup, find_map};
+use fcm_tasks::panel::{CombinedMaps, PanelRequest, concept_lookup, find_map};
 use fcm_tasks::reasoning::Reasoning;
 use fcm_tasks::scenario::{Assignment, ScenarioTable};
 pub use study::{report, sensitivity, uncertainty};
@@ -85,7 +85,7 @@ impl Gathered {
     /// The first lines of a result.
     fn in_words(&self) -> String {
         let (first, weights) = (
-            crate::text::map_in_words(&self.source, self.maps.map()),
+            crate::print::map_in_words(&self.source, self.maps.map()),
             self.maps.pooling_in_words(),
         );
         match self.maps.panel().people().len() {
@@ -103,7 +103,7 @@ fn request(
     reasoning: Reasoning,
     loaded: &mut LoadedMaps,
     console: &Console,
-) -> Result<Combine, Failure> {
+) -> Result<PanelRequest, Failure> {
     let (flags, mut synonyms, mut weights) = (&args.combining, Vec::new(), Vec::new());
     if let Some(path) = &flags.synonyms {
         console.name_input("synonyms", path.display());
@@ -119,5 +119,5 @@ fn request(
     }
     weights.extend_from_slice(&flags.weight);
     let (merge_groups, average, absent) = (flags.merge_groups, flags.average, flags.absent);
-    Ok(Combine { synonyms, merge_groups, average, absent, weights, reasoning })
+    Ok(PanelRequest { synonyms, merge_groups, average, absent, weights, reasoning })
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use fcm_analysis::report::{InputFile, Provenance};
 use fcm_tasks::panel::Study;
 use fcm_tasks::present::title;
-use fcm_tasks::report::WriteReport;
+use fcm_tasks::report::ReportRequest;
 use fcm_tasks::scenario::ScenarioTable;
-use fcm_tasks::sensitivity::{Intervene, TraceSensitivity};
-use fcm_tasks::uncertainty::EstimateUncertainty;
+use fcm_tasks::sensitivity::{InterventionRequest, SensitivityRequest};
+use fcm_tasks::uncertainty::UncertaintyRequest;
 
 use super::{Gathered, Needs};
 use crate::args::{self, Maps, OutputFormat, Questions, Reasoning};
@@ -22,7 +22,7 @@ use crate::print;
 pub fn uncertainty(args: &args::Uncertainty, console: &Console) -> Result<(), Failure> {
     let (read, table) = read(&args.maps, &args.questions, &args.reasoning, console)?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &read.inputs(), console)?;
-    let request = EstimateUncertainty {
+    let request = UncertaintyRequest {
         scenarios: args.questions.request(),
         sampling: args.sampling.request(),
     };
@@ -41,7 +41,7 @@ pub fn sensitivity(args: &args::Sensitivity, console: &Console) -> Result<(), Fa
         return intervene(args, &read, plot, console);
     }
     let request =
-        TraceSensitivity { scenarios: args.questions.request(), target: args.target.clone() };
+        SensitivityRequest { scenarios: args.questions.request(), target: args.target.clone() };
     let found = console.perform(|context| request.run(&read.maps, table, context))?;
     plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
     let header = header(&read, &found.study);
@@ -56,7 +56,8 @@ fn intervene(
     plot: Option<PlotFile<'_>>,
     console: &Console,
 ) -> Result<(), Failure> {
-    let request = Intervene { impact: args.impact.clone(), effectiveness: args.effectiveness };
+    let request =
+        InterventionRequest { impact: args.impact.clone(), effectiveness: args.effectiveness };
     let found = console.perform(|context| request.run(&read.maps, context))?;
     plot.iter().try_for_each(|plot| plot.save(found.chart(&read.source)))?;
     let header = header(read, &found.study);
@@ -74,7 +75,7 @@ pub fn report(args: &args::Report, console: &Console) -> Result<(), Failure> {
     let output = OutputFile::new(&args.output, Kind::Page, &read.inputs(), console)?;
     let (paths, first) = (&args.maps.paths, std::path::absolute(&args.maps.paths[0])?);
     let source = first.parent().filter(|_| paths.len() > 1).unwrap_or(&first).display().to_string();
-    let request = WriteReport {
+    let request = ReportRequest {
         title: args.title.clone().unwrap_or_else(|| title("Fuzzy cognitive map", &source)),
         scenarios: args.questions.request(),
         target: args.target.clone(),

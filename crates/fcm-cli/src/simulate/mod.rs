@@ -8,7 +8,7 @@ use std::path::Path;
 
 use fcm_io::ScenarioColumns;
 use fcm_tasks::scenario::ScenarioTable;
-use fcm_tasks::simulate::{ScenarioRun, Simulate, Simulation};
+use fcm_tasks::simulate::{ScenarioRun, SimulateRequest, Simulation};
 
 use crate::args::{self, OutputFormat, check_one_pipe};
 use crate::console::Console;
@@ -24,7 +24,7 @@ trait Printer {
 }
 
 pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
-    let request = Simulate {
+    let request = SimulateRequest {
         clamp: args.inputs.clamp.clone(),
         set: args.inputs.set.clone(),
         stored: args.stored.clone(),

@@ -113,7 +113,7 @@ impl<'a, W: Write> TextPrinter<'a, W> {
 
 impl<W: Write> Printer for TextPrinter<'_, W> {
     fn begin(&mut self, simulation: &Simulation) -> io::Result<()> {
-        writeln!(self.out, "{}", crate::text::map_in_words(self.source, self.map))?;
+        writeln!(self.out, "{}", print::map_in_words(self.source, self.map))?;
         writeln!(self.out, "Settings: {}", simulation.settings)?;
         simulation.ranges_in_words.iter().try_for_each(|words| writeln!(self.out, "{words}"))?;
         self.headline("Baseline", &simulation.baseline)

@@ -5,6 +5,13 @@ use crate::{A_CAUSES_B, Folder, assert_close};
 const ROTATION: &str = "0,1,1\n-1,0,1\n-1,-1,0\n";
 
 #[test]
+fn csv_keeps_a_signed_name_from_opening_as_a_number() {
+    let folder = Folder::with(&[("m.csv", A_CAUSES_B), ("s.csv", "name,A\n-10,0\n")]);
+    let rows = folder.ok("simulate m.csv --scenarios s.csv --format csv").stdout;
+    assert!(rows.contains("\n'-10,fixed-point,"), "{rows}");
+}
+
+#[test]
 fn the_table_shows_the_largest_change_first() {
     let folder = Folder::with(&[("m.csv", ",C,B,A\nC,0,0,0\nB,0,0,0\nA,0,1,0\n")]);
     let expected = "\

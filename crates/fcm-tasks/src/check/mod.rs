@@ -19,16 +19,16 @@ const SWEEP_POINTS: u32 = 50;
 /// What to check a map under.
 ///
 /// ```
-/// use fcm_tasks::{Context, check::Check};
+/// use fcm_tasks::{Context, check::CheckRequest};
 ///
 /// let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.5, 0.0]])?;
-/// let found = Check::default().run(&fcm_io::MapFile::new(map), &mut Context::default())?;
+/// let found = CheckRequest::default().run(&fcm_io::MapFile::new(map), &mut Context::default())?;
 /// assert!(found.report.proof.is_some());
 /// # Ok::<(), fcm_tasks::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Check {
+pub struct CheckRequest {
     /// Concepts to hold.
     pub clamp: Vec<Assignment>,
     /// Also checks 50 values of lambda, up to this one.
@@ -37,7 +37,7 @@ pub struct Check {
     pub reasoning: Reasoning,
 }
 
-impl Check {
+impl CheckRequest {
     /// Looks for a proof of convergence, or else for the attractors.
     ///
     /// # Errors

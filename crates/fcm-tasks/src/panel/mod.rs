@@ -19,18 +19,18 @@ use crate::{About, Context, ErrorKind, NoteKind, Result};
 /// How maps are matched, combined and run.
 ///
 /// ```
-/// use fcm_tasks::{Context, panel::Combine};
+/// use fcm_tasks::{Context, panel::PanelRequest};
 ///
 /// let drawn = |weight| fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, weight], [0.0, 0.0]]);
 /// let [ann, bo] = [drawn(-0.25)?, drawn(-0.75)?].map(fcm_io::MapFile::new);
 /// let files = vec![("Ann".into(), ann), ("Bo".into(), bo)];
-/// let maps = Combine::default().run(files, &mut Context::default())?;
-/// assert_eq!(maps.map(), &drawn(-0.5)?);
+/// let maps = PanelRequest::default().run(files, &mut Context::default())?;
+/// assert_eq!(maps.map().lags()[0].get(0, 1), [-0.5]);
 /// # Ok::<(), fcm_tasks::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Combine {
+pub struct PanelRequest {
     /// Names to merge: in each group, the name to keep and then the others.
     pub synonyms: Vec<Vec<String>>,
     /// Whether to merge the concepts of each named group that the files store.
@@ -48,7 +48,7 @@ pub struct Combine {
 /// Maps that have been matched and combined.
 #[derive(Clone, Debug)]
 pub struct CombinedMaps {
-    pub(crate) request: Combine,
+    pub(crate) request: PanelRequest,
     pub(crate) files: Vec<(String, MapFile)>,
     pub(crate) panel: Panel,
     pub(crate) pooling: Pooling,
@@ -66,7 +66,7 @@ pub struct PanelSummary {
     pub pooling: Pooling,
 }
 
-impl Combine {
+impl PanelRequest {
     /// Combines named maps.
     ///
     /// # Errors

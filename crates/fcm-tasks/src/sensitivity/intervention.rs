@@ -16,7 +16,7 @@ const MOST_BARS: usize = 25;
 /// An [`Intervention`] by the names of concepts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Intervene {
+pub struct InterventionRequest {
     /// Each concept that it acts on, with the weight of that edge.
     pub impact: Vec<Assignment>,
     /// How fully it is carried out, from 0 to 1; 1 by default.
@@ -38,7 +38,7 @@ pub struct InterventionEffect {
     pub percent_change: Vec<Option<f64>>,
 }
 
-impl Intervene {
+impl InterventionRequest {
     /// Runs the intervention on the combined map.
     ///
     /// # Errors

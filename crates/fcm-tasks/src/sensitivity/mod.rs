@@ -7,7 +7,7 @@ use fcm_analysis::sensitivity::Sensitivity;
 use fcm_core::Scenario;
 use fcm_data::observer::step;
 use fcm_plot::{Block, Cell, ResultTable, XyChart, cells};
-pub use intervention::{Intervene, InterventionEffect};
+pub use intervention::{InterventionEffect, InterventionRequest};
 use serde::{Deserialize, Serialize};
 
 use crate::panel::{CombinedMaps, Scenarios, Study};
@@ -18,9 +18,19 @@ use crate::{Context, Result};
 const MOST_CHARTS: usize = 4;
 
 /// Which result to trace. Without a scenario it is the baseline's.
+///
+/// ```
+/// # use fcm_tasks::{Context, panel::PanelRequest};
+/// # let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.0, 0.0]])?;
+/// # let files = vec![("Ann".into(), fcm_io::MapFile::new(map))];
+/// # let maps = PanelRequest::default().run(files, &mut Context::default())?;
+/// let request = fcm_tasks::sensitivity::SensitivityRequest::default();
+/// assert_eq!(request.run(&maps, None, &mut Context::default())?.runs[0].sensitivity.target, 1);
+/// # Ok::<(), fcm_tasks::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct TraceSensitivity {
+pub struct SensitivityRequest {
     /// What is asked.
     pub scenarios: Scenarios,
     /// The concept whose result is traced. By default it is the one that each scenario changes most.
@@ -47,7 +57,7 @@ pub struct ScenarioDrivers {
     pub sensitivity: Sensitivity,
 }
 
-impl TraceSensitivity {
+impl SensitivityRequest {
     /// Traces each scenario's result on the combined map.
     ///
     /// # Errors

@@ -25,17 +25,17 @@ const CHUNK_VALUES: usize = 1 << 18;
 /// Which scenarios to run. With none, and no table, they are those that the map's file stores.
 ///
 /// ```
-/// use fcm_tasks::{Context, scenario::Assignment, simulate::Simulate};
+/// use fcm_tasks::{Context, scenario::Assignment, simulate::SimulateRequest};
 ///
 /// let map = fcm_core::Map::from_rows(["Nets", "Fish"], &[[0.0, -0.8], [0.0, 0.0]])?;
-/// let request = Simulate { clamp: vec![Assignment::new("nets", 1.0)], ..Default::default() };
+/// let request = SimulateRequest { clamp: vec![Assignment::new("nets", 1.0)], ..Default::default() };
 /// let simulation = request.run(&fcm_io::MapFile::new(map), None, &mut Context::default())?;
 /// assert!(simulation.runs[0].change[1] < 0.0);
 /// # Ok::<(), fcm_tasks::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Simulate {
+pub struct SimulateRequest {
     /// Concepts to hold. With `set` they make one scenario or, beside others, fill the blanks of each.
     pub clamp: Vec<Assignment>,
     /// Concepts to start at a value, and leave free.
@@ -48,7 +48,7 @@ pub struct Simulate {
     pub reasoning: Reasoning,
 }
 
-impl Simulate {
+impl SimulateRequest {
     /// Runs the scenarios, and keeps every result.
     ///
     /// # Errors

@@ -4,7 +4,7 @@ use fcm_core::{Outcome, Run, Scenario, Simulator};
 use fcm_io::{ScenarioColumns, StoredScenario};
 use fcm_theory::{System, Test, certify, certify_for_any_clamps, passes_on_box};
 
-use super::Simulate;
+use super::SimulateRequest;
 use crate::scenario::ScenarioTable;
 use crate::{NoteKind, Result};
 
@@ -60,7 +60,7 @@ impl<'a> Remarks<'a> {
 
 /// Whether start values were given that provably make no difference.
 pub(super) fn is_start_forgotten(
-    request: &Simulate,
+    request: &SimulateRequest,
     stored: &[&StoredScenario],
     table: Option<&ScenarioTable>,
     shared: &Scenario,

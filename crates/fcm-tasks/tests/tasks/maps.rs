@@ -4,16 +4,16 @@ use std::ops::ControlFlow;
 
 use fcm_core::{Map, Preset, Scenario};
 use fcm_io::{Format, Input, MapFile, Rating, StoredScenario, Survey};
-use fcm_tasks::check::{Check, Remedy};
-use fcm_tasks::convert::Convert;
-use fcm_tasks::describe::Describe;
-use fcm_tasks::elicit::Elicit;
-use fcm_tasks::panel::{Combine, CombinedMaps};
-use fcm_tasks::report::WriteReport;
+use fcm_tasks::check::{CheckRequest, Remedy};
+use fcm_tasks::convert::ConvertRequest;
+use fcm_tasks::describe::DescribeRequest;
+use fcm_tasks::elicit::ElicitRequest;
+use fcm_tasks::panel::{CombinedMaps, PanelRequest};
+use fcm_tasks::report::ReportRequest;
 use fcm_tasks::scenario::ScenarioTable;
-use fcm_tasks::sensitivity::{Intervene, TraceSensitivity};
-use fcm_tasks::simulate::Simulate;
-use fcm_tasks::uncertainty::EstimateUncertainty;
+use fcm_tasks::sensitivity::{InterventionRequest, SensitivityRequest};
+use fcm_tasks::simulate::SimulateRequest;
+use fcm_tasks::uncertainty::UncertaintyRequest;
 use fcm_tasks::{Context, ErrorKind, NoteKind};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ fn combined(weights: &[f64], mut fields: Value) -> CombinedMaps {
     fields["reasoning"] = json!({"rule": "classic", "activation": "tanh"});
     let files =
         (1..).zip(weights).map(|(number, &weight)| (format!("P{number}"), nets_and_fish(weight)));
-    request::<Combine>(fields).run(files.collect(), &mut Context::default()).unwrap()
+    request::<PanelRequest>(fields).run(files.collect(), &mut Context::default()).unwrap()
 }
 
 fn full_nets() -> Value {
@@ -47,7 +47,7 @@ fn assert_close(found: f64, expected: f64) {
 fn a_field_overrides_the_preset_which_overrides_the_file() {
     let mut file = nets_and_fish(-0.8);
     file.settings.conventions.max_steps = 7;
-    let mut simulate: Simulate = request(full_nets());
+    let mut simulate: SimulateRequest = request(full_nets());
     simulate.reasoning = request(json!({"preset": "mental-modeler", "lambda": 2.0, "phi": 0.5}));
     let mut context = Context::default();
     let simulation = simulate.run(&file, None, &mut context).unwrap();
@@ -56,12 +56,12 @@ fn a_field_overrides_the_preset_which_overrides_the_file() {
     let stated = serde_json::to_value(&simulation.settings).unwrap();
     assert_eq!((&stated["max_steps"], &stated["lambda"]), (&json!(10_000), &json!(2.0)));
     assert!(matches!(context.notes()[0].kind, NoteKind::UnusedParameter { name: "phi", .. }));
-    assert!(serde_json::from_value::<Simulate>(json!({"reasoning": {"lamda": 1}})).is_err());
+    assert!(serde_json::from_value::<SimulateRequest>(json!({"reasoning": {"lamda": 1}})).is_err());
 }
 
 #[test]
 fn a_long_table_is_streamed_and_can_be_cancelled() {
-    let (file, simulate, mut count) = (nets_and_fish(-0.8), Simulate::default(), 0);
+    let (file, simulate, mut count) = (nets_and_fish(-0.8), SimulateRequest::default(), 0);
     let text = format!("Nets\n{}", "1\n".repeat(20_000));
     let table =
         || Some(ScenarioTable::of_clamps(Input::from_bytes("s.csv", text.clone().into_bytes())));
@@ -84,8 +84,9 @@ fn errors_name_their_field() {
     let mut file = nets_and_fish(-0.8);
     let ban = Scenario::new("Ban").clamp(0, 0.0);
     file.scenarios.push(StoredScenario { scenario: ban, ..Default::default() });
-    let error =
-        |fields| request::<Simulate>(fields).run(&file, None, &mut Context::default()).unwrap_err();
+    let error = |fields| {
+        request::<SimulateRequest>(fields).run(&file, None, &mut Context::default()).unwrap_err()
+    };
     assert_eq!(error(json!({"set": [{"name": "Cod", "value": 1.0}]})).argument, Some("set"));
     assert_eq!(
         error(json!({"stored": ["2"]})).to_string(),
@@ -99,7 +100,7 @@ fn a_check_advises_a_lambda_at_which_it_has_a_proof() {
     let file = MapFile::new(Map::from_rows(["A", "B"], &[[0.0, 1.0], [1.0, 0.0]]).unwrap());
     let check = |lambda: f64| {
         let reasoning = json!({"rule": "classic", "activation": "tanh", "lambda": lambda});
-        request::<Check>(json!({"reasoning": reasoning}))
+        request::<CheckRequest>(json!({"reasoning": reasoning}))
             .run(&file, &mut Context::default())
             .unwrap()
     };
@@ -111,7 +112,7 @@ fn a_check_advises_a_lambda_at_which_it_has_a_proof() {
 
 #[test]
 fn a_table_keeps_no_settings_and_refuses_a_bias() {
-    let (mut convert, context) = (Convert::default(), &mut Context::default());
+    let (mut convert, context) = (ConvertRequest::default(), &mut Context::default());
     convert.reasoning.preset = Some(Preset::Fcmpy);
     let csv = Format::from_extension("csv").unwrap();
     let overrides = convert.run(nets_and_fish(0.5), csv, context).unwrap().overrides;
@@ -128,7 +129,11 @@ fn a_table_keeps_no_settings_and_refuses_a_bias() {
         ErrorKind::Lossy(_)
     ));
     assert!(
-        !Convert { force: true, ..convert }.run(biased, csv, context).unwrap().losses.is_empty()
+        !ConvertRequest { force: true, ..convert }
+            .run(biased, csv, context)
+            .unwrap()
+            .losses
+            .is_empty()
     );
 }
 
@@ -139,15 +144,16 @@ fn maps_are_weighed_by_name_and_described() {
     let file = fcm_tasks::aggregate::run(&maps, context).unwrap();
     assert_close(file.map.lags()[0].get(0, 1)[0], -0.5);
     assert_eq!(file.settings.rule.name, "classic");
-    let found =
-        request::<Describe>(json!({"from": "Nets", "to": "Fish"})).run(&maps, context).unwrap();
+    let found = request::<DescribeRequest>(json!({"from": "Nets", "to": "Fish"}))
+        .run(&maps, context)
+        .unwrap();
     assert_close(found.paths.unwrap()[0].gain, -0.5);
     assert_close(found.agreement.unwrap().similarity[0][1], 1.0);
 }
 
 #[test]
 fn one_map_varies_its_weights_and_several_their_people() {
-    let estimate: EstimateUncertainty = request(json!({"scenarios": full_nets()}));
+    let estimate: UncertaintyRequest = request(json!({"scenarios": full_nets()}));
     let mut context = Context::default();
     let alone = estimate.run(&combined(&[0.5], json!({})), None, &mut context).unwrap();
     assert!(alone.sampling.varies_weights && context.notes()[0].kind == NoteKind::WeightsVaried);
@@ -165,11 +171,12 @@ fn one_map_varies_its_weights_and_several_their_people() {
 fn the_only_edge_drives_the_whole_result() {
     let (maps, context) = (combined(&[0.5], json!({})), &mut Context::default());
     let asked = json!({"scenarios": full_nets()});
-    let drivers = request::<TraceSensitivity>(asked.clone()).run(&maps, None, context).unwrap();
+    let drivers = request::<SensitivityRequest>(asked.clone()).run(&maps, None, context).unwrap();
     assert_close(drivers.runs[0].sensitivity.edges[0].influence, 0.5_f64.tanh());
-    let intervene: Intervene = request(json!({"impact": [{"name": "Nets", "value": 0.3}]}));
+    let intervene: InterventionRequest =
+        request(json!({"impact": [{"name": "Nets", "value": 0.3}]}));
     assert_close(intervene.run(&maps, context).unwrap().change[1], (0.5 * 0.3_f64.tanh()).tanh());
-    let page = request::<WriteReport>(asked).run(&maps, None, context).unwrap().page.to_html();
+    let page = request::<ReportRequest>(asked).run(&maps, None, context).unwrap().page.to_html();
     assert!(page.contains("Fish changes by +0.4621 under Nets = 1."));
 }
 
@@ -184,7 +191,8 @@ fn a_denial_weakens_an_edge_unless_counted_as_fcmpy_does() {
     let survey =
         Survey { experts: 2, ratings: vec![rating("+M"), rating("no causality")], notes: vec![] };
     let weight = |as_fcmpy| {
-        let found = Elicit { as_fcmpy, ..Default::default() }.run(&survey, &mut Context::default());
+        let found =
+            ElicitRequest { as_fcmpy, ..Default::default() }.run(&survey, &mut Context::default());
         found.unwrap().edges[0].weight
     };
     assert_close(weight(false), 0.25);
