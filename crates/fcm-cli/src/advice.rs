@@ -9,7 +9,7 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
     match kind {
         ErrorKind::Data(error) => table_use.advice(error),
         ErrorKind::File(error) => match error.problem() {
-            fcm_io::Problem::Data(error) => table_use.advice(error),
+            fcm_io::FileProblem::Data(error) => table_use.advice(error),
             problem => crate::failure::file_advice(problem),
         },
         ErrorKind::Misuse(Misuse::UnknownModel { .. }) => "; `fcm models` lists them all".into(),

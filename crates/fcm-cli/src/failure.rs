@@ -1,7 +1,7 @@
 use std::io;
 use std::process::ExitCode;
 
-use fcm_io::Problem;
+use fcm_io::FileProblem;
 
 /// Why a command gave no result.
 #[derive(Debug, thiserror::Error)]
@@ -57,15 +57,17 @@ pub fn csv_to_io(error: csv::Error) -> io::Error {
     }
 }
 
-pub fn file_advice(problem: &Problem) -> String {
+pub fn file_advice(problem: &FileProblem) -> String {
     let advice = match problem {
-        Problem::Doubt(doubt) => &format!("; {}", crate::doubts::advice(doubt)),
-        Problem::WeightOutOfRange(_) => {
+        FileProblem::Doubt(doubt) => &format!("; {}", crate::doubts::advice(doubt)),
+        FileProblem::WeightOutOfRange(_) => {
             "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
         }
-        Problem::FaultyCell(_) => ", or leave it out with --range",
-        Problem::NoHeader(_) => "; name that row with --header ROW, or give the column's number",
-        Problem::Encoding => {
+        FileProblem::FaultyCell(_) => ", or leave it out with --range",
+        FileProblem::NoHeader(_) => {
+            "; name that row with --header ROW, or give the column's number"
+        }
+        FileProblem::Encoding => {
             "; name its encoding, as with --encoding windows-1252, \
                  or save it as UTF-8 (\"CSV UTF-8\" in Excel)"
         }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use fcm_data::schema::{Role, Schema};
 use fcm_data::{Error, Fault, Note};
-use fcm_io::Problem;
+use fcm_io::FileProblem;
 use serde_json::Value;
 
 use crate::console::Console;
@@ -29,7 +29,7 @@ impl Use {
     /// An error that says where it is.
     pub fn file_failure(self, error: fcm_io::Error) -> Failure {
         match error.problem() {
-            Problem::Data(inner) => Failure::Input(format!("{error}{}", self.advice(inner))),
+            FileProblem::Data(inner) => Failure::Input(format!("{error}{}", self.advice(inner))),
             _ => error.into(),
         }
     }

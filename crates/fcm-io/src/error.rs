@@ -3,18 +3,18 @@ use std::fmt;
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A [`Problem`], and where it is.
+/// A [`FileProblem`], and where it is.
 #[derive(Debug)]
 pub struct Error {
     /// From the innermost outwards, such as a cell, its sheet and its file.
     places: Vec<String>,
-    problem: Box<Problem>,
+    problem: Box<FileProblem>,
 }
 
 /// What is wrong with a file.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Problem {
+pub enum FileProblem {
     /// The system could not read or write it.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -114,7 +114,7 @@ pub enum CellFault {
 
 impl Error {
     /// What is wrong.
-    pub fn problem(&self) -> &Problem {
+    pub fn problem(&self) -> &FileProblem {
         &self.problem
     }
 
@@ -126,11 +126,11 @@ impl Error {
     }
 
     pub(crate) fn malformed(message: impl fmt::Display) -> Self {
-        Problem::Malformed(message.to_string()).into()
+        FileProblem::Malformed(message.to_string()).into()
     }
 }
 
-impl<P: Into<Problem>> From<P> for Error {
+impl<P: Into<FileProblem>> From<P> for Error {
     fn from(problem: P) -> Self {
         Self { places: Vec::new(), problem: Box::new(problem.into()) }
     }

@@ -16,16 +16,16 @@ mod words;
 mod xml;
 
 pub use doubt::Doubt;
-pub use error::{CellFault, Error, Problem, Result};
+pub use error::{CellFault, Error, FileProblem, Result};
 pub use frame::{
-    Arrival, FrameReader, HeaderRow, History, HistoryOptions, LoadedFrame, LoadedSeries,
+    Arrival, FrameReader, HeaderRow, HistoryOptions, LoadedFrame, LoadedHistory, LoadedSeries,
     SeriesOptions, StreamReader, TableOptions, TimeColumn, read_history, read_series,
 };
 pub use input::{Encoding, Input, IntoInput, Separator, TextOptions};
 pub use lists::{read_named_numbers, read_synonyms};
 pub use map::{
-    COMBINED, ColumnRole, ConceptDetails, ConceptList, Details, EdgeDetails, Format, LoadedMap,
-    LoadedMaps, Loss, MapFile, MapRole, ReadOptions, ScenarioColumns, ScenarioReader,
+    COMBINED, ColumnRole, ConceptDetails, ConceptList, Details, EdgeDetails, ExportLoss, Format,
+    LoadedMap, LoadedMaps, MapFile, MapRole, ReadOptions, ScenarioColumns, ScenarioReader,
     StoredScenario, WeightRange, checksum, read_concept_list, read_map, read_maps, read_maps_with,
 };
 pub use output::{

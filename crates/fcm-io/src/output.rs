@@ -8,7 +8,7 @@ use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use crate::error::Within;
-use crate::{Error, Problem, Result};
+use crate::{Error, FileProblem, Result};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -52,7 +52,7 @@ pub fn ensure_not_input<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
     if inputs.into_iter().any(|input| is_same_file(output, input)) {
-        return Err(Error::from(Problem::OutputIsInput).within(output.display()));
+        return Err(Error::from(FileProblem::OutputIsInput).within(output.display()));
     }
     Ok(())
 }

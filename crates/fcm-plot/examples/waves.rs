@@ -1,10 +1,10 @@
 //! Prints a line chart of two damped waves.
 
-use fcm_plot::{Caption, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Caption, Panel, Vertical, XyChart, XySeries};
 
 fn main() {
     let wave = |phase: f64| {
-        Series::steps(
+        XySeries::steps(
             (0..40).map(|step| (f64::from(step) / 2.0 + phase).sin() * 0.92_f64.powi(step)),
         )
     };

@@ -17,7 +17,7 @@ pub use network::{Link, Network, Node};
 pub use page::{Block, Page};
 pub use png::{PngError, to_png};
 pub use table::{Cell, ResultColumn, ResultTable, Style};
-pub use xy::{Mark, Series, Vertical, XyChart};
+pub use xy::{Mark, Vertical, XyChart, XySeries};
 
 /// The words around a chart.
 #[derive(Clone, Debug, Default, PartialEq)]

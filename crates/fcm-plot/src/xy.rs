@@ -20,7 +20,7 @@ pub struct XyChart {
     /// The series. The first eight get a colour and a place in the legend; the rest are grey.
     pub labels: Vec<String>,
     /// The panels, each with every series.
-    pub panels: Vec<Panel<Series>>,
+    pub panels: Vec<Panel<XySeries>>,
 }
 
 /// How a chart's vertical axes are scaled.
@@ -35,7 +35,7 @@ pub enum Vertical {
 
 /// Points, and how they are drawn. Those that are not finite are left out.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Series {
+pub struct XySeries {
     /// How they are drawn.
     pub mark: Mark,
     /// Each `[x, y]`.
@@ -60,7 +60,7 @@ pub enum Mark {
     },
 }
 
-impl Series {
+impl XySeries {
     /// The coordinates along one axis that must be in view.
     fn extent(&self, axis: usize) -> impl Iterator<Item = f64> {
         let reach = if let Mark::Cells { size, .. } = &self.mark { size[axis] / 2.0 } else { 0.0 };
@@ -94,7 +94,7 @@ impl XyChart {
     }
 
     fn draw(&self) -> Picture {
-        let spanning = |panels: &[Panel<Series>]| {
+        let spanning = |panels: &[Panel<XySeries>]| {
             let series = panels.iter().flat_map(|panel| &panel.items);
             Axis::spanning(series.flat_map(|series| series.extent(1))).padded()
         };
@@ -134,7 +134,7 @@ impl XyChart {
     fn draw_panel(
         &self,
         canvas: &mut Canvas,
-        panel: &Panel<Series>,
+        panel: &Panel<XySeries>,
         values: Axis,
         corner: [f64; 2],
         [width, height]: [f64; 2],

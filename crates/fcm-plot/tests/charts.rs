@@ -1,6 +1,6 @@
 //! Charts are well-formed, to scale, and keep text as text.
 
-use fcm_plot::{Bar, BarChart, Caption, Mark, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Bar, BarChart, Caption, Mark, Panel, Vertical, XyChart, XySeries};
 use roxmltree::Document;
 
 const HOSTILE: &str = "<script>a && b</script>\u{0}";
@@ -11,7 +11,7 @@ fn bars(items: Vec<Bar>) -> String {
     BarChart { caption, labels, panels: vec![Panel::new(HOSTILE, HOSTILE, items)] }.to_svg()
 }
 
-fn xy(caption: Caption, panels: Vec<Panel<Series>>) -> String {
+fn xy(caption: Caption, panels: Vec<Panel<XySeries>>) -> String {
     XyChart {
         caption,
         x_label: HOSTILE.into(),
@@ -26,7 +26,7 @@ fn xy(caption: Caption, panels: Vec<Panel<Series>>) -> String {
 fn lines(values: Vec<f64>) -> String {
     let series =
         [Mark::Line, Mark::Dots, Mark::Area, Mark::Cells { size: [1.0; 2], shades: vec![0.5; 2] }]
-            .map(|mark| Series { mark, ..Series::steps(values.clone()) });
+            .map(|mark| XySeries { mark, ..XySeries::steps(values.clone()) });
     xy(Caption::default(), vec![Panel::new(HOSTILE, "", series.into())])
 }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use fcm_core::{Named, Preset, SettingsSpec, Weights};
-use fcm_io::{Format, Loss, MapFile};
+use fcm_io::{ExportLoss, Format, MapFile};
 use serde::{Deserialize, Serialize};
 
 use crate::reasoning::{Reasoning, spelt_out};
@@ -34,7 +34,7 @@ pub struct Export {
     /// What its file holds.
     pub bytes: Vec<u8>,
     /// What the format cannot hold.
-    pub losses: Vec<Loss>,
+    pub losses: Vec<ExportLoss>,
     /// The fewest overrides under which it runs as the source does.
     pub overrides: Vec<Override>,
 }

@@ -60,7 +60,7 @@ pub enum ErrorKind {
     #[error("no map stores a named group")]
     NoGroups,
     #[error("this format cannot hold {}, so it would be another model", crate::present::listed(.0))]
-    Lossy(Vec<fcm_io::Loss>),
+    Lossy(Vec<fcm_io::ExportLoss>),
     // Learning maps
     #[error("learning was cancelled")]
     LearningCancelled { best: Box<crate::learn::LearnResult> },

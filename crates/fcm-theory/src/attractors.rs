@@ -25,7 +25,7 @@ pub struct Attractor {
 
 /// What [`find_attractors`] found.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Search {
+pub struct AttractorSearch {
     /// The most often reached first.
     pub attractors: Vec<Attractor>,
     /// The number of starts.
@@ -51,7 +51,7 @@ pub struct Search {
 ///
 /// # Errors
 /// If the system's range of starts is not finite.
-pub fn find_attractors(system: &System, starts: usize, seed: u64) -> Result<Search> {
+pub fn find_attractors(system: &System, starts: usize, seed: u64) -> Result<AttractorSearch> {
     search(system, starts, seed, Anchor::Baseline)
 }
 
@@ -62,7 +62,12 @@ pub(crate) enum Anchor {
     OwnStart,
 }
 
-pub(crate) fn search(system: &System, starts: usize, seed: u64, anchor: Anchor) -> Result<Search> {
+pub(crate) fn search(
+    system: &System,
+    starts: usize,
+    seed: u64,
+    anchor: Anchor,
+) -> Result<AttractorSearch> {
     let (mut batch, random) = (Batch::new(system.size()), &mut ChaCha8Rng::seed_from_u64(seed));
     for index in 0..starts {
         let mut share = || match index {
@@ -88,7 +93,7 @@ pub(crate) fn search(system: &System, starts: usize, seed: u64, anchor: Anchor) 
     let runs =
         Engine::from_step(&system.step).settle(&batch, Stop { tolerance: TOLERANCE, max_steps })?;
 
-    let mut found = Search { starts, max_steps, ..Search::default() };
+    let mut found = AttractorSearch { starts, max_steps, ..AttractorSearch::default() };
     for (index, run) in runs.iter().enumerate() {
         if run.outcome == Outcome::Undecided {
             found.unsettled.push(run.state);

@@ -4,7 +4,8 @@ use fcm_core::{Map, Outcome, Result, Settings};
 
 use crate::attractors::{Anchor, search};
 use crate::{
-    Attractor, Interval, Proof, Search, System, certify, certify_for_any_clamps, with_lambda,
+    Attractor, AttractorSearch, Interval, Proof, System, certify, certify_for_any_clamps,
+    with_lambda,
 };
 
 /// What is known of a map's runs.
@@ -24,7 +25,7 @@ pub enum Verdict {
 
 /// What [`check`] found. States and bounds are in the user's units.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Report {
+pub struct ConvergenceReport {
     /// The conclusion.
     pub verdict: Verdict,
     /// Why, if the verdict is `Unique` or `Convergent`.
@@ -36,7 +37,7 @@ pub struct Report {
     /// The concepts of the loops that no test could clear.
     pub unproved: Vec<usize>,
     /// The attractors that were found. After a proof, one run finds the only one.
-    pub search: Search,
+    pub search: AttractorSearch,
 }
 
 /// The verdict at one λ.
@@ -47,7 +48,7 @@ pub struct SweepPoint {
     /// The conclusion there.
     pub verdict: Verdict,
     /// The attractors that were found there, in the user's units.
-    pub search: Search,
+    pub search: AttractorSearch,
 }
 
 impl Verdict {
@@ -79,7 +80,7 @@ impl Verdict {
 ///
 /// # Errors
 /// As for [`System::new`].
-pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<Report> {
+pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<ConvergenceReport> {
     let system = System::new(map, settings, clamps)?;
     let (certificate, seed) = (certify(&system), settings.conventions.seed);
     // Scalings are found by heuristics, so on rare maps only the wider slopes lead to a proof.
@@ -113,7 +114,14 @@ pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<
     });
     let unproved = if proof.is_some() { Vec::new() } else { certificate.unproved };
     to_user_units(&mut search, map);
-    Ok(Report { verdict, proof, proof_for_baseline, bounds: bounds.collect(), unproved, search })
+    Ok(ConvergenceReport {
+        verdict,
+        proof,
+        proof_for_baseline,
+        bounds: bounds.collect(),
+        unproved,
+        search,
+    })
 }
 
 /// Checks the map at each λ in turn. The work is done as the iterator is read, so the caller can
@@ -129,7 +137,7 @@ pub fn sweep<'a>(
 ) -> impl Iterator<Item = Result<SweepPoint>> + 'a {
     lambdas.into_iter().map(move |lambda| {
         let (map, settings) = with_lambda(map, settings, lambda)?;
-        let Report { verdict, search, .. } = check(&map, &settings, clamps)?;
+        let ConvergenceReport { verdict, search, .. } = check(&map, &settings, clamps)?;
         Ok(SweepPoint { lambda, verdict, search })
     })
 }
@@ -143,7 +151,7 @@ fn witnessed(attractors: &[Attractor]) -> Verdict {
     }
 }
 
-fn to_user_units(search: &mut Search, map: &Map) {
+fn to_user_units(search: &mut AttractorSearch, map: &Map) {
     let states =
         search.attractors.iter_mut().flat_map(|Attractor { run, start, anchor, .. }| {
             let ends = run.range.iter_mut().flat_map(|range| [&mut range.low, &mut range.high]);

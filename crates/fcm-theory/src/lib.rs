@@ -11,9 +11,9 @@ mod proof;
 mod system;
 pub mod theorems;
 
-pub use attractors::{Attractor, Search, find_attractors};
+pub use attractors::{Attractor, AttractorSearch, find_attractors};
 pub use bounds::feasible_bounds;
-pub use check::{Report, SweepPoint, Verdict, check, sweep};
+pub use check::{ConvergenceReport, SweepPoint, Verdict, check, sweep};
 pub use enclose::{Ranges, enclose};
 pub use interval::Interval;
 pub use lambda::{MAX_LAMBDA, auto_lambda, near_linear_lambda, safe_lambda, with_lambda};

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use fcm_core::{Batch, Engine, Settings, Step};
-use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Vertical, XyChart, XySeries};
 use fcm_theory::ensemble::{Member, all_agree, member};
 use fcm_theory::theorems::{Norm, contraction_factor, knight_bound_holds};
 use fcm_theory::{System, certify, feasible_bounds};
@@ -73,7 +73,7 @@ fn run(output: &Output) -> Result<Report> {
             let shares: [f64; 5] = std::array::from_fn(|at| 100.0 * passed[at] / unique[at]);
             let ours = Measured::percentages(&shares, &RECORDED[rule][test + 1]);
             claims.push(Claim::new(format!("{name}: {label}"), "", ours, None));
-            lines.push(Series {
+            lines.push(XySeries {
                 mark: Mark::Line,
                 points: (1..).zip(shares).map(|(x, y)| [f64::from(x), y]).collect(),
             });

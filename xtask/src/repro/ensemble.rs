@@ -4,7 +4,7 @@ use anyhow::Result;
 use fcm_core::activation::Sigmoid;
 use fcm_core::rule::{Classic, Extended};
 use fcm_core::{Engine, Settings};
-use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Vertical, XyChart, XySeries};
 use fcm_theory::ensemble::{all_agree, member};
 use rayon::prelude::*;
 
@@ -133,7 +133,7 @@ fn figure_4(records: &[Record], unique: &[f64; 10]) -> XyChart {
             .map(|&(size, tenth)| [size as f64, (f64::from(tenth) + 0.5) / 10.0])
             .collect();
         let shades = cells.values().map(|[unique, all]| unique / all).collect();
-        let series = Series { mark: Mark::Cells { size: [1.0, 0.1], shades }, points };
+        let series = XySeries { mark: Mark::Cells { size: [1.0, 0.1], shades }, points };
         Panel::new(heading(at), format!("{:.1}% unique", unique[at]), vec![series])
     };
     let note = "The height is the share of the possible edges. Full blue: every map there has starts that \
@@ -154,7 +154,7 @@ fn figure_5(shares: &[[f64; BINS]; 10]) -> XyChart {
             .enumerate()
             .flat_map(|(bin, &share)| [bin, bin + 1].map(|end| [end as f64 / BINS as f64, share]));
         let points = [[0.0, 0.0]].into_iter().chain(bars).chain([[1.0, 0.0]]).collect();
-        Panel::new(heading(at), "% of values", vec![Series { mark: Mark::Area, points }])
+        Panel::new(heading(at), "% of values", vec![XySeries { mark: Mark::Area, points }])
     };
     let note = "All concepts of all runs, after 50 steps, in 40 bins.";
     chart(
@@ -169,7 +169,7 @@ fn heading(at: usize) -> String {
     format!("{}, λ = {}", RULES[at / 5], at % 5 + 1)
 }
 
-fn chart(title: &str, note: &str, x_label: &str, panels: Vec<Panel<Series>>) -> XyChart {
+fn chart(title: &str, note: &str, x_label: &str, panels: Vec<Panel<XySeries>>) -> XyChart {
     let caption = Caption { title: title.into(), notes: vec![note.into()] };
     XyChart {
         caption,

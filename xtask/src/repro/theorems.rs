@@ -3,7 +3,7 @@ use fcm_core::activation::Sigmoid;
 use fcm_core::rule::Classic;
 use fcm_core::{Map, Matrix, Outcome, Settings};
 use fcm_io::{Input, ReadOptions, read_map};
-use fcm_plot::{Caption, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Caption, Panel, Vertical, XyChart, XySeries};
 use fcm_theory::theorems::{e_stability, knight_lambda};
 use fcm_theory::{System, check, feasible_bounds};
 
@@ -92,7 +92,7 @@ fn closing_bounds(output: &Output, settings: &Settings) -> Result<Claim> {
     let closed = boxes.iter().position(|step| step.iter().all(|bounds| bounds.width() < 1e-4));
     let panel = |(at, label): (usize, &String)| {
         let band: Vec<_> = boxes.iter().map(|step| [step[at].low, step[at].high]).collect();
-        Panel::new(label, "", vec![Series::band(&band)])
+        Panel::new(label, "", vec![XySeries::band(&band)])
     };
     let caption = Caption {
         title: "Feasible bounds of the lake example".into(),

@@ -2,7 +2,7 @@
 
 use fcm_core::{Map, Scenario};
 use fcm_plot::numbers::counted;
-use fcm_plot::{Bar, BarChart, Block, Caption, Mark, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Bar, BarChart, Block, Caption, Mark, Panel, Vertical, XyChart, XySeries};
 
 use super::words::{arrows, change, listed, signed};
 use crate::sensitivity::{Alternative, Sensitivity, Sweep, by_size};
@@ -152,7 +152,7 @@ pub fn sweep_chart(map: &Map, found: &Sensitivity, title: String) -> XyChart {
     let panel = |Sweep { concept, levels, changes }: &Sweep| {
         let lines = shown.iter().map(|&at| {
             let points = levels.iter().zip(changes).map(|(&level, change)| [level, change[at]]);
-            Series { mark: Mark::Line, points: points.collect() }
+            XySeries { mark: Mark::Line, points: points.collect() }
         });
         Panel::new(&map.labels()[*concept], "change from the baseline", lines.collect())
     };

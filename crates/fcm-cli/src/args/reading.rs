@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use fcm_io::{
-    CellRange, ColumnRole, Doubt, LoadedMap, MapFile, Problem, ReadOptions, WeightRange, WordScale,
+    CellRange, ColumnRole, Doubt, FileProblem, LoadedMap, MapFile, ReadOptions, WeightRange,
+    WordScale,
 };
 
 use crate::console::Console;
@@ -108,7 +109,7 @@ impl WeightReading {
         use Doubt::{NoMatrix, OneMapOrSeveral, Orientation, RowsAbove, Totals};
         let loaded = fcm_io::read_map(console.open(path)?, &self.options(sheet));
         let loaded = loaded.map_err(|error| match error.problem() {
-            Problem::Doubt(
+            FileProblem::Doubt(
                 NoMatrix(_) | OneMapOrSeveral(_) | Orientation(_) | RowsAbove | Totals(_),
             ) => {
                 let failure = Failure::from(error);

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use fcm_io::native::Document;
-use fcm_io::{History, HistoryOptions, read_history};
+use fcm_io::{HistoryOptions, LoadedHistory, read_history};
 use fcm_plot::numbers::counted;
 use fcm_tasks::forecast::{
     BacktestReport, Forecast, ForecastRequest, KIND, SLOPE_MEANING, SavedForecaster,
@@ -89,7 +89,7 @@ fn read(
     args: &Flags,
     saved: Option<&SavedForecaster>,
     console: &Console,
-) -> Result<History, Failure> {
+) -> Result<LoadedHistory, Failure> {
     let hints = saved.map(SavedForecaster::hints).unwrap_or_default();
     let options = HistoryOptions {
         table: args.table.options(),

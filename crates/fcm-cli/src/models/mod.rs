@@ -9,7 +9,7 @@ pub mod predict;
 use std::io::{self, Write};
 use std::path::Path;
 
-use fcm_io::{FrameReader, Input, Problem, TableOptions};
+use fcm_io::{FileProblem, FrameReader, Input, TableOptions};
 use fcm_plot::numbers::counted;
 use fcm_plot::{ResultTable, Style, cells};
 use fcm_tasks::{ErrorKind, ModelSummary, Saved};
@@ -35,7 +35,7 @@ fn open_saved(path: &Path, console: &Console) -> Result<Saved, Failure> {
     console.name_input("saved", path.display());
     // fcm writes these itself, so the encoding of the user's tables does not apply.
     Saved::open(Input::open(path)?, console.registry()).map_err(|error| match &*error.kind {
-        ErrorKind::File(file) if matches!(file.problem(), Problem::Encoding) => {
+        ErrorKind::File(file) if matches!(file.problem(), FileProblem::Encoding) => {
             Failure::Input(format!("{file}, as a model or a rule base must be"))
         }
         _ => console.failure(error),

@@ -9,7 +9,7 @@ use super::HeaderRow;
 use super::layout::{self, Layout};
 use crate::error::{quoted, quoted_list};
 use crate::table::Sheet;
-use crate::{ColumnKind, Error, Problem, Result};
+use crate::{ColumnKind, Error, FileProblem, Result};
 
 /// The rows from which the header is told.
 const SAMPLE_ROWS: usize = 200;
@@ -54,7 +54,7 @@ impl Header {
         };
         names.iter().position(|heading| heading == name.trim()).or_else(loose).ok_or_else(|| {
             if !self.is_present {
-                return Problem::NoHeader(name.to_owned()).into();
+                return FileProblem::NoHeader(name.to_owned()).into();
             }
             let advice = match nearest_name(name, names.iter().map(String::as_str)) {
                 Some(nearest) => format!("did you mean {}?", quoted(nearest)),

@@ -9,7 +9,8 @@ use fcm_data::schema::{ColumnChoice, PlainUnit, Spelling, is_remark, looks_like_
 use fcm_data::{Column, Decimal, Frame, Note, Row, Values};
 use header::Header;
 pub use series::{
-    History, HistoryOptions, LoadedSeries, SeriesOptions, TimeColumn, read_history, read_series,
+    HistoryOptions, LoadedHistory, LoadedSeries, SeriesOptions, TimeColumn, read_history,
+    read_series,
 };
 pub use stream::{Arrival, StreamReader};
 

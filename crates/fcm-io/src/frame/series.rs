@@ -67,7 +67,7 @@ pub struct HistoryOptions {
 
 /// A series in equal steps, oldest first.
 #[derive(Clone, Debug)]
-pub struct History {
+pub struct LoadedHistory {
     /// The variables.
     pub names: Vec<String>,
     /// A row for each step.
@@ -84,8 +84,8 @@ pub struct History {
     pub notes: Vec<Note>,
 }
 
-impl From<History> for series::History {
-    fn from(History { names, values, learned, schema, notes, .. }: History) -> Self {
+impl From<LoadedHistory> for series::History {
+    fn from(LoadedHistory { names, values, learned, schema, notes, .. }: LoadedHistory) -> Self {
         Self { names, values, learned, schema, notes }
     }
 }
@@ -144,7 +144,7 @@ fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)
 ///
 /// # Errors
 /// If the file cannot be read as a table, or its rows do not make one series.
-pub fn read_history(input: Input, options: &HistoryOptions) -> Result<History> {
+pub fn read_history(input: Input, options: &HistoryOptions) -> Result<LoadedHistory> {
     let mut reader = open(input, &options.table, &options.ignore)?;
     // Times that a model counts as plain numbers, such as 201852, do not turn into dates.
     if let Some(Timeline { name: Some(name), step: TimeStep::Number(_), .. }) =
@@ -164,7 +164,15 @@ pub fn read_history(input: Input, options: &HistoryOptions) -> Result<History> {
     let series::History { names, values, learned, schema, notes: more } =
         series::history(&frame, &hints).within(&place)?;
     notes.extend(more);
-    Ok(History { names, values, timeline: learned.timeline.clone(), learned, schema, place, notes })
+    Ok(LoadedHistory {
+        names,
+        values,
+        timeline: learned.timeline.clone(),
+        learned,
+        schema,
+        place,
+        notes,
+    })
 }
 
 fn open(input: Input, table: &TableOptions, ignore: &[String]) -> Result<FrameReader> {

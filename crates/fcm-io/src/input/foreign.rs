@@ -1,6 +1,6 @@
 //! Formats that are not read, so that a refusal can name them.
 
-use crate::{Error, Problem};
+use crate::{Error, FileProblem};
 
 /// A format that is known, and what to do with such a file.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ impl Foreign {
 
 impl From<Foreign> for Error {
     fn from(Foreign { name, remedy }: Foreign) -> Self {
-        Problem::Unsupported { format: name, remedy }.into()
+        FileProblem::Unsupported { format: name, remedy }.into()
     }
 }
 

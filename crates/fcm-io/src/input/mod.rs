@@ -12,7 +12,7 @@ pub(crate) use foreign::Foreign;
 pub use text::{Encoding, Separator, TextOptions};
 
 use crate::error::Within;
-use crate::{Error, Problem, Result, limits};
+use crate::{Error, FileProblem, Result, limits};
 
 /// The bytes from which a file's kind is told.
 const HEAD_BYTES: u64 = 4096;
@@ -227,7 +227,7 @@ impl Input {
 
     fn text(self, limit: usize) -> Result<String> {
         let bytes = read_all(self.into_decoded(), limit)?;
-        String::from_utf8(bytes).map_err(|_| Problem::Encoding.into())
+        String::from_utf8(bytes).map_err(|_| FileProblem::Encoding.into())
     }
 }
 

@@ -12,7 +12,7 @@ mod read;
 mod request;
 mod scenarios;
 
-pub use export::{Format, Loss};
+pub use export::{ExportLoss, Format};
 pub use file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario};
 pub use many::{COMBINED, LoadedMaps, checksum, read_maps, read_maps_with};
 pub use read::read_map;

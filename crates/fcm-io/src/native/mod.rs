@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Within, quoted};
 use crate::input::Content;
-use crate::{Error, Input, Problem, Result, limits};
+use crate::{Error, FileProblem, Input, Result, limits};
 
 /// The format version that this release writes.
 pub const VERSION: u64 = 2;
@@ -166,7 +166,7 @@ pub(crate) fn from_text<T: DeserializeOwned>(kind: &str, text: &str) -> Result<T
         // Version 2 only adds keys.
         1..=VERSION => {}
         0 => return Err(Error::malformed("there is no format version 0")),
-        found => return Err(Problem::NewerVersion { found, known: VERSION }.into()),
+        found => return Err(FileProblem::NewerVersion { found, known: VERSION }.into()),
     }
     let found = parse::<Envelope<IgnoredAny>>(text)?.kind;
     if found != kind {

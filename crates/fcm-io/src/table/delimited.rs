@@ -6,7 +6,7 @@ use fcm_data::Row;
 
 use super::{dialect, formula, spaced};
 use crate::error::Within;
-use crate::{Error, Problem, Result, Separator, limits};
+use crate::{Error, FileProblem, Result, Separator, limits};
 
 /// The bytes from which the dialect is told.
 const SAMPLE_BYTES: usize = 1 << 20;
@@ -98,7 +98,7 @@ fn decoded_row<'a>(line: usize, cells: impl Iterator<Item = &'a [u8]>) -> Result
     for cell in cells {
         let text =
             str::from_utf8(cell).ok().filter(|text| !text.trim_end_matches('\0').contains('\0'));
-        let text = text.ok_or(Problem::Encoding).within(row.place(row.width()))?;
+        let text = text.ok_or(FileProblem::Encoding).within(row.place(row.width()))?;
         row.push_text(formula::unguarded(unquoted(text.trim_end_matches('\0'))));
     }
     Ok(row)

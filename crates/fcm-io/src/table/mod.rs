@@ -210,7 +210,7 @@ impl TableReader {
             Content::Parquet(bytes) => return Ok(whole(parquet::read(bytes)?)),
             #[cfg(not(feature = "parquet"))]
             Content::Parquet(_bytes) => {
-                return Err(crate::Problem::NeedsFeature {
+                return Err(crate::FileProblem::NeedsFeature {
                     format: "a Parquet file",
                     feature: "parquet",
                 }
@@ -220,7 +220,7 @@ impl TableReader {
             Content::Html(text) => return Ok(whole(html::read(&text)?)),
             #[cfg(not(feature = "html"))]
             Content::Html(_text) => {
-                return Err(crate::Problem::NeedsFeature {
+                return Err(crate::FileProblem::NeedsFeature {
                     format: "an HTML table",
                     feature: "html",
                 }

@@ -1,8 +1,8 @@
 use fcm_data::DateOrder;
 use fcm_data::schema::Spelling;
-use fcm_io::{History, HistoryOptions, Input, Result, read_history};
+use fcm_io::{HistoryOptions, Input, LoadedHistory, Result, read_history};
 
-fn read(rows: &str, options: &HistoryOptions) -> Result<History> {
+fn read(rows: &str, options: &HistoryOptions) -> Result<LoadedHistory> {
     read_history(
         Input::from_bytes("a.csv", format!("Date,A\n{}\n", rows.replace(' ', "\n"))),
         options,

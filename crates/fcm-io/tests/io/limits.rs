@@ -1,6 +1,6 @@
 use std::io::{self, Cursor, Read, Write};
 
-use fcm_io::{Format, Input, MapFile, Problem, ReadOptions, limits, read_map};
+use fcm_io::{FileProblem, Format, Input, MapFile, ReadOptions, limits, read_map};
 use proptest::prelude::*;
 
 use crate::{assert_refused, fish, seeded, try_load};
@@ -10,7 +10,7 @@ fn endless_input_is_refused() {
     for (name, start) in [("m.csv", "a"), ("m.csv", "\""), ("m.mmp", "<")] {
         let input = Input::new(name, Cursor::new(start).chain(io::repeat(b'x')));
         let error = read_map(input, &ReadOptions::default()).unwrap_err();
-        assert!(matches!(error.problem(), Problem::TooLarge { .. }), "{error}");
+        assert!(matches!(error.problem(), FileProblem::TooLarge { .. }), "{error}");
     }
 }
 

@@ -1,5 +1,5 @@
 use fcm_core::{Map, Matrix};
-use fcm_io::{Input, Problem, ReadOptions, WeightRange, read_map};
+use fcm_io::{FileProblem, Input, ReadOptions, WeightRange, read_map};
 
 use crate::{assert_refused, fish, load, try_load};
 
@@ -153,7 +153,10 @@ fn weights_on_another_scale_are_rescaled_or_accepted_on_request() {
             [(0, 1), (1, 0)].map(|(i, j)| loaded.file.map.lags()[0].get(i, j)[0]),
         )
     };
-    assert!(matches!(read(WeightRange::Unit).unwrap_err().problem(), Problem::WeightOutOfRange(_)));
+    assert!(matches!(
+        read(WeightRange::Unit).unwrap_err().problem(),
+        FileProblem::WeightOutOfRange(_)
+    ));
     assert_eq!(read(WeightRange::Any).unwrap(), [-4.0, 1.0]);
     assert_eq!(read(WeightRange::Largest).unwrap(), [-1.0, 0.25]);
     assert_eq!(read(WeightRange::Scale(5.0)).unwrap(), [-0.8, 0.2]);

@@ -1,7 +1,9 @@
 //! Every writer against its reader.
 
 use fcm_core::{Concept, Map, Matrix, Scaling, Scenario, Weights};
-use fcm_io::{Format, Input, Loss, MapFile, ReadOptions, StoredScenario, WeightRange, read_map};
+use fcm_io::{
+    ExportLoss, Format, Input, MapFile, ReadOptions, StoredScenario, WeightRange, read_map,
+};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -92,14 +94,14 @@ proptest! {
         for format in READABLE {
             let (losses, back) = (format.0.losses(&file), reread(&file, format).map);
             prop_assert_eq!(back.size(), file.map.size(), "{:?}", format);
-            if !losses.contains(&Loss::Names) {
+            if !losses.contains(&ExportLoss::Names) {
                 prop_assert_eq!(names(&back), names(&file.map), "{:?}", format);
             }
             for (lag, weights) in file.map.lags().iter().enumerate() {
                 match back.lags().get(lag) {
-                    _ if losses.contains(&Loss::WeightRanges) => {}
+                    _ if losses.contains(&ExportLoss::WeightRanges) => {}
                     Some(found) => prop_assert_eq!(found, weights, "{:?}", format),
-                    None => prop_assert!(losses.contains(&Loss::Lags) || weights.pairs().is_empty()),
+                    None => prop_assert!(losses.contains(&ExportLoss::Lags) || weights.pairs().is_empty()),
                 }
             }
         }
@@ -114,7 +116,7 @@ proptest! {
             let found = document.descendants().filter(|node| node.attribute("key") == Some(key));
             found.map(|node| node.text().unwrap_or_default()).collect()
         };
-        if !Format::GraphMl.losses(&file).contains(&Loss::Names) {
+        if !Format::GraphMl.losses(&file).contains(&ExportLoss::Names) {
             prop_assert_eq!(data("label"), names(&file.map));
         }
         let lowest = file.map.lags().iter().flat_map(|w| w.pairs().into_iter().map(|(i, j)| w.get(i, j)[0]));
@@ -152,7 +154,7 @@ fn an_mmp_file_drops_the_scenarios_that_it_would_change() {
     let scenarios =
         scenarios.map(|scenario| StoredScenario { scenario, ..Default::default() }).to_vec();
     let file = MapFile { scenarios, ..MapFile::new(fish()) };
-    assert_eq!(Format::Mmp.losses(&file), [Loss::Settings, Loss::Scenarios(2)]);
+    assert_eq!(Format::Mmp.losses(&file), [ExportLoss::Settings, ExportLoss::Scenarios(2)]);
     assert_eq!(reread(&file, READABLE[7]).scenarios, file.scenarios[..1]);
 }
 
@@ -162,8 +164,11 @@ fn losses_that_change_the_model_are_marked() {
     (concepts[0].bias, concepts[1].scaling) = (0.1, Scaling { offset: 1.0, factor: 2.0 });
     lags.push(lags[0].clone());
     let file = MapFile::new(Map::new(concepts, lags).unwrap());
-    assert_eq!(Format::Csv.losses(&file), [Loss::Bias, Loss::Lags, Loss::Scaling]);
-    assert_eq!(Format::EdgesCsv.losses(&file), [Loss::Bias, Loss::Scaling]);
-    assert!(Format::Csv.losses(&file).into_iter().all(Loss::changes_the_model));
+    assert_eq!(
+        Format::Csv.losses(&file),
+        [ExportLoss::Bias, ExportLoss::Lags, ExportLoss::Scaling]
+    );
+    assert_eq!(Format::EdgesCsv.losses(&file), [ExportLoss::Bias, ExportLoss::Scaling]);
+    assert!(Format::Csv.losses(&file).into_iter().all(ExportLoss::changes_the_model));
     assert!(Format::Json.losses(&file).is_empty());
 }

@@ -1,7 +1,7 @@
 //! Picks what a check's chart shows.
 
 use fcm_plot::numbers::fixed;
-use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Vertical, XyChart, XySeries};
 use fcm_theory::{Interval, System, Verdict, feasible_bounds};
 
 use super::Convergence;
@@ -49,7 +49,7 @@ fn bounds(findings: &Convergence, source: &str) -> Result<XyChart> {
         } else {
             format!("ends within {low} to {high}")
         };
-        Panel::new(&map.labels()[at], end, vec![Series::band(&band)])
+        Panel::new(&map.labels()[at], end, vec![XySeries::band(&band)])
     };
     let shown = largest(&widths.collect::<Vec<_>>(), MOST_BANDS, &mut caption);
     let (x_label, labels, panels) =
@@ -85,7 +85,7 @@ fn bifurcations(findings: &Convergence, source: &str) -> XyChart {
     }
     let mut caption = caption("Attractors by lambda", findings, source);
     let panel = |at: usize| {
-        let dots = |states: &Vec<(f64, &[f64])>| Series {
+        let dots = |states: &Vec<(f64, &[f64])>| XySeries {
             mark: Mark::Dots,
             points: states.iter().map(|&(lambda, state)| [lambda, state[at]]).collect(),
         };

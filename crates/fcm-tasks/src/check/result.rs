@@ -2,7 +2,7 @@
 
 use fcm_core::{Map, Outcome, Settings};
 use fcm_plot::{ResultTable, cells};
-use fcm_theory::{Attractor, Interval, Proof, Report, Search, SweepPoint};
+use fcm_theory::{Attractor, AttractorSearch, ConvergenceReport, Interval, Proof, SweepPoint};
 use serde::{Serialize, Serializer};
 
 use crate::present::ends;
@@ -18,7 +18,7 @@ pub struct Convergence {
     /// Each `(concept, level)` that was held.
     pub clamps: Vec<(usize, f64)>,
     /// The verdict, with its proof or its attractors.
-    pub report: Report,
+    pub report: ConvergenceReport,
     /// Up to which lambda the map is well behaved.
     pub lambda: LambdaLimits,
     /// Empty unless a sweep was asked for.
@@ -46,7 +46,7 @@ pub struct AttractorCounts {
 
 impl AttractorCounts {
     /// Counts a search's attractors.
-    pub fn of(search: &Search) -> Self {
+    pub fn of(search: &AttractorSearch) -> Self {
         let is_point = |found: &&Attractor| found.run.outcome == Outcome::FixedPoint;
         let fixed_points = search.attractors.iter().filter(is_point).count();
         Self { fixed_points, cycles: search.attractors.len() - fixed_points }
@@ -147,7 +147,7 @@ impl Serialize for Convergence {
     }
 }
 
-fn attractors(search: &Search) -> Vec<AttractorRecord<'_>> {
+fn attractors(search: &AttractorSearch) -> Vec<AttractorRecord<'_>> {
     let records = search.attractors.iter().map(|Attractor { run, start, anchor, share }| {
         let (low, high) = run.range.as_ref().map(|range| (&*range.low, &*range.high)).unzip();
         let (outcome, period, state) = (run.outcome.name(), run.outcome.period(), &run.state);

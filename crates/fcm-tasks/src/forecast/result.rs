@@ -6,7 +6,7 @@ use fcm_data::schema::Role;
 use fcm_data::series::History;
 use fcm_plot::numbers::{fixed, significant};
 use fcm_plot::{
-    Caption, Mark, Panel, ResultColumn, ResultTable, Series, Style, Vertical, XyChart, cells,
+    Caption, Mark, Panel, ResultColumn, ResultTable, Style, Vertical, XyChart, XySeries, cells,
 };
 use serde::Serialize;
 
@@ -179,14 +179,14 @@ impl ColumnForecast {
             .map(|column| column.styled(Style::Figures))
     }
 
-    fn panel(&self) -> Panel<Series> {
+    fn panel(&self) -> Panel<XySeries> {
         let (rows, last) = (self.observed.len(), self.observed[self.observed.len() - 1]);
         let past = (0..rows).map(|row| [row as f64 + 1.0 - rows as f64, self.observed[row]]);
         let band = self.low.iter().zip(&self.high).map(|(&low, &high)| [low, high]);
         let items = vec![
-            Series { mark: Mark::Line, points: past.collect() },
-            Series::steps([last].into_iter().chain(self.forecast.iter().copied())),
-            Series::band(&[[last; 2]].into_iter().chain(band).collect::<Vec<_>>()),
+            XySeries { mark: Mark::Line, points: past.collect() },
+            XySeries::steps([last].into_iter().chain(self.forecast.iter().copied())),
+            XySeries::band(&[[last; 2]].into_iter().chain(band).collect::<Vec<_>>()),
         ];
         let [rmse, naive] = [self.rmse, self.last_value_rmse].map(significant);
         Panel::new(

@@ -1,6 +1,6 @@
 use fcm_learn::{Fit, FrontPoint, Horizon, PredictedRows, predict};
 use fcm_plot::numbers::significant;
-use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Vertical, XyChart, XySeries};
 
 use super::LearnResult;
 use crate::Result;
@@ -38,9 +38,9 @@ impl LearnResult {
         let mut caption = Caption { title, notes };
         let panel = |at: usize| {
             let line = |values: &[f64]| {
-                Series::steps(values.iter().skip(at).step_by(map.size()).take(MOST_ROWS).copied())
+                XySeries::steps(values.iter().skip(at).step_by(map.size()).take(MOST_ROWS).copied())
             };
-            let observed = Series { mark: Mark::Dots, ..line(&predicted.observed) };
+            let observed = XySeries { mark: Mark::Dots, ..line(&predicted.observed) };
             let [ours, trivial] = [errors[at].map, errors[at].last_step].map(significant);
             let label = format!("RMSE {ours}; last step {trivial}");
             Panel::new(&map.labels()[at], label, vec![observed, line(&predicted.predicted)])
@@ -70,22 +70,22 @@ fn loss(fit: &Fit) -> Option<XyChart> {
         true => ("Validation error", "log10 of the penalty", by_penalty.collect()),
         false => ("Loss", "iteration", by_step.collect()),
     };
-    let line = Series { mark: Mark::Line, points };
+    let line = XySeries { mark: Mark::Line, points };
     (line.points.len() > 1).then(|| single(name, x_label, Panel::new("", "log10", vec![line])))
 }
 
 fn front(fit: &Fit) -> Option<XyChart> {
     let place = |point: &FrontPoint| [point.edges as f64, point.error.sqrt()];
     let chosen = fit.front.iter().filter(|point| point.map == fit.map).map(place).collect();
-    let all = Series { mark: Mark::Line, points: fit.front.iter().map(place).collect() };
-    let lines = vec![Series { mark: Mark::Dots, points: chosen }, all];
+    let all = XySeries { mark: Mark::Line, points: fit.front.iter().map(place).collect() };
+    let lines = vec![XySeries { mark: Mark::Dots, points: chosen }, all];
     let panel = Panel::new("", "RMSE on the training rows, in activation units", lines);
     let labels = vec!["the chosen map".into(), "the front".into()];
     let chart = XyChart { labels, ..single("Error against density", "edges", panel) };
     (!fit.front.is_empty()).then_some(chart)
 }
 
-fn single(title: &str, x_label: &str, panel: Panel<Series>) -> XyChart {
+fn single(title: &str, x_label: &str, panel: Panel<XySeries>) -> XyChart {
     let caption = Caption { title: title.into(), notes: Vec::new() };
     let (x_label, labels, panels) = (x_label.into(), Vec::new(), vec![panel]);
     XyChart { caption, x_label, vertical: Vertical::Own, abreast: 1, labels, panels }

@@ -1,7 +1,7 @@
 //! Picks what a simulation's chart shows.
 
 use fcm_core::{Outcome, Run};
-use fcm_plot::{Bar, BarChart, Caption, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Bar, BarChart, Caption, Panel, Vertical, XyChart, XySeries};
 
 use super::{ScenarioRun, Simulation};
 use crate::present::{largest, outcome_in_words, title};
@@ -77,7 +77,7 @@ impl Simulation {
         }
         let panel = |drawn: &ScenarioRun| {
             let line =
-                |&at: &usize| Series::steps(drawn_states(drawn).iter().map(|state| state[at]));
+                |&at: &usize| XySeries::steps(drawn_states(drawn).iter().map(|state| state[at]));
             let lines = order.iter().map(line).collect();
             Panel::new(&drawn.scenario.name, outcome_in_words(&drawn.run), lines)
         };

@@ -3,7 +3,7 @@
 use fcm_data::argmax;
 use fcm_efs::Online;
 use fcm_efs::stream::{Comparison, Stream, Trace, Truth};
-use fcm_plot::{Caption, Mark, Panel, Series, Vertical, XyChart};
+use fcm_plot::{Caption, Mark, Panel, Vertical, XyChart, XySeries};
 
 use super::{StreamMeasure, StreamSummary};
 
@@ -47,7 +47,7 @@ pub(super) fn draw(
     summary: &StreamSummary,
     title: String,
 ) -> XyChart {
-    let series = |mark: Mark, height: fn(&Point) -> f64| Series {
+    let series = |mark: Mark, height: fn(&Point) -> f64| XySeries {
         mark,
         points: trace.items().iter().map(|point| [point.row, height(point)]).collect(),
     };

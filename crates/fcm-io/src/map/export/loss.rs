@@ -13,7 +13,7 @@ use crate::{MapFile, xml};
 /// Something in a [`MapFile`] that a format cannot hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Loss {
+pub enum ExportLoss {
     /// The concepts' biases.
     Bias,
     /// Every lag but the first.
@@ -36,17 +36,17 @@ pub enum Loss {
     Names,
 }
 
-impl Loss {
+impl ExportLoss {
     /// Whether the written map is another model, whose results no settings can restore.
     pub fn changes_the_model(self) -> bool {
-        use Loss::*;
+        use ExportLoss::*;
         matches!(self, Bias | Lags | Scaling | ActivationParameters | WeightRanges)
     }
 }
 
 impl Format {
     /// What writing `file` in this format leaves out.
-    pub fn losses(self, file: &MapFile) -> Vec<Loss> {
+    pub fn losses(self, file: &MapFile) -> Vec<ExportLoss> {
         if self == Self::Json {
             return Vec::new();
         }
@@ -56,19 +56,25 @@ impl Format {
         let is_kept = |stored| self == Self::Mmp && mmp::can_hold_scenario(file, stored);
         let dropped = file.scenarios.iter().filter(|stored| !is_kept(stored)).count();
         let candidates = [
-            (Loss::Bias, self != Self::GraphMl && any(|concept| concept.bias != 0.0)),
-            (Loss::Lags, is_matrix && file.map.lags().len() > 1),
-            (Loss::Scaling, self != Self::GraphMl && any(|concept| !concept.scaling.is_identity())),
-            (Loss::ActivationParameters, any(|concept| !concept.activation.is_empty())),
-            (Loss::WeightRanges, is_fuzzy && is_matrix && self != Self::Xlsx),
-            (Loss::Settings, self.settings_on_reading(file).unwrap_or_default() != file.settings),
+            (ExportLoss::Bias, self != Self::GraphMl && any(|concept| concept.bias != 0.0)),
+            (ExportLoss::Lags, is_matrix && file.map.lags().len() > 1),
             (
-                Loss::ScenarioSettings,
+                ExportLoss::Scaling,
+                self != Self::GraphMl && any(|concept| !concept.scaling.is_identity()),
+            ),
+            (ExportLoss::ActivationParameters, any(|concept| !concept.activation.is_empty())),
+            (ExportLoss::WeightRanges, is_fuzzy && is_matrix && self != Self::Xlsx),
+            (
+                ExportLoss::Settings,
+                self.settings_on_reading(file).unwrap_or_default() != file.settings,
+            ),
+            (
+                ExportLoss::ScenarioSettings,
                 file.scenarios.iter().any(|s| is_kept(s) && s.settings.is_some()),
             ),
-            (Loss::Scenarios(dropped), dropped > 0),
-            (Loss::Details, self != Self::Mmp && file.details != Default::default()),
-            (Loss::Names, self.changes_names(file)),
+            (ExportLoss::Scenarios(dropped), dropped > 0),
+            (ExportLoss::Details, self != Self::Mmp && file.details != Default::default()),
+            (ExportLoss::Names, self.changes_names(file)),
         ];
         candidates.into_iter().filter_map(|(loss, is_lost)| is_lost.then_some(loss)).collect()
     }
@@ -103,7 +109,7 @@ pub(super) fn table_names(labels: &[String], is_edge_list: bool) -> Vec<String> 
     (1..).zip(labels).map(name).collect()
 }
 
-impl fmt::Display for Loss {
+impl fmt::Display for ExportLoss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Bias => "the biases",

@@ -7,7 +7,7 @@ mod spreadsheet;
 use std::path::Path;
 
 use fcm_core::{Preset, SettingsSpec, Weights};
-pub use loss::Loss;
+pub use loss::ExportLoss;
 
 use super::{json, mmp};
 use crate::{Error, MapFile, Result, limits};

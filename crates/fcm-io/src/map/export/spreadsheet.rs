@@ -97,7 +97,7 @@ fn text(rows: Rows<'_>, separator: u8) -> Result<Vec<u8>> {
 
 #[cfg(not(feature = "workbook"))]
 fn workbook(_: Vec<(&str, Rows<'_>)>) -> Result<Vec<u8>> {
-    Err(crate::Problem::NeedsFeature { format: "a workbook", feature: "workbook" }.into())
+    Err(crate::FileProblem::NeedsFeature { format: "a workbook", feature: "workbook" }.into())
 }
 
 #[cfg(feature = "workbook")]

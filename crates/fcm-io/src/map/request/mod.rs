@@ -13,7 +13,7 @@ use fcm_data::Row;
 pub use roles::{ColumnRole, MapRole};
 
 use crate::error::quoted;
-use crate::{CellRange, Error, MapFile, Problem, Result, WordScale};
+use crate::{CellRange, Error, FileProblem, MapFile, Result, WordScale};
 
 /// Choices that a file cannot make for itself.
 #[derive(Clone, Debug, Default)]
@@ -106,7 +106,7 @@ impl WeightRange {
         // A sum or a mean in a spreadsheet can end a rounding error past the bound.
         let is_past = |bound: f64| weight.abs() > bound * (1.0 + 1e-12);
         match self {
-            Self::Unit if is_past(1.0) => Err(Problem::WeightOutOfRange(weight).into()),
+            Self::Unit if is_past(1.0) => Err(FileProblem::WeightOutOfRange(weight).into()),
             Self::Scale(scale) if is_past(scale) => {
                 let allowed = format!("from -{scale} to {scale} on the given scale");
                 Err(fcm_core::Error::invalid("the weight", weight, allowed).into())

@@ -1,13 +1,13 @@
 //! Takes the place of `book` without the feature `workbook`. No workbook opens, so none is read.
 
 use super::Unchecked;
-use crate::{CellRange, Problem, Result};
+use crate::{CellRange, FileProblem, Result};
 
 pub(super) enum Book {}
 
 impl Book {
     pub(super) fn open(_: Vec<u8>) -> Result<Self> {
-        Err(Problem::NeedsFeature { format: "a workbook", feature: "workbook" }.into())
+        Err(FileProblem::NeedsFeature { format: "a workbook", feature: "workbook" }.into())
     }
 
     pub(super) fn sheet_names(&self) -> Vec<String> {
