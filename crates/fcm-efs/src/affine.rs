@@ -50,11 +50,11 @@ impl Affine {
 
     /// About how a squared distance changes.
     pub(crate) fn mean_square_gain(changes: &[Self]) -> f64 {
-        changes.iter().map(|own| own.gain.powi(2)).sum::<f64>() / changes.len().max(1) as f64
+        changes.iter().map(|change| change.gain.powi(2)).sum::<f64>() / changes.len().max(1) as f64
     }
 
     pub(crate) fn apply_each(changes: &[Self], values: &mut [f64]) {
-        values.iter_mut().zip(changes).for_each(|(own, change)| *own = change.apply(*own));
+        values.iter_mut().zip(changes).for_each(|(value, change)| *value = change.apply(*value));
     }
 
     /// Rewrites an intercept and slopes so that they give the same values from the new inputs.

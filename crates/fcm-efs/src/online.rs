@@ -145,7 +145,7 @@ pub(crate) fn check(what: &'static str, expected: usize, values: &[f64]) -> Resu
     if values.len() != expected {
         return Err(Error::Shape { what, expected, found: values.len() });
     }
-    match values.iter().position(|own| own.is_nan() || own.abs() > MAX_VALUE) {
+    match values.iter().position(|value| value.is_nan() || value.abs() > MAX_VALUE) {
         None => Ok(()),
         Some(at) if values[at].is_finite() => Err(Error::Numerical),
         Some(at) => Err(Error::NotFinite { row: 1, column: at + 1, value: values[at] }),

@@ -28,10 +28,10 @@ impl Rls {
     pub fn new(size: usize, outputs: usize, prior: f64) -> Self {
         let size = size.max(1);
         let (coefficients, covariance) = (vec![0.0; size * outputs], vec![0.0; size * size]);
-        let mut own =
+        let mut rls =
             Self { size, prior, coefficients, covariance, gain: Scratch(vec![0.0; size]) };
-        own.reset_covariance();
-        own
+        rls.reset_covariance();
+        rls
     }
 
     /// The number of terms.
@@ -73,21 +73,21 @@ impl Rls {
     #[inline]
     pub fn forget(&mut self, factor: f64) {
         if factor < 1.0 {
-            self.covariance.iter_mut().for_each(|own| *own *= factor.recip());
+            self.covariance.iter_mut().for_each(|entry| *entry *= factor.recip());
             self.bound();
         }
     }
 
     /// Lets each coefficient take a random step of this variance, as a Kalman filter does.
     pub fn add_process_noise(&mut self, variance: f64) {
-        self.covariance.iter_mut().step_by(self.size + 1).for_each(|own| *own += variance);
+        self.covariance.iter_mut().step_by(self.size + 1).for_each(|entry| *entry += variance);
         self.bound();
     }
 
     /// Keeps the coefficients, and gives them the prior covariance again.
     pub fn reset_covariance(&mut self) {
         self.covariance.fill(0.0);
-        self.covariance.iter_mut().step_by(self.size + 1).for_each(|own| *own = self.prior);
+        self.covariance.iter_mut().step_by(self.size + 1).for_each(|entry| *entry = self.prior);
     }
 
     /// Adds terms whose coefficients start at 0, with this variance.
@@ -133,10 +133,9 @@ impl Rls {
     /// Takes another's covariance for the terms that have a place in it.
     pub(crate) fn inherit(&mut self, other: &Self, places: &[Option<usize>]) {
         let kept = || {
-            places
-                .iter()
-                .enumerate()
-                .filter_map(|(term, own)| Some((term, own.filter(|&own| own < other.size)?)))
+            places.iter().enumerate().filter_map(|(term, place)| {
+                Some((term, place.filter(|&place| place < other.size)?))
+            })
         };
         for ((row, from_row), (column, from_column)) in
             kept().flat_map(|row| kept().map(move |column| (row, column)))
@@ -156,14 +155,14 @@ impl Rls {
     pub(crate) fn add_values(&self, inputs: &[f64], weight: f64, values: &mut [f64]) {
         let mut rest = &self.coefficients[..];
         for value in values {
-            let (own, others) = rest.split_at(self.size);
-            (*value, rest) = (*value + weight * (own[0] + dot(&own[1..], inputs)), others);
+            let (row, others) = rest.split_at(self.size);
+            (*value, rest) = (*value + weight * (row[0] + dot(&row[1..], inputs)), others);
         }
     }
 
     /// Gives a term a variance, and no covariance with the others. With 0 it never changes again.
     pub(crate) fn reset_variance(&mut self, term: usize, variance: f64) {
-        self.covariance.iter_mut().skip(term).step_by(self.size).for_each(|own| *own = 0.0);
+        self.covariance.iter_mut().skip(term).step_by(self.size).for_each(|entry| *entry = 0.0);
         self.covariance[term * self.size..][..self.size].fill(0.0);
         self.covariance[term * (self.size + 1)] = variance;
     }
@@ -171,7 +170,7 @@ impl Rls {
     /// Sets a term's coefficients to 0, with this variance.
     pub(crate) fn clear(&mut self, term: usize, variance: f64) {
         self.reset_variance(term, variance);
-        self.coefficients_mut().for_each(|own| own[term] = 0.0);
+        self.coefficients_mut().for_each(|row| row[term] = 0.0);
     }
 
     /// As [`clear`](Self::clear), but the other terms take over what they can of its part.
@@ -179,7 +178,7 @@ impl Rls {
         let covariances = self.covariance[term * self.size..][..self.size].to_vec();
         if covariances[term] > 0.0 {
             self.coefficients_mut()
-                .for_each(|own| add_scaled(own, -own[term] / covariances[term], &covariances));
+                .for_each(|row| add_scaled(row, -row[term] / covariances[term], &covariances));
             downdate(&mut self.covariance, &covariances, covariances[term].recip());
         }
         self.clear(term, variance);
@@ -187,9 +186,9 @@ impl Rls {
 
     /// The same function in new units, if its first terms are 1 and the inputs.
     pub(crate) fn rescale(&mut self, change: Rescaling<'_>) {
-        for (own, output) in self.coefficients_mut().zip(change.outputs) {
-            Affine::substitute(change.inputs, own);
-            output.convert(own);
+        for (row, output) in self.coefficients_mut().zip(change.outputs) {
+            Affine::substitute(change.inputs, row);
+            output.convert(row);
         }
         let size = self.size;
         let on_rows = |matrix: &mut [f64]| {
@@ -266,8 +265,8 @@ fn step(
         return false;
     }
     let rate = weight / (1.0 + leverage);
-    for (own, target) in coefficients.chunks_exact_mut(size).zip(targets) {
-        add_scaled(own, rate * (target - dot(own, terms)), gain);
+    for (row, target) in coefficients.chunks_exact_mut(size).zip(targets) {
+        add_scaled(row, rate * (target - dot(row, terms)), gain);
     }
     downdate(covariance, gain, rate);
     true
@@ -278,6 +277,6 @@ fn downdate(covariance: &mut [f64], gain: &[f64], rate: f64) {
     for (row, &factor) in gain.iter().enumerate() {
         let entries = covariance[row * gain.len()..][..gain.len()].iter_mut().zip(gain);
         // The product of the gains comes first, so that mirrored entries round alike.
-        entries.for_each(|(own, other)| *own -= factor * other * rate);
+        entries.for_each(|(entry, other)| *entry -= factor * other * rate);
     }
 }

@@ -85,9 +85,9 @@ impl<L> Scaled<L> {
 impl<L: Online + Clone> Scaled<L> {
     /// Wraps a regressor that has learned nothing yet.
     pub fn regressor(learner: L) -> Self {
-        let mut own = Self::classifier(learner);
-        own.scale.resize(own.dimensions().total(), Affine::IDENTITY);
-        own
+        let mut scaled = Self::classifier(learner);
+        scaled.scale.resize(scaled.dimensions().total(), Affine::IDENTITY);
+        scaled
     }
 
     /// Wraps a classifier that has learned nothing yet.
@@ -153,28 +153,26 @@ impl<L: Online + Clone> Scaled<L> {
     }
 
     fn far_column(&self, row: &[f64]) -> Option<usize> {
-        let is_far = |(own, &value): (&Affine, &f64)| own.apply(value).abs() > FAR_DEVIATIONS;
+        let is_far = |(scale, &value): (&Affine, &f64)| scale.apply(value).abs() > FAR_DEVIATIONS;
         self.scale.iter().zip(row).position(is_far)
     }
 
     /// The column of a row's glitch, if it has one.
     fn screen(&mut self, row: &[f64]) -> Option<usize> {
-        let is_usual = |own: &Self| {
-            own.monitors.iter().zip(row).all(|(monitor, &value)| monitor.excess(value) <= 1.0)
+        let is_usual = |model: &Self| {
+            model.monitors.iter().zip(row).all(|(monitor, &value)| monitor.excess(value) <= 1.0)
         };
-        let count = |own: &Self| own.monitors.first().map_or(0.0, |own| own.count);
+        let count = |model: &Self| model.monitors.first().map_or(0.0, |monitor| monitor.count);
         let now = count(self);
-        match self.before_shift.take_if(|own| is_usual(own) || now > count(own) + TRIAL) {
+        match self.before_shift.take_if(|before| is_usual(before) || now > count(before) + TRIAL) {
             Some(before) if is_usual(&before) => *self = *before,
             _ => {}
         }
         let (inputs, mut first, mut is_shift) = (self.dimensions().inputs, None, false);
-        let has_news = self
-            .monitors
-            .iter()
-            .zip(row)
-            .skip(inputs)
-            .any(|(own, &value)| own.excess(value) > 0.0 && value != own.last_outlier);
+        let has_news =
+            self.monitors.iter().zip(row).skip(inputs).any(|(monitor, &value)| {
+                monitor.excess(value) > 0.0 && value != monitor.last_outlier
+            });
         for (column, (monitor, &value)) in self.monitors.iter_mut().zip(row).enumerate() {
             let is_far = monitor.excess(value) > FAR_RANGES;
             monitor.outliers_in_a_row =
@@ -185,7 +183,7 @@ impl<L: Online + Clone> Scaled<L> {
             }
         }
         let is_event = first
-            .is_some_and(|own| own < inputs && self.monitors[own].outliers_in_a_row == 1)
+            .is_some_and(|column| column < inputs && self.monitors[column].outliers_in_a_row == 1)
             && has_news;
         self.events = self.events.saturating_add(u8::from(is_event));
         if is_shift && self.before_shift.is_none() {
@@ -252,20 +250,19 @@ impl<L: Online + Clone> Online for Scaled<L> {
 
     fn is_consistent(&self) -> bool {
         let Dimensions { inputs, outputs } = self.dimensions();
-        let fits = |own: &WarmUp<L>| {
-            own.blank.is_consistent()
-                && own.blank.dimensions() == self.dimensions()
-                && own.rows.iter().all(|row| row.len() == inputs + outputs)
+        let fits = |warm_up: &WarmUp<L>| {
+            warm_up.blank.is_consistent()
+                && warm_up.blank.dimensions() == self.dimensions()
+                && warm_up.rows.iter().all(|row| row.len() == inputs + outputs)
         };
         self.dimensions().check().is_ok()
             && self.learner.is_consistent()
             && [inputs, inputs + outputs].contains(&self.scale.len())
             && [0, self.scale.len()].contains(&self.monitors.len())
             && self.warm_up.as_ref().is_none_or(fits)
-            && self
-                .before_shift
-                .as_ref()
-                .is_none_or(|own| own.is_consistent() && own.dimensions() == self.dimensions())
+            && self.before_shift.as_ref().is_none_or(|before| {
+                before.is_consistent() && before.dimensions() == self.dimensions()
+            })
     }
 
     /// Takes both of the learner's steps, since it may withhold a sample from it.
@@ -308,7 +305,7 @@ impl<L: Online + Clone> Online for Scaled<L> {
 
     fn add_output(&mut self) {
         self.learner.add_output();
-        self.before_shift.iter_mut().for_each(|own| own.add_output());
+        self.before_shift.iter_mut().for_each(|before| before.add_output());
         if self.scale.len() > self.dimensions().inputs {
             self.scale.push(Affine::IDENTITY);
             self.monitors.extend((!self.monitors.is_empty()).then(Monitor::default));
@@ -345,7 +342,7 @@ impl Monitor {
 fn to_scaled(scale: &[Affine], row: &mut [f64]) {
     row.iter_mut()
         .zip(scale)
-        .for_each(|(own, scale)| *own = scale.apply(*own).clamp(-MOST_SCALED, MOST_SCALED));
+        .for_each(|(value, scale)| *value = scale.apply(*value).clamp(-MOST_SCALED, MOST_SCALED));
 }
 
 fn standard(mean: f64, deviation: f64) -> Affine {
@@ -355,5 +352,10 @@ fn standard(mean: f64, deviation: f64) -> Affine {
 /// The scale of the first `width` columns.
 fn measure(rows: &Samples, width: usize) -> Vec<Affine> {
     let scaler = Scaler::resistant(rows, 1.0);
-    scaler.columns().iter().take(width).map(|own| standard(own[0], own[1].max(1e-150))).collect()
+    scaler
+        .columns()
+        .iter()
+        .take(width)
+        .map(|&[centre, spread]| standard(centre, spread.max(1e-150)))
+        .collect()
 }

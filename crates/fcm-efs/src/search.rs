@@ -53,7 +53,7 @@ pub(crate) fn front(
         .solver
         .front()
         .into_iter()
-        .map(|own| own.0)
+        .map(|(point, _)| point)
         .collect())
 }
 

@@ -56,12 +56,12 @@ impl Cloud {
         point: &[f64],
         others: impl Iterator<Item = &'a Self>,
     ) -> bool {
-        let (own, mut least, mut most) = (self.distance(point), f64::INFINITY, 0.0);
+        let (of_point, mut least, mut most) = (self.distance(point), f64::INFINITY, 0.0);
         for distance in others.map(|other| self.distance(&other.centre)) {
             least = if distance < least { distance } else { least };
             most = if distance > most { distance } else { most };
         }
-        own < least || own > most
+        of_point < least || of_point > most
     }
 
     /// A premise that shows where it lies. A lone point gets a tenth of the width of `all`.
@@ -94,20 +94,22 @@ pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, other: &[f64]) {
 /// Moves a point a share of the way to another.
 #[inline]
 pub(crate) fn approach(point: &mut [f64], other: &[f64], share: f64) {
-    point.iter_mut().zip(other).for_each(|(own, other)| *own += share * (other - *own));
+    point.iter_mut().zip(other).for_each(|(value, other)| *value += share * (other - *value));
 }
 
 /// The index and the least of some values; of equal ones, the first.
 #[inline]
 pub(crate) fn least(values: impl Iterator<Item = f64>) -> (usize, f64) {
-    values.enumerate().fold((0, f64::INFINITY), |best, own| if own.1 < best.1 { own } else { best })
+    values
+        .enumerate()
+        .fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
 }
 
 /// Makes weights sum to 1. If they sum to 0, they become equal.
 #[inline]
 pub(crate) fn normalise(weights: &mut [f64]) {
     match weights.iter().sum::<f64>() {
-        sum if sum > 1e-300 => weights.iter_mut().for_each(|own| *own *= sum.recip()),
+        sum if sum > 1e-300 => weights.iter_mut().for_each(|weight| *weight *= sum.recip()),
         _ => weights.fill((weights.len() as f64).recip()),
     }
 }
@@ -115,7 +117,7 @@ pub(crate) fn normalise(weights: &mut [f64]) {
 /// Turns logarithms into weights of which the greatest is 1, so that they cannot all underflow.
 pub(crate) fn from_logarithms(values: &mut [f64]) {
     let most = values.iter().copied().fold(f64::MIN, f64::max);
-    values.iter_mut().for_each(|own| *own = (own.max(f64::MIN) - most).exp());
+    values.iter_mut().for_each(|log| *log = (log.max(f64::MIN) - most).exp());
 }
 
 /// Sets `terms` to 1 and then the inputs.

@@ -57,7 +57,7 @@ fn a_bad_row_is_named_keeps_its_line_and_changes_nothing() {
         assert!(found.drain(at - 1..at + 7).all(str::is_empty));
         assert_eq!(found, predictions(&clean));
         assert!(
-            (1..=8).all(|own| output.stderr.contains(&format!("row {}", at + own))),
+            (1..=8).all(|offset| output.stderr.contains(&format!("row {}", at + offset))),
             "{}",
             output.stderr
         );
@@ -114,10 +114,10 @@ fn exported_rules_predict_as_their_model_does() {
         assert!(
             folder.ok("explain m.json -o rules.txt").stdout.contains("IF (Speed, Valve) near (")
         );
-        let [a, b] =
-            ["m.json", "rules.txt"].map(|own| folder.ok(&format!("predict {own} pump.csv")).stdout);
-        let [a, b] = [a, b].map(|own| {
-            predictions(&own).iter().map(|own| own.parse().unwrap()).collect::<Vec<f64>>()
+        let [a, b] = ["m.json", "rules.txt"]
+            .map(|file| folder.ok(&format!("predict {file} pump.csv")).stdout);
+        let [a, b] = [a, b].map(|printed| {
+            predictions(&printed).iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>()
         });
         crate::assert_close(&a.into(), &b.into(), 1e-9);
     }

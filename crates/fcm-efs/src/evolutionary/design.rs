@@ -54,8 +54,8 @@ impl TrainingSet {
         let mut columns: Vec<Vec<_>> =
             (0..rows.width()).map(|at| rows.column(at).collect()).collect();
         let (outputs, means) = (columns.split_off(inputs), rows.means().split_off(inputs));
-        let variance = |(own, mean): (&Vec<f64>, &f64)| {
-            (own.iter().map(|own| (own - mean).powi(2)).sum::<f64>() / rows.len() as f64)
+        let variance = |(column, mean): (&Vec<f64>, &f64)| {
+            (column.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / rows.len() as f64)
                 .max(1e-300)
         };
         Self {
@@ -85,8 +85,8 @@ impl TrainingSet {
     /// The two values of an input that has no others, such as a category's flag.
     pub(super) fn two_values(&self, input: usize) -> Option<[f64; 2]> {
         let all = &self.inputs[input];
-        let other = *all.iter().find(|&&own| own != all[0])?;
-        let is_flag = all.iter().all(|&own| own == all[0] || own == other);
+        let other = *all.iter().find(|&&value| value != all[0])?;
+        let is_flag = all.iter().all(|&value| value == all[0] || value == other);
         is_flag.then(|| [all[0].min(other), all[0].max(other)])
     }
 
@@ -110,8 +110,8 @@ impl TrainingSet {
                 .or_default() += 1;
         }
         let mut all: Vec<_> = counts.into_iter().collect();
-        all.sort_by_key(|own| std::cmp::Reverse(own.1));
-        all.into_iter().take(most).map(|own| (own.0, 1.0)).collect()
+        all.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        all.into_iter().take(most).map(|(premise, _)| (premise, 1.0)).collect()
     }
 
     /// So many inputs, in order, whose terms alone fit best.
@@ -125,13 +125,13 @@ impl TrainingSet {
         };
         let mut all: Vec<_> = (0..self.inputs.len()).map(|input| (alone(input), input)).collect();
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut best: Vec<_> = all.into_iter().take(count).map(|own| own.1).collect();
+        let mut best: Vec<_> = all.into_iter().take(count).map(|(_, input)| input).collect();
         best.sort_unstable();
         best
     }
 
     pub(super) fn fit(&self, design: &Design) -> Fit {
-        let firing = design.rules.iter().map(|own| self.firing(design, &own.0));
+        let firing = design.rules.iter().map(|(premise, _)| self.firing(design, &premise));
         if self.has_classes {
             self.fit_classes(design, firing)
         } else {
@@ -141,8 +141,8 @@ impl TrainingSet {
 
     /// The rules that have a say, with the fallback last.
     pub(super) fn rule_base(&self, design: &Design) -> RuleBase {
-        let premises = design.rules.iter().map(|own| {
-            own.0
+        let premises = design.rules.iter().map(|(premise, _)| {
+            premise
                 .iter()
                 .map(|&(input, term)| Condition { input, term, is_negated: false })
                 .collect()
@@ -152,7 +152,7 @@ impl TrainingSet {
                 true => vec![(argmax(&values), Conclusion::Class)],
                 false => values
                     .into_iter()
-                    .map(|own| Conclusion::Linear(vec![own]))
+                    .map(|value| Conclusion::Linear(vec![value]))
                     .enumerate()
                     .collect(),
             };
@@ -162,7 +162,7 @@ impl TrainingSet {
             .chain([Vec::new()])
             .zip(self.fit(design).rules)
             .map(rule)
-            .filter(|own| own.weight > 0.0);
+            .filter(|rule| rule.weight > 0.0);
         let mut base = RuleBase::numbered(
             Dimensions::new(self.inputs.len(), self.outputs.len()),
             rules.collect(),
@@ -181,15 +181,17 @@ impl TrainingSet {
         for &(input, term) in antecedent {
             let (peaks, peak) = (&design.peaks[input], design.peaks[input][term]);
             let [left, right] = [term.wrapping_sub(1), term + 1]
-                .map(|other| peaks.get(other).map_or(0.0, |own| (own - peak).recip()));
+                .map(|other| peaks.get(other).map_or(0.0, |neighbour| (neighbour - peak).recip()));
             let degree = |value: &f64| {
                 larger(1.0 - larger((value - peak) * left, (value - peak) * right), 0.0)
             };
             let each = firing.iter_mut().zip(self.inputs[input].iter().map(degree));
             // The match is outside the loops, so that they vectorise.
             match design.and {
-                TNorm::Product => each.for_each(|(own, degree)| *own *= degree),
-                other => each.for_each(|(own, degree)| *own = other.apply(*own, degree)),
+                TNorm::Product => each.for_each(|(strength, degree)| *strength *= degree),
+                other => {
+                    each.for_each(|(strength, degree)| *strength = other.apply(*strength, degree))
+                }
             }
         }
         firing
@@ -202,7 +204,7 @@ impl TrainingSet {
         let (mut scores, mut rules) = (vec![vec![0.0; self.rows()]; classes], Vec::new());
         scores[common].fill(FALLBACK);
         for (firing, (_, factor)) in firing.zip(&design.rules) {
-            let sums: Vec<_> = self.outputs.iter().map(|own| long_dot(own, &firing)).collect();
+            let sums: Vec<_> = self.outputs.iter().map(|flags| long_dot(flags, &firing)).collect();
             let (class, total) = (argmax(&sums), sums.iter().sum::<f64>());
             let weight = if total > 0.0 {
                 factor
@@ -216,7 +218,7 @@ impl TrainingSet {
                 false => scores[class]
                     .iter_mut()
                     .zip(&firing)
-                    .for_each(|(score, own)| *score = larger(*score, weight * own)),
+                    .for_each(|(score, strength)| *score = larger(*score, weight * strength)),
             }
             rules.push((weight, one(class)));
         }
@@ -230,7 +232,8 @@ impl TrainingSet {
             }
         }
         let pairs = || right.iter().zip(&rival);
-        let error = pairs().filter(|own| own.0 <= own.1).count() as f64 / self.rows() as f64;
+        let error =
+            pairs().filter(|(right, rival)| right <= rival).count() as f64 / self.rows() as f64;
         let margin_loss = pairs()
             .map(|(right, rival)| ((rival + 0.02) / (right + rival + 0.04)).powi(2))
             .sum::<f64>()
@@ -240,13 +243,17 @@ impl TrainingSet {
 
     /// A rule's values are fitted by least squares, and drawn a little towards the mean of the rows that it fires for.
     fn fit_values(&self, design: &Design, firing: impl Iterator<Item = Vec<f64>>) -> Fit {
-        let weights: Vec<_> = design.rules.iter().map(|own| own.1).chain([FALLBACK]).collect();
+        let weights: Vec<_> =
+            design.rules.iter().map(|&(_, factor)| factor).chain([FALLBACK]).collect();
         let (mut shares, mut totals): (Vec<_>, _) =
             (firing.chain([vec![1.0; self.rows()]]).collect(), vec![0.0; self.rows()]);
-        shares.iter().zip(&weights).for_each(|(own, &weight)| add_scaled(&mut totals, weight, own));
-        totals.iter_mut().for_each(|own| *own = own.recip());
-        shares.iter_mut().zip(&weights).for_each(|(own, weight)| {
-            own.iter_mut().zip(&totals).for_each(|(own, total)| *own *= weight * total)
+        shares
+            .iter()
+            .zip(&weights)
+            .for_each(|(column, &weight)| add_scaled(&mut totals, weight, column));
+        totals.iter_mut().for_each(|total| *total = total.recip());
+        shares.iter_mut().zip(&weights).for_each(|(column, weight)| {
+            column.iter_mut().zip(&totals).for_each(|(share, total)| *share *= weight * total)
         });
         let count = shares.len();
         let gram = Mat::from_fn(count, count, |a, b| {
@@ -264,10 +271,9 @@ impl TrainingSet {
         }
         let left = |(output, targets): (usize, &Vec<f64>)| {
             let mut residuals = targets.clone();
-            shares
-                .iter()
-                .enumerate()
-                .for_each(|(rule, own)| add_scaled(&mut residuals, -values[(rule, output)], own));
+            shares.iter().enumerate().for_each(|(rule, column)| {
+                add_scaled(&mut residuals, -values[(rule, output)], column)
+            });
             long_dot(&residuals, &residuals) / self.variances[output]
         };
         let error = self.outputs.iter().enumerate().map(left).sum::<f64>()
@@ -276,7 +282,7 @@ impl TrainingSet {
             rules: weights
                 .iter()
                 .enumerate()
-                .map(|(rule, &own)| (own, values.row(rule).iter().copied().collect()))
+                .map(|(rule, &weight)| (weight, values.row(rule).iter().copied().collect()))
                 .collect(),
             error,
             loss: error,
@@ -303,12 +309,14 @@ impl Design {
 
     pub(super) fn used_inputs(&self) -> Vec<usize> {
         (0..self.peaks.len())
-            .filter(|&input| self.rules.iter().any(|rule| rule.0.iter().any(|own| own.0 == input)))
+            .filter(|&input| {
+                self.rules.iter().any(|rule| rule.0.iter().any(|&(used, _)| used == input))
+            })
             .collect()
     }
 
     pub(super) fn conditions(&self) -> usize {
-        self.rules.iter().map(|own| own.0.len()).sum()
+        self.rules.iter().map(|(premise, _)| premise.len()).sum()
     }
 }
 

@@ -48,26 +48,28 @@ impl<'a> Genome<'a> {
     pub(super) fn first(&self) -> Vec<f64> {
         let Design { peaks, rules, and, adds_votes } = self.start;
         let shares = self.inputs.iter().flat_map(|&input| {
-            peaks[input].iter().map(move |own| {
-                (own - self.spans[input][0]) / (self.spans[input][1] - self.spans[input][0])
+            peaks[input].iter().map(move |peak| {
+                (peak - self.spans[input][0]) / (self.spans[input][1] - self.spans[input][0])
             })
         });
         let middle = |index: usize, count: usize| (index as f64 + 0.5) / count as f64;
-        let condition =
-            |(rule, at): (usize, usize)| match rules.get(rule).and_then(|own| own.0.get(at)) {
-                Some(&(input, term)) => {
-                    let stretched = term * (self.terms - 1) / (peaks[input].len() - 1);
-                    [middle(input, peaks.len()), middle(stretched, self.terms + 1)]
-                }
-                None => [(0.618 * (rule * CONDITIONS + at) as f64).fract(), 1.0],
-            };
+        let condition = |(rule, at): (usize, usize)| match rules
+            .get(rule)
+            .and_then(|(premise, _)| premise.get(at))
+        {
+            Some(&(input, term)) => {
+                let stretched = term * (self.terms - 1) / (peaks[input].len() - 1);
+                [middle(input, peaks.len()), middle(stretched, self.terms + 1)]
+            }
+            None => [(0.618 * (rule * CONDITIONS + at) as f64).fract(), 1.0],
+        };
         let others = match self.step {
             SearchStep::LearnRules | SearchStep::LearnBoth => (0..self.max_rules * CONDITIONS)
                 .map(|at| (at / CONDITIONS, at % CONDITIONS))
                 .flat_map(condition)
                 .collect(),
             SearchStep::SelectRules => vec![0.75; rules.len()],
-            SearchStep::TuneWeights => rules.iter().map(|own| own.1).collect(),
+            SearchStep::TuneWeights => rules.iter().map(|&(_, factor)| factor).collect(),
             SearchStep::TuneInference => {
                 vec![middle(*and as usize, TNorm::ALL.len()), middle(usize::from(*adds_votes), 2)]
             }
@@ -84,7 +86,7 @@ impl<'a> Genome<'a> {
             peaks.copy_from_slice(shares);
             peaks.sort_by(f64::total_cmp);
             (1..terms).for_each(|at| peaks[at] = peaks[at].max(peaks[at - 1] + LEAST_GAP));
-            peaks.iter_mut().for_each(|own| *own = low + *own * (high - low));
+            peaks.iter_mut().for_each(|peak| *peak = low + *peak * (high - low));
         }
         let pick = |gene: f64, count: usize| ((gene * count as f64) as usize).min(count - 1);
         match self.step {
@@ -92,15 +94,15 @@ impl<'a> Genome<'a> {
                 design.rules.clear();
                 for genes in genes.chunks(2 * CONDITIONS) {
                     // One past the last term leaves the condition out.
-                    let mut own: Antecedent = genes
+                    let mut premise: Antecedent = genes
                         .chunks(2)
                         .map(|pair| (pick(pair[0], self.spans.len()), pick(pair[1], terms + 1)))
-                        .filter(|own| own.1 < terms)
+                        .filter(|&(_, term)| term < terms)
                         .map(|(input, term)| (input, term * design.peaks[input].len() / terms))
                         .collect();
-                    own.sort_by_key(|own| own.0);
-                    own.dedup_by_key(|own| own.0);
-                    design.add_if_new(own, 1.0);
+                    premise.sort_by_key(|&(input, _)| input);
+                    premise.dedup_by_key(|&mut (input, _)| input);
+                    design.add_if_new(premise, 1.0);
                 }
             }
             SearchStep::SelectRules => {
@@ -108,8 +110,8 @@ impl<'a> Genome<'a> {
                     .rules
                     .into_iter()
                     .zip(genes)
-                    .filter(|own| *own.1 > 0.5)
-                    .map(|own| own.0)
+                    .filter(|&(_, gene)| *gene > 0.5)
+                    .map(|(rule, _)| rule)
                     .collect()
             }
             SearchStep::TuneWeights => {

@@ -64,23 +64,23 @@ impl Bank {
     pub(super) fn log_firing(&self, inputs: &[f64], premises: Premises, logs: &mut Vec<f64>) {
         if premises != Premises::Hyperplane {
             return logs
-                .extend(self.rules.iter().map(|own| own.region.log_firing(inputs, premises)));
+                .extend(self.rules.iter().map(|rule| rule.region.log_firing(inputs, premises)));
         }
         let (first, nearest) = (
             logs.len(),
-            least(self.rules.iter().map(|own| squared_distance(own.centre(), inputs))).0,
+            least(self.rules.iter().map(|rule| squared_distance(rule.centre(), inputs))).0,
         );
         logs.extend(
-            self.rules.iter().map(|own| own.gap(inputs, self.rules[nearest].values(inputs))),
+            self.rules.iter().map(|rule| rule.gap(inputs, self.rules[nearest].values(inputs))),
         );
         let furthest = logs[first..].iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        logs[first..].iter_mut().for_each(|own| *own *= -HYPERPLANE_FALLOFF / furthest);
+        logs[first..].iter_mut().for_each(|log| *log *= -HYPERPLANE_FALLOFF / furthest);
         // Rules with one hyperplane would tie, and none could then become local.
         logs[first..]
             .iter_mut()
             .enumerate()
-            .filter(|own| own.0 != nearest)
-            .for_each(|own| *own.1 -= HYPERPLANE_FALLOFF / 2.0);
+            .filter(|&(rule, _)| rule != nearest)
+            .for_each(|(_, log)| *log -= HYPERPLANE_FALLOFF / 2.0);
     }
 
     /// Finds the firing, the winner and the residuals for a sample.
@@ -88,13 +88,15 @@ impl Bank {
         let mut work = std::mem::take(&mut self.work.0);
         work.logs.clear();
         self.log_firing(inputs, system.premises, &mut work.logs);
-        work.winner = least(work.logs.iter().map(|own| -own)).0;
+        work.winner = least(work.logs.iter().map(|log| -log)).0;
         work.weights.clone_from(&work.logs);
         from_logarithms(&mut work.weights);
         normalise(&mut work.weights);
         work.residuals.clear();
         work.residuals.extend_from_slice(targets);
-        for (rule, &weight) in self.rules.iter().zip(&work.weights).filter(|own| *own.1 > 1e-12) {
+        for (rule, &weight) in
+            self.rules.iter().zip(&work.weights).filter(|&(_, weight)| *weight > 1e-12)
+        {
             rule.consequents.add_values(inputs, -weight, &mut work.residuals);
         }
         self.work.0 = work;
@@ -104,19 +106,20 @@ impl Bank {
         let system = plan.system;
         self.measure(sample, system);
         let (winner, number) = (self.work.0.winner, self.clouds[0].count + 1.0);
-        if let Some(own) = self.rules.get_mut(winner) {
-            own.note_violation(own.mahalanobis(inputs) > plan.confidence_bound);
+        if let Some(rule) = self.rules.get_mut(winner) {
+            rule.note_violation(rule.mahalanobis(inputs) > plan.confidence_bound);
         }
         let now = self.situation(sample, number, plan);
         let is_new = self.rules.is_empty() || system.adding.holds(winner, &now);
         let is_replacing = is_new
             && !self.rules.is_empty()
-            && system.replacing.as_ref().is_some_and(|own| own.holds(winner, &now));
+            && system.replacing.as_ref().is_some_and(|replacing| replacing.holds(winner, &now));
         self.update_statistics(sample, number);
         if is_replacing {
-            let LocalRule { region, targets: own, born, firing, .. } = &mut self.rules[winner];
+            let LocalRule { region, targets: rule_targets, born, firing, .. } =
+                &mut self.rules[winner];
             region.centre.copy_from_slice(inputs);
-            own.copy_from_slice(targets);
+            rule_targets.copy_from_slice(targets);
             (*born, *firing) = (number, 0.0);
         }
         if is_new && !is_replacing && (plan.has_room || self.rules.is_empty()) {
@@ -125,7 +128,7 @@ impl Bank {
             self.rules[winner].absorb(sample, number, system, &mut self.work.0.terms);
             self.reshape(sample, number, plan);
         }
-        self.clouds.iter_mut().zip(sample).for_each(|(cloud, own)| cloud.add(own));
+        self.clouds.iter_mut().zip(sample).for_each(|(cloud, point)| cloud.add(point));
     }
 
     fn situation<'a>(
@@ -154,11 +157,14 @@ impl Bank {
         let Work { weights, residuals, .. } = &self.work.0;
         let square = crate::vector::dot(residuals, residuals);
         self.usual += (square - self.usual) / number.min(ERROR_MEMORY);
-        for (rule, &weight) in self.rules.iter_mut().zip(weights).filter(|own| *own.1 > 1e-12) {
+        for (rule, &weight) in
+            self.rules.iter_mut().zip(weights).filter(|&(_, weight)| *weight > 1e-12)
+        {
             // A rule that fires alone is worth as much as its values.
-            let without = |((own, target), residual): ((f64, &f64), &f64)| match weight < 1.0 - 1e-9
+            let without = |((value, target), residual): ((f64, &f64), &f64)| match weight
+                < 1.0 - 1e-9
             {
-                true => (target - (target - residual - weight * own) / (1.0 - weight)).powi(2),
+                true => (target - (target - residual - weight * value) / (1.0 - weight)).powi(2),
                 false => target * target,
             };
             rule.importance +=
@@ -175,9 +181,10 @@ impl Bank {
         number: f64,
         Plan { system, origin, .. }: &Plan<'_>,
     ) {
-        let nearest = least(self.rules.iter().map(|own| squared_distance(own.centre(), inputs))).1;
+        let nearest =
+            least(self.rules.iter().map(|rule| squared_distance(rule.centre(), inputs))).1;
         let width = match system.width {
-            Width::Fixed(own) => own,
+            Width::Fixed(width) => width,
             Width::Reach(share) => {
                 share * if nearest.is_finite() { nearest.sqrt().max(0.1) } else { 1.0 }
             }
@@ -193,11 +200,11 @@ impl Bank {
                 .rules
                 .iter()
                 .zip(&self.work.0.weights)
-                .for_each(|(own, &weight)| consequents.blend(weight, &own.consequents)),
+                .for_each(|(rule, &weight)| consequents.blend(weight, &rule.consequents)),
             false => consequents
                 .coefficients_mut()
                 .zip(targets)
-                .for_each(|(own, &target)| own[0] = target),
+                .for_each(|(row, &target)| row[0] = target),
         }
         self.rules.push(LocalRule {
             region: Region::new(inputs, width, system.premises),
@@ -234,7 +241,9 @@ impl Bank {
             self.rules.remove(other);
         } else if let Some(stale) = find(pruning) {
             self.rules.remove(stale);
-        } else if plan.has_room && splitting.as_ref().is_some_and(|own| own.holds(winner, &now)) {
+        } else if plan.has_room
+            && splitting.as_ref().is_some_and(|splitting| splitting.holds(winner, &now))
+        {
             let half = self.rules[winner].split(number);
             self.rules.push(half);
         }

@@ -13,7 +13,8 @@ impl Bank {
         self.measure(sample, system);
         let Work { weights, residuals, winner, terms, wanted, .. } = &mut self.work.0;
         with_intercept(terms, if system.is_first_order { inputs } else { &[] });
-        let active = self.rules.iter_mut().zip(&*weights).filter(|own| *own.1 > LEAST_WEIGHT);
+        let active =
+            self.rules.iter_mut().zip(&*weights).filter(|&(_, weight)| *weight > LEAST_WEIGHT);
         match system.consequents {
             Consequents::Local | Consequents::Correntropy(_) => {
                 let trust = match system.consequents {
@@ -31,7 +32,7 @@ impl Bank {
                 let step = rate / (dot(weights, weights) * dot(terms, terms));
                 for (rule, weight) in active {
                     rule.consequents.coefficients_mut().zip(&*residuals).for_each(
-                        |(own, residual)| add_scaled(own, step * weight * residual, terms),
+                        |(row, residual)| add_scaled(row, step * weight * residual, terms),
                     );
                 }
             }
@@ -44,25 +45,25 @@ impl Bank {
             Consequents::Global => {
                 wanted.clear();
                 wanted.extend(weights.iter().flat_map(|&weight| {
-                    terms.iter().map(move |own| if weight > 1e-12 { weight * own } else { 0.0 })
+                    terms.iter().map(move |term| if weight > 1e-12 { weight * term } else { 0.0 })
                 }));
                 let joint = joint(&mut self.joint, &mut self.rules, terms.len());
                 joint.forget(system.forgetting);
                 joint.update(wanted, targets, 1.0);
                 for (slot, rule) in self.rules.iter_mut().enumerate() {
                     rule.consequents.coefficients_mut().zip(joint.coefficients()).for_each(
-                        |(own, all)| own.copy_from_slice(&all[slot * terms.len()..][..terms.len()]),
+                        |(row, all)| row.copy_from_slice(&all[slot * terms.len()..][..terms.len()]),
                     );
                 }
             }
             Consequents::Classes => {}
         }
         for (LocalRule { selection, consequents, region, .. }, &weight) in
-            self.rules.iter_mut().zip(&*weights).filter(|own| *own.1 > LEAST_WEIGHT)
+            self.rules.iter_mut().zip(&*weights).filter(|&(_, weight)| *weight > LEAST_WEIGHT)
         {
-            if let Some(own) = selection {
-                own.observe(consequents, weight);
-                own.apply(consequents, &region.centre);
+            if let Some(selection) = selection {
+                selection.observe(consequents, weight);
+                selection.apply(consequents, &region.centre);
             }
         }
     }
@@ -70,22 +71,22 @@ impl Bank {
 
 /// The global RLS, rebuilt if the rules have changed. Those that stay keep their covariance.
 fn joint<'a>(joint: &'a mut Option<Rls>, rules: &mut [LocalRule], size: usize) -> &'a mut Rls {
-    let is_current = |own: &Rls| {
-        own.size() == rules.len() * size
-            && rules.iter().enumerate().all(|(slot, own)| own.slot == Some(slot))
+    let is_current = |rls: &Rls| {
+        rls.size() == rules.len() * size
+            && rules.iter().enumerate().all(|(slot, rule)| rule.slot == Some(slot))
     };
-    let old = joint.take_if(|own| !is_current(own));
+    let old = joint.take_if(|rls| !is_current(rls));
     joint.get_or_insert_with(|| {
         let mut new = Rls::new(rules.len() * size, rules[0].targets.len(), PRIOR);
         let places: Vec<_> = rules
             .iter()
-            .flat_map(|own| (0..size).map(|term| Some(own.slot? * size + term)))
+            .flat_map(|rule| (0..size).map(|term| Some(rule.slot? * size + term)))
             .collect();
         old.iter().for_each(|old| new.inherit(old, &places));
         for (slot, rule) in rules.iter_mut().enumerate() {
             new.coefficients_mut()
                 .zip(rule.consequents.coefficients())
-                .for_each(|(all, own)| all[slot * size..][..size].copy_from_slice(own));
+                .for_each(|(all, row)| all[slot * size..][..size].copy_from_slice(row));
             rule.slot = Some(slot);
         }
         new
@@ -106,18 +107,18 @@ impl LocalRule {
             .values(inputs)
             .zip(targets)
             .zip(residuals)
-            .map(|((own, target), residual)| own - (target - residual));
+            .map(|((value, target), residual)| value - (target - residual));
         let (square, pull) =
             leads.zip(residuals).fold((0.0, 0.0), |(square, pull), (lead, residual)| {
                 (square + lead * lead, pull + lead * residual)
             });
-        terms.iter_mut().for_each(|own| *own *= weight);
+        terms.iter_mut().for_each(|term| *term *= weight);
         wanted.clear();
         wanted.extend(
             self.consequents
                 .coefficients()
                 .zip(residuals)
-                .map(|(own, residual)| dot(own, terms) + residual),
+                .map(|(row, residual)| dot(row, terms) + residual),
         );
         self.consequents.add_process_noise(noise);
         self.consequents.update(terms, wanted, 1.0);
@@ -143,7 +144,7 @@ impl LocalRule {
                 .iter()
                 .zip(self.centre())
                 .zip(self.variances())
-                .map(|((own, centre), variance)| (own - centre) / variance),
+                .map(|((input, centre), variance)| (input - centre) / variance),
         );
     }
 }

@@ -102,7 +102,7 @@ impl EvolvingModel {
 
     /// Its rules as the criteria see them.
     pub fn local_rules(&self) -> impl Iterator<Item = &LocalRule> {
-        self.state.banks.iter().flat_map(|own| &own.rules)
+        self.state.banks.iter().flat_map(|bank| &bank.rules)
     }
 
     /// Each with the index of its bank, which for classes is its class.
@@ -140,7 +140,7 @@ impl EvolvingModel {
     fn prepare(&self, inputs: &[f64], prepared: &mut Vec<f64>) {
         prepared.clear();
         match &self.state.projection {
-            Some(own) => prepared.extend(own.apply(inputs)),
+            Some(projection) => prepared.extend(projection.apply(inputs)),
             None => prepared.extend_from_slice(inputs),
         }
         self.state
@@ -175,27 +175,28 @@ impl Online for EvolvingModel {
         let EvolvingState { dimensions, projection, selection, banks, .. } = &self.state;
         let (Dimensions { inputs, outputs }, size) = (*dimensions, self.size());
         let slopes = if self.system.is_first_order { size } else { 0 };
-        let rule_fits = |own: &LocalRule| {
-            own.region.fits(size)
-                && [own.targets.len(), own.origin.len()]
+        let rule_fits = |rule: &LocalRule| {
+            rule.region.fits(size)
+                && [rule.targets.len(), rule.origin.len()]
                     == [outputs, projection.as_ref().map_or(0, |_| inputs)]
-                && own.consequents.fits(Dimensions::new(slopes, outputs))
-                && own.filter.as_ref().is_none_or(|own| own.fits(Dimensions::new(size, 1)))
-                && own.selection.as_ref().is_none_or(|own| own.fits(slopes))
+                && rule.consequents.fits(Dimensions::new(slopes, outputs))
+                && rule.filter.as_ref().is_none_or(|filter| filter.fits(Dimensions::new(size, 1)))
+                && rule.selection.as_ref().is_none_or(|selection| selection.fits(slopes))
         };
-        let bank_fits = |own: &Bank| {
-            own.clouds.each_ref().map(|own| own.centre.len()) == [size, outputs]
-                && own
-                    .joint
-                    .as_ref()
-                    .is_none_or(|own| own.fits(Dimensions::new(own.dimensions().inputs, outputs)))
-                && own.rules.iter().all(rule_fits)
+        let bank_fits = |bank: &Bank| {
+            bank.clouds.each_ref().map(|cloud| cloud.centre.len()) == [size, outputs]
+                && bank.joint.as_ref().is_none_or(|joint| {
+                    joint.fits(Dimensions::new(joint.dimensions().inputs, outputs))
+                })
+                && bank.rules.iter().all(rule_fits)
         };
         dimensions.check().is_ok()
             && banks.len() == if self.system.has_classes() { outputs } else { 1 }
             && banks.iter().all(bank_fits)
-            && projection.as_ref().is_none_or(|own| own.fits(inputs))
-            && selection.as_ref().is_none_or(|own| own.fits(slopes) && !banks.is_empty())
+            && projection.as_ref().is_none_or(|projection| projection.fits(inputs))
+            && selection
+                .as_ref()
+                .is_none_or(|selection| selection.fits(slopes) && !banks.is_empty())
     }
 
     fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
@@ -242,7 +243,7 @@ impl Online for EvolvingModel {
     }
 
     fn rule_count(&self) -> usize {
-        self.state.banks.iter().map(|own| own.rules.len()).sum()
+        self.state.banks.iter().map(|bank| bank.rules.len()).sum()
     }
 
     fn rules(&self) -> RuleBase {
@@ -281,11 +282,11 @@ impl Online for EvolvingModel {
             return false;
         }
         for Bank { rules, clouds, usual, .. } in &mut self.state.banks {
-            rules.iter_mut().for_each(|own| own.rescale(change));
+            rules.iter_mut().for_each(|rule| rule.rescale(change));
             clouds
                 .iter_mut()
                 .zip([change.inputs, change.outputs])
-                .for_each(|(own, changes)| own.rescale(changes));
+                .for_each(|(cloud, changes)| cloud.rescale(changes));
             *usual *= Affine::mean_square_gain(change.outputs);
         }
         self.impose_selection();

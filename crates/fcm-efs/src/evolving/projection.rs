@@ -34,7 +34,7 @@ impl Projection {
     }
 
     pub(super) fn fits(&self, inputs: usize) -> bool {
-        self.size() > 0 && self.0.iter().flatten().all(|own| own.0 < inputs)
+        self.size() > 0 && self.0.iter().flatten().all(|&(input, _)| input < inputs)
     }
 
     pub(super) fn apply(&self, inputs: &[f64]) -> impl Iterator<Item = f64> {

@@ -40,19 +40,18 @@ impl Region {
 
     pub(super) fn fits(&self, size: usize) -> bool {
         [self.centre.len(), self.variances.len()] == [size; 2]
-            && self
-                .full
-                .as_ref()
-                .is_none_or(|own| [own.covariance.len(), own.precision.len()] == [size * size; 2])
+            && self.full.as_ref().is_none_or(|full| {
+                [full.covariance.len(), full.precision.len()] == [size * size; 2]
+            })
     }
 
     /// The square of a point's distance in widths.
     pub(super) fn mahalanobis(&self, point: &[f64]) -> f64 {
-        let offsets = || point.iter().zip(&self.centre).map(|(own, centre)| own - centre);
+        let offsets = || point.iter().zip(&self.centre).map(|(value, centre)| value - centre);
         let Some(full) = &self.full else { return self.squares(point).sum() };
         let rows = full.precision.chunks_exact(self.centre.len()).zip(offsets());
-        rows.map(|(row, own)| {
-            own * row.iter().zip(offsets()).map(|(entry, other)| entry * other).sum::<f64>()
+        rows.map(|(row, offset)| {
+            offset * row.iter().zip(offsets()).map(|(entry, other)| entry * other).sum::<f64>()
         })
         .sum::<f64>()
         .max(0.0)
@@ -62,11 +61,15 @@ impl Region {
         match premises {
             Premises::Cauchy => -self
                 .squares(point)
-                .fold(1.0, |product: f64, own| (product * (1.0 + own)).min(1e300))
+                .fold(1.0, |product: f64, square| (product * (1.0 + square)).min(1e300))
                 .ln(),
             Premises::Triangular => {
-                match self.squares(point).map(|own| (1.0 - own.sqrt()).max(0.0)).product::<f64>() {
-                    own if own > 1e-200 => own.ln(),
+                match self
+                    .squares(point)
+                    .map(|square| (1.0 - square.sqrt()).max(0.0))
+                    .product::<f64>()
+                {
+                    degree if degree > 1e-200 => degree.ln(),
                     _ => -1000.0 - self.mahalanobis(point),
                 }
             }
@@ -77,8 +80,8 @@ impl Region {
     /// The logarithm of the product of its widths.
     pub(super) fn log_volume(&self) -> f64 {
         0.5 * self.full.as_ref().map_or_else(
-            || self.variances.iter().map(|own| own.ln()).sum(),
-            |own| own.log_determinant,
+            || self.variances.iter().map(|variance| variance.ln()).sum(),
+            |full| full.log_determinant,
         )
     }
 
@@ -86,10 +89,10 @@ impl Region {
     pub(super) fn stretch(&mut self, [keep, share]: [f64; 2], offsets: &[f64], premises: Premises) {
         let (size, mean) = (offsets.len(), dot(offsets, offsets) / offsets.len() as f64);
         let Some(full) = &mut self.full else {
-            for (variance, own) in self.variances.iter_mut().zip(offsets) {
+            for (variance, offset) in self.variances.iter_mut().zip(offsets) {
                 *variance = bounded(
                     keep * *variance
-                        + share * if premises == Premises::Cloud { mean } else { own * own },
+                        + share * if premises == Premises::Cloud { mean } else { offset * offset },
                 )
                 .max(LEAST_VARIANCE);
             }
@@ -104,21 +107,21 @@ impl Region {
         self.variances
             .iter_mut()
             .zip(full.covariance.iter().step_by(size + 1))
-            .for_each(|(own, entry)| *own = *entry);
+            .for_each(|(variance, entry)| *variance = *entry);
     }
 
     pub(super) fn widen(&mut self, factor: f64) {
-        self.variances
-            .iter_mut()
-            .for_each(|own| *own = bounded(*own * factor * factor).max(LEAST_VARIANCE));
+        self.variances.iter_mut().for_each(|variance| {
+            *variance = bounded(*variance * factor * factor).max(LEAST_VARIANCE)
+        });
     }
 
     /// Takes on the mean and covariance of a mixture in which the other has this share.
     pub(super) fn merge(&mut self, other: &Self, share: f64) {
         let offsets: Vec<_> =
-            other.centre.iter().zip(&self.centre).map(|(other, own)| other - own).collect();
-        let mixed = |own: f64, other: f64, apart: f64| {
-            own + share * (other - own) + share * (1.0 - share) * apart
+            other.centre.iter().zip(&self.centre).map(|(other, centre)| other - centre).collect();
+        let mixed = |value: f64, other: f64, apart: f64| {
+            value + share * (other - value) + share * (1.0 - share) * apart
         };
         let size = offsets.len();
         for (at, offset) in offsets.iter().enumerate() {
@@ -126,10 +129,10 @@ impl Region {
             self.variances[at] =
                 bounded(mixed(self.variances[at], other.variances[at], offset * offset));
         }
-        if let Some((own, other)) = self.full.as_mut().zip(other.full.as_ref()) {
-            let each = own.covariance.iter_mut().zip(&other.covariance).enumerate();
-            each.for_each(|(at, (own, other))| {
-                *own = mixed(*own, *other, offsets[at / size] * offsets[at % size])
+        if let Some((full, other)) = self.full.as_mut().zip(other.full.as_ref()) {
+            let each = full.covariance.iter_mut().zip(&other.covariance).enumerate();
+            each.for_each(|(at, (entry, other))| {
+                *entry = mixed(*entry, *other, offsets[at / size] * offsets[at % size])
             });
         }
         self.invert();
@@ -139,8 +142,8 @@ impl Region {
     pub(super) fn split(&mut self) -> Self {
         let (axis, size) = (fcm_data::argmax(&self.variances), self.centre.len());
         let tie = |at: usize| {
-            self.full.as_ref().map_or(f64::from(at == axis) * self.variances[at], |own| {
-                own.covariance[axis * size + at]
+            self.full.as_ref().map_or(f64::from(at == axis) * self.variances[at], |full| {
+                full.covariance[axis * size + at]
             })
         };
         // The halves of a normal distribution have their means 0.8 deviations out.
@@ -149,10 +152,11 @@ impl Region {
         self.variances
             .iter_mut()
             .zip(&step)
-            .for_each(|(own, step)| *own = bounded(*own - step * step));
-        for (at, own) in self.full.iter_mut().flat_map(|own| own.covariance.iter_mut().enumerate())
+            .for_each(|(variance, step)| *variance = bounded(*variance - step * step));
+        for (at, entry) in
+            self.full.iter_mut().flat_map(|full| full.covariance.iter_mut().enumerate())
         {
-            *own -= step[at / size] * step[at % size];
+            *entry -= step[at / size] * step[at % size];
         }
         self.invert();
         let mut other = self.clone();
@@ -165,14 +169,15 @@ impl Region {
     pub(super) fn rescale(&mut self, changes: &[Affine]) {
         let size = changes.len();
         Affine::apply_each(changes, &mut self.centre);
-        let scaled = |(own, change): (&f64, &Affine)| {
-            (bounded(own * change.gain * change.gain) / own).sqrt()
+        let scaled = |(variance, change): (&f64, &Affine)| {
+            (bounded(variance * change.gain * change.gain) / variance).sqrt()
         };
         let gains: Vec<_> = self.variances.iter().zip(changes).map(scaled).collect();
-        self.variances.iter_mut().zip(&gains).for_each(|(own, gain)| *own *= gain * gain);
-        for (at, own) in self.full.iter_mut().flat_map(|own| own.covariance.iter_mut().enumerate())
+        self.variances.iter_mut().zip(&gains).for_each(|(variance, gain)| *variance *= gain * gain);
+        for (at, entry) in
+            self.full.iter_mut().flat_map(|full| full.covariance.iter_mut().enumerate())
         {
-            *own *= gains[at / size] * gains[at % size];
+            *entry *= gains[at / size] * gains[at % size];
         }
         self.invert();
     }
@@ -182,7 +187,7 @@ impl Region {
             .iter()
             .zip(&self.centre)
             .zip(&self.variances)
-            .map(|((own, centre), variance)| (own - centre).powi(2) / variance)
+            .map(|((value, centre), variance)| (value - centre).powi(2) / variance)
     }
 
     /// Renews the precision. A covariance that rounding has left without one keeps only its diagonal.
@@ -211,7 +216,7 @@ impl Full {
         Self {
             covariance: matrix(1),
             precision: matrix(-1),
-            log_determinant: variances.iter().map(|own| own.ln()).sum(),
+            log_determinant: variances.iter().map(|variance| variance.ln()).sum(),
             gain: Scratch(vec![0.0; size]),
         }
     }
@@ -219,7 +224,7 @@ impl Full {
     /// By Sherman and Morrison's formula.
     fn stretch(&mut self, keep: f64, share: f64, offset: impl Fn(usize) -> f64, size: usize) {
         let (gain, along) = (&mut self.gain.0, |row: &[f64]| {
-            row.iter().enumerate().map(|(at, own)| own * offset(at)).sum::<f64>()
+            row.iter().enumerate().map(|(at, entry)| entry * offset(at)).sum::<f64>()
         });
         gain.clear();
         gain.extend(self.precision.chunks_exact(size).map(along));

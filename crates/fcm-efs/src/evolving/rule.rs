@@ -115,15 +115,17 @@ impl LocalRule {
 
     /// Its value of each output.
     pub fn values(&self, inputs: &[f64]) -> impl Iterator<Item = f64> {
-        self.consequents.coefficients().map(move |own| own[0] + dot(&own[1..], inputs))
+        self.consequents.coefficients().map(move |row| row[0] + dot(&row[1..], inputs))
     }
 
     /// The distance of a sample from its hyperplanes, at right angles.
     pub fn gap(&self, inputs: &[f64], targets: impl IntoIterator<Item = f64>) -> f64 {
         let each = self.values(inputs).zip(targets).zip(self.consequents.coefficients());
-        each.map(|((own, target), all)| (own - target).powi(2) / (1.0 + dot(&all[1..], &all[1..])))
-            .sum::<f64>()
-            .sqrt()
+        each.map(|((value, target), all)| {
+            (value - target).powi(2) / (1.0 + dot(&all[1..], &all[1..]))
+        })
+        .sum::<f64>()
+        .sqrt()
     }
 
     pub(super) fn note_violation(&mut self, is_outside: bool) {
@@ -140,7 +142,7 @@ impl LocalRule {
         self.support += 1.0;
         self.mean_win += (number - self.mean_win) / self.support;
         offsets.clear();
-        offsets.extend(inputs.iter().zip(self.centre()).map(|(own, centre)| own - centre));
+        offsets.extend(inputs.iter().zip(self.centre()).map(|(input, centre)| input - centre));
         let share = self.support.recip();
         let (step, spread) = match system.movement {
             Movement::None => (0.0, None),
@@ -159,7 +161,7 @@ impl LocalRule {
         };
         add_scaled(&mut self.region.centre, step, offsets);
         approach(&mut self.targets, targets, step);
-        spread.into_iter().for_each(|own| self.region.stretch(own, offsets, system.premises));
+        spread.into_iter().for_each(|shares| self.region.stretch(shares, offsets, system.premises));
     }
 
     /// Each counts by its support.
@@ -170,7 +172,7 @@ impl LocalRule {
         self.consequents
             .coefficients_mut()
             .zip(other.consequents.coefficients())
-            .for_each(|(own, other)| approach(own, other, share));
+            .for_each(|(row, other)| approach(row, other, share));
         self.mean_win += share * (other.mean_win - self.mean_win);
         self.error += share * (other.error - self.error);
         (self.support, self.firing, self.importance) = (
@@ -197,7 +199,7 @@ impl LocalRule {
         self.radius *= Affine::mean_square_gain(change.inputs).sqrt();
         [&mut self.error, &mut self.importance]
             .into_iter()
-            .for_each(|own| *own *= Affine::mean_square_gain(change.outputs));
+            .for_each(|square| *square *= Affine::mean_square_gain(change.outputs));
         self.slot = None;
     }
 }

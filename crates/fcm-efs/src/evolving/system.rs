@@ -160,11 +160,11 @@ impl System {
     pub(super) fn check(&self) -> Result<()> {
         let (Width::Fixed(width) | Width::Reach(width)) = self.width;
         let is_valid = match self.consequents {
-            Consequents::Correntropy(own) => own > 0.0,
-            Consequents::Kalman(own) => {
-                (0.0..=1.0).contains(&own) && self.premises == Premises::Cloud
+            Consequents::Correntropy(kernel_width) => kernel_width > 0.0,
+            Consequents::Kalman(noise) => {
+                (0.0..=1.0).contains(&noise) && self.premises == Premises::Cloud
             }
-            Consequents::Gradient(own) => (0.0..=2.0).contains(&own),
+            Consequents::Gradient(rate) => (0.0..=2.0).contains(&rate),
             _ => true,
         };
         let selects = matches!(self.reduction, Reduction::PerRule | Reduction::PerSystem);

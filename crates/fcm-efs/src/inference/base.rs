@@ -24,7 +24,7 @@ pub struct RuleBase {
     /// If the outputs are classes, the name of what they are classes of. The greatest score wins (Eq. 12).
     pub target: Option<String>,
     /// The operators.
-    pub reasoning: Reasoning,
+    pub reasoning: Operators,
     /// The rules.
     pub rules: Vec<FuzzyRule>,
 }
@@ -44,7 +44,7 @@ pub struct Variable {
 /// The operators of a rule base. The defaults are Mamdani's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Reasoning {
+pub struct Operators {
     /// For AND.
     pub and: TNorm,
     /// For OR.
@@ -79,26 +79,29 @@ impl RuleBase {
     #[must_use]
     pub fn named(mut self, inputs: &[String], outputs: &[String], target: Option<&str>) -> Self {
         let pairs = self.inputs.iter_mut().zip(inputs).chain(self.outputs.iter_mut().zip(outputs));
-        pairs.for_each(|(own, name)| own.name.clone_from(name));
+        pairs.for_each(|(variable, name)| variable.name.clone_from(name));
         Self { target: target.map(Into::into), ..self }
     }
 
     /// Refuses a rule base whose parts do not fit each other.
+    ///
+    /// # Errors
+    /// If a set is out of order, or a rule names what is not there or mixes kinds of conclusion.
     pub fn check(&self) -> Result<()> {
-        let is_valid = |own: &Variable| {
-            own.terms.iter().all(|term| term.1.is_valid())
-                && own.range.is_none_or(|[low, high]| low < high && (high - low).is_finite())
+        let is_valid = |variable: &Variable| {
+            variable.terms.iter().all(|term| term.1.is_valid())
+                && variable.range.is_none_or(|[low, high]| low < high && (high - low).is_finite())
         };
         require(
             self.inputs.iter().chain(&self.outputs).all(is_valid),
             "a set or range has numbers out of order",
         )?;
         require(
-            self.rules.iter().all(|own| self.has_parts_of(own)),
+            self.rules.iter().all(|rule| self.has_parts_of(rule)),
             "a rule names something that the rule base lacks",
         )?;
         let mut kinds = vec![None; self.outputs.len()];
-        for (output, conclusion) in self.rules.iter().flat_map(|own| &own.conclusions) {
+        for (output, conclusion) in self.rules.iter().flat_map(|rule| &rule.conclusions) {
             if *kinds[*output].get_or_insert(discriminant(conclusion)) != discriminant(conclusion) {
                 let name = &self.outputs[*output].name;
                 return require(
@@ -111,6 +114,9 @@ impl RuleBase {
     }
 
     /// The value of each output, or `None` where no rule fired.
+    ///
+    /// # Errors
+    /// As [`strengths`](Self::strengths).
     pub fn infer(&self, inputs: &[f64]) -> Result<Vec<Option<f64>>> {
         let strengths = self.strengths(inputs)?;
         Ok((0..self.outputs.len())
@@ -119,13 +125,20 @@ impl RuleBase {
     }
 
     /// The output with the greatest value, or `None` if no rule fired.
+    ///
+    /// # Errors
+    /// As [`strengths`](Self::strengths).
     pub fn classify(&self, inputs: &[f64]) -> Result<Option<usize>> {
         let values = self.infer(inputs)?;
-        let scores: Vec<_> = values.iter().map(|own| own.unwrap_or(f64::NEG_INFINITY)).collect();
+        let scores: Vec<_> =
+            values.iter().map(|value| value.unwrap_or(f64::NEG_INFINITY)).collect();
         Ok(values.iter().any(Option::is_some).then(|| argmax(&scores)))
     }
 
     /// How strongly each rule fires.
+    ///
+    /// # Errors
+    /// Those of [`check`](Self::check), or if the inputs are not as many as its own, or not finite.
     pub fn strengths(&self, inputs: &[f64]) -> Result<Vec<f64>> {
         self.check()?;
         check("inputs", self.inputs.len(), inputs)?;
@@ -135,14 +148,14 @@ impl RuleBase {
     /// The same rules in other units. Under [`Combination::Sum`], the first rule must always fire.
     #[must_use]
     pub(crate) fn rescaled(mut self, change: Rescaling<'_>) -> Self {
-        for (own, change) in self
+        for (variable, change) in self
             .inputs
             .iter_mut()
             .zip(change.inputs)
             .chain(self.outputs.iter_mut().zip(change.outputs))
         {
-            own.terms.iter_mut().for_each(|term| term.1.rescale(change));
-            own.range = own.range.map(|ends| ends.map(|end| change.apply(end)));
+            variable.terms.iter_mut().for_each(|term| term.1.rescale(change));
+            variable.range = variable.range.map(|ends| ends.map(|end| change.apply(end)));
         }
         for (index, rule) in self.rules.iter_mut().enumerate() {
             if let Premise::Near(prototype) = &mut rule.premise {
@@ -152,14 +165,15 @@ impl RuleBase {
                 }
             }
             for (output, conclusion) in &mut rule.conclusions {
-                let (Conclusion::Linear(coefficients), own) = (conclusion, change.outputs[*output])
+                let (Conclusion::Linear(coefficients), units) =
+                    (conclusion, change.outputs[*output])
                 else {
                     continue;
                 };
                 Affine::substitute(change.inputs, coefficients);
                 match index > 0 && self.reasoning.combination == Combination::Sum {
-                    true => own.of_differences().convert(coefficients),
-                    false => own.convert(coefficients),
+                    true => units.of_differences().convert(coefficients),
+                    false => units.convert(coefficients),
                 }
             }
         }
@@ -167,34 +181,39 @@ impl RuleBase {
     }
 
     pub(crate) fn firing(&self, inputs: &[f64]) -> impl Iterator<Item = f64> {
-        self.rules.iter().map(move |own| {
-            own.weight * own.premise.strength(inputs, &self.inputs, &self.reasoning)
+        self.rules.iter().map(move |rule| {
+            rule.weight * rule.premise.strength(inputs, &self.inputs, &self.reasoning)
         })
     }
 
     pub(crate) fn conclude(&self, output: usize, inputs: &[f64], strengths: &[f64]) -> Option<f64> {
-        let fired =
-            self.rules.iter().zip(strengths).filter(|own| *own.1 >= f64::MIN_POSITIVE).flat_map(
-                |(rule, &strength)| {
-                    rule.conclusions
-                        .iter()
-                        .filter(|own| own.0 == output)
-                        .map(move |own| (&own.1, strength))
-                },
-            );
-        let values =
-            fired.clone().filter_map(|(own, strength)| Some((own.value(inputs)?, strength)));
+        let fired = self
+            .rules
+            .iter()
+            .zip(strengths)
+            .filter(|&(_, strength)| *strength >= f64::MIN_POSITIVE)
+            .flat_map(|(rule, &strength)| {
+                rule.conclusions
+                    .iter()
+                    .filter(|&&(index, _)| index == output)
+                    .map(move |(_, conclusion)| (&conclusion, strength))
+            });
+        let values = fired
+            .clone()
+            .filter_map(|(conclusion, strength)| Some((conclusion.value(inputs)?, strength)));
         let sum = || values.clone().map(|(value, strength)| value * strength).sum::<f64>();
         match (fired.clone().next()?.0, self.reasoning.combination) {
             (Conclusion::Term(_), _) => self.defuzzify(&self.outputs[output], fired),
-            (Conclusion::Class, _) => {
-                fired.map(|own| own.1).reduce(|a, b| self.reasoning.aggregation.apply(a, b))
+            (Conclusion::Class, _) => fired
+                .map(|(_, strength)| strength)
+                .reduce(|a, b| self.reasoning.aggregation.apply(a, b)),
+            (_, Combination::Average) => {
+                Some(sum() / fired.map(|(_, strength)| strength).sum::<f64>())
             }
-            (_, Combination::Average) => Some(sum() / fired.map(|own| own.1).sum::<f64>()),
             (_, Combination::Sum) => Some(sum()),
-            (_, Combination::Winner) => {
-                values.reduce(|best, own| if own.1 > best.1 { own } else { best }).map(|own| own.0)
-            }
+            (_, Combination::Winner) => values
+                .reduce(|best, next| if next.1 > best.1 { next } else { best })
+                .map(|(value, _)| value),
         }
         .filter(|value| value.is_finite())
     }
@@ -204,21 +223,24 @@ impl RuleBase {
         output: &Variable,
         fired: impl Iterator<Item = (&'a Conclusion, f64)>,
     ) -> Option<f64> {
-        let Reasoning { implication, aggregation, defuzzifier, .. } = self.reasoning;
-        let term = |(own, strength): (&Conclusion, f64)| match own {
+        let Operators { implication, aggregation, defuzzifier, .. } = self.reasoning;
+        let term = |(conclusion, strength): (&Conclusion, f64)| match conclusion {
             Conclusion::Term(term) => Some((output.terms[*term].1, strength)),
             _ => None,
         };
         let cuts: Vec<_> = fired.filter_map(term).collect();
-        let mut values: Vec<_> = output.terms.iter().flat_map(|own| own.1.corners()).collect();
+        let mut values: Vec<_> = output.terms.iter().flat_map(|(_, set)| set.corners()).collect();
         let reach = values
             .iter()
-            .fold([f64::MAX, f64::MIN], |[low, high], &own| [low.min(own), high.max(own)]);
+            .fold([f64::MAX, f64::MIN], |[low, high], &corner| [low.min(corner), high.max(corner)]);
         let [low, high] = output.range.unwrap_or(reach);
         // A point just beside each corner keeps an upright side upright.
-        values = values.iter().flat_map(|own| [own.next_down(), *own, own.next_up()]).collect();
+        values = values
+            .iter()
+            .flat_map(|corner| [corner.next_down(), *corner, corner.next_up()])
+            .collect();
         values.extend((0..=STEPS).map(|step| low + (high - low) * step as f64 / STEPS as f64));
-        values.retain(|own| (low..=high).contains(own));
+        values.retain(|value| (low..=high).contains(value));
         values.sort_unstable_by(f64::total_cmp);
         let degree = |value: f64| {
             let each = cuts
@@ -232,17 +254,17 @@ impl RuleBase {
 
     fn has_parts_of(&self, rule: &FuzzyRule) -> bool {
         let has_term = |all: &[Variable], at: usize, term: usize| {
-            all.get(at).is_some_and(|own| term < own.terms.len())
+            all.get(at).is_some_and(|variable| term < variable.terms.len())
         };
         let has_premise = match &rule.premise {
             Premise::All(all) | Premise::Any(all) => {
-                all.iter().all(|own| has_term(&self.inputs, own.input, own.term))
+                all.iter().all(|condition| has_term(&self.inputs, condition.input, condition.term))
             }
-            Premise::Near(own) => own.axes.iter().all(|&(input, axis)| {
+            Premise::Near(prototype) => prototype.axes.iter().all(|&(input, axis)| {
                 input < self.inputs.len() && FuzzySet::Gaussian(axis).is_valid()
             }),
         };
-        let has_conclusion = |(output, own): &(usize, Conclusion)| match own {
+        let has_conclusion = |(output, conclusion): &(usize, Conclusion)| match conclusion {
             _ if *output >= self.outputs.len() => false,
             Conclusion::Term(term) => has_term(&self.outputs, *output, *term),
             Conclusion::Linear(coefficients) => {

@@ -24,7 +24,7 @@ mod tokens;
 mod words;
 mod write;
 
-pub use base::{Reasoning, RuleBase, Variable};
+pub use base::{Operators, RuleBase, Variable};
 pub use operators::{Aggregation, Combination, Defuzzifier, TNorm};
 pub use parse::ParseError;
 pub use rule::{Conclusion, Condition, FuzzyRule, Premise, Prototype};

@@ -123,7 +123,7 @@ impl Defuzzifier {
     pub fn apply(self, outline: &[[f64; 2]]) -> Option<f64> {
         let height = outline.iter().map(|point| point[1]).fold(0.0, f64::max);
         let is_top = |point: &[f64; 2]| height > 0.0 && point[1] >= height * (1.0 - 1e-12);
-        let mut tops = outline.iter().filter(|own| is_top(own)).map(|own| own[0]);
+        let mut tops = outline.iter().filter(|point| is_top(point)).map(|point| point[0]);
         let pieces = || outline.windows(2).map(|pair| (pair[0], pair[1]));
         let area = |([a, left], [b, right]): ([f64; 2], [f64; 2])| {
             (b - a) * (left + right) / (2.0 * height)
@@ -151,8 +151,8 @@ impl Defuzzifier {
             _ => {
                 let flats = || {
                     pieces()
-                        .filter(|own| is_top(&own.0) && is_top(&own.1))
-                        .map(|own| [own.0[0], own.1[0]])
+                        .filter(|(left, right)| is_top(&left) && is_top(&right))
+                        .map(|(left, right)| [left[0], right[0]])
                 };
                 let (length, count) =
                     (flats().map(|[a, b]| b - a).sum::<f64>(), tops.clone().count());

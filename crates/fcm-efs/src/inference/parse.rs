@@ -76,8 +76,8 @@ impl FromStr for FuzzySet {
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
         let whole = |mut tokens: Tokens<'_>| {
-            set(&mut tokens).and_then(|own| {
-                if tokens.is_empty() { Ok(own) } else { Err(tokens.unexpected("no more")) }
+            set(&mut tokens).and_then(|parsed| {
+                if tokens.is_empty() { Ok(parsed) } else { Err(tokens.unexpected("no more")) }
             })
         };
         Tokens::of(text).and_then(whole).map_err(ParseError::Whole)
@@ -121,7 +121,7 @@ impl Parser {
             (all.len(), if side == Side::Input { MAX_INPUTS } else { MAX_OUTPUTS });
         if index == limit {
             return Err(format!("there are more than {limit} such variables, which is the limit"));
-        } else if all.iter().any(|own| own.name == name) {
+        } else if all.iter().any(|other| other.name == name) {
             return Err(format!("{name:?} is declared twice"));
         }
         all.push(variable);
@@ -133,13 +133,15 @@ impl Parser {
     fn find(&self, side: Side, name: &str) -> Parsed<usize> {
         let found = [name.to_owned(), name.to_lowercase()]
             .into_iter()
-            .find_map(|own| self.names.get(&(side, own)));
+            .find_map(|key| self.names.get(&(side, key)));
         let (kind, all) = match side {
             Side::Input => ("input", &self.base.inputs),
             Side::Output if self.base.target.is_some() => ("class", &self.base.outputs),
             Side::Output => ("output", &self.base.outputs),
         };
-        found.copied().ok_or_else(|| unknown(kind, name, all.iter().map(|own| own.name.as_str())))
+        found
+            .copied()
+            .ok_or_else(|| unknown(kind, name, all.iter().map(|variable| variable.name.as_str())))
     }
 
     fn variable(&mut self, side: Side, tokens: &mut Tokens<'_>) -> Parsed<()> {
@@ -172,14 +174,15 @@ impl Parser {
         let (name, (), set) = (tokens.name()?, tokens.expect(":")?, set(tokens)?);
         self.open = Some(side);
         let Some(Variable { terms, .. }) = self.variables(side).last_mut() else { return Ok(()) };
-        match terms.iter().any(|own| own.0.to_lowercase() == name.to_lowercase()) {
-            true => return Err(format!("the term {name:?} is declared twice")),
-            _ if side == Side::Output && set.is_point() => return Err("an output's set needs a width; for a single value, write the rule as THEN NAME = VALUE".into()),
-_ if terms.len() == MOST_TERMS => {
-                return Err(format!("a variable has at most {MOST_TERMS} terms"));
-            }
-            _ => terms.push((name, set)),
+        if terms.iter().any(|(other, _)| other.to_lowercase() == name.to_lowercase()) {
+            return Err(format!("the term {name:?} is declared twice"));
+        } else if side == Side::Output && set.is_point() {
+            let advice = "for a single value, write the rule as THEN NAME = VALUE";
+            return Err(format!("an output's set needs a width; {advice}"));
+        } else if terms.len() == MOST_TERMS {
+            return Err(format!("a variable has at most {MOST_TERMS} terms"));
         }
+        terms.push((name, set));
         Ok(())
     }
 
@@ -203,7 +206,7 @@ _ if terms.len() == MOST_TERMS => {
     }
 
     fn premise(&self, tokens: &mut Tokens<'_>) -> Parsed<Premise> {
-        let first = tokens.list(|own| self.find(Side::Input, &own.name()?))?;
+        let first = tokens.list(|tokens| self.find(Side::Input, &tokens.name()?))?;
         let has_is = tokens.take("is");
         if tokens.take("near") {
             return prototype(&first, tokens).map(Premise::Near);
@@ -212,7 +215,7 @@ _ if terms.len() == MOST_TERMS => {
             return Err(tokens.unexpected("\"is\" or \"near\""));
         };
         let (mut conditions, mut joins) = (vec![self.condition(input, tokens)?], Vec::new());
-        while let Some(join) = ["and", "or"].into_iter().find(|own| tokens.take(own)) {
+        while let Some(join) = ["and", "or"].into_iter().find(|word| tokens.take(word)) {
             joins.push(join);
             let input = self.find(Side::Input, &tokens.name()?)?;
             tokens.expect("is")?;
@@ -238,14 +241,14 @@ _ if terms.len() == MOST_TERMS => {
         let mut rule = FuzzyRule::new(premise, vec![self.conclusion(tokens)?]);
         while tokens.take("and") {
             let next = self.conclusion(tokens)?;
-            if rule.conclusions.iter().any(|own| own.0 == next.0) {
+            if rule.conclusions.iter().any(|&(output, _)| output == next.0) {
                 return Err("the rule names one output twice".into());
             }
             rule.conclusions.push(next);
         }
         if tokens.take("with") {
             rule.weight = Some(tokens.number()?)
-                .filter(|own| (0.0..=1.0).contains(own))
+                .filter(|weight| (0.0..=1.0).contains(weight))
                 .ok_or("a weight is from 0 to 1")?;
         }
         self.base.rules.push(rule);
@@ -320,7 +323,7 @@ fn prototype(inputs: &[usize], tokens: &mut Tokens<'_>) -> Parsed<Prototype> {
         (tokens.list(Tokens::number)?, tokens.expect("within")?, tokens.list(Tokens::number)?);
     if centre.len() != inputs.len()
         || widths.len() != inputs.len()
-        || widths.iter().any(|&own| own <= 0.0)
+        || widths.iter().any(|&width| width <= 0.0)
     {
         return Err("each input needs a centre, and a width above 0; decimals take a point".into());
     }
@@ -335,14 +338,16 @@ fn prototype(inputs: &[usize], tokens: &mut Tokens<'_>) -> Parsed<Prototype> {
 }
 
 fn find_term(variable: &Variable, name: &str) -> Parsed<usize> {
-    let names = variable.terms.iter().map(|own| own.0.as_str());
-    let found = names.clone().position(|own| own.to_lowercase() == name.to_lowercase());
+    let names = variable.terms.iter().map(|(term, _)| term.as_str());
+    let found = names.clone().position(|term| term.to_lowercase() == name.to_lowercase());
     found.ok_or_else(|| unknown(&format!("term of {:?} named", variable.name), name, names))
 }
 
 fn choose<T: Copy>(kind: &str, name: &str, all: &[(&str, T)]) -> Parsed<T> {
-    let found = all.iter().find(|own| own.0 == name);
-    found.map(|own| own.1).ok_or_else(|| unknown(kind, name, all.iter().map(|own| own.0)))
+    let found = all.iter().find(|&&(word, _)| word == name);
+    found
+        .map(|&(_, choice)| choice)
+        .ok_or_else(|| unknown(kind, name, all.iter().map(|&(word, _)| word)))
 }
 
 fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> String {

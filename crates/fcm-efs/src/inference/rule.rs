@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Reasoning, Variable};
+use super::{Operators, Variable};
 use crate::Rls;
 
 /// IF a premise THEN some conclusions.
@@ -70,7 +70,7 @@ impl FuzzyRule {
     }
 
     pub(crate) fn linear(premise: Premise, consequents: &Rls, support: f64) -> Self {
-        let conclusions = consequents.coefficients().map(|own| Conclusion::Linear(own.to_vec()));
+        let conclusions = consequents.coefficients().map(|row| Conclusion::Linear(row.to_vec()));
         Self::new(premise, conclusions.enumerate().collect()).supported_by(support)
     }
 
@@ -93,11 +93,13 @@ impl Premise {
         &self,
         inputs: &[f64],
         variables: &[Variable],
-        reasoning: &Reasoning,
+        reasoning: &Operators,
     ) -> f64 {
-        let degree = |own: &Condition| {
-            let degree = variables[own.input].terms[own.term].1.membership(inputs[own.input]);
-            if own.is_negated { 1.0 - degree } else { degree }
+        let degree = |condition: &Condition| {
+            let degree = variables[condition.input].terms[condition.term]
+                .1
+                .membership(inputs[condition.input]);
+            if condition.is_negated { 1.0 - degree } else { degree }
         };
         match self {
             Self::All(all) => {
@@ -106,8 +108,10 @@ impl Premise {
             Self::Any(any) => {
                 any.iter().map(degree).fold(0.0, |a, b| reasoning.or.apply(a, b).min(1.0))
             }
-            Self::Near(own) if own.is_cauchy => (1.0 + own.distance(inputs)).recip(),
-            Self::Near(own) => (-0.5 * own.distance(inputs)).exp(),
+            Self::Near(prototype) if prototype.is_cauchy => {
+                (1.0 + prototype.distance(inputs)).recip()
+            }
+            Self::Near(prototype) => (-0.5 * prototype.distance(inputs)).exp(),
         }
     }
 }

@@ -54,7 +54,7 @@ impl FuzzySet {
             Self::Gaussian([_, width]) | Self::Cauchy([_, width]) => *width > 0.0,
             _ => self.parts().1.is_sorted(),
         };
-        is_shaped && self.parts().1.iter().all(|own| own.is_finite())
+        is_shaped && self.parts().1.iter().all(|number| number.is_finite())
     }
 
     pub(super) fn is_point(&self) -> bool {
@@ -75,12 +75,12 @@ impl FuzzySet {
 
     pub(super) fn parts(&self) -> (&'static str, &[f64]) {
         match self {
-            Self::Gaussian(own) => ("gaussian", own),
-            Self::Cauchy(own) => ("cauchy", own),
-            Self::Triangle(own) => ("triangle", own),
-            Self::Trapezoid(own) => ("trapezoid", own),
-            Self::Rising(own) => ("rising", own),
-            Self::Falling(own) => ("falling", own),
+            Self::Gaussian(numbers) => ("gaussian", numbers),
+            Self::Cauchy(numbers) => ("cauchy", numbers),
+            Self::Triangle(numbers) => ("triangle", numbers),
+            Self::Trapezoid(numbers) => ("trapezoid", numbers),
+            Self::Rising(numbers) => ("rising", numbers),
+            Self::Falling(numbers) => ("falling", numbers),
         }
     }
 
@@ -100,10 +100,10 @@ impl FuzzySet {
                 *width *= change.gain;
                 std::slice::from_mut(centre)
             }
-            Self::Triangle(own) => own,
-            Self::Trapezoid(own) => own,
-            Self::Rising(own) | Self::Falling(own) => own,
+            Self::Triangle(corners) => corners,
+            Self::Trapezoid(corners) => corners,
+            Self::Rising(corners) | Self::Falling(corners) => corners,
         };
-        corners.iter_mut().for_each(|own| *own = change.apply(*own));
+        corners.iter_mut().for_each(|corner| *corner = change.apply(*corner));
     }
 }

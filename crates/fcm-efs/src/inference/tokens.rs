@@ -21,7 +21,7 @@ pub(super) struct Tokens<'a>(std::iter::Peekable<std::vec::IntoIter<Token<'a>>>)
 impl<'a> Tokens<'a> {
     pub(super) fn of(line: &'a str) -> Result<Self, String> {
         let (mut tokens, mut rest) = (Vec::new(), line.trim_start());
-        while let Some(first) = rest.chars().next().filter(|&own| own != '#') {
+        while let Some(first) = rest.chars().next().filter(|&character| character != '#') {
             let (token, length) = match first {
                 '"' => quoted(rest)?,
                 '−' | '–' => (Token::Sign('-'), first.len_utf8()),
@@ -67,7 +67,7 @@ impl<'a> Tokens<'a> {
 
     /// One word, even a keyword, in lower case.
     pub(super) fn word(&mut self) -> Result<String, String> {
-        match self.0.next_if(|own| matches!(own, Token::Word(_))) {
+        match self.0.next_if(|token| matches!(token, Token::Word(_))) {
             Some(Token::Word(word)) => Ok(word.to_lowercase()),
             _ => Err(self.unexpected("a word")),
         }
@@ -75,13 +75,14 @@ impl<'a> Tokens<'a> {
 
     /// A text in quotes, or the words up to a keyword or sign.
     pub(super) fn name(&mut self) -> Result<String, String> {
-        if let Some(Token::Quoted(name)) = self.0.next_if(|own| matches!(own, Token::Quoted(_))) {
+        if let Some(Token::Quoted(name)) = self.0.next_if(|token| matches!(token, Token::Quoted(_)))
+        {
             return Ok(name);
         }
         let mut words = Vec::new();
-        let is_part = |own: &Token<'_>| {
-            matches!(own, Token::Number(..))
-                || matches!(own, Token::Word(word) if !is_keyword(word))
+        let is_part = |token: &Token<'_>| {
+            matches!(token, Token::Number(..))
+                || matches!(token, Token::Word(word) if !is_keyword(word))
         };
         while let Some(Token::Word(word) | Token::Number(_, word)) = self.0.next_if(is_part) {
             words.push(word);
@@ -90,7 +91,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub(super) fn unsigned(&mut self) -> Option<f64> {
-        match self.0.next_if(|own| matches!(own, Token::Number(..))) {
+        match self.0.next_if(|token| matches!(token, Token::Number(..))) {
             Some(Token::Number(number, _)) => Some(number),
             _ => None,
         }
@@ -103,7 +104,7 @@ impl<'a> Tokens<'a> {
 
     pub(super) fn number(&mut self) -> Result<f64, String> {
         let sign = self.sign().unwrap_or(1.0);
-        self.unsigned().map(|own| sign * own).ok_or_else(|| self.unexpected("a number"))
+        self.unsigned().map(|size| sign * size).ok_or_else(|| self.unexpected("a number"))
     }
 
     /// Items up to a keyword or the line's end, with or without brackets and commas.
@@ -124,7 +125,7 @@ impl<'a> Tokens<'a> {
 }
 
 pub(super) fn is_keyword(word: &str) -> bool {
-    KEYWORDS.iter().any(|own| own.eq_ignore_ascii_case(word))
+    KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
 }
 
 /// A doubled quote stands for one.
@@ -147,10 +148,12 @@ fn bare(text: &str) -> (Token<'_>, usize) {
                 && text[at + 1..].starts_with(char::is_alphabetic)
         }
     };
-    let ends = |&(at, own): &(usize, char)| {
-        own.is_whitespace() || "\"#−–".contains(own) || (SIGNS.contains(own) && !is_inside(at, own))
+    let ends = |&(at, character): &(usize, char)| {
+        character.is_whitespace()
+            || "\"#−–".contains(character)
+            || (SIGNS.contains(character) && !is_inside(at, character))
     };
-    let word = &text[..text.char_indices().find(ends).map_or(text.len(), |own| own.0)];
+    let word = &text[..text.char_indices().find(ends).map_or(text.len(), |(end, _)| end)];
     match word.parse::<f64>() {
         Ok(number) if is_numeric && number.is_finite() => (Token::Number(number, word), word.len()),
         _ => (Token::Word(word), word.len()),

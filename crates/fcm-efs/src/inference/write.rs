@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::tokens::is_keyword;
 use super::{
-    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzyRule, Premise, RuleBase,
-    TNorm, Variable,
+    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzyRule, Premise, Prototype,
+    RuleBase, TNorm, Variable,
 };
 
 /// The significant digits, or `None` for all.
@@ -14,32 +14,35 @@ struct Digits(Option<usize>);
 
 impl Display for RuleBase {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (digits, own) = (Digits(f.precision()), &self.reasoning);
-        self.inputs.iter().try_for_each(|own| declare(f, "input", own, digits))?;
+        let (digits, reasoning) = (Digits(f.precision()), &self.reasoning);
+        self.inputs.iter().try_for_each(|input| declare(f, "input", input, digits))?;
         match &self.target {
             Some(target) => writeln!(
                 f,
                 "classes {}: {}",
                 name(target),
-                joined(self.outputs.iter().map(|own| name(&own.name)), ", ")
+                joined(self.outputs.iter().map(|class| name(&class.name)), ", ")
             )?,
-            None => self.outputs.iter().try_for_each(|own| declare(f, "output", own, digits))?,
+            None => {
+                self.outputs.iter().try_for_each(|output| declare(f, "output", output, digits))?
+            }
         }
         let settings = [
-            ("and", unusual(own.and, &TNorm::ALL)),
-            ("or", unusual(own.or, &Aggregation::ALL)),
-            ("implication", unusual(own.implication, &TNorm::ALL)),
-            ("aggregation", unusual(own.aggregation, &Aggregation::ALL)),
-            ("defuzzifier", unusual(own.defuzzifier, &Defuzzifier::ALL)),
-            ("combination", unusual(own.combination, &Combination::ALL)),
+            ("and", unusual(reasoning.and, &TNorm::ALL)),
+            ("or", unusual(reasoning.or, &Aggregation::ALL)),
+            ("implication", unusual(reasoning.implication, &TNorm::ALL)),
+            ("aggregation", unusual(reasoning.aggregation, &Aggregation::ALL)),
+            ("defuzzifier", unusual(reasoning.defuzzifier, &Defuzzifier::ALL)),
+            ("combination", unusual(reasoning.combination, &Combination::ALL)),
         ];
-        for (setting, value) in settings.into_iter().filter_map(|own| Some((own.0, own.1?))) {
+        for (setting, value) in settings.into_iter().filter_map(|(key, word)| Some((key, word?))) {
             writeln!(f, "set {setting} = {value}")?;
         }
         writeln!(f)?;
         self.rules.iter().try_for_each(|rule| {
-            let support =
-                rule.support.map(|own| format!("  # {own} row{}", if own == 1 { "" } else { "s" }));
+            let support = rule
+                .support
+                .map(|rows| format!("  # {rows} row{}", if rows == 1 { "" } else { "s" }));
             writeln!(f, "{}{}", self.sentence(rule, digits.0), support.unwrap_or_default())
         })
     }
@@ -50,49 +53,43 @@ impl RuleBase {
     /// that fails its [`check`](Self::check).
     pub fn sentence(&self, rule: &FuzzyRule, digits: Option<usize>) -> String {
         let digits = Digits(digits);
-        let condition = |own: &Condition| {
-            let (input, not) = (&self.inputs[own.input], if own.is_negated { "not " } else { "" });
-            format!("{} is {not}{}", name(&input.name), name(&input.terms[own.term].0))
+        let premise = self.premise(&rule.premise, digits);
+        let conclusions = (rule.conclusions.iter())
+            .map(|(output, conclusion)| self.conclusion(*output, conclusion, digits));
+        let weight = (rule.weight < 1.0).then(|| format!(" WITH {}", digits.number(rule.weight)));
+        format!("{premise} {}{}", joined(conclusions, " AND "), weight.unwrap_or_default())
+    }
+
+    fn premise(&self, premise: &Premise, digits: Digits) -> String {
+        let condition = |&Condition { input, term, is_negated }: &Condition| {
+            let (input, not) = (&self.inputs[input], if is_negated { "not " } else { "" });
+            format!("{} is {not}{}", name(&input.name), name(&input.terms[term].0))
         };
-        let premise = match &rule.premise {
+        match premise {
             Premise::All(all) if all.is_empty() => "ALWAYS".to_owned(),
             Premise::All(all) => format!("IF {} THEN", joined(all.iter().map(condition), " AND ")),
             Premise::Any(any) => format!("IF {} THEN", joined(any.iter().map(condition), " OR ")),
-            Premise::Near(own) => format!(
+            Premise::Near(Prototype { axes, is_cauchy }) => format!(
                 "IF ({}) near ({}) within ({}){} THEN",
-                joined(own.axes.iter().map(|own| name(&self.inputs[own.0].name)), ", "),
-                joined(own.axes.iter().map(|own| digits.beside(own.1[0], own.1[1])), ", "),
-                joined(own.axes.iter().map(|own| digits.number(own.1[1])), ", "),
-                if own.is_cauchy { " by cauchy" } else { "" }
+                joined(axes.iter().map(|&(input, _)| name(&self.inputs[input].name)), ", "),
+                joined(axes.iter().map(|&(_, [centre, width])| digits.beside(centre, width)), ", "),
+                joined(axes.iter().map(|&(_, [_, width])| digits.number(width)), ", "),
+                if *is_cauchy { " by cauchy" } else { "" }
             ),
-        };
-        let conclusion = |(output, own): &(usize, Conclusion)| {
-            let (index, output) = (*output, &self.outputs[*output]);
-            match own {
-                Conclusion::Term(term) => {
-                    format!("{} is {}", name(&output.name), name(&output.terms[*term].0))
-                }
-                Conclusion::Class => format!(
-                    "{} is {}",
-                    name(self.target.as_deref().unwrap_or("class")),
-                    name(&output.name)
-                ),
-                Conclusion::Linear(own) if own.len() == 1 && digits.0.is_some() => format!(
-                    "{} = {}",
-                    name(&output.name),
-                    digits.beside(own[0], self.spread(index))
-                ),
-                Conclusion::Linear(own) => {
-                    format!("{} = {}", name(&output.name), self.sum(own, digits))
-                }
+        }
+    }
+
+    fn conclusion(&self, index: usize, conclusion: &Conclusion, digits: Digits) -> String {
+        let (output, terms) = (name(&self.outputs[index].name), &self.outputs[index].terms);
+        let target = || name(self.target.as_deref().unwrap_or("class"));
+        match conclusion {
+            Conclusion::Term(term) => format!("{output} is {}", name(&terms[*term].0)),
+            Conclusion::Class => format!("{} is {output}", target()),
+            Conclusion::Linear(constant) if constant.len() == 1 && digits.0.is_some() => {
+                format!("{output} = {}", digits.beside(constant[0], self.spread(index)))
             }
-        };
-        let weight = if rule.weight < 1.0 {
-            format!(" WITH {}", digits.number(rule.weight))
-        } else {
-            String::new()
-        };
-        format!("{premise} {}{weight}", joined(rule.conclusions.iter().map(conclusion), " AND "))
+            Conclusion::Linear(linear) => format!("{output} = {}", self.sum(linear, digits)),
+        }
     }
 
     /// How far apart an output's intercepts lie.
@@ -100,14 +97,14 @@ impl RuleBase {
         let all = self
             .rules
             .iter()
-            .flat_map(|own| &own.conclusions)
-            .filter(|own| own.0 == output)
-            .filter_map(|own| own.1.value(&[]));
+            .flat_map(|rule| &rule.conclusions)
+            .filter(|&&(index, _)| index == output)
+            .filter_map(|(_, conclusion)| conclusion.value(&[]));
         all.clone().fold(f64::MIN, f64::max) - all.fold(f64::MAX, f64::min)
     }
 
     fn sum(&self, coefficients: &[f64], digits: Digits) -> String {
-        let slopes = coefficients[1..].iter().zip(&self.inputs).filter(|own| *own.0 != 0.0);
+        let slopes = coefficients[1..].iter().zip(&self.inputs).filter(|&(slope, _)| *slope != 0.0);
         let term = |(slope, input): (&f64, &Variable)| {
             format!(
                 " {} {} * {}",
@@ -125,8 +122,8 @@ impl Digits {
         let rounded =
             self.0.and_then(|digits| format!("{value:.0$e}", digits.clamp(1, 17) - 1).parse().ok());
         match rounded.unwrap_or(value) + 0.0 {
-            own if own == 0.0 || (1e-4..1e15).contains(&own.abs()) => own.to_string(),
-            own => format!("{own:e}"),
+            shown if shown == 0.0 || (1e-4..1e15).contains(&shown.abs()) => shown.to_string(),
+            shown => format!("{shown:e}"),
         }
     }
 
@@ -153,13 +150,13 @@ fn declare(f: &mut Formatter<'_>, side: &str, variable: &Variable, digits: Digit
             f,
             "  {}: {shape} {}",
             name(term),
-            joined(numbers.iter().map(|&own| digits.beside(own, span)), " ")
+            joined(numbers.iter().map(|&number| digits.beside(number, span)), " ")
         )
     })
 }
 
 fn unusual<T: Default + PartialEq>(value: T, all: &[(&'static str, T)]) -> Option<&'static str> {
-    all.iter().find(|own| own.1 == value && value != T::default()).map(|own| own.0)
+    all.iter().find(|(_, known)| *known == value && value != T::default()).map(|&(word, _)| word)
 }
 
 fn joined(items: impl Iterator<Item = String>, separator: &str) -> String {

@@ -128,7 +128,7 @@ impl CloudDensity {
 impl AlmmoModel {
     #[inline]
     fn densities(&self, inputs: &[f64]) -> impl Iterator<Item = f64> {
-        self.rules.iter().map(move |own| self.density.at(&own.cloud, own.cloud.distance(inputs)))
+        self.rules.iter().map(move |rule| self.density.at(&rule.cloud, rule.cloud.distance(inputs)))
     }
 
     fn push(&mut self, cloud: Cloud, consequents: Rls) {
@@ -144,7 +144,7 @@ impl AlmmoModel {
 
     /// Returns `false` if a sample that is novel finds no room.
     fn renew(&mut self, inputs: &[f64]) -> bool {
-        let (densest, density) = least(self.densities(inputs).map(|own| -own));
+        let (densest, density) = least(self.densities(inputs).map(|density| -density));
         if -density > self.density.overlap() {
             let CloudRule { mut cloud, mut consequents, .. } = self.rules.remove(densest);
             cloud.scatter = cloud.scatter / 2.0 + cloud.distance(inputs) / 4.0;
@@ -156,7 +156,7 @@ impl AlmmoModel {
             let mut mean = Rls::new(inputs.len() + 1, self.outputs, PRIOR);
             self.rules
                 .iter()
-                .for_each(|own| mean.blend((self.rules.len() as f64).recip(), &own.consequents));
+                .for_each(|rule| mean.blend((self.rules.len() as f64).recip(), &rule.consequents));
             self.push(Cloud::at(inputs), mean);
         } else {
             return false;
@@ -172,28 +172,28 @@ impl Online for AlmmoModel {
 
     fn is_consistent(&self) -> bool {
         let inputs = self.dimensions().inputs;
-        let fits = |own: &CloudRule| {
-            own.cloud.centre.len() == inputs
-                && own.consequents.fits(self.dimensions())
-                && own.selection.as_ref().is_none_or(|own| own.fits(inputs))
+        let fits = |rule: &CloudRule| {
+            rule.cloud.centre.len() == inputs
+                && rule.consequents.fits(self.dimensions())
+                && rule.selection.as_ref().is_none_or(|selection| selection.fits(inputs))
         };
         self.max_rules > 0 && self.rules.iter().all(fits)
     }
 
     fn evolve(&mut self, inputs: &[f64], _: &[f64]) {
         self.all.add(inputs);
-        let (count, clouds) = (self.all.count, || self.rules.iter().map(|own| &own.cloud));
+        let (count, clouds) = (self.all.count, || self.rules.iter().map(|rule| &rule.cloud));
         let is_novel =
             self.rules.is_empty() || (count > 2.0 && self.all.is_extreme(inputs, clouds()));
         if !(is_novel && self.renew(inputs)) {
-            let nearest = least(self.rules.iter().map(|own| own.cloud.distance(inputs))).0;
+            let nearest = least(self.rules.iter().map(|rule| rule.cloud.distance(inputs))).0;
             self.rules[nearest].cloud.add(inputs);
         }
         let mut weights = std::mem::take(&mut self.weights.0);
         weights.clear();
         weights.extend(self.densities(inputs));
         normalise(&mut weights);
-        self.rules.iter_mut().zip(&weights).for_each(|(own, weight)| own.firing += weight);
+        self.rules.iter_mut().zip(&weights).for_each(|(rule, weight)| rule.firing += weight);
         let before = self.rules.len();
         for at in (0..before).rev() {
             let CloudRule { firing, born, .. } = self.rules[at];
@@ -228,7 +228,7 @@ impl Online for AlmmoModel {
         self.rules
             .iter()
             .zip(weights)
-            .for_each(|(own, weight)| own.consequents.add_values(inputs, *weight, values));
+            .for_each(|(rule, weight)| rule.consequents.add_values(inputs, *weight, values));
     }
 
     fn rule_count(&self) -> usize {
@@ -236,15 +236,15 @@ impl Online for AlmmoModel {
     }
 
     fn rules(&self) -> RuleBase {
-        let rule = |own: &CloudRule| {
-            FuzzyRule::linear(own.cloud.outline(&self.all), &own.consequents, own.cloud.count)
+        let rule = |rule: &CloudRule| {
+            FuzzyRule::linear(rule.cloud.outline(&self.all), &rule.consequents, rule.cloud.count)
         };
         RuleBase::numbered(self.dimensions(), self.rules.iter().map(rule).collect())
     }
 
     fn add_output(&mut self) {
         self.outputs += 1;
-        self.rules.iter_mut().for_each(|own| own.consequents.add_output());
+        self.rules.iter_mut().for_each(|rule| rule.consequents.add_output());
     }
 
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {

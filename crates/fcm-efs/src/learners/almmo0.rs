@@ -78,10 +78,9 @@ impl OnlineMethod for Almmo0 {
 
 impl Almmo0Model {
     fn prototypes(&self) -> impl Iterator<Item = (usize, &Direction)> + Clone {
-        self.classes
-            .iter()
-            .enumerate()
-            .flat_map(|(class, own)| own.prototypes.iter().map(move |own| (class, own)))
+        self.classes.iter().enumerate().flat_map(|(class, members)| {
+            members.prototypes.iter().map(move |prototype| (class, prototype))
+        })
     }
 }
 
@@ -93,9 +92,9 @@ impl Online for Almmo0Model {
     fn is_consistent(&self) -> bool {
         let mut clouds = self
             .prototypes()
-            .map(|own| &own.1.cloud)
-            .chain(self.classes.iter().map(|own| &own.all));
-        clouds.all(|own| own.centre.len() == self.inputs)
+            .map(|(_, prototype)| &prototype.cloud)
+            .chain(self.classes.iter().map(|class| &class.all));
+        clouds.all(|cloud| cloud.centre.len() == self.inputs)
     }
 
     fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
@@ -103,18 +102,18 @@ impl Online for Almmo0Model {
         let (length, point) = (direct(inputs, &mut self.direction.0), &self.direction.0);
         let Some(Class { all, prototypes }) = self.classes.get_mut(argmax(targets)) else { return };
         all.add(point);
-        let (nearest, distance) = least(prototypes.iter().map(|own| own.cloud.distance(point)));
-        let is_novel =
-            all.count > 2.0 && all.is_extreme(point, prototypes.iter().map(|own| &own.cloud));
-        match prototypes
-            .get_mut(nearest)
-            .filter(|own| !has_room || !(is_novel || distance / 2.0 > own.radius.max(1e-24)))
-        {
-            Some(own) => {
-                own.cloud.add(point);
-                own.radius =
-                    own.radius / 2.0 + (1.0 - dot(&own.cloud.centre, &own.cloud.centre)) / 4.0;
-                own.length += (length - own.length) / own.cloud.count;
+        let (nearest, distance) =
+            least(prototypes.iter().map(|prototype| prototype.cloud.distance(point)));
+        let is_novel = all.count > 2.0
+            && all.is_extreme(point, prototypes.iter().map(|prototype| &prototype.cloud));
+        match prototypes.get_mut(nearest).filter(|prototype| {
+            !has_room || !(is_novel || distance / 2.0 > prototype.radius.max(1e-24))
+        }) {
+            Some(prototype) => {
+                prototype.cloud.add(point);
+                prototype.radius = prototype.radius / 2.0
+                    + (1.0 - dot(&prototype.cloud.centre, &prototype.cloud.centre)) / 4.0;
+                prototype.length += (length - prototype.length) / prototype.cloud.count;
             }
             None => {
                 prototypes.push(Direction { cloud: Cloud::at(point), radius: FIRST_RADIUS, length })
@@ -127,17 +126,20 @@ impl Online for Almmo0Model {
     fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
         let mut point = std::mem::take(&mut prediction.scratch);
         direct(inputs, &mut point);
-        vote(self.prototypes().map(|(class, own)| (class, own.cloud.distance(&point))), prediction);
+        vote(
+            self.prototypes().map(|(class, prototype)| (class, prototype.cloud.distance(&point))),
+            prediction,
+        );
         prediction.scratch = point;
     }
 
     fn rule_count(&self) -> usize {
-        self.classes.iter().map(|own| own.prototypes.len()).sum()
+        self.classes.iter().map(|class| class.prototypes.len()).sum()
     }
 
     fn rules(&self) -> RuleBase {
         let each = self.prototypes().map(|(class, Direction { cloud, radius, length })| {
-            let centre: Vec<_> = cloud.centre.iter().map(|own| own * length).collect();
+            let centre: Vec<_> = cloud.centre.iter().map(|axis| axis * length).collect();
             rule(
                 Premise::near(&centre, std::iter::repeat(length * (2.0 * radius).sqrt())),
                 class,
@@ -156,6 +158,6 @@ impl Online for Almmo0Model {
 fn direct(inputs: &[f64], direction: &mut Vec<f64>) -> f64 {
     let length = dot(inputs, inputs).sqrt();
     direction.clear();
-    direction.extend(inputs.iter().map(|own| if length > 0.0 { own / length } else { 0.0 }));
+    direction.extend(inputs.iter().map(|input| if length > 0.0 { input / length } else { 0.0 }));
     length
 }

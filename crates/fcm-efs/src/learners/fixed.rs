@@ -23,8 +23,8 @@ impl Online for FixedRules {
 
     fn infer(&self, inputs: &[f64], Prediction { values, weights, .. }: &mut Prediction) {
         weights.extend(self.0.firing(inputs));
-        values.iter_mut().enumerate().for_each(|(output, own)| {
-            *own = self.0.conclude(output, inputs, weights).unwrap_or(0.0)
+        values.iter_mut().enumerate().for_each(|(output, value)| {
+            *value = self.0.conclude(output, inputs, weights).unwrap_or(0.0)
         });
         normalise(weights);
     }

@@ -121,11 +121,11 @@ impl OnlineMethod for Layered {
 impl LayeredModel {
     fn shares(&self) -> Shares {
         let (best, error) = least(self.errors.into_iter());
-        let mut weights = self.errors.map(|own| (error / own).powi(SHARPNESS));
+        let mut weights = self.errors.map(|other| (error / other).powi(SHARPNESS));
         weights
             .iter_mut()
-            .filter(|own| own.is_nan() || **own < LEAST_WEIGHT)
-            .for_each(|own| *own = 0.0);
+            .filter(|weight| weight.is_nan() || **weight < LEAST_WEIGHT)
+            .for_each(|weight| *weight = 0.0);
         // The rules are a risk outside the rows that they know, so they take part only while they do better.
         (1..3).filter(|&at| self.errors[at] >= self.errors[0]).for_each(|at| weights[at] = 0.0);
         weights[best] = 1.0;
@@ -151,12 +151,12 @@ impl LayeredModel {
                 .iter()
                 .zip(centre)
                 .zip(gains)
-                .map(|((own, centre), gain)| (own - centre) * gain);
-            let exponent = falloff * offsets.clone().map(|own| own * own).sum::<f64>();
+                .map(|((input, centre), gain)| (input - centre) * gain);
+            let exponent = falloff * offsets.clone().map(|offset| offset * offset).sum::<f64>();
             // Below this a strength changes no sum, and its products would be slow subnormal numbers.
             let strength = if exponent > -60.0 { exponent.exp() } else { 0.0 };
             terms.push(strength);
-            terms.extend(offsets.take(size - 1).map(|own| strength * own));
+            terms.extend(offsets.take(size - 1).map(|offset| strength * offset));
         }
     }
 
@@ -164,7 +164,10 @@ impl LayeredModel {
         // Early rows count little: they say more of how fast a member starts than of how well it ends.
         self.age += 1.0;
         let rate = DECAYS[0].max(3.0 / (self.age + 2.0));
-        self.errors.iter_mut().zip(squares).for_each(|(mean, own)| *mean += rate * (own - *mean));
+        self.errors
+            .iter_mut()
+            .zip(squares)
+            .for_each(|(mean, square)| *mean += rate * (square - *mean));
         // The long average is cut harder, or it would follow a change before the short one could show it.
         let usual = if self.clipped_errors[0] > 0.0 && rate < DECAYS[1] {
             self.clipped_errors[0]
@@ -198,15 +201,18 @@ impl Online for LayeredModel {
             && self
                 .joint
                 .fits(Dimensions::new(inputs + self.locals.len() * self.local_size(), outputs))
-            && self.locals.iter().all(|own| own.centre.len() == inputs && own.gains.len() == inputs)
+            && self
+                .locals
+                .iter()
+                .all(|local| local.centre.len() == inputs && local.gains.len() == inputs)
     }
 
     fn evolve(&mut self, inputs: &[f64], _: &[f64]) {
         self.count += 1.0;
         let (size, count) = (self.local_size(), self.count);
         let (nearest, distance) =
-            least(self.locals.iter().map(|own| squared_distance(&own.centre, inputs)));
-        let (stalest, last_won) = least(self.locals.iter().map(|own| own.last_won));
+            least(self.locals.iter().map(|local| squared_distance(&local.centre, inputs)));
+        let (stalest, last_won) = least(self.locals.iter().map(|local| local.last_won));
         let new = || Local {
             centre: inputs.to_vec(),
             gains: vec![1.0; inputs.len()],
@@ -222,8 +228,8 @@ impl Online for LayeredModel {
             self.locals[stalest] = new();
             let first = self.plain.size() + stalest * size;
             (first..first + size).for_each(|term| self.joint.retire(term, LOCAL_PRIOR));
-        } else if let Some(own) = self.locals.get_mut(nearest) {
-            (own.support, own.last_won) = (own.support + 1.0, count);
+        } else if let Some(local) = self.locals.get_mut(nearest) {
+            (local.support, local.last_won) = (local.support + 1.0, count);
         }
     }
 
@@ -233,12 +239,12 @@ impl Online for LayeredModel {
         self.fill_terms(inputs, &mut terms);
         residuals.clear();
         residuals.extend(
-            self.joint.coefficients().zip(targets).map(|(own, target)| target - dot(own, &terms)),
+            self.joint.coefficients().zip(targets).map(|(row, target)| target - dot(row, &terms)),
         );
         let squares = |part: &Rls, wanted: &[f64]| {
             part.coefficients()
                 .zip(wanted)
-                .map(|(own, wanted)| (wanted - dot(own, &terms)).powi(2))
+                .map(|(row, wanted)| (wanted - dot(row, &terms)).powi(2))
                 .sum()
         };
         self.score([
@@ -266,7 +272,7 @@ impl Online for LayeredModel {
             values
                 .iter_mut()
                 .zip(self.joint.coefficients())
-                .for_each(|(value, own)| *value += rules * dot(own, terms));
+                .for_each(|(value, row)| *value += rules * dot(row, terms));
             self.correction.add_values(inputs, correction, values);
         }
     }
@@ -288,17 +294,17 @@ impl Online for LayeredModel {
             linear
                 .coefficients_mut()
                 .zip(part.coefficients())
-                .for_each(|(sum, own)| add_scaled(sum, share, own));
+                .for_each(|(sum, row)| add_scaled(sum, share, row));
         }
         let local = |(index, Local { centre, gains, support, .. }): (usize, &Local)| {
             let conclusion = |all: &[f64]| {
-                let mut own = all[global + index * size..][..size]
+                let mut coefficients = all[global + index * size..][..size]
                     .iter()
-                    .map(|own| shares.rules * own)
+                    .map(|entry| shares.rules * entry)
                     .collect::<Vec<_>>();
-                own[1..].iter_mut().zip(gains).for_each(|(slope, gain)| *slope *= gain);
-                own[0] -= dot(&own[1..], centre);
-                Conclusion::Linear(own)
+                coefficients[1..].iter_mut().zip(gains).for_each(|(slope, gain)| *slope *= gain);
+                coefficients[0] -= dot(&coefficients[1..], centre);
+                Conclusion::Linear(coefficients)
             };
             let premise = Premise::near(centre, gains.iter().map(|gain| self.width() / gain));
             FuzzyRule::new(premise, self.joint.coefficients().map(conclusion).enumerate().collect())
@@ -330,10 +336,10 @@ impl Online for LayeredModel {
         self.correction.rescale(Rescaling { outputs: &differences, ..change });
         for Local { centre, gains, .. } in &mut self.locals {
             Affine::apply_each(change.inputs, centre);
-            gains.iter_mut().zip(change.inputs).for_each(|(own, change)| *own /= change.gain);
+            gains.iter_mut().zip(change.inputs).for_each(|(gain, change)| *gain /= change.gain);
         }
         let factor = Affine::mean_square_gain(change.outputs);
-        self.errors.iter_mut().chain(&mut self.clipped_errors).for_each(|own| *own *= factor);
+        self.errors.iter_mut().chain(&mut self.clipped_errors).for_each(|error| *error *= factor);
         true
     }
 }

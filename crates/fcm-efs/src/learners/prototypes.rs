@@ -9,7 +9,7 @@ pub(super) fn vote(
     prototypes: impl Iterator<Item = (usize, f64)> + Clone,
     prediction: &mut Prediction,
 ) {
-    prediction.weights.extend(prototypes.clone().map(|own| own.1));
+    prediction.weights.extend(prototypes.clone().map(|(_, distance)| distance));
     let nearest = least(prediction.weights.iter().copied()).0;
     prediction.weights.fill(0.0);
     if let Some((class, _)) = prototypes.into_iter().nth(nearest) {

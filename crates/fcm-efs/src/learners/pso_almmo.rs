@@ -150,18 +150,19 @@ impl Particle {
 /// means. `None` if a cell is empty.
 fn place(model: &mut AlmmoModel, position: &mut [f64], rows: &Samples) -> Option<()> {
     let (inputs, columns) = (model.dimensions().inputs, position.len() / model.rules.len());
-    model.rules.iter_mut().for_each(|own| own.cloud = Cloud::empty(inputs));
+    model.rules.iter_mut().for_each(|rule| rule.cloud = Cloud::empty(inputs));
     for row in rows.rows().map(|row| &row[..inputs]) {
-        let nearest = least(position.chunks_exact(columns).map(|own| squared_distance(own, row))).0;
+        let nearest =
+            least(position.chunks_exact(columns).map(|centre| squared_distance(centre, row))).0;
         model.rules[nearest].cloud.add(row);
     }
-    model.rules.iter().all(|own| own.cloud.count > 0.0).then_some(())?;
-    for (rule, own) in model.rules.iter_mut().zip(position.chunks_exact_mut(columns)) {
-        own[..inputs].copy_from_slice(&rule.cloud.centre);
+    model.rules.iter().all(|rule| rule.cloud.count > 0.0).then_some(())?;
+    for (rule, entries) in model.rules.iter_mut().zip(position.chunks_exact_mut(columns)) {
+        entries[..inputs].copy_from_slice(&rule.cloud.centre);
         rule.consequents
             .coefficients_mut()
             .flatten()
-            .zip(&own[inputs..])
+            .zip(&entries[inputs..])
             .for_each(|(to, from)| *to = *from);
     }
     Some(())

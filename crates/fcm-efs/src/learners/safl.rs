@@ -90,9 +90,9 @@ impl Online for SaflModel {
     }
 
     fn is_consistent(&self) -> bool {
-        let fits = |own: &PrototypeRule| {
-            [own.prototype.len(), own.members.centre.len()] == [self.all.centre.len(); 2]
-                && own.consequents.fits(self.dimensions())
+        let fits = |rule: &PrototypeRule| {
+            [rule.prototype.len(), rule.members.centre.len()] == [self.all.centre.len(); 2]
+                && rule.consequents.fits(self.dimensions())
         };
         self.max_rules > 0 && self.rules.iter().all(fits)
     }
@@ -101,12 +101,12 @@ impl Online for SaflModel {
         self.all.add(inputs);
         let (Cloud { count, scatter, .. }, exponents) = (&self.all, &mut self.weights.0);
         exponents.clear();
-        exponents.extend(self.rules.iter().map(|own| own.exponent(inputs, *scatter)));
-        let (strongest, distance) = least(exponents.iter().map(|own| -own));
+        exponents.extend(self.rules.iter().map(|rule| rule.exponent(inputs, *scatter)));
+        let (strongest, distance) = least(exponents.iter().map(|exponent| -exponent));
         if distance > 1.0 && self.rules.len() < self.max_rules {
             let mut consequents = Rls::new(inputs.len() + 1, self.outputs, PRIOR);
-            self.rules.iter().for_each(|own| {
-                consequents.blend((self.rules.len() as f64).recip(), &own.consequents)
+            self.rules.iter().for_each(|rule| {
+                consequents.blend((self.rules.len() as f64).recip(), &rule.consequents)
             });
             self.rules.push(PrototypeRule {
                 prototype: inputs.to_vec(),
@@ -138,7 +138,7 @@ impl Online for SaflModel {
             .rules
             .iter_mut()
             .zip(&self.weights.0)
-            .filter(|own| *own.1 > 0.0 && self.all.count > 1.0)
+            .filter(|&(_, weight)| *weight > 0.0 && self.all.count > 1.0)
         {
             rule.consequents.forget(self.forgetting);
             rule.consequents.update(&self.terms.0, targets, weight);
@@ -147,9 +147,10 @@ impl Online for SaflModel {
 
     fn infer(&self, inputs: &[f64], Prediction { values, weights, .. }: &mut Prediction) {
         let scatter = self.all.scatter_with(inputs);
-        weights.extend(self.rules.iter().map(|own| own.exponent(inputs, scatter)));
+        weights.extend(self.rules.iter().map(|rule| rule.exponent(inputs, scatter)));
         keep_active(weights);
-        for (rule, &weight) in self.rules.iter().zip(&*weights).filter(|own| *own.1 > 0.0) {
+        for (rule, &weight) in self.rules.iter().zip(&*weights).filter(|&(_, weight)| *weight > 0.0)
+        {
             rule.consequents.add_values(inputs, weight, values);
         }
     }
@@ -159,12 +160,12 @@ impl Online for SaflModel {
     }
 
     fn rules(&self) -> RuleBase {
-        let rule = |own: &PrototypeRule| {
-            let width = (self.all.scatter + own.members.scatter).sqrt() / 2.0;
+        let rule = |rule: &PrototypeRule| {
+            let width = (self.all.scatter + rule.members.scatter).sqrt() / 2.0;
             FuzzyRule::linear(
-                Premise::near(&own.prototype, std::iter::repeat(width)),
-                &own.consequents,
-                own.members.count,
+                Premise::near(&rule.prototype, std::iter::repeat(width)),
+                &rule.consequents,
+                rule.members.count,
             )
         };
         RuleBase::numbered(self.dimensions(), self.rules.iter().map(rule).collect())
@@ -172,7 +173,7 @@ impl Online for SaflModel {
 
     fn add_output(&mut self) {
         self.outputs += 1;
-        self.rules.iter_mut().for_each(|own| own.consequents.add_output());
+        self.rules.iter_mut().for_each(|rule| rule.consequents.add_output());
     }
 
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {
@@ -191,12 +192,12 @@ fn keep_active(weights: &mut [f64]) {
     from_logarithms(weights);
     let mut wanted = ACTIVE_SHARE * weights.iter().sum::<f64>();
     // The sign marks the rules that are still to be taken, which saves a list of them.
-    weights.iter_mut().for_each(|own| *own = -*own);
+    weights.iter_mut().for_each(|weight| *weight = -*weight);
     while let (at, strongest @ ..0.0) = least(weights.iter().copied())
         && wanted > 0.0
     {
         (weights[at], wanted) = (-strongest, wanted + strongest);
     }
-    weights.iter_mut().for_each(|own| *own = own.max(0.0));
+    weights.iter_mut().for_each(|weight| *weight = weight.max(0.0));
     normalise(weights);
 }

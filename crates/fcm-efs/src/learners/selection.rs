@@ -33,7 +33,7 @@ impl Selection {
         self.firing += weight;
         let share = 2.0 * weight / (self.firing + 1.0);
         for (input, size) in self.sizes.iter_mut().enumerate() {
-            let now: f64 = consequents.coefficients().map(|own| own[input + 1].abs()).sum();
+            let now: f64 = consequents.coefficients().map(|row| row[input + 1].abs()).sum();
             approach(std::slice::from_mut(size), &[now], share);
         }
         if self.firing > GRACE * consequents.size() as f64 {
@@ -41,7 +41,7 @@ impl Selection {
             self.is_dropped
                 .iter_mut()
                 .zip(&self.sizes)
-                .for_each(|(own, &size)| *own |= size < least);
+                .for_each(|(is_dropped, &size)| *is_dropped |= size < least);
         }
     }
 
@@ -52,7 +52,7 @@ impl Selection {
     /// Holds the slopes of dropped inputs at 0, and keeps the rule's value at its centre.
     pub(crate) fn apply(&self, consequents: &mut Rls, centre: &[f64]) {
         for input in self.dropped() {
-            consequents.coefficients_mut().for_each(|own| own[0] += own[input + 1] * centre[input]);
+            consequents.coefficients_mut().for_each(|row| row[0] += row[input + 1] * centre[input]);
             consequents.clear(input + 1, 0.0);
         }
     }

@@ -93,7 +93,7 @@ impl SofisModel {
         self.classes
             .iter()
             .enumerate()
-            .flat_map(|(class, own)| own.prototypes.iter().map(move |own| (class, own)))
+            .flat_map(|(class, members)| members.prototypes.iter().map(move |cloud| (class, cloud)))
     }
 }
 
@@ -103,9 +103,11 @@ impl Online for SofisModel {
     }
 
     fn is_consistent(&self) -> bool {
-        let mut clouds =
-            self.prototypes().map(|own| own.1).chain(self.classes.iter().map(|own| &own.all));
-        clouds.all(|own| own.centre.len() == self.inputs)
+        let mut clouds = self
+            .prototypes()
+            .map(|(_, cloud)| cloud)
+            .chain(self.classes.iter().map(|class| &class.all));
+        clouds.all(|cloud| cloud.centre.len() == self.inputs)
     }
 
     fn evolve(&mut self, inputs: &[f64], targets: &[f64]) {
@@ -114,35 +116,37 @@ impl Online for SofisModel {
             return;
         };
         all.add(inputs);
-        let (nearest, distance) = least(prototypes.iter().map(|own| own.distance(inputs)));
+        let (nearest, distance) = least(prototypes.iter().map(|cloud| cloud.distance(inputs)));
         let is_new = reach.is_none_or(|reach| {
             distance > reach * all.scatter || all.is_extreme(inputs, prototypes.iter())
         });
         match prototypes.get_mut(nearest).filter(|_| !(is_new && has_room)) {
-            Some(own) => own.add(inputs),
+            Some(prototype) => prototype.add(inputs),
             None => prototypes.push(Cloud::at(inputs)),
         }
         let needed = [LATE_PRIMING, 3.0, f64::INFINITY][self.wait.min(2)];
         self.wait = self.wait.saturating_sub(1);
-        let waiting =
-            self.classes.iter_mut().filter(|own| own.reach.is_none() && own.all.count >= needed);
-        waiting.for_each(|own| own.prime(self.granularity));
+        let waiting = self
+            .classes
+            .iter_mut()
+            .filter(|class| class.reach.is_none() && class.all.count >= needed);
+        waiting.for_each(|class| class.prime(self.granularity));
     }
 
     fn adapt(&mut self, _: &[f64], _: &[f64]) {}
 
     fn infer(&self, inputs: &[f64], prediction: &mut Prediction) {
-        vote(self.prototypes().map(|(class, own)| (class, own.distance(inputs))), prediction);
+        vote(self.prototypes().map(|(class, cloud)| (class, cloud.distance(inputs))), prediction);
     }
 
     fn rule_count(&self) -> usize {
-        self.classes.iter().map(|own| own.prototypes.len()).sum()
+        self.classes.iter().map(|class| class.prototypes.len()).sum()
     }
 
     fn rules(&self) -> RuleBase {
-        let each = self
-            .prototypes()
-            .map(|(class, own)| rule(own.outline(&self.classes[class].all), class, own.count));
+        let each = self.prototypes().map(|(class, cloud)| {
+            rule(cloud.outline(&self.classes[class].all), class, cloud.count)
+        });
         RuleBase::numbered(self.dimensions(), each.collect())
     }
 
@@ -155,9 +159,11 @@ impl Online for SofisModel {
     }
 
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {
-        let clouds =
-            self.classes.iter_mut().flat_map(|own| own.prototypes.iter_mut().chain([&mut own.all]));
-        clouds.for_each(|own| own.rescale(change.inputs));
+        let clouds = self
+            .classes
+            .iter_mut()
+            .flat_map(|class| class.prototypes.iter_mut().chain([&mut class.all]));
+        clouds.for_each(|cloud| cloud.rescale(change.inputs));
         true
     }
 }
@@ -166,19 +172,19 @@ impl Class {
     /// Replaces the samples by prototypes. Distances are computed afresh, since storing them is quadratic.
     fn prime(&mut self, granularity: u8) {
         let samples: Vec<_> =
-            std::mem::take(&mut self.prototypes).into_iter().map(|own| own.centre).collect();
+            std::mem::take(&mut self.prototypes).into_iter().map(|cloud| cloud.centre).collect();
         let threshold =
             (0..=granularity).fold(f64::INFINITY, |limit, _| mean_distance_within(&samples, limit));
         let cells = partition(&samples, &peaks(&samples, &self.all));
         let weight =
-            |own: &Cloud| own.count / (1.0 + self.all.distance(&own.centre) / self.all.scatter);
-        let is_beaten = |own: &Cloud| {
+            |cell: &Cloud| cell.count / (1.0 + self.all.distance(&cell.centre) / self.all.scatter);
+        let is_beaten = |cell: &Cloud| {
             cells.iter().any(|other| {
-                own.distance(&other.centre) <= threshold && weight(other) > weight(own)
+                cell.distance(&other.centre) <= threshold && weight(other) > weight(cell)
             })
         };
         let kept: Vec<_> =
-            cells.iter().filter(|own| !is_beaten(own)).map(|own| &own.centre[..]).collect();
+            cells.iter().filter(|cell| !is_beaten(cell)).map(|cell| &cell.centre[..]).collect();
         self.prototypes = partition(&samples, &kept);
         self.reach = Some(if self.all.scatter > 0.0 { threshold / self.all.scatter } else { 1.0 });
     }
@@ -190,8 +196,8 @@ fn mean_distance_within(samples: &[Vec<f64>], limit: f64) -> f64 {
         .enumerate()
         .flat_map(|(at, a)| samples[..at].iter().map(move |b| squared_distance(a, b)));
     let (sum, count) = pairs
-        .filter(|&own| own <= limit)
-        .fold((0.0, 0.0), |(sum, count), own| (sum + own, count + 1.0));
+        .filter(|&distance| distance <= limit)
+        .fold((0.0, 0.0), |(sum, count), distance| (sum + distance, count + 1.0));
     if count > 0.0 { sum / count } else { limit.min(f64::MAX) }
 }
 
@@ -200,31 +206,31 @@ fn peaks<'a>(samples: &'a [Vec<f64>], all: &Cloud) -> Vec<&'a [f64]> {
     let mut left: Vec<(&[f64], f64)> = Vec::new();
     for sample in samples {
         let density = (all.distance(sample) + all.scatter).max(1e-300).recip();
-        match left.iter_mut().find(|own| own.0 == sample) {
-            Some(own) => own.1 += density,
+        match left.iter_mut().find(|(point, _)| point == sample) {
+            Some((_, sum)) => sum += density,
             None => left.push((sample, density)),
         }
     }
-    let (mut chain, mut next) = (Vec::new(), least(left.iter().map(|own| -own.1)).0);
+    let (mut chain, mut next) = (Vec::new(), least(left.iter().map(|(_, density)| -density)).0);
     while !left.is_empty() {
         let last = left.remove(next);
-        next = least(left.iter().map(|own| squared_distance(own.0, last.0))).0;
+        next = least(left.iter().map(|(point, _)| squared_distance(point, last.0))).0;
         chain.push(last);
     }
     let is_peak = |&at: &usize| {
         at == 0
             || (chain[at].1 > chain[at - 1].1
-                && chain.get(at + 1).is_none_or(|own| chain[at].1 > own.1))
+                && chain.get(at + 1).is_none_or(|next| chain[at].1 > next.1))
     };
     (0..chain.len()).filter(is_peak).map(|at| chain[at].0).collect()
 }
 
 /// The samples that are nearest to each seed, where it has any.
 fn partition(samples: &[Vec<f64>], seeds: &[&[f64]]) -> Vec<Cloud> {
-    let mut cells: Vec<_> = seeds.iter().map(|own| Cloud::empty(own.len())).collect();
+    let mut cells: Vec<_> = seeds.iter().map(|seed| Cloud::empty(seed.len())).collect();
     for sample in samples {
-        cells[least(seeds.iter().map(|own| squared_distance(own, sample))).0].add(sample);
+        cells[least(seeds.iter().map(|seed| squared_distance(seed, sample))).0].add(sample);
     }
-    cells.retain(|own| own.count > 0.0);
+    cells.retain(|cell| cell.count > 0.0);
     cells
 }

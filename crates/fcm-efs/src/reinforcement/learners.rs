@@ -183,9 +183,9 @@ impl Learning for SwarmSearch {
     fn train(&self, environment: &impl Environment) -> Result<Policy> {
         let blank = Policy::new(environment, self.terms)?;
         let with = |preferences: &[f64]| {
-            let mut own = blank.clone();
-            own.preferences.copy_from_slice(preferences);
-            own
+            let mut policy = blank.clone();
+            policy.preferences.copy_from_slice(preferences);
+            policy
         };
         let (space, swarm) = (
             crate::search::cube(&vec![0.5; blank.preferences.len()], 0.5, self.seed)?,
@@ -193,7 +193,7 @@ impl Learning for SwarmSearch {
         );
         let cost = |genes: &[f64]| -with(genes).mean_return(environment, self.episodes, self.seed);
         crate::search::minimise(swarm, space, self.generations, f64::NEG_INFINITY, cost)
-            .map(|own| with(&own))
+            .map(|best| with(&best))
     }
 }
 
@@ -208,7 +208,7 @@ fn best_of(
     let (mut random, mut best) = (Random::new(seed), (f64::NEG_INFINITY, policy.clone()));
     for number in 1..=episodes {
         episode(&mut policy, &mut random);
-        if !policy.preferences.iter().all(|own| own.is_finite()) {
+        if !policy.preferences.iter().all(|preference| preference.is_finite()) {
             return Err(crate::Error::Unsupported(
                 "the preferences have diverged; lower the rate".into(),
             ));
@@ -232,5 +232,7 @@ fn draw(chances: &[f64], random: &mut Random) -> usize {
 
 /// Tiny traces become 0, as subnormal numbers are slow.
 fn fade(traces: &mut [f64], factor: f64) {
-    traces.iter_mut().for_each(|own| *own = if own.abs() > 1e-12 { *own * factor } else { 0.0 });
+    traces
+        .iter_mut()
+        .for_each(|trace| *trace = if trace.abs() > 1e-12 { *trace * factor } else { 0.0 });
 }

@@ -64,11 +64,12 @@ impl Policy {
     /// The same policy as a rule base whose classes are the actions. A rule's weight is its lead over the least liked
     /// action there, as a share of the greatest lead. Where it prefers none, there is no rule.
     pub fn rules(&self) -> RuleBase {
-        let lead = |(cell, own): (usize, &[f64])| {
-            let least = own.iter().copied().fold(f64::MAX, f64::min);
-            own.iter()
+        let lead = |(cell, preferences): (usize, &[f64])| {
+            let least = preferences.iter().copied().fold(f64::MAX, f64::min);
+            preferences
+                .iter()
                 .enumerate()
-                .map(|(action, own)| (cell, action, own - least))
+                .map(|(action, preference)| (cell, action, preference - least))
                 .collect::<Vec<_>>()
         };
         let leads: Vec<_> = self
@@ -76,10 +77,10 @@ impl Policy {
             .chunks(self.actions.len())
             .enumerate()
             .flat_map(lead)
-            .filter(|own| own.2 > 0.0)
+            .filter(|&(_, _, lead)| lead > 0.0)
             .collect();
         let (greatest, count) =
-            (leads.iter().map(|own| own.2).fold(0.0, f64::max), self.senses.len());
+            (leads.iter().map(|&(_, _, lead)| lead).fold(0.0, f64::max), self.senses.len());
         let rule = |&(cell, action, lead): &(usize, usize, f64)| {
             let condition = |input: usize| Condition {
                 input,

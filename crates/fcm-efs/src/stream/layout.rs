@@ -47,7 +47,7 @@ impl Layout {
     /// Each input's name, such as `Flow` or `Flow[t-2]`.
     pub fn input_names(&self) -> Vec<String> {
         let names: Vec<_> = self.columns.iter().chain(&self.targets).collect();
-        let name = |own: &Lagged| match (names.get(own.column), own.lag) {
+        let name = |input: &Lagged| match (names.get(input.column), input.lag) {
             (None, _) => String::new(),
             (Some(name), 0) => (*name).clone(),
             (Some(name), lag) => format!("{name}[t-{lag}]"),
@@ -57,12 +57,12 @@ impl Layout {
 
     /// The rows that must pass before every input has a value.
     pub fn depth(&self) -> usize {
-        self.inputs.iter().map(|own| own.lag).max().unwrap_or(0)
+        self.inputs.iter().map(|input| input.lag).max().unwrap_or(0)
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let is_known = |own: &Lagged| {
-            own.column < if own.lag == 0 { self.columns.len() } else { self.width() }
+        let is_known = |input: &Lagged| {
+            input.column < if input.lag == 0 { self.columns.len() } else { self.width() }
         };
         require(!self.targets.is_empty(), "there must be a target")?;
         require(!self.has_classes || self.targets.len() == 1, "classes need one target column")?;
@@ -85,9 +85,9 @@ impl Past {
 
     /// Returns `false` if too few rows have passed.
     pub(super) fn fill(&self, layout: &Layout, columns: &[f64], inputs: &mut Vec<f64>) -> bool {
-        let value = |own: &Lagged| match own.lag {
-            0 => Some(columns[own.column]),
-            lag => self.0.get(lag - 1).map(|row| row[own.column]),
+        let value = |input: &Lagged| match input.lag {
+            0 => Some(columns[input.column]),
+            lag => self.0.get(lag - 1).map(|row| row[input.column]),
         };
         inputs.clear();
         inputs.extend(layout.inputs.iter().map_while(value));

@@ -312,7 +312,7 @@ impl Stream {
 
     /// The number of a class that it has seen.
     pub fn class(&self, name: &str) -> Option<usize> {
-        self.classes.iter().position(|own| own == name).or_else(|| {
+        self.classes.iter().position(|class| class == name).or_else(|| {
             let field = self.source.schema.fields.get(self.layout.columns.len());
             let key = |label: &str| {
                 field.map_or_else(|| loose_key(label), |field| field.case().key(label))
@@ -363,9 +363,12 @@ impl Stream {
         let targets =
             if outputs.is_empty() && *is_predicted { &prediction.values } else { &self.last };
         let class = [argmax(targets) as f64];
-        if !targets.is_empty() || self.layout.inputs.iter().all(|own| own.column < columns.len()) {
+        if !targets.is_empty()
+            || self.layout.inputs.iter().all(|input| input.column < columns.len())
+        {
             let targets = if self.layout.has_classes { &class[..] } else { targets };
-            let bounded = targets.iter().map(|own| own.clamp(-crate::MAX_VALUE, crate::MAX_VALUE));
+            let bounded =
+                targets.iter().map(|target| target.clamp(-crate::MAX_VALUE, crate::MAX_VALUE));
             let row = columns.iter().copied().chain(bounded).chain(std::iter::repeat(0.0));
             self.past.push(&self.layout, row.take(self.layout.width()));
         }

@@ -17,7 +17,7 @@ fn layout(has_classes: bool) -> Layout {
 
 /// The scale grows all along, and the third class comes late.
 fn feed(stream: &mut Stream, at: usize, point: [f64; 2]) {
-    let columns = point.map(|own| own * (1.0 + at as f64 / 100.0));
+    let columns = point.map(|value| value * (1.0 + at as f64 / 100.0));
     let class = ["low", "HIGH", "High", "late"]
         [if at > 400 && point[1] > 0.8 { 3 } else { usize::from(point[0] > 0.0) * (1 + at % 2) }];
     let truth = match stream.layout().has_classes {
@@ -30,8 +30,10 @@ fn feed(stream: &mut Stream, at: usize, point: [f64; 2]) {
 
 #[test]
 fn resuming_gives_the_same_bits_and_a_refused_row_changes_nothing() {
-    for (method, has_classes) in
-        methods().into_iter().map(|own| (own, true)).chain(regressors().map(|own| (own, false)))
+    for (method, has_classes) in methods()
+        .into_iter()
+        .map(|method| (method, true))
+        .chain(regressors().map(|method| (method, false)))
     {
         let mut steady = Stream::new(layout(has_classes), &method).unwrap();
         let mut stopped = steady.clone();
@@ -67,14 +69,15 @@ fn resuming_gives_the_same_bits_and_a_refused_row_changes_nothing() {
 fn printed_rules_agree_with_the_predictions() {
     for method in regressors() {
         let mut stream = Stream::new(layout(false), &method).unwrap();
-        points(900, 2).into_iter().enumerate().for_each(|(at, own)| feed(&mut stream, at, own));
+        points(900, 2).into_iter().enumerate().for_each(|(at, point)| feed(&mut stream, at, point));
         let (model, rules) =
             (stream.model(), stream.rules().to_string().parse::<RuleBase>().unwrap());
-        for inputs in points(20, 3).iter().map(|own| [5.0 * own[0], 5.0 * own[1], 1.0]) {
+        for inputs in points(20, 3).iter().map(|point| [5.0 * point[0], 5.0 * point[1], 1.0]) {
             let mut prediction = Prediction::default();
             let expected = model.predict(&inputs, &mut prediction).unwrap().unwrap().to_vec();
             assert_eq!([prediction.weights.len(), model.rule_count()], [rules.rules.len(); 2]);
-            let values = rules.rules.iter().map(|own| own.conclusions[0].1.value(&inputs).unwrap());
+            let values =
+                rules.rules.iter().map(|rule| rule.conclusions[0].1.value(&inputs).unwrap());
             assert_close(
                 &[values.zip(&prediction.weights).map(|(value, weight)| value * weight).sum()],
                 &expected,
@@ -92,7 +95,7 @@ fn new_units_keep_the_function() {
     let change = [3.0, -2.0, 7.0].map(|origin| Affine { origin, gain: 0.5, image: 1.0 });
     for method in regressors() {
         let mut model = method.start(2, 1).unwrap();
-        points(500, 4).iter().for_each(|own| model.learn(own, &[own[0] * own[1]]).unwrap());
+        points(500, 4).iter().for_each(|point| model.learn(point, &[point[0] * point[1]]).unwrap());
         let before = predict(&model, &[0.3, 0.4]).unwrap()[0];
         let is_done = model.rescale(Rescaling { inputs: &change[..2], outputs: &change[2..] });
         let (inputs, expected) = match is_done {
@@ -110,8 +113,8 @@ fn the_cap_holds_and_wild_data_gives_no_nan() {
         for mut model in
             [method.classifier(2, 2).unwrap()].into_iter().chain(method.regressor(2, 2))
         {
-            for (at, own) in points(1300, 5).into_iter().enumerate() {
-                let inputs = own.map(|own| own * [0.0, 1.0, 1e-90, 1e90, 1.0][at / 150 % 5]);
+            for (at, point) in points(1300, 5).into_iter().enumerate() {
+                let inputs = point.map(|value| value * [0.0, 1.0, 1e-90, 1e90, 1.0][at / 150 % 5]);
                 model.learn(&inputs, &[f64::from(at % 2 == 0), f64::from(at % 2 == 1)]).unwrap();
                 assert!(
                     predict(&model, &inputs).is_some() && model.rule_count() <= 4,
@@ -129,13 +132,14 @@ fn a_table_that_is_sorted_by_class_is_fitted() {
     all.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let data = Dataset::classes(
         Samples::from_rows(&all).unwrap(),
-        all.iter().map(|own| usize::from(own[0] > 0.0)).collect(),
+        all.iter().map(|point| usize::from(point[0] > 0.0)).collect(),
     )
     .unwrap();
     for method in methods() {
         let model = method.fit(&data).unwrap();
-        let is_right =
-            |own: &&[f64; 2]| argmax(&predict(&model, *own).unwrap()) == usize::from(own[0] > 0.0);
+        let is_right = |point: &&[f64; 2]| {
+            argmax(&predict(&model, *point).unwrap()) == usize::from(point[0] > 0.0)
+        };
         let right = points(200, 7).iter().filter(is_right).count();
         assert!(
             right >= 150 && saved(&model) == saved(&method.fit(&data).unwrap()),

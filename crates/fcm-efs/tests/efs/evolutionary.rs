@@ -12,7 +12,7 @@ fn corner() -> Dataset {
     let all = points(300, 1);
     Dataset::classes(
         Samples::from_rows(&all).unwrap(),
-        all.iter().map(|own| usize::from(is_corner(own))).collect(),
+        all.iter().map(|point| usize::from(is_corner(point))).collect(),
     )
     .unwrap()
 }
@@ -20,7 +20,7 @@ fn corner() -> Dataset {
 fn error(rules: &RuleBase, seed: u64) -> f64 {
     points(300, seed)
         .iter()
-        .filter(|own| rules.classify(*own).unwrap() != Some(usize::from(is_corner(own))))
+        .filter(|point| rules.classify(*point).unwrap() != Some(usize::from(is_corner(point))))
         .count() as f64
         / 300.0
 }
@@ -90,25 +90,26 @@ fn the_front_trades_rules_for_error_and_its_errors_are_those_of_its_rule_bases()
 
 #[test]
 fn numbers_are_fitted_in_their_own_units() {
-    let (all, truth) = (points(400, 3), |own: &[f64; 2]| 1e6 + 100.0 * own[0].abs());
+    let (all, truth) = (points(400, 3), |point: &[f64; 2]| 1e6 + 100.0 * point[0].abs());
     let targets = Targets::Values(Samples::from_fn(400, 1, |row, _| truth(&all[row])));
     let rules = Evolutionary { evaluations: 2000, ..Evolutionary::default() }
         .rule_base(&Dataset::new(Samples::from_rows(&all).unwrap(), targets).unwrap())
         .unwrap();
-    points(50, 4)
-        .iter()
-        .for_each(|own| assert_close(&[rules.infer(own).unwrap()[0].unwrap()], &[truth(own)], 6.0));
+    points(50, 4).iter().for_each(|point| {
+        assert_close(&[rules.infer(point).unwrap()[0].unwrap()], &[truth(point)], 6.0)
+    });
     assert!(rules.rules.len() <= 4 && rules.inputs[1].terms.is_empty(), "{rules:.3}");
 }
 
 #[test]
 fn an_input_with_two_values_gets_two_terms() {
-    let rows: Vec<_> = points(200, 1).iter().map(|own| [f64::from(own[0] > 0.0), own[1]]).collect();
-    let labels = rows.iter().map(|own| usize::from(own[0] == 1.0 && own[1] > 0.0)).collect();
+    let rows: Vec<_> =
+        points(200, 1).iter().map(|point| [f64::from(point[0] > 0.0), point[1]]).collect();
+    let labels = rows.iter().map(|row| usize::from(row[0] == 1.0 && row[1] > 0.0)).collect();
     let data = Dataset::classes(Samples::from_rows(&rows).unwrap(), labels).unwrap();
     let plan = Evolutionary { terms: 5, evaluations: 1500, ..Evolutionary::default() };
     let rules = plan.rule_base(&data).unwrap();
     assert_eq!([0, 1].map(|at| rules.inputs[at].terms.len()), [2, 5]);
-    let classes = [[1.0, 0.8], [0.0, 0.8], [1.0, -0.8]].map(|own| rules.classify(&own).unwrap());
+    let classes = [[1.0, 0.8], [0.0, 0.8], [1.0, -0.8]].map(|row| rules.classify(&row).unwrap());
     assert_eq!(classes, [Some(1), Some(0), Some(0)]);
 }

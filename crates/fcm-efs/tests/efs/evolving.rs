@@ -41,7 +41,7 @@ fn fixed() -> System {
 #[test]
 fn each_adding_criterion_fires_on_its_stream_only() {
     let after = |first: &Rows, then: &[(f64, f64)]| -> Rows {
-        first.iter().copied().chain(then.iter().map(|own| ([own.0], own.1))).collect()
+        first.iter().copied().chain(then.iter().map(|&(input, target)| ([input], target))).collect()
     };
     let (still, noisy): (Rows, Rows) = (
         vec![([0.0], 1.0); 30],
@@ -88,12 +88,12 @@ fn each_adding_criterion_fires_on_its_stream_only() {
 #[test]
 fn a_near_sample_of_high_potential_replaces_and_a_far_one_adds() {
     let rows = |place: f64| -> Rows {
-        [0.0].into_iter().chain([place; 3]).map(|own| ([own], 0.0)).collect()
+        [0.0].into_iter().chain([place; 3]).map(|input| ([input], 0.0)).collect()
     };
-    let [near, far] = [0.5, 9.0].map(|own| {
+    let [near, far] = [0.5, 9.0].map(|place| {
         learned(
             &System { replacing: Some(Arc::new(PotentialGain(100.0))), ..System::ets() },
-            &rows(own),
+            &rows(place),
         )
     });
     assert_eq!((near.rule_count(), near.local_rules().next().unwrap().centre()), (1, &[0.5][..]));
@@ -105,7 +105,7 @@ fn each_merging_criterion_fires_on_its_stream_only() {
     let sloped = |slope: f64| -> Rows {
         visits(&[(0.0, 0.0), (4.0, 0.0)], 400)
             .iter()
-            .map(|(own, _)| (*own, slope * (own[0] - 2.0).abs()))
+            .map(|(inputs, _)| (*inputs, slope * (inputs[0] - 2.0).abs()))
             .collect()
     };
     let (near, far) =
@@ -183,7 +183,7 @@ fn a_large_rule_that_fits_badly_is_split() {
         splitting: Some(Arc::new(All(vec![Arc::new(Mature(500.0)), Arc::new(Unfit(1.0))]))),
         ..System::default()
     };
-    let [mut bent, flat] = [3.0, 0.0].map(|own| learned(&system, &rows(own)));
+    let [mut bent, flat] = [3.0, 0.0].map(|bend| learned(&system, &rows(bend)));
     assert_eq!([bent.rule_count(), flat.rule_count()], [5, 4]);
     assert!(prequential(&mut bent, &rows(3.0), 300) < 0.25);
 }
@@ -201,7 +201,10 @@ impl Criterion for Scatters {
 #[test]
 fn scatter_mean_covariance_and_volume_equal_their_direct_values() {
     let (rows, spy): (Vec<_>, _) = (
-        points(200, 1).iter().map(|own| [2.0 * own[0], own[0] + own[1], own[1]]).collect(),
+        points(200, 1)
+            .iter()
+            .map(|point| [2.0 * point[0], point[0] + point[1], point[1]])
+            .collect(),
         Arc::new(Scatters::default()),
     );
     let mut model = System {
@@ -212,11 +215,11 @@ fn scatter_mean_covariance_and_volume_equal_their_direct_values() {
     }
     .start(2, 1)
     .unwrap();
-    rows.iter().for_each(|own| model.learn(&own[..2], &own[2..]).unwrap());
+    rows.iter().for_each(|row| model.learn(&row[..2], &row[2..]).unwrap());
     let direct = |at: usize| {
         rows[..at]
             .iter()
-            .map(|own| (0..3).map(|axis| (own[axis] - rows[at][axis]).powi(2)).sum::<f64>())
+            .map(|row| (0..3).map(|axis| (row[axis] - rows[at][axis]).powi(2)).sum::<f64>())
             .sum::<f64>()
             / at as f64
     };
@@ -224,10 +227,10 @@ fn scatter_mean_covariance_and_volume_equal_their_direct_values() {
 
     let (rule, mean) = (
         model.local_rules().next().unwrap(),
-        [0, 1].map(|axis| rows.iter().map(|own| own[axis]).sum::<f64>() / 200.0),
+        [0, 1].map(|axis| rows.iter().map(|row| row[axis]).sum::<f64>() / 200.0),
     );
     let entry = |a: usize, b: usize| {
-        (rows.iter().map(|own| (own[a] - mean[a]) * (own[b] - mean[b])).sum::<f64>()
+        (rows.iter().map(|row| (row[a] - mean[a]) * (row[b] - mean[b])).sum::<f64>()
             + 9.0 * f64::from(a == b))
             / 200.0
     };
@@ -283,7 +286,7 @@ fn firing_error_and_importance_equal_their_direct_sums() {
 fn a_ball_grows_just_enough() {
     let model = learned(
         &System { adding: Arc::new(Reach(9.0)), ..System::denfis() },
-        &[0.0, 1.0, 0.8, -2.0].map(|own| ([own], 0.0)).into(),
+        &[0.0, 1.0, 0.8, -2.0].map(|input| ([input], 0.0)).into(),
     );
     let rule = model.local_rules().next().unwrap();
     assert_close(&[rule.centre()[0], rule.radius()], &[-0.5, 1.5], 1e-15);
@@ -293,7 +296,7 @@ fn a_ball_grows_just_enough() {
 fn global_rls_solves_the_stacked_problem() {
     let rows = [
         vec![([-1.0], 0.0), ([1.0], 0.0)],
-        points(100, 2).iter().map(|own| ([own[0]], own[0].abs())).collect(),
+        points(100, 2).iter().map(|point| ([point[0]], point[0].abs())).collect(),
     ]
     .concat();
     let model = learned(
@@ -311,7 +314,7 @@ fn global_rls_solves_the_stacked_problem() {
         .solve(terms.transpose() * Mat::from_fn(rows.len(), 1, |row, _| rows[row].1));
     let found: Vec<_> = model
         .local_rules()
-        .flat_map(|own| own.consequents().coefficients().flatten())
+        .flat_map(|rule| rule.consequents().coefficients().flatten())
         .copied()
         .collect();
     assert_close(&found, direct.col_as_slice(0), 1e-9);
@@ -321,7 +324,7 @@ fn global_rls_solves_the_stacked_problem() {
 fn every_premise_learns_with_every_consequent() {
     let rows: Vec<_> = points(2500, 3)
         .iter()
-        .map(|own| (own.map(|own| 2.0 * own), (3.0 * own[0]).sin() * own[1]))
+        .map(|point| (point.map(|value| 2.0 * value), (3.0 * point[0]).sin() * point[1]))
         .collect();
     for premises in [
         Premises::Gaussian,
@@ -360,7 +363,7 @@ fn every_premise_learns_with_every_consequent() {
 fn correntropy_resists_outliers() {
     let rows: Rows = (0..2000)
         .zip(points(2000, 4))
-        .map(|(at, own)| ([own[0]], own[0] + if at % 50 == 25 { 20.0 } else { 0.0 }))
+        .map(|(at, point)| ([point[0]], point[0] + if at % 50 == 25 { 20.0 } else { 0.0 }))
         .collect();
     let miss = |consequents| {
         (crate::predict(&learned(&System { consequents, ..System::default() }, &rows), &[0.0])
@@ -374,11 +377,11 @@ fn correntropy_resists_outliers() {
 fn an_input_is_dropped_only_if_it_has_no_effect() {
     for (reduction, effect) in [Reduction::PerRule, Reduction::PerSystem]
         .into_iter()
-        .flat_map(|own| [(own, 0.0), (own, 0.5)])
+        .flat_map(|reduction| [(reduction, 0.0), (reduction, 0.5)])
     {
         let mut model = System { reduction, ..System::default() }.start(2, 1).unwrap();
-        points(1000, 5).iter().zip(points(1000, 6)).for_each(|(own, noise)| {
-            model.learn(own, &[own[0] + effect * own[1] + 0.01 * noise[0]]).unwrap()
+        points(1000, 5).iter().zip(points(1000, 6)).for_each(|(point, noise)| {
+            model.learn(point, &[point[0] + effect * point[1] + 0.01 * noise[0]]).unwrap()
         });
         let slopes =
             model.local_rules().next().unwrap().consequents().coefficients().next().unwrap();
@@ -394,10 +397,12 @@ fn a_projection_compresses_many_inputs_and_the_rules_still_give_the_predictions(
     let mut random = Random::new(7);
     let rows: Vec<([f64; 40], f64)> = points(1500, 7)
         .iter()
-        .map(|own| {
+        .map(|point| {
             (
-                std::array::from_fn(|at| own[at % 2] * (at as f64).cos() + 0.01 * random.normal()),
-                own[0] - own[1],
+                std::array::from_fn(|at| {
+                    point[at % 2] * (at as f64).cos() + 0.01 * random.normal()
+                }),
+                point[0] - point[1],
             )
         })
         .collect();
@@ -405,11 +410,14 @@ fn a_projection_compresses_many_inputs_and_the_rules_still_give_the_predictions(
         (System::jecfs().start(40, 1).unwrap(), Prediction::default());
     assert!(
         prequential(&mut model, &rows, 300) < 0.05
-            && model.local_rules().all(|own| own.centre().len() == 12)
+            && model.local_rules().all(|rule| rule.centre().len() == 12)
     );
     let expected = model.predict(&rows[0].0, &mut prediction).unwrap().unwrap().to_vec();
-    let values =
-        model.rules().rules.into_iter().map(|own| own.conclusions[0].1.value(&rows[0].0).unwrap());
+    let values = model
+        .rules()
+        .rules
+        .into_iter()
+        .map(|rule| rule.conclusions[0].1.value(&rows[0].0).unwrap());
     assert_close(
         &[values.zip(prediction.weights).map(|(value, weight)| value * weight).sum()],
         &expected,

@@ -30,10 +30,14 @@ fn sets_and_operators_match_their_formulas() {
         FuzzySet::Triangle([3.0, 3.0, 4.0]),
         FuzzySet::Trapezoid([0.0, 1.0, 2.0, 6.0]),
     ];
-    assert_close(&sets.map(|own| own.membership(3.0)), &[(-0.5_f64).exp(), 0.2, 1.0, 0.75], 1e-15);
-    assert_close(&TNorm::ALL.map(|own| own.1.apply(0.5, 0.8)), &[0.5, 0.4, 0.3], 1e-15);
+    assert_close(&sets.map(|set| set.membership(3.0)), &[(-0.5_f64).exp(), 0.2, 1.0, 0.75], 1e-15);
     assert_close(
-        &Aggregation::ALL.map(|own| own.1.apply(0.5, 0.8)),
+        &TNorm::ALL.map(|(_, operator)| operator.apply(0.5, 0.8)),
+        &[0.5, 0.4, 0.3],
+        1e-15,
+    );
+    assert_close(
+        &Aggregation::ALL.map(|(_, operator)| operator.apply(0.5, 0.8)),
         &[0.8, 1.3, 1.0, 0.9, 1.3 / 1.4, 0.5 / 0.6],
         1e-15,
     );
@@ -43,9 +47,9 @@ fn sets_and_operators_match_their_formulas() {
 fn defuzzifiers_match_a_hand_calculation() {
     // Cut at a half, "fast" is the trapezoid 4, 6, 9, 10, with areas of 0.5, 1.5 and 0.25.
     let centroid = (0.5 * 16.0 / 3.0 + 1.5 * 7.5 + 0.25 * 28.0 / 3.0) / 2.25;
-    let found = Defuzzifier::ALL.map(|own| {
+    let found = Defuzzifier::ALL.map(|(name, _)| {
         value(
-            &fan(&format!("set defuzzifier = {}\nif humidity is damp then fan is FAST", own.0)),
+            &fan(&format!("set defuzzifier = {}\nif humidity is damp then fan is FAST", name)),
             &[0.0, 50.0],
         )
     });
@@ -57,9 +61,9 @@ fn defuzzifiers_match_a_hand_calculation() {
 #[test]
 fn two_rules_with_one_term_aggregate_in_either_order() {
     let [strong, weak] = ["Humidity is damp", "Air temperature is warm"]
-        .map(|own| format!("IF {own} THEN Fan is fast\n"));
-    let found =
-        [strong.clone() + &weak, weak + &strong, strong].map(|own| value(&fan(&own), &[2.0, 80.0]));
+        .map(|premise| format!("IF {premise} THEN Fan is fast\n"));
+    let found = [strong.clone() + &weak, weak + &strong, strong]
+        .map(|rules| value(&fan(&rules), &[2.0, 80.0]));
     assert_eq!(found, [found[2]; 3]);
 }
 
@@ -93,7 +97,7 @@ fn the_strongest_rule_names_the_class() {
     let text = "input x\n low: falling 0 1\nclasses \"Is \"\"it\"\" in\": no, \"and\", 3
         IF x is low THEN \"is \"\"it\"\" in\" is no\nIF x is not low THEN \"Is \"\"it\"\" in\" is 3";
     let base: RuleBase = text.parse().unwrap();
-    assert_eq!([0.4, 0.6].map(|own| base.classify(&[own]).unwrap()), [Some(0), Some(2)]);
+    assert_eq!([0.4, 0.6].map(|input| base.classify(&[input]).unwrap()), [Some(0), Some(2)]);
     assert_eq!(base.to_string().parse(), Ok(base));
 }
 

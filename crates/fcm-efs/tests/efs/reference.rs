@@ -18,8 +18,8 @@ fn rows(value: &Value) -> Vec<Vec<f64>> {
 }
 
 fn centre(rule: &FuzzyRule) -> Vec<f64> {
-    let Premise::Near(own) = &rule.premise else { panic!("{rule:?}") };
-    own.axes.iter().map(|axis| axis.1[0]).collect()
+    let Premise::Near(prototype) = &rule.premise else { panic!("{rule:?}") };
+    prototype.axes.iter().map(|axis| axis.1[0]).collect()
 }
 
 fn follows(name: &str, mut model: impl Online, centres: &str) {
@@ -47,9 +47,9 @@ fn follows(name: &str, mut model: impl Online, centres: &str) {
         1e-9,
     );
     for (at, (rule, expected)) in rules.iter().zip(rows(&last["a"])).enumerate() {
-        let Conclusion::Linear(own) = &rule.conclusions[0].1 else { panic!("{rule:?}") };
-        assert_close(own, &expected, 1e-9);
-        assert_eq!(rule.support.map(|own| own as f64), last["support"][at].as_f64());
+        let Conclusion::Linear(coefficients) = &rule.conclusions[0].1 else { panic!("{rule:?}") };
+        assert_close(coefficients, &expected, 1e-9);
+        assert_eq!(rule.support.map(|rows| rows as f64), last["support"][at].as_f64());
     }
 }
 
@@ -85,7 +85,7 @@ fn teach(model: &mut impl Online, case: &Value, at: usize) {
     model
         .learn(
             &inputs,
-            &[1.0, 2.0, 3.0].map(|own| f64::from(case["label"][at].as_f64() == Some(own))),
+            &[1.0, 2.0, 3.0].map(|label| f64::from(case["label"][at].as_f64() == Some(label))),
         )
         .unwrap();
 }
@@ -93,7 +93,7 @@ fn teach(model: &mut impl Online, case: &Value, at: usize) {
 fn counts(model: &impl Online) -> Vec<f64> {
     let rules = model.rules().rules;
     (0..3)
-        .map(|class| rules.iter().filter(|own| own.conclusions[0].0 == class).count() as f64)
+        .map(|class| rules.iter().filter(|rule| rule.conclusions[0].0 == class).count() as f64)
         .collect()
 }
 
@@ -108,24 +108,27 @@ fn almmo0_follows_its_authors_program() {
     let (case, mut model) = (fixture("almmo0"), Almmo0::default().start(4, 3).unwrap());
     for (at, (inputs, expected)) in rows(&case["x"]).iter().zip(rows(&case["rules"])).enumerate() {
         assert!(
-            case["prediction"][at].as_f64().is_none_or(|own| own == class(&model, inputs) as f64)
+            case["prediction"][at]
+                .as_f64()
+                .is_none_or(|label| label == class(&model, inputs) as f64)
         );
         teach(&mut model, &case, at);
         assert_eq!(counts(&model), expected);
     }
     assert_probes(&model, &case, &case["probe_prediction"]);
     let saved = serde_json::to_value(&model).unwrap();
-    for (own, expected) in
+    for (prototypes, expected) in
         (0..3).map(|class| (&saved["classes"][class]["prototypes"], &case["final"][class]))
     {
         for (at, centre) in rows(&expected["centre"]).iter().enumerate() {
             assert_close(
-                &serde_json::from_value::<Vec<f64>>(own[at]["cloud"]["centre"].clone()).unwrap(),
+                &serde_json::from_value::<Vec<f64>>(prototypes[at]["cloud"]["centre"].clone())
+                    .unwrap(),
                 centre,
                 1e-9,
             );
             assert_close(
-                &[own[at]["radius"].as_f64().unwrap()],
+                &[prototypes[at]["radius"].as_f64().unwrap()],
                 &[expected["radius"][at].as_f64().unwrap()],
                 1e-9,
             );

@@ -10,7 +10,7 @@ fn assert_balances_by_its_rules(policy: &Policy) {
     assert!(policy.mean_return(&CartPole, 100, 1 << 40) >= 195.0);
     let (rules, mut random) =
         (policy.rules().to_string().parse::<RuleBase>().unwrap(), Random::new(1));
-    for state in (0..200).map(|_| [1.0, 1.0, 0.1, 1.0].map(|own| own * random.signed())) {
+    for state in (0..200).map(|_| [1.0, 1.0, 0.1, 1.0].map(|reach| reach * random.signed())) {
         assert_eq!(rules.classify(&state).unwrap(), Some(policy.act(&state)));
     }
 }

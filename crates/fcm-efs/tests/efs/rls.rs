@@ -9,7 +9,11 @@ use crate::assert_close;
 fn one_step_gives_the_outer_product() {
     let mut rls = Rls::new(2, 1, 10.0);
     rls.update(&[1.0, 1.0], &[1.0], 1.0);
-    assert_close(rls.covariance(), &[110.0, -100.0, -100.0, 110.0].map(|own| own / 21.0), 1e-14);
+    assert_close(
+        rls.covariance(),
+        &[110.0, -100.0, -100.0, 110.0].map(|entry| entry / 21.0),
+        1e-14,
+    );
 }
 
 #[test]
@@ -34,7 +38,7 @@ fn it_solves_the_weighted_and_forgetting_ridge_problem() {
         let direct = gram.llt(Side::Lower).unwrap().solve(&cross);
         rls.coefficients()
             .enumerate()
-            .for_each(|(at, own)| assert_close(own, direct.col_as_slice(at), 1e-10));
+            .for_each(|(at, row)| assert_close(row, direct.col_as_slice(at), 1e-10));
     }
 }
 
@@ -46,7 +50,7 @@ fn silence_under_forgetting_does_not_wind_the_covariance_up() {
         rls.forget(0.95);
         // The last term never speaks, and must not stop the others from forgetting.
         rls.update(&[1.0, x, 0.0], &[if row < 20_200 { x } else { -3.0 * x }], 1.0);
-        assert!(rls.covariance().iter().all(|own| own.abs() <= 2000.0));
+        assert!(rls.covariance().iter().all(|entry| entry.abs() <= 2000.0));
     }
     assert_close(rls.coefficients().next().unwrap(), &[0.0, -3.0, 0.0], 1e-4);
 }

@@ -102,8 +102,8 @@ impl Situation<'_> {
         self.clouds
             .iter()
             .zip([inputs, targets])
-            .filter(|own| !own.1.is_empty())
-            .map(|(cloud, own)| cloud.scatter + cloud.distance(own))
+            .filter(|(_, point)| !point.is_empty())
+            .map(|(cloud, point)| cloud.scatter + cloud.distance(point))
             .sum()
     }
 

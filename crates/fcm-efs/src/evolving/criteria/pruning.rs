@@ -63,7 +63,7 @@ fn stands_out(
 ) -> bool {
     let count = now.rules.len() as f64;
     let mean = now.rules.iter().map(&measure).sum::<f64>() / count;
-    let variance = now.rules.iter().map(|own| (measure(own) - mean).powi(2)).sum::<f64>()
+    let variance = now.rules.iter().map(|other| (measure(other) - mean).powi(2)).sum::<f64>()
         / (count - 1.0).max(1.0);
     measure(&now.rules[rule]) > mean + deviations * variance.sqrt()
 }
