@@ -196,7 +196,7 @@ impl RuleBase {
                 rule.conclusions
                     .iter()
                     .filter(|&&(index, _)| index == output)
-                    .map(move |(_, conclusion)| (&conclusion, strength))
+                    .map(move |(_, conclusion)| (conclusion, strength))
             });
         let values = fired
             .clone()

@@ -207,7 +207,7 @@ fn peaks<'a>(samples: &'a [Vec<f64>], all: &Cloud) -> Vec<&'a [f64]> {
     for sample in samples {
         let density = (all.distance(sample) + all.scatter).max(1e-300).recip();
         match left.iter_mut().find(|(point, _)| point == sample) {
-            Some((_, sum)) => sum += density,
+            Some((_, sum)) => *sum += density,
             None => left.push((sample, density)),
         }
     }

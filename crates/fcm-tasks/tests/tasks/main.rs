@@ -1,7 +1,7 @@
 //! Each task through its public API, on data in memory.
 
 mod forecast;
+mod fuzzy;
 mod learn;
-mod tables;
-
 mod maps;
+mod tables;
