@@ -164,7 +164,7 @@ fn a_dropout_is_undone_and_a_recurring_event_is_learned() {
         .into_iter()
         .map(|point| ([point[0], 0.01 * point[1]], point[0] + 0.04 * point[1]))
         .collect();
-    rows[500..540].iter_mut().for_each(|(_, target)| target = -9999.0);
+    rows[500..540].iter_mut().for_each(|(_, target)| *target = -9999.0);
     let error = prequential(&mut Method::default().regressor(2, 1).unwrap(), &rows, 1450);
     assert!(error < 1e-3, "{error}");
     rows.iter_mut().skip(99).step_by(100).for_each(|row| *row = ([row.0[0], 5.0], row.0[0] + 50.0));
