@@ -26,7 +26,7 @@ mod inputs;
 mod resume;
 mod session;
 mod summary;
-pub mod upgrade;
+pub(crate) mod upgrade;
 
 use std::time::Duration;
 

@@ -17,7 +17,7 @@ pub(super) fn stream(content: &mut Value) -> Result<()> {
 }
 
 /// A scaled model with tagged learners, as its name and its state.
-pub fn named_model(mut model: Value) -> Result<Value> {
+pub(crate) fn named_model(mut model: Value) -> Result<Value> {
     let name = name_of(&model["learner"]).ok_or(fcm_data::Error::Damaged)?;
     untag_all(&mut model);
     Ok(json!({"name": name, "params": null, "state": model}))
