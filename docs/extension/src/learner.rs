@@ -1,9 +1,12 @@
 use fcm_learn::{Fit, Learner, Problem, Progress, Result, Watch};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 /// Moves one weight at a time, and halves its stride when no move helps.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Compass {
     /// How often to try every weight.
+    #[schemars(range(min = 1, max = 100_000))]
     pub rounds: usize,
 }
 
