@@ -11,6 +11,7 @@ mod manual;
 mod map_cases;
 mod models;
 mod panel;
+mod pinned;
 mod public_maps;
 mod roles;
 mod simulate;

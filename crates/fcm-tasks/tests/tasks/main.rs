@@ -4,4 +4,5 @@ mod forecast;
 mod fuzzy;
 mod learn;
 mod maps;
+mod reloading;
 mod tables;
