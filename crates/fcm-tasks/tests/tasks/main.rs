@@ -2,6 +2,7 @@
 
 mod forecast;
 mod fuzzy;
+mod kernels;
 mod learn;
 mod maps;
 mod reloading;
