@@ -9,7 +9,7 @@ mod rule;
 
 pub use activation::Softsign;
 pub use classifier::{Centroids, NearestCentroid};
-pub use criterion::Forgotten;
+pub use criterion::{ForgetfulDenfis, Forgotten};
 pub use forecaster::{Drift, Slopes};
 pub use learner::Compass;
 pub use rule::Damped;

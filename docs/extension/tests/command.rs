@@ -44,7 +44,10 @@ fn the_classifier_is_fitted_saved_and_reloaded_with_its_setting() {
         let predicted = printed(&folder, "predict fish.json new.csv --format csv");
         assert_eq!(column(&predicted, 0), ["roach", "pike", last]);
     }
-    let refused = run(&folder, "fit fish.csv --target Kind --model nearest-centroid --param power=0 -o m.json");
+    let refused = run(
+        &folder,
+        "fit fish.csv --target Kind --model nearest-centroid --param power=0 -o m.json",
+    );
     assert!(String::from_utf8_lossy(&refused.stderr).contains("a number from 1 to 10"));
 }
 
@@ -60,15 +63,47 @@ fn the_forecaster_is_fitted_saved_and_resumed_with_its_setting() {
         column(&csv, 2).iter().map(|cell| cell.parse().unwrap()).collect()
     };
     // (30² − 28²) / 2 = 58, and then (32² − 30²) / 2 = 62.
-    assert_eq!(forecast("old.csv --horizon 2 --model drift --param span=2 -o reeds.json"), [958.0, 1016.0]);
+    assert_eq!(
+        forecast("old.csv --horizon 2 --model drift --param span=2 -o reeds.json"),
+        [958.0, 1016.0]
+    );
     assert_eq!(forecast("new.csv --resume reeds.json"), [1086.0, 1148.0]);
+}
+
+#[test]
+fn the_evolving_system_still_prunes_after_it_is_reloaded() {
+    // The first rows spread out, and the later ones stay in one place.
+    let readings = |steps: std::ops::Range<i32>| {
+        let flow = |step| {
+            if step < 200 {
+                f64::from(step * 37 % 100) / 10.0
+            } else {
+                1.0 + f64::from(step * 7 % 401) / 1e4
+            }
+        };
+        let rows = steps.map(|step| format!("{},{}\n", flow(step), flow(step).sin()));
+        format!("Flow,Level\n{}", rows.collect::<String>())
+    };
+    let folder =
+        folder_with(&[("first.csv", &readings(0..200)), ("later.csv", &readings(200..600))]);
+    let rules = |arguments: String| -> usize {
+        let csv = printed(&folder, &format!("stream {arguments} --format csv"));
+        csv.trim().rsplit(',').next().unwrap().parse().unwrap()
+    };
+    let [patient, impatient] = [10_000, 250].map(|patience| {
+        let model = format!("--model forgetful --param patience={patience}");
+        rules(format!("first.csv --target Level {model} -o {patience}.json"));
+        rules(format!("later.csv --resume {patience}.json"))
+    });
+    assert!(impatient < patient, "{impatient} rules, against {patient}");
 }
 
 #[test]
 fn the_learner_is_a_method_and_every_addition_is_listed() {
     let folder = folder_with(&[]);
     printed(&folder, "example ponds");
-    let learn = "learn ponds.csv --run Pond --method compass --param rounds=3 --format json -o map.json";
+    let learn =
+        "learn ponds.csv --run Pond --method compass --param rounds=3 --format json -o map.json";
     let learned: Value = serde_json::from_str(&printed(&folder, learn)).unwrap();
     assert_eq!(learned["method"], "compass");
     let listed = printed(&folder, "models --format csv");

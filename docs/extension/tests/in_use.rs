@@ -55,7 +55,7 @@ fn the_criterion_prunes_the_rules_that_a_stream_has_left() -> Outcome {
     let pruned = System { pruning: Some(Arc::new(Forgotten(500.0))), ..plain.clone() };
     let mut counts = Vec::new();
     for system in [plain, pruned] {
-        let mut model = Method::Evolving(system).regressor(1, 1)?;
+        let mut model = Method::new(system).regressor(1, 1)?;
         for step in 0..3000 {
             let x = if step < 500 { f64::from(step * 37 % 100) / 10.0 } else { 1.0 };
             model.learn(&[x], &[x.sin()])?;

@@ -26,26 +26,7 @@ use crate::{About, Context, ErrorKind, Registry, Result};
 
 /// A fitted classifier or regressor, with how it reads a table.
 ///
-/// ```
-/// use fcm_data::{Frame, Values};
-/// use fcm_tasks::Model;
-///
-/// let warmth = |degrees: &[f64]| ("Temperature", Values::Numbers(degrees.to_vec()));
-/// let bloom = ["yes", "no", "no", "yes", "no", "yes"].into_iter().collect();
-/// let frame = Frame::new([warmth(&[24.5, 9.5, 12.0, 26.0, 11.5, 22.5]), ("Bloom", Values::Labels(bloom))])?;
-/// let new = Frame::new([warmth(&[10.0, 25.0])])?;
-/// # let folder = tempfile::tempdir().unwrap();
-/// # let path = &folder.path().join("bloom.json");
-///
-/// let model = Model::fit(&frame, "Bloom")?;
-/// let labels = model.predict(&new)?.labels();
-/// model.save(path)?;
-/// let model = Model::load(path)?;
-///
-/// assert_eq!(labels, ["no", "yes"]);
-/// assert_eq!(model.predict(&new)?.labels(), labels);
-/// # Ok::<(), fcm_tasks::Error>(())
-/// ```
+/// The [crate's example](crate) fits, applies, saves and loads one.
 #[derive(Debug)]
 pub struct Model {
     pub(crate) pipeline: Pipeline<AnyModel>,
