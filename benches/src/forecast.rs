@@ -25,7 +25,7 @@ pub fn run(peers: &Peers) -> Result<()> {
 fn beside_lstcn(peers: &Peers, path: &Path) -> Result<()> {
     let source =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../datasets/cache/forecasting/ETTh1.csv");
-    let all = read_history(Input::open(&source)?, &HistoryOptions::default())?.values;
+    let all = read_history(Input::open(&source)?, &HistoryOptions::default())?.history.values;
     let series = Samples::from_view(all.view().subrows(0, TRAINING));
     let series = Scaler::min_max(&series, [0.01, 0.99]).scaled(&series);
     fs::write(

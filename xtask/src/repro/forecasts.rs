@@ -136,8 +136,8 @@ fn univariate(_: &Output) -> Result<Report> {
 /// With the season that its dates suggest.
 fn first_variable(path: &Path) -> Result<(Samples, Option<usize>)> {
     let options = HistoryOptions { columns: vec!["2".into()], ..HistoryOptions::default() };
-    let history = read_history(Input::open(path)?, &options)?;
-    Ok((history.values, history.timeline.step.season()))
+    let history = read_history(Input::open(path)?, &options)?.history;
+    Ok((history.values, history.learned.timeline.step.season()))
 }
 
 fn head(series: &Samples, rows: usize) -> Samples {

@@ -30,8 +30,7 @@ pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
     let request = request(args, console)?;
     let open = |path| load(&Document::open(console.open(path)?)?, path, console);
     let resumed = resume.map(open).transpose()?;
-    let file = read(args, resumed.as_ref(), console)?;
-    let (place, series) = (file.place.clone(), fcm_data::series::History::from(file));
+    let LoadedHistory { history: series, place } = read(args, resumed.as_ref(), console)?;
     console.name_input("series", &place);
     let heading = format!("{}: {}", printable(&place), counted(series.values.len(), "row"));
     if args.backtest {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use fcm_core::name_key;
 use fcm_data::resume::KnownRows;
 use fcm_data::schema::{Schema, Spelling};
-use fcm_data::series::{self, Arranged, HistoryHints, Learned, SeriesHints};
-use fcm_data::{Note, Samples, Series, SeriesRun, TimeStep, Timeline};
+use fcm_data::series::{self, Arranged, History, HistoryHints, Learned, SeriesHints};
+use fcm_data::{Note, Series, SeriesRun, TimeStep, Timeline};
 
 pub use fcm_data::schema::ColumnChoice as TimeColumn;
 
@@ -65,29 +65,13 @@ pub struct HistoryOptions {
     pub known_rows: Option<KnownRows>,
 }
 
-/// A series in equal steps, oldest first.
+/// A series for a forecast that has been read.
 #[derive(Clone, Debug)]
 pub struct LoadedHistory {
-    /// The variables.
-    pub names: Vec<String>,
-    /// A row for each step.
-    pub values: Samples,
-    /// Where it ends.
-    pub timeline: Timeline,
-    /// What a model must remember of it, to go on later.
-    pub learned: Learned,
-    /// What each of the table's columns is.
-    pub schema: Schema,
+    /// Its rows in equal steps, with notes of whatever was mended, skipped or assumed.
+    pub history: History,
     /// The file and sheet, as messages name them.
     pub place: String,
-    /// Whatever was mended, skipped or assumed, for the user to see.
-    pub notes: Vec<Note>,
-}
-
-impl From<LoadedHistory> for series::History {
-    fn from(LoadedHistory { names, values, learned, schema, notes, .. }: LoadedHistory) -> Self {
-        Self { names, values, learned, schema, notes }
-    }
 }
 
 /// Reads one or more files. Their columns are matched by name.
@@ -160,19 +144,10 @@ pub fn read_history(input: Input, options: &HistoryOptions) -> Result<LoadedHist
         after: options.after.clone(),
         known_rows: options.known_rows,
     };
-    let LoadedFrame { frame, place, mut notes, .. } = reader.read_cells()?;
-    let series::History { names, values, learned, schema, notes: more } =
-        series::history(&frame, &hints).within(&place)?;
-    notes.extend(more);
-    Ok(LoadedHistory {
-        names,
-        values,
-        timeline: learned.timeline.clone(),
-        learned,
-        schema,
-        place,
-        notes,
-    })
+    let LoadedFrame { frame, place, notes, .. } = reader.read_cells()?;
+    let mut history = series::history(&frame, &hints).within(&place)?;
+    history.notes.splice(..0, notes);
+    Ok(LoadedHistory { history, place })
 }
 
 fn open(input: Input, table: &TableOptions, ignore: &[String]) -> Result<FrameReader> {

@@ -1,12 +1,14 @@
 use fcm_data::DateOrder;
 use fcm_data::schema::Spelling;
-use fcm_io::{HistoryOptions, Input, LoadedHistory, Result, read_history};
+use fcm_data::series::History;
+use fcm_io::{HistoryOptions, Input, Result, read_history};
 
-fn read(rows: &str, options: &HistoryOptions) -> Result<LoadedHistory> {
+fn read(rows: &str, options: &HistoryOptions) -> Result<History> {
     read_history(
         Input::from_bytes("a.csv", format!("Date,A\n{}\n", rows.replace(' ', "\n"))),
         options,
     )
+    .map(|loaded| loaded.history)
 }
 
 #[test]
@@ -26,7 +28,7 @@ fn what_is_unambiguous_is_mended_with_a_note() {
     ] {
         let found = read(rows, &HistoryOptions::default()).expect(rows);
         assert_eq!(found.values.values(), [5.0, 3.0, 3.0, 7.0], "{rows}");
-        assert_eq!(found.timeline.label(1).unwrap(), "2024-05");
+        assert_eq!(found.learned.timeline.label(1).unwrap(), "2024-05");
         assert!(
             found.notes.iter().any(|given| given.to_string().contains(note)),
             "{:?}",
@@ -59,7 +61,7 @@ fn a_continuation_keeps_the_step_and_the_order_of_dates() {
     let options = HistoryOptions { after: Some(first.learned), ..HistoryOptions::default() };
     let next = read("01/03/2024,4 01/04/2024,9", &options).unwrap();
     assert_eq!(
-        (next.values.values(), next.timeline.label(1).unwrap().as_str()),
+        (next.values.values(), next.learned.timeline.label(1).unwrap().as_str()),
         (&[9.0][..], "2024-01-05")
     );
     assert!(read("01/06/2024,9", &options).unwrap_err().to_string().contains("needs 2024-01-04"));
