@@ -34,7 +34,11 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         }
         ErrorKind::Misuse(Misuse::NeedsPrior) => "; give one with --prior MAP".into(),
         ErrorKind::Misuse(Misuse::Learner(fcm_learn::Error::NeedsSetting { name, .. })) => {
-            format!("; give it with --param {name}=VALUE")
+            match *name {
+                "goal" => "; give one with --goal NAME=LOW..HIGH".into(),
+                "penalty" => "; give one with --penalty P".into(),
+                _ => format!("; give it with --param {name}=VALUE"),
+            }
         }
         ErrorKind::Misuse(Misuse::BadParam {
             error: fcm_data::Error::Setting { name, value, .. },

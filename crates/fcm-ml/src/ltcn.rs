@@ -5,7 +5,7 @@ use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
 use fcm_data::numeric::{RidgeSolver, product};
 use fcm_data::observer::{Watch, unwatched};
 use fcm_data::{Bounds, Result, Samples, Scaler, params, spread_indices};
-use fcm_learn::gradient::Loss;
+use fcm_learn::gradient::LossFunction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -151,7 +151,7 @@ impl Predictor for LtcnModel {
     }
 }
 
-impl Loss for SquaredError<'_> {
+impl LossFunction for SquaredError<'_> {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let (shapes, [rows, outputs]): (Vec<_>, _) =
             (shapes(point).collect(), [self.wanted.nrows(), self.wanted.ncols()]);

@@ -5,7 +5,7 @@ use fcm_core::Activation;
 use fcm_core::activation::Sigmoid;
 use fcm_data::observer::Watch;
 use fcm_data::{Bounds, Error, Result, Samples, Scaler};
-use fcm_learn::gradient::{Descent, Loss};
+use fcm_learn::gradient::{Descent, LossFunction};
 use rayon::prelude::*;
 
 /// The rows that go through a model together, few enough for their states to stay in cache.
@@ -102,7 +102,7 @@ pub(crate) fn softmax(scores: &mut [f64]) {
 
 /// The best point that L-BFGS finds in so many steps.
 pub(crate) fn minimise(
-    loss: &mut dyn Loss,
+    loss: &mut dyn LossFunction,
     start: &[f64],
     bounds: &[Bounds],
     iterations: usize,
@@ -115,7 +115,7 @@ pub(crate) fn minimise(
 
 /// Central differences must agree with the gradient.
 #[cfg(test)]
-pub(crate) fn assert_gradient(loss: &mut dyn Loss, mut point: Vec<f64>) {
+pub(crate) fn assert_gradient(loss: &mut dyn LossFunction, mut point: Vec<f64>) {
     let (mut exact, mut unused) = (point.clone(), point.clone());
     loss.evaluate(&point, &mut exact);
     for (at, exact) in exact.into_iter().enumerate() {

@@ -4,7 +4,7 @@ use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
 use fcm_data::numeric::product;
 use fcm_data::observer::{Watch, unwatched};
 use fcm_data::{Bounds, Result, Samples, Scaler, params, spread_indices};
-use fcm_learn::gradient::Loss;
+use fcm_learn::gradient::LossFunction;
 use fcm_learn::optimise::Random;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -158,7 +158,7 @@ impl CrossEntropy {
     }
 }
 
-impl Loss for CrossEntropy {
+impl LossFunction for CrossEntropy {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         self.load(point);
         let (network, (rows, size)) = (&self.network, self.start.shape());

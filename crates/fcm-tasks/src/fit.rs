@@ -193,12 +193,7 @@ impl Default for FitRequest {
 impl TrainingTable {
     pub(crate) fn of(task: &Task) -> Self {
         Self {
-            roles: task
-                .schema()
-                .fields
-                .iter()
-                .map(|field| (field.name.clone(), field.role))
-                .collect(),
+            roles: task.schema().roles(),
             rows: task.rows().len(),
             inputs: task.columns(),
             targets: task.target_names().to_vec(),

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use cpu_time::ProcessTime;
 use fcm_core::{Map, Matrix};
-use fcm_learn::gradient::{Descent, Gradient, Nonsynaptic, Optimiser};
+use fcm_learn::gradient::{Gradient, Nonsynaptic};
 use fcm_learn::hebbian::{Active, Differential, Goals, Nonlinear};
 use fcm_learn::optimise::{BeeColony, CmaEs, DifferentialEvolution, Genetic, ParticleSwarm};
 use fcm_learn::regression::{BayesianRidge, BoundedLeastSquares, ElasticNet, Pseudoinverse, Ridge};
@@ -136,7 +136,6 @@ fn run(_: &Output) -> Result<Report> {
 }
 
 fn from_data() -> [Box<dyn Learner>; 16] {
-    let adam = Descent { optimiser: Optimiser::Adam, ..Descent::default() };
     [
         Box::new(Ridge::default()),
         Box::new(ElasticNet::LASSO),
@@ -145,7 +144,7 @@ fn from_data() -> [Box<dyn Learner>; 16] {
         Box::new(Pseudoinverse),
         Box::new(BoundedLeastSquares::default()),
         Box::new(Gradient::default()),
-        Box::new(Gradient { descent: adam, ..Gradient::default() }),
+        Box::new(Gradient::adam()),
         Box::new(Search::new(Genetic::default())),
         Box::new(Search::new(DifferentialEvolution::default())),
         Box::new(Search::new(ParticleSwarm::default())),

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use fcm_io::SeriesOptions;
 use fcm_learn::{Drawn, Horizon, NamedRange, Scale, Undrawn};
 use fcm_tasks::learn::LearnRequest;
@@ -9,7 +8,7 @@ use fcm_tasks::registry::Kind;
 
 use super::params::{ParamFlags, Shorthand, Shorthands};
 use super::reading::WeightReading;
-use super::{Reasoning, Shown, TableFlags, column_choice, number, plot_help};
+use super::{Reasoning, Shown, TableFlags, choice, column_choice, number, plot_help};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -186,15 +185,6 @@ impl SeriesReading {
             splits_at_gaps: self.split_at_gaps,
         }
     }
-}
-
-/// A parser for a library's enum, which knows nothing of clap.
-pub(super) fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
-    choices: [(&'static str, T); N],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |typed| {
-        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed)).unwrap_or(&choices[0]).1
-    })
 }
 
 fn horizon(text: &str) -> Result<Horizon, &'static str> {

@@ -15,6 +15,7 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_data::{Decimal, parse_number};
 pub use fcm_tasks::scenario::Assignment;
@@ -153,6 +154,15 @@ fn assignment(text: &str) -> Result<Assignment, String> {
     let (name, value) =
         text.rsplit_once('=').ok_or("write it as NAME=VALUE, such as \"Fish stock=1\"")?;
     Ok(Assignment { name: name.to_owned(), value: number(value)? })
+}
+
+/// A parser for a library's enum, which knows nothing of clap.
+fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |typed| {
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&typed)).unwrap_or(&choices[0]).1
+    })
 }
 
 fn number(text: &str) -> Result<f64, String> {

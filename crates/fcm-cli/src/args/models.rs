@@ -10,10 +10,9 @@ use fcm_tasks::explain::RowChoice;
 use fcm_tasks::fit::{DEFAULT_MODEL, FitRequest};
 use fcm_tasks::registry::Kind;
 
-use super::learn::choice;
 use super::params::{ParamFlags, Shorthand, Shorthands, model_flag};
 use super::reading::WeightReading;
-use super::{OutputFormat, Shown, TableFlags, column_choice, plot_help};
+use super::{OutputFormat, Shown, TableFlags, choice, column_choice, plot_help};
 use crate::console::Console;
 use crate::failure::Failure;
 

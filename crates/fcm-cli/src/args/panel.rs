@@ -10,9 +10,8 @@ use fcm_io::{CellRange, NaAnswer, Selection, SurveyOptions};
 use fcm_tasks::panel::Scenarios;
 use fcm_tasks::uncertainty::{Resampling, Varied};
 
-use super::learn::choice;
 use super::maps::ScenarioInputs;
-use super::{Assignment, Reading, Reasoning, Shown, assignment, number};
+use super::{Assignment, Reading, Reasoning, Shown, assignment, choice, number};
 
 #[derive(Args)]
 pub struct Maps {

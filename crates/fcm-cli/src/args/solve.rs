@@ -4,8 +4,7 @@ use clap::Args;
 use fcm_learn::{Bounds, NamedRange};
 use fcm_tasks::solve::{LeverKind, SolveRequest};
 
-use super::learn::choice;
-use super::{Assignment, Reading, Reasoning, Shown, assignment, plot_help};
+use super::{Assignment, Reading, Reasoning, Shown, assignment, choice, plot_help};
 use crate::failure::Failure;
 
 #[derive(Args)]

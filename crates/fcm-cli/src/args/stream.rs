@@ -7,9 +7,8 @@ use fcm_data::pipeline::TaskKind;
 use fcm_efs::stream::MAX_LAG;
 use fcm_tasks::stream::{ColumnLags, StreamRequest};
 
-use super::learn::choice;
 use super::params::{ParamFlags, Shorthand, Shorthands};
-use super::{OutputFormat, Resuming, TableFlags};
+use super::{OutputFormat, Resuming, TableFlags, choice};
 
 #[derive(Args)]
 pub struct Stream {

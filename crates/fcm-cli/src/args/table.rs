@@ -6,7 +6,7 @@ use fcm_data::schema::{Case, ColumnChoice, PlainUnit, Spelling, Totals};
 use fcm_data::{DateOrder, Decimal};
 use fcm_io::{CellRange, HeaderRow, Selection, TableOptions};
 
-use super::learn::choice;
+use super::choice;
 
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "How the table is written")]

@@ -44,7 +44,7 @@ pub enum Optimiser {
 }
 
 /// A function with its exact gradient.
-pub trait Loss {
+pub trait LossFunction {
     /// Returns the value at `point`, and fills in the gradient there.
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64;
 }
@@ -70,7 +70,7 @@ struct Function<'a> {
 }
 
 struct Evaluated<'a> {
-    loss: &'a mut dyn Loss,
+    loss: &'a mut dyn LossFunction,
     asked: Vec<f64>,
     value: f64,
     gradient: Vec<f64>,
@@ -92,7 +92,7 @@ impl Descent {
     /// A rate out of range, too few or too many bounds, or [`Error::Optimiser`].
     pub fn minimise(
         &self,
-        loss: &mut dyn Loss,
+        loss: &mut dyn LossFunction,
         start: &[f64],
         bounds: &[Bounds],
         watch: Watch<'_>,

@@ -6,7 +6,7 @@ mod nonsynaptic;
 mod synaptic;
 
 pub use adam::Adam;
-pub use descent::{Descended, Descent, Loss, Optimiser};
+pub use descent::{Descended, Descent, LossFunction, Optimiser};
 pub use nonsynaptic::Nonsynaptic;
 pub use synaptic::{Gradient, Penalties};
 

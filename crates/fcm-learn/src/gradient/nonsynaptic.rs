@@ -6,7 +6,7 @@ use fcm_data::{Bounds, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::descent::{Descent, Loss};
+use super::descent::{Descent, LossFunction};
 use crate::rollout::{Rollout, Windows};
 use crate::{Error, Fit, Learner, PriorUse, Problem, Result, Watch};
 
@@ -93,7 +93,7 @@ impl<'a> ShapeLoss<'a> {
     }
 }
 
-impl Loss for ShapeLoss<'_> {
+impl LossFunction for ShapeLoss<'_> {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let shapes: Vec<_> = shapes(self.shared, point).collect();
         gradient.fill(0.0);

@@ -3,7 +3,7 @@ use fcm_data::{Bounds, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::descent::{Descent, Loss, Optimiser};
+use super::descent::{Descent, LossFunction, Optimiser};
 use crate::rollout::{Rollout, Windows};
 use crate::{Fit, Horizon, Learner, Problem, Result, Watch};
 
@@ -97,7 +97,7 @@ impl<'a> WeightLoss<'a> {
     }
 }
 
-impl Loss for WeightLoss<'_> {
+impl LossFunction for WeightLoss<'_> {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let Self { problem, penalties, rollout, pulls } = self;
         let (size, inputs, activation) =

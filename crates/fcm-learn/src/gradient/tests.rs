@@ -6,7 +6,7 @@ use fcm_core::{Settings, Step};
 use fcm_data::{Bounds, Series};
 
 use super::Penalties;
-use super::descent::{Loss, fold};
+use super::descent::{LossFunction, fold};
 use super::nonsynaptic::{ShapeLoss, generalised};
 use super::synaptic::WeightLoss;
 use crate::optimise::Random;
@@ -40,7 +40,7 @@ fn problems() -> Vec<Problem> {
     problems
 }
 
-fn assert_gradient(loss: &mut dyn Loss, mut point: Vec<f64>) {
+fn assert_gradient(loss: &mut dyn LossFunction, mut point: Vec<f64>) {
     let (mut exact, mut unused) = (point.clone(), point.clone());
     loss.evaluate(&point, &mut exact);
     assert!(exact.iter().any(|slope| slope.abs() > 1e-4));

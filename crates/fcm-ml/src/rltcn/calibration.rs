@@ -1,6 +1,6 @@
 use fcm_data::observer::unwatched;
 use fcm_data::{Bounds, Result, Samples};
-use fcm_learn::gradient::Loss;
+use fcm_learn::gradient::LossFunction;
 use serde::{Deserialize, Serialize};
 
 use crate::support::{leave_vectors, minimise, softmax};
@@ -53,7 +53,7 @@ fn terms(score: f64) -> [f64; 2] {
     [score, (score / FLOOR).asinh()]
 }
 
-impl Loss for CrossEntropy {
+impl LossFunction for CrossEntropy {
     fn evaluate(&mut self, point: &[f64], gradient: &mut [f64]) -> f64 {
         let (rows, classes) = (self.labels.len() as f64, self.terms.len() / self.labels.len());
         // As Platt does: even if every row is right, the next one may not be.

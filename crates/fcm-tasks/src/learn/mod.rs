@@ -6,7 +6,7 @@
 //! use fcm_tasks::learn::{LearnInput, LearnRequest};
 //!
 //! let sampling = Sampling { runs: 40, steps: 3, noise: 0.01, seed: 1 };
-//! let series = sample(&random_map(4, 0.5, 1)?, &Default::default(), sampling)?;
+//! let series = sample(&random_map(4, 0.5, 1)?, &fcm_learn::Setup::default().settings, sampling)?;
 //! let request = LearnRequest { method: "lasso".into(), ..Default::default() };
 //! let result = request.run(LearnInput::new(series), &mut Context::default())?;
 //! assert_eq!(result.beats_last_step(), Some(true));
