@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use fcm_core::Map;
 use fcm_data::Bounds;
 use fcm_plot::numbers::fixed;
 use fcm_plot::{ResultTable, Style, cells};
@@ -19,7 +18,6 @@ pub fn run(args: &Solve, console: &Console) -> Result<(), Failure> {
     let request = args.request()?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &[&args.map], console)?;
     let (file, source) = args.reading.open(&args.map, console)?;
-    let map = &file.map;
     let result = console.perform(|context| request.run(&file, context))?;
 
     let verdict = match result.verdict {
@@ -35,48 +33,31 @@ pub fn run(args: &Solve, console: &Console) -> Result<(), Failure> {
         console.notes(&[&format!("settings: {}", result.settings), &verdict]);
     }
     let text = |out: &mut dyn Write| {
-        writeln!(
-            out,
-            "{}\nSettings: {}\n{verdict}\n",
-            print::map_in_words(&source, map),
-            result.settings
-        )?;
-        levers_and_goals(out, &result, map, request.by)
+        writeln!(out, "{}", print::map_in_words(&source, &file.map))?;
+        writeln!(out, "Settings: {}\n{verdict}\n", result.settings)?;
+        levers_and_goals(out, &result, &decimals(&file.map))
     };
     print::show(args.shown.format, &result, || result.table(), text)
 }
 
-fn levers_and_goals(
-    out: &mut dyn Write,
-    result: &SolveResult,
-    map: &Map,
-    by: LeverKind,
-) -> io::Result<()> {
-    let decimals = decimals(map);
+fn levers_and_goals(out: &mut dyn Write, result: &SolveResult, decimals: &[u32]) -> io::Result<()> {
     let styles = [Style::Label, Style::Figures, Style::Figures, Style::Figures];
     let lever = |&LeverLevel { ref concept, index, level, low, high, .. }: &LeverLevel| {
         let limit = if level == low || level == high { "at its limit" } else { "" };
         let [level, low, high] = [level, low, high].map(|end| fixed(end, decimals[index], ""));
         cells![concept, level, low, high, limit]
     };
-    let level = if by == LeverKind::Clamp { "Hold at" } else { "Start at" };
-    let levers = ResultTable::from_rows(
-        ["Lever", level, "Least", "Most", ""],
-        result.levers.iter().map(lever),
-    );
+    let is_held = result.levers.iter().all(|lever| lever.by == LeverKind::Clamp);
+    let headings = ["Lever", if is_held { "Hold at" } else { "Start at" }, "Least", "Most", ""];
+    let levers = ResultTable::from_rows(headings, result.levers.iter().map(lever));
     print::table(out, &levers.styled(styles))?;
     writeln!(out)?;
 
     let goal = |goal: &GoalValue| {
-        let shown = |value, plus| fixed(value, decimals[goal.index], plus);
         let wanted = Bounds::new(goal.low, goal.high).map(|wanted| wanted.to_string());
-        cells![
-            &goal.concept,
-            wanted,
-            shown(goal.before, ""),
-            shown(goal.value, ""),
-            shown(goal.miss, "+")
-        ]
+        let places = decimals[goal.index];
+        let [before, after] = [goal.before, goal.value].map(|value| fixed(value, places, ""));
+        cells![&goal.concept, wanted, before, after, fixed(goal.miss, places, "+")]
     };
     let headings = ["Goal", "Wanted", "Before", "After", "Miss"];
     let goals = ResultTable::from_rows(headings, result.goals.iter().map(goal));

@@ -23,13 +23,15 @@ pub struct PredictedRows {
     factors: Vec<f64>,
 }
 
-/// Root mean squared errors on the same rows.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rmse {
+/// Root mean squared errors on the same rows, or a list of those.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Rmse<T = f64> {
     /// The map's.
-    pub map: f64,
+    #[serde(rename = "rmse")]
+    pub map: T,
     /// That of the trivial prediction, "same as the last step".
-    pub last_step: f64,
+    #[serde(rename = "last_step_rmse")]
+    pub last_step: T,
 }
 
 /// What a map predicts for a series whose columns are its concepts. In each run, the first

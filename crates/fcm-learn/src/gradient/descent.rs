@@ -102,14 +102,8 @@ impl Descent {
         }
         let mut gradient = vec![0.0; start.len()];
         let scale = loss.evaluate(start, &mut gradient).max(1e-100).recip();
-        let last = RefCell::new(Evaluated {
-            loss,
-            asked: Vec::new(),
-            value: 0.0,
-            gradient,
-            probes: 0,
-            best: (f64::INFINITY, Vec::new()),
-        });
+        let (asked, best) = (Vec::new(), (f64::INFINITY, Vec::new()));
+        let last = RefCell::new(Evaluated { loss, asked, value: 0.0, gradient, probes: 0, best });
         match self.optimiser {
             Optimiser::Adam => {
                 let rate = self.rate;

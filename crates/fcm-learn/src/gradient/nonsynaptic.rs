@@ -107,12 +107,10 @@ impl LossFunction for ShapeLoss<'_> {
             let loss = term(rollout, &mut self.pulls);
             rollout.backward(&mut self.pulls, |raws, pulls, rows| {
                 let columns = raws.chunks(rows).zip(pulls.chunks_mut(rows));
-                for (((raws, pulls), shape), sums) in
-                    columns.zip(&shapes).zip(gradient.chunks_mut(3))
-                {
-                    sums.iter_mut()
-                        .zip(shape.pull_back(raws, pulls))
-                        .for_each(|(sum, slope)| *sum += slope);
+                let concepts = shapes.iter().zip(gradient.chunks_mut(3));
+                for ((raws, pulls), (shape, sums)) in columns.zip(concepts) {
+                    let slopes = shape.pull_back(raws, pulls);
+                    sums.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
                 }
             });
             loss
@@ -149,10 +147,6 @@ pub(super) fn generalised(activation: &dyn Activation) -> Result<GeneralisedSigm
         "tanh" => 2.0 * named.get_or("lambda", 1.0),
         _ => return Err(Error::Unsupported("nonsynaptic learning begins from a sigmoid or tanh")),
     };
-    Ok(GeneralisedSigmoid {
-        lambda,
-        offset: named.get_or("offset", 0.0),
-        skew: named.get_or("skew", 1.0),
-        lower,
-    })
+    let (offset, skew) = (named.get_or("offset", 0.0), named.get_or("skew", 1.0));
+    Ok(GeneralisedSigmoid { lambda, offset, skew, lower })
 }

@@ -29,9 +29,8 @@ impl Space {
     pub fn new(ends: Vec<[f64; 2]>) -> Result<Self> {
         let is_valid = |&[low, high]: &[f64; 2]| low <= high && (high - low).is_finite();
         if ends.is_empty() || !ends.iter().all(is_valid) {
-            return Err(Error::Unsupported(
-                "a box needs dimensions, each with finite ends in order",
-            ));
+            let needed = "a box needs dimensions, each with finite ends in order";
+            return Err(Error::Unsupported(needed));
         }
         Ok(Self { ends, start: None, seed: fcm_core::DEFAULT_SEED, is_parallel: true })
     }

@@ -41,10 +41,9 @@ impl<'a> Design<'a> {
         let runs: Vec<_> = windows.origins.iter().map(|&(run, _)| run).collect();
         let targets = Standardised::new(raws, runs.len(), (!problem.has_bias).then_some(0.0));
         let inputs = standardised_inputs(problem, windows);
-        let (bounds, moments) = (Vec::new(), OnceLock::new());
+        let (bounds, moments) = (weight_bounds.to_vec(), OnceLock::new());
         let mut design =
             Self { problem, inputs, targets, runs, weight_bounds, bounds, clipped, moments };
-        design.bounds = weight_bounds.to_vec();
         for at in (0..weight_bounds.len()).filter(|&at| weight_bounds[at] != Bounds::FREE) {
             let (effect, input) = (at / problem.inputs(), at % problem.inputs());
             design.bounds[at] =

@@ -76,7 +76,7 @@ impl Learner for Ridge {
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         params::check(self)?;
         let design = Design::new(problem, problem.bounds())?;
-        let mut validator = Validator::new(&design, watch);
+        let mut validator = Validator::new(&design, self.penalty.is_none() || self.prunes, watch);
         let penalty = self.penalty.map_or_else(|| validator.ridge_penalty(), Ok)?;
         let dense = solvers::ridge(design.all(), &design.bounds, penalty)?;
         let pruned = match self.prunes {
@@ -85,7 +85,7 @@ impl Learner for Ridge {
         };
         let mut fit = finish(&design, pruned.as_ref().unwrap_or(&dense.coefficients))?;
         fit.strengths = design.strengths(&dense.coefficients)?;
-        Ok(validator.describe(fit, penalty))
+        Ok(validator.describe(fit, penalty, self.penalty.is_none()))
     }
 }
 
@@ -109,7 +109,7 @@ impl Learner for ElasticNet {
         let share = self.l1_share;
         params::check(self)?;
         let design = Design::new(problem, problem.bounds())?;
-        let mut validator = Validator::new(&design, watch);
+        let mut validator = Validator::new(&design, self.penalty.is_none(), watch);
         let (penalty, mut coefficients) = match self.penalty {
             Some(penalty) => (penalty, design.zeros()),
             None => validator.elastic_penalty(share)?,
@@ -119,9 +119,9 @@ impl Learner for ElasticNet {
             coefficients = solvers::ridge(design.all(), &design.bounds, penalty)?.coefficients;
         } else {
             let net = solvers::net(penalty, share, 1e-7);
-            solvers::elastic_net(design.all(), &design.bounds, net, &mut coefficients);
+            solvers::elastic_net(design.all(), &design.bounds, net, &mut coefficients)?;
         }
-        Ok(validator.describe(finish(&design, &coefficients)?, penalty))
+        Ok(validator.describe(finish(&design, &coefficients)?, penalty, self.penalty.is_none()))
     }
 }
 

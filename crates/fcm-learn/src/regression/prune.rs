@@ -40,7 +40,7 @@ pub(super) fn prune(
     dense: &RidgeFit<'_>,
     penalty: f64,
 ) -> Result<Option<Mat<f64>>> {
-    let (design, folds) = (validator.design, validator.take_folds());
+    let (design, folds) = (validator.design, validator.folds.clone());
     if folds.is_empty() || !validator.goes_on() {
         return Ok(None);
     }

@@ -1,7 +1,7 @@
 //! Each regression for all concepts, in parallel and within bounds. Concept `j`'s own last value is
 //! input `j`.
 
-use faer::Mat;
+use faer::{ColMut, Mat};
 use fcm_data::Bounds;
 use fcm_data::numeric::{self, ElasticNetSolver, Moments, Quadratic, RidgeSolver};
 use rayon::prelude::*;
@@ -40,11 +40,12 @@ pub(super) fn elastic_net(
     bounds: &[Bounds],
     net: ElasticNetSolver,
     coefficients: &mut Mat<f64>,
-) {
-    columns(coefficients, bounds).for_each(|(effect, (column, bounds))| {
+) -> Result<()> {
+    each_effect(coefficients, bounds, |effect, bounds, column| {
         let (gram, cross) = (moments.gram.as_ref(), moments.cross.col_as_slice(effect));
         ElasticNetSolver { spared: Some(effect), ..net }.solve(gram, cross, bounds, column);
-    });
+        Ok(())
+    })
 }
 
 pub(super) fn bayesian_ridge(design: &Design<'_>) -> Result<Mat<f64>> {
@@ -78,20 +79,9 @@ pub(super) fn each_effect(
     bounds: &[Bounds],
     work: impl Fn(usize, &[Bounds], &mut [f64]) -> fcm_data::Result<()> + Sync,
 ) -> Result<()> {
-    Ok(columns(coefficients, bounds)
-        .try_for_each(|(at, (column, bounds))| work(at, bounds, column))?)
-}
-
-fn columns<'a>(
-    coefficients: &'a mut Mat<f64>,
-    bounds: &'a [Bounds],
-) -> impl ParallelIterator<Item = (usize, (&'a mut [f64], &'a [Bounds]))> {
     let bounds = bounds.par_chunks(coefficients.nrows());
-    let columns = coefficients.col_iter_mut().filter_map(|column| column.try_as_col_major_mut());
-    columns
-        .map(|column| column.as_slice_mut())
-        .collect::<Vec<_>>()
-        .into_par_iter()
-        .zip(bounds)
-        .enumerate()
+    let columns = coefficients.col_iter_mut().filter_map(ColMut::try_as_col_major_mut);
+    let columns: Vec<_> = columns.map(|column| column.as_slice_mut()).collect();
+    let each = columns.into_par_iter().zip(bounds).enumerate();
+    Ok(each.try_for_each(|(effect, (column, bounds))| work(effect, bounds, column))?)
 }

@@ -1,6 +1,7 @@
 //! Chooses penalties by the error on blocks of rows that a fit did not see.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use faer::Mat;
 use fcm_data::numeric::{Moments, PenaltySearch, Trial, product, validation_blocks};
@@ -18,12 +19,12 @@ const FEW_INPUTS: usize = 200;
 
 pub(super) struct Validator<'a> {
     pub(super) design: &'a Design<'a>,
-    folds: Option<Vec<Fold>>,
+    /// None if there are too few rows, or nothing is to be validated.
+    pub(super) folds: Rc<[Fold]>,
     watch: Watch<'a>,
     trials: f64,
     is_cancelled: bool,
     search: PenaltySearch,
-    lacks_rows: bool,
 }
 
 /// Rows to predict, and the moments of all the others.
@@ -33,45 +34,32 @@ pub(super) struct Fold {
 }
 
 impl<'a> Validator<'a> {
-    pub(super) fn new(design: &'a Design<'a>, watch: Watch<'a>) -> Self {
-        Self {
-            design,
-            folds: None,
-            watch,
-            trials: 0.0,
-            is_cancelled: false,
-            search: PenaltySearch::default(),
-            lacks_rows: false,
-        }
-    }
-
-    /// The folds, which are none if there are too few rows.
-    pub(super) fn take_folds(&mut self) -> Vec<Fold> {
-        self.folds.take().unwrap_or_else(|| folds(self.design))
+    pub(super) fn new(design: &'a Design<'a>, is_needed: bool, watch: Watch<'a>) -> Self {
+        let folds = if is_needed { folds(design).into() } else { Rc::default() };
+        let search = PenaltySearch::default();
+        Self { design, folds, watch, trials: 0.0, is_cancelled: false, search }
     }
 
     pub(super) fn ridge_penalty(&mut self) -> Result<f64> {
-        let (design, folds) = (self.design, self.take_folds());
+        let design = self.design;
         let patience = if design.problem.inputs() <= FEW_INPUTS { usize::MAX } else { 2 };
         let penalties = (0..=20).map(|step| 10_f64.powf(2.0 - f64::from(step) / 2.0)).chain([0.0]);
-        let best = self.descend(&folds, penalties, patience, |_, fold, penalty| {
+        self.descend(penalties, patience, |_, fold, penalty| {
             let fit = solvers::ridge(&fold.training, &design.bounds, penalty)?;
             Ok(fold.errors(design, &fit.coefficients))
-        })?;
-        self.folds = Some(folds);
-        Ok(best)
+        })
     }
 
     /// The penalty, and coefficients near its solution.
     pub(super) fn elastic_penalty(&mut self, l1_share: f64) -> Result<(f64, Mat<f64>)> {
-        let (design, folds) = (self.design, self.take_folds());
-        let mut each = vec![design.zeros(); folds.len().max(1)];
+        let design = self.design;
+        let mut each = vec![design.zeros(); self.folds.len().max(1)];
         let penalties =
             (0..=24).map(|step| 10_f64.powf(-f64::from(step) / 4.0) / l1_share.max(0.01));
-        let best = self.descend(&folds, penalties, 2, |at, fold, penalty| {
+        let best = self.descend(penalties, 2, |at, fold, penalty| {
             // Far finer than the penalty is enough to compare penalties.
             let net = solvers::net(penalty, l1_share, 0.003 * penalty * l1_share.max(0.01));
-            solvers::elastic_net(&fold.training, &design.bounds, net, &mut each[at]);
+            solvers::elastic_net(&fold.training, &design.bounds, net, &mut each[at])?;
             Ok(fold.errors(design, &each[at]))
         })?;
         Ok((best, each.swap_remove(0)))
@@ -86,8 +74,8 @@ impl<'a> Validator<'a> {
         !self.is_cancelled
     }
 
-    pub(super) fn describe(self, mut fit: Fit, penalty: f64) -> Fit {
-        fit.remarks.extend(self.lacks_rows.then_some(Remark::NotValidated));
+    pub(super) fn describe(self, mut fit: Fit, penalty: f64, is_chosen: bool) -> Fit {
+        fit.remarks.extend((is_chosen && self.folds.is_empty()).then_some(Remark::NotValidated));
         let Self { search, is_cancelled, .. } = self;
         Fit { penalty: Some(penalty), validation: search.trials, is_cancelled, ..fit }
     }
@@ -95,12 +83,11 @@ impl<'a> Validator<'a> {
     /// Tries falling penalties until `patience` in a row are clearly worse than the best.
     fn descend(
         &mut self,
-        folds: &[Fold],
         penalties: impl Iterator<Item = f64>,
         patience: usize,
         mut errors: impl FnMut(usize, &Fold, f64) -> Result<Vec<f64>>,
     ) -> Result<f64> {
-        self.lacks_rows = folds.is_empty();
+        let folds = self.folds.clone();
         for penalty in penalties.filter(|_| !folds.is_empty()) {
             let each = folds.iter().enumerate().map(|(at, fold)| errors(at, fold, penalty));
             let error = mean(&each.collect::<Result<Vec<_>>>()?.concat());
@@ -136,11 +123,9 @@ impl Fold {
         };
         let (mut errors, share) = (vec![0.0; rows], (targets.ncols() as f64).recip());
         for (predicted, targets) in predicted.col_iter().zip(targets.col_iter()) {
-            let pairs = predicted.iter().zip(targets.iter());
-            errors
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(sum, (a, b))| *sum += (a - b) * (a - b) * share);
+            for (sum, (a, b)) in errors.iter_mut().zip(predicted.iter().zip(targets.iter())) {
+                *sum += (a - b) * (a - b) * share;
+            }
         }
         errors
     }

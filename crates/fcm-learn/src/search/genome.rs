@@ -139,10 +139,9 @@ impl<'a> Genome<'a> {
             (0..bounds.len()).filter(|&at| !bounds[at].is_fixed()).map(gene).collect();
         let reach =
             if problem.has_bias { (problem.raw_at(0.9) - problem.raw_at(0.1)) / 2.0 } else { 0.0 };
-        let mut ends: Vec<_> = free
-            .iter()
-            .map(|gene| [gene.bounds.low(), gene.bounds.high()].map(|end| gene.encode(end)))
-            .collect();
+        let ends_of =
+            |gene: &Gene| [gene.encode(gene.bounds.low()), gene.encode(gene.bounds.high())];
+        let mut ends: Vec<_> = free.iter().map(ends_of).collect();
         ends.extend(effects.clone().map(|_| [-reach, reach]));
         Self { problem, effects, start: start.to_vec(), free, ends }
     }
@@ -150,10 +149,9 @@ impl<'a> Genome<'a> {
     /// Fills in the weights, and returns the levels.
     fn express<'g>(&self, genes: &'g [f64], weights: &mut [f64]) -> &'g [f64] {
         weights.copy_from_slice(&self.start);
-        self.free
-            .iter()
-            .zip(genes)
-            .for_each(|(gene, &value)| weights[gene.at] = gene.decode(value));
+        for (gene, &value) in self.free.iter().zip(genes) {
+            weights[gene.at] = gene.decode(value);
+        }
         &genes[self.free.len()..]
     }
 }

@@ -160,12 +160,9 @@ impl LearnRequest {
     pub fn learner(&self, registry: &Registry, has_prior: bool) -> Result<Box<dyn Learner>> {
         self.reasoning.check()?;
         let is_share = |confidence: f64| 0.0 < confidence && confidence < 1.0;
+        let is_automatic = self.reasoning.lambda == Some(Lambda::Auto);
         let rules = [
-            (
-                "lambda",
-                self.reasoning.lambda != Some(Lambda::Auto),
-                "a number, as auto needs a map",
-            ),
+            ("lambda", !is_automatic, "a number, as auto needs a map"),
             ("holdout", (0.0..=0.9).contains(&self.holdout), "from 0 to 0.9"),
             ("max_weight", self.max_weight.is_none_or(|most| most > 0.0), "above 0"),
             ("filter", self.filter.is_none_or(is_share), "between 0 and 1"),

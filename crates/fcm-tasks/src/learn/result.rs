@@ -1,7 +1,7 @@
 use fcm_data::Series;
 use fcm_data::schema::Schema;
 use fcm_io::MapFile;
-use fcm_learn::{LearnedMap, PredictedRows, Setup};
+use fcm_learn::{LearnedMap, PredictedRows, Rmse, Setup};
 use fcm_plot::{ResultTable, cells};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
@@ -49,14 +49,8 @@ struct HeldOutErrors {
 #[derive(Serialize)]
 struct PredictionErrors {
     #[serde(flatten)]
-    overall: BesideLastStep<f64>,
-    concepts: BesideLastStep<Vec<f64>>,
-}
-
-#[derive(Serialize)]
-struct BesideLastStep<T> {
-    rmse: T,
-    last_step_rmse: T,
+    overall: Rmse,
+    concepts: Rmse<Vec<f64>>,
 }
 
 #[derive(Serialize)]
@@ -90,13 +84,8 @@ impl LearnResult {
         for (lag, weights) in fit.map.lags().iter().enumerate() {
             edges.extend(weights.parts()[0].edges().map(|(from, to, weight)| {
                 let standardised = fit.strengths.get(lag).map(|matrix| matrix.get(from, to));
-                LearnedEdge {
-                    from: &labels[from],
-                    to: &labels[to],
-                    lag: lag + 1,
-                    weight,
-                    standardised,
-                }
+                let (from, to) = (&labels[from], &labels[to]);
+                LearnedEdge { from, to, lag: lag + 1, weight, standardised }
             }));
         }
         edges
@@ -104,11 +93,9 @@ impl LearnResult {
 
     /// A row for each concept, with its held-out errors in its own units.
     pub fn table(&self) -> ResultTable {
-        let mut rows: Vec<_> =
-            self.learned.fit.map.labels().iter().map(|name| cells![name]).collect();
-        for predicted in
-            self.learned.held_out.iter().flat_map(|test| [&test.one_step, &test.free_running])
-        {
+        let LearnedMap { fit, held_out, .. } = &self.learned;
+        let mut rows: Vec<_> = fit.map.labels().iter().map(|name| cells![name]).collect();
+        for predicted in held_out.iter().flat_map(|test| [&test.one_step, &test.free_running]) {
             for (row, rmse) in rows.iter_mut().zip(predicted.errors()) {
                 row.extend(cells![rmse.map, rmse.last_step]);
             }
@@ -159,9 +146,8 @@ impl Serialize for LearnResult {
 
 impl PredictionErrors {
     fn of(predicted: &PredictedRows) -> Self {
-        let (all, each) = (predicted.overall_errors(), predicted.errors());
-        let (rmse, last_step_rmse) = each.iter().map(|rmse| (rmse.map, rmse.last_step)).unzip();
-        let overall = BesideLastStep { rmse: all.map, last_step_rmse: all.last_step };
-        Self { overall, concepts: BesideLastStep { rmse, last_step_rmse } }
+        let (map, last_step) =
+            predicted.errors().iter().map(|rmse| (rmse.map, rmse.last_step)).unzip();
+        Self { overall: predicted.overall_errors(), concepts: Rmse { map, last_step } }
     }
 }
