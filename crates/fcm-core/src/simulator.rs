@@ -173,8 +173,7 @@ impl<'a> Simulator<'a> {
         scenarios: impl IntoIterator<Item = Result<Scenario, E>>,
         mut report: impl FnMut(&Scenario, &Run) -> Result<(), E>,
     ) -> Result<(), E> {
-        let chunk_size = (CHUNK_VALUES / self.map.size()).clamp(32, 16_384);
-        let mut scenarios = scenarios.into_iter().fuse();
+        let (mut scenarios, chunk_size) = (scenarios.into_iter().fuse(), self.chunk_size());
         loop {
             let chunk: Vec<_> = scenarios.by_ref().take(chunk_size).collect::<Result<_, E>>()?;
             if chunk.is_empty() {
@@ -184,6 +183,11 @@ impl<'a> Simulator<'a> {
                 report(scenario, &run)?;
             }
         }
+    }
+
+    /// How many scenarios to run at a time, so that all threads have work and memory stays bounded.
+    pub fn chunk_size(&self) -> usize {
+        (CHUNK_VALUES / self.map.size()).clamp(32, 16_384)
     }
 
     /// Each scenario's state after exactly `steps` steps.

@@ -9,7 +9,7 @@ use fcm_plot::{ResultTable, Style};
 use fcm_tasks::describe::DescribeRequest;
 use fcm_tasks::elicit::ElicitRequest;
 
-use super::{Gathered, Needs};
+use super::Gathered;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::{Kind, OutputFile};
@@ -17,7 +17,7 @@ use crate::plot::PlotFile;
 use crate::{args, convert, print};
 
 pub fn describe(args: &args::Describe, console: &Console) -> Result<(), Failure> {
-    let read = Gathered::read(&args.maps, Default::default(), Needs::Nothing, console)?;
+    let read = Gathered::read(&args.maps, Default::default(), None, false, console)?;
     let plot = PlotFile::asked(args.shown.plot.as_deref(), &read.inputs(), console)?;
     let request = DescribeRequest { from: args.from.clone(), to: args.to.clone() };
     let found = console.perform(|context| request.run(&read.maps, context))?;
@@ -30,7 +30,7 @@ pub fn describe(args: &args::Describe, console: &Console) -> Result<(), Failure>
 
 pub fn aggregate(args: &args::Aggregate, console: &Console) -> Result<(), Failure> {
     let (format, saved) = (convert::format_of(&args.output)?, args.output.display().to_string());
-    let read = Gathered::read(&args.maps, args.reasoning.request()?, Needs::SeveralMaps, console)?;
+    let read = Gathered::read(&args.maps, args.reasoning.request()?, None, true, console)?;
     let output = OutputFile::new(&args.output, Kind::Map, &read.inputs(), console)?;
     let plot = PlotFile::asked(args.plot.as_deref(), &read.inputs(), console)?;
     let file = console.perform(|context| fcm_tasks::aggregate::run(&read.maps, context))?;

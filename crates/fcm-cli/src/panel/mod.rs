@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 
 pub use commands::{aggregate, describe, elicit};
 use fcm_io::{LoadedMaps, ReadOptions};
-use fcm_plot::numbers::counted;
 use fcm_tasks::Context;
 use fcm_tasks::panel::{CombinedMaps, PanelRequest, concept_lookup, find_map};
 use fcm_tasks::reasoning::Reasoning;
-use fcm_tasks::scenario::{Assignment, ScenarioTable};
+use fcm_tasks::scenario::Assignment;
 pub use study::{report, sensitivity, uncertainty};
 
 use crate::advice::note_in_words;
@@ -28,30 +27,20 @@ struct Gathered {
     source: String,
 }
 
-/// What a command needs beside the maps.
-#[derive(Clone, Copy, PartialEq)]
-enum Needs<'a> {
-    Nothing,
-    /// It has little use for a lone map.
-    SeveralMaps,
-    /// This table is not taken for a map if it lies in a folder of them.
-    Scenarios(&'a Path),
-}
-
 impl Gathered {
+    /// No table, of `scenarios` or of a flag, is taken for a map if it lies in a folder of them.
     fn read(
         args: &Maps,
         reasoning: Reasoning,
-        needs: Needs<'_>,
+        scenarios: Option<&Path>,
+        expects_several_maps: bool,
         console: &Console,
     ) -> Result<Self, Failure> {
         let tables = [&args.combining.synonyms, &args.combining.weights, &args.reading.nodes];
-        let mut others: Vec<_> = tables.into_iter().flatten().map(PathBuf::as_path).collect();
-        others.extend(if let Needs::Scenarios(path) = needs { Some(path) } else { None });
-        check_one_pipe(
-            &[args.paths.iter().map(PathBuf::as_path).collect(), others.clone()].concat(),
-        )?;
-        let expects_several_maps = needs == Needs::SeveralMaps;
+        let others: Vec<_> =
+            tables.into_iter().filter_map(Option::as_deref).chain(scenarios).collect();
+        let inputs = args.paths.iter().map(PathBuf::as_path).chain(others.iter().copied());
+        check_one_pipe(&inputs.collect::<Vec<_>>())?;
         let options = ReadOptions { expects_several_maps, ..args.reading.options(console)? };
         let mut loaded =
             fcm_io::read_maps_with(&args.paths, &others, &options, console.text_options())?;
@@ -73,26 +62,17 @@ impl Gathered {
         Ok(Self { maps, loaded, source })
     }
 
-    fn scenario_table(&mut self, path: &Path, console: &Console) -> Result<ScenarioTable, Failure> {
-        console.name_input("scenarios", path.display());
-        Ok(ScenarioTable::of_clamps(self.loaded.open(path)?))
-    }
-
     fn inputs(&self) -> Vec<&Path> {
         self.loaded.files.iter().map(|(path, _)| path.as_path()).collect()
     }
 
     /// The first lines of a result.
     fn in_words(&self) -> String {
-        let (first, weights) = (
-            crate::print::map_in_words(&self.source, self.maps.map()),
-            self.maps.pooling_in_words(),
-        );
-        match self.maps.panel().people().len() {
+        let first = crate::print::map_in_words(&self.source, self.maps.map());
+        let (count, weights) = (self.maps.panel().people().len(), self.maps.pooling_in_words());
+        match count {
             1 => first,
-            count => {
-                format!("{first}, from {}\nWeights: {}", counted(count, "map"), printable(&weights))
-            }
+            _ => format!("{first}, from {count} maps\nWeights: {}", printable(&weights)),
         }
     }
 }

@@ -11,7 +11,7 @@ use fcm_tasks::scenario::ScenarioTable;
 use fcm_tasks::sensitivity::{InterventionRequest, SensitivityRequest};
 use fcm_tasks::uncertainty::UncertaintyRequest;
 
-use super::{Gathered, Needs};
+use super::Gathered;
 use crate::args::{self, Maps, OutputFormat, Questions, Reasoning};
 use crate::console::Console;
 use crate::failure::Failure;
@@ -84,12 +84,8 @@ pub fn report(args: &args::Report, console: &Console) -> Result<(), Failure> {
     };
     let report = console.perform(|context| request.run(&read.maps, table, context))?;
     output.write(report.page.to_html().as_bytes())?;
-    Ok(writeln!(
-        io::stdout(),
-        "{}\nSaved to {}",
-        header(&read, &report.study),
-        args.output.display()
-    )?)
+    let header = header(&read, &report.study);
+    Ok(writeln!(io::stdout(), "{header}\nSaved to {}", args.output.display())?)
 }
 
 /// A report is passed on, so it names files without their folders.
@@ -102,16 +98,12 @@ fn provenance(read: &Gathered, given: &[PathBuf]) -> Provenance {
             |path: &&Path| Some(name(path) + note.strip_prefix(&path.display().to_string())?);
         paths.iter().find_map(without).unwrap_or(note.clone())
     };
-    let inputs = read
-        .loaded
-        .files
-        .iter()
-        .map(|(path, sum)| InputFile { name: name(path), sha256: sum.clone() });
-    let notes = read.loaded.notes.iter().map(shortened).collect();
+    let input =
+        |(path, sum): &(PathBuf, String)| InputFile { name: name(path), sha256: sum.clone() };
     Provenance {
         program: format!("fcm {}", env!("CARGO_PKG_VERSION")),
-        inputs: inputs.collect(),
-        notes,
+        inputs: read.loaded.files.iter().map(input).collect(),
+        notes: read.loaded.notes.iter().map(shortened).collect(),
     }
 }
 
@@ -122,9 +114,9 @@ fn read(
     console: &Console,
 ) -> Result<(Gathered, Option<ScenarioTable>), Failure> {
     let path = questions.scenarios.as_deref();
-    let needs = path.map_or(Needs::Nothing, Needs::Scenarios);
-    let mut read = Gathered::read(maps, reasoning.request()?, needs, console)?;
-    let table = path.map(|path| read.scenario_table(path, console)).transpose()?;
+    let mut read = Gathered::read(maps, reasoning.request()?, path, false, console)?;
+    path.iter().for_each(|path| console.name_input("scenarios", path.display()));
+    let table = path.map(|path| read.loaded.open(path)).transpose()?.map(ScenarioTable::of_clamps);
     Ok((read, table))
 }
 

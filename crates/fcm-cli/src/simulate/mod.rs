@@ -10,6 +10,7 @@ use fcm_io::ScenarioColumns;
 use fcm_tasks::scenario::ScenarioTable;
 use fcm_tasks::simulate::{ScenarioRun, SimulateRequest, Simulation};
 
+use crate::advice::note_in_words;
 use crate::args::{self, OutputFormat, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
@@ -66,7 +67,7 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
     {
         plot.save(simulation.chart(&source))?;
     }
-    printed
+    printed.map(|()| simulation.remarks.iter().for_each(|note| console.note(note_in_words(note))))
 }
 
 /// A row for each run, or for each step of each run. The settings go to a note.

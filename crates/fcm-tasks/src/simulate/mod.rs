@@ -19,9 +19,6 @@ use crate::reasoning::Reasoning;
 use crate::scenario::{self, Assignment, Queue, ScenarioTable};
 use crate::{About, Context, ErrorKind, Misuse, NoteKind, Result};
 
-/// About how many values the runs that are in memory at once have.
-const CHUNK_VALUES: usize = 1 << 18;
-
 /// Which scenarios to run. With none, and no table, they are those that the map's file stores.
 ///
 /// ```
@@ -60,11 +57,15 @@ impl SimulateRequest {
         table: Option<ScenarioTable>,
         context: &mut Context<'_>,
     ) -> Result<Simulation> {
-        self.run_keeping(usize::MAX, file, table, context, &mut |_, _| ControlFlow::Continue(()))
+        let each = &mut |_: &Simulation, _: &ScenarioRun| ControlFlow::Continue(());
+        let simulation = self.run_keeping(usize::MAX, file, table, context, each)?;
+        simulation.remarks.iter().for_each(|remark| context.note(remark.clone()));
+        Ok(simulation)
     }
 
     /// Hands each result to `each`, until that breaks, so that any number of them fits in memory. The
-    /// simulation keeps only as many as its chart needs.
+    /// simulation keeps only as many as its chart needs. Its `remarks` are not made notes, so that
+    /// they can follow the last result.
     ///
     /// # Errors
     /// As for [`run`](Self::run).
@@ -110,9 +111,9 @@ impl SimulateRequest {
             None => listed(&stored, shared, simulator)?,
         };
         let (mut scenarios, mut remarks) = (scenarios.fuse(), Remarks::new(simulator));
-        let chunk_size = (CHUNK_VALUES / map.size()).clamp(32, 16_384);
         loop {
-            let chunk = scenarios.by_ref().take(chunk_size).collect::<Result<Vec<_>>>()?;
+            let chunk =
+                scenarios.by_ref().take(simulator.chunk_size()).collect::<Result<Vec<_>>>()?;
             if chunk.is_empty() {
                 break;
             }
@@ -128,7 +129,7 @@ impl SimulateRequest {
             let done = estimated_len.map_or(0.0, |all| remarks.runs as f64 / (all + 1) as f64);
             report(context.watch(), done.min(1.0))?;
         }
-        remarks.notes(is_start_forgotten).for_each(|note| context.note(note));
+        simulation.remarks = remarks.notes(is_start_forgotten).collect();
         Ok(simulation)
     }
 

@@ -6,6 +6,7 @@ use fcm_theory::Ranges;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use crate::NoteKind;
 use crate::present::ends;
 use crate::reasoning::StatedSettings;
 
@@ -22,6 +23,9 @@ pub struct Simulation {
     pub baseline: ScenarioRun,
     /// One for each scenario.
     pub runs: Vec<ScenarioRun>,
+    /// What a reader could misunderstand about the runs.
+    #[serde(skip)]
+    pub remarks: Vec<NoteKind>,
     /// What the values and ranges mean, if the weights are ranges.
     #[serde(skip)]
     pub ranges_in_words: Option<String>,

@@ -31,6 +31,7 @@ impl Runner<'_> {
                 None,
             )?,
             runs: Vec::new(),
+            remarks: Vec::new(),
             ranges_in_words: self.ranged.map(|map| self.ranges_in_words(map)),
             labels: map.labels().to_vec(),
             outcome_of_centres: outcome_in_words(simulator.baseline()),
