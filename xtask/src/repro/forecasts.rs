@@ -110,7 +110,7 @@ fn univariate(_: &Output) -> Result<Report> {
             Plan::new(1),
             Plan::only(AnyForecaster::new("linear", Autoregression::default()), 1),
             Plan::only(AnyForecaster::new("last-value", LastValue {}), 1),
-            Plan::only(AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default()), 1),
+            Plan::only(AnyForecaster::new("wavelet-hfcm", Hfcm::new(Haar { levels: 3 }, 2)), 1),
         ];
         let (errors, chosen): (Vec<_>, Vec<_>) =
             plans.map(rmse).into_iter().collect::<Result<_>>()?;

@@ -17,6 +17,8 @@ use crate::support::{check_range, check_size, refused};
 #[derive(Clone, Debug)]
 pub struct AnyForecaster {
     name: &'static str,
+    look_back: usize,
+    details: String,
     settings: Arc<dyn ErasedForecaster>,
     /// The settings that validation leaves alone. `None` stands for all.
     fixed: Option<Vec<String>>,
@@ -33,7 +35,8 @@ pub struct AnyForecastModel {
 impl AnyForecaster {
     /// In a [`Plan`](super::Plan), it stands for all the forecaster's [candidates](Forecaster::candidates).
     pub fn new(name: &'static str, settings: impl Forecaster) -> Self {
-        Self { name, settings: Arc::new(settings), fixed: Some(Vec::new()) }
+        let (look_back, details) = (settings.look_back(), settings.details());
+        Self { name, look_back, details, settings: Arc::new(settings), fixed: Some(Vec::new()) }
     }
 
     /// Keeps validation from varying the settings with these names.
@@ -55,12 +58,12 @@ impl AnyForecaster {
 
     /// Its settings, as serde writes them.
     pub fn settings(&self) -> Value {
-        self.settings.to_json()
+        serde_json::to_value(&*self.settings as &dyn erased_serde::Serialize).unwrap_or_default()
     }
 
     /// How many rows a forecast reads.
     pub fn look_back(&self) -> usize {
-        self.settings.rows_read()
+        self.look_back
     }
 
     /// The fewest rows that it can be fitted to.
@@ -105,8 +108,7 @@ impl AnyForecaster {
 
     pub(super) fn variants(&self, space: &SearchSpace) -> Result<Vec<Self>> {
         let Some(fixed) = &self.fixed else { return Ok(vec![self.clone()]) };
-        let variants = self.settings.variants(space, fixed).map_err(refused)?.into_iter();
-        Ok(variants.map(|settings| Self { name: self.name, settings, fixed: None }).collect())
+        self.settings.variants(self.name, space, fixed).map_err(refused)
     }
 
     pub(super) fn is<S: Forecaster>(&self) -> bool {
@@ -125,7 +127,7 @@ impl AnyForecaster {
 
 impl fmt::Display for AnyForecaster {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.settings.in_words().as_str() {
+        match self.details.as_str() {
             "" => f.write_str(self.name),
             details => write!(f, "{} ({details})", self.name),
         }
@@ -167,33 +169,18 @@ impl AnyForecastModel {
     }
 }
 
-type Variants = serde_json::Result<Vec<Arc<dyn ErasedForecaster>>>;
+type Variants = serde_json::Result<Vec<AnyForecaster>>;
 
-trait ErasedForecaster: Any + Debug + Send + Sync {
-    fn rows_read(&self) -> usize;
+trait ErasedForecaster: erased_serde::Serialize + Any + Debug + Send + Sync {
     fn rows_needed(&self, horizon: usize) -> usize;
-    fn in_words(&self) -> String;
-    fn to_json(&self) -> Value;
     fn check_and_fit(&self, past: Past<'_>, horizon: usize) -> Result<Box<dyn ForecastModel>>;
     fn read_model(&self, state: &RawValue) -> serde_json::Result<Box<dyn ForecastModel>>;
-    fn variants(&self, space: &SearchSpace, fixed: &[String]) -> Variants;
+    fn variants(&self, name: &'static str, space: &SearchSpace, fixed: &[String]) -> Variants;
 }
 
 impl<S: Forecaster> ErasedForecaster for S {
-    fn rows_read(&self) -> usize {
-        self.look_back()
-    }
-
     fn rows_needed(&self, horizon: usize) -> usize {
         self.least_rows(horizon)
-    }
-
-    fn in_words(&self) -> String {
-        self.details()
-    }
-
-    fn to_json(&self) -> Value {
-        serde_json::to_value(self).unwrap_or_default()
     }
 
     fn check_and_fit(&self, past: Past<'_>, horizon: usize) -> Result<Box<dyn ForecastModel>> {
@@ -205,11 +192,12 @@ impl<S: Forecaster> ErasedForecaster for S {
         Ok(Box::new(serde_json::from_str::<S::Model>(state.get())?))
     }
 
-    fn variants(&self, space: &SearchSpace, fixed: &[String]) -> Variants {
-        let (given, mut distinct) = (self.to_json(), Vec::new());
-        for mut variant in self.candidates(space).iter().map(S::to_json) {
-            for param in params::describe::<S>().iter().filter(|param| fixed.contains(&param.name))
-            {
+    fn variants(&self, name: &'static str, space: &SearchSpace, fixed: &[String]) -> Variants {
+        let kept = params::describe::<S>().iter().filter(|param| fixed.contains(&param.name));
+        let (given, mut distinct) = (serde_json::to_value(self)?, Vec::new());
+        for candidate in self.candidates(space) {
+            let mut variant = serde_json::to_value(candidate)?;
+            for param in kept.clone() {
                 *param.path.iter().fold(&mut variant, |parent, field| &mut parent[field]) =
                     param.value_in(&given).clone();
             }
@@ -217,6 +205,7 @@ impl<S: Forecaster> ErasedForecaster for S {
                 distinct.push(variant);
             }
         }
-        distinct.iter().map(|variant| Ok(Arc::new(S::deserialize(variant)?) as _)).collect()
+        let erased = |variant| Ok(AnyForecaster::new(name, S::deserialize(variant)?).fixing_all());
+        distinct.iter().map(erased).collect()
     }
 }

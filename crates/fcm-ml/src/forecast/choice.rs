@@ -43,7 +43,7 @@ impl Plan {
             SeasonalNaive::default().named(),
             Autoregression::named(),
             AnyForecaster::new("lstcn", Lstcn::default()),
-            AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default()),
+            AnyForecaster::new("wavelet-hfcm", Hfcm::new(Haar { levels: 3 }, 2)),
         ];
         Self { horizon, forecasters, look_back: None, season: None }
     }

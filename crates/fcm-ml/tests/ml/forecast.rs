@@ -143,7 +143,7 @@ fn intervals_hold_their_share_of_unseen_values() {
 fn a_trend_goes_on_beyond_all_that_was_seen() {
     let series = Samples::from_fn(60, 1, |row, _| 100.0 + 2.5 * row as f64);
     let lstcn = AnyForecaster::new("lstcn", Lstcn::default());
-    let wavelet = AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default());
+    let wavelet = AnyForecaster::new("wavelet-hfcm", Hfcm::new(Haar { levels: 3 }, 2));
     for plan in [Plan::new(10), Plan::only(lstcn, 10), Plan::only(wavelet, 10)] {
         let last = forecast(&fit(&series, &plan))[9];
         assert!((last - 272.5).abs() < 0.5, "{plan:?}: {last}");
@@ -181,10 +181,10 @@ fn the_driving_column_and_lag_are_found() {
 fn any_short_or_flat_series_gives_a_forecast_or_an_error() {
     let forecasters = [
         AnyForecaster::new("lstcn", Lstcn::default()),
-        AnyForecaster::new("hfcm", Hfcm::<Undivided>::default()),
-        AnyForecaster::new("wavelet-hfcm", Hfcm::<Haar>::default()),
-        AnyForecaster::new("emd-hfcm", Hfcm::<Emd>::default()),
-        AnyForecaster::new("cmeans-hfcm", Hfcm::<CMeans>::default()),
+        AnyForecaster::new("hfcm", Hfcm::new(Undivided::Columns, 2)),
+        AnyForecaster::new("wavelet-hfcm", Hfcm::new(Haar { levels: 3 }, 2)),
+        AnyForecaster::new("emd-hfcm", Hfcm::new(Emd { modes: 1 }, 2)),
+        AnyForecaster::new("cmeans-hfcm", Hfcm::new(CMeans { clusters: 5 }, 2)),
         AnyForecaster::new("r-hfcm", RandomisedHfcm::default()),
         AnyForecaster::new("linear", Autoregression::default()),
     ];

@@ -77,10 +77,10 @@ fn add_forecasters(registry: &mut Registry) -> Result<()> {
     use fcm_ml::forecast::*;
     use super::{Entry, Evidence::*};
     registry.add_forecaster(Entry::new("lstcn", Program, Lstcn::default(), "A long short-term cognitive network, which forecasts all steps at once"))?;
-    registry.add_forecaster(Entry::new("hfcm", Description, Hfcm::<Undivided>::default(), "A high-order map of the columns").fixing(&["concepts"]))?;
-    registry.add_forecaster(Entry::new("wavelet-hfcm", Description, Hfcm::<Haar>::default(), "A high-order map of each column's causal Haar wavelet"))?;
-    registry.add_forecaster(Entry::new("emd-hfcm", Description, Hfcm::<Emd>::default(), "A high-order map of each column's empirical modes"))?;
-    registry.add_forecaster(Entry::new("cmeans-hfcm", Description, Hfcm::<CMeans>::default(), "A high-order map of each column's fuzzy c-means memberships"))?;
+    registry.add_forecaster(Entry::new("hfcm", Description, Hfcm::new(Undivided::Columns, 2), "A high-order map of the columns").fixing(&["concepts"]))?;
+    registry.add_forecaster(Entry::new("wavelet-hfcm", Description, Hfcm::new(Haar { levels: 3 }, 2), "A high-order map of each column's causal Haar wavelet"))?;
+    registry.add_forecaster(Entry::new("emd-hfcm", Description, Hfcm::new(Emd { modes: 1 }, 2), "A high-order map of each column's empirical modes"))?;
+    registry.add_forecaster(Entry::new("cmeans-hfcm", Description, Hfcm::new(CMeans { clusters: 5 }, 2), "A high-order map of each column's fuzzy c-means memberships"))?;
     registry.add_forecaster(Entry::new("r-hfcm", Description, RandomisedHfcm::default(), "Random high-order maps with a learned read-out"))?;
     registry.add_forecaster(Entry::new("linear", Description, Autoregression::default(), "Autoregression of each column, on values or differences"))?;
     registry.add_forecaster(Entry::new("seasonal-naive", Description, SeasonalNaive::default(), "The last season again"))?;

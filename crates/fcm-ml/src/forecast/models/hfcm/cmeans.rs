@@ -12,12 +12,6 @@ pub struct CMeans {
     pub clusters: usize,
 }
 
-impl Default for CMeans {
-    fn default() -> Self {
-        Self { clusters: 5 }
-    }
-}
-
 impl Decomposition for CMeans {
     fn count(self) -> usize {
         self.clusters

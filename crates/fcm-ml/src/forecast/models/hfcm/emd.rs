@@ -17,12 +17,6 @@ pub struct Emd {
     pub modes: usize,
 }
 
-impl Default for Emd {
-    fn default() -> Self {
-        Self { modes: 1 }
-    }
-}
-
 impl Decomposition for Emd {
     fn count(self) -> usize {
         self.modes + 1

@@ -75,11 +75,10 @@ pub trait Decomposition:
 }
 
 /// No decomposition.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Undivided {
     /// The concepts are the columns.
-    #[default]
     Columns,
 }
 
@@ -129,12 +128,6 @@ impl Decomposition for Undivided {
 
     fn candidates(_space: &SearchSpace) -> (Vec<Self>, &'static [usize]) {
         (vec![Self::Columns], &[1, 2, 3, 5, 8])
-    }
-}
-
-impl<D: Decomposition + Default> Default for Hfcm<D> {
-    fn default() -> Self {
-        Self::new(D::default(), 2)
     }
 }
 

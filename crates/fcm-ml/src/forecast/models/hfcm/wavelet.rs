@@ -13,12 +13,6 @@ pub struct Haar {
     pub levels: usize,
 }
 
-impl Default for Haar {
-    fn default() -> Self {
-        Self { levels: 3 }
-    }
-}
-
 impl Decomposition for Haar {
     fn count(self) -> usize {
         self.levels + 1
