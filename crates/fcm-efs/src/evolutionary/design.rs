@@ -99,15 +99,11 @@ impl TrainingSet {
     ) -> Vec<(Antecedent, f64)> {
         let mut counts = BTreeMap::<Antecedent, usize>::new();
         for row in 0..self.rows() {
-            let term = |input: usize| {
-                peaks[input]
-                    .windows(2)
-                    .filter(|pair| pair[0].midpoint(pair[1]) < self.inputs[input][row])
-                    .count()
+            let condition = |&input: &usize| {
+                let borders = peaks[input].windows(2).map(|pair| pair[0].midpoint(pair[1]));
+                (input, borders.filter(|&border| border < self.inputs[input][row]).count())
             };
-            *counts
-                .entry(inputs.iter().map(|&input| (input, term(input))).collect())
-                .or_default() += 1;
+            *counts.entry(inputs.iter().map(condition).collect()).or_default() += 1;
         }
         let mut all: Vec<_> = counts.into_iter().collect();
         all.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
@@ -117,11 +113,8 @@ impl TrainingSet {
     /// So many inputs, in order, whose terms alone fit best.
     pub(super) fn best_inputs(&self, design: &Design, count: usize) -> Vec<usize> {
         let alone = |input: usize| {
-            self.fit(&Design {
-                rules: self.cells(&design.peaks, &[input], usize::MAX),
-                ..design.clone()
-            })
-            .loss
+            let rules = self.cells(&design.peaks, &[input], usize::MAX);
+            self.fit(&Design { rules, ..design.clone() }).loss
         };
         let mut all: Vec<_> = (0..self.inputs.len()).map(|input| (alone(input), input)).collect();
         all.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -131,7 +124,7 @@ impl TrainingSet {
     }
 
     pub(super) fn fit(&self, design: &Design) -> Fit {
-        let firing = design.rules.iter().map(|(premise, _)| self.firing(design, &premise));
+        let firing = design.rules.iter().map(|(premise, _)| self.firing(design, premise));
         if self.has_classes {
             self.fit_classes(design, firing)
         } else {
@@ -141,36 +134,24 @@ impl TrainingSet {
 
     /// The rules that have a say, with the fallback last.
     pub(super) fn rule_base(&self, design: &Design) -> RuleBase {
-        let premises = design.rules.iter().map(|(premise, _)| {
-            premise
-                .iter()
-                .map(|&(input, term)| Condition { input, term, is_negated: false })
-                .collect()
-        });
-        let rule = |(conditions, (weight, values)): (_, (f64, Vec<f64>))| {
+        let condition =
+            |&(input, term): &(usize, usize)| Condition { input, term, is_negated: false };
+        let constant = |value| Conclusion::Linear(vec![value]);
+        let dimensions = Dimensions::new(self.inputs.len(), self.outputs.len());
+        let mut base = RuleBase::numbered(dimensions, Vec::new());
+        let premises = design.rules.iter().map(|(premise, _)| &premise[..]).chain([&[][..]]);
+        for (premise, (weight, values)) in premises.zip(self.fit(design).rules) {
             let conclusions = match self.has_classes {
                 true => vec![(argmax(&values), Conclusion::Class)],
-                false => values
-                    .into_iter()
-                    .map(|value| Conclusion::Linear(vec![value]))
-                    .enumerate()
-                    .collect(),
+                false => values.into_iter().map(constant).enumerate().collect(),
             };
-            FuzzyRule { weight, ..FuzzyRule::new(Premise::All(conditions), conclusions) }
-        };
-        let rules = premises
-            .chain([Vec::new()])
-            .zip(self.fit(design).rules)
-            .map(rule)
-            .filter(|rule| rule.weight > 0.0);
-        let mut base = RuleBase::numbered(
-            Dimensions::new(self.inputs.len(), self.outputs.len()),
-            rules.collect(),
-        );
-        design
-            .used_inputs()
-            .into_iter()
-            .for_each(|input| base.inputs[input].terms = partition(&design.peaks[input]));
+            let premise = Premise::All(premise.iter().map(condition).collect());
+            base.rules.push(FuzzyRule { weight, ..FuzzyRule::new(premise, conclusions) });
+        }
+        base.rules.retain(|rule| rule.weight > 0.0);
+        for input in design.used_inputs() {
+            base.inputs[input].terms = partition(&design.peaks[input]);
+        }
         (base.reasoning.and, base.reasoning.aggregation) =
             (design.and, if design.adds_votes { Aggregation::Sum } else { Aggregation::Max });
         base
@@ -206,23 +187,21 @@ impl TrainingSet {
         for (firing, (_, factor)) in firing.zip(&design.rules) {
             let sums: Vec<_> = self.outputs.iter().map(|flags| long_dot(flags, &firing)).collect();
             let (class, total) = (argmax(&sums), sums.iter().sum::<f64>());
-            let weight = if total > 0.0 {
-                factor
-                    * ((sums[class] / total * classes as f64 - 1.0) / (classes - 1).max(1) as f64)
-                        .clamp(0.0, 1.0)
-            } else {
-                0.0
-            };
+            let purity = (sums[class] / total * classes as f64 - 1.0) / (classes - 1).max(1) as f64;
+            let weight = if total > 0.0 { factor * purity.clamp(0.0, 1.0) } else { 0.0 };
+            let votes = scores[class].iter_mut().zip(&firing);
             match design.adds_votes {
-                true => add_scaled(&mut scores[class], weight, &firing),
-                false => scores[class]
-                    .iter_mut()
-                    .zip(&firing)
-                    .for_each(|(score, strength)| *score = larger(*score, weight * strength)),
+                true => votes.for_each(|(score, fired)| *score += weight * fired),
+                false => votes.for_each(|(score, fired)| *score = larger(*score, weight * fired)),
             }
             rules.push((weight, one(class)));
         }
         rules.push((FALLBACK, one(common)));
+        self.judge_scores(rules, &scores)
+    }
+
+    /// From each class's score on each row.
+    fn judge_scores(&self, rules: Vec<(f64, Vec<f64>)>, scores: &[Vec<f64>]) -> Fit {
         let (mut right, mut rival) = (vec![0.0; self.rows()], vec![0.0; self.rows()]);
         for (scores, flags) in scores.iter().zip(&self.outputs) {
             for ((right, rival), (score, flag)) in
@@ -247,10 +226,9 @@ impl TrainingSet {
             design.rules.iter().map(|&(_, factor)| factor).chain([FALLBACK]).collect();
         let (mut shares, mut totals): (Vec<_>, _) =
             (firing.chain([vec![1.0; self.rows()]]).collect(), vec![0.0; self.rows()]);
-        shares
-            .iter()
-            .zip(&weights)
-            .for_each(|(column, &weight)| add_scaled(&mut totals, weight, column));
+        for (column, &weight) in shares.iter().zip(&weights) {
+            add_scaled(&mut totals, weight, column);
+        }
         totals.iter_mut().for_each(|total| *total = total.recip());
         shares.iter_mut().zip(&weights).for_each(|(column, weight)| {
             column.iter_mut().zip(&totals).for_each(|(share, total)| *share *= weight * total)
@@ -278,15 +256,9 @@ impl TrainingSet {
         };
         let error = self.outputs.iter().enumerate().map(left).sum::<f64>()
             / (self.rows() * self.outputs.len()) as f64;
-        Fit {
-            rules: weights
-                .iter()
-                .enumerate()
-                .map(|(rule, &weight)| (weight, values.row(rule).iter().copied().collect()))
-                .collect(),
-            error,
-            loss: error,
-        }
+        let values_of = |rule: usize| values.row(rule).iter().copied().collect();
+        let rules = weights.into_iter().zip((0..count).map(values_of)).collect();
+        Fit { rules, error, loss: error }
     }
 }
 
@@ -308,10 +280,9 @@ impl Design {
     }
 
     pub(super) fn used_inputs(&self) -> Vec<usize> {
+        let conditions = || self.rules.iter().flat_map(|(premise, _)| premise);
         (0..self.peaks.len())
-            .filter(|&input| {
-                self.rules.iter().any(|rule| rule.0.iter().any(|&(used, _)| used == input))
-            })
+            .filter(|&input| conditions().any(|&(used, _)| used == input))
             .collect()
     }
 

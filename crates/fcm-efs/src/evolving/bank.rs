@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::region::Region;
-use super::{Consequents, LocalRule, Premises, Reduction, Situation, System, Width};
+use super::{LocalRule, Premises, Reduction, Situation, System, Width};
 use crate::Rls;
 use crate::learners::selection::Selection;
 use crate::vector::{Cloud, Scratch, from_logarithms, least, normalise, squared_distance};
@@ -60,27 +60,26 @@ impl Bank {
         }
     }
 
+    /// The rule with the nearest centre, and the square of its distance.
+    fn nearest(&self, inputs: &[f64]) -> (usize, f64) {
+        least(self.rules.iter().map(|rule| squared_distance(rule.centre(), inputs)))
+    }
+
     /// Appends the logarithm of each rule's firing.
     pub(super) fn log_firing(&self, inputs: &[f64], premises: Premises, logs: &mut Vec<f64>) {
         if premises != Premises::Hyperplane {
             return logs
                 .extend(self.rules.iter().map(|rule| rule.region.log_firing(inputs, premises)));
         }
-        let (first, nearest) = (
-            logs.len(),
-            least(self.rules.iter().map(|rule| squared_distance(rule.centre(), inputs))).0,
-        );
-        logs.extend(
-            self.rules.iter().map(|rule| rule.gap(inputs, self.rules[nearest].values(inputs))),
-        );
+        let (first, (nearest, _)) = (logs.len(), self.nearest(inputs));
+        let stand_in = || self.rules[nearest].values(inputs);
+        logs.extend(self.rules.iter().map(|rule| rule.gap(inputs, stand_in())));
         let furthest = logs[first..].iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         logs[first..].iter_mut().for_each(|log| *log *= -HYPERPLANE_FALLOFF / furthest);
         // Rules with one hyperplane would tie, and none could then become local.
-        logs[first..]
-            .iter_mut()
-            .enumerate()
-            .filter(|&(rule, _)| rule != nearest)
-            .for_each(|(_, log)| *log -= HYPERPLANE_FALLOFF / 2.0);
+        for (_, log) in logs[first..].iter_mut().enumerate().filter(|&(rule, _)| rule != nearest) {
+            *log -= HYPERPLANE_FALLOFF / 2.0;
+        }
     }
 
     /// Finds the firing, the winner and the residuals for a sample.
@@ -94,9 +93,7 @@ impl Bank {
         normalise(&mut work.weights);
         work.residuals.clear();
         work.residuals.extend_from_slice(targets);
-        for (rule, &weight) in
-            self.rules.iter().zip(&work.weights).filter(|&(_, weight)| *weight > 1e-12)
-        {
+        for (rule, weight) in firing_above(1e-12, &self.rules, &work.weights) {
             rule.consequents.add_values(inputs, -weight, &mut work.residuals);
         }
         self.work.0 = work;
@@ -116,11 +113,10 @@ impl Bank {
             && system.replacing.as_ref().is_some_and(|replacing| replacing.holds(winner, &now));
         self.update_statistics(sample, number);
         if is_replacing {
-            let LocalRule { region, targets: rule_targets, born, firing, .. } =
-                &mut self.rules[winner];
-            region.centre.copy_from_slice(inputs);
-            rule_targets.copy_from_slice(targets);
-            (*born, *firing) = (number, 0.0);
+            let rule = &mut self.rules[winner];
+            rule.region.centre.copy_from_slice(inputs);
+            rule.targets.copy_from_slice(targets);
+            (rule.born, rule.firing) = (number, 0.0);
         }
         if is_new && !is_replacing && (plan.has_room || self.rules.is_empty()) {
             self.add(sample, number, plan);
@@ -157,13 +153,10 @@ impl Bank {
         let Work { weights, residuals, .. } = &self.work.0;
         let square = crate::vector::dot(residuals, residuals);
         self.usual += (square - self.usual) / number.min(ERROR_MEMORY);
-        for (rule, &weight) in
-            self.rules.iter_mut().zip(weights).filter(|&(_, weight)| *weight > 1e-12)
-        {
+        for (rule, weight) in firing_above(1e-12, &mut self.rules, weights) {
             // A rule that fires alone is worth as much as its values.
-            let without = |((value, target), residual): ((f64, &f64), &f64)| match weight
-                < 1.0 - 1e-9
-            {
+            let has_company = weight < 1.0 - 1e-9;
+            let without = |((value, target), residual): ((f64, &f64), &f64)| match has_company {
                 true => (target - (target - residual - weight * value) / (1.0 - weight)).powi(2),
                 false => target * target,
             };
@@ -174,42 +167,31 @@ impl Bank {
         }
     }
 
-    /// It begins with the system's consequents at the sample, or with the targets if it has no slopes.
-    fn add(
-        &mut self,
-        [inputs, targets]: [&[f64]; 2],
-        number: f64,
-        Plan { system, origin, .. }: &Plan<'_>,
-    ) {
-        let nearest =
-            least(self.rules.iter().map(|rule| squared_distance(rule.centre(), inputs))).1;
+    /// A new rule's: the system's consequents at the sample, or the targets if it has no slopes.
+    fn first_consequents(&self, [inputs, targets]: [&[f64]; 2], system: &System) -> Rls {
+        let prior = if system.has_kalman_filter() { 1.0 } else { PRIOR };
+        let terms = if system.is_first_order { inputs.len() + 1 } else { 1 };
+        let mut consequents = Rls::new(terms, targets.len(), prior);
+        if system.is_first_order {
+            let weighted = self.rules.iter().zip(&self.work.0.weights);
+            weighted.for_each(|(rule, &weight)| consequents.blend(weight, &rule.consequents));
+        } else {
+            consequents.coefficients_mut().zip(targets).for_each(|(row, &target)| row[0] = target);
+        }
+        consequents
+    }
+
+    fn add(&mut self, sample @ [inputs, targets]: [&[f64]; 2], number: f64, plan: &Plan<'_>) {
+        let (system, (_, nearest)) = (plan.system, self.nearest(inputs));
         let width = match system.width {
             Width::Fixed(width) => width,
-            Width::Reach(share) => {
-                share * if nearest.is_finite() { nearest.sqrt().max(0.1) } else { 1.0 }
-            }
+            Width::Reach(share) if nearest.is_finite() => share * nearest.sqrt().max(0.1),
+            Width::Reach(share) => share,
         };
-        let is_filtered = matches!(system.consequents, Consequents::Kalman(_));
-        let mut consequents = Rls::new(
-            if system.is_first_order { inputs.len() + 1 } else { 1 },
-            targets.len(),
-            if is_filtered { 1.0 } else { PRIOR },
-        );
-        match system.is_first_order {
-            true => self
-                .rules
-                .iter()
-                .zip(&self.work.0.weights)
-                .for_each(|(rule, &weight)| consequents.blend(weight, &rule.consequents)),
-            false => consequents
-                .coefficients_mut()
-                .zip(targets)
-                .for_each(|(row, &target)| row[0] = target),
-        }
         self.rules.push(LocalRule {
             region: Region::new(inputs, width, system.premises),
             targets: targets.to_vec(),
-            origin: origin.to_vec(),
+            origin: plan.origin.to_vec(),
             radius: 0.0,
             support: 1.0,
             born: number,
@@ -218,8 +200,8 @@ impl Bank {
             error: 0.0,
             importance: 0.0,
             violations: 0,
-            consequents,
-            filter: is_filtered.then(|| Rls::new(inputs.len() + 1, 1, 0.01)),
+            consequents: self.first_consequents(sample, system),
+            filter: system.has_kalman_filter().then(|| Rls::new(inputs.len() + 1, 1, 0.01)),
             selection: (system.reduction == Reduction::PerRule)
                 .then(|| Selection::new(inputs.len())),
             slot: None,
@@ -248,4 +230,13 @@ impl Bank {
             self.rules.push(half);
         }
     }
+}
+
+/// Each rule whose weight is above `least`, with that weight.
+pub(super) fn firing_above<R>(
+    least: f64,
+    rules: impl IntoIterator<Item = R>,
+    weights: &[f64],
+) -> impl Iterator<Item = (R, f64)> {
+    rules.into_iter().zip(weights.iter().copied()).filter(move |&(_, weight)| weight > least)
 }

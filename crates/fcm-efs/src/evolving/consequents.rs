@@ -1,6 +1,6 @@
 //! The ways in which a bank's consequents learn.
 
-use super::bank::{Bank, PRIOR, Work};
+use super::bank::{Bank, PRIOR, Work, firing_above};
 use super::{Consequents, LocalRule, System};
 use crate::Rls;
 use crate::vector::{add_scaled, dot, with_intercept};
@@ -11,59 +11,58 @@ const LEAST_WEIGHT: f64 = 1e-4;
 impl Bank {
     pub(super) fn adapt(&mut self, sample @ [inputs, targets]: [&[f64]; 2], system: &System) {
         self.measure(sample, system);
-        let Work { weights, residuals, winner, terms, wanted, .. } = &mut self.work.0;
-        with_intercept(terms, if system.is_first_order { inputs } else { &[] });
-        let active =
-            self.rules.iter_mut().zip(&*weights).filter(|&(_, weight)| *weight > LEAST_WEIGHT);
+        with_intercept(&mut self.work.0.terms, if system.is_first_order { inputs } else { &[] });
         match system.consequents {
-            Consequents::Local | Consequents::Correntropy(_) => {
-                let trust = match system.consequents {
-                    Consequents::Correntropy(width) => (-0.5 * dot(residuals, residuals)
-                        / (width * width * self.usual).max(1e-12))
-                    .exp(),
-                    _ => 1.0,
-                };
-                for (rule, weight) in active {
-                    rule.consequents.forget(system.forgetting);
-                    rule.consequents.update(terms, targets, trust * weight);
-                }
+            Consequents::Local => self.update_locally(targets, system.forgetting, 1.0),
+            Consequents::Correntropy(width) => {
+                let square = dot(&self.work.0.residuals, &self.work.0.residuals);
+                let trust = (-0.5 * square / (width * width * self.usual).max(1e-12)).exp();
+                self.update_locally(targets, system.forgetting, trust);
             }
-            Consequents::Gradient(rate) => {
-                let step = rate / (dot(weights, weights) * dot(terms, terms));
-                for (rule, weight) in active {
-                    rule.consequents.coefficients_mut().zip(&*residuals).for_each(
-                        |(row, residual)| add_scaled(row, step * weight * residual, terms),
-                    );
-                }
+            Consequents::Gradient(rate) => self.descend(rate),
+            Consequents::Kalman(noise) => {
+                self.rules[self.work.0.winner].filter(sample, noise, &mut self.work.0)
             }
-            Consequents::Kalman(noise) => self.rules[*winner].filter(
-                sample,
-                residuals,
-                [weights[*winner], noise],
-                [terms, wanted],
-            ),
-            Consequents::Global => {
-                wanted.clear();
-                wanted.extend(weights.iter().flat_map(|&weight| {
-                    terms.iter().map(move |term| if weight > 1e-12 { weight * term } else { 0.0 })
-                }));
-                let joint = joint(&mut self.joint, &mut self.rules, terms.len());
-                joint.forget(system.forgetting);
-                joint.update(wanted, targets, 1.0);
-                for (slot, rule) in self.rules.iter_mut().enumerate() {
-                    rule.consequents.coefficients_mut().zip(joint.coefficients()).for_each(
-                        |(row, all)| row.copy_from_slice(&all[slot * terms.len()..][..terms.len()]),
-                    );
-                }
-            }
+            Consequents::Global => self.update_globally(targets, system.forgetting),
             Consequents::Classes => {}
         }
-        for (LocalRule { selection, consequents, region, .. }, &weight) in
-            self.rules.iter_mut().zip(&*weights).filter(|&(_, weight)| *weight > LEAST_WEIGHT)
-        {
-            if let Some(selection) = selection {
-                selection.observe(consequents, weight);
-                selection.apply(consequents, &region.centre);
+        for (rule, weight) in firing_above(LEAST_WEIGHT, &mut self.rules, &self.work.0.weights) {
+            if let Some(selection) = &mut rule.selection {
+                selection.observe(&rule.consequents, weight);
+                selection.apply(&mut rule.consequents, &rule.region.centre);
+            }
+        }
+    }
+
+    fn update_locally(&mut self, targets: &[f64], forgetting: f64, trust: f64) {
+        for (rule, weight) in firing_above(LEAST_WEIGHT, &mut self.rules, &self.work.0.weights) {
+            rule.consequents.forget(forgetting);
+            rule.consequents.update(&self.work.0.terms, targets, trust * weight);
+        }
+    }
+
+    fn descend(&mut self, rate: f64) {
+        let Work { weights, residuals, terms, .. } = &self.work.0;
+        let step = rate / (dot(weights, weights) * dot(terms, terms));
+        for (rule, weight) in firing_above(LEAST_WEIGHT, &mut self.rules, weights) {
+            for (row, residual) in rule.consequents.coefficients_mut().zip(residuals) {
+                add_scaled(row, step * weight * residual, terms);
+            }
+        }
+    }
+
+    fn update_globally(&mut self, targets: &[f64], forgetting: f64) {
+        let Work { weights, terms, wanted: all_terms, .. } = &mut self.work.0;
+        all_terms.clear();
+        all_terms.extend(weights.iter().flat_map(|&weight| {
+            terms.iter().map(move |term| if weight > 1e-12 { weight * term } else { 0.0 })
+        }));
+        let joint = joint(&mut self.joint, &mut self.rules, terms.len());
+        joint.forget(forgetting);
+        joint.update(all_terms, targets, 1.0);
+        for (slot, rule) in self.rules.iter_mut().enumerate() {
+            for (row, all) in rule.consequents.coefficients_mut().zip(joint.coefficients()) {
+                row.copy_from_slice(&all[slot * terms.len()..][..terms.len()]);
             }
         }
     }
@@ -94,32 +93,20 @@ fn joint<'a>(joint: &'a mut Option<Rls>, rules: &mut [LocalRule], size: usize) -
 }
 
 impl LocalRule {
-    /// One step of the extended Kalman filter. `terms` comes as 1 and any inputs.
-    fn filter(
-        &mut self,
-        [inputs, targets]: [&[f64]; 2],
-        residuals: &[f64],
-        [weight, noise]: [f64; 2],
-        [terms, wanted]: [&mut Vec<f64>; 2],
-    ) {
-        // Each output's lead over the system's, by which a change of the premise moves that.
-        let leads = self
-            .values(inputs)
-            .zip(targets)
-            .zip(residuals)
-            .map(|((value, target), residual)| value - (target - residual));
-        let (square, pull) =
-            leads.zip(residuals).fold((0.0, 0.0), |(square, pull), (lead, residual)| {
-                (square + lead * lead, pull + lead * residual)
-            });
+    /// One step of the winner's extended Kalman filter. The terms come as 1 and any inputs.
+    fn filter(&mut self, [inputs, targets]: [&[f64]; 2], noise: f64, work: &mut Work) {
+        let weight = work.weights[work.winner];
+        let Work { residuals, terms, wanted, .. } = work;
+        let (mut square, mut pull) = (0.0, 0.0);
+        for ((value, target), residual) in self.values(inputs).zip(targets).zip(&*residuals) {
+            // The output's lead over the system's, by which a change of the premise moves that.
+            let lead = value - (target - residual);
+            (square, pull) = (square + lead * lead, pull + lead * residual);
+        }
         terms.iter_mut().for_each(|term| *term *= weight);
         wanted.clear();
-        wanted.extend(
-            self.consequents
-                .coefficients()
-                .zip(residuals)
-                .map(|(row, residual)| dot(row, terms) + residual),
-        );
+        let rows = self.consequents.coefficients().zip(&*residuals);
+        wanted.extend(rows.map(|(row, residual)| dot(row, terms) + residual));
         self.consequents.add_process_noise(noise);
         self.consequents.update(terms, wanted, 1.0);
 
@@ -139,13 +126,8 @@ impl LocalRule {
     fn log_firing_gradient(&self, inputs: &[f64], gradient: &mut Vec<f64>) {
         gradient.clear();
         gradient.push(self.mahalanobis(inputs));
-        gradient.extend(
-            inputs
-                .iter()
-                .zip(self.centre())
-                .zip(self.variances())
-                .map(|((input, centre), variance)| (input - centre) / variance),
-        );
+        let axes = inputs.iter().zip(self.centre()).zip(self.variances());
+        gradient.extend(axes.map(|((input, centre), variance)| (input - centre) / variance));
     }
 }
 

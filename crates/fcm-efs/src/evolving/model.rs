@@ -2,7 +2,7 @@ use fcm_data::argmax;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::bank::{Bank, Plan};
+use super::bank::{Bank, Plan, firing_above};
 use super::projection::Projection;
 use super::rule::SIGNIFICANCE;
 use super::{Consequents, LocalRule, Premises, Reduction, System};
@@ -143,11 +143,9 @@ impl EvolvingModel {
             Some(projection) => prepared.extend(projection.apply(inputs)),
             None => prepared.extend_from_slice(inputs),
         }
-        self.state
-            .selection
-            .iter()
-            .flat_map(Selection::dropped)
-            .for_each(|input| prepared[input] = 0.0);
+        for input in self.state.selection.iter().flat_map(Selection::dropped) {
+            prepared[input] = 0.0;
+        }
     }
 
     fn bank(&self, targets: &[f64]) -> usize {
@@ -237,7 +235,7 @@ impl Online for EvolvingModel {
             return;
         }
         normalise(weights);
-        for (rule, &weight) in self.local_rules().zip(&*weights).filter(|(_, w)| **w > 1e-18) {
+        for (rule, weight) in firing_above(1e-18, self.local_rules(), weights) {
             rule.consequents.add_values(scratch, weight, values);
         }
     }
@@ -283,10 +281,9 @@ impl Online for EvolvingModel {
         }
         for Bank { rules, clouds, usual, .. } in &mut self.state.banks {
             rules.iter_mut().for_each(|rule| rule.rescale(change));
-            clouds
-                .iter_mut()
-                .zip([change.inputs, change.outputs])
-                .for_each(|(cloud, changes)| cloud.rescale(changes));
+            for (cloud, changes) in clouds.iter_mut().zip([change.inputs, change.outputs]) {
+                cloud.rescale(changes);
+            }
             *usual *= Affine::mean_square_gain(change.outputs);
         }
         self.impose_selection();

@@ -59,19 +59,14 @@ impl Region {
 
     pub(super) fn log_firing(&self, point: &[f64], premises: Premises) -> f64 {
         match premises {
-            Premises::Cauchy => -self
-                .squares(point)
-                .fold(1.0, |product: f64, square| (product * (1.0 + square)).min(1e300))
-                .ln(),
+            Premises::Cauchy => {
+                let factors = self.squares(point).map(|square| 1.0 + square);
+                -factors.fold(1.0, |product: f64, factor| (product * factor).min(1e300)).ln()
+            }
             Premises::Triangular => {
-                match self
-                    .squares(point)
-                    .map(|square| (1.0 - square.sqrt()).max(0.0))
-                    .product::<f64>()
-                {
-                    degree if degree > 1e-200 => degree.ln(),
-                    _ => -1000.0 - self.mahalanobis(point),
-                }
+                let degrees = self.squares(point).map(|square| (1.0 - square.sqrt()).max(0.0));
+                let strength: f64 = degrees.product();
+                if strength > 1e-200 { strength.ln() } else { -1000.0 - self.mahalanobis(point) }
             }
             _ => -0.5 * self.mahalanobis(point),
         }
@@ -90,11 +85,8 @@ impl Region {
         let (size, mean) = (offsets.len(), dot(offsets, offsets) / offsets.len() as f64);
         let Some(full) = &mut self.full else {
             for (variance, offset) in self.variances.iter_mut().zip(offsets) {
-                *variance = bounded(
-                    keep * *variance
-                        + share * if premises == Premises::Cloud { mean } else { offset * offset },
-                )
-                .max(LEAST_VARIANCE);
+                let square = if premises == Premises::Cloud { mean } else { offset * offset };
+                *variance = bounded(keep * *variance + share * square).max(LEAST_VARIANCE);
             }
             return;
         };
@@ -104,10 +96,11 @@ impl Region {
                 full.stretch(1.0, LEAST_VARIANCE, |at| f64::from(at == axis), size);
             }
         }
-        self.variances
-            .iter_mut()
-            .zip(full.covariance.iter().step_by(size + 1))
-            .for_each(|(variance, entry)| *variance = *entry);
+        for (variance, entry) in
+            self.variances.iter_mut().zip(full.covariance.iter().step_by(size + 1))
+        {
+            *variance = *entry;
+        }
     }
 
     pub(super) fn widen(&mut self, factor: f64) {
@@ -141,21 +134,18 @@ impl Region {
     /// Becomes one half of itself along its widest axis, and returns the other.
     pub(super) fn split(&mut self) -> Self {
         let (axis, size) = (fcm_data::argmax(&self.variances), self.centre.len());
-        let tie = |at: usize| {
+        let covariance = |at: usize| {
             self.full.as_ref().map_or(f64::from(at == axis) * self.variances[at], |full| {
                 full.covariance[axis * size + at]
             })
         };
         // The halves of a normal distribution have their means 0.8 deviations out.
         let step: Vec<_> =
-            (0..size).map(|at| 0.8 * tie(at) / self.variances[axis].sqrt()).collect();
-        self.variances
-            .iter_mut()
-            .zip(&step)
-            .for_each(|(variance, step)| *variance = bounded(*variance - step * step));
-        for (at, entry) in
-            self.full.iter_mut().flat_map(|full| full.covariance.iter_mut().enumerate())
-        {
+            (0..size).map(|at| 0.8 * covariance(at) / self.variances[axis].sqrt()).collect();
+        for (variance, step) in self.variances.iter_mut().zip(&step) {
+            *variance = bounded(*variance - step * step);
+        }
+        for (at, entry) in self.covariance_mut().enumerate() {
             *entry -= step[at / size] * step[at % size];
         }
         self.invert();
@@ -174,20 +164,19 @@ impl Region {
         };
         let gains: Vec<_> = self.variances.iter().zip(changes).map(scaled).collect();
         self.variances.iter_mut().zip(&gains).for_each(|(variance, gain)| *variance *= gain * gain);
-        for (at, entry) in
-            self.full.iter_mut().flat_map(|full| full.covariance.iter_mut().enumerate())
-        {
+        for (at, entry) in self.covariance_mut().enumerate() {
             *entry *= gains[at / size] * gains[at % size];
         }
         self.invert();
     }
 
     fn squares(&self, point: &[f64]) -> impl Iterator<Item = f64> {
-        point
-            .iter()
-            .zip(&self.centre)
-            .zip(&self.variances)
-            .map(|((value, centre), variance)| (value - centre).powi(2) / variance)
+        let axes = point.iter().zip(&self.centre).zip(&self.variances);
+        axes.map(|((value, centre), variance)| (value - centre).powi(2) / variance)
+    }
+
+    fn covariance_mut(&mut self) -> impl Iterator<Item = &mut f64> {
+        self.full.iter_mut().flat_map(|full| &mut full.covariance)
     }
 
     /// Renews the precision. A covariance that rounding has left without one keeps only its diagonal.
@@ -229,12 +218,9 @@ impl Full {
         gain.clear();
         gain.extend(self.precision.chunks_exact(size).map(along));
         let growth = 1.0 + share / keep * along(gain).max(0.0);
-        for (row, (covariance, precision)) in self
-            .covariance
-            .chunks_exact_mut(size)
-            .zip(self.precision.chunks_exact_mut(size))
-            .enumerate()
-        {
+        let rows =
+            self.covariance.chunks_exact_mut(size).zip(self.precision.chunks_exact_mut(size));
+        for (row, (covariance, precision)) in rows.enumerate() {
             for column in 0..size {
                 covariance[column] =
                     keep * covariance[column] + offset(row) * offset(column) * share;

@@ -169,10 +169,11 @@ impl LocalRule {
         let share = other.support / (self.support + other.support);
         self.region.merge(&other.region, share);
         approach(&mut self.targets, &other.targets, share);
-        self.consequents
-            .coefficients_mut()
-            .zip(other.consequents.coefficients())
-            .for_each(|(row, other)| approach(row, other, share));
+        for (row, other) in
+            self.consequents.coefficients_mut().zip(other.consequents.coefficients())
+        {
+            approach(row, other, share);
+        }
         self.mean_win += share * (other.mean_win - self.mean_win);
         self.error += share * (other.error - self.error);
         (self.support, self.firing, self.importance) = (

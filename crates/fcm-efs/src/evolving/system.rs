@@ -152,6 +152,10 @@ impl System {
         self.consequents == Consequents::Classes
     }
 
+    pub(super) fn has_kalman_filter(&self) -> bool {
+        matches!(self.consequents, Consequents::Kalman(_))
+    }
+
     pub(super) fn can_be_saved(&self) -> bool {
         let optional = [&self.replacing, &self.merging, &self.pruning, &self.splitting];
         optional.into_iter().flatten().chain([&self.adding]).all(|stage| stage.saved().is_some())

@@ -148,12 +148,8 @@ impl RuleBase {
     /// The same rules in other units. Under [`Combination::Sum`], the first rule must always fire.
     #[must_use]
     pub(crate) fn rescaled(mut self, change: Rescaling<'_>) -> Self {
-        for (variable, change) in self
-            .inputs
-            .iter_mut()
-            .zip(change.inputs)
-            .chain(self.outputs.iter_mut().zip(change.outputs))
-        {
+        let inputs = self.inputs.iter_mut().zip(change.inputs);
+        for (variable, change) in inputs.chain(self.outputs.iter_mut().zip(change.outputs)) {
             variable.terms.iter_mut().for_each(|term| term.1.rescale(change));
             variable.range = variable.range.map(|ends| ends.map(|end| change.apply(end)));
         }
@@ -165,11 +161,8 @@ impl RuleBase {
                 }
             }
             for (output, conclusion) in &mut rule.conclusions {
-                let (Conclusion::Linear(coefficients), units) =
-                    (conclusion, change.outputs[*output])
-                else {
-                    continue;
-                };
+                let Conclusion::Linear(coefficients) = conclusion else { continue };
+                let units = change.outputs[*output];
                 Affine::substitute(change.inputs, coefficients);
                 match index > 0 && self.reasoning.combination == Combination::Sum {
                     true => units.of_differences().convert(coefficients),

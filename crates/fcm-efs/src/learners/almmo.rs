@@ -225,10 +225,9 @@ impl Online for AlmmoModel {
     fn infer(&self, inputs: &[f64], Prediction { values, weights, .. }: &mut Prediction) {
         weights.extend(self.densities(inputs));
         normalise(weights);
-        self.rules
-            .iter()
-            .zip(weights)
-            .for_each(|(rule, weight)| rule.consequents.add_values(inputs, *weight, values));
+        for (rule, weight) in self.rules.iter().zip(weights) {
+            rule.consequents.add_values(inputs, *weight, values);
+        }
     }
 
     fn rule_count(&self) -> usize {

@@ -122,10 +122,10 @@ impl LayeredModel {
     fn shares(&self) -> Shares {
         let (best, error) = least(self.errors.into_iter());
         let mut weights = self.errors.map(|other| (error / other).powi(SHARPNESS));
-        weights
-            .iter_mut()
-            .filter(|weight| weight.is_nan() || **weight < LEAST_WEIGHT)
-            .for_each(|weight| *weight = 0.0);
+        for weight in weights.iter_mut().filter(|weight| weight.is_nan() || **weight < LEAST_WEIGHT)
+        {
+            *weight = 0.0;
+        }
         // The rules are a risk outside the rows that they know, so they take part only while they do better.
         (1..3).filter(|&at| self.errors[at] >= self.errors[0]).for_each(|at| weights[at] = 0.0);
         weights[best] = 1.0;
@@ -147,11 +147,8 @@ impl LayeredModel {
         let (size, falloff) = (self.local_size(), -0.5 / self.width().powi(2));
         with_intercept(terms, inputs);
         for Local { centre, gains, .. } in &self.locals {
-            let offsets = inputs
-                .iter()
-                .zip(centre)
-                .zip(gains)
-                .map(|((input, centre), gain)| (input - centre) * gain);
+            let axes = inputs.iter().zip(centre).zip(gains);
+            let offsets = axes.map(|((input, centre), gain)| (input - centre) * gain);
             let exponent = falloff * offsets.clone().map(|offset| offset * offset).sum::<f64>();
             // Below this a strength changes no sum, and its products would be slow subnormal numbers.
             let strength = if exponent > -60.0 { exponent.exp() } else { 0.0 };
@@ -160,30 +157,50 @@ impl LayeredModel {
         }
     }
 
+    fn global_rule(&self, shares: &Shares) -> FuzzyRule {
+        let mut linear = Rls::new(self.plain.size(), self.dimensions().outputs, 0.0);
+        let parts = [&self.plain, &self.joint, &self.correction];
+        for (part, share) in parts.into_iter().zip([shares.plain, shares.rules, shares.correction])
+        {
+            let rows = linear.coefficients_mut().zip(part.coefficients());
+            rows.for_each(|(sum, row)| add_scaled(sum, share, row));
+        }
+        FuzzyRule::linear(Premise::ALWAYS, &linear, self.count)
+    }
+
+    fn local_rule(&self, index: usize, share: f64) -> FuzzyRule {
+        let (Local { centre, gains, support, .. }, size) = (&self.locals[index], self.local_size());
+        let conclusion = |all: &[f64]| {
+            let entries = &all[self.plain.size() + index * size..][..size];
+            let mut coefficients: Vec<_> = entries.iter().map(|entry| share * entry).collect();
+            coefficients[1..].iter_mut().zip(gains).for_each(|(slope, gain)| *slope *= gain);
+            coefficients[0] -= dot(&coefficients[1..], centre);
+            Conclusion::Linear(coefficients)
+        };
+        let premise = Premise::near(centre, gains.iter().map(|gain| self.width() / gain));
+        let conclusions = self.joint.coefficients().map(conclusion).enumerate();
+        FuzzyRule::new(premise, conclusions.collect()).supported_by(*support)
+    }
+
     fn score(&mut self, squares: [f64; 3]) {
         // Early rows count little: they say more of how fast a member starts than of how well it ends.
         self.age += 1.0;
         let rate = DECAYS[0].max(3.0 / (self.age + 2.0));
-        self.errors
-            .iter_mut()
-            .zip(squares)
-            .for_each(|(mean, square)| *mean += rate * (square - *mean));
+        for (mean, square) in self.errors.iter_mut().zip(squares) {
+            *mean += rate * (square - *mean);
+        }
         // The long average is cut harder, or it would follow a change before the short one could show it.
-        let usual = if self.clipped_errors[0] > 0.0 && rate < DECAYS[1] {
-            self.clipped_errors[0]
-        } else {
-            f64::INFINITY
-        };
+        let [long, _] = self.clipped_errors;
+        let usual = if long > 0.0 && rate < DECAYS[1] { long } else { f64::INFINITY };
         for ((mean, decay), clip) in self.clipped_errors.iter_mut().zip(DECAYS).zip(CLIPS) {
             *mean += decay.max(rate) * (squares[1].min(clip * usual) - *mean);
         }
-        if self.clipped_errors[1] > CHANGE_RATIO * self.clipped_errors[0] {
-            (0..self.joint.size()).for_each(|term| {
-                self.joint.reset_variance(
-                    term,
-                    if term < self.plain.size() { GLOBAL_PRIOR } else { LOCAL_PRIOR },
-                );
-            });
+        let [long, short] = self.clipped_errors;
+        if short > CHANGE_RATIO * long {
+            for term in 0..self.joint.size() {
+                let prior = if term < self.plain.size() { GLOBAL_PRIOR } else { LOCAL_PRIOR };
+                self.joint.reset_variance(term, prior);
+            }
             self.age = 0.0;
         }
     }
@@ -196,15 +213,12 @@ impl Online for LayeredModel {
 
     fn is_consistent(&self) -> bool {
         let Dimensions { inputs, outputs } = self.dimensions();
-        self.plain.fits(Dimensions::new(inputs, outputs))
-            && self.correction.fits(Dimensions::new(inputs, outputs))
-            && self
-                .joint
-                .fits(Dimensions::new(inputs + self.locals.len() * self.local_size(), outputs))
-            && self
-                .locals
-                .iter()
-                .all(|local| local.centre.len() == inputs && local.gains.len() == inputs)
+        let joint_inputs = inputs + self.locals.len() * self.local_size();
+        let fits = |local: &Local| local.centre.len() == inputs && local.gains.len() == inputs;
+        self.plain.fits(self.dimensions())
+            && self.correction.fits(self.dimensions())
+            && self.joint.fits(Dimensions::new(joint_inputs, outputs))
+            && self.locals.iter().all(fits)
     }
 
     fn evolve(&mut self, inputs: &[f64], _: &[f64]) {
@@ -269,10 +283,9 @@ impl Online for LayeredModel {
         if rules > 0.0 {
             self.fill_terms(inputs, terms);
             weights.extend(terms[self.plain.size()..].iter().step_by(self.local_size()));
-            values
-                .iter_mut()
-                .zip(self.joint.coefficients())
-                .for_each(|(value, row)| *value += rules * dot(row, terms));
+            for (value, row) in values.iter_mut().zip(self.joint.coefficients()) {
+                *value += rules * dot(row, terms);
+            }
             self.correction.add_values(inputs, correction, values);
         }
     }
@@ -284,37 +297,10 @@ impl Online for LayeredModel {
     }
 
     fn rules(&self) -> RuleBase {
-        let (global, size, shares) = (self.plain.size(), self.local_size(), self.shares());
-        let mut linear = Rls::new(global, self.dimensions().outputs, 0.0);
-        for (part, share) in [
-            (&self.plain, shares.plain),
-            (&self.joint, shares.rules),
-            (&self.correction, shares.correction),
-        ] {
-            linear
-                .coefficients_mut()
-                .zip(part.coefficients())
-                .for_each(|(sum, row)| add_scaled(sum, share, row));
-        }
-        let local = |(index, Local { centre, gains, support, .. }): (usize, &Local)| {
-            let conclusion = |all: &[f64]| {
-                let mut coefficients = all[global + index * size..][..size]
-                    .iter()
-                    .map(|entry| shares.rules * entry)
-                    .collect::<Vec<_>>();
-                coefficients[1..].iter_mut().zip(gains).for_each(|(slope, gain)| *slope *= gain);
-                coefficients[0] -= dot(&coefficients[1..], centre);
-                Conclusion::Linear(coefficients)
-            };
-            let premise = Premise::near(centre, gains.iter().map(|gain| self.width() / gain));
-            FuzzyRule::new(premise, self.joint.coefficients().map(conclusion).enumerate().collect())
-                .supported_by(*support)
-        };
-        let rules = [FuzzyRule::linear(Premise::ALWAYS, &linear, self.count)]
-            .into_iter()
-            .chain(self.locals.iter().enumerate().map(local));
-        let mut base =
-            RuleBase::numbered(self.dimensions(), rules.take(self.rule_count()).collect());
+        let shares = self.shares();
+        let locals = (0..self.locals.len()).map(|index| self.local_rule(index, shares.rules));
+        let rules = [self.global_rule(&shares)].into_iter().chain(locals).take(self.rule_count());
+        let mut base = RuleBase::numbered(self.dimensions(), rules.collect());
         base.reasoning.combination = Combination::Sum;
         base
     }

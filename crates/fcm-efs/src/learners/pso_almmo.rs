@@ -159,11 +159,9 @@ fn place(model: &mut AlmmoModel, position: &mut [f64], rows: &Samples) -> Option
     model.rules.iter().all(|rule| rule.cloud.count > 0.0).then_some(())?;
     for (rule, entries) in model.rules.iter_mut().zip(position.chunks_exact_mut(columns)) {
         entries[..inputs].copy_from_slice(&rule.cloud.centre);
-        rule.consequents
-            .coefficients_mut()
-            .flatten()
-            .zip(&entries[inputs..])
-            .for_each(|(to, from)| *to = *from);
+        for (to, from) in rule.consequents.coefficients_mut().flatten().zip(&entries[inputs..]) {
+            *to = *from;
+        }
     }
     Some(())
 }

@@ -163,10 +163,9 @@ impl<M: OfflineMethod> Online for Refitted<M> {
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {
         let (changes, is_done) =
             ([change.inputs, change.outputs].concat(), self.model_mut().rescale(change));
-        self.rows
-            .chunks_mut(changes.len())
-            .filter(|_| is_done)
-            .for_each(|row| Affine::apply_each(&changes, row));
+        for row in self.rows.chunks_mut(changes.len()).filter(|_| is_done) {
+            Affine::apply_each(&changes, row);
+        }
         is_done
     }
 }

@@ -38,10 +38,9 @@ impl Selection {
         }
         if self.firing > GRACE * consequents.size() as f64 {
             let least = LEAST_SHARE * self.sizes.iter().copied().fold(0.0, f64::max);
-            self.is_dropped
-                .iter_mut()
-                .zip(&self.sizes)
-                .for_each(|(is_dropped, &size)| *is_dropped |= size < least);
+            for (is_dropped, &size) in self.is_dropped.iter_mut().zip(&self.sizes) {
+                *is_dropped |= size < least;
+            }
         }
     }
 

@@ -64,37 +64,16 @@ impl Policy {
     /// The same policy as a rule base whose classes are the actions. A rule's weight is its lead over the least liked
     /// action there, as a share of the greatest lead. Where it prefers none, there is no rule.
     pub fn rules(&self) -> RuleBase {
-        let lead = |(cell, preferences): (usize, &[f64])| {
+        let mut rules = Vec::new();
+        for (cell, preferences) in self.preferences.chunks(self.actions.len()).enumerate() {
             let least = preferences.iter().copied().fold(f64::MAX, f64::min);
-            preferences
-                .iter()
-                .enumerate()
-                .map(|(action, preference)| (cell, action, preference - least))
-                .collect::<Vec<_>>()
-        };
-        let leads: Vec<_> = self
-            .preferences
-            .chunks(self.actions.len())
-            .enumerate()
-            .flat_map(lead)
-            .filter(|&(_, _, lead)| lead > 0.0)
-            .collect();
-        let (greatest, count) =
-            (leads.iter().map(|&(_, _, lead)| lead).fold(0.0, f64::max), self.senses.len());
-        let rule = |&(cell, action, lead): &(usize, usize, f64)| {
-            let condition = |input: usize| Condition {
-                input,
-                term: cell / self.terms.pow((count - 1 - input) as u32) % self.terms,
-                is_negated: false,
-            };
-            FuzzyRule {
-                weight: lead / greatest,
-                ..FuzzyRule::new(
-                    Premise::All((0..count).map(condition).collect()),
-                    vec![(action, Conclusion::Class)],
-                )
+            for action in (0..preferences.len()).filter(|&action| preferences[action] > least) {
+                let rule = FuzzyRule::new(self.premise(cell), vec![(action, Conclusion::Class)]);
+                rules.push(FuzzyRule { weight: preferences[action] - least, ..rule });
             }
-        };
+        }
+        let greatest = rules.iter().map(|rule| rule.weight).fold(0.0, f64::max);
+        rules.iter_mut().for_each(|rule| rule.weight /= greatest);
         let input = |(name, [low, high]): &(String, [f64; 2])| {
             let peaks: Vec<_> = (0..self.terms)
                 .map(|at| low + (high - low) * at as f64 / (self.terms - 1) as f64)
@@ -105,11 +84,18 @@ impl Policy {
             inputs: self.senses.iter().map(input).collect(),
             outputs: self.actions.iter().map(Variable::new).collect(),
             target: Some("action".into()),
-            rules: leads.iter().map(rule).collect(),
+            rules,
             ..RuleBase::default()
         };
         (base.reasoning.and, base.reasoning.aggregation) = (TNorm::Product, Aggregation::Sum);
         base
+    }
+
+    fn premise(&self, cell: usize) -> Premise {
+        let term =
+            |input| cell / self.terms.pow((self.senses.len() - 1 - input) as u32) % self.terms;
+        let condition = |input| Condition { input, term: term(input), is_negated: false };
+        Premise::All((0..self.senses.len()).map(condition).collect())
     }
 
     pub(super) fn actions(&self) -> usize {
