@@ -162,7 +162,7 @@ pub struct Training {
     #[command(flatten)]
     pub table: TableFlags,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = "Reading the prior")]
     pub weights: WeightReading,
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
-use fcm_data::params::Params;
+use fcm_data::params::{Domain, Param, Params};
 use fcm_tasks::Misuse;
 use fcm_tasks::registry::Listing;
 use serde_json::Value;
@@ -16,8 +16,6 @@ use crate::failure::Failure;
 pub enum Shorthand {
     /// `--max-rules N` is `--param max-rules=N`.
     Same(&'static str),
-    /// This flag takes the value of a setting with another name.
-    Renamed(&'static str, &'static str),
     /// This flag takes no value, and gives a setting this one.
     Switch(&'static str, &'static str, &'static str),
     /// This flag may be repeated, for a setting that is a list.
@@ -51,9 +49,7 @@ impl<S> ParamFlags<S> {
                 all.push((name.into(), value.clone()));
                 continue;
             };
-            // A switch has no effect on a setting that merely shares the name of its own.
-            let is_switch = matches!(shorthand, Shorthand::Switch(..));
-            match model.param(name).filter(|param| !is_switch || param.admit(value).is_ok()) {
+            match model.param(name).filter(|param| shorthand.suits(param, value)) {
                 Some(param) => all.push((param.name, value.clone())),
                 None => console.note(format!("--{flag} has no effect with {}", model_flag(model))),
             }
@@ -85,9 +81,15 @@ impl Shorthand {
     pub fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Same(name) => (name, name),
-            Self::Renamed(flag, param)
-            | Self::Switch(flag, param, _)
-            | Self::Repeated(flag, param) => (flag, param),
+            Self::Switch(flag, param, _) | Self::Repeated(flag, param) => (flag, param),
+        }
+    }
+
+    /// Whether the setting is this flag's, and does not merely share its name.
+    fn suits(self, param: &Param, value: &Value) -> bool {
+        match self {
+            Self::Switch(..) => param.admit(value).is_ok(),
+            _ => matches!(self, Self::Repeated(..)) == matches!(param.domain, Domain::List(_)),
         }
     }
 
