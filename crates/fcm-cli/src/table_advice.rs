@@ -1,7 +1,5 @@
 //! Names the flag that settles a fault in a table of observations, or overrides what a note reports.
 
-use std::fmt::Display;
-
 use fcm_data::schema::{Role, Schema};
 use fcm_data::{Error, Fault, Note};
 use fcm_io::FileProblem;
@@ -21,19 +19,6 @@ pub enum Use {
 }
 
 impl Use {
-    /// An error in the table at `place`.
-    pub fn failure(self, place: impl Display, error: &Error) -> Failure {
-        Failure::at(place, format_args!("{error}{}", self.advice(error)))
-    }
-
-    /// An error that says where it is.
-    pub fn file_failure(self, error: fcm_io::Error) -> Failure {
-        match error.problem() {
-            FileProblem::Data(inner) => Failure::Input(format!("{error}{}", self.advice(inner))),
-            _ => error.into(),
-        }
-    }
-
     pub fn advice(self, error: &Error) -> String {
         let advice = match error {
             Error::At { fault, .. } => self.for_fault(fault),
@@ -120,9 +105,4 @@ pub fn for_note(note: &Note) -> &'static str {
         Note::Percentages { .. } => "; see --unit",
         _ => "",
     }
-}
-
-/// Each column's role, by its name.
-pub fn roles(schema: &Schema) -> Value {
-    schema.fields.iter().map(|field| (field.name.clone(), serde_json::json!(field.role))).collect()
 }
