@@ -1,12 +1,9 @@
 //! Names the flag that settles a fault in a table of observations, or overrides what a note reports.
 
-use fcm_data::schema::{Role, Schema};
+use fcm_data::schema::Role;
 use fcm_data::{Error, Fault, Note};
-use fcm_io::FileProblem;
-use serde_json::Value;
 
 use crate::console::Console;
-use crate::failure::Failure;
 
 /// The commands differ in their flags.
 #[derive(Clone, Copy, PartialEq)]

@@ -70,15 +70,8 @@ impl Estimator for FcmMp {
             true => Scaler::min_max(samples, [0.1, 0.9]),
             false => Scaler::identity(samples.width()),
         });
-        let weights = self.inner_weights(data, &features)?;
-        let (weights, biases) = (Samples::from_view(weights.as_ref()), vec![0.0; features.width()]);
-        let network = Network {
-            weights,
-            biases,
-            activation: sigmoid.named(),
-            phi: self.phi,
-            steps: self.steps,
-        };
+        let weights = Samples::from_view(self.inner_weights(data, &features)?.as_ref());
+        let network = Network::new(weights, sigmoid.named(), self.phi, self.steps);
         let start = scaled(&features, data.features().view());
         let last = network.advance(start.as_ref(), self.steps);
 

@@ -77,17 +77,9 @@ impl Estimator for Frcn {
             (2, 3, is_same_class) if is_same_class || overlaps[from / 4 * classes + to / 4] => 0.5,
             _ => 0.0,
         };
-        let (weights, activation) = (
-            Samples::from_fn(4 * classes, 4 * classes, weight),
-            Named::new("sigmoid").with("lambda", 5.0),
-        );
-        let network = Network {
-            weights,
-            biases: vec![0.0; 4 * classes],
-            activation,
-            phi: 1.0,
-            steps: self.steps,
-        };
+        let weights = Samples::from_fn(4 * classes, 4 * classes, weight);
+        let network =
+            Network::new(weights, Named::new("sigmoid").with("lambda", 5.0), 1.0, self.steps);
         Ok(FrcnModel { scaler, rows, labels, distances, network })
     }
 

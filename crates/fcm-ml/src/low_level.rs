@@ -98,10 +98,8 @@ impl Estimator for LowLevel {
     fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<LowLevelModel> {
         let (labels, classes) =
             (data.labels_for("a low-level classifier")?, data.output_names().len());
-        let (scaler, width) = (
-            Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]),
-            data.features().width(),
-        );
+        let scaler = Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]);
+        let width = scaler.width();
         let is_single = self.outputs == Outputs::Thresholds;
         let size = width + if is_single { 1 } else { classes };
         let series = self.one_step_runs(data, labels, &scaler, size)?;

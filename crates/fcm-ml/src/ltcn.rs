@@ -73,10 +73,8 @@ impl Estimator for Ltcn {
     fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<LtcnModel> {
         let values = data.values_for("ltcn")?;
         params::check(self)?;
-        let (features, targets) = (
-            Scaler::standard(data.features(), SPREAD),
-            Scaler::standard(values, SPREAD * self.phi),
-        );
+        let features = Scaler::standard(data.features(), SPREAD);
+        let targets = Scaler::standard(values, SPREAD * self.phi);
         let (width, size) = (features.width(), features.width() + targets.width());
         let rows = spread_indices(data.rows(), MOST_ROWS);
         let start = start(&features, data.features().pick(&rows).view(), size, 0.0);
@@ -87,14 +85,8 @@ impl Estimator for Ltcn {
             }
             _ => estimate(start.subcols(0, width), wanted.as_ref())?,
         };
-        let (weights, biases) = (Samples::from_view(weights.as_ref()), vec![0.0; size]);
-        let network = Network {
-            weights,
-            biases,
-            activation: SHARED.named(),
-            phi: self.phi,
-            steps: self.steps,
-        };
+        let weights = Samples::from_view(weights.as_ref());
+        let network = Network::new(weights, SHARED.named(), self.phi, self.steps);
 
         // Features begin flat, and so keep only their start's share. The targets' slope undoes that.
         let kept = if self.steps == 1 { 1.0 } else { (1.0 - self.phi).max(0.1) };
@@ -102,13 +94,8 @@ impl Estimator for Ltcn {
         let first: Vec<_> = (0..size).flat_map(|at| [slope(at).ln(), 0.0, 0.0]).collect();
         let bounds = [(-7.0, 7.0), (-10.0, 10.0), (-3.0, 3.0)]
             .map(|(low, high)| Bounds::new(low, high).unwrap_or(Bounds::FREE));
-        let shapes = minimise(
-            &mut SquaredError { network: &network, start, wanted },
-            &first,
-            &bounds.repeat(size),
-            self.iterations,
-            watch,
-        )?;
+        let mut loss = SquaredError { network: &network, start, wanted };
+        let shapes = minimise(&mut loss, &first, &bounds.repeat(size), self.iterations, watch)?;
         Ok(LtcnModel { features, targets, network, shapes })
     }
 
@@ -222,8 +209,7 @@ fn estimate(features: MatRef<'_, f64>, targets: MatRef<'_, f64>) -> Result<Mat<f
 fn the_gradient_is_exact() {
     let noise = |rows, columns| Mat::from_fn(rows, columns, |i, j| ((7 * i + 3 * j) as f64).sin());
     let weights = Samples::from_view(noise(4, 4).as_ref());
-    let network =
-        Network { weights, biases: vec![0.0; 4], activation: SHARED.named(), phi: 0.8, steps: 3 };
+    let network = Network::new(weights, SHARED.named(), 0.8, 3);
     let point = (0..12).map(|at| 0.5 * f64::from(at).cos()).collect();
     crate::support::assert_gradient(
         &mut SquaredError { network: &network, start: noise(6, 4), wanted: noise(6, 2) },

@@ -39,6 +39,11 @@ pub(crate) struct Network {
 pub(crate) const MAX_STEPS: usize = 1000;
 
 impl Network {
+    /// A network whose biases are 0.
+    pub(crate) fn new(weights: Samples, activation: Named, phi: f64, steps: usize) -> Self {
+        Self { biases: vec![0.0; weights.len()], weights, activation, phi, steps }
+    }
+
     /// The number of concepts, if the parts fit each other.
     pub(crate) fn size(&self) -> Option<usize> {
         let size = self.biases.len();

@@ -66,10 +66,8 @@ impl Estimator for Szwed {
     fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<SzwedModel> {
         let (labels, classes) = (data.labels_for("szwed")?, data.output_names().len());
         params::check(self)?;
-        let (scaler, rows) = (
-            Scaler::standard(data.features(), SPREAD).within([-1.0, 1.0]),
-            spread_indices(data.rows(), MOST_ROWS),
-        );
+        let scaler = Scaler::standard(data.features(), SPREAD).within([-1.0, 1.0]);
+        let rows = spread_indices(data.rows(), MOST_ROWS);
         let size = scaler.width() + classes;
         check_size("concepts in the map", size, 500)?;
         let (mut random, noise) = (Random::new(self.seed), 0.5 / (size as f64).sqrt());
@@ -77,17 +75,9 @@ impl Estimator for Szwed {
             f64::from(from == to) + noise * random.normal()
         });
         let first = [weights.values(), &vec![0.0; size]].concat();
-        let network = Network {
-            weights,
-            biases: vec![0.0; size],
-            activation: Named::new("tanh"),
-            phi: 1.0,
-            steps: self.steps,
-        };
-        let (start, labels) = (
-            start(&scaler, data.features().pick(&rows).view(), size, 0.0),
-            rows.iter().map(|&row| labels[row]).collect(),
-        );
+        let network = Network::new(weights, Named::new("tanh"), 1.0, self.steps);
+        let start = start(&scaler, data.features().pick(&rows).view(), size, 0.0);
+        let labels = rows.iter().map(|&row| labels[row]).collect();
         let mut loss = CrossEntropy { network, start, labels, classes, penalty: self.penalty };
         let best =
             minimise(&mut loss, &first, &vec![Bounds::FREE; first.len()], self.iterations, watch)?;
@@ -207,14 +197,7 @@ impl LossFunction for CrossEntropy {
 
 #[test]
 fn the_gradient_is_exact() {
-    let weights = Samples::from_fn(5, 5, |_, _| 0.0);
-    let network = Network {
-        weights,
-        biases: vec![0.0; 5],
-        activation: Named::new("tanh"),
-        phi: 1.0,
-        steps: 3,
-    };
+    let network = Network::new(Samples::from_fn(5, 5, |_, _| 0.0), Named::new("tanh"), 1.0, 3);
     let start = Mat::from_fn(4, 5, |i, j| ((7 * i + 3 * j) as f64).sin());
     let mut loss =
         CrossEntropy { network, start, labels: vec![0, 2, 1, 2], classes: 3, penalty: 0.1 };

@@ -52,13 +52,8 @@ impl Encoder {
         match (&column.values, &field.notation) {
             (Values::Dates(all), Notation::Date(format)) => {
                 let dates: Vec<_> = rows.iter().filter_map(|&row| all[row]).collect();
-                let with_mean = |part: DatePart| {
-                    (
-                        part,
-                        dates.iter().map(|&date| part.of(date)).sum::<f64>()
-                            / dates.len().max(1) as f64,
-                    )
-                };
+                let sum = |part: DatePart| dates.iter().map(|&date| part.of(date)).sum::<f64>();
+                let with_mean = |part| (part, sum(part) / dates.len().max(1) as f64);
                 let parts = DatePart::useful_for(&dates).into_iter().map(with_mean).collect();
                 Self::Date { name, order: format.order, parts }
             }
@@ -219,12 +214,8 @@ pub(super) fn encode(
         (Samples::from_fn(rows.len(), width, |_, _| 0.0), Vec::new(), 0);
     for column in columns.iter().filter(|_| !rows.is_empty()) {
         let case = schema.field(column.name()).map_or(Case::Ignore, Field::case);
-        notes.extend(column.encode(
-            frame,
-            case,
-            rows,
-            &mut Sink { samples: &mut features, first },
-        )?);
+        let sink = &mut Sink { samples: &mut features, first };
+        notes.extend(column.encode(frame, case, rows, sink)?);
         first += column.width();
     }
     Ok((features, notes))

@@ -90,19 +90,11 @@ impl<M: Predictor> Pipeline<M> {
         Ok(pipeline)
     }
 
-    /// As [`fit`](Self::fit), without the relevance.
+    /// As [`fit_watched`](Self::fit_watched), without the relevance.
     ///
     /// # Errors
-    /// As [`fit`](Self::fit).
-    pub fn fit_quickly(task: &Task, estimator: &impl Estimator<Model = M>) -> Result<Self> {
-        Self::fit_quickly_watched(task, estimator, unwatched())
-    }
-
-    /// As [`fit_quickly`](Self::fit_quickly), with an observer.
-    ///
-    /// # Errors
-    /// Also [`Error::Cancelled`].
-    pub fn fit_quickly_watched(
+    /// As there.
+    pub fn fit_quickly(
         task: &Task,
         estimator: &impl Estimator<Model = M>,
         watch: Watch<'_>,

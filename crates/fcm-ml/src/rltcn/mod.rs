@@ -150,16 +150,8 @@ impl Rltcn {
             (bends && data.labels().is_none() && self.readout == Readout::Validated)
                 .then(|| Extrapolation::fit(data))
                 .transpose()?;
-        Ok((
-            RltcnModel {
-                states,
-                outer,
-                intercepts,
-                calibration: calibration.transpose()?,
-                extrapolation,
-            },
-            found.merit,
-        ))
+        let calibration = calibration.transpose()?;
+        Ok((RltcnModel { states, outer, intercepts, calibration, extrapolation }, found.merit))
     }
 
     fn states(&self, data: &Dataset) -> Result<States> {
@@ -167,11 +159,8 @@ impl Rltcn {
         let steps = self.steps.unwrap_or((150 / width).clamp(1, 3));
         params::check(self)?;
         check_range("the number of steps", steps as f64, [0.0, MAX_STEPS as f64])?;
-        check_size(
-            "states in a row",
-            (width * (steps + 1)).saturating_add(self.hidden),
-            MAX_STATES,
-        )?;
+        let states = (width * (steps + 1)).saturating_add(self.hidden);
+        check_size("states in a row", states, MAX_STATES)?;
         let function = activation::built_in(&self.activation).map_err(refused)?;
         let scaler = match (self.standardises, data.labels()) {
             (true, Some(_)) => Scaler::resistant(features, START_SPREAD).within([-1.0, 1.0]),

@@ -81,16 +81,9 @@ impl DualDescent<'_> {
             false => (0.0, (wanted * self.c).min(0.0), (wanted * self.c).max(0.0)),
         };
         let residual = wanted - dot(row, &self.weights) - self.bias;
-        let up = if alpha < high {
-            residual - if alpha >= 0.0 { tube } else { -tube }
-        } else {
-            f64::NEG_INFINITY
-        };
-        let down = if alpha > low {
-            -residual - if alpha <= 0.0 { tube } else { -tube }
-        } else {
-            f64::NEG_INFINITY
-        };
+        let edge = |is_inward: bool| if is_inward { -tube } else { tube };
+        let up = if alpha < high { residual - edge(alpha < 0.0) } else { f64::NEG_INFINITY };
+        let down = if alpha > low { -residual - edge(alpha > 0.0) } else { f64::NEG_INFINITY };
         if up.max(down) > 1e-12 {
             let pull = residual + square * alpha;
             let next = ((pull.abs() - tube).max(0.0).copysign(pull) / square).clamp(low, high);

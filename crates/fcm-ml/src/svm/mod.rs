@@ -98,14 +98,8 @@ impl Estimator for Svm {
         let (factor, mut found, mut biases) = (gamma / rows.width() as f64, Vec::new(), Vec::new());
         for (at, machine) in machines.enumerate() {
             let (alphas, bias) = gaussian::solve(&rows, &machine, self.cost, factor)?;
-            found.extend(
-                machine
-                    .rows
-                    .iter()
-                    .zip(alphas)
-                    .filter(|&(_, alpha)| alpha != 0.0)
-                    .map(|(&row, alpha)| (row, at, alpha)),
-            );
+            let supports = machine.rows.iter().zip(alphas).filter(|&(_, alpha)| alpha != 0.0);
+            found.extend(supports.map(|(&row, alpha)| (row, at, alpha)));
             biases.push(bias);
         }
         let mut used: Vec<_> = found.iter().map(|&(row, ..)| row).chain([0]).collect();
@@ -116,13 +110,8 @@ impl Estimator for Svm {
             weights.values_mut()
                 [used.partition_point(|&earlier| earlier < row) * biases.len() + at] = alpha;
         }
-        Ok(SvmModel {
-            features,
-            outputs,
-            kernel: Some((rows.pick(&used), factor)),
-            weights,
-            biases,
-        })
+        let kernel = Some((rows.pick(&used), factor));
+        Ok(SvmModel { features, outputs, kernel, weights, biases })
     }
 
     fn candidates(&self) -> Vec<Self> {
@@ -211,10 +200,8 @@ impl Predictor for SvmModel {
             Outputs::Values(scaler) => return scaler.unscaled(margins),
             Outputs::Classes(count) => *count,
         };
-        let (most, mut scores) = (
-            if classes > 2 { 1.0 } else { f64::INFINITY },
-            Samples::from_fn(features.len(), classes, |_, _| 0.0),
-        );
+        let most = if classes > 2 { 1.0 } else { f64::INFINITY };
+        let mut scores = Samples::from_fn(features.len(), classes, |_, _| 0.0);
         for (scores, margins) in scores.rows_mut().zip(margins.rows()) {
             for ([low, high], margin) in pairs(classes).zip(margins) {
                 scores[high] += margin.clamp(-most, most);

@@ -17,7 +17,7 @@
 
 mod scores;
 
-use fcm_data::observer::step;
+use fcm_data::observer::{step, unwatched};
 use fcm_data::params::Params;
 use fcm_data::pipeline::{Evaluation, Pipeline, Task, cross_validate_watched};
 pub use scores::{Metric, Metrics, ModelScore, Scoreboard, Split};
@@ -147,12 +147,12 @@ impl EvaluateRequest {
     ) -> Result<Vec<Evaluation>> {
         // The trivial model tells which columns to read, so a faulty table is found before any long fit.
         let trivial = context.registry().estimator(TRIVIAL, &Params::new())?;
-        let trivial = Pipeline::fit_quickly(task, &trivial).about("data")?;
+        let trivial = Pipeline::fit_quickly(task, &trivial, unwatched()).about("data")?;
         let rows =
             test.new_rows(&trivial, Also::Targets, &self.training.spelling, "test", context)?;
         let evaluate = |(at, model)| {
             let watch = &mut step(context.watch(), at, models.len());
-            let pipeline = Pipeline::fit_quickly_watched(task, model, watch).about("data")?;
+            let pipeline = Pipeline::fit_quickly(task, model, watch).about("data")?;
             pipeline.evaluate_spelt(&rows.frame, &rows.spelling).about("test")
         };
         let found = models.iter().enumerate().map(evaluate).collect::<Result<Vec<_>>>()?;

@@ -256,6 +256,9 @@ impl Serialize for AnyModel {
 
 // Each entry's types end behind these three traits.
 
+/// A model, with its settings if tuning chose them.
+type Fit = (Box<dyn ErasedModel>, Option<Params>);
+
 pub(super) trait ErasedEntry: Send + Sync {
     fn build<'a>(
         &'a self,
@@ -269,12 +272,7 @@ pub(super) trait ErasedEntry: Send + Sync {
 trait ErasedEstimator: Send + Sync {
     fn fit(&self, data: &Dataset, watch: Watch<'_>) -> fcm_data::Result<Box<dyn ErasedModel>>;
     fn is_tunable(&self) -> bool;
-    fn tune(
-        &self,
-        listing: &Listing,
-        data: &Dataset,
-        watch: Watch<'_>,
-    ) -> fcm_data::Result<(Box<dyn ErasedModel>, Option<Params>)>;
+    fn tune(&self, listing: &Listing, data: &Dataset, watch: Watch<'_>) -> fcm_data::Result<Fit>;
 }
 
 pub(super) trait ErasedModel: Debug + Send + Sync {
@@ -332,12 +330,7 @@ impl<S: Serialize, E: Estimator<Model: Serialize> + 'static> ErasedEstimator
         !self.estimator.candidates().is_empty()
     }
 
-    fn tune(
-        &self,
-        listing: &Listing,
-        data: &Dataset,
-        watch: Watch<'_>,
-    ) -> fcm_data::Result<(Box<dyn ErasedModel>, Option<Params>)> {
+    fn tune(&self, listing: &Listing, data: &Dataset, watch: Watch<'_>) -> fcm_data::Result<Fit> {
         let Chosen { settings, model } = self.estimator.tune(data, watch)?;
         let params =
             (self.functions.settings_of)(&settings).map(|chosen| listing.params_of(chosen));
