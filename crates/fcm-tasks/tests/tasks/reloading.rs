@@ -189,7 +189,7 @@ fn a_map_learners_request_reloads_and_learns_the_same_map() {
     for_random_settings(Kind::Learn, |_, listing, params| {
         let (method, mut params) = (listing.name().into(), params.clone());
         if listing.param("goal").is_some() {
-            params.insert("goal".into(), "C1=0.2..0.8".into());
+            params.insert("goal".into(), "1=0.2..0.8".into());
         }
         let request = LearnRequest { method, params, ..Default::default() };
         let learned = request.run(input.clone(), &mut Context::default())?;
