@@ -7,7 +7,8 @@
 //!
 //! let sales = (0..40).map(|week| [3.0, 8.0, 4.0, 6.0][week % 4]).collect();
 //! let frame = Frame::new([("Sales", Values::Numbers(sales))])?;
-//! let request = ForecastRequest { horizon: Some(2), ..Default::default() };
+//! let (model, season) = (Some("seasonal-naive".into()), Some(4));
+//! let request = ForecastRequest { horizon: Some(2), model, season, ..Default::default() };
 //! let forecast = request.run_on_frame(&frame, &mut Context::default())?;
 //! assert_eq!(forecast.columns[0].forecast, [3.0, 8.0]);
 //!
