@@ -151,7 +151,7 @@ impl Defuzzifier {
             _ => {
                 let flats = || {
                     pieces()
-                        .filter(|(left, right)| is_top(&left) && is_top(&right))
+                        .filter(|(left, right)| is_top(left) && is_top(right))
                         .map(|(left, right)| [left[0], right[0]])
                 };
                 let (length, count) =

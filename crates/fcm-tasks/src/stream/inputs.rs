@@ -86,10 +86,9 @@ impl StreamRequest {
         let least_lag = usize::from(self.past_only);
         let mut inputs: Vec<_> =
             used.iter().map(|&column| Lagged { column, lag: least_lag }).collect();
+        let lags = self.lags.map_or(least_lag, usize::from);
         for &column in targets {
-            inputs.extend(
-                (1..=self.lags.map_or(least_lag, usize::from)).map(|lag| Lagged { column, lag }),
-            );
+            inputs.extend((1..=lags).map(|lag| Lagged { column, lag }));
         }
         for asked in &self.column_lags {
             let column = table.find(&asked.column)?;
@@ -141,20 +140,14 @@ fn why_unused(table: &Inferred, index: usize, is_kept: bool) -> Option<Role> {
     let (field, values, rows) =
         (&table.schema.fields[index], &table.frame.columns()[index].values, table.frame.rows());
     let known = (0..rows).filter(|&row| !values.is_missing(row)).count();
+    let is_flag = |level: &String| flag(level).is_some();
+    let is_stamp = field.range.is_some_and(|range| range.low > EARLIEST_STAMP);
     match (values, field.role) {
         (Values::Numbers(_), _) if is_kept => None,
         // A row without all of its inputs is lost.
         _ if 4 * known < rows && rows >= TELLING_ROWS => Some(Role::Empty),
-        (Values::Labels(labels), _)
-            if labels.levels().iter().all(|level| flag(level).is_some()) =>
-        {
-            None
-        }
-        (Values::Numbers(_), Role::Time)
-            if field.range.is_some_and(|range| range.low > EARLIEST_STAMP) =>
-        {
-            Some(Role::Time)
-        }
+        (Values::Labels(labels), _) if labels.levels().iter().all(is_flag) => None,
+        (Values::Numbers(_), Role::Time) if is_stamp => Some(Role::Time),
         (Values::Numbers(_), role) if role.is_informative() || role == Role::Empty => None,
         (_, role) => Some(role),
     }

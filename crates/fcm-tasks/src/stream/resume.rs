@@ -52,20 +52,15 @@ impl StreamRequest {
         let mut asked = None;
         if let Some(inferred) = &inferred {
             self.time(table, inferred, layout)?;
-            asked = self
-                .choose_inputs(table, inferred, &layout.targets)
-                .ok()
-                .map(|choice| choice.layout);
+            let choice = self.choose_inputs(table, inferred, &layout.targets);
+            asked = choice.ok().map(|choice| choice.layout);
         }
         let names_lags = self.lags.is_some() || self.past_only || !self.column_lags.is_empty();
         let has_other_lags =
             asked.as_ref().is_some_and(|asked| lag_keys(asked) != lag_keys(layout));
         if self.task.is_some_and(|asked| asked != task) || (names_lags && has_other_lags) {
-            return Err(Mismatch::Inputs {
-                has_classes: layout.has_classes,
-                inputs: layout.input_names(),
-            }
-            .into());
+            let (has_classes, inputs) = (layout.has_classes, layout.input_names());
+            return Err(Mismatch::Inputs { has_classes, inputs }.into());
         }
         for column in asked.iter().flat_map(|asked| input_names(asked, false)) {
             if layout.columns.iter().all(|read| name_key(read) != name_key(&column)) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use fcm_data::resume::Overlap;
+use fcm_data::resume::{Entry, Overlap};
 use fcm_data::schema::{Inferred, Role, RunningTotals, Totals};
 use fcm_data::{Decimal, Note, Row};
 use fcm_efs::Online;
@@ -67,13 +67,8 @@ impl Session {
             .map_err(resume::in_data)?;
         let copied = positions(table, &request.copy)?;
         let score = StreamMeasure::of(layout).to_string().to_lowercase();
-        let figures = [
-            "prediction",
-            "actual",
-            &score,
-            &format!("{score}_last_value"),
-            &format!("{score}_rls"),
-        ];
+        let (of_last, of_rls) = (format!("{score}_last_value"), format!("{score}_rls"));
+        let figures = ["prediction", "actual", &score, &of_last, &of_rls];
         let headings = (copied.iter().map(|&position| table.names()[position].clone()))
             .chain(figures.iter().flat_map(|figure| headings_for(figure, &layout.targets)))
             .chain(["rules".into()]);
@@ -105,10 +100,8 @@ impl Session {
         if let Err(error) = self.columns.read(row, decimal, &mut self.record) {
             self.refuse(RowFault::Cell(error).note(NoteKind::RowNotUsed), context);
         } else if self.summary_rows.has(row, &self.record) {
-            self.refuse(
-                crate::Note { argument: Some("data"), kind: NoteKind::SummaryRowNotUsed { line } },
-                context,
-            );
+            let kind = NoteKind::SummaryRowNotUsed { line };
+            self.refuse(crate::Note { argument: Some("data"), kind }, context);
         } else {
             let entry = self.columns.entry(&self.record);
             let is_known = match entry {
@@ -184,8 +177,8 @@ impl Session {
             _ if given == unusable => return Err(ErrorKind::NoUsableRow).about("data"),
             _ => self.checkpoint().map(drop)?,
         }
-        context
-            .notes_about("data", (known > 0).then_some(Note::KnownRows { count: known as usize }));
+        let passed_over = (known > 0).then_some(Note::KnownRows { count: known as usize });
+        context.notes_about("data", passed_over);
         if unusable > 0 {
             context.note(NoteKind::UnusableRows { unusable, given });
         }
@@ -229,12 +222,7 @@ impl Session {
     }
 
     /// Enters a row that the model was given in the ledger, the columns' ranges and the chart.
-    fn remember(
-        &mut self,
-        entry: Option<fcm_data::resume::Entry>,
-        line: usize,
-        context: &mut Context<'_>,
-    ) {
+    fn remember(&mut self, entry: Option<Entry>, line: usize, context: &mut Context<'_>) {
         let (stream, record) = (&mut self.checkpoint.stream, &self.record);
         entry.into_iter().for_each(|entry| stream.source_mut().ledger.record(entry));
         if let Some(column) = stream.glitch() {
