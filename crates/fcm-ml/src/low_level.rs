@@ -110,10 +110,13 @@ impl Estimator for LowLevel {
         let constraints = (0..size).fold(Constraints::default().without_self_loops(), forbid);
         let mut setup = Setup { scale: Scale::None, constraints, ..Setup::default() };
         setup.settings.conventions.seed = self.seed;
-        let map = Problem::new(&series, &setup)
+        let fit = Problem::new(&series, &setup)
             .and_then(|problem| self.learner.fit_watched(&problem, watch))
-            .map_err(learning_failed)?
-            .map;
+            .map_err(learning_failed)?;
+        if fit.is_cancelled {
+            return Err(fcm_data::Error::Cancelled);
+        }
+        let map = fit.map;
 
         let matrix = map.crisp_lags().map_err(refused)?[0];
         let weights = Samples::from_fn(size, size, |from, to| matrix.get(from, to));
