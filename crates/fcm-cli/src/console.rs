@@ -14,9 +14,9 @@ use fcm_io::{Input, TextOptions};
 use fcm_tasks::{Context, ErrorKind, Note, Registry};
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
+use crate::advice::Use;
 use crate::args::{Cli, Command};
 use crate::failure::Failure;
-use crate::table_advice::Use;
 use crate::{advice, interrupt};
 
 /// Work that ends sooner than this shows no bar.

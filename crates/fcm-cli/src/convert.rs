@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use fcm_io::{Format, MapFile};
-use fcm_tasks::ErrorKind;
 use fcm_tasks::convert::{ConvertRequest, Export, Override};
 use fcm_tasks::present::listed;
+use fcm_tasks::{ErrorKind, FileKind};
 
 use crate::args;
 use crate::console::{Console, printable};
 use crate::failure::Failure;
-use crate::output::{Kind, OutputFile};
+use crate::output::OutputFile;
 
 pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     let request = ConvertRequest { force: args.force, reasoning: args.reasoning.request()? };
@@ -28,7 +28,7 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     } else {
         let inputs: Vec<_> =
             args.reading.nodes.as_deref().into_iter().chain([&*args.input]).collect();
-        OutputFile::new(&args.output, Kind::Map, &inputs, console)?.write(&export.bytes)?;
+        OutputFile::new(&args.output, FileKind::Map, &inputs, console)?.write(&export.bytes)?;
     }
     if !export.losses.is_empty() {
         console.note(format!("{} cannot hold {}", args.output.display(), listed(&export.losses)));

@@ -13,7 +13,6 @@ mod args;
 mod check;
 mod console;
 mod convert;
-mod doubts;
 mod example;
 mod failure;
 mod forecast;
@@ -28,7 +27,6 @@ mod print;
 mod simulate;
 mod solve;
 mod stream;
-mod table_advice;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -32,12 +32,7 @@ pub fn run(args: &args::Models, console: &Console) -> Result<(), Failure> {
 }
 
 fn overview(out: &mut dyn Write, list: &ModelList<'_>) -> io::Result<()> {
-    let mut table = list.table();
-    for (column, heading) in table.columns.iter_mut().zip(["Name", "For", "Evidence", "What it is"])
-    {
-        column.name = heading.into();
-    }
-    print::table(out, &table)?;
+    print::table(out, &list.table().headed(["Name", "For", "Evidence", "What it is"]))?;
     writeln!(out, "{KEY}")
 }
 

@@ -2,39 +2,44 @@
 
 use std::path::Path;
 
+use fcm_tasks::FileKind;
+
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::output::{Kind, OutputFile};
+use crate::output::{OutputFile, has_extension};
 
-/// Where a chart goes, checked before any work is done.
-pub struct PlotFile<'a> {
-    file: OutputFile<'a>,
-    is_png: bool,
-}
+/// Where a chart goes, if one was asked for. It is checked before any work is done.
+pub struct PlotFile<'a>(Option<OutputFile<'a>>);
 
 impl<'a> PlotFile<'a> {
-    /// The file of a `--plot`, if one was given.
-    pub fn asked(
+    pub fn new(
         path: Option<&'a Path>,
         inputs: &[&Path],
         console: &Console,
-    ) -> Result<Option<Self>, Failure> {
-        let Some(path) = path else { return Ok(None) };
-        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if extension != "svg" && extension != "png" {
+    ) -> Result<Self, Failure> {
+        let Some(path) = path else { return Ok(Self(None)) };
+        if !has_extension(path, &["svg", "png"]) {
             let path = path.display();
             return Err(Failure::Usage(format!("--plot {path}: end it in .svg or .png")));
         }
-        let file = OutputFile::new(path, Kind::Chart, inputs, console)?;
-        Ok(Some(Self { file, is_png: extension == "png" }))
+        Ok(Self(Some(OutputFile::new(path, FileKind::Chart, inputs, console)?)))
     }
 
-    pub fn save(&self, svg: String) -> Result<(), Failure> {
-        let bytes = match self.is_png {
-            true => fcm_plot::to_png(&svg)
-                .map_err(|error| Failure::at(self.file.path().display(), error))?,
-            false => svg.into_bytes(),
-        };
-        self.file.write(&bytes)
+    pub fn is_wanted(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// Saves the SVG that `chart` gives, which is only called if it is wanted.
+    pub fn draw(&self, chart: impl FnOnce() -> String) -> Result<(), Failure> {
+        self.try_draw(|| Ok(chart()))
+    }
+
+    pub fn try_draw(&self, chart: impl FnOnce() -> Result<String, Failure>) -> Result<(), Failure> {
+        let Some(file) = self.0 else { return Ok(()) };
+        let (svg, path) = (chart()?, file.path());
+        if !has_extension(path, &["png"]) {
+            return file.write(svg.as_bytes());
+        }
+        file.write(&fcm_plot::to_png(&svg).map_err(|error| Failure::at(path.display(), error))?)
     }
 }

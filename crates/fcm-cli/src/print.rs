@@ -1,6 +1,6 @@
 //! Results on standard output: as aligned text, CSV or JSON.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
 use std::io::{self, BufWriter, Write};
 
 use fcm_core::Map;
@@ -23,7 +23,7 @@ pub fn show(
     let out = &mut BufWriter::new(io::stdout().lock());
     match format {
         OutputFormat::Table => text(out)?,
-        OutputFormat::Csv => csv(out, &table())?,
+        OutputFormat::Csv => CsvRows::new(&mut *out).table(&table())?,
         // Through a value, so that keys are sorted.
         OutputFormat::Json => {
             writeln!(out, "{}", serde_json::to_value(result).map_err(io::Error::from)?)?
@@ -105,8 +105,21 @@ pub fn blocks(out: &mut dyn Write, header: &str, blocks: &[Block]) -> io::Result
     Ok(())
 }
 
-pub fn csv(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
-    CsvRows::new(out).table(table)
+/// As [`blocks`], but a table stands right below its heading, and words right below their table.
+pub fn compact(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
+    let mut gap = "\n";
+    for block in blocks {
+        match block {
+            Block::Heading(text) | Block::Subheading(text) => {
+                writeln!(out, "\n{}", printable(text))?
+            }
+            Block::Text(text) | Block::Finding(text) => writeln!(out, "{}", printable(text))?,
+            Block::Table(rows) => write!(out, "{gap}").and_then(|()| table(out, rows))?,
+            Block::Figure(_) => continue,
+        }
+        gap = if matches!(block, Block::Heading(_)) { "" } else { "\n" };
+    }
+    Ok(())
 }
 
 /// CSV, a row at a time. Text in it cannot become a formula.
@@ -135,30 +148,43 @@ impl<W: Write> CsvRows<W> {
     }
 
     pub fn headings(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> io::Result<()> {
-        self.row(names.into_iter().map(|name| Cell::from(name.as_ref())))
+        names.into_iter().try_for_each(|name| self.text(name.as_ref()))?;
+        self.out.write_record(None::<&[u8]>).map_err(csv_to_io)
     }
 
-    pub fn row(
-        &mut self,
-        cells: impl IntoIterator<Item: std::borrow::Borrow<Cell>>,
-    ) -> io::Result<()> {
+    /// One cell of a row that [`row`](Self::row) goes on with.
+    pub fn text(&mut self, text: &str) -> io::Result<()> {
+        let is_number = !self.guards_all_text && text.parse::<f64>().is_ok();
+        let text = if is_number { Cow::from(text) } else { fcm_io::spreadsheet_text(text) };
+        self.out.write_field(text.as_bytes()).map_err(csv_to_io)
+    }
+
+    pub fn row(&mut self, cells: impl IntoIterator<Item: Borrow<Cell>>) -> io::Result<()> {
         for cell in cells {
             self.digits.clear();
-            match std::borrow::Borrow::borrow(&cell) {
-                Cell::Text(text) if !self.guards_all_text && text.parse::<f64>().is_ok() => {
-                    self.digits.extend(text.bytes())
+            match cell.borrow() {
+                Cell::Text(text) => {
+                    self.text(text)?;
+                    continue;
                 }
-                Cell::Text(text) => self.digits.extend(fcm_io::spreadsheet_text(text).bytes()),
                 Cell::Number(number) if !number.is_finite() => {}
                 Cell::Empty => {}
                 value => serde_json::to_writer(&mut self.digits, value)?,
             }
-            self.out.write_field(&self.digits).map_err(crate::failure::csv_to_io)?;
+            self.out.write_field(&self.digits).map_err(csv_to_io)?;
         }
-        self.out.write_record(None::<&[u8]>).map_err(crate::failure::csv_to_io)
+        self.out.write_record(None::<&[u8]>).map_err(csv_to_io)
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
+    }
+}
+
+/// The csv crate's own conversion hides the kind, by which a closed pipe is known.
+fn csv_to_io(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(inner) => io::Error::new(inner.kind(), error),
+        _ => error.into(),
     }
 }

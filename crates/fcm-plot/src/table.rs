@@ -90,6 +90,13 @@ impl ResultTable {
         self
     }
 
+    /// Gives the columns these headings, from the left.
+    #[must_use]
+    pub fn headed<'a>(mut self, headings: impl IntoIterator<Item = &'a str>) -> Self {
+        self.columns.iter_mut().zip(headings).for_each(|(column, name)| column.name = name.into());
+        self
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.columns.iter().map(|column| column.cells.len()).max().unwrap_or(0)

@@ -6,7 +6,7 @@ use fcm_analysis::survey::{
 use fcm_analysis::{near_duplicates, report};
 use fcm_core::Map;
 use fcm_io::{NaAnswer, Survey};
-use fcm_plot::{ResultTable, cells};
+use fcm_plot::{Block, ResultTable, cells};
 use serde::{Deserialize, Serialize};
 
 use crate::present::title;
@@ -104,6 +104,15 @@ impl ElicitedMap {
             ["from", "to", "weight", "rated", "denied", "unsure", "entropy"],
             rows,
         )
+    }
+
+    /// For people: the edges, if there are any.
+    pub fn blocks(&self) -> Vec<Block> {
+        use fcm_plot::Style::{Figures, Fixed, Label, Signed};
+        let headings = ["From", "To", "Weight", "Rated", "No causality", "Unsure", "Entropy"];
+        let styles = [Label, Label, Signed(3), Figures, Figures, Figures, Fixed(2)];
+        let table = self.table().headed(headings).styled(styles);
+        if self.edges.is_empty() { Vec::new() } else { vec![Block::Table(table)] }
     }
 
     /// The map as SVG. `source` names it.

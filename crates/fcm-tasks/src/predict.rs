@@ -144,3 +144,18 @@ fn copy(Column { name, values, .. }: &Column) -> ResultColumn {
 fn number(value: f64) -> Cell {
     value.is_finite().then_some(value).into()
 }
+
+/// A table of predictions as people are shown it: classes stand to the left, and a missing one is spelt out.
+pub fn for_people(mut table: ResultTable) -> ResultTable {
+    for column in table.columns.iter_mut().filter(|column| column.style == Style::Significant) {
+        if column.cells.iter().any(|cell| matches!(cell, Cell::Text(_))) {
+            column.style = Style::Label;
+        }
+        column
+            .cells
+            .iter_mut()
+            .filter(|cell| **cell == Cell::Empty)
+            .for_each(|cell| *cell = "none".into());
+    }
+    table
+}

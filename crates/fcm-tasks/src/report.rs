@@ -1,6 +1,9 @@
 //! One map or many, with scenarios, on one page.
 
-use fcm_analysis::report::{Provenance, StudyReport};
+use std::path::{Path, PathBuf};
+
+use fcm_analysis::report::{InputFile, Provenance, StudyReport};
+use fcm_io::LoadedMaps;
 use fcm_plot::Page;
 use serde::{Deserialize, Serialize};
 
@@ -72,5 +75,25 @@ impl ReportRequest {
         };
         let page = report.page_watched(context.watch())?;
         Ok(WrittenReport { study, page })
+    }
+}
+
+/// What `program` read from the `given` files and folders. A report is passed on, so this names files
+/// without their folders.
+pub fn provenance(program: &str, loaded: &LoadedMaps, given: &[PathBuf]) -> Provenance {
+    let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
+    let paths: Vec<_> =
+        loaded.files.iter().map(|(path, _)| path).chain(given).map(PathBuf::as_path).collect();
+    let shortened = |note: &String| {
+        let without =
+            |path: &&Path| Some(name(path) + note.strip_prefix(&path.display().to_string())?);
+        paths.iter().find_map(without).unwrap_or(note.clone())
+    };
+    let input =
+        |(path, sum): &(PathBuf, String)| InputFile { name: name(path), sha256: sum.clone() };
+    Provenance {
+        program: program.into(),
+        inputs: loaded.files.iter().map(input).collect(),
+        notes: loaded.notes.iter().map(shortened).collect(),
     }
 }

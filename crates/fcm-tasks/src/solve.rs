@@ -17,10 +17,11 @@ use fcm_data::Bounds;
 use fcm_io::MapFile;
 use fcm_learn::NamedRange;
 use fcm_learn::solve::{Lever, Question, Solution};
-use fcm_plot::{Bar, BarChart, Caption, Panel, ResultColumn, ResultTable};
+use fcm_plot::numbers::fixed;
+use fcm_plot::{Bar, BarChart, Block, Caption, Panel, ResultColumn, ResultTable, Style, cells};
 use serde::{Deserialize, Serialize};
 
-use crate::present::{largest, title};
+use crate::present::{decimals, largest, title};
 use crate::reasoning::{Reasoning, StatedSettings};
 use crate::scenario::{Assignment, resolve};
 use crate::{About, Context, Result};
@@ -225,6 +226,31 @@ impl SolveResult {
         let name = ResultColumn::new("name", [if self.reached { "reached" } else { "nearest" }]);
         let level = |&(at, level): &(usize, f64)| ResultColumn::new(&self.concepts[at], [level]);
         ResultTable::new([name].into_iter().chain(self.levels.iter().map(level)))
+    }
+
+    /// For people: the levers and the goals, in the units of the `map` that was solved.
+    pub fn blocks(&self, map: &Map) -> Vec<Block> {
+        let decimals = decimals(map);
+        let styles = [Style::Label, Style::Figures, Style::Figures, Style::Figures];
+        let lever = |&LeverLevel { ref concept, index, level, low, high, .. }: &LeverLevel| {
+            let limit = if level == low || level == high { "at its limit" } else { "" };
+            let [level, low, high] = [level, low, high].map(|end| fixed(end, decimals[index], ""));
+            cells![concept, level, low, high, limit]
+        };
+        let is_held = self.levers.iter().all(|lever| lever.by == LeverKind::Clamp);
+        let headings = ["Lever", if is_held { "Hold at" } else { "Start at" }, "Least", "Most", ""];
+        let levers = ResultTable::from_rows(headings, self.levers.iter().map(lever));
+
+        let goal = |goal: &GoalValue| {
+            let wanted = Bounds::new(goal.low, goal.high).map(|wanted| wanted.to_string());
+            let places = decimals[goal.index];
+            let [before, after] = [goal.before, goal.value].map(|value| fixed(value, places, ""));
+            cells![&goal.concept, wanted, before, after, fixed(goal.miss, places, "+")]
+        };
+        let headings = ["Goal", "Wanted", "Before", "After", "Miss"];
+        let goals = ResultTable::from_rows(headings, self.goals.iter().map(goal));
+        let goals = goals.styled(styles.into_iter().chain([Style::Figures]));
+        vec![Block::Table(levers.styled(styles)), Block::Table(goals)]
     }
 
     /// What the levers change. The first note of its caption is the verdict.

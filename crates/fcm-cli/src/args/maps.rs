@@ -7,6 +7,21 @@ use clap::Args;
 use super::{Assignment, Reading, Reasoning, Shown, assignment, number, plot_help};
 
 #[derive(Args)]
+pub struct OneMap {
+    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
+    pub map: PathBuf,
+
+    #[command(flatten)]
+    pub shown: Shown,
+
+    #[command(flatten)]
+    pub reasoning: Reasoning,
+
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
 pub struct ScenarioInputs {
     /// Hold a concept at a level; may be repeated
     #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
@@ -20,9 +35,6 @@ pub struct ScenarioInputs {
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the changes, or with --trajectory the steps")))]
 pub struct Simulate {
-    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
-    pub map: PathBuf,
-
     #[command(flatten)]
     pub inputs: ScenarioInputs,
 
@@ -48,13 +60,7 @@ pub struct Simulate {
     pub trajectory: bool,
 
     #[command(flatten)]
-    pub shown: Shown,
-
-    #[command(flatten)]
-    pub reasoning: Reasoning,
-
-    #[command(flatten)]
-    pub reading: Reading,
+    pub common: OneMap,
 }
 
 #[derive(Args)]
@@ -63,9 +69,6 @@ pub struct Simulate {
     plot_help("Draw the bounds step by step, or with --sweep the attractors")
 ))]
 pub struct Check {
-    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
-    pub map: PathBuf,
-
     /// Hold a concept at a level; may be repeated
     #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
     pub clamp: Vec<Assignment>,
@@ -75,13 +78,7 @@ pub struct Check {
     pub sweep: Option<f64>,
 
     #[command(flatten)]
-    pub shown: Shown,
-
-    #[command(flatten)]
-    pub reasoning: Reasoning,
-
-    #[command(flatten)]
-    pub reading: Reading,
+    pub common: OneMap,
 }
 
 #[derive(Args)]

@@ -26,12 +26,13 @@ pub use models::{Evaluate, Explain, Fit, Predict};
 pub use panel::{Aggregate, Describe, Elicit, Maps, Questions, Report, Sensitivity, Uncertainty};
 pub use reading::Reading;
 pub use reasoning::Reasoning;
-
 pub use solve::Solve;
 pub use stream::Stream;
 pub use table::{Resuming, TableFlags, column_choice};
 
+use crate::console::Console;
 use crate::failure::Failure;
+use crate::plot::PlotFile;
 
 const FIRST_STEPS: &str = "\
 To begin:
@@ -177,7 +178,17 @@ pub struct Shown {
 
     /// Draw them, in an .svg or .png file
     #[arg(long, value_name = "FILE")]
-    pub plot: Option<PathBuf>,
+    plot: Option<PathBuf>,
+}
+
+impl Shown {
+    pub fn plot(&self, inputs: &[&Path], console: &Console) -> Result<PlotFile<'_>, Failure> {
+        PlotFile::new(self.plot.as_deref(), inputs, console)
+    }
+
+    pub fn is_csv(&self) -> bool {
+        matches!(self.format, OutputFormat::Csv)
+    }
 }
 
 /// Words the help of `--plot` for one command.

@@ -196,10 +196,8 @@ impl Training {
     pub fn request(&self, console: &Console) -> Result<FitRequest, Failure> {
         let model = console.perform(|_| console.registry().find(Kind::Fit, &self.model))?;
         let mut params = self.params.given(model, console)?;
-        if let Some(path) = &self.prior {
-            let map =
-                self.weights.load(path, (&self.prior_sheet, "--prior-sheet"), console)?.file.map;
-            match model.expert_param(&map) {
+        if let Some(prior) = self.weights.prior(&self.prior, &self.prior_sheet, console)? {
+            match model.expert_param(&prior.map) {
                 Some((name, _)) if params.contains_key(&name) => {
                     return Err(console.failure(Misuse::RepeatedParam(name)));
                 }

@@ -99,14 +99,16 @@ impl WeightReading {
         }
     }
 
-    /// Reads a map that goes with a table of data. There, --range and --transpose are the table's.
-    pub fn load(
+    /// Reads any `--prior`, which goes with a table of data. There, --range and --transpose are the table's.
+    pub fn prior(
         &self,
-        path: &Path,
-        (sheet, flag): (&Option<String>, &str),
+        path: &Option<PathBuf>,
+        sheet: &Option<String>,
         console: &Console,
-    ) -> Result<LoadedMap, Failure> {
+    ) -> Result<Option<MapFile>, Failure> {
         use Doubt::{NoMatrix, OneMapOrSeveral, Orientation, RowsAbove, Totals};
+        let Some(path) = path else { return Ok(None) };
+        console.name_input("prior", path.display());
         let loaded = fcm_io::read_map(console.open(path)?, &self.options(sheet));
         let loaded = loaded.map_err(|error| match error.problem() {
             FileProblem::Doubt(
@@ -117,8 +119,8 @@ impl WeightReading {
             }
             _ => error.into(),
         })?;
-        show_notes(&loaded, flag, console);
-        Ok(loaded)
+        show_notes(&loaded, "--prior-sheet", console);
+        Ok(Some(loaded.file))
     }
 }
 

@@ -4,15 +4,13 @@ use clap::Args;
 use fcm_learn::{Bounds, NamedRange};
 use fcm_tasks::solve::{LeverKind, SolveRequest};
 
-use super::{Assignment, Reading, Reasoning, Shown, assignment, choice, plot_help};
+use super::maps::OneMap;
+use super::{Assignment, assignment, choice, plot_help};
 use crate::failure::Failure;
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw what the levers change")))]
 pub struct Solve {
-    /// A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input
-    pub map: PathBuf,
-
     /// Where a concept should end: NAME=V, NAME=LOW..HIGH, NAME>=V or NAME<=V; may be repeated
     #[arg(long, required = true, value_name = "NAME=V", allow_hyphen_values = true)]
     pub goal: Vec<NamedRange>,
@@ -39,20 +37,14 @@ pub struct Solve {
     pub set: Vec<Assignment>,
 
     #[command(flatten)]
-    pub shown: Shown,
-
-    #[command(flatten)]
-    pub reasoning: Reasoning,
-
-    #[command(flatten)]
-    pub reading: Reading,
+    pub common: OneMap,
 }
 
 impl Solve {
     pub fn request(&self) -> Result<SolveRequest, Failure> {
         let (goal, lever) = (self.goal.clone(), self.lever.clone());
         let (clamp, set, reasoning) =
-            (self.clamp.clone(), self.set.clone(), self.reasoning.request()?);
+            (self.clamp.clone(), self.set.clone(), self.common.reasoning.request()?);
         Ok(SolveRequest { goal, lever, by: self.by, step: self.step, clamp, set, reasoning })
     }
 }

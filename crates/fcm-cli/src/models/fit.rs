@@ -1,20 +1,22 @@
 //! `fcm fit`.
 
+use std::io::Write;
+
+use fcm_tasks::FileKind;
 use fcm_tasks::fit::Fitted;
 
-use super::{open_table, print_relevance};
+use super::open_table;
 use crate::args::{Fit, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
-use crate::output::{Kind, OutputFile};
-use crate::plot::PlotFile;
+use crate::output::OutputFile;
 use crate::print;
 
 pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
     let (training, inputs, path) = (&args.training, args.training.inputs(), args.output.display());
     check_one_pipe(&inputs)?;
-    let output = OutputFile::new(&args.output, Kind::Model, &inputs, console)?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
+    let output = OutputFile::new(&args.output, FileKind::Model, &inputs, console)?;
+    let plot = args.shown.plot(&inputs, console)?;
     let request = training.request(console)?;
     let (data, place) = open_table("data", &training.data, &training.table.options(), console)?;
     let fitted = console.perform(|context| request.run(data, context))?;
@@ -24,17 +26,11 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
     output.write(&bytes)?;
     console.note("to see how well it predicts, give the same flags to: fcm evaluate");
 
-    if let Some(plot) = plot {
-        plot.save(summary.chart(&path.to_string()).to_svg())?;
-    }
-    print::show(
-        args.shown.format,
-        &fitted,
-        || summary.table(),
-        |out| {
-            writeln!(out, "{}", printable(&format!("{place}: {training}")))?;
-            writeln!(out, "Model: {}, saved to {path}\n", model.name())?;
-            print_relevance(out, summary)
-        },
-    )
+    plot.draw(|| summary.chart(&path.to_string()).to_svg())?;
+    let text = |out: &mut dyn Write| {
+        writeln!(out, "{}", printable(&format!("{place}: {training}")))?;
+        writeln!(out, "Model: {}, saved to {path}", model.name())?;
+        print::compact(out, &summary.blocks())
+    };
+    print::show(args.shown.format, &fitted, || summary.table(), text)
 }

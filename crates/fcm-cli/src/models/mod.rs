@@ -1,22 +1,19 @@
 //! The commands for classifiers and regressors.
 
-pub mod by_rules;
 pub mod evaluate;
 pub mod explain;
 pub mod fit;
 pub mod predict;
 
-use std::io::{self, Write};
 use std::path::Path;
 
-use fcm_io::{FileProblem, FrameReader, Input, TableOptions};
-use fcm_plot::numbers::counted;
-use fcm_plot::{ResultTable, Style, cells};
-use fcm_tasks::{ErrorKind, ModelSummary, Saved};
+use fcm_io::{FileProblem, FrameReader, Input, StreamReader, TableOptions};
+use fcm_tasks::{ErrorKind, Saved};
 
+use crate::advice::table_note;
+use crate::args::TableFlags;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::print;
 
 /// Opens the table that a task calls `argument`, and gives its place.
 fn open_table(
@@ -31,6 +28,19 @@ fn open_table(
     Ok((reader, place))
 }
 
+/// Opens a task's `data`, to be read row by row.
+pub fn open_rows(
+    path: &Path,
+    flags: &TableFlags,
+    console: &Console,
+) -> Result<StreamReader, Failure> {
+    let reader = StreamReader::open_with(console.open(path)?, &flags.options())?;
+    console.name_input("data", reader.place());
+    let notes = reader.notes().iter().map(|note| table_note(reader.place(), note));
+    console.notes(&notes.collect::<Vec<_>>());
+    Ok(reader)
+}
+
 fn open_saved(path: &Path, console: &Console) -> Result<Saved, Failure> {
     console.name_input("saved", path.display());
     // fcm writes these itself, so the encoding of the user's tables does not apply.
@@ -40,16 +50,4 @@ fn open_saved(path: &Path, console: &Console) -> Result<Saved, Failure> {
         }
         _ => console.failure(error),
     })
-}
-
-fn print_relevance(out: &mut dyn Write, summary: &ModelSummary) -> io::Result<()> {
-    let ranked = summary.ranked();
-    let (shown, rest) = ranked.split_at(ranked.len().min(ModelSummary::MOST_SHOWN));
-    let rows = shown.iter().map(|&(name, share)| cells![name, share]);
-    let table = ResultTable::from_rows(["Column", "Relevance"], rows);
-    print::table(out, &table.styled([Style::Label, Style::Percent(1)]))?;
-    if !rest.is_empty() {
-        writeln!(out, "  and {}", counted(rest.len(), "lesser column"))?;
-    }
-    Ok(())
 }

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
-use fcm_plot::{Cell, ResultTable, Style};
+use fcm_plot::ResultTable;
 use fcm_tasks::Saved;
-use fcm_tasks::predict::PredictRequest;
+use fcm_tasks::predict::{PredictRequest, for_people};
 
-use super::{by_rules, open_saved, open_table};
+use super::{open_rows, open_saved, open_table};
 use crate::args::{OutputFormat, Predict, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::print;
+use crate::print::{self, CsvRows};
 
 pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&[&args.model, &args.data])?;
@@ -23,32 +23,19 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
             console.perform(|context| request.run(&model, data, context))?.table()
         }
         Saved::Rules(rules) => {
-            by_rules::predict(rules, &args.data, &args.copy, &args.table, console)?
+            let (mut rows, spelling) =
+                (open_rows(&args.data, &args.table, console)?, args.table.spelling());
+            console.perform(|context| rules.predict(&mut rows, &args.copy, &spelling, context))?
         }
         Saved::Forecaster(_) => return Err(crate::forecast::predict(&args.model)),
     };
     let out = &mut BufWriter::new(io::stdout().lock());
     match args.format {
-        OutputFormat::Csv => print::csv(out, &table)?,
+        OutputFormat::Csv => CsvRows::new(&mut *out).table(&table)?,
         OutputFormat::Table => print::table(out, &for_people(table))?,
         OutputFormat::Json => print_json(out, &table)?,
     }
     Ok(out.flush()?)
-}
-
-/// Classes stand to the left, and a missing prediction is spelt out.
-fn for_people(mut table: ResultTable) -> ResultTable {
-    for column in table.columns.iter_mut().filter(|column| column.style == Style::Significant) {
-        if column.cells.iter().any(|cell| matches!(cell, Cell::Text(_))) {
-            column.style = Style::Label;
-        }
-        column
-            .cells
-            .iter_mut()
-            .filter(|cell| **cell == Cell::Empty)
-            .for_each(|cell| *cell = "none".into());
-    }
-    table
 }
 
 /// A line for each row, so that a long result is never held twice.

@@ -7,17 +7,17 @@ use std::time::{Duration, Instant};
 
 use fcm_io::native::Document;
 use fcm_io::{Arrival, StreamReader};
-use fcm_tasks::About;
 use fcm_tasks::registry::Kind::Stream;
 use fcm_tasks::stream::{Checkpoint, DEFAULT_MODEL, Session, StreamRequest};
+use fcm_tasks::{About, FileKind};
 use lines::Lines;
 
 use crate::args::{self, OutputFormat, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::interrupt;
-use crate::models::by_rules::open_rows;
-use crate::output::{Kind, OutputFile};
+use crate::models::open_rows;
+use crate::output::OutputFile;
 use crate::plot::PlotFile;
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
@@ -41,13 +41,19 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
         [&args.data].into_iter().chain(&args.resume).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
     let output = args.output.as_deref().map(|path| {
-        OutputFile::resuming(path, Kind::Checkpoint, &[&args.data], args.resume.as_deref(), console)
+        OutputFile::resuming(
+            path,
+            FileKind::Checkpoint,
+            &[&args.data],
+            args.resume.as_deref(),
+            console,
+        )
     });
     let output = output.transpose()?;
-    let plot = PlotFile::asked(args.plot.as_deref(), &inputs, console)?;
+    let plot = PlotFile::new(args.plot.as_deref(), &inputs, console)?;
     let (reader, session) = begin(args, console)?;
     // Whoever stops reading the results still wants the whole model or plot.
-    let lines = Lines::new(session.headings(), args.format, output.is_some() || plot.is_some())?;
+    let lines = Lines::new(session.headings(), args.format, output.is_some() || plot.is_wanted())?;
     let (rows_between_saves, last_save) = (args.checkpoint, Instant::now());
     let mut run = Run {
         console,
@@ -66,9 +72,7 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
         run.save()?;
     }
     ended?;
-    if let Some(plot) = plot {
-        plot.save(run.session.chart(run.reader.place()).to_svg())?;
-    }
+    plot.draw(|| run.session.chart(run.reader.place()).to_svg())?;
     run.report(args.format)
 }
 

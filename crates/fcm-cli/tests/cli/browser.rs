@@ -26,7 +26,7 @@ fn open(folder: &Folder, name: &str) -> [String; 2] {
         .arg(folder.path(name))
         .output()
         .expect("chromium is installed");
-    [output.stdout, output.stderr].map(|own| String::from_utf8_lossy(&own).into_owned())
+    [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
 #[test]

@@ -51,22 +51,22 @@ fn damaged(original: &str, random: &mut Random) -> Vec<u8> {
     for _ in 0..=below(3) {
         let (at, piece) = (below(bytes.len()), PIECES[below(PIECES.len())].as_bytes());
         let run = |from: usize, holds: fn(&u8) -> bool| {
-            from + bytes[from..].iter().take_while(|own| holds(own)).count()
+            from + bytes[from..].iter().take_while(|byte| holds(byte)).count()
         };
         let (span, new) = match below(12) {
             0 => (at..bytes.len(), Vec::new()),
             1 => (at..at, piece.to_vec()),
-            2 => (at..run(at, |own| *own != b'\n').min(at + below(80)), Vec::new()),
+            2 => (at..run(at, |byte| *byte != b'\n').min(at + below(80)), Vec::new()),
             3 => (at..at, bytes[below(bytes.len())..].iter().take(below(200)).copied().collect()),
             4 => (at..run(at, u8::is_ascii_alphabetic), piece.to_vec()),
             5 => (at..(at + 1).min(bytes.len()), vec![below(256) as u8]),
             // Most changes swap or drop a whole number, which keeps the syntax and reaches deeper.
             kind => {
                 let start =
-                    run(run(at, |own| !b",:[> \n".contains(own)), |own| !own.is_ascii_digit());
-                let end = run(start, |own| own.is_ascii_digit() || b".e-".contains(own));
+                    run(run(at, |byte| !b",:[> \n".contains(byte)), |byte| !byte.is_ascii_digit());
+                let end = run(start, |byte| byte.is_ascii_digit() || b".e-".contains(byte));
                 match kind {
-                    6 => (start..run(end, |own| *own == b','), Vec::new()),
+                    6 => (start..run(end, |byte| *byte == b','), Vec::new()),
                     _ => (start..end, PIECES[1 + below(9)].into()),
                 }
             }
@@ -78,7 +78,7 @@ fn damaged(original: &str, random: &mut Random) -> Vec<u8> {
 
 /// Each command is run on damaged copies of the file that its `@NAME` marks.
 fn fuzz(folder: &Folder, commands: &[&str]) {
-    let cases = std::env::var("FCM_FUZZ_CASES").map_or(20, |own| own.parse().unwrap());
+    let cases = std::env::var("FCM_FUZZ_CASES").map_or(20, |count| count.parse().unwrap());
     let mut crashes = Vec::new();
     for command in commands {
         let name = command.split('@').nth(1).unwrap().split(' ').next().unwrap();
@@ -139,7 +139,7 @@ fn arff_files() {
 fn tables() {
     let examples =
         ["lake", "lake-ranges", "lake-scenarios", "village", "ponds", "visitors", "pump", "blooms"];
-    let files = examples.map(|own| format!("{own}.csv"));
+    let files = examples.map(|name| format!("{name}.csv"));
     fuzz(
         &prepared(&files.each_ref().map(String::as_str), &[]),
         &[

@@ -18,8 +18,8 @@ fn weight(result: &Value, from: &str, to: &str) -> f64 {
         .as_array()
         .unwrap()
         .iter()
-        .find(|own| own["from"] == from && own["to"] == to);
-    edge.map_or(0.0, |own| own["weight"].as_f64().unwrap())
+        .find(|edge| edge["from"] == from && edge["to"] == to);
+    edge.map_or(0.0, |edge| edge["weight"].as_f64().unwrap())
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn a_simulated_map_is_learned_back_from_its_own_output() {
     assert_eq!(result["edges"].as_array().unwrap().len(), 3);
     assert!((weight(&result, "B", "C") + 0.4).abs() < 1e-7);
     let [found, truth] =
-        ["found.csv", "map.csv"].map(|own| folder.simulate(own)["baseline"]["state"].clone());
+        ["found.csv", "map.csv"].map(|file| folder.simulate(file)["baseline"]["state"].clone());
     crate::assert_close(&found, &truth, 1e-7);
 }
 

@@ -92,7 +92,7 @@ fn every_model_fits_predicts_and_explains() {
                 .unwrap()
                 .iter()
                 .chain([&row["base"]])
-                .map(|own| own.as_f64().unwrap())
+                .map(|number| number.as_f64().unwrap())
                 .sum();
             assert!((sum - row["score"].as_f64().unwrap()).abs() < 1e-9, "{model}");
             if folder.pipe("explain m.json -o map.json", "").code == 0 {

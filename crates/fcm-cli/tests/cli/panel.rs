@@ -69,11 +69,12 @@ fn files_of_lower_and_upper_ends_make_one_map_with_true_ranges() {
 fn intervals_do_not_depend_on_threads_and_do_not_shrink_with_more_samples() {
     let folder = Folder::with(&[]);
     folder.ok("example village");
-    let [one, two, many] = ["--threads 1", "--threads 2", "--samples 8000"].map(|own| {
-        json(&folder, &format!("uncertainty village.csv --clamp 'Fertiliser use=0' {own}"))
+    let [one, two, many] = ["--threads 1", "--threads 2", "--samples 8000"].map(|flags| {
+        json(&folder, &format!("uncertainty village.csv --clamp 'Fertiliser use=0' {flags}"))
     });
-    let width = |own: &Value| {
-        own["runs"][0]["high"][1].as_f64().unwrap() - own["runs"][0]["low"][1].as_f64().unwrap()
+    let width = |result: &Value| {
+        result["runs"][0]["high"][1].as_f64().unwrap()
+            - result["runs"][0]["low"][1].as_f64().unwrap()
     };
     assert!(one == two && (0.8..1.25).contains(&(width(&many) / width(&one))));
 }
@@ -98,7 +99,7 @@ fn names_stay_text_in_every_output() {
             roxmltree::Document::parse(&folder.read("p.svg"))
                 .unwrap()
                 .descendants()
-                .all(|own| !own.has_tag_name("script"))
+                .all(|node| !node.has_tag_name("script"))
         );
     }
 }
@@ -161,7 +162,9 @@ fn nobody_counts_twice_and_a_table_of_groups_may_have_more_columns() {
     }
     folder.fails(1, "describe maps --weight ann=2 --weight Ann=3", &["twice"]);
     folder.ok("report maps --clamp Rain=1 --weight ann=2 -o r.html");
-    assert!(["too narrow", "ann counts 2"].iter().all(|own| folder.read("r.html").contains(own)));
+    assert!(
+        ["too narrow", "ann counts 2"].iter().all(|phrase| folder.read("r.html").contains(phrase))
+    );
     folder.ok("convert maps/ann.csv maps/ann.xlsx");
     folder.fails(1, "describe maps", &["saved twice"]);
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod chart;
 mod result;
+mod tables;
 
 pub use advice::{Paragraph, Remedy, short_lambda};
 use fcm_data::observer::report;

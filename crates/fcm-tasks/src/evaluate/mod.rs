@@ -16,6 +16,7 @@
 //! ```
 
 mod scores;
+mod tables;
 
 use fcm_data::observer::{step, unwatched};
 use fcm_data::params::Params;

@@ -19,12 +19,15 @@ mod rows;
 
 use fcm_io::MapFile;
 use fcm_ml::InnerMap;
-use fcm_plot::{ResultTable, Style, cells};
+use fcm_plot::numbers::counted;
+use fcm_plot::{Block, ResultTable, Style, cells};
 pub use rows::{Contributions, ExplainRequest, RowChoice, RowContributions};
 use serde::{Serialize, Serializer};
 
 use crate::rules::RuleListing;
 use crate::{About, Context, ErrorKind, Model, ModelSummary, NoteKind, Result};
+
+const MOST_EDGES: usize = 10;
 
 /// What a model relies on, and what it holds.
 #[derive(Debug, Serialize)]
@@ -87,6 +90,18 @@ impl Explanation {
             context.note(NoteKind::DerivedInput(name.clone()));
         }
         Ok(Some(text))
+    }
+
+    /// For people: the most relevant columns, and the inner map's strongest edges.
+    pub fn blocks(&self) -> Vec<Block> {
+        let (mut blocks, mut edges) = (self.summary.blocks(), self.edges());
+        if edges.rows() > 0 {
+            let heading =
+                format!("The strongest of the inner map's {}:", counted(edges.rows(), "edge"));
+            edges.columns.iter_mut().for_each(|column| column.cells.truncate(MOST_EDGES));
+            blocks.extend([Block::Heading(heading), Block::Table(edges)]);
+        }
+        blocks
     }
 
     /// The inner map's edges between different concepts, the strongest first.

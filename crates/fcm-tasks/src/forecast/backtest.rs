@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use fcm_data::schema::Role;
 use fcm_data::series::History;
 use fcm_ml::forecast::{Backtest, ColumnErrors};
-use fcm_plot::{Bar, BarChart, Caption, Panel, ResultTable, Style, cells};
+use fcm_plot::numbers::counted;
+use fcm_plot::{Bar, BarChart, Block, Caption, Panel, ResultTable, Style, cells};
 use serde::Serialize;
 
 use crate::present::title;
@@ -55,6 +56,20 @@ pub struct ForecasterScore {
 }
 
 impl BacktestReport {
+    /// For people: under a `heading`, how it was tested, and each column's scores.
+    pub fn blocks(&self, heading: &str) -> Vec<Block> {
+        let (rows, origins) = (self.training_rows, counted(self.origins, "origin"));
+        let tested =
+            format!("Chosen on the first {rows} rows, and tested from {origins} after them");
+        let mut blocks = vec![Block::Text(heading.into()), Block::Text(tested)];
+        for column in &self.columns {
+            let (name, held) = (&column.name, 100.0 * column.coverage);
+            let coverage = format!("{name}: the {}% intervals held {held:.0}%", self.interval);
+            blocks.extend([Block::Heading(coverage), Block::Table(column.table())]);
+        }
+        blocks
+    }
+
     pub(super) fn new(backtest: &Backtest, series: &History, interval: f64) -> Self {
         let Backtest { origins, chosen, baselines, coverage } = backtest;
         let column = |(at, name): (usize, &String)| {

@@ -16,6 +16,7 @@
 mod chart;
 mod result;
 mod setup;
+mod tables;
 
 use fcm_data::params::Params;
 use fcm_data::schema::Schema;

@@ -1,5 +1,6 @@
 //! A fitted classifier or regressor, and the files that hold one.
 
+mod file_kind;
 mod saved;
 mod source;
 mod summary;
@@ -13,6 +14,7 @@ use fcm_data::pipeline::Pipeline;
 use fcm_data::{Frame, Samples};
 use fcm_io::Input;
 use fcm_io::native::{self, Document};
+pub use file_kind::FileKind;
 pub use saved::Saved;
 pub(crate) use source::Also;
 pub use source::TableSource;

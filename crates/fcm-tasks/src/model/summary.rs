@@ -1,5 +1,5 @@
 use fcm_plot::numbers::counted;
-use fcm_plot::{Bar, BarChart, Caption, Panel, ResultTable, cells};
+use fcm_plot::{Bar, BarChart, Block, Caption, Panel, ResultTable, Style, cells};
 use serde::Serialize;
 
 use super::Model;
@@ -53,6 +53,21 @@ impl ModelSummary {
     pub fn table(&self) -> ResultTable {
         let rows = self.ranked().into_iter().map(|(name, share)| cells![name, share]);
         ResultTable::from_rows(["column", "relevance"], rows)
+    }
+
+    /// For people: the most relevant columns.
+    pub fn blocks(&self) -> Vec<Block> {
+        let rows = self
+            .ranked()
+            .into_iter()
+            .take(Self::MOST_SHOWN)
+            .map(|(name, share)| cells![name, share]);
+        let table = ResultTable::from_rows(["Column", "Relevance"], rows);
+        let mut blocks = vec![Block::Table(table.styled([Style::Label, Style::Percent(1)]))];
+        if let rest @ 1.. = self.columns.len().saturating_sub(Self::MOST_SHOWN) {
+            blocks.push(Block::Text(format!("  and {}", counted(rest, "lesser column"))));
+        }
+        blocks
     }
 
     /// A bar for each column. `source` names the model in the title.

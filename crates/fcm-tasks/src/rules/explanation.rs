@@ -1,7 +1,8 @@
 //! A fuzzy system's rules, and which of them fire on a row.
 
 use fcm_efs::inference::{FuzzyRule, RuleBase};
-use fcm_plot::{Bar, BarChart, Caption, Cell, Panel, ResultTable, cells};
+use fcm_plot::numbers::{fixed, significant};
+use fcm_plot::{Bar, BarChart, Block, Caption, Cell, Panel, ResultTable, cells};
 use serde::Serialize;
 
 use crate::present::title;
@@ -9,6 +10,10 @@ use crate::{About, ErrorKind, Result};
 
 /// The most rules that people are shown at once.
 pub const MOST_SHOWN: usize = 50;
+/// The digits of the numbers in those rules.
+pub const DIGITS_SHOWN: usize = 4;
+/// The most rules that are shown for one row.
+const MOST_FIRED: usize = 3;
 
 /// The rules of a model or of a rule base.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -100,6 +105,25 @@ impl RuleListing {
 }
 
 impl Firings {
+    /// For people: each row's prediction, and the strongest of the `listing`'s rules on it.
+    pub fn blocks(&self, listing: &RuleListing) -> Vec<Block> {
+        let word = |cell: &Cell| match cell {
+            Cell::Number(number) => significant(*number),
+            Cell::Text(class) => class.clone(),
+            _ => "none".into(),
+        };
+        let (base, mut lines) = (&listing.rule_base, Vec::new());
+        for firing in &self.rows {
+            let prediction: Vec<_> = firing.prediction.iter().map(word).collect();
+            lines.push(format!("Row {}: {}", firing.row, prediction.join(", ")));
+            for rule in firing.fired().into_iter().take(MOST_FIRED) {
+                let sentence = base.sentence(&base.rules[rule], Some(DIGITS_SHOWN));
+                lines.push(format!("  {}  {sentence}", fixed(firing.weights[rule], 3, "")));
+            }
+        }
+        lines.into_iter().map(Block::Text).collect()
+    }
+
     /// A line for each rule that fires on each row, the strongest first.
     pub fn table(&self) -> ResultTable {
         let lines = self.rows.iter().flat_map(|firing| {

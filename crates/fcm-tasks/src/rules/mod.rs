@@ -16,7 +16,7 @@ mod explanation;
 
 use std::time::Duration;
 
-pub use explanation::{Firings, MOST_SHOWN, RowFiring, RuleListing};
+pub use explanation::{DIGITS_SHOWN, Firings, MOST_SHOWN, RowFiring, RuleListing};
 use fcm_data::schema::{Schema, Spelling};
 use fcm_data::{Row, argmax};
 use fcm_efs::inference::RuleBase;

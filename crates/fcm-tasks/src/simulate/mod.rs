@@ -4,6 +4,7 @@ mod chart;
 mod remarks;
 mod result;
 mod runner;
+mod tables;
 
 use std::ops::ControlFlow;
 
@@ -14,6 +15,7 @@ use remarks::Remarks;
 pub use result::{ScenarioRun, Simulation};
 use runner::Runner;
 use serde::{Deserialize, Serialize};
+pub use tables::RunTables;
 
 use crate::reasoning::Reasoning;
 use crate::scenario::{self, Assignment, Queue, ScenarioTable};

@@ -1,13 +1,13 @@
 //! The results, as data and as a table.
 
-use fcm_core::{Run, Scenario};
+use fcm_core::{Outcome, Run, Scenario};
 use fcm_plot::{Cell, ResultTable};
 use fcm_theory::Ranges;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::NoteKind;
-use crate::present::ends;
+use crate::present::{ends, outcome_in_words};
 use crate::reasoning::StatedSettings;
 
 /// A map's baseline and scenarios. Each list of values is in the order of the concepts.
@@ -56,7 +56,10 @@ impl Simulation {
     /// A row for each run, or for each step of each run.
     pub fn table(&self) -> ResultTable {
         let runs = [&self.baseline].into_iter().chain(&self.runs);
-        ResultTable::from_rows(self.headings(), runs.flat_map(ScenarioRun::rows))
+        let rows = runs.flat_map(|run| {
+            run.figures().map(|figures| run.texts().map(Cell::from).into_iter().chain(figures))
+        });
+        ResultTable::from_rows(self.headings(), rows)
     }
 
     /// The headings of [`table`](Self::table).
@@ -75,18 +78,32 @@ impl Simulation {
 }
 
 impl ScenarioRun {
-    /// Its rows of [`Simulation::table`].
-    pub fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = Cell>> {
-        let Self { scenario, run, change, trajectory, ranges, .. } = self;
+    /// How it ended, and what its values mean if they are no equilibrium.
+    pub fn outcome_in_words(&self) -> String {
+        let meaning = match self.run.outcome {
+            Outcome::FixedPoint => "",
+            _ if self.trajectory.is_some() => "",
+            Outcome::Cycle { .. } => "; values are means over one period",
+            Outcome::Undecided => "; values are the last step's, not an equilibrium",
+        };
+        outcome_in_words(&self.run) + meaning
+    }
+
+    /// The name and the outcome, with which each of its rows of [`Simulation::table`] begins.
+    pub fn texts(&self) -> [&str; 2] {
+        [&self.scenario.name, self.run.outcome.name()]
+    }
+
+    /// The rest of each of those rows. It is apart so that a row can be written without allocating.
+    pub fn figures(&self) -> impl Iterator<Item = impl Iterator<Item = Cell>> {
+        let Self { run, change, trajectory, ranges, .. } = self;
         let (change, bounds) = match trajectory {
             Some(_) => (&[][..], &[][..]),
             None => (&change[..], ranges.as_ref().map_or(&[][..], |ranges| &ranges.change)),
         };
         let end = trajectory.is_none().then_some((run.steps, &run.state));
         trajectory.iter().flatten().enumerate().chain(end).map(move |(step, state)| {
-            let (name, outcome) = (&scenario.name, run.outcome);
-            let leading =
-                [name.into(), outcome.name().into(), step.into(), outcome.period().into()];
+            let leading = [step.into(), run.outcome.period().into()];
             let bounds = bounds.iter().flat_map(|bounds| [&bounds.low, &bounds.high]);
             leading.into_iter().chain(state.iter().chain(change).chain(bounds).map(Cell::from))
         })

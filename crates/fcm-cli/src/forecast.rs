@@ -6,17 +6,15 @@ use std::path::Path;
 use fcm_io::native::Document;
 use fcm_io::{HistoryOptions, LoadedHistory, read_history};
 use fcm_plot::numbers::counted;
-use fcm_tasks::forecast::{
-    BacktestReport, Forecast, ForecastRequest, KIND, SLOPE_MEANING, SavedForecaster,
-};
-use fcm_tasks::registry;
+use fcm_tasks::forecast::{Forecast, ForecastRequest, KIND, SLOPE_MEANING, SavedForecaster};
+use fcm_tasks::{FileKind, registry};
 
 use crate::args::{Explain, Forecast as Flags, check_one_pipe, column_choice};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
-use crate::output::{Kind, OutputFile};
+use crate::output::OutputFile;
 use crate::plot::PlotFile;
-use crate::print::{show, table};
+use crate::print::{compact, show, table};
 
 pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
     let (resume, format) = (args.resume.as_deref(), args.shown.format);
@@ -24,9 +22,9 @@ pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
         [&args.series].into_iter().chain(&args.prior).map(AsRef::as_ref).collect();
     let inputs: Vec<_> = data.iter().copied().chain(resume).collect();
     check_one_pipe(&inputs)?;
-    let output = |path| OutputFile::resuming(path, Kind::Forecaster, &data, resume, console);
+    let output = |path| OutputFile::resuming(path, FileKind::Forecaster, &data, resume, console);
     let output = args.output.as_deref().map(output).transpose()?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
+    let plot = args.shown.plot(&inputs, console)?;
     let request = request(args, console)?;
     let open = |path| load(&Document::open(console.open(path)?)?, path, console);
     let resumed = resume.map(open).transpose()?;
@@ -35,13 +33,9 @@ pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
     let heading = format!("{}: {}", printable(&place), counted(series.values.len(), "row"));
     if args.backtest {
         let report = console.perform(|context| request.backtest(&series, context))?;
-        plot.map(|plot| plot.save(report.chart(&place).to_svg())).transpose()?;
-        return show(
-            format,
-            &report,
-            || report.table(),
-            |out| print_backtest(out, &heading, &report),
-        );
+        plot.draw(|| report.chart(&place).to_svg())?;
+        let text = |out: &mut dyn Write| compact(out, &report.blocks(&heading));
+        return show(format, &report, || report.table(), text);
     }
     let forecast = console.perform(|context| match resumed {
         Some(saved) => request.resume(saved, &series, context),
@@ -51,7 +45,7 @@ pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
         let bytes = forecast.forecaster.to_bytes(console.registry());
         output.write(&bytes.map_err(|error| Failure::at(output.path().display(), error))?)?;
     }
-    plot.map(|plot| plot.save(forecast.chart(&place).to_svg())).transpose()?;
+    plot.draw(|| forecast.chart(&place).to_svg())?;
     show(format, &forecast, || forecast.table(), |out| print_forecast(out, &heading, &forecast))
 }
 
@@ -64,7 +58,7 @@ pub fn predict(model: &Path) -> Failure {
 pub fn explain(
     args: &Explain,
     document: &Document,
-    plot: Option<PlotFile<'_>>,
+    plot: &PlotFile<'_>,
     console: &Console,
 ) -> Result<(), Failure> {
     if args.data.is_some() || args.output.is_some() {
@@ -74,7 +68,7 @@ pub fn explain(
     let saved = load(document, &args.model, console)?;
     let result = console.perform(|_| saved.explain())?;
     let source = args.model.to_string_lossy();
-    plot.map(|plot| plot.save(result.chart(&source).to_svg())).transpose()?;
+    plot.draw(|| result.chart(&source).to_svg())?;
     let text = |out: &mut dyn Write| {
         let (strongest, count) = (result.strongest_table(), result.influences.len());
         writeln!(out, "Model: {}", saved.fitted().chosen())?;
@@ -111,12 +105,9 @@ fn request(args: &Flags, console: &Console) -> Result<ForecastRequest, Failure> 
     let find = |name| console.registry().find(registry::Kind::Forecast, name);
     let model = args.model.as_deref().map(find).transpose();
     let params = args.params.given_to(model.map_err(|error| console.failure(error))?, console)?;
-    let prior = args.prior.as_ref().map(|path| {
-        console.name_input("prior", path.display());
-        args.weights.load(path, (&args.prior_sheet, "--prior-sheet"), console)
-    });
+    let prior = args.weights.prior(&args.prior, &args.prior_sheet, console)?;
     let Flags { horizon, interval, look_back, season, seed, .. } = *args;
-    let (model, prior) = (args.model.clone(), prior.transpose()?.map(|loaded| loaded.file.map));
+    let (model, prior) = (args.model.clone(), prior.map(|file| file.map));
     Ok(ForecastRequest { horizon, interval, model, params, look_back, season, seed, prior })
 }
 
@@ -127,15 +118,4 @@ fn print_forecast(out: &mut dyn Write, heading: &str, forecast: &Forecast) -> io
     let caveat = "--backtest is the fairer test";
     writeln!(out, "\nRMSE in the validation that chose the model ({caveat}):")?;
     table(out, &forecast.validation_table())
-}
-
-fn print_backtest(out: &mut dyn Write, heading: &str, report: &BacktestReport) -> io::Result<()> {
-    let (rows, origins) = (report.training_rows, counted(report.origins, "origin"));
-    writeln!(out, "{heading}")?;
-    writeln!(out, "Chosen on the first {rows} rows, and tested from {origins} after them")?;
-    report.columns.iter().try_for_each(|column| {
-        let (name, held) = (printable(&column.name), 100.0 * column.coverage);
-        writeln!(out, "\n{name}: the {}% intervals held {held:.0}%", report.interval)?;
-        table(out, &column.table())
-    })
 }

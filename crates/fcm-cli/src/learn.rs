@@ -1,20 +1,19 @@
 //! `fcm learn`.
 
-mod text;
-
+use std::io::Write;
 use std::path::Path;
 
 use fcm_io::{Format, LoadedSeries, MapFile};
 use fcm_plot::XyChart;
 use fcm_plot::numbers::counted;
+use fcm_tasks::FileKind;
 use fcm_tasks::learn::LearnInput;
 
-use crate::args::{Learn, OutputFormat, check_one_pipe};
+use crate::advice::table_note;
+use crate::args::{Learn, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::output::{Kind, OutputFile};
-use crate::plot::PlotFile;
-use crate::table_advice::advised;
+use crate::output::OutputFile;
 use crate::{interrupt, print};
 
 pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
@@ -25,7 +24,7 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<_> =
         args.series.iter().chain(&args.knowledge.prior).map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
+    let plot = args.shown.plot(&inputs, console)?;
     let output = args.output.as_deref().map(|path| destination(path, is_plain, &inputs, console));
     let output = output.transpose()?;
 
@@ -46,19 +45,12 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
         [only] => only.display().to_string(),
         all => counted(all.len(), "file"),
     };
-    if let Some(plot) = plot {
-        let charts = result.charts(&source).map_err(|error| console.failure(error))?;
-        plot.save(XyChart::stacked(&charts))?;
-    }
-    if matches!(args.shown.format, OutputFormat::Csv) {
+    plot.try_draw(|| console.perform(|_| Ok(XyChart::stacked(&result.charts(&source)?))))?;
+    if args.shown.is_csv() {
         console.note(format!("settings: {}", result.settings()));
     }
-    print::show(
-        args.shown.format,
-        &result,
-        || result.table(),
-        |out| text::print(out, &result, &source),
-    )
+    let text = |out: &mut dyn Write| print::compact(out, &result.blocks(&source));
+    print::show(args.shown.format, &result, || result.table(), text)
 }
 
 fn destination<'a>(
@@ -75,20 +67,16 @@ fn destination<'a>(
              other formats need --scale none --no-bias, or `fcm convert --force` afterwards",
         ));
     }
-    Ok((OutputFile::new(path, Kind::Map, inputs, console)?, format))
+    Ok((OutputFile::new(path, FileKind::Map, inputs, console)?, format))
 }
 
 fn read(args: &Learn, console: &Console) -> Result<LearnInput, Failure> {
     let inputs = args.series.iter().map(|path| console.open(path));
     let loaded = fcm_io::read_series(inputs, &args.reading.options());
     let LoadedSeries { series, schema, notes } = loaded.map_err(|error| console.failure(error))?;
-    console.notes(&notes.iter().map(|(place, note)| advised(place, note)).collect::<Vec<_>>());
-    let (known, mut prior) = (&args.knowledge, None);
-    if let Some(path) = &known.prior {
-        console.name_input("prior", path.display());
-        prior =
-            Some(known.weights.load(path, (&known.prior_sheet, "--prior-sheet"), console)?.file);
-    }
+    console.notes(&notes.iter().map(|(place, note)| table_note(place, note)).collect::<Vec<_>>());
+    let known = &args.knowledge;
+    let prior = known.weights.prior(&known.prior, &known.prior_sheet, console)?;
     Ok(LearnInput { series, schema, prior })
 }
 

@@ -1,8 +1,11 @@
 //! Names the flag that settles a task's error, or overrides what its note reports.
 
-use fcm_tasks::{ErrorKind, Misuse, NoteKind};
+mod files;
+mod tables;
 
-use crate::table_advice::{self, Use};
+use fcm_tasks::{ErrorKind, Misuse, NoteKind};
+pub use files::for_file;
+pub use tables::{Use, table_note};
 
 /// What follows an error's message.
 pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
@@ -10,11 +13,9 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Data(error) => table_use.advice(error),
         ErrorKind::File(error) => match error.problem() {
             fcm_io::FileProblem::Data(error) => table_use.advice(error),
-            problem => crate::failure::file_advice(problem),
+            problem => for_file(problem),
         },
         ErrorKind::Misuse(Misuse::UnknownModel { .. }) => "; `fcm models` lists them all".into(),
-
-        // Maps and panels
         ErrorKind::ScenariosDisagree(..) => {
             "; run one at a time with --stored NAME, or all under one --preset".into()
         }
@@ -27,8 +28,6 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Misuse(Misuse::NoScenario) => {
             "; give one with --clamp NAME=VALUE, or --scenarios FILE".into()
         }
-
-        // Learning maps
         ErrorKind::Learning(fcm_learn::Error::OutsideRange { .. }) => {
             "; such data needs scaling, so leave out --scale none".into()
         }
@@ -46,20 +45,12 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         }) if name == "penalty" && value.starts_with('-') => {
             "; a penalty cannot be negative".into()
         }
-
-        // Classifiers and regressors
-
-        // Forecasts
         ErrorKind::Misuse(Misuse::NoCompetitorHas(_)) => "; name one with --model".into(),
-
-        // Streams and rules
         ErrorKind::NoStreamInputs => {
             "; to predict the target from its own past, add --lags N".into()
         }
         ErrorKind::OtherStream(_) => "; to change that, begin without --resume".into(),
         ErrorKind::InexactRules { .. } => "; give the model itself to `fcm predict`".into(),
-
-        // The rest need none.
         _ => String::new(),
     }
 }
@@ -76,11 +67,9 @@ pub fn note_in_words(kind: &NoteKind) -> String {
 }
 
 /// What follows a note's message.
-pub fn for_note(kind: &NoteKind) -> &'static str {
+fn for_note(kind: &NoteKind) -> &'static str {
     match kind {
-        NoteKind::Table(note) => table_advice::for_note(note),
-
-        // Maps and panels
+        NoteKind::Table(note) => tables::for_note(note),
         NoteKind::OnlyBaseline => "; add a scenario with --clamp NAME=VALUE",
         NoteKind::ReportWithoutScenario => "; add one with --clamp NAME=VALUE",
         NoteKind::Nudged => {
@@ -93,18 +82,8 @@ pub fn for_note(kind: &NoteKind) -> &'static str {
         NoteKind::AbsentEdges { .. } => "; --absent sets it",
         NoteKind::WeightsVaried => "; see --spread",
         NoteKind::RangesKeepTheirWidth => ", whatever --spread says",
-
-        // Learning maps
-
-        // Classifiers and regressors
         NoteKind::FirstRows => "; choose others with --row N, or take all with --format csv",
-
-        // Forecasts
-
-        // Streams and rules
         NoteKind::SummaryRowNotUsed { .. } => "; see --totals",
-
-        // The rest need none.
         _ => "",
     }
 }

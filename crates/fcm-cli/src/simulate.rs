@@ -1,21 +1,19 @@
 //! `fcm simulate`.
 
-mod text;
-
 use std::io::{self, BufWriter, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use fcm_core::Map;
 use fcm_io::ScenarioColumns;
 use fcm_tasks::scenario::ScenarioTable;
-use fcm_tasks::simulate::{ScenarioRun, SimulateRequest, Simulation};
+use fcm_tasks::simulate::{RunTables, ScenarioRun, SimulateRequest, Simulation};
 
 use crate::advice::note_in_words;
 use crate::args::{self, OutputFormat, check_one_pipe};
-use crate::console::Console;
+use crate::console::{Console, printable};
 use crate::failure::Failure;
-use crate::plot::PlotFile;
-use crate::print::CsvRows;
+use crate::print::{self, CsvRows};
 
 /// Prints results as they come, so that any number of them fits in memory.
 trait Printer {
@@ -25,18 +23,19 @@ trait Printer {
 }
 
 pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
+    let common = &args.common;
     let request = SimulateRequest {
         clamp: args.inputs.clamp.clone(),
         set: args.inputs.set.clone(),
         stored: args.stored.clone(),
         trajectory: args.trajectory,
-        reasoning: args.reasoning.request()?,
+        reasoning: common.reasoning.request()?,
     };
     let table_path = args.scenarios.as_deref().or(args.starts.as_deref());
-    let inputs: Vec<&Path> = [&*args.map].into_iter().chain(table_path).collect();
+    let inputs: Vec<&Path> = [&*common.map].into_iter().chain(table_path).collect();
     check_one_pipe(&inputs)?;
-    let plot = PlotFile::asked(args.shown.plot.as_deref(), &inputs, console)?;
-    let (file, source) = args.reading.open(&args.map, console)?;
+    let plot = common.shown.plot(&inputs, console)?;
+    let (file, source) = common.reading.open(&common.map, console)?;
     let table = table_path.map(|path| console.open(path)).transpose()?.map(|input| ScenarioTable {
         input,
         sheet: args.scenario_sheet.clone(),
@@ -44,8 +43,11 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
     });
 
     let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let mut printer: Box<dyn Printer> = match args.shown.format {
-        OutputFormat::Table => Box::new(text::TextPrinter::new(&source, &file.map, out)),
+    let mut printer: Box<dyn Printer> = match common.shown.format {
+        OutputFormat::Table => {
+            let (map, tables) = (&file.map, RunTables::new(&file.map));
+            Box::new(TextPrinter { source: &source, map, tables, out })
+        }
         OutputFormat::Csv => Box::new(CsvPrinter(CsvRows::new(out).guarding_all_text(), console)),
         OutputFormat::Json => Box::new(JsonPrinter(out)),
     };
@@ -63,11 +65,51 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
     }
     let printed = printed.and_then(|()| printer.end(&simulation)).map_err(Failure::from);
     // A reader such as `head` may stop early, and the chart is still wanted.
-    if let Some(plot) = plot.filter(|_| printed.as_ref().err().is_none_or(Failure::is_closed_pipe))
-    {
-        plot.save(simulation.chart(&source))?;
+    if printed.as_ref().err().is_none_or(Failure::is_closed_pipe) {
+        plot.draw(|| simulation.chart(&source))?;
     }
     printed.map(|()| simulation.remarks.iter().for_each(|note| console.note(note_in_words(note))))
+}
+
+struct TextPrinter<'a, W> {
+    source: &'a str,
+    map: &'a Map,
+    tables: RunTables<'a>,
+    out: W,
+}
+
+impl<W: Write> TextPrinter<'_, W> {
+    /// How a run ended and, if they were kept, its steps.
+    fn headline(&mut self, title: &str, result: &ScenarioRun) -> io::Result<()> {
+        writeln!(self.out, "{}: {}", printable(title), result.outcome_in_words())?;
+        self.tables.steps(result).map_or(Ok(()), |steps| print::table(&mut self.out, &steps))
+    }
+}
+
+impl<W: Write> Printer for TextPrinter<'_, W> {
+    fn begin(&mut self, simulation: &Simulation) -> io::Result<()> {
+        writeln!(self.out, "{}", print::map_in_words(self.source, self.map))?;
+        writeln!(self.out, "Settings: {}", simulation.settings)?;
+        simulation.ranges_in_words.iter().try_for_each(|words| writeln!(self.out, "{words}"))?;
+        self.headline("Baseline", &simulation.baseline)
+    }
+
+    fn scenario(&mut self, simulation: &Simulation, result: &ScenarioRun) -> io::Result<()> {
+        writeln!(self.out)?;
+        let name = result.scenario.name.trim();
+        self.headline(if name.is_empty() { "Scenario" } else { name }, result)?;
+        if result.trajectory.is_some() {
+            return Ok(());
+        }
+        print::table(&mut self.out, &self.tables.changes(&simulation.baseline.run, result))
+    }
+
+    fn end(&mut self, simulation: &Simulation) -> io::Result<()> {
+        if simulation.runs.is_empty() && simulation.baseline.trajectory.is_none() {
+            print::table(&mut self.out, &self.tables.levels(&simulation.baseline))?;
+        }
+        self.out.flush()
+    }
 }
 
 /// A row for each run, or for each step of each run. The settings go to a note.
@@ -83,7 +125,10 @@ impl<W: Write> Printer for CsvPrinter<'_, W> {
     }
 
     fn scenario(&mut self, _: &Simulation, result: &ScenarioRun) -> io::Result<()> {
-        result.rows().try_for_each(|row| self.0.row(row))
+        result.figures().try_for_each(|figures| {
+            result.texts().into_iter().try_for_each(|text| self.0.text(text))?;
+            self.0.row(figures)
+        })
     }
 
     fn end(&mut self, _: &Simulation) -> io::Result<()> {

@@ -3,8 +3,6 @@
 use fcm_data::schema::Role;
 use fcm_data::{Error, Fault, Note};
 
-use crate::console::Console;
-
 /// The commands differ in their flags.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Use {
@@ -82,12 +80,8 @@ impl Use {
     }
 }
 
-/// Shows a table's notes, each with the flag that overrides it.
-pub fn note(place: &str, notes: &[Note], console: &Console) {
-    console.notes(&notes.iter().map(|note| advised(place, note)).collect::<Vec<_>>());
-}
-
-pub fn advised(place: &str, note: &Note) -> String {
+/// A note on the table at `place`, with the flag that overrides it.
+pub fn table_note(place: &str, note: &Note) -> String {
     format!("{place}: {note}{}", for_note(note))
 }
 

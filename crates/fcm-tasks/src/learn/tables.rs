@@ -1,35 +1,40 @@
-//! What was learned, for reading.
-
-use std::io::{self, Write};
+//! What was learned, for people.
 
 use fcm_learn::{Fit, FrontPoint, HeldOut, Horizon, Rmse};
 use fcm_plot::Style::{Fixed, Label, Plain, Signed, Significant};
 use fcm_plot::numbers::{counted, significant};
-use fcm_plot::{ResultTable, cells};
-use fcm_tasks::learn::LearnResult;
+use fcm_plot::{Block, ResultTable, cells};
 
-use crate::console::printable;
-use crate::print::table;
+use super::LearnResult;
 
 const MOST_CONCEPTS: usize = 30;
 const MOST_EDGES: usize = 20;
 
-pub(super) fn print(out: &mut dyn Write, result: &LearnResult, source: &str) -> io::Result<()> {
-    let LearnResult { series, learned, .. } = result;
-    let concepts = counted(series.width(), "concept");
-    let (runs, rows) = (counted(series.runs().len(), "run"), counted(series.rows().count(), "row"));
-    writeln!(out, "{}: {concepts}, {runs}, {rows}", printable(source))?;
-    writeln!(out, "Method: {}\nSettings: {}", method_in_words(result), result.settings())?;
-    if let Some(held_out) = &learned.held_out {
-        errors(out, learned.fit.map.labels(), held_out)?;
+impl LearnResult {
+    /// For people: the data, which `source` names, the method, its errors and the strongest edges.
+    pub fn blocks(&self, source: &str) -> Vec<Block> {
+        let Self { series, learned, .. } = self;
+        let concepts = counted(series.width(), "concept");
+        let (runs, rows) =
+            (counted(series.runs().len(), "run"), counted(series.rows().count(), "row"));
+        let mut blocks = vec![
+            Block::Text(format!("{source}: {concepts}, {runs}, {rows}")),
+            Block::Text(format!("Method: {}", method_in_words(self))),
+            Block::Text(format!("Settings: {}", self.settings())),
+        ];
+        if let Some(held_out) = &learned.held_out {
+            blocks.extend(errors(learned.fit.map.labels(), held_out));
+        }
+        if self.beats_last_step() == Some(false) {
+            blocks
+                .push(Block::Finding("The map predicts no better than the last step does.".into()));
+        }
+        if !learned.fit.front.is_empty() {
+            blocks.extend(front(&learned.fit));
+        }
+        blocks.extend(edges(self));
+        blocks
     }
-    if result.beats_last_step() == Some(false) {
-        writeln!(out, "The map predicts no better than the last step does.")?;
-    }
-    if !learned.fit.front.is_empty() {
-        front(out, &learned.fit)?;
-    }
-    edges(out, result)
 }
 
 fn method_in_words(result: &LearnResult) -> String {
@@ -51,7 +56,7 @@ fn method_in_words(result: &LearnResult) -> String {
     )
 }
 
-fn errors(out: &mut dyn Write, concepts: &[String], held_out: &HeldOut) -> io::Result<()> {
+fn errors(concepts: &[String], held_out: &HeldOut) -> [Block; 2] {
     let HeldOut { one_step, free_running } = held_out;
     let each = concepts.iter().map(String::as_str).zip(one_step.errors());
     let rows = each.filter(|_| concepts.len() <= MOST_CONCEPTS).chain([
@@ -62,36 +67,40 @@ fn errors(out: &mut dyn Write, concepts: &[String], held_out: &HeldOut) -> io::R
         cells![name, map, last_step, (last_step > 0.0).then_some(map / last_step)]
     });
     let count = counted(one_step.rows.len(), "held-out row");
-    writeln!(out, "\nRMSE on {count}, beside \"same as the last step\":")?;
+    let heading = format!("RMSE on {count}, beside \"same as the last step\":");
     let errors = ResultTable::from_rows(["Concept", "Map", "Last step", "Ratio"], rows);
-    table(out, &errors.styled([Label, Significant, Significant, Fixed(2)]))
+    [
+        Block::Heading(heading),
+        Block::Table(errors.styled([Label, Significant, Significant, Fixed(2)])),
+    ]
 }
 
-fn front(out: &mut dyn Write, fit: &Fit) -> io::Result<()> {
+fn front(fit: &Fit) -> [Block; 2] {
     let row = |point: &FrontPoint| {
         cells![point.edges, point.error.sqrt(), (point.map == fit.map).then_some("chosen")]
     };
-    writeln!(out, "\nThe front, with the RMSE on the training rows in activation units:")?;
+    let heading = "The front, with the RMSE on the training rows in activation units:";
     let front = ResultTable::from_rows(["Edges", "RMSE", ""], fit.front.iter().map(row));
-    table(out, &front.styled([Plain, Significant]))
+    [Block::Heading(heading.into()), Block::Table(front.styled([Plain, Significant]))]
 }
 
-fn edges(out: &mut dyn Write, result: &LearnResult) -> io::Result<()> {
+fn edges(result: &LearnResult) -> Vec<Block> {
     let (loops, mut between): (Vec<_>, Vec<_>) =
         result.edges().into_iter().partition(|edge| edge.from == edge.to);
     let is_as_tested = result.learned.held_out.is_some() && !result.learned.is_refitted;
     let rows = if is_as_tested { "as tested" } else { "fitted to all rows" };
     let (count, loops) = (counted(between.len(), "edge"), counted(loops.len(), "self-loop"));
-    write!(out, "\nThe map, {rows}, has {loops} and {count} between concepts")?;
-    match between.len() {
-        0 => return writeln!(out, "."),
-        1..=MOST_EDGES => writeln!(out, ":")?,
-        _ => writeln!(out, "; the strongest {MOST_EDGES}:")?,
-    }
+    let heading = format!("The map, {rows}, has {loops} and {count} between concepts");
+    let heading = match between.len() {
+        0 => return vec![Block::Heading(heading + ".")],
+        1..=MOST_EDGES => heading + ":",
+        _ => format!("{heading}; the strongest {MOST_EDGES}:"),
+    };
     between.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
     between.truncate(MOST_EDGES);
     let rows = between.iter().map(|edge| cells![edge.from, edge.to, edge.weight, edge.lag]);
     let headings =
         ["From", "To", "Weight"].into_iter().chain((result.setup.order > 1).then_some("Lag"));
-    table(out, &ResultTable::from_rows(headings, rows).styled([Label, Label, Signed(3)]))
+    let table = ResultTable::from_rows(headings, rows).styled([Label, Label, Signed(3)]);
+    vec![Block::Heading(heading), Block::Table(table)]
 }

@@ -1,8 +1,27 @@
-//! The flags that settle what a reader of maps or surveys will not guess.
+//! The flags that settle a fault in a file, or what a reader of maps or surveys will not guess.
 
-use fcm_io::Doubt;
+use fcm_io::{Doubt, FileProblem};
 
-pub fn advice(doubt: &Doubt) -> String {
+pub fn for_file(problem: &FileProblem) -> String {
+    let advice = match problem {
+        FileProblem::Doubt(doubt) => &format!("; {}", for_doubt(doubt)),
+        FileProblem::WeightOutOfRange(_) => {
+            "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
+        }
+        FileProblem::FaultyCell(_) => ", or leave it out with --range",
+        FileProblem::NoHeader(_) => {
+            "; name that row with --header ROW, or give the column's number"
+        }
+        FileProblem::Encoding => {
+            "; name its encoding, as with --encoding windows-1252, \
+                 or save it as UTF-8 (\"CSV UTF-8\" in Excel)"
+        }
+        _ => "",
+    };
+    advice.to_owned()
+}
+
+fn for_doubt(doubt: &Doubt) -> String {
     let role = |column: &str, role: &str| format!("--column-role {:?}", format!("{column}={role}"));
     let or_skip = |column: &str| format!("or leave it out with {}", role(column, "skip"));
     match doubt {
