@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use clap::Args;
 use fcm_learn::{Bounds, NamedRange};
 use fcm_tasks::solve::{LeverKind, SolveRequest};
