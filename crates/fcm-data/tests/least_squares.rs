@@ -25,15 +25,18 @@ fn assert_optimal(
     bounds: &[Bounds],
     found: &[f64],
 ) {
-    for (at, &own) in found.iter().enumerate() {
+    for (at, &coefficient) in found.iter().enumerate() {
         let (l1, l2) = if net.spared == Some(at) { (0.0, 0.0) } else { (net.l1, net.l2) };
-        let slope =
-            (0..found.len()).map(|j| gram[(at, j)] * found[j]).sum::<f64>() - cross[at] + l2 * own;
-        let (up, down) =
-            (slope + if own >= 0.0 { l1 } else { -l1 }, -slope + if own <= 0.0 { l1 } else { -l1 });
-        assert!(bounds[at].contains(own));
+        let slope = (0..found.len()).map(|j| gram[(at, j)] * found[j]).sum::<f64>() - cross[at]
+            + l2 * coefficient;
+        let (up, down) = (
+            slope + if coefficient >= 0.0 { l1 } else { -l1 },
+            -slope + if coefficient <= 0.0 { l1 } else { -l1 },
+        );
+        assert!(bounds[at].contains(coefficient));
         assert!(
-            (own == bounds[at].high() || up > -1e-6) && (own == bounds[at].low() || down > -1e-6),
+            (coefficient == bounds[at].high() || up > -1e-6)
+                && (coefficient == bounds[at].low() || down > -1e-6),
             "{at}: {found:?}"
         );
     }
@@ -57,20 +60,20 @@ proptest! {
         let (x, y) = (noise(rows, 12, seed), noise(rows, 1, -seed));
         let share = faer::Scale((rows as f64).recip());
         let (gram, cross) = (gram(x.as_ref()) * share, product(x.transpose(), y.as_ref()) * share);
-        let (ridge, own) = (RidgeSolver::new(gram.as_ref(), penalty).unwrap(), cross.col_as_slice(0));
+        let (ridge, target_moments) = (RidgeSolver::new(gram.as_ref(), penalty).unwrap(), cross.col_as_slice(0));
         let as_net = ElasticNetSolver { l1: 0.0, l2: penalty, spared, tolerance: 1e-7 };
 
         let mut found = ridge.solve(cross.as_ref()).col_as_slice(0).to_vec();
         spared.into_iter().for_each(|input| ridge.spare(input, &mut found));
-        assert_optimal(&gram, own, as_net, &[Bounds::FREE; 12], &found);
-        ridge.quadratic(own, spared).confine(&bounds, &mut found).unwrap();
-        assert_optimal(&gram, own, as_net, &bounds, &found);
-        let direct = Quadratic::new(gram.as_ref(), own, penalty, spared).solve(&bounds).unwrap();
-        assert_optimal(&gram, own, as_net, &bounds, &direct);
+        assert_optimal(&gram, target_moments, as_net, &[Bounds::FREE; 12], &found);
+        ridge.quadratic(target_moments, spared).confine(&bounds, &mut found).unwrap();
+        assert_optimal(&gram, target_moments, as_net, &bounds, &found);
+        let direct = Quadratic::new(gram.as_ref(), target_moments, penalty, spared).solve(&bounds).unwrap();
+        assert_optimal(&gram, target_moments, as_net, &bounds, &direct);
 
         let net = ElasticNetSolver { l1: penalty / 5.0, l2: 0.01, ..as_net };
-        net.solve(gram.as_ref(), own, &bounds, &mut found);
-        assert_optimal(&gram, own, net, &bounds, &found);
+        net.solve(gram.as_ref(), target_moments, &bounds, &mut found);
+        assert_optimal(&gram, target_moments, net, &bounds, &found);
     }
 }
 

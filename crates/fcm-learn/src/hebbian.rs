@@ -70,6 +70,7 @@ pub struct Goals {
     pub ranges: Vec<NamedRange>,
     /// The move, in activation units, that counts as none.
     #[serde(rename = "goal_tolerance")]
+    #[schemars(range(min = 0))]
     pub tolerance: f64,
     /// The most rounds.
     #[serde(rename = "iterations")]

@@ -13,6 +13,7 @@ mod models;
 mod panel;
 mod pinned;
 mod public_maps;
+mod registry;
 mod roles;
 mod simulate;
 mod solve;

@@ -156,7 +156,10 @@ impl fmt::Display for Domain {
 
 fn in_words(limits: &Limits) -> String {
     use Bound::{Excluded, Included, Unbounded};
-    let figure = |number: f64| super::as_typed(&json!(number));
+    let figure = |number: f64| match number.abs() < 1e9 {
+        true => super::as_typed(&json!(number)),
+        false => format!("{number:e}"),
+    };
     let low = match limits.0 {
         Included(low) => format!(" from {}", figure(low)),
         Excluded(low) => format!(" above {}", figure(low)),

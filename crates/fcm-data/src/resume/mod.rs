@@ -46,7 +46,7 @@ struct Times {
 
 /// A row as a [`Ledger`] knows it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
+pub struct LedgerEntry {
     time: Option<f64>,
     fingerprint: u32,
 }
@@ -71,7 +71,7 @@ pub struct Conflict {
     pub fault: Fault,
 }
 
-impl Entry {
+impl LedgerEntry {
     /// A row with this time, these numbers and perhaps a label.
     pub fn new(time: Option<f64>, numbers: impl IntoIterator<Item = f64>, label: &str) -> Self {
         // Saved files hold these, so it is a fixed hash: FNV-1a. A spreadsheet that saves a file again
@@ -115,7 +115,7 @@ impl Ledger {
     }
 
     /// Adds a row that has been learned.
-    pub fn record(&mut self, entry: Entry) {
+    pub fn record(&mut self, entry: LedgerEntry) {
         self.times = match (self.times, entry.time) {
             (None, Some(time)) if self.is_empty() => Some(Times::first(time)),
             (Some(times), Some(time)) if time > times.last => {
@@ -141,8 +141,8 @@ impl Ledger {
 mod tests {
     use super::*;
 
-    fn entry(row: usize, is_timed: bool) -> Entry {
-        Entry::new(is_timed.then_some(row as f64), [(row as f64).sin()], "")
+    fn entry(row: usize, is_timed: bool) -> LedgerEntry {
+        LedgerEntry::new(is_timed.then_some(row as f64), [(row as f64).sin()], "")
     }
 
     fn ledger(rows: usize, is_timed: bool) -> Ledger {
@@ -151,7 +151,11 @@ mod tests {
         ledger
     }
 
-    fn known(ledger: &Ledger, table: &[Entry], given: Option<KnownRows>) -> Result<usize, usize> {
+    fn known(
+        ledger: &Ledger,
+        table: &[LedgerEntry],
+        given: Option<KnownRows>,
+    ) -> Result<usize, usize> {
         let compare = || {
             let (mut overlap, mut known) = (ledger.overlap(table, 0, given)?, 0);
             for (line, &entry) in table.iter().enumerate() {
@@ -196,7 +200,7 @@ mod tests {
 
     #[test]
     fn the_last_time_may_get_more_rows_but_no_other_ones() {
-        let entry = |row: usize| Entry::new(Some((row / 4) as f64), [row as f64], "");
+        let entry = |row: usize| LedgerEntry::new(Some((row / 4) as f64), [row as f64], "");
         let mut ledger = Ledger::default();
         (0..11).for_each(|row| ledger.record(entry(row)));
         for first in [0, 8] {
@@ -212,7 +216,7 @@ mod tests {
     fn new_rows_with_few_values_are_not_taken_for_known_ones() {
         let mut random = crate::Random::new(1);
         for _ in 0..50 {
-            let mut draw = |_| Entry::new(None, [random.below(3) as f64], "");
+            let mut draw = |_| LedgerEntry::new(None, [random.below(3) as f64], "");
             let mut ledger = Ledger::default();
             (0..300).for_each(|row| ledger.record(draw(row)));
             assert_eq!(known(&ledger, &(0..30).map(draw).collect::<Vec<_>>(), None), Ok(0));

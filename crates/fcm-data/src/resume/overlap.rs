@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Conflict, Digest, Entry, KnownRows, Ledger, Times, untimed};
+use super::{Conflict, Digest, KnownRows, Ledger, LedgerEntry, Times, untimed};
 use crate::Fault;
 
 /// Tells the rows that a model has learned from the new ones. It is given each row in turn.
@@ -28,7 +28,7 @@ impl Ledger {
     /// Begins to compare a table, whose first rows are `head`, from `line` on.
     pub fn overlap(
         &self,
-        head: &[Entry],
+        head: &[LedgerEntry],
         line: usize,
         given: Option<KnownRows>,
     ) -> Result<Overlap, Conflict> {
@@ -61,7 +61,7 @@ impl Ledger {
 
 impl Overlap {
     /// Whether the model has learned the next row, which is on this line.
-    pub fn is_known(&mut self, entry: Entry, line: usize) -> Result<bool, Conflict> {
+    pub fn is_known(&mut self, entry: LedgerEntry, line: usize) -> Result<bool, Conflict> {
         let Some(times) = self.times else {
             let is_known = self.remaining > 0;
             self.remaining -= usize::from(is_known);
@@ -109,7 +109,7 @@ impl Overlap {
         }
     }
 
-    fn take(&mut self, entry: Entry) -> bool {
+    fn take(&mut self, entry: LedgerEntry) -> bool {
         let count = self.unseen.get_mut(&entry.fingerprint).filter(|count| **count > 0);
         count.map(|count| *count -= 1).is_some()
     }

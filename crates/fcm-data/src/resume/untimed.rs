@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Entry, Ledger};
+use super::{Ledger, LedgerEntry};
 
 /// So many rows are compared at each place in the ledger.
 const COMPARED: usize = 500;
@@ -12,7 +12,11 @@ const MARGIN: f64 = 5.0;
 const MOST_TWINS: f64 = 0.05;
 
 /// How many learned rows a table begins with. `counts` are those of the ledger's latest fingerprints.
-pub(super) fn known_rows(ledger: &Ledger, counts: &HashMap<u32, u32>, head: &[Entry]) -> usize {
+pub(super) fn known_rows(
+    ledger: &Ledger,
+    counts: &HashMap<u32, u32>,
+    head: &[LedgerEntry],
+) -> usize {
     let latest = Vec::from(ledger.latest.clone());
     let size = latest.len() as f64;
     let is_sure = |surprise: f64| surprise > size.ln().max(0.0) + MARGIN;

@@ -3,7 +3,7 @@
 use super::clock::Clock;
 use super::variables::Columns;
 use super::{TimeStep, Timeline};
-use crate::resume::{Entry, KnownRows, Ledger};
+use crate::resume::{KnownRows, Ledger, LedgerEntry};
 use crate::schema::{ColumnChoice, Hints, Inferred, Notation, Schema, Spelling};
 use crate::{Column, Error, Fault, Frame, Note, Result, Samples};
 
@@ -166,7 +166,7 @@ impl Mender<'_> {
                 .variables
                 .iter()
                 .map(|column| column.values.numbers().map_or(0.0, |numbers| numbers[row]));
-            Entry::new(self.clock.as_ref().map(|clock| clock.times[row]), numbers, "")
+            LedgerEntry::new(self.clock.as_ref().map(|clock| clock.times[row]), numbers, "")
         };
         let entries: Vec<_> = rows.iter().map(entry).collect();
         let known = self.count_known(&rows, &entries).map_err(Box::new)?;
@@ -191,7 +191,7 @@ impl Mender<'_> {
     fn count_known(
         &self,
         rows: &[usize],
-        entries: &[Entry],
+        entries: &[LedgerEntry],
     ) -> Result<usize, crate::resume::Conflict> {
         let (lines, mut known) = (self.frame.lines(), 0);
         let mut overlap = self.ledger.overlap(

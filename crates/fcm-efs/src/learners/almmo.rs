@@ -21,6 +21,7 @@ pub struct Almmo {
     /// How a cloud fires.
     pub density: CloudDensity,
     /// A rule goes when its mean share of the firing falls below this.
+    #[schemars(range(min = 0, max = 1))]
     pub least_utility: f64,
     /// Whether each rule drops the inputs that it hardly uses. No published program does, so this is
     /// built from the review's description.

@@ -62,6 +62,7 @@ pub struct Rltcn {
     pub steps: Option<usize>,
     /// Our addition: concepts that each respond to a few features at the first step, through seeded
     /// weights. They give the read-out the interactions that a small map cannot form.
+    #[schemars(range(max = MAX_STATES))]
     pub hidden: usize,
     /// The standard deviation of the hidden concepts' raw inputs. More makes sharper bends; 1.5 by default.
     #[schemars(range(min = 0, max = 100))]

@@ -113,7 +113,7 @@ fn targets_at_the_ends_of_the_range_give_no_nan() {
     let data = crate::values(crate::uniform(30, 2, 1), |row| [f64::from(row[0] > 0.0)]);
     let scores =
         FcmMp { scales: false, ..FcmMp::default() }.fit(&data).unwrap().scores(data.features());
-    assert!(scores.values().iter().all(|own| (0.0..=1.0).contains(own)));
+    assert!(scores.values().iter().all(|score| (0.0..=1.0).contains(score)));
     assert!(FcmMp { phi: 1.0, ..FcmMp::default() }.fit(&data).is_err());
 }
 

@@ -9,11 +9,11 @@ use crate::{Registry, Result};
 
 #[derive(Deserialize)]
 struct File {
-    outlook: Outlook,
+    outlook: Fitted,
 }
 
 #[derive(Deserialize)]
-struct Outlook {
+struct Fitted {
     forecaster: Settings,
 }
 

@@ -65,11 +65,15 @@ impl Registry {
     /// The entry of this kind with this name, in any letter case.
     ///
     /// # Errors
-    /// [`Misuse::UnknownModel`], with the nearest name.
+    /// [`Misuse::UnknownModel`], with the nearest name, or [`Misuse::OtherKind`].
     pub fn find(&self, kind: Kind, name: &str) -> Result<&Listing> {
         let of_kind = || self.listings().filter(|listing| listing.kinds().contains(&kind));
-        (of_kind().find(|listing| listing.is_called(name)))
-            .ok_or_else(|| unknown(kind.noun(), name, &mut of_kind()).into())
+        let is_named = |listing: &&Listing| listing.is_called(name);
+        let misuse = || match self.listings().find(is_named) {
+            Some(other) => Misuse::OtherKind { name: other.name(), commands: other.commands() },
+            None => unknown(kind.noun(), name, &mut of_kind()),
+        };
+        Ok(of_kind().find(is_named).ok_or_else(misuse)?)
     }
 
     /// Every entry with this name. Those of different kinds may share one.

@@ -1,6 +1,6 @@
 //! Reads a stream's columns from each row, by the model's schema.
 
-use fcm_data::resume::Entry;
+use fcm_data::resume::LedgerEntry;
 use fcm_data::schema::{Case, Field, Notation, Schema, Spelling};
 use fcm_data::{Decimal, Fault, Row};
 use fcm_efs::stream::{Layout, Truth};
@@ -143,10 +143,11 @@ impl Columns {
     }
 
     /// A record as a ledger knows it, unless it has nothing to learn.
-    pub(crate) fn entry(&self, record: &Record) -> Option<Entry> {
+    pub(crate) fn entry(&self, record: &Record) -> Option<LedgerEntry> {
         let class = record.class.as_ref().map(|class| self.targets[0].field.case().key(class));
-        let entry =
-            || Entry::new(record.time, record.numbers(), class.as_deref().unwrap_or_default());
+        let entry = || {
+            LedgerEntry::new(record.time, record.numbers(), class.as_deref().unwrap_or_default())
+        };
         (record.truth() != Truth::Unknown).then(entry)
     }
 }

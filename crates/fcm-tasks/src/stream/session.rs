@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use fcm_data::resume::{Entry, Overlap};
+use fcm_data::resume::{LedgerEntry, Overlap};
 use fcm_data::schema::{Inferred, Role, RunningTotals, Totals};
 use fcm_data::{Decimal, Note, Row};
 use fcm_efs::Online;
@@ -222,7 +222,7 @@ impl Session {
     }
 
     /// Enters a row that the model was given in the ledger, the columns' ranges and the chart.
-    fn remember(&mut self, entry: Option<Entry>, line: usize, context: &mut Context<'_>) {
+    fn remember(&mut self, entry: Option<LedgerEntry>, line: usize, context: &mut Context<'_>) {
         let (stream, record) = (&mut self.checkpoint.stream, &self.record);
         entry.into_iter().for_each(|entry| stream.source_mut().ledger.record(entry));
         if let Some(column) = stream.glitch() {
