@@ -1,3 +1,4 @@
+use fcm_tasks::registry::{Kind, Registry};
 use serde_json::Value;
 
 use crate::Folder;
@@ -46,13 +47,19 @@ fn every_method_saves_a_map_that_runs_and_draws_a_chart() {
     let folder = ponds();
     let quick =
         "--evaluations 3000 --iterations 200 --prior ponds-sketch.csv -o map.json --plot fit.svg";
-    let methods = "ridge lasso elastic-net bayesian-ridge pseudoinverse lbfgs adam rcga de pso cma-es abc soga nsga2";
-    for method in methods.split(' ').chain(["bounded-least-squares", "nonsynaptic", "dhl"]) {
+    // These cannot fit the weights freely: they bound them, keep the sketch's, or minimise no error.
+    let may_lose = ["bounded-least-squares", "nonsynaptic", "dhl"];
+    let registry = Registry::built_in();
+    let methods = registry.listings().filter(|listing| listing.kinds().contains(&Kind::Learn));
+    // Those that tune toward a goal read no steps, and have the next test.
+    for method in
+        methods.filter(|listing| listing.param("goal").is_none()).map(|listing| listing.name())
+    {
         let result = learn(&folder, &format!("ponds.csv --method {method} {quick}"));
         let errors = &result["held_out"]["one_step"];
         let beats = errors["rmse"].as_f64() < errors["last_step_rmse"].as_f64();
         assert!(
-            result["method"] == method && (beats || !methods.contains(method)),
+            result["method"] == method && (beats || may_lose.contains(&method)),
             "{method}: {errors}"
         );
         assert!(
@@ -72,7 +79,9 @@ fn every_method_saves_a_map_that_runs_and_draws_a_chart() {
 #[test]
 fn hebbian_tuning_needs_only_a_start() {
     let folder = Folder::with(&[("map.csv", crate::A_CAUSES_B), ("start.csv", "A,B\n0.4,0.7\n")]);
-    for method in ["nhl", "ahl"] {
+    let registry = Registry::built_in();
+    let tuners = registry.listings().filter(|listing| listing.param("goal").is_some());
+    for method in tuners.map(|listing| listing.name()) {
         let arguments =
             format!("start.csv --method {method} --prior map.csv --goal B=0.7..0.8 -o tuned.csv");
         assert!((0.01..1.0).contains(&weight(&learn(&folder, &arguments), "A", "B")));

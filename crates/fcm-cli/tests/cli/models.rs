@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use fcm_tasks::registry::{Kind, Registry};
 use serde_json::Value;
 
 use crate::Folder;
@@ -76,15 +77,22 @@ fn evaluation_stands_beside_baselines_and_agrees_with_predict() {
 #[test]
 fn every_model_fits_predicts_and_explains() {
     let folder = blooms();
-    let both = "rltcn svm-fcm correlation-map linear-svm kernel-svm knn tree linear trivial";
-    let classes = format!("{both} szwed class-per-output thresholds frcn lda");
-    for (models, targets) in
-        [(classes, "Bloom"), (format!("{both} ltcn fcm-mp"), "Temperature --target Depth")]
-    {
-        for model in models.split(' ') {
-            folder.ok(&format!(
+    let registry = Registry::built_in();
+    // Stream learners are explained by their rules, and not by contributions.
+    for listing in registry.listings().filter(|listing| listing.kinds() == [Kind::Fit]) {
+        let model = listing.name();
+        for (targets, other_kind) in [("Bloom", "number"), ("Temperature --target Depth", "class")]
+        {
+            let fit = format!(
                 "fit blooms.csv --target {targets} --model {model} --iterations 20 -o m.json"
-            ));
+            );
+            let output = folder.pipe(&fit, "");
+            if output.stderr.contains(&format!("predicts {other_kind}"))
+                && listing.about().contains(other_kind)
+            {
+                continue;
+            }
+            assert_eq!(output.code, 0, "{fit}: {}", output.stderr);
             assert_eq!(folder.ok("predict m.json blooms.csv").stdout.lines().count(), 301);
             let row = &json(&folder, "explain m.json blooms.csv --row 3 --plot row.svg")["rows"][0];
             let sum: f64 = row["contributions"]

@@ -5,59 +5,7 @@ use fcm_efs::inference::Conclusion;
 use fcm_efs::learners::{Almmo, Almmo0, Linear, OfflineMethod, PsoAlmmo, Safl, Sofis};
 use fcm_efs::{Method, Online, OnlineMethod};
 
-use crate::{assert_close, cases, points, predict, prequential, regressors};
-
-#[test]
-fn the_inputs_units_do_not_matter() {
-    for method in regressors() {
-        let [plain, others @ ..] =
-            [(1.0, 0.0), (1e9, 0.0), (1e-6, 0.0), (1.0, 1e8)].map(|(gain, shift)| {
-                let row = |point: &[f64; 2]| {
-                    (point.map(|value| value * gain + shift), point[0] + 2.0 * point[1] + 0.5)
-                };
-                prequential(
-                    &mut method.regressor(2, 1).unwrap(),
-                    &points(900, 1).iter().map(row).collect::<Vec<_>>(),
-                    300,
-                )
-            });
-        assert!(
-            others.iter().all(|error| (error - plain).abs() < 0.02 * plain + 1e-6),
-            "{method:?}: {plain} {others:?}"
-        );
-    }
-}
-
-#[test]
-fn learning_resumes_after_a_long_silence() {
-    let signal = points(2000, 2).into_iter().map(|point| (point, point[0] - point[1]));
-    let rows: Vec<_> = std::iter::repeat_n(([0.0; 2], 0.0), 20_000).chain(signal).collect();
-    let cases = cases();
-    let with_rls = cases.iter().filter(|case| !case.has_kalman_filter());
-    let forgetful = with_rls.filter_map(|case| case.with("forgetting", 0.98.into()));
-    for method in forgetful.filter(|method| !method.needs_classes()) {
-        let error = prequential(&mut method.regressor(2, 1).unwrap(), &rows, 300);
-        assert!(error < 0.05, "{method:?}: {error}");
-    }
-}
-
-#[test]
-fn inputs_on_one_line_are_learned() {
-    let rows: Vec<_> =
-        (0..3000).map(f64::from).map(|t| ([t, -t, -2.0 * t, 0.2 * t], 2.0 * t)).collect();
-    for case in cases().iter().filter(|case| !case.is_offline() && !case.method().needs_classes()) {
-        let method = case.method();
-        let mut model = method.regressor(4, 1).unwrap();
-        let error = prequential(&mut model, &rows, 1000);
-        // A constant consequent cannot follow a line beyond its last rule, and trails it.
-        let is_constant = case.settings["is_first_order"] == false;
-        assert!(
-            error < if is_constant { 0.1 } else { 0.01 } * 6000.0 && model.rules().check().is_ok(),
-            "{method:?}: {error}"
-        );
-    }
-    assert!(prequential(&mut Method::default().regressor(4, 1).unwrap(), &rows, 1000) < 0.01);
-}
+use crate::{assert_close, points, predict, prequential};
 
 #[test]
 fn rules_are_in_the_callers_units() {

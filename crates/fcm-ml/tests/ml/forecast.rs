@@ -3,37 +3,11 @@ use std::ops::ControlFlow;
 use fcm_data::Random;
 use fcm_ml::forecast::{
     AnyForecaster, Autoregression, CMeans, ColumnErrors, Emd, FittedForecaster, Haar, Hfcm,
-    LastValue, Level, Lstcn, Plan, PriorWeights, RandomisedHfcm, Regression, SeasonalNaive,
-    Transfer, Undivided, backtest, backtest_watched, find_season,
+    LastValue, Lstcn, Plan, RandomisedHfcm, Undivided, backtest, backtest_watched, find_season,
 };
 use fcm_ml::{Error, Samples};
-use serde_json::value::RawValue;
 
 use crate::gap;
-
-fn every_forecaster() -> Vec<AnyForecaster> {
-    let expert = PriorWeights::Expert(Samples::from_rows(&[[0.0, 0.5], [-0.3, 0.0]]).unwrap());
-    let lstcns = [
-        Lstcn::new(14),
-        Lstcn { level: Level::Last, shares_weights: false, ..Lstcn::new(14) },
-        Lstcn { prior: expert, ..Lstcn::new(14) },
-        Lstcn { transfer: Transfer::Blocks(2), ..Lstcn::new(14) },
-    ];
-    let maps =
-        [Regression::Ridge, Regression::BayesianRidge, Regression::ElasticNet].map(|regression| {
-            AnyForecaster::new("hfcm", Hfcm { regression, ..Hfcm::new(Undivided::Columns, 6) })
-        });
-    let others = [
-        AnyForecaster::new("wavelet-hfcm", Hfcm::new(Haar { levels: 2 }, 6)),
-        AnyForecaster::new("emd-hfcm", Hfcm::new(Emd { modes: 1 }, 6)),
-        AnyForecaster::new("cmeans-hfcm", Hfcm::new(CMeans { clusters: 5 }, 6)),
-        AnyForecaster::new("seasonal-naive", SeasonalNaive { season: 12 }),
-        AnyForecaster::new("linear", Autoregression { order: 12, differences: true }),
-        AnyForecaster::new("r-hfcm", RandomisedHfcm { order: 6, ..Default::default() }),
-    ];
-    let lstcns = lstcns.map(|settings| AnyForecaster::new("lstcn", settings));
-    lstcns.into_iter().chain(maps).chain(others).map(AnyForecaster::fixing_all).collect()
-}
 
 /// Two noisy waves of period 12, in different units.
 fn waves(rows: usize, seed: u64) -> Samples {
@@ -54,43 +28,6 @@ fn fit(series: &Samples, plan: &Plan) -> FittedForecaster {
 
 fn forecast(fitted: &FittedForecaster) -> Vec<f64> {
     fitted.forecast().unwrap().values().to_vec()
-}
-
-#[test]
-fn no_forecaster_sees_past_its_origin() {
-    for seed in 0..4 {
-        let (series, mut random) = (waves(200, seed), Random::new(seed));
-        let origin = 120 + random.below(60);
-        let changed = Samples::from_fn(200, 2, |row, at| {
-            if row < origin { series.row(row)[at] } else { 1e4 * random.normal() }
-        });
-        for candidate in every_forecaster() {
-            let forecast = |series: &Samples| {
-                let model = candidate.fit(series, origin - 10 * seed as usize, 5).unwrap();
-                model.forecast(series, &[origin], 5).unwrap()
-            };
-            assert_eq!(forecast(&series), forecast(&changed), "{candidate}");
-            assert_eq!(forecast(&series), forecast(&rows(&series, 0, origin)), "{candidate}");
-        }
-    }
-}
-
-#[test]
-fn every_forecaster_beats_the_last_value_on_a_wave_and_survives_saving() {
-    let series = waves(240, 1);
-    for candidate in every_forecaster() {
-        let fitted = fit(&series, &Plan::only(candidate.clone(), 3));
-        let validation = fitted.validation();
-        assert!(
-            validation.iter().all(|rmse| rmse.model < 0.5 * rmse.last_value),
-            "{candidate}: {validation:?}"
-        );
-        let text = serde_json::to_string(&fitted.with_model(fitted.model().model())).unwrap();
-        let stored: FittedForecaster<Box<RawValue>> = serde_json::from_str(&text).unwrap();
-        let loaded = stored.with_model(candidate.load(stored.model()).unwrap());
-        loaded.check().unwrap();
-        assert!(gap(&forecast(&loaded), &forecast(&fitted)) < 1e-8, "{candidate}");
-    }
 }
 
 /// Of 12 rows, the last 3 are held out: 81, 100 and 121, after 64.

@@ -1,7 +1,7 @@
 //! Tests of the public interface.
 
-mod conformance;
 mod forecast;
+mod models;
 mod pipeline;
 mod reference;
 mod rltcn;

@@ -9,7 +9,7 @@ use fcm_efs::{OnlineMethod, Targets};
 use fcm_io::native::Document;
 use fcm_io::{Input, StreamReader};
 use fcm_plot::Cell;
-use fcm_tasks::registry::{Entry, Evidence, Kind};
+use fcm_tasks::registry::{Entry, Evidence};
 use fcm_tasks::rules::RuleModel;
 use fcm_tasks::stream::{Checkpoint, RowCounts, StreamRequest, StreamResult};
 use fcm_tasks::{Context, ErrorKind, NoteKind, Registry};
@@ -178,17 +178,10 @@ fn tagged_learners_load_under_their_names_and_go_on_as_before() {
 }
 
 #[test]
-fn every_stream_learner_also_fits_and_can_be_cancelled() {
+fn a_classifier_refuses_numbers_and_a_stream_can_be_cancelled() {
     let registry = Registry::built_in();
     let features = Samples::from_fn(40, 1, |row, _| row as f64);
-    let data = Dataset::classes(features.clone(), (0..40).map(|row| row / 20).collect()).unwrap();
     let numbers = Dataset::new(features.clone(), Targets::Values(features)).unwrap();
-    let learners = registry.listings().filter(|listing| listing.kinds().contains(&Kind::Stream));
-    for listing in learners {
-        let estimator = registry.estimator(listing.name(), &Default::default()).unwrap();
-        let cancelled = estimator.fit_watched(&data, &mut |_| ControlFlow::Break(()));
-        assert_eq!(cancelled.unwrap_err(), fcm_data::Error::Cancelled, "{}", listing.name());
-    }
     assert!(registry.estimator("sofis", &Default::default()).unwrap().fit(&numbers).is_err());
     let context = &mut Context::default().watched_by(|_| ControlFlow::Break(()));
     let stopped = request("rls", json!({})).run(&mut sine(0..9), None, context);

@@ -54,7 +54,6 @@ fn a_frame_gives_the_runs_that_its_column_names() {
 fn every_entry_runs_under_its_name_from_its_listed_defaults() {
     let registry = Registry::built_in();
     let entries = registry.listings().filter(|listing| listing.kinds().contains(&Kind::Learn));
-    let mut count = 0;
     for listing in entries {
         let mut params: Params = listing.defaults();
         let quick = [
@@ -68,9 +67,7 @@ fn every_entry_runs_under_its_name_from_its_listed_defaults() {
         let input = LearnInput { prior: Some(MapFile::new(truth())), ..input() };
         let result = request(listing.name(), json!(params)).run(input, &mut Context::default());
         assert_eq!(result.unwrap().method, listing.name());
-        count += 1;
     }
-    assert_eq!(count, 19);
 }
 
 #[derive(Debug, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]

@@ -1,5 +1,6 @@
 //! Each task through its public API, on data in memory.
 
+mod conformance;
 mod forecast;
 mod fuzzy;
 mod kernels;

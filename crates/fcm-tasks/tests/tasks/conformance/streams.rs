@@ -1,13 +1,65 @@
-//! What holds for every learner.
+//! What every learner of one row at a time must do.
 
-use fcm_data::argmax;
+use fcm_data::numeric::Errors;
+use fcm_data::{Random, argmax};
 use fcm_efs::inference::RuleBase;
-use fcm_efs::stream::{Lagged, Layout, Stream, Trace, Truth};
+use fcm_efs::stream::{Lagged, Layout, Stream, Truth};
 use fcm_efs::{Affine, Dataset, Estimator, Method, Online, Prediction, Rescaling, Samples};
-
+use fcm_tasks::registry::Kind;
+use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::{assert_close, cases, methods, points, predict, regressors, saved};
+use super::{Case, REGISTRY, cases, saved};
+
+fn learners() -> Vec<Case> {
+    let quick = json!({"particles": 6, "iterations": 4, "evaluations": 200});
+    cases(Kind::Stream, &quick, &[("almmo-gaussian", json!({"selects_inputs": true}))])
+}
+
+fn method(case: &Case) -> Method {
+    REGISTRY.stream_learner(case.name(), &case.params).unwrap().state
+}
+
+fn methods() -> Vec<Method> {
+    learners().iter().map(method).collect()
+}
+
+fn regressors() -> impl Iterator<Item = Method> {
+    methods().into_iter().filter(|method| !method.needs_classes())
+}
+
+/// Points of the square from -1 to 1.
+fn points(count: usize, seed: u64) -> Vec<[f64; 2]> {
+    let mut random = Random::new(seed);
+    (0..count).map(|_| [random.signed(), random.signed()]).collect()
+}
+
+fn predict(model: &impl Online, inputs: &[f64]) -> Option<Vec<f64>> {
+    model.predict(inputs, &mut Prediction::default()).unwrap().map(<[_]>::to_vec)
+}
+
+/// Predicts and then learns each row, and gives the RMSE on the last `scored`.
+fn prequential<const N: usize>(
+    model: &mut impl Online,
+    rows: &[([f64; N], f64)],
+    scored: usize,
+) -> f64 {
+    let mut errors = Errors::default();
+    for (at, (inputs, target)) in rows.iter().enumerate() {
+        if at + scored >= rows.len() {
+            errors.add(*target, predict(model, inputs).unwrap()[0]);
+        }
+        model.learn(inputs, &[*target]).unwrap();
+    }
+    errors.rmse()
+}
+
+#[track_caller]
+fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
+    let is_close = found.len() == expected.len()
+        && found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(is_close, "found {found:?}, expected {expected:?}");
+}
 
 fn layout(has_classes: bool) -> Layout {
     let mut layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
@@ -108,8 +160,8 @@ fn new_units_keep_the_function() {
 
 #[test]
 fn the_cap_holds_and_wild_data_gives_no_nan() {
-    for case in cases() {
-        let method = case.with("max_rules", 4.into()).unwrap_or_else(|| case.method());
+    for case in learners() {
+        let method = method(&case.with(&json!({"max_rules": 4})));
         for mut model in
             [method.classifier(2, 2).unwrap()].into_iter().chain(method.regressor(2, 2))
         {
@@ -149,23 +201,58 @@ fn a_table_that_is_sorted_by_class_is_fitted() {
 }
 
 #[test]
-fn a_lagged_target_is_never_the_rows_own() {
-    let mut layout = Layout::new(Vec::new(), vec!["y".into()]);
-    layout.inputs = vec![Lagged { column: 0, lag: 0 }];
-    assert!(Stream::new(layout.clone(), &Method::default()).is_err());
-    layout.inputs = [1, 3].map(|lag| Lagged { column: 0, lag }).into();
-    let mut stream = Stream::new(layout, &Method::default()).unwrap();
-    (0..10).for_each(|row| stream.step(&[], Truth::Values(&[f64::from(row)])).unwrap());
-    assert_eq!((stream.inputs(), stream.learned(), stream.scored()), (Some(&[8.0, 6.0][..]), 7, 6));
-    assert_eq!(stream.errors()[0].last_value.rmse(), 1.0);
-    (0..2).for_each(|_| stream.step(&[], Truth::Unknown).unwrap());
-    assert_close(stream.prediction().unwrap(), &[11.0], 0.05);
-    assert_eq!((stream.learned(), stream.scored()), (7, 6));
+fn the_inputs_units_do_not_matter() {
+    for method in regressors() {
+        let [plain, others @ ..] =
+            [(1.0, 0.0), (1e9, 0.0), (1e-6, 0.0), (1.0, 1e8)].map(|(gain, shift)| {
+                let row = |point: &[f64; 2]| {
+                    (point.map(|value| value * gain + shift), point[0] + 2.0 * point[1] + 0.5)
+                };
+                prequential(
+                    &mut method.regressor(2, 1).unwrap(),
+                    &points(900, 1).iter().map(row).collect::<Vec<_>>(),
+                    300,
+                )
+            });
+        assert!(
+            others.iter().all(|error| (error - plain).abs() < 0.02 * plain + 1e-6),
+            "{method:?}: {plain} {others:?}"
+        );
+    }
 }
 
 #[test]
-fn a_trace_thins_evenly() {
-    let mut trace = Trace::new(4);
-    (0..13).for_each(|row| trace.offer(|| row));
-    assert_eq!((trace.items(), trace.stride()), (&[0, 4, 8, 12][..], 4));
+fn learning_resumes_after_a_long_silence() {
+    let signal = points(2000, 2).into_iter().map(|point| (point, point[0] - point[1]));
+    let rows: Vec<_> = std::iter::repeat_n(([0.0; 2], 0.0), 20_000).chain(signal).collect();
+    let can_forget =
+        learners().into_iter().filter(|case| case.listing.param("forgetting").is_some());
+    let forgetful = can_forget.map(|case| method(&case.with(&json!({"forgetting": 0.98}))));
+    for method in forgetful.filter(|method| !method.needs_classes()) {
+        let error = prequential(&mut method.regressor(2, 1).unwrap(), &rows, 300);
+        assert!(error < 0.05, "{method:?}: {error}");
+    }
+}
+
+#[test]
+fn inputs_on_one_line_are_learned() {
+    let rows: Vec<_> =
+        (0..3000).map(f64::from).map(|t| ([t, -t, -2.0 * t, 0.2 * t], 2.0 * t)).collect();
+    // These are refitted only now and then, so a line soon leaves the range that they know.
+    let offline = ["pso-almmo", "genetic", "wang-mendel"];
+    for case in learners().iter().filter(|case| !offline.contains(&case.name())) {
+        let method = method(case);
+        if method.needs_classes() {
+            continue;
+        }
+        let mut model = method.regressor(4, 1).unwrap();
+        let error = prequential(&mut model, &rows, 1000);
+        // A constant consequent cannot follow a line beyond its last rule, and trails it.
+        let is_constant = ["safis", "sofmls"].contains(&case.name());
+        assert!(
+            error < if is_constant { 0.1 } else { 0.01 } * 6000.0 && model.rules().check().is_ok(),
+            "{method:?}: {error}"
+        );
+    }
+    assert!(prequential(&mut Method::default().regressor(4, 1).unwrap(), &rows, 1000) < 0.01);
 }

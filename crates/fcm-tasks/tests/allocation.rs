@@ -2,22 +2,18 @@
 //! the allocator.
 
 use fcm_data::Random;
-use fcm_efs::learners::{Almmo, Almmo0, Safl, Sofis};
+use fcm_efs::Online;
 use fcm_efs::stream::{Lagged, Layout, Stream, Truth};
-use fcm_efs::{Method, Online};
+use fcm_tasks::registry::{Kind, Registry};
 
 #[test]
 fn a_step_allocates_only_when_the_rules_change() {
-    let methods = [
-        Method::default(),
-        Method::new(Almmo::default()),
-        Method::new(Safl::default()),
-        Method::new(Almmo0::default()),
-        Method::new(Sofis::default()),
-    ];
-    for method in
-        methods.into_iter().chain(fcm_efs::evolving::System::all().into_iter().map(Method::new))
-    {
+    // These keep their rows, and are refitted to them.
+    let offline = ["pso-almmo", "genetic", "wang-mendel"];
+    let registry = Registry::built_in();
+    let learners = registry.listings().filter(|listing| listing.kinds().contains(&Kind::Stream));
+    for listing in learners.filter(|listing| !offline.contains(&listing.name())) {
+        let method = registry.stream_learner(listing.name(), &Default::default()).unwrap().state;
         let mut layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
         layout.inputs.push(Lagged { column: 0, lag: 1 });
         let mut stream = Stream::new(Layout { has_classes: true, ..layout }, &method).unwrap();
