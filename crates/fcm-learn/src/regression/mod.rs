@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use validation::Validator;
 
 use crate::error::check;
-use crate::{Fit, Horizon, Learner, Problem, Remark, Result, Watch};
+use crate::{Fit, Horizon, Learner, Problem, Progress, Remark, Result, Watch};
 
 /// The default learner. It minimises `mean squared error + penalty * Σ weight²`, and spares each
 /// concept's weight on its own last value: that a series persists is no sign of overfitting.
@@ -130,9 +130,9 @@ impl Learner for BayesianRidge {
         "bayesian-ridge"
     }
 
-    fn fit_watched(&self, problem: &Problem, _: Watch<'_>) -> Result<Fit> {
+    fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let design = Design::new(problem, problem.bounds())?;
-        finish(&design, &solvers::bayesian_ridge(&design)?)
+        finish(&design, &solvers::bayesian_ridge(&design)?).map(|fit| reported(fit, watch))
     }
 }
 
@@ -141,9 +141,9 @@ impl Learner for Pseudoinverse {
         "pseudoinverse"
     }
 
-    fn fit_watched(&self, problem: &Problem, _: Watch<'_>) -> Result<Fit> {
+    fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let design = Design::new(problem, problem.bounds())?;
-        finish(&design, &solvers::least_squares(&design)?)
+        finish(&design, &solvers::least_squares(&design)?).map(|fit| reported(fit, watch))
     }
 }
 
@@ -158,12 +158,18 @@ impl Learner for BoundedLeastSquares {
         "bounded-least-squares"
     }
 
-    fn fit_watched(&self, problem: &Problem, _: Watch<'_>) -> Result<Fit> {
+    fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         params::check(self)?;
         let bounds = closed(problem.bounds(), self.limit)?;
         let design = Design::new(problem, &bounds)?;
         finish(&design, &solvers::ridge(design.all(), &design.bounds, 0.0)?.coefficients)
+            .map(|fit| reported(fit, watch))
     }
+}
+
+/// A fit of one solve can only be cancelled at its end.
+fn reported(fit: Fit, watch: Watch<'_>) -> Fit {
+    Fit { is_cancelled: watch(Progress { done: 1.0, loss: None }).is_break(), ..fit }
 }
 
 /// The bounds with each open end closed at ±`limit`, or that far past the other end.
