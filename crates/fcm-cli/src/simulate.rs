@@ -94,14 +94,14 @@ impl<W: Write> Printer for TextPrinter<'_, W> {
         self.headline("Baseline", &simulation.baseline)
     }
 
-    fn scenario(&mut self, simulation: &Simulation, result: &ScenarioRun) -> io::Result<()> {
+    fn scenario(&mut self, _: &Simulation, result: &ScenarioRun) -> io::Result<()> {
         writeln!(self.out)?;
         let name = result.scenario.name.trim();
         self.headline(if name.is_empty() { "Scenario" } else { name }, result)?;
         if result.trajectory.is_some() {
             return Ok(());
         }
-        print::table(&mut self.out, &self.tables.changes(&simulation.baseline.run, result))
+        print::table(&mut self.out, &self.tables.changes(result))
     }
 
     fn end(&mut self, simulation: &Simulation) -> io::Result<()> {

@@ -120,7 +120,7 @@ impl SimulateRequest {
                 break;
             }
             for (run, scenario) in simulator.run_all(&chunk)?.into_iter().zip(chunk) {
-                let result = runner.complete(scenario, run, Some(&simulation.baseline.run))?;
+                let result = runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
                 remarks.observe(&result.scenario, &result.run);
                 let is_enough = each(&simulation, &result).is_break();
                 simulation.runs.extend((simulation.runs.len() < most_kept).then_some(result));

@@ -1,5 +1,7 @@
 //! The results, as data and as a table.
 
+use std::sync::Arc;
+
 use fcm_core::{Outcome, Run, Scenario};
 use fcm_plot::{Cell, ResultTable};
 use fcm_theory::Ranges;
@@ -44,12 +46,13 @@ pub struct ScenarioRun {
     pub run: Run,
     /// From the baseline.
     pub change: Vec<f64>,
-    /// The same in percent, where the baseline is not about 0.
-    pub percent_change: Vec<Option<f64>>,
     /// Every state, if that was asked for.
     pub trajectory: Option<Vec<Vec<f64>>>,
     /// If the weights are ranges.
     pub ranges: Option<Ranges>,
+    pub(super) baseline: Arc<Run>,
+    /// A baseline value within this of 0 has no percentage.
+    pub(super) resolution: f64,
 }
 
 impl Simulation {
@@ -78,6 +81,11 @@ impl Simulation {
 }
 
 impl ScenarioRun {
+    /// The change in percent, where the baseline is not about 0.
+    pub fn percent_change(&self) -> Vec<Option<f64>> {
+        self.run.percent_change_from(&self.baseline, self.resolution)
+    }
+
     /// How it ended, and what its values mean if they are no equilibrium.
     pub fn outcome_in_words(&self) -> String {
         let meaning = match self.run.outcome {
@@ -119,7 +127,7 @@ impl Serialize for ScenarioRun {
         record.serialize_entry("period", &run.outcome.period())?;
         record.serialize_entry("state", &run.state)?;
         record.serialize_entry("change", &self.change)?;
-        record.serialize_entry("percent_change", &self.percent_change)?;
+        record.serialize_entry("percent_change", &self.percent_change())?;
         if let Some(range) = &run.range {
             record.serialize_entry("low", &range.low)?;
             record.serialize_entry("high", &range.high)?;

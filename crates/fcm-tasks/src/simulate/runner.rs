@@ -1,5 +1,7 @@
 //! From the simulator's runs to results, with ranges where the weights are intervals or triangles.
 
+use std::sync::Arc;
+
 use fcm_analysis::fcmconfr::{self, RangedState};
 use fcm_core::{Map, Outcome, Run, Scenario, Simulator};
 use fcm_theory::{Interval, Ranges, enclose};
@@ -43,7 +45,7 @@ impl Runner<'_> {
         &self,
         scenario: Scenario,
         run: Run,
-        baseline: Option<&Run>,
+        baseline: Option<&Arc<Run>>,
     ) -> Result<ScenarioRun> {
         let (simulator, settings) = (self.simulator, self.simulator.settings());
         let trajectory = self.keeps_steps.then(|| simulator.trajectory(&scenario, run.steps));
@@ -54,11 +56,9 @@ impl Runner<'_> {
         };
         // A baseline that is only as far from 0 as the run is from settling has no percentage.
         let resolution = (100.0 * settings.conventions.tolerance).clamp(1e-9, 0.01);
-        let baseline = baseline.unwrap_or(&run);
-        let (change, percent_change) =
-            (run.change_from(baseline), run.percent_change_from(baseline, resolution));
-        let trajectory = trajectory.transpose()?;
-        Ok(ScenarioRun { scenario, run, change, percent_change, trajectory, ranges })
+        let baseline = baseline.map_or_else(|| Arc::new(run.clone()), Arc::clone);
+        let (change, trajectory) = (run.change_from(&baseline), trajectory.transpose()?);
+        Ok(ScenarioRun { scenario, run, change, trajectory, ranges, baseline, resolution })
     }
 
     fn as_fcmconfr(&self, map: &Map, scenario: &Scenario) -> Result<(Run, Option<Ranges>)> {

@@ -46,8 +46,9 @@ impl<'a> RunTables<'a> {
     }
 
     /// A scenario beside the baseline, the greatest change first.
-    pub fn changes(&mut self, baseline: &Run, result: &ScenarioRun) -> ResultTable {
-        let ScenarioRun { scenario, run, change, percent_change, ranges, .. } = result;
+    pub fn changes(&mut self, result: &ScenarioRun) -> ResultTable {
+        let ScenarioRun { scenario, run, change, ranges, baseline, .. } = result;
+        let percent_change = result.percent_change();
         // Sorting the printed sizes keeps rounding noise from shuffling equal changes.
         let shown: Vec<_> =
             (0..change.len()).map(|at| fixed(change[at], self.decimals[at], "+")).collect();

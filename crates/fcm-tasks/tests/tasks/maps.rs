@@ -12,9 +12,9 @@ use fcm_tasks::panel::{CombinedMaps, PanelRequest};
 use fcm_tasks::report::ReportRequest;
 use fcm_tasks::scenario::ScenarioTable;
 use fcm_tasks::sensitivity::{InterventionRequest, SensitivityRequest};
-use fcm_tasks::simulate::SimulateRequest;
+use fcm_tasks::simulate::{RunTables, SimulateRequest};
 use fcm_tasks::uncertainty::UncertaintyRequest;
-use fcm_tasks::{Context, ErrorKind, NoteKind};
+use fcm_tasks::{Context, ErrorKind, FileKind, NoteKind};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -197,4 +197,31 @@ fn a_denial_weakens_an_edge_unless_counted_as_fcmpy_does() {
     };
     assert_close(weight(false), 0.25);
     assert_close(weight(true), 0.5);
+}
+
+#[test]
+fn changes_are_listed_by_size_and_levels_as_in_the_map() {
+    let map = Map::from_rows(["Fish", "Nets"], &[[0.0, 0.0], [-0.8, 0.0]]).unwrap();
+    let simulate: SimulateRequest = request(json!({
+        "clamp": [{"name": "Nets", "value": 1.0}],
+        "reasoning": {"rule": "classic", "activation": "sigmoid", "lambda": 1.0},
+    }));
+    let found = simulate.run(&MapFile::new(map.clone()), None, &mut Context::default()).unwrap();
+    let mut tables = RunTables::new(&map);
+    let changes = tables.changes(&found.runs[0]);
+    assert_eq!(changes.columns[0].cells, ["Nets".into(), "Fish".into()]);
+    // Nets goes from 0.5 to 1, and Fish from sigmoid(-0.4) = 0.4013 to sigmoid(-0.8) = 0.3100.
+    assert_eq!(changes.column("%").unwrap().cells, ["+100.0".into(), "-22.7".into()]);
+    assert_eq!(tables.levels(&found.baseline).columns[0].cells, ["Fish".into(), "Nets".into()]);
+}
+
+#[test]
+fn a_files_kind_goes_by_its_content() {
+    let kind = |name: &str, text: &'static str| {
+        FileKind::of(text.as_bytes(), || Ok(Input::from_bytes(name, text)))
+    };
+    assert_eq!(kind("a.csv", "from,to,weight\nNets,Fish,-0.8\n"), Some(FileKind::Map));
+    assert_eq!(kind("a.txt", "input x\noutput y\nALWAYS y = 1 + 2 * x"), Some(FileKind::Rules));
+    assert_eq!(kind("a.txt", "<svg></svg>"), Some(FileKind::Chart));
+    assert_eq!(kind("a.csv", "x,y\n1,2\n3,4\n5,6\n"), None);
 }
