@@ -2,8 +2,8 @@ use std::ops::ControlFlow;
 
 use fcm_data::Random;
 use fcm_ml::forecast::{
-    AnyForecaster, Autoregression, CMeans, ColumnErrors, Emd, FittedForecaster, Haar, Hfcm,
-    LastValue, Lstcn, Plan, RandomisedHfcm, Undivided, backtest, backtest_watched, find_season,
+    AnyForecaster, ColumnErrors, FittedForecaster, Haar, Hfcm, LastValue, Lstcn, Plan, backtest,
+    backtest_watched, find_season,
 };
 use fcm_ml::{Error, Samples};
 
@@ -112,52 +112,6 @@ fn the_driving_column_and_lag_are_found() {
     assert_eq!((strongest.cause, strongest.lag, strongest.effect), (0, 3, 1));
     assert!((strongest.slope + 1.0).abs() < 0.1);
     assert_eq!((find_season(&series), find_season(&waves(200, 1))), (None, Some(12)));
-}
-
-#[test]
-fn any_short_or_flat_series_gives_a_forecast_or_an_error() {
-    let forecasters = [
-        AnyForecaster::new("lstcn", Lstcn::default()),
-        AnyForecaster::new("hfcm", Hfcm::new(Undivided::Columns, 2)),
-        AnyForecaster::new("wavelet-hfcm", Hfcm::new(Haar { levels: 3 }, 2)),
-        AnyForecaster::new("emd-hfcm", Hfcm::new(Emd { modes: 1 }, 2)),
-        AnyForecaster::new("cmeans-hfcm", Hfcm::new(CMeans { clusters: 5 }, 2)),
-        AnyForecaster::new("r-hfcm", RandomisedHfcm::default()),
-        AnyForecaster::new("linear", Autoregression::default()),
-    ];
-    let is_finite = |rows: Samples| rows.values().iter().all(|value| value.is_finite());
-    for (length, horizon) in [(1, 1), (7, 1), (8, 2), (12, 6), (13, 6), (20, 10), (25, 3)] {
-        for series in [waves(length, 1), Samples::from_fn(length, 1, |_, _| 3.0)] {
-            let alone = forecasters.clone().map(|forecaster| Plan::only(forecaster, horizon));
-            for plan in alone.into_iter().chain([Plan::new(horizon)]) {
-                let plan = Plan { season: Some(12), ..plan };
-                // Only one that was asked for by name may need more rows than the plan does.
-                let is_excused = |error: Error, rows: usize| {
-                    error.to_string().contains(" rows")
-                        && (plan.forecasters.len() == 1 || rows < plan.least_rows())
-                };
-                match backtest(&series, &plan, 0.9) {
-                    Ok(result) => {
-                        let mut scores = result.baselines.iter().chain([&result.chosen]);
-                        assert!(scores.all(|scores| scores.by_column[0].rmse.is_finite()));
-                    }
-                    Err(error) => {
-                        let known = length - (length / 4).max(horizon);
-                        assert!(is_excused(error.clone(), known), "{length}: {error}");
-                    }
-                }
-                match FittedForecaster::fit(&series, &plan) {
-                    Ok(fitted) => {
-                        assert!(
-                            is_finite(fitted.forecast().unwrap())
-                                && is_finite(fitted.half_widths(0.9).unwrap())
-                        );
-                    }
-                    Err(error) => assert!(is_excused(error.clone(), length), "{length}: {error}"),
-                }
-            }
-        }
-    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fcm_data::{Error, Random, Samples};
-use fcm_ml::forecast::{AnyForecaster, FittedForecaster, Plan, backtest_watched};
+use fcm_ml::forecast::{AnyForecaster, FittedForecaster, Plan, backtest, backtest_watched};
 use fcm_tasks::registry::Kind;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -87,5 +87,45 @@ fn every_fit_and_backtest_can_be_cancelled() {
         assert_eq!(stopped.err(), Some(Error::Cancelled), "{candidate}");
         let stopped = backtest_watched(&series, &plan, 0.9, stop);
         assert_eq!(stopped.err(), Some(Error::Cancelled), "{candidate}");
+    }
+}
+
+#[test]
+fn any_short_or_flat_series_gives_a_forecast_or_an_error() {
+    let build = |case: &Case| REGISTRY.forecaster(case.name(), &case.params).unwrap();
+    let forecasters: Vec<_> = cases(Kind::Forecast, &json!({}), &[]).iter().map(build).collect();
+    let is_finite = |rows: Samples| rows.values().iter().all(|value| value.is_finite());
+    for (length, horizon) in [(1, 1), (7, 1), (8, 2), (12, 6), (13, 6), (20, 10), (25, 3)] {
+        for series in [waves(length, 1), Samples::from_fn(length, 1, |_, _| 3.0)] {
+            let alone =
+                forecasters.iter().map(|forecaster| Plan::only(forecaster.clone(), horizon));
+            for plan in alone.chain([Plan::new(horizon)]) {
+                let plan = Plan { season: Some(12), ..plan };
+                // Only one that was asked for by name may need more rows than the plan does.
+                let is_excused = |error: Error, rows: usize| {
+                    error.to_string().contains(" rows")
+                        && (plan.forecasters.len() == 1 || rows < plan.least_rows())
+                };
+                match backtest(&series, &plan, 0.9) {
+                    Ok(result) => {
+                        let mut scores = result.baselines.iter().chain([&result.chosen]);
+                        assert!(scores.all(|scores| scores.by_column[0].rmse.is_finite()));
+                    }
+                    Err(error) => {
+                        let known = length - (length / 4).max(horizon);
+                        assert!(is_excused(error.clone(), known), "{length}: {error}");
+                    }
+                }
+                match FittedForecaster::fit(&series, &plan) {
+                    Ok(fitted) => {
+                        assert!(
+                            is_finite(fitted.forecast().unwrap())
+                                && is_finite(fitted.half_widths(0.9).unwrap())
+                        );
+                    }
+                    Err(error) => assert!(is_excused(error.clone(), length), "{length}: {error}"),
+                }
+            }
+        }
     }
 }
