@@ -60,7 +60,7 @@ fn the_forecaster_is_fitted_saved_and_resumed_with_its_setting() {
     let folder = folder_with(&[("old.csv", &squares(0..31)), ("new.csv", &squares(31..33))]);
     let forecast = |arguments: &str| -> Vec<f64> {
         let csv = printed(&folder, &format!("forecast {arguments} --format csv"));
-        column(&csv, 2).iter().map(|cell| cell.parse().unwrap()).collect()
+        column(&csv, 1).iter().map(|cell| cell.parse().unwrap()).collect()
     };
     // (30² − 28²) / 2 = 58, and then (32² − 30²) / 2 = 62.
     assert_eq!(
