@@ -249,9 +249,10 @@ impl Estimator for Rltcn {
             readout: Readout::Validated,
             ..self.clone()
         };
-        [(self.hidden, self.sharpness), (0, 1.0), (300, 0.6), (1000, 1.0), (1000, 2.5)]
-            .map(with)
-            .into()
+        let all = [(self.hidden, self.sharpness), (0, 1.0), (300, 0.6), (1000, 1.0), (1000, 2.5)];
+        // Hidden concepts would make another model of a linear one.
+        let is_linear = self.steps == Some(0) && self.hidden == 0;
+        all.into_iter().take(if is_linear { 1 } else { all.len() }).map(with).collect()
     }
 
     /// Each read-out validates itself, so no folds are needed.
