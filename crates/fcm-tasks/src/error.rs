@@ -42,6 +42,7 @@ pub enum ErrorKind {
     NotRegistered { kind: Kind, name: String },
     #[error("the saved {name} cannot be read: {error}")]
     Unreadable { name: String, error: serde_json::Error },
+
     // Maps and panels
     #[error("{place}: {error}")]
     Within { place: String, error: Box<ErrorKind> },
@@ -61,6 +62,7 @@ pub enum ErrorKind {
     NoGroups,
     #[error("this format cannot hold {}, so it would be another model", crate::present::listed(.0))]
     Lossy(Vec<fcm_io::ExportLoss>),
+
     // Learning maps
     #[error("learning was cancelled")]
     LearningCancelled { best: Box<crate::learn::LearnResult> },
@@ -74,13 +76,13 @@ pub enum ErrorKind {
     NoInnerMap(String),
     #[error("as a rule base, {0}")]
     NoRuleBase(<fcm_efs::inference::RuleBase as std::str::FromStr>::Err),
-    #[error("the {0} would predict otherwise once it is loaded again, so it was not saved")]
+    #[error("the {0} would be another model once it is loaded again, so it was not saved")]
     ReloadsAsAnother(String),
+
     // Forecasts
     #[error("the forecast would pass the year 9999")]
     PastYear9999,
-    #[error("this {0} cannot be saved, since the registry would load it with other settings")]
-    ForecasterWouldChange(&'static str),
+
     // Streams and rules
     #[error("no column is left to learn from")]
     NoStreamInputs,
@@ -129,6 +131,7 @@ pub enum Misuse {
     BadSettings { model: String, error: serde_json::Error },
     #[error("the registry already has a {kind} called {name:?}")]
     NameTaken { kind: Kind, name: String },
+
     // Maps and panels
     #[error(transparent)]
     Reasoning(fcm_core::Error),
@@ -138,6 +141,7 @@ pub enum Misuse {
     NoLambda(String),
     #[error("there is no scenario")]
     NoScenario,
+
     // Learning maps
     #[error(transparent)]
     Learner(fcm_learn::Error),
@@ -159,6 +163,7 @@ pub enum Misuse {
     FitsNoTargets(String),
     #[error("tuning has nothing to choose among for {0}")]
     NothingToTune(&'static str),
+
     // Forecasts
     #[error("the model's horizon is {0}; fit a new one for another")]
     OtherHorizon(usize),
@@ -166,9 +171,6 @@ pub enum Misuse {
     RowsOutOfRange(usize),
     #[error("none of the forecasters that compete by default has a setting {0:?}")]
     NoCompetitorHas(String),
-    // Streams and rules
-    #[error("a target is named twice, or also ignored")]
-    StreamTargetRepeated,
 }
 
 /// Says which argument an error is about.

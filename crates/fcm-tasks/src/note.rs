@@ -18,6 +18,7 @@ pub struct Note {
 pub enum NoteKind {
     #[error("{0}")]
     Table(fcm_data::Note),
+
     // Maps and panels
     #[error("{name} has no effect under the {rule} rule with {activation}")]
     UnusedParameter { name: &'static str, rule: String, activation: String },
@@ -67,6 +68,7 @@ pub enum NoteKind {
     ImpactOnHeld(String),
     #[error("the report has no scenario")]
     ReportWithoutScenario,
+
     // Learning maps
     #[error("{0}")]
     Fit(fcm_learn::Remark),
@@ -85,11 +87,13 @@ pub enum NoteKind {
          to run the rule file, a table needs them as columns"
     )]
     DerivedInput(String),
+
     // Forecasts
     #[error(
         "{0:?} has just jumped as never before; its interval holds both the old and the new level"
     )]
     Jumped(String),
+
     // Streams and rules
     #[error("{0}; the row was not used")]
     RowNotUsed(crate::stream::RowFault),

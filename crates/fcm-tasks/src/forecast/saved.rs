@@ -76,7 +76,7 @@ impl SavedForecaster {
         native::save_verified(KIND, &File { names, timeline, schema, ledger, fitted }, |document| {
             let settings = Self::load(document, registry)?.fitted.chosen().settings();
             let is_same = settings == self.fitted.chosen().settings();
-            is_same.then_some(()).ok_or_else(|| ErrorKind::ForecasterWouldChange(name).into())
+            is_same.then_some(()).ok_or_else(|| ErrorKind::ReloadsAsAnother(name.into()).into())
         })
     }
 

@@ -36,7 +36,7 @@ impl StreamRequest {
         kept.retain(|position| !ignored.contains(position));
         let is_repeated = |index: usize| targets[..index].contains(&targets[index]);
         if (0..targets.len()).any(|index| is_repeated(index) || ignored.contains(&targets[index])) {
-            return Err(Misuse::StreamTargetRepeated.into());
+            return Err(Misuse::TargetInUse.into());
         }
         let hints = Hints {
             spelling: table.named_in(&self.spelling)?,
