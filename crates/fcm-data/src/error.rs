@@ -38,6 +38,9 @@ pub enum Error {
     #[error("the model's parts do not fit each other; its file is damaged")]
     Damaged,
 
+    #[error("the model gives no number for one of the rows")]
+    NoScore,
+
     #[error("{name} is {value}; it must be {allowed}")]
     Setting { name: String, value: String, allowed: String },
 

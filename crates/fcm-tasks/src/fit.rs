@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use fcm_data::model::Targets;
-use fcm_data::params::Params;
+use fcm_data::params::{Params, as_typed};
 use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions};
 use fcm_data::schema::{ColumnChoice, Role, Spelling};
 use fcm_io::ColumnKind;
@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::targets_in_words;
 use crate::registry::{AnyEstimator, Kind};
-use crate::{About, Context, Misuse, Model, ModelSummary, Registry, Result, TableSource};
+use crate::{About, Context, Misuse, Model, ModelSummary, NoteKind, Registry, Result, TableSource};
 
 /// The model that is fitted unless another is named.
 pub const DEFAULT_MODEL: &str = "rltcn";
@@ -112,6 +112,13 @@ impl FitRequest {
         let task = self.read(data, context)?;
         let pipeline = Pipeline::fit_watched(&task, &estimator, context.watch()).about("data")?;
         let model = Model { pipeline };
+        let settings = model.params().into_iter().flatten();
+        let chosen = settings.filter(|&(name, value)| estimator.params().get(name) != Some(value));
+        let chosen: Vec<_> =
+            chosen.map(|(name, value)| format!("{name}={}", as_typed(value))).collect();
+        if !chosen.is_empty() {
+            context.note(NoteKind::TuningChose(chosen));
+        }
         Ok(Fitted { summary: model.summary(), model, training: TrainingTable::of(&task) })
     }
 

@@ -78,6 +78,8 @@ pub enum NoteKind {
     ShortRuns(usize),
 
     // Classifiers and regressors
+    #[error("tuning chose {}", .0.join(", "))]
+    TuningChose(Vec<String>),
     #[error("lines without a record get no prediction, such as {line}")]
     NoRecord { line: usize },
     #[error("these are the first rows")]

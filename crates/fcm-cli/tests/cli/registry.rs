@@ -47,3 +47,16 @@ fn a_wrong_name_or_value_is_refused_with_what_would_be_right() {
         folder.fails(2, &format!("fit blooms.csv --target Bloom -o m.json {flags}"), &[part]);
     }
 }
+
+#[test]
+fn no_given_setting_is_dropped_in_silence() {
+    let folder = Folder::with(&[]);
+    folder.ok("example visitors");
+    let forecast = "forecast visitors.csv --horizon 2";
+    folder.fails(2, &format!("{forecast} --model hfcm --param order=3 --look-back 5"), &["twice"]);
+    folder.fails(2, &format!("{forecast} --param season=4 --season 6"), &["twice"]);
+    folder.ok("example blooms");
+    let tuned =
+        folder.ok("fit blooms.csv --target Bloom --model tree --param leaves=1 --tune -o m.json");
+    assert!(tuned.stderr.contains("tuning chose leaves="), "{}", tuned.stderr);
+}

@@ -126,11 +126,17 @@ pub trait Predictor: Debug + Send + Sync {
     /// The scores, once the shapes are checked.
     ///
     /// # Errors
-    /// [`Error::Shape`] for another number of features, and [`Error::Damaged`].
+    /// [`Error::Shape`] for another number of features, [`Error::NoScore`] for a NaN, and [`Error::Damaged`].
     fn predict(&self, features: &Samples) -> Result<Samples> {
         let shape = self.shape().ok_or(Error::Damaged)?;
         check_len("features", shape.features, features.width())?;
-        Ok(self.scores(features))
+        let scores = self.scores(features);
+        // Otherwise it would pass for the first class.
+        if scores.values().iter().any(|score| score.is_nan()) {
+            Err(Error::NoScore)
+        } else {
+            Ok(scores)
+        }
     }
 
     /// The class of each row.

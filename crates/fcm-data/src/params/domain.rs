@@ -142,6 +142,9 @@ impl fmt::Display for Domain {
             Self::Text => f.write_str("text"),
             Self::Word(word) => f.write_str(word),
             Self::Tagged(tag, content) => write!(f, "{tag}:<{content}>"),
+            Self::List(item) if **item == Self::Text => {
+                f.write_str("text, or a JSON list of texts")
+            }
             Self::List(item) => write!(f, "a list, each {item}"),
             Self::Json => f.write_str("JSON"),
             Self::Either(_) => match &self.alternatives()[..] {
@@ -181,5 +184,6 @@ fn parsed(value: &Value) -> Value {
 }
 
 fn is_same_word(typed: &str, word: &str) -> bool {
-    typed.trim().replace('_', "-").eq_ignore_ascii_case(&word.replace('_', "-"))
+    let letters = |text: &str| text.trim().replace(['_', '-'], "");
+    letters(typed).eq_ignore_ascii_case(&letters(word))
 }

@@ -134,7 +134,7 @@ impl<M: Predictor> Pipeline<M> {
         tallies: &mut [&mut Tally],
     ) -> Result<Vec<Note>> {
         let (features, notes) = encoder::encode(&self.columns, &self.schema, frame, rows)?;
-        let (scores, targets) = (self.model.scores(&features), self.target_columns(frame)?);
+        let (scores, targets) = (self.model.predict(&features)?, self.target_columns(frame)?);
         for tally in tallies {
             match tally {
                 Tally::Values(errors) => {

@@ -19,6 +19,7 @@ pub struct AnyForecaster {
     name: &'static str,
     look_back: usize,
     details: String,
+    pub(super) learns_nothing: bool,
     settings: Arc<dyn ErasedForecaster>,
     /// The settings that validation leaves alone. `None` stands for all.
     fixed: Option<Vec<String>>,
@@ -36,7 +37,8 @@ impl AnyForecaster {
     /// In a [`Plan`](super::Plan), it stands for all the forecaster's [candidates](Forecaster::candidates).
     pub fn new(name: &'static str, settings: impl Forecaster) -> Self {
         let (look_back, details) = (settings.look_back(), settings.details());
-        Self { name, look_back, details, settings: Arc::new(settings), fixed: Some(Vec::new()) }
+        let (learns_nothing, fixed) = (settings.learns_nothing(), Some(Vec::new()));
+        Self { name, look_back, details, learns_nothing, settings: Arc::new(settings), fixed }
     }
 
     /// Keeps validation from varying the settings with these names.
@@ -100,10 +102,6 @@ impl AnyForecaster {
         let unreadable =
             |error| Error::Unsupported(format!("the saved {} cannot be read: {error}", self.name));
         self.with_model(self.settings.read_model(state).map_err(unreadable)?)
-    }
-
-    pub(super) fn learns_nothing(&self, horizon: usize) -> bool {
-        self.least_rows(horizon) == self.look_back()
     }
 
     pub(super) fn variants(&self, space: &SearchSpace) -> Result<Vec<Self>> {

@@ -99,7 +99,7 @@ impl Plan {
             prefer(&mut candidates, |candidate| {
                 let ample =
                     needs(candidate).saturating_add(candidate.look_back().saturating_mul(2));
-                ample <= rows || candidate.learns_nothing(horizon)
+                ample <= rows || candidate.learns_nothing
             });
         }
         // A look-back that was asked for may need more rows than the first origin usually leaves.

@@ -89,7 +89,7 @@ impl FittedForecaster {
         let model = choice.winner.fit(series, series.len(), plan.horizon)?;
         let rmse = choice.residuals.rmse().into_iter().zip(choice.naive.rmse());
         Ok(Self {
-            recent: Past::of(series).tail(kept_rows(&model, plan.horizon)).to_samples(),
+            recent: Past::of(series).tail(kept_rows(&model)).to_samples(),
             errors: choice.residuals.distribution(),
             validation: rmse
                 .map(|(model, last_value)| ValidationRmse { model, last_value })
@@ -173,7 +173,7 @@ impl FittedForecaster {
             series.len().saturating_sub(self.model.model.learn(Past::of(&series))?)
         } else {
             self.model = self.chosen().fit(&series, series.len(), self.horizon())?;
-            kept_rows(&self.model, self.horizon())
+            kept_rows(&self.model)
         };
         self.recent = Past::of(&series).tail(kept).to_samples();
         Ok(())
@@ -221,11 +221,11 @@ fn without_jumps(mut rows: Samples, first: usize, filters: &mut [JumpFilter]) ->
     rows
 }
 
-fn kept_rows(fitted: &AnyForecastModel, horizon: usize) -> usize {
+fn kept_rows(fitted: &AnyForecastModel) -> usize {
     let look_back = fitted.forecaster.look_back();
     match fitted.model.overlap() {
         Some(rows) => rows,
-        None if fitted.forecaster.learns_nothing(horizon) => look_back,
+        None if fitted.forecaster.learns_nothing => look_back,
         None => (KEPT_VALUES / fitted.shape.columns).max(10 * look_back),
     }
 }

@@ -57,8 +57,12 @@ pub trait Forecaster:
     /// If these rows do not suit it. In validation, another candidate then wins.
     fn fit(&self, past: Past<'_>, horizon: usize) -> Result<Self::Model>;
 
-    /// The fewest rows that it can be fitted to. If that is its look-back, it is taken to learn from no
-    /// earlier row.
+    /// Whether it learns from no row before its window, as a naive forecast. Then no others are kept to refit it.
+    fn learns_nothing(&self) -> bool {
+        false
+    }
+
+    /// The fewest rows that it can be fitted to.
     fn least_rows(&self, _horizon: usize) -> usize {
         self.look_back().saturating_add(2)
     }

@@ -133,6 +133,13 @@ impl ForecastRequest {
                 return Err(Misuse::RowsOutOfRange(rows)).about(name);
             }
         }
+        let also_given =
+            [("look_back", self.look_back), ("order", self.look_back), ("season", self.season)];
+        for (name, _) in also_given.into_iter().filter(|(_, rows)| rows.is_some()) {
+            if params.keys().any(|key| key.trim().replace('-', "_").eq_ignore_ascii_case(name)) {
+                return Err(Misuse::RepeatedParam(name.into()).into());
+            }
+        }
         plan.look_back = self.look_back;
         plan.season = self.season.or(series.learned.timeline.step.season());
         if let Some(map) = &self.prior {

@@ -78,7 +78,7 @@ impl Model {
     /// Those of loading it, and [`ErrorKind::ReloadsAsAnother`] if it would then predict otherwise.
     pub fn to_bytes(&self, registry: &Registry) -> Result<Vec<u8>> {
         native::save_verified(Self::KIND, &self.pipeline, |document| {
-            match Self::from_document(document, registry)?.probe()? == self.probe()? {
+            match Self::from_document(document, registry)?.probe() == self.probe() {
                 true => Ok(()),
                 false => Err(ErrorKind::ReloadsAsAnother(self.name().into()).into()),
             }
@@ -122,19 +122,12 @@ impl Model {
     }
 
     /// The bits of its scores for the average row and for two others.
-    fn probe(&self) -> Result<Vec<u64>> {
+    fn probe(&self) -> Vec<u64> {
         let average = self.pipeline.average_row();
         let factors = [1.0, 0.9, 1.3];
         let rows = Samples::from_fn(3, average.len(), |row, at| {
             factors[(row * (at + 1)) % 3] * average[at] + 0.01 * row as f64
         });
-        Ok(self
-            .pipeline
-            .model()
-            .predict(&rows)?
-            .values()
-            .iter()
-            .map(|score| score.to_bits())
-            .collect())
+        self.pipeline.model().scores(&rows).values().iter().map(|score| score.to_bits()).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Each task through its public API, on data in memory.
 
 mod conformance;
+mod downstream;
 mod forecast;
 mod fuzzy;
 mod kernels;

@@ -58,6 +58,10 @@ impl Forecaster for LastValue {
         1
     }
 
+    fn learns_nothing(&self) -> bool {
+        true
+    }
+
     fn least_rows(&self, _horizon: usize) -> usize {
         1
     }
@@ -72,6 +76,10 @@ impl Forecaster for SeasonalNaive {
 
     fn look_back(&self) -> usize {
         self.season
+    }
+
+    fn learns_nothing(&self) -> bool {
+        true
     }
 
     fn least_rows(&self, _horizon: usize) -> usize {
