@@ -40,7 +40,7 @@ pub fn map_in_words(source: &str, map: &Map) -> String {
 
 /// Aligned columns. `fcm simulate` may print a million tables, so no text is copied twice.
 pub fn table(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
-    let (rows, mut line) = (table.rows(), String::new());
+    let (rows, mut line) = (table.rows(), Vec::new());
     let columns: Vec<_> = table.columns.iter().map(|column| Aligned::new(column, rows)).collect();
     for row in 0..=rows {
         line.clear();
@@ -48,13 +48,13 @@ pub fn table(out: &mut dyn Write, table: &ResultTable) -> io::Result<()> {
             let (text, width) = &column.cells[row];
             let padding = column.width - width;
             let before = if column.is_text { 0 } else { padding };
-            line.extend(std::iter::repeat_n(' ', before + 2));
-            line.push_str(text);
-            line.extend(std::iter::repeat_n(' ', padding - before));
+            line.resize(line.len() + before + 2, b' ');
+            line.extend_from_slice(text.as_bytes());
+            line.resize(line.len() + padding - before, b' ');
         }
-        line.truncate(line.trim_end().len());
-        line.push('\n');
-        out.write_all(line.as_bytes())?;
+        line.truncate(line.trim_ascii_end().len());
+        line.push(b'\n');
+        out.write_all(&line)?;
     }
     Ok(())
 }
