@@ -118,8 +118,9 @@ impl LstcnModel {
                     (first..origins.end.min(first + BLOCK)).map(around).unzip();
                 for group in layout.groups() {
                     let levels = layout.levels(&before, &group);
-                    let targets = layout.inverted(layout.scaled(&after, &group, &levels));
-                    sums.add(self.hidden(layout.scaled(&before, &group, &levels)), &targets);
+                    // First, since it does what `leave_vectors` does, and the inverse is scalar.
+                    let hidden = self.hidden(layout.scaled(&before, &group, &levels));
+                    sums.add(hidden, &layout.inverted(layout.scaled(&after, &group, &levels)));
                 }
             }
             sums
