@@ -167,8 +167,10 @@ impl<W: Write> CsvRows<W> {
                     self.text(text)?;
                     continue;
                 }
-                Cell::Number(number) if !number.is_finite() => {}
-                Cell::Empty => {}
+                Cell::Number(number) if number.is_finite() => {
+                    serde_json::to_writer(&mut self.digits, number)?
+                }
+                Cell::Number(_) | Cell::Empty => {}
                 value => serde_json::to_writer(&mut self.digits, value)?,
             }
             self.out.write_field(&self.digits).map_err(csv_to_io)?;
