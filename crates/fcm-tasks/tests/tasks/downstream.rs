@@ -87,10 +87,11 @@ fn a_score_that_is_no_number_passes_for_no_class() {
         FitRequest { target: vec!["Kind".into()], model: "stumped".into(), ..Default::default() };
     let context = &mut Context::new(&registry);
 
-    let predicting = training.run(&frame, context).unwrap().model.predict(&frame).unwrap_err();
+    assert_eq!(Stumped {}.classify(&Samples::from_rows(&[[3.0]]).unwrap()), Err(Error::NoScore));
+    let fitting = training.run(&frame, context).unwrap_err();
     let evaluate = EvaluateRequest { training, ..Default::default() };
     let evaluating = evaluate.run_with_test(&frame, &frame, context).unwrap_err();
-    for error in [predicting, evaluating] {
+    for error in [fitting, evaluating] {
         assert!(matches!(*error.kind, ErrorKind::Data(Error::NoScore)), "{error}");
     }
 }
