@@ -63,6 +63,12 @@ pub enum Fault {
     #[error("{found:?} is neither a number nor a date")]
     UnreadValue { found: String },
 
+    #[error("{found:?} is none of the input's levels")]
+    UnknownLevel { found: String },
+
+    #[error("{found:?} is no weight; each row needs a number from 0 on")]
+    NoWeight { found: String },
+
     #[error("this row has no time; fill it in, or remove the row")]
     NoTime,
 

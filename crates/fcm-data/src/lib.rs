@@ -23,7 +23,7 @@ pub use bounds::Bounds;
 pub use error::{Cause, Error, Result, TooLarge};
 pub use fault::Fault;
 pub use frame::{CellKind, Cells, Column, Frame, Labels, Values};
-pub use note::{Note, Replacement};
+pub use note::Note;
 pub use numeric::scaler::Scaler;
 pub use random::Random;
 pub use samples::{Samples, argmax, spread_indices};

@@ -20,6 +20,7 @@ pub enum Note {
     MergedLabel { column: String, spelling: String, label: String },
     Percentages { column: String },
     FarOutside { place: Place, value: f64, low: f64, high: f64, count: usize },
+    FarDate { place: Place, found: String, count: usize },
 
     LeftOut { column: String, role: Role },
     NoTarget { count: usize, line: usize },
@@ -27,11 +28,12 @@ pub enum Note {
     TargetTakenAsAmounts,
     Categories { column: String },
     DateParts { column: String },
-    Median { column: String, count: usize },
+    Blanks { column: String, count: usize },
+    RareLevels { column: String, kept: usize, share: f64 },
     Subjects { column: String, count: usize },
     RepeatedRows { count: usize },
     Blocked,
-    Replaced { column: String, by: Replacement, count: usize, found: String, line: usize },
+    Unknown { column: String, count: usize, found: String, line: usize },
     UnseenClass { name: String },
 
     NamesRuns { column: String },
@@ -48,17 +50,6 @@ pub enum Note {
     FilledRows { from: String, to: String },
     FilledValues { column: String, count: usize, line: usize },
     KnownRows { count: usize },
-}
-
-/// What a model puts in place of a value that it cannot use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Replacement {
-    /// For a missing number.
-    Median,
-    /// For an unseen, rare or missing category.
-    AverageCategory,
-    /// For a missing date.
-    AverageDate,
 }
 
 impl fmt::Display for Note {
@@ -87,6 +78,9 @@ impl fmt::Display for Note {
             Self::FarOutside { place, value, low, high, count } => write!(f,
                 "{place}: {value} lies far outside the training range, {low} to {high}, so its \
                  prediction is unreliable; such values in this column: {count}"),
+            Self::FarDate { place, found, count } => write!(f,
+                "{place}: {found:?} lies far outside the training dates, so its prediction is \
+                 unreliable; such dates in this column: {count}"),
 
             Self::LeftOut { column, role } =>
                 write!(f, "column {column:?} {}, so it was left out", role.in_words()),
@@ -98,18 +92,22 @@ impl fmt::Display for Note {
                 write!(f, "the target's few whole numbers were taken as amounts"),
             Self::Categories { column } => write!(f, "column {column:?} holds categories"),
             Self::DateParts { column } => write!(f,
-                "column {column:?} holds dates, which give the trend, the weekend and, where they \
+                "column {column:?} holds dates, which give the trend, the weekday and, where they \
                  vary enough, time of day and season"),
-            Self::Median { column, count } => write!(f,
-                "column {column:?} is missing in {count} of the rows, which get its median and a flag"),
+            Self::Blanks { column, count } =>
+                write!(f, "column {column:?} is missing in {count} of the rows"),
+            Self::RareLevels { column, kept, share } => write!(f,
+                "this model tells only the {kept} most common categories of {column:?} apart; the \
+                 others, in {:.1}% of the rows, count as average", 100.0 * share),
             Self::Subjects { column, count } => write!(f,
                 "column {column:?} names {count} subjects, whose rows are held out together"),
             Self::RepeatedRows { count } =>
                 write!(f, "rows that repeat an earlier one are held out with it: {count}"),
             Self::Blocked => write!(f,
                 "the rows are in order of time or change slowly, so validation uses blocks of rows"),
-            Self::Replaced { column, by, count, found, line } =>
-                write!(f, "column {column:?} has {by}: {count}, such as {found:?} in row {line}"),
+            Self::Unknown { column, count, found, line } => write!(f,
+                "column {column:?} has unseen, rare or missing values, which count as average: \
+                 {count}, such as {found:?} in row {line}"),
             Self::UnseenClass { name } => write!(f, "the class {name:?} was not in the training rows"),
 
             Self::NamesRuns { column } => write!(f, "column {column:?} names the runs"),
@@ -133,15 +131,5 @@ impl fmt::Display for Note {
             Self::KnownRows { count } =>
                 write!(f, "rows up to the model's last one were not learned again: {count}"),
         }
-    }
-}
-
-impl fmt::Display for Replacement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Median => "missing values, which got the training median",
-            Self::AverageCategory => "unseen, rare or missing categories, which count as average",
-            Self::AverageDate => "missing dates, which count as average",
-        })
     }
 }

@@ -45,6 +45,16 @@ impl Samples {
         Self { width, values }
     }
 
+    /// Rows of zeros. A width of 0 counts as 1.
+    pub fn zeros(rows: usize, width: usize) -> Self {
+        Self { width: width.max(1), values: vec![0.0; rows * width.max(1)] }
+    }
+
+    /// Whole rows that lie end to end, and may hold NaN.
+    pub(crate) fn with_gaps(width: usize, values: Vec<f64>) -> Self {
+        Self { width: width.max(1), values }
+    }
+
     /// A copy of a matrix.
     pub fn from_view(matrix: MatRef<'_, f64>) -> Self {
         Self::from_fn(matrix.nrows(), matrix.ncols(), |row, column| matrix[(row, column)])
@@ -83,6 +93,11 @@ impl Samples {
     /// One row.
     pub fn row(&self, index: usize) -> &[f64] {
         &self.values[index * self.width..][..self.width]
+    }
+
+    /// One row.
+    pub fn row_mut(&mut self, index: usize) -> &mut [f64] {
+        &mut self.values[index * self.width..][..self.width]
     }
 
     /// The rows.

@@ -79,6 +79,10 @@ impl Online for AnyLearner {
         self.dimensions = self.learner.dimensions();
     }
 
+    fn holds_rows(&self) -> bool {
+        self.learner.holds_rows()
+    }
+
     fn has_exact_rules(&self) -> bool {
         self.learner.has_exact_rules()
     }

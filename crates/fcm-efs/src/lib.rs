@@ -2,6 +2,7 @@
 
 mod affine;
 mod any_learner;
+pub mod boosted;
 #[cfg(feature = "evolutionary")]
 pub mod evolutionary;
 pub mod evolving;

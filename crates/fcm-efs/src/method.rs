@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, Intake, Predictor, Shape};
 use fcm_data::observer::{self, Watch};
 use fcm_data::{Random, params};
 use schemars::JsonSchema;
@@ -30,6 +30,11 @@ pub trait OnlineMethod: Debug + Send + Sync + 'static {
 
     /// Whether it predicts only classes.
     fn needs_classes(&self) -> bool {
+        false
+    }
+
+    /// Whether another order of the inputs would give another model, as where they are dealt random numbers.
+    fn depends_on_order(&self) -> bool {
         false
     }
 
@@ -75,6 +80,7 @@ pub type OnlineModel = Scaled<AnyLearner>;
 
 trait ErasedMethod: Debug + Send + Sync {
     fn needs_any_classes(&self) -> bool;
+    fn depends_on_any_order(&self) -> bool;
     fn start_any(&self, inputs: usize, outputs: usize) -> Result<AnyLearner>;
     fn fit_any(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<AnyLearner>;
     fn load_any(&self, saved: &RawValue) -> serde_json::Result<AnyLearner>;
@@ -83,6 +89,10 @@ trait ErasedMethod: Debug + Send + Sync {
 impl<M: OnlineMethod> ErasedMethod for M {
     fn needs_any_classes(&self) -> bool {
         self.needs_classes()
+    }
+
+    fn depends_on_any_order(&self) -> bool {
+        self.depends_on_order()
     }
 
     fn start_any(&self, inputs: usize, outputs: usize) -> Result<AnyLearner> {
@@ -169,6 +179,10 @@ impl Estimator for Method {
         self.fit_watched(data, observer::unwatched())
     }
 
+    fn intake(&self) -> Intake {
+        Intake { depends_on_order: self.0.depends_on_any_order(), ..Intake::default() }
+    }
+
     fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<OnlineModel> {
         let (inputs, outputs) = (data.features().width(), data.output_names().len());
         let model = match data.labels() {
@@ -189,6 +203,10 @@ impl Predictor for OnlineModel {
     fn shape(&self) -> Option<Shape> {
         let Dimensions { inputs, outputs } = self.dimensions();
         (self.is_consistent() && outputs > 0).then_some(Shape { features: inputs, outputs })
+    }
+
+    fn holds_rows(&self) -> bool {
+        Online::holds_rows(self)
     }
 
     fn scores(&self, features: &Samples) -> Samples {

@@ -53,6 +53,11 @@ pub trait Online: Debug + Send + Sync {
         false
     }
 
+    /// Whether a sample can be read from it. Any rule that is centred on one, or began as one, gives it away.
+    fn holds_rows(&self) -> bool {
+        true
+    }
+
     /// Carries what it has learned over to new units. Returns `false`, unchanged, if it cannot.
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {
         let _ = change;

@@ -299,6 +299,10 @@ impl<L: Online + Clone> Online for Scaled<L> {
         self.learner.rules().rescaled(Rescaling { inputs, outputs })
     }
 
+    fn holds_rows(&self) -> bool {
+        self.learner.holds_rows()
+    }
+
     fn has_exact_rules(&self) -> bool {
         self.learner.has_exact_rules()
     }

@@ -112,6 +112,10 @@ impl Predictor for FrcnModel {
     }
 
     /// The deciding concepts' last raw inputs, which rank them as their activations do.
+    fn holds_rows(&self) -> bool {
+        true
+    }
+
     fn scores(&self, features: &Samples) -> Samples {
         let classes = self.distances.width();
         let members = self.distances.rows().zip(&self.labels);

@@ -72,6 +72,10 @@ impl Predictor for SvmFcmModel {
         is_consistent.then_some(shape)
     }
 
+    fn holds_rows(&self) -> bool {
+        self.svm.holds_rows()
+    }
+
     fn scores(&self, features: &Samples) -> Samples {
         self.svm.scores(&joined(&self.seen, features, &self.map.run(features)))
     }

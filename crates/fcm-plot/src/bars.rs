@@ -1,6 +1,6 @@
 use crate::axis::Axis;
-use crate::canvas::{Canvas, GRID, HEADING, LABEL, MARGIN, PALETTE, SMALL, TOP};
-use crate::{Caption, Panel, text};
+use crate::canvas::{Canvas, GRID, HEADING, LABEL, MARGIN, PALETTE, Picture, SMALL, TOP};
+use crate::{Caption, Panel, XyChart, text};
 
 const ROW: f64 = 20.0;
 const WIDEST_LABEL: f64 = 320.0;
@@ -52,6 +52,15 @@ impl Bar {
 impl BarChart {
     /// The chart as an SVG document.
     pub fn to_svg(&self) -> String {
+        self.draw().svg
+    }
+
+    /// The same with another chart below it.
+    pub fn above(&self, other: &XyChart) -> String {
+        Picture::stacked(&self.caption.title, [self.draw(), other.draw()].into_iter()).svg
+    }
+
+    fn draw(&self) -> Picture {
         let bars = self.panels.iter().flat_map(|panel| &panel.items);
         let axis = Axis::spanning(bars.filter_map(Bar::extent).flatten().chain([0.0]));
         let widest =
@@ -73,7 +82,7 @@ impl BarChart {
             top += HEADING + ROW * self.labels.len() as f64 + 34.0;
         }
         let width = left + abreast as f64 * (panel_width + GAP) - GAP + MARGIN;
-        canvas.finish(&self.caption, width, top - 10.0).svg
+        canvas.finish(&self.caption, width, top - 10.0)
     }
 
     fn draw_panel(

@@ -3,6 +3,7 @@
 mod axis;
 mod bars;
 mod canvas;
+mod effects;
 mod layout;
 mod network;
 pub mod numbers;
@@ -13,6 +14,7 @@ mod text;
 mod xy;
 
 pub use bars::{Bar, BarChart};
+pub use effects::{Effect, EffectChart, Values};
 pub use network::{Link, Network, Node};
 pub use page::{Block, Page};
 pub use png::{PngError, to_png};

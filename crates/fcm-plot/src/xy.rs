@@ -93,7 +93,7 @@ impl XyChart {
         Picture::stacked(title, charts.iter().map(Self::draw)).svg
     }
 
-    fn draw(&self) -> Picture {
+    pub(crate) fn draw(&self) -> Picture {
         let spanning = |panels: &[Panel<XySeries>]| {
             let series = panels.iter().flat_map(|panel| &panel.items);
             Axis::spanning(series.flat_map(|series| series.extent(1))).padded()

@@ -72,6 +72,8 @@ pub enum ErrorKind {
     OtherWidth { inputs: usize, all: usize },
     #[error("there is no row {row} among its {count}")]
     NoSuchRow { row: usize, count: usize },
+    #[error("this {0} was saved without held-out errors, which intervals need")]
+    NoHeldOutErrors(String),
     #[error("a model of the kind {0} has no map")]
     NoInnerMap(String),
     #[error("as a rule base, {0}")]
@@ -155,6 +157,18 @@ pub enum Misuse {
     TargetInUse,
     #[error("this column is left out anyway, and cannot be a target or ignored")]
     GroupInUse,
+    #[error("{0} takes no weights")]
+    TakesNoWeights(&'static str),
+    #[error("intervals are for numbers, and this model predicts classes")]
+    IntervalOfClasses,
+    #[error("it is {0}, and must be from 50 to 99.5 percent")]
+    IntervalOutOfRange(f64),
+    #[error("it is {0}, and must be a probability from 0 to 1")]
+    ThresholdOutOfRange(f64),
+    #[error("this needs a classifier with probabilities, which this {0} is not")]
+    NoProbabilities(String),
+    #[error("name the class that it is for, which is one of {0:?}")]
+    ThresholdClass(Vec<String>),
     #[error("there must be from 2 to 1000 folds, and not {0}")]
     FoldCount(usize),
     #[error(

@@ -15,9 +15,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use fcm_data::model::Targets;
+use fcm_data::model::{Estimator, Predictor, Targets};
+use fcm_data::observer::part;
 use fcm_data::params::{Params, as_typed};
-use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions};
+use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions, cross_validate_watched};
 use fcm_data::schema::{ColumnChoice, Role, Spelling};
 use fcm_io::ColumnKind;
 use fcm_plot::numbers::counted;
@@ -28,7 +29,9 @@ use crate::registry::{AnyEstimator, Kind};
 use crate::{About, Context, Misuse, Model, ModelSummary, NoteKind, Registry, Result, TableSource};
 
 /// The model that is fitted unless another is named.
-pub const DEFAULT_MODEL: &str = "rltcn";
+pub const DEFAULT_MODEL: &str = "boosted-rules";
+/// The folds on which a model without held-out errors of its own is given those.
+const INTERVAL_FOLDS: usize = 8;
 
 /// What to predict from a table, and by which model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +57,10 @@ pub struct FitRequest {
     pub task: Option<TaskKind>,
     /// The column that names subjects, whose rows are held out together.
     pub group: ColumnChoice,
+    /// The column that holds each row's weight, for a model that takes those.
+    pub weight: Option<String>,
+    /// Whether to cross-validate a regressor that does not do so itself, so that it can give intervals.
+    pub intervals: bool,
     /// Whether rows are held out in blocks. By default they are if neighbours are alike.
     pub blocked: Option<bool>,
     /// How the table is written.
@@ -110,7 +117,23 @@ impl FitRequest {
     fn fit(&self, data: TableSource<'_>, context: &mut Context<'_>) -> Result<Fitted> {
         let estimator = self.estimator(context.registry())?;
         let task = self.read(data, context)?;
-        let pipeline = Pipeline::fit_watched(&task, &estimator, context.watch()).about("data")?;
+        let stretch = if self.intervals { 1.0 / INTERVAL_FOLDS as f64 } else { 1.0 };
+        let mut pipeline =
+            Pipeline::fit_watched(&task, &estimator, &mut part(context.watch(), 0.0..stretch))
+                .about("data")?;
+        if self.intervals && pipeline.classes().is_some() {
+            return Err(Misuse::IntervalOfClasses).about("intervals");
+        } else if self.intervals && pipeline.held_out_errors().is_none() {
+            let (folds, watch) =
+                (task.folds(INTERVAL_FOLDS, self.seed), &mut part(context.watch(), stretch..1.0));
+            pipeline.keep_errors(
+                &cross_validate_watched(&task, &folds, &estimator, watch).about("data")?,
+            );
+        }
+        context.notes_about("data", pipeline.notes());
+        if pipeline.model().holds_rows() {
+            context.note(NoteKind::HoldsRows(estimator.name()));
+        }
         let model = Model { pipeline };
         let settings = model.params().into_iter().flatten();
         let chosen = settings.filter(|&(name, value)| estimator.params().get(name) != Some(value));
@@ -125,6 +148,9 @@ impl FitRequest {
     pub(crate) fn estimator<'a>(&self, registry: &'a Registry) -> Result<AnyEstimator<'a>> {
         let params = registry.find(Kind::Fit, &self.model)?.seeded(&self.params, self.seed);
         let estimator = registry.estimator(&self.model, &params)?;
+        if self.weight.is_some() && !estimator.intake().takes_weights {
+            return Err(Misuse::TakesNoWeights(estimator.name())).about("weight");
+        }
         if self.tune { estimator.tuned().about("tune") } else { Ok(estimator) }
     }
 
@@ -171,8 +197,25 @@ impl FitRequest {
                 return Err(Misuse::GroupInUse).about("group");
             }
         }
+        let weight = self.weight.as_ref().map(|column| data.heading(column)).transpose()?;
+        if weight
+            .as_ref()
+            .is_some_and(|column| is_taken(column, &targets) || categorical.contains(column))
+        {
+            return Err(Misuse::GroupInUse).about("weight");
+        }
         let (kind, is_ordered, spelling) = (self.task, self.blocked, self.spelling.clone());
-        Ok(TaskOptions { targets, kind, keep, ignore, categorical, is_ordered, group, spelling })
+        Ok(TaskOptions {
+            targets,
+            kind,
+            keep,
+            ignore,
+            categorical,
+            is_ordered,
+            group,
+            weight,
+            spelling,
+        })
     }
 }
 
@@ -191,6 +234,8 @@ impl Default for FitRequest {
             categorical,
             task,
             group,
+            weight: None,
+            intervals: false,
             blocked,
             spelling,
         }

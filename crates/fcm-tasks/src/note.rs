@@ -80,6 +80,16 @@ pub enum NoteKind {
     // Classifiers and regressors
     #[error("tuning chose {}", .0.join(", "))]
     TuningChose(Vec<String>),
+    #[error("a saved {0} holds training rows, so share its file as you would the table")]
+    HoldsRows(&'static str),
+    #[error("the threshold is for the class {0:?}")]
+    ThresholdClass(String),
+    #[error("the baseline {0} was left out: {1}")]
+    BaselineLeftOut(&'static str, fcm_data::TooLarge),
+    #[error("this model counts from its own training rows, so a background has no effect")]
+    BackgroundUnused,
+    #[error("contributions count from one average row, which may be like no real one")]
+    AverageBackground,
     #[error("lines without a record get no prediction, such as {line}")]
     NoRecord { line: usize },
     #[error("these are the first rows")]

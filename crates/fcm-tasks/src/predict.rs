@@ -1,14 +1,18 @@
 //! Applies a fitted [`Model`] to new rows. See there for an example.
 
-use fcm_data::model::Predictor;
-use fcm_data::schema::Spelling;
+use fcm_data::model::HeldOutErrors;
+use fcm_data::pipeline::Predicted;
+use fcm_data::schema::{Case, LabelIndex, Spelling};
 use fcm_data::{Column, Samples, argmax};
 use fcm_plot::{Cell, ResultColumn, ResultTable, Style};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::model::Also;
-use crate::{Context, Model, NoteKind, Result, TableSource};
+use crate::{About, Context, ErrorKind, Misuse, Model, NoteKind, Result, TableSource};
+
+/// A class with less than this share of the training rows is clearly the one to look out for.
+const RARE: f64 = 1.0 / 3.0;
 
 /// How to read the new rows, and what to pass through.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,8 +20,22 @@ use crate::{Context, Model, NoteKind, Result, TableSource};
 pub struct PredictRequest {
     /// Columns to copy into the result, such as an ID.
     pub copy: Vec<String>,
+    /// When to say one class, in place of whenever it is the likeliest.
+    pub threshold: Option<Threshold>,
+    /// The percentage of true values that an interval around each number should hold, from 50 to 99.5.
+    pub interval: Option<f64>,
     /// How the table is written.
     pub spelling: Spelling,
+}
+
+/// A class is predicted wherever its probability is at least this. Other rows get the likeliest other class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Threshold {
+    /// Of two classes, it may be left out for `yes`, `true` or `1`, or for one that was rare in training.
+    pub class: Option<String>,
+    /// From 0 to 1.
+    pub probability: f64,
 }
 
 /// What a model says of each row. It serialises as its [`table`](Self::table), under the key `rows`.
@@ -31,6 +49,10 @@ pub struct Predictions {
     pub scores: Samples,
     /// For each row, each class's probability, if the model has those.
     pub probabilities: Option<Samples>,
+    /// For each row, the low and the high end of each target's interval, if those were asked for.
+    pub intervals: Option<[Samples; 2]>,
+    /// A class's index, and the probability from which it is said.
+    threshold: Option<(usize, f64)>,
     copied: Vec<ResultColumn>,
     /// For each record without any value, the number of rows above it.
     blanks: Vec<usize>,
@@ -57,20 +79,34 @@ impl PredictRequest {
         context: &mut Context<'_>,
     ) -> Result<Predictions> {
         let pipeline = model.pipeline();
+        let threshold = self
+            .threshold
+            .as_ref()
+            .map(|threshold| threshold.resolve(model, context))
+            .transpose()
+            .about("threshold")?;
+        let errors = self
+            .interval
+            .map(|percent| held_out_errors(model, percent))
+            .transpose()
+            .about("interval")?;
         let copied =
             self.copy.iter().map(|name| data.position(name)).collect::<Result<Vec<_>>>()?;
         let rows =
             data.new_rows(pipeline, Also::Copies(&copied), &self.spelling, "data", context)?;
-        let encoded = rows.encode(pipeline, context)?;
-        let (columns, lines) = (encoded.frame.columns(), encoded.frame.lines());
+        let records = rows.records(pipeline, "data", context)?;
+        let (columns, lines) = (records.frame.columns(), records.frame.lines());
         let gap = lines.windows(2).find(|pair| pair[1] > pair[0] + 1);
         context.notes_about("data", gap.map(|pair| NoteKind::NoRecord { line: pair[1] - 1 }));
 
-        let scores = pipeline.model().predict(&encoded.features)?;
-        let probabilities = pipeline.classes().and_then(|_| {
-            let mut shares = scores.clone();
-            let are_known = shares.rows_mut().all(|row| pipeline.model().to_probabilities(row));
-            are_known.then_some(shares)
+        let Predicted { scores, probabilities, spreads } = pipeline.predict(&records.cells)?;
+        let intervals = errors.map(|(errors, coverage)| {
+            let interval = |row: usize, at: usize| {
+                errors[at].interval(scores.row(row)[at], spreads.row(row)[at], coverage)
+            };
+            [0, 1].map(|end| {
+                Samples::from_fn(scores.len(), scores.width(), |row, at| interval(row, at)[end])
+            })
         });
         let at_position =
             |&position: &usize| columns.iter().find(|column| column.position == position);
@@ -80,19 +116,79 @@ impl PredictRequest {
             classes: pipeline.classes().unwrap_or_default().to_vec(),
             scores,
             probabilities,
+            intervals,
+            threshold,
             copied: copied.iter().filter_map(at_position).map(copy).collect(),
             blanks: rows.blank_records.iter().map(rows_above).collect(),
         })
     }
 }
 
+impl Threshold {
+    fn resolve(&self, model: &Model, context: &mut Context<'_>) -> Result<(usize, f64)> {
+        let (classes, shares) =
+            (model.pipeline().classes().unwrap_or_default(), model.pipeline().class_shares());
+        if !(0.0..=1.0).contains(&self.probability) {
+            return Err(Misuse::ThresholdOutOfRange(self.probability).into());
+        } else if !model.pipeline().has_probabilities() {
+            return Err(Misuse::NoProbabilities(model.name().into()).into());
+        }
+        let find = |name: &str| {
+            classes.iter().position(|class| class == name).or_else(|| {
+                LabelIndex::new(classes.iter().map(String::as_str), Case::Ignore).find(name)
+            })
+        };
+        let class = match (&self.class, classes.len()) {
+            (Some(name), _) => find(name),
+            (None, 2) => {
+                let pairs = [["no", "yes"], ["false", "true"], ["0", "1"], ["-1", "1"]];
+                let affirmed = pairs.into_iter().find_map(|[no, yes]| find(no).and(find(yes)));
+                affirmed.or(shares.iter().position(|&share| share < RARE))
+            }
+            (None, _) => None,
+        };
+        let class = class
+            .ok_or_else(|| Misuse::ThresholdClass(classes.iter().take(20).cloned().collect()))?;
+        if self.class.is_none() {
+            context.note(NoteKind::ThresholdClass(classes[class].clone()));
+        }
+        Ok((class, self.probability))
+    }
+}
+
+/// With the share that an interval should hold.
+fn held_out_errors(model: &Model, percent: f64) -> Result<(&[HeldOutErrors], f64)> {
+    let [least, most] = HeldOutErrors::COVERAGES;
+    if model.pipeline().classes().is_some() {
+        return Err(Misuse::IntervalOfClasses.into());
+    } else if !(least..=most).contains(&(percent / 100.0)) {
+        return Err(Misuse::IntervalOutOfRange(percent).into());
+    }
+    let errors = model
+        .pipeline()
+        .held_out_errors()
+        .ok_or_else(|| ErrorKind::NoHeldOutErrors(model.name().into()))?;
+    Ok((errors, percent / 100.0))
+}
+
 impl Predictions {
     /// Each row's class. A regressor has none; its values are the [`scores`](Self::scores).
     pub fn labels(&self) -> Vec<String> {
-        self.scores.rows().filter_map(|scores| self.classes.get(argmax(scores)).cloned()).collect()
+        let class = |ranks: &[f64]| match self.threshold {
+            Some((class, least)) if ranks[class] >= least => class,
+            Some((class, _)) => argmax(
+                &(0..)
+                    .zip(ranks)
+                    .map(|(at, &rank)| if at == class { -1.0 } else { rank })
+                    .collect::<Vec<_>>(),
+            ),
+            None => argmax(ranks),
+        };
+        let ranking = self.probabilities.as_ref().unwrap_or(&self.scores);
+        ranking.rows().filter_map(|ranks| self.classes.get(class(ranks)).cloned()).collect()
     }
 
-    /// The copied columns, the predictions and any probabilities. A record without any value gets an empty
+    /// The copied columns, the predictions, and any intervals or probabilities. A record without any value gets an empty
     /// row, so that the others keep their places.
     pub fn table(&self) -> ResultTable {
         let numbers = |name: String, all: &Samples, at: usize| {
@@ -100,13 +196,17 @@ impl Predictions {
         };
         let mut columns = self.copied.clone();
         if self.classes.is_empty() {
+            let ends = self.intervals.iter().flat_map(|ends| ["low", "high"].into_iter().zip(ends));
+            let figures: Vec<_> = [("prediction", &self.scores)].into_iter().chain(ends).collect();
             for (at, target) in self.targets.iter().enumerate() {
-                let name = if self.targets.len() == 1 {
-                    "prediction".into()
-                } else {
-                    format!("prediction {target}")
-                };
-                columns.push(numbers(name, &self.scores, at).styled(Style::Significant));
+                for &(figure, all) in &figures {
+                    let name = if self.targets.len() == 1 {
+                        figure.into()
+                    } else {
+                        format!("{figure} {target}")
+                    };
+                    columns.push(numbers(name, all, at).styled(Style::Significant));
+                }
             }
         } else {
             columns.push(ResultColumn::new("prediction", self.labels()).styled(Style::Significant));

@@ -50,6 +50,8 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
             "; to predict the target from its own past, add --lags N".into()
         }
         ErrorKind::OtherStream(_) => "; to change that, begin without --resume".into(),
+        ErrorKind::NoHeldOutErrors(_) => "; fit it again with --intervals".into(),
+        ErrorKind::Misuse(Misuse::ThresholdClass(_)) => "; write --threshold CLASS=P".into(),
         ErrorKind::InexactRules { .. } => "; give the model itself to `fcm predict`".into(),
         _ => String::new(),
     }
@@ -83,6 +85,8 @@ fn for_note(kind: &NoteKind) -> &'static str {
         NoteKind::WeightsVaried => "; see --spread",
         NoteKind::RangesKeepTheirWidth => ", whatever --spread says",
         NoteKind::FirstRows => "; choose others with --row N, or take all with --format csv",
+        NoteKind::ThresholdClass(_) => "; --threshold CLASS=P names another",
+        NoteKind::AverageBackground => "; give real ones with --background FILE",
         NoteKind::SummaryRowNotUsed { .. } => "; see --totals",
         _ => "",
     }

@@ -8,6 +8,7 @@ use fcm_tasks::Misuse;
 use fcm_tasks::evaluate::DEFAULT_FOLDS;
 use fcm_tasks::explain::RowChoice;
 use fcm_tasks::fit::{DEFAULT_MODEL, FitRequest};
+use fcm_tasks::predict::Threshold;
 use fcm_tasks::registry::Kind;
 
 use super::params::{ParamFlags, Shorthand, Shorthands, model_flag};
@@ -22,6 +23,10 @@ const ROWS_IN_A_TABLE: usize = 5;
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw each column's relevance")))]
 pub struct Fit {
+    /// Cross-validate a regressor, so that `fcm predict --interval` works; boosted-rules, rltcn and linear need not
+    #[arg(long)]
+    pub intervals: bool,
+
     /// The model to write, as JSON
     #[arg(short, long, value_name = "MODEL")]
     pub output: PathBuf,
@@ -34,7 +39,7 @@ pub struct Fit {
 }
 
 #[derive(Args)]
-#[command(mut_arg("plot", plot_help("Draw the scores")))]
+#[command(mut_arg("plot", plot_help("Draw the scores, and the calibration of the probabilities")))]
 pub struct Evaluate {
     /// Test on this table, and not by cross-validation
     #[arg(long, value_name = "FILE")]
@@ -68,6 +73,15 @@ pub struct Predict {
     #[arg(long, value_name = "COLUMN")]
     pub copy: Vec<String>,
 
+    /// Say this class wherever its probability is at least P. Of two classes, a bare P is for yes, true or 1,
+    /// or else for a rare one
+    #[arg(long, value_name = "[CLASS=]P", value_parser = threshold, allow_hyphen_values = true)]
+    pub threshold: Option<Threshold>,
+
+    /// Add the ends, low and high, of an interval that holds this percentage of the true numbers, such as 90
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    pub interval: Option<f64>,
+
     /// How to print the results
     #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
     pub format: OutputFormat,
@@ -77,7 +91,10 @@ pub struct Predict {
 }
 
 #[derive(Args)]
-#[command(mut_arg("plot", plot_help("Draw the relevance, or the first rows' contributions")))]
+#[command(mut_arg(
+    "plot",
+    plot_help("Draw the curves and surfaces, or the relevance, or the first rows' contributions")
+))]
 pub struct Explain {
     /// A model that `fcm fit`, `stream` or `forecast` saved, or a text file of rules
     pub model: PathBuf,
@@ -90,7 +107,11 @@ pub struct Explain {
     #[arg(long, value_name = "N", requires = "data", value_parser = clap::value_parser!(u32).range(1..))]
     pub row: Vec<u32>,
 
-    /// Write the model's inner map as JSON, for `fcm simulate`, or its rules as text, to edit
+    /// The table whose rows a row is compared with, where contributions are sampled [default: the data]
+    #[arg(long, value_name = "FILE", requires = "data")]
+    pub background: Option<PathBuf>,
+
+    /// Write the model's rules as text, to edit, or its inner map as JSON, for `fcm simulate`
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
@@ -110,9 +131,9 @@ pub struct Training {
     #[arg(long, required = true, value_name = "COLUMN")]
     pub target: Vec<String>,
 
-    /// The model, of those that `fcm models` lists
-    #[arg(long, default_value = DEFAULT_MODEL)]
-    pub model: String,
+    /// The model, of those that `fcm models` lists [default: boosted-rules, or with --prior rltcn]
+    #[arg(long)]
+    pub model: Option<String>,
 
     #[command(flatten)]
     pub params: ParamFlags<Self>,
@@ -124,6 +145,10 @@ pub struct Training {
     /// The sheet of the prior's workbook
     #[arg(long, value_name = "SHEET", requires = "prior")]
     pub prior_sheet: Option<String>,
+
+    /// The column that holds each row's weight; --param class-weights=balanced weighs the classes
+    #[arg(long, value_name = "COLUMN")]
+    pub weight: Option<String>,
 
     /// Choose among several settings, by validation within the training rows
     #[arg(long)]
@@ -193,8 +218,18 @@ impl Training {
         [&self.data].into_iter().chain(&self.prior).map(AsRef::as_ref).collect()
     }
 
+    /// Flags that speak of a map ask for the model that has one.
+    fn implied_model(&self) -> &'static str {
+        let of_map =
+            ["hidden", "activation", "steps", "phi", "penalty", "package", "pseudoinverse"];
+        let has_map =
+            self.prior.is_some() || self.params.flags().any(|flag| of_map.contains(&flag));
+        if has_map { "rltcn" } else { DEFAULT_MODEL }
+    }
+
     pub fn request(&self, console: &Console) -> Result<FitRequest, Failure> {
-        let model = console.perform(|_| console.registry().find(Kind::Fit, &self.model))?;
+        let name = self.model.as_deref().unwrap_or_else(|| self.implied_model());
+        let model = console.perform(|_| console.registry().find(Kind::Fit, name))?;
         let mut params = self.params.given(model, console)?;
         if let Some(prior) = self.weights.prior(&self.prior, &self.prior_sheet, console)? {
             match model.expert_param(&prior.map) {
@@ -207,7 +242,7 @@ impl Training {
         }
         Ok(FitRequest {
             target: self.target.clone(),
-            model: self.model.clone(),
+            model: name.into(),
             params,
             tune: self.tune,
             seed: self.seed,
@@ -216,10 +251,22 @@ impl Training {
             categorical: self.categorical.clone(),
             task: self.task,
             group: column_choice(self.group.as_deref()),
+            weight: self.weight.clone(),
+            intervals: false,
             blocked: self.is_blocked,
             spelling: self.table.spelling(),
         })
     }
+}
+
+fn threshold(text: &str) -> Result<Threshold, &'static str> {
+    let (class, number) =
+        text.rsplit_once('=').map_or((None, text), |(class, number)| (Some(class.into()), number));
+    let probability = fcm_data::parse_number(number, fcm_data::Decimal::Unknown);
+    Ok(Threshold {
+        class,
+        probability: probability.map_err(|_| "write it as CLASS=P or P, such as yes=0.2")?,
+    })
 }
 
 impl Explain {

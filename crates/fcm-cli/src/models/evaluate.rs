@@ -27,7 +27,7 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     })?;
 
     let test_place = test_place.unwrap_or_default();
-    plot.draw(|| found.chart(&place, &test_place).to_svg())?;
+    plot.draw(|| found.figure(&place, &test_place))?;
     let text = |out: &mut dyn Write| print::compact(out, &found.blocks(&place, &test_place));
     print::show(args.shown.format, &found, || found.table(), text)
 }

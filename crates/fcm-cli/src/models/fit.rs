@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use fcm_tasks::FileKind;
-use fcm_tasks::fit::Fitted;
+use fcm_tasks::fit::{FitRequest, Fitted};
 
 use super::open_table;
 use crate::args::{Fit, check_one_pipe};
@@ -17,7 +17,7 @@ pub fn run(args: &Fit, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&inputs)?;
     let output = OutputFile::new(&args.output, FileKind::Model, &inputs, console)?;
     let plot = args.shown.plot(&inputs, console)?;
-    let request = training.request(console)?;
+    let request = FitRequest { intervals: args.intervals, ..training.request(console)? };
     let (data, place) = open_table("data", &training.data, &training.table.options(), console)?;
     let fitted = console.perform(|context| request.run(data, context))?;
     let Fitted { model, summary, training } = &fitted;

@@ -17,10 +17,20 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&[&args.model, &args.data])?;
     let table = match open_saved(&args.model, console)? {
         Saved::Model(model) => {
-            let request =
-                PredictRequest { copy: args.copy.clone(), spelling: args.table.spelling() };
+            let (copy, threshold) = (args.copy.clone(), args.threshold.clone());
+            let request = PredictRequest {
+                copy,
+                threshold,
+                interval: args.interval,
+                spelling: args.table.spelling(),
+            };
             let (data, _) = open_table("data", &args.data, &args.table.options(), console)?;
             console.perform(|context| request.run(&model, data, context))?.table()
+        }
+        Saved::Rules(_) if args.threshold.is_some() || args.interval.is_some() => {
+            return Err(Failure::Usage(
+                "--threshold and --interval need a model that `fcm fit` saved".into(),
+            ));
         }
         Saved::Rules(rules) => {
             let (mut rows, spelling) =

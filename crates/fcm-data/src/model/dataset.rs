@@ -2,6 +2,9 @@ use super::Folds;
 use crate::error::check_len;
 use crate::{Error, Result, Samples};
 
+/// Single precision holds the index of each.
+const MOST_LEVELS: usize = 1 << 22;
+
 /// Features and targets to learn from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dataset {
@@ -11,6 +14,9 @@ pub struct Dataset {
     target_names: Vec<String>,
     is_ordered: bool,
     groups: Option<Vec<usize>>,
+    weights: Option<Vec<f64>>,
+    /// For each feature of a raw dataset, the number of its levels if it has those.
+    level_counts: Option<Vec<Option<usize>>>,
 }
 
 /// What is to be predicted.
@@ -51,6 +57,43 @@ impl Dataset {
     /// # Errors
     /// If there are not two rows or two classes, the lengths differ, or a value is beyond 1e150.
     pub fn new(features: Samples, targets: Targets) -> Result<Self> {
+        Self::checked(features, None, targets)
+    }
+
+    /// A dataset for an estimator whose [intake](super::Intake) is raw. A feature with a number of levels
+    /// is a category, and holds their indices. NaN is a blank.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new), or if a category holds what is no level's index.
+    pub fn raw(
+        features: Samples,
+        level_counts: Vec<Option<usize>>,
+        targets: Targets,
+    ) -> Result<Self> {
+        check_len("counts of levels", features.width(), level_counts.len())?;
+        for (at, count) in
+            level_counts.iter().enumerate().filter_map(|(at, count)| Some((at, (*count)?)))
+        {
+            crate::TooLarge::check("levels", count, MOST_LEVELS)?;
+            let is_index =
+                |value: f64| value.fract() == 0.0 && (0.0..count as f64).contains(&value);
+            if let Some(value) =
+                features.column(at).find(|&value| !is_index(value) && !value.is_nan())
+            {
+                return Err(Error::Unsupported(format!(
+                    "feature {} has {count} levels, and holds {value}",
+                    at + 1
+                )));
+            }
+        }
+        Self::checked(features, Some(level_counts), targets)
+    }
+
+    fn checked(
+        features: Samples,
+        level_counts: Option<Vec<Option<usize>>>,
+        targets: Targets,
+    ) -> Result<Self> {
         let (rows, columns) = match &targets {
             Targets::Classes { labels, .. } => (labels.len(), 1),
             Targets::Values(values) => (values.len(), values.width()),
@@ -72,15 +115,32 @@ impl Dataset {
             }
         }
         // Squares and sums of such values must stay finite.
-        let is_huge = |samples: &Samples| !samples.values().iter().all(|value| value.abs() < 1e150);
-        if is_huge(&features) || matches!(&targets, Targets::Values(values) if is_huge(values)) {
+        let is_huge = |samples: &Samples, has_blanks: bool| {
+            !samples
+                .values()
+                .iter()
+                .all(|value| value.abs() < 1e150 || (has_blanks && value.is_nan()))
+        };
+        if is_huge(&features, level_counts.is_some())
+            || matches!(&targets, Targets::Values(values) if is_huge(values, false))
+        {
             return Err(Error::Numerical);
         }
         let numbered =
             |letter: char, count: usize| (1..=count).map(|at| format!("{letter}{at}")).collect();
         let (feature_names, target_names) =
             (numbered('x', features.width()), numbered('y', columns));
-        Ok(Self { features, targets, feature_names, target_names, is_ordered: false, groups: None })
+        let (is_ordered, groups, weights) = (false, None, None);
+        Ok(Self {
+            features,
+            targets,
+            feature_names,
+            target_names,
+            is_ordered,
+            groups,
+            weights,
+            level_counts,
+        })
     }
 
     /// A dataset whose classes are numbered from 0.
@@ -118,6 +178,61 @@ impl Dataset {
         Ok(Self { groups, ..self })
     }
 
+    /// Gives each row a weight, for an estimator that [takes those](super::Intake).
+    ///
+    /// # Errors
+    /// If they are too few or too many, one is below 0 or not finite, or fewer than two are above 0.
+    pub fn weighted(self, weights: Option<Vec<f64>>) -> Result<Self> {
+        if let Some(weights) = &weights {
+            check_len("rows with a weight", self.rows(), weights.len())?;
+            let counted = weights.iter().filter(|&&weight| weight > 0.0).count();
+            if counted < 2 || !weights.iter().all(|weight| (0.0..1e150).contains(weight)) {
+                return Err(Error::Unsupported(
+                    "weights must be from 0 on, and at least two above 0".into(),
+                ));
+            }
+        }
+        Ok(Self { weights, ..self })
+    }
+
+    /// Each row's weight, if they differ.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    /// For each feature, the number of its levels if it is a category. `None` unless the dataset is
+    /// [raw](Self::raw).
+    pub fn level_counts(&self) -> Option<&[Option<usize>]> {
+        self.level_counts.as_deref()
+    }
+
+    /// The features in an order that follows from where their values rise and fall from row to row, and so
+    /// not from their places, names or units. Only features that agree in all of that go by value and name.
+    pub fn order_by_values(&self) -> Vec<usize> {
+        let column = |at: usize| self.features.column(at);
+        let turns = |at: usize| column(at).zip(column(at).skip(1)).map(|(a, b)| a.partial_cmp(&b));
+        let bits = |at: usize| column(at).map(f64::to_bits);
+        let mut order: Vec<_> = (0..self.features.width()).collect();
+        order.sort_by(|&a, &b| {
+            let by_name = || self.feature_names[a].cmp(&self.feature_names[b]);
+            turns(a).cmp(turns(b)).then_with(|| bits(a).cmp(bits(b))).then_with(by_name)
+        });
+        order
+    }
+
+    /// The same with the features that had these indices.
+    pub(crate) fn reordered(mut self, order: &[usize]) -> Self {
+        let mut before = vec![0.0; order.len()];
+        for row in self.features.rows_mut() {
+            before.copy_from_slice(row);
+            row.iter_mut().zip(order).for_each(|(value, &at)| *value = before[at]);
+        }
+        let feature_names = order.iter().map(|&at| self.feature_names[at].clone()).collect();
+        let level_counts =
+            self.level_counts().map(|counts| order.iter().map(|&at| counts[at]).collect());
+        Self { feature_names, level_counts, ..self }
+    }
+
     /// Each row's group, if rows belong together.
     pub fn groups(&self) -> Option<&[usize]> {
         self.groups.as_deref()
@@ -125,9 +240,14 @@ impl Dataset {
 
     /// Folds for choosing a model's settings, which keep groups and neighbours together.
     pub fn folds(&self, count: usize) -> Folds {
+        self.shuffled_folds(count, None)
+    }
+
+    /// The same, where a seed shuffles rows that are not ordered.
+    pub fn shuffled_folds(&self, count: usize, seed: Option<u64>) -> Folds {
         Folds::of_groups(&self.targets, self.groups(), |targets| match self.is_ordered {
             true => Folds::blocked(targets, count),
-            false => Folds::stratified(targets, count, None),
+            false => Folds::stratified(targets, count, seed),
         })
     }
 
@@ -227,7 +347,8 @@ impl Dataset {
     /// As [`new`](Self::new).
     pub fn with_features(&self, features: Samples) -> Result<Self> {
         let data = Self::new(features, self.targets.clone())?.ordered(self.is_ordered);
-        Ok(Self { target_names: self.target_names.clone(), groups: self.groups.clone(), ..data })
+        let (groups, weights) = (self.groups.clone(), self.weights.clone());
+        Ok(Self { target_names: self.target_names.clone(), groups, weights, ..data })
     }
 
     /// Some rows. Classes without one are left out, so match the others by name.
@@ -236,8 +357,10 @@ impl Dataset {
     /// As [`new`](Self::new).
     pub fn pick(&self, rows: &[usize]) -> Result<Self> {
         let groups = self.groups().map(|groups| rows.iter().map(|&row| groups[row]).collect());
-        let data = Self::new(self.features.pick(rows), self.targets.pick(rows))?;
-        data.ordered(self.is_ordered)
+        let weights = self.weights().map(|weights| rows.iter().map(|&row| weights[row]).collect());
+        Self::checked(self.features.pick(rows), self.level_counts.clone(), self.targets.pick(rows))?
+            .ordered(self.is_ordered)
+            .weighted(weights)?
             .grouped(groups)?
             .named(self.feature_names.clone(), self.target_names.clone())
     }

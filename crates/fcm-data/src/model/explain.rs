@@ -1,60 +1,57 @@
 //! Why any model scores as it does. Features come in groups that move together, such as the
-//! indicators of one categorical column.
-
-use std::ops::Range;
+//! indicators of one categorical column, or columns that almost copy each other.
 
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 use super::Predictor;
 use crate::error::check_len;
 use crate::{Result, Samples};
 
-/// Each is also walked backwards, which makes the result exact for interactions of two groups.
-const ORDERS: usize = 8;
-
-/// What each group adds to each score of `row`, beyond the scores of `reference`. There is a row for
+/// What each group adds to each score of `row`, beyond the mean scores of the `background`. There is a row for
 /// each group, and each column adds up to that difference.
 ///
-/// They are Shapley values, estimated from 16 fixed orders in which the groups take the row's values.
+/// They are Shapley values. From each row of the background, the groups take the row's values in one fixed
+/// order, and from the next in its reverse.
 ///
 /// # Errors
-/// If the groups do not cover the features in order, or the model takes another number of them.
+/// Those of `scores`, or if the groups do not hold each feature once.
 pub fn contributions(
-    model: &dyn Predictor,
-    groups: &[Range<usize>],
-    reference: &[f64],
+    scores: &dyn Fn(&Samples) -> Result<Samples>,
+    groups: &[Vec<usize>],
+    background: &Samples,
     row: &[f64],
 ) -> Result<Samples> {
-    check_len("features", reference.len(), row.len())?;
+    check_len("features", background.width(), row.len())?;
     check_groups(groups, row.len())?;
     let (mut order, mut random): (Vec<_>, _) =
         ((0..groups.len()).collect(), ChaCha8Rng::seed_from_u64(0));
     let (mut path, mut changed) = (Vec::new(), Vec::new());
-    for turn in 0..2 * ORDERS {
+    for (turn, start) in background.rows().enumerate() {
         if turn % 2 == 0 {
             order.shuffle(&mut random)
         } else {
             order.reverse()
         }
-        let mut mixed = reference.to_vec();
+        let mut mixed = start.to_vec();
         path.extend(&mixed);
         for &group in &order {
-            mixed[groups[group].clone()].copy_from_slice(&row[groups[group].clone()]);
+            groups[group].iter().for_each(|&at| mixed[at] = row[at]);
             path.extend(&mixed);
         }
         changed.extend([None].into_iter().chain(order.iter().copied().map(Some)));
     }
-    let scores = model.predict(&Samples::new(row.len(), path)?)?;
-    let mut sums = Samples::from_fn(groups.len(), scores.width(), |_, _| 0.0);
+    let scores = scores(&Samples::with_gaps(row.len(), path))?;
+    let mut sums = Samples::zeros(groups.len(), scores.width());
     for (step, group) in
         changed.into_iter().enumerate().filter_map(|(step, group)| Some((step, group?)))
     {
         let gains =
             scores.row(step).iter().zip(scores.row(step - 1)).map(|(now, before)| now - before);
-        let sums = &mut sums.values_mut()[group * scores.width()..];
-        sums.iter_mut().zip(gains).for_each(|(sum, gain)| *sum += gain / (2 * ORDERS) as f64);
+        let sums = sums.row_mut(group).iter_mut();
+        sums.zip(gains).for_each(|(sum, gain)| *sum += gain / background.len() as f64);
     }
     Ok(sums)
 }
@@ -63,36 +60,40 @@ pub fn contributions(
 /// Each output's moves count in `units` of it.
 ///
 /// # Errors
-/// If the groups do not cover the features in order, or the model takes another number of them.
+/// If the groups do not hold each feature once, or the model takes another number of them.
 pub fn relevance(
     model: &dyn Predictor,
-    groups: &[Range<usize>],
+    groups: &[Vec<usize>],
     rows: &Samples,
     units: &[f64],
 ) -> Result<Vec<f64>> {
     check_groups(groups, rows.width())?;
     let (scores, mut donors): (_, Vec<_>) = (model.predict(rows)?, (0..rows.len()).collect());
     donors.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
-    let moved = |group: &Range<usize>| {
-        let cell = |row: usize, at: usize| {
-            rows.row(if group.contains(&at) { donors[row] } else { row })[at]
+    // A model predicts many rows at once faster than a few at a time.
+    let moved = |groups: &[Vec<usize>]| {
+        let mut changed = rows.values().repeat(groups.len());
+        for (changed, group) in changed.chunks_mut(rows.values().len().max(1)).zip(groups) {
+            for (row, &donor) in changed.chunks_mut(rows.width()).zip(&donors) {
+                group.iter().for_each(|&at| row[at] = rows.row(donor)[at]);
+            }
+        }
+        let changed = model.scores(&Samples::with_gaps(rows.width(), changed));
+        let distance = |changed: &[f64]| {
+            let pairs = changed.iter().zip(scores.values()).zip(units.iter().cycle());
+            pairs.map(|((a, b), unit)| (a - b).abs() / unit).sum::<f64>()
         };
-        let changed = model.scores(&Samples::from_fn(rows.len(), rows.width(), cell));
-        let pairs = changed.values().iter().zip(scores.values()).zip(units.iter().cycle());
-        pairs.map(|((a, b), unit)| (a - b).abs() / unit).sum::<f64>()
+        changed.values().chunks(scores.values().len().max(1)).map(distance).collect::<Vec<_>>()
     };
-    let moves: Vec<_> = groups.iter().map(moved).collect();
+    let moves: Vec<_> =
+        groups.par_chunks((512 / rows.len().max(1)).max(1)).flat_map_iter(moved).collect();
     let total = moves.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     Ok(moves.iter().map(|movement| movement / total).collect())
 }
 
-fn check_groups(groups: &[Range<usize>], width: usize) -> Result<()> {
-    let follows = |end: usize, group: &Range<usize>| {
-        (group.start == end && group.end >= end).then_some(group.end)
-    };
-    check_len(
-        "features in the groups, in order",
-        width,
-        groups.iter().try_fold(0, follows).unwrap_or(0),
-    )
+fn check_groups(groups: &[Vec<usize>], width: usize) -> Result<()> {
+    let mut all = groups.concat();
+    all.sort_unstable();
+    let found = if all.iter().copied().eq(0..all.len()) { all.len() } else { 0 };
+    check_len("features in the groups, each once", width, found)
 }

@@ -40,6 +40,7 @@
 mod dataset;
 mod explain;
 mod folds;
+mod held_out;
 mod tuning;
 
 use std::fmt::Debug;
@@ -47,11 +48,28 @@ use std::fmt::Debug;
 pub use dataset::{Dataset, ModelNames, Targets};
 pub use explain::{contributions, relevance};
 pub use folds::Folds;
+pub use held_out::HeldOutErrors;
 pub use tuning::{Chosen, Tuned};
 
 use crate::error::check_len;
 use crate::observer::{Watch, report};
 use crate::{Error, Result, Samples, argmax};
+
+/// A column needs so many blanks in training for a model to learn what one means.
+pub const LEAST_BLANKS: usize = 5;
+
+/// How an estimator takes its data. The default is complete numbers, without weights.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Intake {
+    /// Whether it takes a [raw](Dataset::raw) dataset, with categories and blanks as they are. Its model
+    /// must then score an unknown value as the mean over the known ones.
+    pub is_raw: bool,
+    /// Whether it heeds the rows' [weights](Dataset::weighted).
+    pub takes_weights: bool,
+    /// Whether another order of the features would give another model. If so, a pipeline gives them in
+    /// their [own order](Dataset::order_by_values).
+    pub depends_on_order: bool,
+}
 
 /// The settings of a classifier or regressor. It does any scaling that it needs.
 pub trait Estimator: Debug + Send + Sync {
@@ -73,6 +91,11 @@ pub trait Estimator: Debug + Send + Sync {
         report(watch, 0.0)?;
         let model = self.fit(data)?;
         report(watch, 1.0).map(|()| model)
+    }
+
+    /// How it takes its data.
+    fn intake(&self) -> Intake {
+        Intake::default()
     }
 
     /// The settings among which tuning chooses, with these first. By default there are none, and the
@@ -121,6 +144,28 @@ pub trait Predictor: Debug + Send + Sync {
     fn to_probabilities(&self, scores: &mut [f64]) -> bool {
         let _ = scores;
         false
+    }
+
+    /// Whether some of its training rows can be read from it, as from a prototype.
+    fn holds_rows(&self) -> bool {
+        false
+    }
+
+    /// For each target, its errors on training rows that it held out, if it has measured those.
+    fn held_out_errors(&self) -> Option<&[HeldOutErrors]> {
+        None
+    }
+
+    /// The mean of its training rows' scores, if it has exact [`contributions`](Self::contributions).
+    fn mean_scores(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    /// For each row, what each feature adds to each of the [`mean_scores`](Self::mean_scores), if the model
+    /// knows that exactly. Otherwise a pipeline estimates it.
+    fn contributions(&self, features: &Samples) -> Option<Vec<Samples>> {
+        let _ = features;
+        None
     }
 
     /// The scores, once the shapes are checked.

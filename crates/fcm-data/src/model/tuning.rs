@@ -1,4 +1,4 @@
-use super::{Dataset, Estimator, Predictor, Targets};
+use super::{Dataset, Estimator, Intake, Predictor, Targets};
 use crate::observer::{Watch, step, unwatched};
 use crate::{Error, Result, Scaler, argmax};
 
@@ -26,6 +26,10 @@ impl<E: Estimator> Estimator for Tuned<E> {
 
     fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<E::Model> {
         Ok(self.0.tune(data, watch)?.model)
+    }
+
+    fn intake(&self) -> Intake {
+        self.0.intake()
     }
 }
 

@@ -48,6 +48,13 @@ impl Confusion {
         self.classes().map(|[right, ..]| right).sum::<f64>() / self.total()
     }
 
+    /// The mean, over the classes that occur, of the share of their rows that are right.
+    pub fn balanced_accuracy(&self) -> f64 {
+        let present = self.classes().filter(|[_, truly, _]| *truly > 0.0);
+        let recalls: Vec<_> = present.map(|[right, truly, _]| right / truly).collect();
+        recalls.iter().sum::<f64>() / recalls.len() as f64
+    }
+
     /// Cohen's kappa: 0 for chance, and 1 if all are right.
     pub fn kappa(&self) -> f64 {
         let chance =
@@ -130,6 +137,10 @@ mod tests {
             [[(0, 0)].repeat(20), [(0, 1)].repeat(5), [(1, 0)].repeat(10), [(1, 1)].repeat(15)];
         let confusion = Confusion::of(pairs.concat());
         let found = [confusion.accuracy(), confusion.kappa(), confusion.macro_f1()];
+        assert_eq!(
+            Confusion::of([(0, 0), (0, 0), (0, 2), (0, 0), (1, 0)]).balanced_accuracy(),
+            0.375
+        );
         let expected = [0.7, 0.4, f64::midpoint(40.0 / 55.0, 30.0 / 45.0)];
         assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12), "{found:?}");
 

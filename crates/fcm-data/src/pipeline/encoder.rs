@@ -1,94 +1,88 @@
-//! Turns one column into features.
+//! Turns one column into cells, and a cell into features.
+//!
+//! A cell is one number: the value itself, the index of a level, or a date's seconds. It is NaN for a
+//! blank, and for a level that training did not show.
 
 use std::collections::HashMap;
-use std::f64::consts::TAU;
 
-use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_FEATURES, MAX_VALUES};
-use crate::schema::{Case, DateFormat, Field, LabelIndex, Notation, Schema};
-use crate::{
-    Column, DateOrder, Error, Frame, Note, Replacement, Result, Samples, Timeline, Values,
-};
+use super::DatePart;
+use crate::model::LEAST_BLANKS;
+use crate::schema::{Case, DateFormat, Field, LabelIndex, Notation};
+use crate::{Column, DateOrder, Error, Labels, Result, Timeline, Values};
 
-/// Rarer categories than these share the features of an unseen one.
-const MOST_CATEGORIES: usize = 50;
+/// A model that needs an indicator for each level gets so many, of the most common.
+pub(super) const MOST_INDICATORS: usize = 50;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub(super) enum Encoder {
-    /// The value, and a flag for a missing one if training had any.
+    /// With `has_flag`, training had enough blanks to learn what one means.
     Number { name: String, median: f64, has_flag: bool },
-    /// An indicator for each level. A missing value is the level "". Any other gets `shares`, the
-    /// levels' shares in training, and so counts as average.
+    /// Each level with its share in training. A blank is the level "".
     Category { name: String, levels: Vec<(String, f64)> },
-    /// Each part with its mean, which a missing date gets.
-    Date { name: String, order: Option<DateOrder>, parts: Vec<(DatePart, f64)> },
+    /// Each part with its mean.
+    Date {
+        name: String,
+        order: Option<DateOrder>,
+        parts: Vec<(DatePart, f64)>,
+        #[serde(default)]
+        has_flag: bool,
+    },
 }
 
-/// What a model sees of a date.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum DatePart {
-    Weekend,
-    Morning,
-    Midnight,
-    Spring,
-    Winter,
-    /// The date itself, in years.
-    Trend,
+/// One of a model's features.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Feature {
+    /// What it is called.
+    pub name: String,
+    /// The column that it is made from.
+    pub column: String,
+    /// If its values are the indices of levels, their names. A blank's is empty.
+    pub levels: Option<Vec<String>>,
+    /// If that column holds dates, what it takes of them.
+    pub date_part: Option<DatePart>,
 }
 
-/// Where one column's features go, among those of all rows.
-struct Sink<'a> {
-    samples: &'a mut Samples,
-    first: usize,
+/// A column of a table, as one encoder reads it.
+pub(super) enum CellReader<'a> {
+    Numbers(&'a [f64]),
+    /// With the cell of each of the table's labels, and that of a blank.
+    Labels(std::borrow::Cow<'a, Labels>, Vec<f64>, f64),
+    Dates(&'a [Option<jiff::civil::DateTime>]),
 }
 
 impl Encoder {
-    pub(super) fn fit(column: &Column, field: &Field, rows: &[usize]) -> Self {
+    pub(super) fn fit(column: &Column, field: &Field, rows: &[usize], is_raw: bool) -> Self {
         let name = column.name.clone();
         match (&column.values, &field.notation) {
             (Values::Dates(all), Notation::Date(format)) => {
                 let dates: Vec<_> = rows.iter().filter_map(|&row| all[row]).collect();
-                let sum = |part: DatePart| dates.iter().map(|&date| part.of(date)).sum::<f64>();
+                let sum = |part: DatePart| {
+                    dates.iter().map(|&date| part.of(Timeline::seconds(date))).sum::<f64>()
+                };
                 let with_mean = |part| (part, sum(part) / dates.len().max(1) as f64);
-                let parts = DatePart::useful_for(&dates).into_iter().map(with_mean).collect();
-                Self::Date { name, order: format.order, parts }
+                let parts =
+                    DatePart::useful_for(&dates, is_raw).into_iter().map(with_mean).collect();
+                let has_flag = is_raw && rows.len() - dates.len() >= LEAST_BLANKS;
+                Self::Date { name, order: format.order, parts, has_flag }
             }
             (Values::Numbers(numbers), _) => {
-                let mut known: Vec<_> = rows
-                    .iter()
-                    .map(|&row| numbers[row])
-                    .filter(|number| !number.is_nan())
-                    .collect();
-                let (has_flag, middle) = (known.len() < rows.len(), known.len() / 2);
-                let median = if known.is_empty() {
-                    0.0
-                } else {
-                    *known.select_nth_unstable_by(middle, f64::total_cmp).1
+                let cells = rows.iter().map(|&row| numbers[row]);
+                let mut known: Vec<_> = cells.filter(|number| !number.is_nan()).collect();
+                let (has_flag, middle) =
+                    (rows.len() - known.len() >= LEAST_BLANKS, known.len() / 2);
+                let median = match known.is_empty() {
+                    true => 0.0,
+                    false => *known.select_nth_unstable_by(middle, f64::total_cmp).1,
                 };
                 Self::Number { name, median, has_flag }
             }
             (values, _) => {
-                let (labels, mut counts) = (values.as_labels(), HashMap::<_, usize>::new());
-                let keys: Vec<_> =
-                    labels.levels().iter().map(|level| field.case().key(level)).collect();
-                for &row in rows {
-                    *counts
-                        .entry(labels.codes()[row].map_or("", |code| &keys[code as usize]))
-                        .or_default() += 1;
-                }
-                let mut counts: Vec<_> = counts.into_iter().collect();
-                counts.sort_by(|a, b| b.1.cmp(&a.1).then(a.0.cmp(b.0)));
-                let level = |&(level, count): &(&str, usize)| {
-                    (level.to_owned(), count as f64 / rows.len() as f64)
-                };
-                Self::Category {
-                    name,
-                    levels: counts.iter().take(MOST_CATEGORIES).map(level).collect(),
-                }
+                let mut levels = level_shares(&values.as_labels(), field.case(), rows);
+                levels.truncate(if is_raw { usize::MAX } else { MOST_INDICATORS });
+                Self::Category { name, levels }
             }
         }
     }
@@ -115,147 +109,130 @@ impl Encoder {
         matches!(self, Self::Number { .. })
     }
 
-    pub(super) fn width(&self) -> usize {
+    /// Whether a cell is nothing that the model has learned.
+    pub(super) fn is_unknown(&self, cell: f64) -> bool {
         match self {
+            Self::Number { has_flag, .. } | Self::Date { has_flag, .. } => {
+                cell.is_nan() && !has_flag
+            }
+            Self::Category { .. } => cell.is_nan(),
+        }
+    }
+
+    pub(super) fn width(&self, is_raw: bool) -> usize {
+        match self {
+            Self::Date { parts, .. } => parts.len(),
+            _ if is_raw => 1,
             Self::Number { has_flag, .. } => 1 + usize::from(*has_flag),
             Self::Category { levels, .. } => levels.len(),
-            Self::Date { parts, .. } => parts.len(),
         }
     }
 
-    pub(super) fn feature_names(&self) -> Vec<String> {
+    pub(super) fn features(&self, is_raw: bool) -> Vec<Feature> {
+        let column = self.name();
+        let named = |name| Feature { name, column: column.into(), levels: None, date_part: None };
         match self {
-            Self::Number { name, .. } => {
-                [name.clone(), format!("{name} is missing")][..self.width()].to_vec()
+            Self::Number { .. } => {
+                let names = [column.into(), format!("{column} is missing")];
+                names.into_iter().take(self.width(is_raw)).map(named).collect()
             }
-            Self::Category { name, levels } => {
-                levels.iter().map(|(level, _)| format!("{name}={level}")).collect()
+            Self::Category { levels, .. } if is_raw => {
+                let levels = Some(levels.iter().map(|(level, _)| level.clone()).collect());
+                vec![Feature { levels, ..named(column.into()) }]
             }
-            Self::Date { name, parts, .. } => {
-                parts.iter().map(|(part, _)| format!("{name}: {part:?}").to_lowercase()).collect()
+            Self::Category { levels, .. } => {
+                levels.iter().map(|(level, _)| named(format!("{column}={level}"))).collect()
+            }
+            Self::Date { parts, .. } => {
+                let column = if is_raw { column.into() } else { column.to_lowercase() };
+                let feature = |&(part, _): &(DatePart, f64)| Feature {
+                    levels: (part == DatePart::Weekday)
+                        .then(|| DatePart::WEEKDAYS.map(Into::into).into()),
+                    date_part: Some(part),
+                    ..named(format!("{column}: {}", part.name()))
+                };
+                parts.iter().map(feature).collect()
             }
         }
     }
 
-    /// Returns a note on the values that it had to replace.
-    fn encode(
-        &self,
-        frame: &Frame,
-        case: Case,
-        rows: &[usize],
-        sink: &mut Sink<'_>,
-    ) -> Result<Option<Note>> {
-        let column = frame.column(self.name())?;
-        let mut replaced = Vec::new();
-        let by = match self {
-            Self::Number { median, has_flag, .. } => {
-                let numbers = column.values.numbers().ok_or(Error::Damaged)?;
-                for (at, &row) in rows.iter().enumerate() {
-                    let is_missing = numbers[row].is_nan();
-                    sink.put(at, 0, if is_missing { *median } else { numbers[row] });
-                    (1..self.width()).for_each(|flag| sink.put(at, flag, f64::from(is_missing)));
-                    replaced.extend((is_missing && !has_flag).then_some(row));
-                }
-                Replacement::Median
+    pub(super) fn reader<'a>(&self, column: &'a Column, case: Case) -> Result<CellReader<'a>> {
+        Ok(match self {
+            Self::Number { .. } => {
+                CellReader::Numbers(column.values.numbers().ok_or(Error::Damaged)?)
             }
+            Self::Date { .. } => CellReader::Dates(column.values.dates().ok_or(Error::Damaged)?),
             Self::Category { levels, .. } => {
                 let labels = column.values.as_labels();
                 let index = LabelIndex::new(levels.iter().map(|(level, _)| level.as_str()), case);
-                let found: Vec<_> = labels.levels().iter().map(|label| index.find(label)).collect();
-                let missing = index.find("");
-                for (at, &row) in rows.iter().enumerate() {
-                    if let Some(level) =
-                        labels.codes()[row].map_or(missing, |code| found[code as usize])
-                    {
-                        sink.put(at, level, 1.0);
-                    } else {
-                        levels
-                            .iter()
-                            .enumerate()
-                            .for_each(|(level, (_, share))| sink.put(at, level, *share));
-                        replaced.push(row);
-                    }
-                }
-                Replacement::AverageCategory
+                let cell = |label: &str| index.find(label).map_or(f64::NAN, |level| level as f64);
+                let cells = labels.levels().iter().map(|label| cell(label)).collect();
+                CellReader::Labels(labels, cells, cell(""))
             }
-            Self::Date { parts, .. } => {
-                let dates = column.values.dates().ok_or(Error::Damaged)?;
-                for (at, &row) in rows.iter().enumerate() {
-                    let each = parts
-                        .iter()
-                        .map(|&(part, mean)| dates[row].map_or(mean, |date| part.of(date)));
-                    each.enumerate().for_each(|(part, value)| sink.put(at, part, value));
-                    replaced.extend(dates[row].is_none().then_some(row));
-                }
-                Replacement::AverageDate
-            }
-        };
-        Ok(replaced.first().map(|&row| Note::Replaced {
-            column: column.title(),
-            by,
-            count: replaced.len(),
-            found: column.excerpt(row),
-            line: frame.lines()[row],
-        }))
-    }
-}
-
-/// The features of some rows of a frame that has been read by `schema`.
-pub(super) fn encode(
-    columns: &[Encoder],
-    schema: &Schema,
-    frame: &Frame,
-    rows: &[usize],
-) -> Result<(Samples, Vec<Note>)> {
-    let width: usize = columns.iter().map(Encoder::width).sum();
-    crate::TooLarge::check("features", width, MAX_FEATURES)?;
-    crate::TooLarge::check("values", width * rows.len(), MAX_VALUES)?;
-    let (mut features, mut notes, mut first) =
-        (Samples::from_fn(rows.len(), width, |_, _| 0.0), Vec::new(), 0);
-    for column in columns.iter().filter(|_| !rows.is_empty()) {
-        let case = schema.field(column.name()).map_or(Case::Ignore, Field::case);
-        let sink = &mut Sink { samples: &mut features, first };
-        notes.extend(column.encode(frame, case, rows, sink)?);
-        first += column.width();
-    }
-    Ok((features, notes))
-}
-
-impl Sink<'_> {
-    fn put(&mut self, row: usize, feature: usize, value: f64) {
-        let at = row * self.samples.width() + self.first + feature;
-        self.samples.values_mut()[at] = value;
-    }
-}
-
-impl DatePart {
-    /// The season needs most of a year, or it would stand for the date itself.
-    fn useful_for(dates: &[DateTime]) -> Vec<Self> {
-        let mut parts = vec![Self::Weekend];
-        if dates.iter().any(|date| date.time() != dates[0].time()) {
-            parts.extend([Self::Morning, Self::Midnight]);
-        }
-        let ends = dates.iter().min().zip(dates.iter().max());
-        if ends.is_some_and(|(first, last)| last.duration_since(*first).as_hours() > 300 * 24) {
-            parts.extend([Self::Spring, Self::Winter]);
-        }
-        parts.extend(
-            ends.is_some_and(|(first, last)| first.date() != last.date()).then_some(Self::Trend),
-        );
-        parts
+        })
     }
 
-    /// Each part but the weekend and the trend is a wave that peaks when its name says, in the north.
-    fn of(self, date: DateTime) -> f64 {
-        let day = TAU * (f64::from(date.hour()) + f64::from(date.minute()) / 60.0) / 24.0;
-        let year = TAU * f64::from(date.day_of_year()) / f64::from(date.days_in_year());
+    /// Writes a cell's features. Unless they are raw, a blank number gets `likely` or else the median, and
+    /// an unknown level or date the training rows' means.
+    pub(super) fn write(
+        &self,
+        cell: f64,
+        likely: impl Fn() -> Option<f64>,
+        is_raw: bool,
+        features: &mut [f64],
+    ) {
         match self {
-            Self::Weekend => f64::from(date.weekday().to_monday_zero_offset() >= 5),
-            Self::Morning => day.sin(),
-            Self::Midnight => day.cos(),
-            Self::Spring => year.sin(),
-            Self::Winter => year.cos(),
-            Self::Trend => 1970.0 + Timeline::seconds(date) / (365.2425 * 86_400.0),
+            Self::Date { parts, .. } => {
+                for (feature, &(part, mean)) in features.iter_mut().zip(parts) {
+                    *feature = if cell.is_nan() && !is_raw { mean } else { part.of(cell) };
+                }
+            }
+            _ if is_raw => features[0] = cell,
+            Self::Number { median, .. } => {
+                features.fill(f64::from(cell.is_nan()));
+                features[0] = if cell.is_nan() { likely().unwrap_or(*median) } else { cell };
+            }
+            Self::Category { levels, .. } => {
+                for (level, (feature, (_, share))) in features.iter_mut().zip(levels).enumerate() {
+                    *feature = if cell.is_nan() { *share } else { f64::from(level as f64 == cell) };
+                }
+            }
         }
     }
+}
+
+impl CellReader<'_> {
+    pub(super) fn cell(&self, row: usize) -> f64 {
+        match self {
+            Self::Numbers(numbers) => numbers[row],
+            Self::Labels(labels, cells, blank) => {
+                labels.codes()[row].map_or(*blank, |code| cells[code as usize])
+            }
+            Self::Dates(dates) => dates[row].map_or(f64::NAN, Timeline::seconds),
+        }
+    }
+}
+
+/// The most common first.
+fn level_shares(labels: &Labels, case: Case, rows: &[usize]) -> Vec<(String, f64)> {
+    let mut by_code = vec![0; labels.levels().len() + 1];
+    rows.iter()
+        .for_each(|&row| by_code[labels.codes()[row].map_or(0, |code| 1 + code as usize)] += 1);
+    // Spellings that differ only in case are one level, which goes by its most common one.
+    let spellings = [""].into_iter().chain(labels.levels().iter().map(String::as_str));
+    let mut counted: Vec<_> = spellings.zip(by_code).filter(|&(_, count)| count > 0).collect();
+    counted.sort_by_key(|&(spelling, count)| (std::cmp::Reverse(count), spelling));
+    let mut levels = HashMap::new();
+    for (spelling, count) in counted {
+        levels.entry(case.key(spelling)).or_insert((spelling, 0)).1 += count;
+    }
+    let mut levels: Vec<_> = levels.into_iter().collect();
+    if levels.len() > 1 {
+        levels.retain(|(key, (_, count))| !key.is_empty() || *count >= LEAST_BLANKS);
+    }
+    levels.sort_by(|(a, (_, of_a)), (b, (_, of_b))| of_b.cmp(of_a).then(a.cmp(b)));
+    levels
+        .into_iter()
+        .map(|(_, (name, count))| (name.into(), count as f64 / rows.len() as f64))
+        .collect()
 }

@@ -1,10 +1,10 @@
 use super::targets::{labelled_rows, values};
-use super::{Pipeline, Task, encoder};
-use crate::model::{Estimator, Folds, Predictor, Targets};
+use super::{Pipeline, Task};
+use crate::model::{Estimator, Folds, HeldOutErrors, Predictor, Targets};
 use crate::numeric::{Confusion, Errors};
 use crate::observer::{Watch, step, unwatched};
 use crate::schema::{Case, Field, LabelIndex, Reading, Spelling};
-use crate::{Column, Error, Frame, Note, Result, argmax};
+use crate::{Column, Error, Frame, Note, Result, Samples, argmax};
 
 /// With those that only a test table has.
 const MOST_CLASSES: usize = 2000;
@@ -30,8 +30,23 @@ pub struct Evaluation {
     pub overall: Tally,
     /// Of each fold.
     pub folds: Vec<Tally>,
-    /// How a test table's odd rows were treated.
+    /// Each of those rows, fold after fold.
+    pub rows: Vec<HeldOutRow>,
+    /// Whether a classifier's predictions are probabilities, and not just scores.
+    pub has_probabilities: bool,
+    /// What the model could not see, and how a test table's odd rows were treated.
     pub notes: Vec<Note>,
+}
+
+/// What a model made of one row that it was not fitted to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldOutRow {
+    /// The fold that held it out. A test table is fold 0.
+    pub fold: usize,
+    /// Each target's value or, alone, the index of its class.
+    pub truth: Vec<f64>,
+    /// A value for each target, or a probability or score for each class that the model may have known.
+    pub predicted: Vec<f64>,
 }
 
 /// Fits a whole pipeline for each fold, and tests it on the rest.
@@ -57,7 +72,7 @@ pub fn cross_validate_watched(
     watch: Watch<'_>,
 ) -> Result<Evaluation> {
     let empty = Tally::empty(task.targets());
-    let mut all = Evaluation { overall: empty.clone(), folds: Vec::new(), notes: Vec::new() };
+    let mut all = Evaluation::of_none(empty.clone());
     for fold in 0..folds.count() {
         let (training, test) = folds.split(fold);
         crate::error::check_len(
@@ -76,18 +91,33 @@ pub fn cross_validate_watched(
             fitted => fitted,
         };
         let rows: Vec<_> = test.iter().map(|&at| task.rows()[at]).collect();
-        let mut of_fold = empty.clone();
-        pipeline?.0.tally(task.frame(), &rows, &mut [&mut of_fold, &mut all.overall])?;
-        all.folds.push(of_fold);
+        let (pipeline, _) = pipeline?;
+        all.folds.push(empty.clone());
+        pipeline.tally(task.frame(), &rows, &mut all)?;
+        if fold == 0 {
+            all.notes = pipeline.notes();
+        }
     }
     Ok(all)
 }
 
 impl<M: Predictor> Pipeline<M> {
+    /// Gives a regressor intervals, from a cross-validation of its estimator on its training rows.
+    pub fn keep_errors(&mut self, validation: &Evaluation) {
+        let pairs = |at: usize| {
+            validation
+                .rows
+                .iter()
+                .filter_map(move |row| Some((*row.truth.get(at)?, *row.predicted.get(at)?)))
+        };
+        let targets = 0..if self.classes.is_empty() { self.targets.len() } else { 0 };
+        self.errors = targets.map(|at| HeldOutErrors::of(pairs(at).collect())).collect();
+    }
+
     /// Tests the model on another table, which must have the targets.
     ///
     /// # Errors
-    /// Those of [`encode`](Self::encode), and [`Error::Empty`] if no row has a target.
+    /// Those of [`read`](Self::read), and [`Error::Empty`] if no row has a target.
     pub fn evaluate(&self, frame: &Frame) -> Result<Evaluation> {
         self.evaluate_spelt(frame, &Spelling::default())
     }
@@ -108,57 +138,81 @@ impl<M: Predictor> Pipeline<M> {
         let Reading { frame, mut notes } = schema.read(frame, spelling)?;
         let frame = &frame;
         let rows = labelled_rows(frame, &self.target_columns(frame)?, &mut notes)?;
-        let mut overall = match self.classes() {
+        let overall = match self.classes() {
             Some(names) => {
                 Tally::Classes { names: names.to_vec(), confusion: Confusion::default() }
             }
             None => Tally::Values(vec![Errors::default(); self.targets.len()]),
         };
-        notes.extend(self.tally(frame, &rows, &mut [&mut overall])?);
-        if let Tally::Classes { names, .. } = &overall {
+        let mut all = Evaluation::of_none(overall);
+        let cells = self.tally(frame, &rows, &mut all)?;
+        notes.extend(self.notes().into_iter().chain(self.odd_cells(frame, &rows, &cells)?));
+        if let Tally::Classes { names, .. } = &all.overall {
             let unseen = names[self.classes.len()..].iter();
             notes.extend(unseen.map(|name| Note::UnseenClass { name: name.clone() }));
         }
         notes.extend(schema.far_values(frame));
-        Ok(Evaluation { overall, folds: Vec::new(), notes })
+        Ok(Evaluation { notes, ..all })
     }
 
     fn target_columns<'a>(&self, frame: &'a Frame) -> Result<Vec<&'a Column>> {
         self.targets.iter().map(|name| frame.column(name)).collect()
     }
 
-    fn tally(
-        &self,
-        frame: &Frame,
-        rows: &[usize],
-        tallies: &mut [&mut Tally],
-    ) -> Result<Vec<Note>> {
-        let (features, notes) = encoder::encode(&self.columns, &self.schema, frame, rows)?;
-        let (scores, targets) = (self.model.predict(&features)?, self.target_columns(frame)?);
-        for tally in tallies {
-            match tally {
-                Tally::Values(errors) => {
-                    let pairs = values(frame, &targets, rows)?;
-                    for (at, (&truth, &score)) in
-                        pairs.values().iter().zip(scores.values()).enumerate()
-                    {
-                        errors[at % targets.len()].add(truth, score);
-                    }
-                }
-                Tally::Classes { names, confusion } => {
-                    let case =
-                        self.schema.field(&self.targets[0]).map_or(Case::Ignore, Field::case);
-                    let labels = targets[0].values.as_labels();
-                    let predicted = class_indices(names, &self.classes, case)?;
-                    let actual = class_indices(names, labels.levels(), case)?;
-                    let codes = rows.iter().filter_map(|&row| labels.codes()[row]);
-                    codes.zip(scores.rows()).for_each(|(code, scores)| {
-                        confusion.add(actual[code as usize], predicted[argmax(scores)])
-                    });
-                }
+    /// Adds some rows to an evaluation and to its last fold, and gives their cells.
+    fn tally(&self, frame: &Frame, rows: &[usize], all: &mut Evaluation) -> Result<Samples> {
+        let (cells, targets) = (self.cells(frame, rows)?, self.target_columns(frame)?);
+        let (predicted, fold) = (self.predict(&cells)?, all.folds.len().saturating_sub(1));
+        let held_out: Vec<_> = match &mut all.overall {
+            Tally::Values(_) => {
+                let truths = values(frame, &targets, rows)?;
+                let row = |(truth, scores): (&[f64], &[f64])| HeldOutRow {
+                    fold,
+                    truth: truth.into(),
+                    predicted: scores.into(),
+                };
+                truths.rows().zip(predicted.scores.rows()).map(row).collect()
             }
+            Tally::Classes { names, .. } => {
+                let case = self.schema.field(&self.targets[0]).map_or(Case::Ignore, Field::case);
+                let (labels, width) = (targets[0].values.as_labels(), names.len());
+                let known = class_indices(names, &self.classes, case)?;
+                let actual = class_indices(names, labels.levels(), case)?;
+                // A tree's or a vote's scores are shares, though it does not call them probabilities.
+                let are_shares = |row: &[f64]| {
+                    row.iter().all(|&score| score >= 0.0)
+                        && (row.iter().sum::<f64>() - 1.0).abs() < 1e-9
+                };
+                let has_probabilities = predicted.ranking().rows().all(are_shares);
+                all.has_probabilities &= has_probabilities;
+                let row = |(code, scores): (u32, &[f64])| {
+                    let mut predicted = vec![if has_probabilities { 0.0 } else { f64::MIN }; width];
+                    known.iter().zip(scores).for_each(|(&class, &score)| predicted[class] = score);
+                    HeldOutRow { fold, truth: vec![actual[code as usize] as f64], predicted }
+                };
+                let codes = rows.iter().filter_map(|&row| labels.codes()[row]);
+                codes.zip(predicted.ranking().rows()).map(row).collect()
+            }
+        };
+        for tally in [&mut all.overall].into_iter().chain(all.folds.last_mut()) {
+            held_out.iter().for_each(|row| tally.add(row));
         }
-        Ok(notes)
+        all.rows.extend(held_out);
+        Ok(cells)
+    }
+}
+
+impl Evaluation {
+    fn of_none(overall: Tally) -> Self {
+        let has_probabilities = matches!(overall, Tally::Classes { .. });
+        Self { overall, folds: Vec::new(), rows: Vec::new(), has_probabilities, notes: Vec::new() }
+    }
+}
+
+impl HeldOutRow {
+    /// The index of its class.
+    pub fn class(&self) -> usize {
+        self.truth[0] as usize
     }
 }
 
@@ -179,6 +233,19 @@ fn class_indices(names: &mut Vec<String>, labels: &[String], case: Case) -> Resu
 }
 
 impl Tally {
+    fn add(&mut self, row: &HeldOutRow) {
+        match self {
+            Self::Classes { confusion, .. } => confusion.add(row.class(), argmax(&row.predicted)),
+            Self::Values(errors) => {
+                let pairs = row.truth.iter().zip(&row.predicted);
+                errors
+                    .iter_mut()
+                    .zip(pairs)
+                    .for_each(|(errors, (&truth, &score))| errors.add(truth, score));
+            }
+        }
+    }
+
     fn empty(targets: &Targets) -> Self {
         match targets {
             Targets::Classes { names, .. } => {

@@ -3,30 +3,43 @@
 //! A [`Task`] settles what each column is. A [`Pipeline`] learns everything else from the rows that it
 //! is given, so nothing leaks from those that test it.
 
+mod date_part;
 mod encoder;
 mod evaluation;
+mod explanation;
+mod prediction;
+mod profile;
+mod reading;
 mod targets;
 mod task;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
+pub use date_part::DatePart;
 use encoder::Encoder;
-pub use evaluation::{Evaluation, Tally, cross_validate, cross_validate_watched};
+pub use encoder::Feature;
+pub use evaluation::{Evaluation, HeldOutRow, Tally, cross_validate, cross_validate_watched};
+pub use explanation::Background;
+pub use prediction::Predicted;
+use profile::Profile;
+use rayon::prelude::*;
+pub use reading::{Encoded, Records};
 use serde::{Deserialize, Serialize};
 pub use task::{Task, TaskKind, TaskOptions};
 
-use crate::model::{self, Dataset, Estimator, ModelNames, Predictor, Shape, Targets};
+use crate::model::{Dataset, Estimator, HeldOutErrors, Intake, ModelNames, Predictor, Shape};
 use crate::observer::{Watch, unwatched};
-use crate::schema::{Case, Field, Notation, Schema, Spelling, Totals};
-use crate::{Error, Frame, Note, Result, Samples, Scaler, spread_indices};
+use crate::schema::{Case, FAR, Field, Notation, Schema};
+use crate::{Error, Note, Result, TooLarge, spread_indices};
 
 /// The most features, once categories and dates are spelt out.
 pub const MAX_FEATURES: usize = 2000;
+/// The most for a model that takes them raw.
+pub const MAX_RAW_FEATURES: usize = 50_000;
 /// The most rows times features.
 pub const MAX_VALUES: usize = 200_000_000;
-/// The rows on which relevance is measured.
-const RELEVANCE_ROWS: usize = 256;
+/// The columns' usual values are taken from so many rows.
+const PROFILED_ROWS: usize = 2000;
 
 /// A fitted model, with how it reads a table. It keeps no rows, unless the model does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,22 +54,29 @@ pub struct Pipeline<M> {
     targets: Vec<String>,
     /// Empty for a regressor.
     classes: Vec<String>,
-    /// The mean of the training rows' features, from which contributions count.
+    /// The mean of the training rows' features. A category's is its first level.
     reference: Vec<f64>,
+    /// Whether the model takes categories and blanks as they are.
+    #[serde(default)]
+    is_raw: bool,
+    /// For each of the model's features, its index in the columns' order. Empty if that is the model's too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    order: Vec<usize>,
+    /// The ends within which each feature is kept. Format version 1 has neither these nor the next three.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    limits: Vec<[f64; 2]>,
+    /// For each column.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    profiles: Vec<Profile>,
+    /// Of each class among the training rows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    class_shares: Vec<f64>,
+    /// For each target, if they were measured for a model that has none of its own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<HeldOutErrors>,
     /// Each column's share, or empty if that was not measured.
     relevance: Vec<f64>,
     model: M,
-}
-
-/// A table's rows as a model's features.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Encoded {
-    /// A row for each.
-    pub features: Samples,
-    /// The records, with the model's columns read.
-    pub frame: Frame,
-    /// How missing, unseen and far values were treated, for the user to see.
-    pub notes: Vec<Note>,
 }
 
 impl<M: Predictor> Pipeline<M> {
@@ -79,14 +99,7 @@ impl<M: Predictor> Pipeline<M> {
     ) -> Result<Self> {
         let every_row: Vec<_> = (0..task.rows().len()).collect();
         let (mut pipeline, data) = Self::fit_rows(task, &every_row, estimator, watch)?;
-        let rows = data.features().pick(&spread_indices(data.rows(), RELEVANCE_ROWS));
-        let units = match data.targets() {
-            Targets::Values(values) => {
-                Scaler::standard(values, 1.0).columns().iter().map(|&[_, factor]| factor).collect()
-            }
-            Targets::Classes { .. } => vec![1.0],
-        };
-        pipeline.relevance = model::relevance(&pipeline.model, &pipeline.groups(), &rows, &units)?;
+        pipeline.relevance = pipeline.measure_relevance(&data)?;
         Ok(pipeline)
     }
 
@@ -110,30 +123,9 @@ impl<M: Predictor> Pipeline<M> {
         estimator: &impl Estimator<Model = M>,
         watch: Watch<'_>,
     ) -> Result<(Self, Dataset)> {
-        let rows: Vec<_> = picked.iter().map(|&at| task.rows()[at]).collect();
-        let columns: Vec<_> =
-            task.inputs().map(|(column, field)| Encoder::fit(column, field, &rows)).collect();
-        let names: Vec<_> = columns.iter().flat_map(Encoder::feature_names).collect();
-        let schema = task.schema().only(
-            columns.iter().map(Encoder::name).chain(task.target_names().iter().map(String::as_str)),
-        );
-        let (features, _) = encoder::encode(&columns, &schema, task.frame(), &rows)?;
-        let groups = task.groups().map(|groups| picked.iter().map(|&at| groups[at]).collect());
-        let data = Dataset::new(features, task.targets().pick(picked))?
-            .ordered(task.is_ordered())
-            .grouped(groups)?;
-        let data = data.named(names, task.target_names().to_vec())?;
-        let pipeline = Self {
-            model: estimator.fit_watched(&data, watch)?,
-            source_columns: task.frame().headings(),
-            targets: task.target_names().to_vec(),
-            classes: data.names().classes,
-            reference: data.features().means(),
-            relevance: Vec::new(),
-            columns,
-            schema,
-        };
-        Ok((pipeline, data))
+        let (layout, data) = Pipeline::prepare(task, picked, estimator.intake())?;
+        let model = estimator.fit_watched(&data, watch)?;
+        Ok((layout.with_model(model), data))
     }
 
     /// Refuses a pipeline whose parts do not fit each other. Call it on one that was loaded.
@@ -141,31 +133,114 @@ impl<M: Predictor> Pipeline<M> {
     /// # Errors
     /// [`Error::Damaged`].
     pub fn check(&self) -> Result<()> {
-        let width = self.columns.iter().map(Encoder::width).sum();
+        let width = self.width();
         let shape = Shape { features: width, outputs: self.output_names().len() };
+        let mut order = self.order.clone();
+        order.sort_unstable();
         let is_consistent = self.model.shape() == Some(shape)
             && self.reference.len() == width
+            && (order.is_empty() || order.into_iter().eq(0..width))
+            && [0, width].contains(&self.limits.len())
+            && [0, self.columns.len()].contains(&self.profiles.len())
+            && self.profiles.iter().all(|profile| profile.fits(&self.columns))
+            && [0, self.classes.len()].contains(&self.class_shares.len())
             && (self.schema.is_empty()
                 || self.schema.fields.len() == self.columns.len() + self.targets.len())
             && (self.targets.len() == 1 || self.classes.is_empty())
             && [0, self.columns.len()].contains(&self.relevance.len());
         if is_consistent { Ok(()) } else { Err(Error::Damaged) }
     }
+}
 
-    /// The scores of the average training row.
-    ///
-    /// # Errors
-    /// [`Error::Damaged`].
-    pub fn base_scores(&self) -> Result<Vec<f64>> {
-        Ok(self.model.predict(&Samples::from_rows(&[&self.reference])?)?.row(0).to_vec())
+impl Pipeline<()> {
+    /// Learns how to read the columns from some of a task's rows, and gives those rows' features.
+    fn prepare(task: &Task, picked: &[usize], intake: Intake) -> Result<(Self, Dataset)> {
+        let rows: Vec<_> = picked.iter().map(|&at| task.rows()[at]).collect();
+        let inputs: Vec<_> = task.inputs().collect();
+        let columns: Vec<_> = inputs
+            .par_iter()
+            .map(|(column, field)| Encoder::fit(column, field, &rows, intake.is_raw))
+            .collect();
+        let read =
+            columns.iter().map(Encoder::name).chain(task.target_names().iter().map(String::as_str));
+        let mut pipeline = Self {
+            schema: task.schema().only(read),
+            columns,
+            source_columns: task.frame().headings(),
+            targets: task.target_names().to_vec(),
+            classes: Vec::new(),
+            reference: Vec::new(),
+            is_raw: intake.is_raw,
+            order: Vec::new(),
+            limits: Vec::new(),
+            profiles: Vec::new(),
+            class_shares: Vec::new(),
+            errors: Vec::new(),
+            relevance: Vec::new(),
+            model: (),
+        };
+        TooLarge::check(
+            "features",
+            pipeline.width(),
+            if intake.is_raw { MAX_RAW_FEATURES } else { MAX_FEATURES },
+        )?;
+        TooLarge::check("values", pipeline.width() * rows.len(), MAX_VALUES)?;
+        let profiled: Vec<_> =
+            spread_indices(rows.len(), PROFILED_ROWS).into_iter().map(|at| rows[at]).collect();
+        pipeline.profiles =
+            profile::fit(&pipeline.columns, &pipeline.cells(task.frame(), &profiled)?);
+
+        let (values, features) = (pipeline.features_in(task.frame(), &rows)?, pipeline.features());
+        let (targets, counts) = (
+            task.targets().pick(picked),
+            features.iter().map(|feature| feature.levels.as_ref().map(Vec::len)),
+        );
+        let data = if intake.is_raw {
+            Dataset::raw(values, counts.collect(), targets)
+        } else {
+            Dataset::new(values, targets)
+        };
+        let mut data = data?
+            .ordered(task.is_ordered())
+            .grouped(task.groups().map(|groups| picked.iter().map(|&at| groups[at]).collect()))?
+            .weighted(
+                task.weights()
+                    .filter(|_| intake.takes_weights)
+                    .map(|weights| picked.iter().map(|&at| weights[at]).collect()),
+            )?
+            .named(
+                features.into_iter().map(|feature| feature.name).collect(),
+                task.target_names().to_vec(),
+            )?;
+        if intake.depends_on_order {
+            pipeline.order = data.order_by_values();
+            data = data.reordered(&pipeline.order);
+        }
+        pipeline.summarise(&data);
+        Ok((pipeline, data))
     }
 
-    /// What each column adds to the [`base_scores`](Self::base_scores) for one encoded row.
-    ///
-    /// # Errors
-    /// [`Error::Shape`] for another number of features.
-    pub fn contributions(&self, features: &[f64]) -> Result<Samples> {
-        model::contributions(&self.model, &self.groups(), &self.reference, features)
+    fn summarise(&mut self, data: &Dataset) {
+        let limits = |[low, high]: [f64; 2]| match high - low {
+            width @ 0.0.. => [low - FAR * width, high + FAR * width],
+            _ => [0.0, 0.0],
+        };
+        self.limits = data.features().ranges().into_iter().map(limits).collect();
+        self.reference = data.features().means();
+        for ((mean, limits), count) in self
+            .reference
+            .iter_mut()
+            .zip(&mut self.limits)
+            .zip(data.level_counts().unwrap_or_default())
+        {
+            // A weekday that training lacks must stay itself.
+            *limits = count.map_or(*limits, |count| [0.0, count as f64]);
+            *mean = if mean.is_nan() || count.is_some() { limits[0] } else { *mean };
+        }
+        self.classes = data.names().classes;
+        self.class_shares = vec![0.0; self.classes.len()];
+        data.labels().into_iter().flatten().for_each(|&label| self.class_shares[label] += 1.0);
+        self.class_shares.iter_mut().for_each(|share| *share /= data.rows() as f64);
     }
 }
 
@@ -184,6 +259,12 @@ impl<M> Pipeline<M> {
             targets: self.targets.clone(),
             classes: self.classes.clone(),
             reference: self.reference.clone(),
+            is_raw: self.is_raw,
+            order: self.order.clone(),
+            limits: self.limits.clone(),
+            profiles: self.profiles.clone(),
+            class_shares: self.class_shares.clone(),
+            errors: self.errors.clone(),
             relevance: self.relevance.clone(),
             model,
         }
@@ -201,7 +282,7 @@ impl<M> Pipeline<M> {
 
     /// The names of the model's features.
     pub fn feature_names(&self) -> Vec<String> {
-        self.columns.iter().flat_map(Encoder::feature_names).collect()
+        self.features().into_iter().map(|feature| feature.name).collect()
     }
 
     /// The names of the features, the classes and the targets.
@@ -220,12 +301,18 @@ impl<M> Pipeline<M> {
         (!self.classes.is_empty()).then_some(&self.classes)
     }
 
+    /// Each class's share of the training rows. Empty for a regressor, and in format version 1.
+    pub fn class_shares(&self) -> &[f64] {
+        &self.class_shares
+    }
+
     /// The name of each class, or of each target.
     pub fn output_names(&self) -> &[String] {
         self.classes().unwrap_or(&self.targets)
     }
 
-    /// Each column's share in moving the scores, by [`model::relevance`] on training rows.
+    /// Each column's share in moving the training rows' scores: by the size of its contributions if the
+    /// model knows those, and otherwise by [`relevance`](crate::model::relevance).
     pub fn relevance(&self) -> &[f64] {
         &self.relevance
     }
@@ -249,33 +336,21 @@ impl<M> Pipeline<M> {
         Cow::Owned(Schema { fields: fields.collect() })
     }
 
-    /// The features of every record of a table, whose columns are matched by name.
-    ///
-    /// # Errors
-    /// [`Error::NoColumn`], or [`Error::At`] for a cell that cannot be read as in training.
-    pub fn encode(&self, frame: &Frame) -> Result<Encoded> {
-        self.encode_spelt(frame, &Spelling::default())
-    }
-
-    /// As [`encode`](Self::encode), for a table of which more is known.
-    ///
-    /// # Errors
-    /// As [`encode`](Self::encode).
-    pub fn encode_spelt(&self, frame: &Frame, spelling: &Spelling) -> Result<Encoded> {
-        let schema = self.schema().only(self.columns.iter().map(Encoder::name));
-        let spelling =
-            Spelling { totals: spelling.totals.or(Some(Totals::KeepInPlace)), ..spelling.clone() };
-        let crate::schema::Reading { frame, mut notes } = schema.read(frame, &spelling)?;
-        let rows: Vec<_> = (0..frame.rows()).collect();
-        let (features, replacements) = encoder::encode(&self.columns, &schema, &frame, &rows)?;
-        notes.extend(replacements.into_iter().chain(schema.far_values(&frame)));
-        Ok(Encoded { features, frame, notes })
-    }
-
-    fn groups(&self) -> Vec<Range<usize>> {
-        let next = |end: &mut usize, column: &Encoder| {
-            Some(std::mem::replace(end, *end + column.width())..*end)
+    /// What the model cannot see of its training table.
+    pub fn notes(&self) -> Vec<Note> {
+        let note = |column: &Encoder| match column {
+            Encoder::Category { name, levels }
+                if !self.is_raw && levels.len() == encoder::MOST_INDICATORS =>
+            {
+                let share = 1.0 - levels.iter().map(|(_, share)| share).sum::<f64>();
+                (share > 1e-9).then(|| Note::RareLevels {
+                    column: name.clone(),
+                    kept: levels.len(),
+                    share,
+                })
+            }
+            _ => None,
         };
-        self.columns.iter().scan(0, next).collect()
+        self.columns.iter().filter_map(note).collect()
     }
 }

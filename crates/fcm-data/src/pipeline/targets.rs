@@ -1,4 +1,4 @@
-//! Reads the target columns as classes or numbers.
+//! Reads the target columns as classes or numbers, and the rows' weights.
 
 use super::TaskKind;
 use crate::model::Targets;
@@ -33,6 +33,17 @@ pub(super) fn values(frame: &Frame, columns: &[&Column], rows: &[usize]) -> Resu
     });
     let numbers = numbers.collect::<Result<Vec<_>>>()?;
     Ok(Samples::from_fn(rows.len(), numbers.len(), |row, at| numbers[at][rows[row]]))
+}
+
+pub(super) fn weights(frame: &Frame, column: &Column, rows: &[usize]) -> Result<Vec<f64>> {
+    let weight = |&row: &usize| {
+        let weight =
+            column.values.numbers().map(|numbers| numbers[row]).filter(|&weight| weight >= 0.0);
+        weight.ok_or_else(|| {
+            frame.error_at(column, row, Fault::NoWeight { found: column.excerpt(row) })
+        })
+    };
+    rows.iter().map(weight).collect()
 }
 
 pub(super) fn targets(

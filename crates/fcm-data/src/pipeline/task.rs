@@ -3,7 +3,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::targets::{labelled_rows, targets};
+use super::targets::{labelled_rows, targets, weights};
 use crate::model::{Folds, Targets};
 use crate::schema::roles::is_unnamed;
 use crate::schema::{ColumnChoice, Field, Hints, Inferred, Role, Schema, Spelling, Together};
@@ -27,6 +27,8 @@ pub struct TaskOptions {
     pub is_ordered: Option<bool>,
     /// The column that names subjects, whose rows are held out together.
     pub group: ColumnChoice,
+    /// The column that holds each row's weight. It is no input.
+    pub weight: Option<String>,
     /// How the table is written.
     pub spelling: Spelling,
 }
@@ -50,6 +52,7 @@ pub struct Task {
     inputs: Vec<usize>,
     targets: Targets,
     target_names: Vec<String>,
+    weights: Option<Vec<f64>>,
     is_ordered: bool,
     notes: Vec<Note>,
 }
@@ -77,12 +80,12 @@ impl Task {
             spelling: options.spelling.clone(),
             targets: options.targets.clone(),
             task: options.kind,
-            keep: [&options.keep[..], &options.categorical].concat(),
+            keep: [&options.keep[..], &options.categorical, options.weight.as_slice()].concat(),
             group: options.group.clone(),
             is_beginning: false,
         };
         let table = Schema::infer(&*declared(frame, options)?, &hints)?;
-        let (frame, inputs, mut notes) =
+        let (frame, mut inputs, mut notes) =
             (&table.frame, table.inputs().collect::<Vec<_>>(), table.notes.clone());
         // A column of slips alone seems empty.
         let empty = (0..frame.columns().len())
@@ -94,8 +97,12 @@ impl Task {
         let rows = labelled_rows(frame, &columns, &mut notes)?;
         let targets = targets(frame, &columns, &rows, table.task.unwrap_or(TaskKind::Regression))?;
         let target_names = columns.iter().map(|column| column.name.clone()).collect();
+        let weighing = options.weight.as_ref().map(|name| frame.find(name)).transpose()?;
+        inputs.retain(|&index| Some(index) != weighing);
+        let weights =
+            weighing.map(|index| weights(frame, &frame.columns()[index], &rows)).transpose()?;
         let mut task =
-            Self { table, rows, inputs, targets, target_names, is_ordered: false, notes };
+            Self { table, rows, inputs, targets, target_names, weights, is_ordered: false, notes };
         task.note_columns()?;
         task.choose_split(options.is_ordered, &options.group)?;
         Ok(task)
@@ -118,7 +125,7 @@ impl Task {
             let count = self.rows.iter().filter(|&&row| column.values.is_missing(row)).count();
             match column.values {
                 Values::Numbers(_) => {
-                    (count > 0).then(|| Note::Median { column: column.title(), count })
+                    (count > 0).then(|| Note::Blanks { column: column.title(), count })
                 }
                 Values::Dates(_) => Some(Note::DateParts { column: column.title() }),
                 _ => Some(Note::Categories { column: column.title() }),
@@ -183,6 +190,11 @@ impl Task {
     /// The target columns' names.
     pub fn target_names(&self) -> &[String] {
         &self.target_names
+    }
+
+    /// The weights of those rows, if a column holds them.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
     }
 
     /// The number of columns that give features.

@@ -24,7 +24,7 @@ pub enum Case {
 
 /// Finds known labels by the spellings of new rows.
 #[derive(Debug)]
-pub(crate) struct LabelIndex {
+pub struct LabelIndex {
     case: Case,
     by_key: HashMap<String, usize>,
     /// `None` where several labels share a loose key.
@@ -42,7 +42,8 @@ impl Case {
 }
 
 impl LabelIndex {
-    pub(crate) fn new<'a>(labels: impl Iterator<Item = &'a str>, case: Case) -> Self {
+    /// An index of these labels.
+    pub fn new<'a>(labels: impl Iterator<Item = &'a str>, case: Case) -> Self {
         let mut index = Self { case, by_key: HashMap::new(), by_loose_key: HashMap::new() };
         for (at, label) in labels.enumerate() {
             index.by_key.entry(case.key(label)).or_insert(at);
@@ -53,7 +54,7 @@ impl LabelIndex {
     }
 
     /// A spreadsheet turns `01` into `1`, which still finds it if no other label could be meant.
-    pub(crate) fn find(&self, text: &str) -> Option<usize> {
+    pub fn find(&self, text: &str) -> Option<usize> {
         let exact = self.by_key.get(&self.case.key(text)).copied();
         exact.or_else(|| *self.by_loose_key.get(&self.loose_key(text))?)
     }

@@ -1,6 +1,7 @@
 //! Reads new rows by the schema of those that a model has learned.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use rayon::prelude::*;
 
@@ -11,8 +12,8 @@ use super::summaries::Rows;
 use super::{DateFormat, Field, Notation, Schema, Spelling, Totals};
 use crate::{Cells, Column, Decimal, Frame, Note, Result, Values};
 
-/// A value that lies so many widths of the training range outside it gets a note.
-const FAR: f64 = 2.0;
+/// A value that lies so many widths of the training range outside it gets a note, and counts as lying there.
+pub(crate) const FAR: f64 = 1.0;
 
 /// A table that has been read by a stored schema.
 #[derive(Clone, Debug)]
@@ -61,9 +62,8 @@ impl Schema {
 
     /// A note for each column of a table that has been read, if it has numbers far outside its range.
     pub fn far_values(&self, frame: &Frame) -> Vec<Note> {
-        let note = |field: &Field| {
-            let (column, range) =
-                (frame.column(&field.name).ok()?, field.range.filter(|range| range.width() > 0.0)?);
+        let note = |(column, field): (&Column, Option<&Field>)| {
+            let range = field?.range.filter(|range| range.width() > 0.0)?;
             let numbers = column.values.numbers()?;
             let mut far =
                 (0..numbers.len()).filter(|&row| range.widths_outside(numbers[row]) > FAR);
@@ -71,14 +71,28 @@ impl Schema {
             let (place, value, count) = (frame.place(column, row), numbers[row], 1 + far.count());
             Some(Note::FarOutside { place, value, low: range.low, high: range.high, count })
         };
-        self.fields.iter().filter_map(note).collect()
+        frame
+            .columns()
+            .iter()
+            .zip(self.fields_of(frame).unwrap_or_default())
+            .filter_map(note)
+            .collect()
     }
 
     /// The field of each of a frame's columns.
     fn fields_of(&self, frame: &Frame) -> Result<Vec<Option<&Field>>> {
         let mut fields = vec![None; frame.columns().len()];
+        let exact: HashMap<_, _> = frame
+            .columns()
+            .iter()
+            .enumerate()
+            .rev()
+            .map(|(at, column)| (&column.name, at))
+            .collect();
         for field in &self.fields {
-            fields[frame.find(&field.name)?] = Some(field);
+            fields
+                [exact.get(&field.name).map_or_else(|| frame.find(&field.name), |&at| Ok(at))?] =
+                Some(field);
         }
         Ok(fields)
     }

@@ -10,6 +10,7 @@ mod variables;
 pub use arrange::{Arranged, SeriesHints, Stretch, arrange};
 pub use clock::stream_time;
 pub use history::{History, HistoryHints, Learned, history};
+pub(crate) use timeline::EPOCH;
 pub use timeline::{TimeStep, Timeline};
 
 use crate::error::check_rows;

@@ -9,7 +9,7 @@ use crate::statistics::median;
 
 const DAY: f64 = 86_400.0;
 /// A Monday, so that weeks can be counted from it.
-const EPOCH: Date = date(1970, 1, 5);
+pub(crate) const EPOCH: Date = date(1970, 1, 5);
 /// Between two working days, this many may be holidays.
 const HOLIDAYS: f64 = 2.0;
 /// Months differ in length and loggers jitter, so a step may be this many times the usual one.

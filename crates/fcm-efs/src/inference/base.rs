@@ -1,6 +1,7 @@
 use std::mem::discriminant;
 
 use fcm_data::argmax;
+use fcm_data::pipeline::DatePart;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -39,6 +40,25 @@ pub struct Variable {
     pub terms: Vec<(String, FuzzySet)>,
     /// Where an output is defuzzified. By default, wherever its terms reach.
     pub range: Option<[f64; 2]>,
+    /// If an input is a category, its levels. Its value is then one's index. A blank's name is empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<String>,
+    /// Each term's degree where an input is blank or an unknown level, which is NaN. With none, that is refused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unknown_degrees: Vec<f64>,
+    /// If an input is made from a table's dates, how.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<DateSource>,
+}
+
+/// A part of the dates in a table's column.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DateSource {
+    /// The column.
+    pub column: String,
+    /// The part.
+    pub part: DatePart,
 }
 
 /// The operators of a rule base. The defaults are Mamdani's.
@@ -59,10 +79,67 @@ pub struct Operators {
     pub combination: Combination,
 }
 
+/// A rule base that has passed its [`check`](RuleBase::check).
+#[derive(Clone, Copy, Debug)]
+pub struct CheckedRules<'a>(&'a RuleBase);
+
+impl CheckedRules<'_> {
+    /// As [`RuleBase::strengths`].
+    ///
+    /// # Errors
+    /// If the inputs are not as many as its own, or one is not finite and may not be unknown.
+    pub fn strengths(self, inputs: &[f64]) -> Result<Vec<f64>> {
+        let may_be_unknown = |at: usize| self.0.inputs.get(at).is_some_and(Variable::takes_unknown);
+        let known = inputs
+            .iter()
+            .enumerate()
+            .map(|(at, &value)| if value.is_nan() && may_be_unknown(at) { 0.0 } else { value });
+        check("inputs", self.0.inputs.len(), &known.collect::<Vec<_>>())?;
+        Ok(self.0.firing(inputs).collect())
+    }
+
+    /// Each output's value from those inputs and strengths, or `None` where no rule fired.
+    pub fn values(self, inputs: &[f64], strengths: &[f64]) -> Vec<Option<f64>> {
+        (0..self.0.outputs.len()).map(|output| self.0.conclude(output, inputs, strengths)).collect()
+    }
+
+    /// The index of the greatest of those, unless there is none.
+    pub fn winner(values: &[Option<f64>]) -> Option<usize> {
+        let scores: Vec<_> =
+            values.iter().map(|value| value.unwrap_or(f64::NEG_INFINITY)).collect();
+        values.iter().any(Option::is_some).then(|| argmax(&scores))
+    }
+}
+
 impl Variable {
     /// A variable without terms.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Whether it may be blank or unknown.
+    pub fn takes_unknown(&self) -> bool {
+        !self.unknown_degrees.is_empty()
+    }
+
+    pub(super) fn degree(&self, term: usize, value: f64) -> f64 {
+        match (&self.terms[term].1, self.unknown_degrees.get(term)) {
+            (set, Some(&degree)) if value.is_nan() && *set != FuzzySet::Blank => degree,
+            (set, _) => set.membership(value),
+        }
+    }
+
+    fn is_valid(&self) -> bool {
+        let has_levels = |set: &FuzzySet| match set {
+            FuzzySet::Among(levels) => {
+                levels.iter().all(|&level| (level as usize) < self.levels.len())
+            }
+            _ => true,
+        };
+        self.terms.iter().all(|(_, set)| set.is_valid() && has_levels(set))
+            && self.range.is_none_or(|[low, high]| low < high && (high - low).is_finite())
+            && [0, self.terms.len()].contains(&self.unknown_degrees.len())
+            && self.unknown_degrees.iter().all(|degree| (0.0..=1.0).contains(degree))
     }
 }
 
@@ -88,12 +165,8 @@ impl RuleBase {
     /// # Errors
     /// If a set is out of order, or a rule names what is not there or mixes kinds of conclusion.
     pub fn check(&self) -> Result<()> {
-        let is_valid = |variable: &Variable| {
-            variable.terms.iter().all(|term| term.1.is_valid())
-                && variable.range.is_none_or(|[low, high]| low < high && (high - low).is_finite())
-        };
         require(
-            self.inputs.iter().chain(&self.outputs).all(is_valid),
+            self.inputs.iter().chain(&self.outputs).all(Variable::is_valid),
             "a set or range has numbers out of order",
         )?;
         require(
@@ -118,10 +191,8 @@ impl RuleBase {
     /// # Errors
     /// As [`strengths`](Self::strengths).
     pub fn infer(&self, inputs: &[f64]) -> Result<Vec<Option<f64>>> {
-        let strengths = self.strengths(inputs)?;
-        Ok((0..self.outputs.len())
-            .map(|output| self.conclude(output, inputs, &strengths))
-            .collect())
+        let rules = self.checked()?;
+        Ok(rules.values(inputs, &rules.strengths(inputs)?))
     }
 
     /// The output with the greatest value, or `None` if no rule fired.
@@ -129,20 +200,24 @@ impl RuleBase {
     /// # Errors
     /// As [`strengths`](Self::strengths).
     pub fn classify(&self, inputs: &[f64]) -> Result<Option<usize>> {
-        let values = self.infer(inputs)?;
-        let scores: Vec<_> =
-            values.iter().map(|value| value.unwrap_or(f64::NEG_INFINITY)).collect();
-        Ok(values.iter().any(Option::is_some).then(|| argmax(&scores)))
+        Ok(CheckedRules::winner(&self.infer(inputs)?))
     }
 
     /// How strongly each rule fires.
     ///
     /// # Errors
-    /// Those of [`check`](Self::check), or if the inputs are not as many as its own, or not finite.
+    /// Those of [`check`](Self::check), or if the inputs are not as many as its own, or not finite. One that
+    /// [takes that](Variable::takes_unknown) may be NaN.
     pub fn strengths(&self, inputs: &[f64]) -> Result<Vec<f64>> {
-        self.check()?;
-        check("inputs", self.inputs.len(), inputs)?;
-        Ok(self.firing(inputs).collect())
+        self.checked()?.strengths(inputs)
+    }
+
+    /// Checks it once, to run it on many rows.
+    ///
+    /// # Errors
+    /// Those of [`check`](Self::check).
+    pub fn checked(&self) -> Result<CheckedRules<'_>> {
+        self.check().map(|()| CheckedRules(self))
     }
 
     /// The same rules in other units. Under [`Combination::Sum`], the first rule must always fire.
@@ -218,7 +293,7 @@ impl RuleBase {
     ) -> Option<f64> {
         let Operators { implication, aggregation, defuzzifier, .. } = self.reasoning;
         let term = |(conclusion, strength): (&Conclusion, f64)| match conclusion {
-            Conclusion::Term(term) => Some((output.terms[*term].1, strength)),
+            Conclusion::Term(term) => Some((&output.terms[*term].1, strength)),
             _ => None,
         };
         let cuts: Vec<_> = fired.filter_map(term).collect();

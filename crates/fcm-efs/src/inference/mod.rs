@@ -24,9 +24,10 @@ mod tokens;
 mod words;
 mod write;
 
-pub use base::{Operators, RuleBase, Variable};
+pub use base::{CheckedRules, DateSource, Operators, RuleBase, Variable};
 pub use operators::{Aggregation, Combination, Defuzzifier, TNorm};
 pub use parse::ParseError;
 pub use rule::{Conclusion, Condition, FuzzyRule, Premise, Prototype};
 pub use set::FuzzySet;
 pub(crate) use words::{MOST_TERMS, partition};
+pub(crate) use write::short_number;

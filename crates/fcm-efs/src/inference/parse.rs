@@ -3,15 +3,19 @@
 use std::collections::HashMap;
 use std::str::FromStr;
 
+use fcm_data::pipeline::{DatePart, MAX_RAW_FEATURES};
+
 use super::tokens::Tokens;
 use super::{
-    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzyRule, FuzzySet, Premise,
-    Prototype, RuleBase, TNorm, Variable,
+    Aggregation, Combination, Conclusion, Condition, DateSource, Defuzzifier, FuzzyRule, FuzzySet,
+    Premise, Prototype, RuleBase, TNorm, Variable,
 };
-use crate::{MAX_INPUTS, MAX_OUTPUTS};
+use crate::MAX_OUTPUTS;
 
-const MOST_TERMS: usize = 100;
-const MOST_CONCLUSIONS: usize = 200_000;
+/// An output's terms are all measured for each row, and an input's only where a rule names them.
+const MOST_OUTPUT_TERMS: usize = 100;
+const MOST_INPUT_TERMS: usize = 1_000_000;
+const MOST_CONCLUSIONS: usize = 2_000_000;
 const MOST_COEFFICIENTS: usize = 20_000_000;
 
 /// Why a text is not a rule base.
@@ -43,6 +47,10 @@ struct Parser {
     base: RuleBase,
     /// Each name as written, and in lower case unless another has that spelling.
     names: HashMap<(Side, String), usize>,
+    /// Each term's index, by its variable and its name in lower case.
+    terms: HashMap<(Side, usize, String), usize>,
+    /// The levels of the last input.
+    levels: HashMap<String, u32>,
     /// The variable that the next term belongs to.
     open: Option<Side>,
     conclusions: usize,
@@ -116,12 +124,14 @@ impl Parser {
     }
 
     fn declare(&mut self, side: Side, variable: Variable) -> Parsed<()> {
-        let (all, name) = (self.variables(side), variable.name.clone());
+        let (name, known) =
+            (variable.name.clone(), self.names.get(&(side, variable.name.clone())).copied());
+        let all = self.variables(side);
         let (index, limit) =
-            (all.len(), if side == Side::Input { MAX_INPUTS } else { MAX_OUTPUTS });
+            (all.len(), if side == Side::Input { MAX_RAW_FEATURES } else { MAX_OUTPUTS });
         if index == limit {
             return Err(format!("there are more than {limit} such variables, which is the limit"));
-        } else if all.iter().any(|other| other.name == name) {
+        } else if known.is_some_and(|other| all[other].name == name) {
             return Err(format!("{name:?} is declared twice"));
         }
         all.push(variable);
@@ -149,11 +159,31 @@ impl Parser {
         if side == Side::Output && self.base.target.is_some() {
             return Err("a rule base has classes or outputs, not both".into());
         } else if tokens.take("from") {
-            let (low, (), high) = (tokens.number()?, tokens.expect("to")?, tokens.number()?);
-            variable.range =
-                Some(Some([low, high]).filter(|_| low < high).ok_or("the range must rise")?);
+            let parts = [DatePart::Trend, DatePart::Weekday, DatePart::Season, DatePart::Hour];
+            if let Some(part) =
+                parts.into_iter().find(|part| side == Side::Input && tokens.take(&part.name()))
+            {
+                tokens.expect("of")?;
+                variable.date = Some(DateSource { column: tokens.name()?, part });
+            } else {
+                let (low, (), high) = (tokens.number()?, tokens.expect("to")?, tokens.number()?);
+                variable.range =
+                    Some(Some([low, high]).filter(|_| low < high).ok_or("the range must rise")?);
+            }
         }
-        tokens.take(":");
+        if tokens.take(":") && side == Side::Input && !tokens.is_empty() {
+            variable.levels = tokens.list(Tokens::name)?;
+        }
+        if let Some(DateSource { part, .. }) = variable.date {
+            let weekdays = if part == DatePart::Weekday { &DatePart::WEEKDAYS[..] } else { &[] };
+            if !variable.levels.is_empty() && variable.levels != weekdays {
+                return Err("a date's only levels are its weekdays, from Monday to Sunday".into());
+            }
+            variable.levels = weekdays.iter().map(|&day| day.into()).collect();
+        }
+        let levels = || variable.levels.iter().zip(0..);
+        let folded = levels().map(|(level, at)| (level.to_lowercase(), at));
+        self.levels = folded.chain(levels().map(|(level, at)| (level.clone(), at))).collect();
         self.open = Some(side);
         self.declare(side, variable)
     }
@@ -171,19 +201,72 @@ impl Parser {
     }
 
     fn term(&mut self, side: Side, tokens: &mut Tokens<'_>) -> Parsed<()> {
-        let (name, (), set) = (tokens.name()?, tokens.expect(":")?, set(tokens)?);
+        let (name, ()) = (tokens.name()?, tokens.expect(":")?);
+        let set = if side == Side::Input { self.input_set(tokens)? } else { set(tokens)? };
+        let mut unknown = (set == FuzzySet::Blank).then_some(1.0);
+        if side == Side::Input && tokens.take("or") {
+            let (degree, (), ()) =
+                (tokens.number()?, tokens.expect("if")?, tokens.expect("unknown")?);
+            unknown = Some(
+                Some(degree)
+                    .filter(|degree| (0.0..=1.0).contains(degree))
+                    .ok_or("a degree is from 0 to 1")?,
+            );
+        }
         self.open = Some(side);
-        let Some(Variable { terms, .. }) = self.variables(side).last_mut() else { return Ok(()) };
-        if terms.iter().any(|(other, _)| other.to_lowercase() == name.to_lowercase()) {
+        let all = if side == Side::Input { &mut self.base.inputs } else { &mut self.base.outputs };
+        let (index, limit) = (
+            all.len().saturating_sub(1),
+            if side == Side::Input { MOST_INPUT_TERMS } else { MOST_OUTPUT_TERMS },
+        );
+        let Some(Variable { terms, unknown_degrees, .. }) = all.last_mut() else { return Ok(()) };
+        if self.terms.insert((side, index, name.to_lowercase()), terms.len()).is_some() {
             return Err(format!("the term {name:?} is declared twice"));
         } else if side == Side::Output && set.is_point() {
             let advice = "for a single value, write the rule as THEN NAME = VALUE";
             return Err(format!("an output's set needs a width; {advice}"));
-        } else if terms.len() == MOST_TERMS {
-            return Err(format!("a variable has at most {MOST_TERMS} terms"));
+        } else if terms.len() == limit {
+            return Err(format!("such a variable has at most {limit} terms"));
         }
         terms.push((name, set));
+        // Once one term speaks of an unknown value, it has the degree 0 in those that do not.
+        if unknown.is_some() || !unknown_degrees.is_empty() {
+            unknown_degrees.resize(terms.len() - 1, 0.0);
+            unknown_degrees.push(unknown.unwrap_or(0.0));
+        }
         Ok(())
+    }
+
+    fn input_set(&self, tokens: &mut Tokens<'_>) -> Parsed<FuzzySet> {
+        let all = self.base.inputs.last().map_or(&[][..], |input| &input.levels);
+        if tokens.take("blank") {
+            return Ok(FuzzySet::Blank);
+        } else if !tokens.take("among") {
+            return if all.is_empty() {
+                set(tokens)
+            } else {
+                Err(tokens.unexpected("\"among\" and some of the input's levels"))
+            };
+        }
+        let mut levels = tokens.list(|tokens| {
+            let name = tokens.name()?;
+            let found = self.levels.get(&name).or_else(|| self.levels.get(&name.to_lowercase()));
+            found.copied().ok_or_else(|| unknown("level", &name, all.iter().map(String::as_str)))
+        })?;
+        levels.sort_unstable();
+        Ok(FuzzySet::Among(levels))
+    }
+
+    fn find_term(&self, side: Side, index: usize, name: &str) -> Parsed<usize> {
+        self.terms.get(&(side, index, name.to_lowercase())).copied().ok_or_else(|| {
+            let variable =
+                &if side == Side::Input { &self.base.inputs } else { &self.base.outputs }[index];
+            unknown(
+                &format!("term of {:?} named", variable.name),
+                name,
+                variable.terms.iter().map(|(term, _)| term.as_str()),
+            )
+        })
     }
 
     fn setting(&mut self, tokens: &mut Tokens<'_>) -> Parsed<()> {
@@ -232,7 +315,7 @@ impl Parser {
         let is_negated = tokens.take("not");
         Ok(Condition {
             input,
-            term: find_term(&self.base.inputs[input], &tokens.name()?)?,
+            term: self.find_term(Side::Input, input, &tokens.name()?)?,
             is_negated,
         })
     }
@@ -277,7 +360,7 @@ impl Parser {
                 let output = self.find(Side::Output, &name)?;
                 Ok((
                     output,
-                    Conclusion::Term(find_term(&self.base.outputs[output], &tokens.name()?)?),
+                    Conclusion::Term(self.find_term(Side::Output, output, &tokens.name()?)?),
                 ))
             }
         }
@@ -335,12 +418,6 @@ fn prototype(inputs: &[usize], tokens: &mut Tokens<'_>) -> Parsed<Prototype> {
         .zip(widths)
         .map(|((&input, centre), width)| (input, [centre, width]));
     Ok(Prototype { axes: axes.collect(), is_cauchy })
-}
-
-fn find_term(variable: &Variable, name: &str) -> Parsed<usize> {
-    let names = variable.terms.iter().map(|(term, _)| term.as_str());
-    let found = names.clone().position(|term| term.to_lowercase() == name.to_lowercase());
-    found.ok_or_else(|| unknown(&format!("term of {:?} named", variable.name), name, names))
 }
 
 fn choose<T: Copy>(kind: &str, name: &str, all: &[(&str, T)]) -> Parsed<T> {

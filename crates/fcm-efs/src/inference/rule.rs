@@ -96,9 +96,7 @@ impl Premise {
         reasoning: &Operators,
     ) -> f64 {
         let degree = |condition: &Condition| {
-            let degree = variables[condition.input].terms[condition.term]
-                .1
-                .membership(inputs[condition.input]);
+            let degree = variables[condition.input].degree(condition.term, inputs[condition.input]);
             if condition.is_negated { 1.0 - degree } else { degree }
         };
         match self {
@@ -129,8 +127,9 @@ impl Conclusion {
     /// The value of a linear conclusion.
     pub fn value(&self, inputs: &[f64]) -> Option<f64> {
         let Self::Linear(coefficients) = self else { return None };
-        coefficients
-            .split_first()
-            .map(|(intercept, slopes)| intercept + crate::vector::dot(slopes, inputs))
+        let (intercept, slopes) = coefficients.split_first()?;
+        // An unknown input must not spoil a sum that does not name it.
+        let named = slopes.iter().zip(inputs).filter(|&(slope, _)| *slope != 0.0);
+        Some(intercept + named.map(|(slope, input)| slope * input).sum::<f64>())
     }
 }

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use crate::Affine;
 
 /// A membership function.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FuzzySet {
     /// `exp(-z² / 2)`, where `z` is the distance from `[centre, width]` in widths.
@@ -18,6 +18,10 @@ pub enum FuzzySet {
     Rising([f64; 2]),
     /// 1 up to the first value, and 0 from the second on.
     Falling([f64; 2]),
+    /// 1 for the levels of a category that have these indices, which are in rising order.
+    Among(Vec<u32>),
+    /// 1 where the value is missing, which is NaN.
+    Blank,
 }
 
 impl FuzzySet {
@@ -45,6 +49,10 @@ impl FuzzySet {
             Self::Trapezoid([a, b, c, d]) => rise(a, b, value).min(rise(-d, -c, -value)),
             Self::Rising([a, b]) => rise(a, b, value),
             Self::Falling([a, b]) => rise(-b, -a, -value),
+            Self::Among(ref levels) => f64::from(
+                levels.binary_search_by(|&level| f64::from(level).total_cmp(&value)).is_ok(),
+            ),
+            Self::Blank => f64::from(value.is_nan()),
         }
     }
 
@@ -52,6 +60,7 @@ impl FuzzySet {
     pub fn is_valid(&self) -> bool {
         let is_shaped = match self {
             Self::Gaussian([_, width]) | Self::Cauchy([_, width]) => *width > 0.0,
+            Self::Among(levels) => levels.is_sorted(),
             _ => self.parts().1.is_sorted(),
         };
         is_shaped && self.parts().1.iter().all(|number| number.is_finite())
@@ -81,6 +90,8 @@ impl FuzzySet {
             Self::Trapezoid(numbers) => ("trapezoid", numbers),
             Self::Rising(numbers) => ("rising", numbers),
             Self::Falling(numbers) => ("falling", numbers),
+            Self::Among(_) => ("among", &[]),
+            Self::Blank => ("blank", &[]),
         }
     }
 
@@ -103,6 +114,7 @@ impl FuzzySet {
             Self::Triangle(corners) => corners,
             Self::Trapezoid(corners) => corners,
             Self::Rising(corners) | Self::Falling(corners) => corners,
+            Self::Among(_) | Self::Blank => &mut [],
         };
         corners.iter_mut().for_each(|corner| *corner = change.apply(*corner));
     }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use super::tokens::is_keyword;
 use super::{
-    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzyRule, Premise, Prototype,
-    RuleBase, TNorm, Variable,
+    Aggregation, Combination, Conclusion, Condition, Defuzzifier, FuzzyRule, FuzzySet, Premise,
+    Prototype, RuleBase, TNorm, Variable,
 };
 
 /// The significant digits, or `None` for all.
@@ -142,17 +142,41 @@ fn declare(f: &mut Formatter<'_>, side: &str, variable: &Variable, digits: Digit
     let range = variable.range.map(|[low, high]| {
         format!(" from {} to {}", digits.beside(low, high - low), digits.beside(high, high - low))
     });
-    writeln!(f, "{side} {}{}", name(&variable.name), range.unwrap_or_default())?;
-    variable.terms.iter().try_for_each(|(term, set)| {
+    let date = variable
+        .date
+        .as_ref()
+        .map(|date| format!(" from {} of {}", date.part.name(), name(&date.column)));
+    let levels =
+        |levels: &mut dyn Iterator<Item = &String>| joined(levels.map(|level| name(level)), ", ");
+    let all =
+        (!variable.levels.is_empty()).then(|| format!(": {}", levels(&mut variable.levels.iter())));
+    writeln!(
+        f,
+        "{side} {}{}{}",
+        name(&variable.name),
+        range.or(date).unwrap_or_default(),
+        all.unwrap_or_default()
+    )?;
+    variable.terms.iter().enumerate().try_for_each(|(at, (term, set))| {
         let (shape, numbers) = set.parts();
-        let span = numbers[numbers.len() - 1] - numbers[0];
-        writeln!(
-            f,
-            "  {}: {shape} {}",
-            name(term),
-            joined(numbers.iter().map(|&number| digits.beside(number, span)), " ")
-        )
+        let span = numbers.last().zip(numbers.first()).map_or(0.0, |(last, first)| last - first);
+        let extent = match set {
+            FuzzySet::Blank => return writeln!(f, "  {}: blank", name(term)),
+            FuzzySet::Among(some) => {
+                levels(&mut some.iter().map(|&level| &variable.levels[level as usize]))
+            }
+            _ => joined(numbers.iter().map(|&number| digits.beside(number, span)), " "),
+        };
+        let unknown = variable.unknown_degrees.get(at).map(|&degree| {
+            format!(" or {} if unknown", Digits(digits.0.or(Some(15))).number(degree))
+        });
+        writeln!(f, "  {}: {shape} {extent}{}", name(term), unknown.unwrap_or_default())
     })
+}
+
+/// A number with at most ten digits, and no zeros at its end.
+pub(crate) fn short_number(value: f64) -> String {
+    Digits(Some(10)).number(value)
 }
 
 fn unusual<T: Default + PartialEq>(value: T, all: &[(&'static str, T)]) -> Option<&'static str> {

@@ -37,6 +37,10 @@ impl Online for FixedRules {
         self.0.clone()
     }
 
+    fn holds_rows(&self) -> bool {
+        false
+    }
+
     fn has_exact_rules(&self) -> bool {
         true
     }

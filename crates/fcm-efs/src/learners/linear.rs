@@ -80,6 +80,10 @@ impl Online for LinearModel {
         RuleBase::numbered(self.dimensions(), rule.into_iter().collect())
     }
 
+    fn holds_rows(&self) -> bool {
+        false
+    }
+
     fn has_exact_rules(&self) -> bool {
         true
     }

@@ -147,6 +147,10 @@ impl<M: OfflineMethod> Online for Refitted<M> {
         self.model().rules()
     }
 
+    fn holds_rows(&self) -> bool {
+        !self.rows.is_empty() || self.model().holds_rows()
+    }
+
     fn has_exact_rules(&self) -> bool {
         self.model().has_exact_rules()
     }

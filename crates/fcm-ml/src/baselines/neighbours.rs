@@ -56,6 +56,10 @@ impl Predictor for NeighboursModel {
         is_consistent.then_some(Shape { features, outputs })
     }
 
+    fn holds_rows(&self) -> bool {
+        true
+    }
+
     fn scores(&self, features: &Samples) -> Samples {
         let rows = ArrayView2::from_shape(self.rows.shape(), self.rows.values())
             .expect("the shape is the rows' own");

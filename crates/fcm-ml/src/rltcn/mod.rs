@@ -12,7 +12,7 @@ use calibration::Calibration;
 use extrapolation::Extrapolation;
 use faer::{Mat, MatRef};
 use fcm_core::{Named, activation};
-use fcm_data::model::{Chosen, Dataset, Estimator, ModelNames, Predictor, Shape};
+use fcm_data::model::{Chosen, Dataset, Estimator, HeldOutErrors, ModelNames, Predictor, Shape};
 use fcm_data::numeric::product;
 use fcm_data::observer::{Watch, report};
 use fcm_data::{Error, Result, Samples, Scaler, params};
@@ -25,11 +25,13 @@ use crate::inner::{self, Inner};
 use crate::network::{InnerMap, MAX_STEPS, Network, concepts};
 use crate::support::{add_to_columns, by_blocks, check_range, check_size, refused};
 
-/// Features start with this standard deviation, so that four of them fill the range of tanh.
-const START_SPREAD: f64 = 0.25;
+/// For classes, standardised features are cut off here.
+const CUT_OFF: f64 = 4.0;
 /// The standard deviation of a feature concept's first raw input, and how far their biases spread.
-const INNER_GAIN: f64 = 0.25;
+const INNER_GAIN: f64 = 0.7;
 const INNER_OFFSET: f64 = 0.7;
+/// Every edge is raised by this, so that features without any correlation, as on a grid, still bend.
+const LEAST_EDGE: f64 = 1e-4;
 /// A hidden concept has up to this many causes, and its middle lies within so many deviations.
 const HIDDEN_CAUSES: usize = 4;
 const HIDDEN_REACH: f64 = 1.5;
@@ -42,8 +44,7 @@ const MAX_STATES: usize = 6000;
 /// | `inner` | Eq. 23, rescaled, with fixed biases | pairwise slopes |
 /// | `activation` | tanh | sigmoid |
 /// | `phi` | 0.8 | 0.8 |
-/// | `steps` | 3, falling to 1 from 76 features | 20 |
-/// | `hidden` | 300 | 0 |
+/// | `steps` | 300 over the number of features, from 5 to 20; fewer beyond 300 features | 20 |
 /// | `standardises` | yes | no |
 /// | `readout` | validated ridge | ridge of 1e-4 |
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -61,7 +62,7 @@ pub struct Rltcn {
     #[schemars(range(min = 0, max = MAX_STEPS))]
     pub steps: Option<usize>,
     /// Our addition: concepts that each respond to a few features at the first step, through seeded
-    /// weights. They give the read-out the interactions that a small map cannot form.
+    /// weights. They give the read-out interactions that a small map cannot form, and are no part of it.
     #[schemars(range(max = MAX_STATES))]
     pub hidden: usize,
     /// The standard deviation of the hidden concepts' raw inputs. More makes sharper bends; 1.5 by default.
@@ -100,6 +101,9 @@ pub struct RltcnModel {
     intercepts: Vec<f64>,
     calibration: Option<Calibration>,
     extrapolation: Option<Extrapolation>,
+    /// For each target that is a number, from the validation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<HeldOutErrors>,
 }
 
 impl Default for Rltcn {
@@ -109,7 +113,7 @@ impl Default for Rltcn {
             activation: Named::new("tanh"),
             phi: 0.8,
             steps: None,
-            hidden: 300,
+            hidden: 0,
             sharpness: 1.5,
             standardises: true,
             readout: Readout::Validated,
@@ -125,7 +129,6 @@ impl Rltcn {
             inner: Inner::Pairwise,
             activation: Named::new("sigmoid"),
             steps: Some(20),
-            hidden: 0,
             standardises: false,
             readout: Readout::Ridge(1e-4),
             ..Self::default()
@@ -134,7 +137,7 @@ impl Rltcn {
 
     /// Plain ridge regression of the outputs on the features.
     pub fn linear() -> Self {
-        Self { steps: Some(0), hidden: 0, ..Self::default() }
+        Self { steps: Some(0), ..Self::default() }
     }
 
     /// The model, and its merit in validation.
@@ -152,24 +155,38 @@ impl Rltcn {
                 .then(|| Extrapolation::fit(data))
                 .transpose()?;
         let calibration = calibration.transpose()?;
-        Ok((RltcnModel { states, outer, intercepts, calibration, extrapolation }, found.merit))
+        let errors = found.validated.iter().filter(|_| data.labels().is_none()).flat_map(
+            |(rows, scores)| {
+                let pairs =
+                    |at| rows.iter().map(move |&row| data.output(row, at)).zip(scores.column(at));
+                (0..scores.width()).map(move |at| HeldOutErrors::of(pairs(at).collect()))
+            },
+        );
+        let errors = errors.collect();
+        Ok((
+            RltcnModel { states, outer, intercepts, calibration, extrapolation, errors },
+            found.merit,
+        ))
     }
 
     fn states(&self, data: &Dataset) -> Result<States> {
         let (features, width) = (data.features(), data.features().width());
-        let steps = self.steps.unwrap_or((150 / width).clamp(1, 3));
+        let steps = self.steps.unwrap_or((300 / width).clamp(5, 20).min(1500 / width).max(1));
         params::check(self)?;
         check_range("the number of steps", steps as f64, [0.0, MAX_STEPS as f64])?;
         let states = (width * (steps + 1)).saturating_add(self.hidden);
         check_size("states in a row", states, MAX_STATES)?;
         let function = activation::built_in(&self.activation).map_err(refused)?;
         let scaler = match (self.standardises, data.labels()) {
-            (true, Some(_)) => Scaler::resistant(features, START_SPREAD).within([-1.0, 1.0]),
-            (true, None) => Scaler::standard(features, START_SPREAD),
+            (true, Some(_)) => Scaler::resistant(features, 1.0).within([-CUT_OFF, CUT_OFF]),
+            (true, None) => Scaler::standard(features, 1.0),
             (false, _) => Scaler::identity(width),
         };
         let covariance = inner::covariance(features, &scaler);
-        let (weights, biases) = self.inner_weights_and_biases(&covariance, data.feature_names())?;
+        // Whatever is dealt out to the features goes by this order, so that theirs does not matter.
+        let order = data.order_by_values();
+        let (weights, biases) =
+            self.inner_weights_and_biases(&covariance, data.feature_names(), &order)?;
         let weights = Samples::from_view(weights.as_ref());
         let network =
             Network { weights, biases, activation: function.named(), phi: self.phi, steps };
@@ -178,7 +195,7 @@ impl Rltcn {
         })?;
         let means: Vec<_> =
             features.means().iter().enumerate().map(|(at, &mean)| scaler.scale(at, mean)).collect();
-        let hidden = (self.hidden > 0).then(|| self.hidden_layer(&covariance, &means));
+        let hidden = (self.hidden > 0).then(|| self.hidden_layer(&covariance, &means, &order));
         Ok(States { scaler, network, hidden })
     }
 
@@ -186,6 +203,7 @@ impl Rltcn {
         &self,
         covariance: &Mat<f64>,
         features: &[String],
+        order: &[usize],
     ) -> Result<(Mat<f64>, Vec<f64>)> {
         let width = features.len();
         match &self.inner {
@@ -196,24 +214,28 @@ impl Rltcn {
                 Ok((slopes * faer::Scale(norm.recip()), vec![0.0; width]))
             }
             Inner::Estimated => {
-                let mut weights = inner::regressions(covariance, START_SPREAD * START_SPREAD)?;
-                // A feature that the others hardly explain keeps weak edges.
-                inner::set_spreads(
-                    &mut weights,
-                    covariance,
-                    INNER_GAIN,
-                    0.3 * START_SPREAD.powi(2),
-                );
-                let share = |at: usize| at as f64 / (width - 1).max(1) as f64;
-                Ok((weights, (0..width).map(|at| INNER_OFFSET * (2.0 * share(at) - 1.0)).collect()))
+                let mut weights = inner::regressions(covariance, 1.0)?;
+                for (from, to) in (0..width).flat_map(|to| (0..width).map(move |from| (from, to))) {
+                    let varies = covariance[(from, from)] > 1e-24;
+                    weights[(from, to)] +=
+                        if varies && (from != to || width == 1) { LEAST_EDGE } else { 0.0 };
+                }
+                inner::set_spreads(&mut weights, covariance, INNER_GAIN, 1e-12);
+                let mut biases = vec![0.0; width];
+                for (rank, &at) in order.iter().enumerate() {
+                    biases[at] =
+                        INNER_OFFSET * (2.0 * rank as f64 / (width - 1).max(1) as f64 - 1.0);
+                }
+                Ok((weights, biases))
             }
         }
     }
 
     /// A column of weights for each hidden concept, with its bias in a last row.
-    fn hidden_layer(&self, covariance: &Mat<f64>, means: &[f64]) -> Samples {
+    fn hidden_layer(&self, covariance: &Mat<f64>, means: &[f64], order: &[usize]) -> Samples {
         let (mut random, width) = (Random::new(self.seed), means.len());
-        let varying: Vec<_> = (0..width).filter(|&at| covariance[(at, at)] > 1e-24).collect();
+        let varying: Vec<_> =
+            order.iter().copied().filter(|&at| covariance[(at, at)] > 1e-24).collect();
         let mut weights = Mat::zeros(width, self.hidden);
         for concept in (0..self.hidden).filter(|_| !varying.is_empty()) {
             // Each feature leads in turn, so that none is passed over by chance.
@@ -222,7 +244,7 @@ impl Rltcn {
                 weights[(varying[random.below(varying.len())], concept)] = random.normal();
             }
         }
-        inner::set_spreads(&mut weights, covariance, self.sharpness, 0.03 * START_SPREAD.powi(2));
+        inner::set_spreads(&mut weights, covariance, self.sharpness, 0.03);
         Samples::from_fn(width + 1, self.hidden, |row, concept| match row < width {
             true => weights[(row, concept)],
             false => {
@@ -241,18 +263,18 @@ impl Estimator for Rltcn {
         Ok(self.fit_and_score(data)?.0)
     }
 
-    /// These settings beside ones with no hidden concepts, and with more, softer or sharper ones.
+    /// These settings beside other shares of the row in each step or, with hidden concepts, beside none, and
+    /// more, softer or sharper ones.
     fn candidates(&self) -> Vec<Self> {
-        let with = |(hidden, sharpness)| Self {
-            hidden,
-            sharpness,
-            readout: Readout::Validated,
-            ..self.clone()
+        let given = Self { readout: Readout::Validated, ..self.clone() };
+        let with_phi = |phi| Self { phi, ..given.clone() };
+        let with_hidden = |(hidden, sharpness)| Self { hidden, sharpness, ..given.clone() };
+        let others = match (self.hidden, self.steps) {
+            (0, Some(0)) => Vec::new(),
+            (0, _) => [0.5, 0.65, 0.95].map(with_phi).into(),
+            _ => [(0, 1.0), (300, 0.6), (1000, 1.0), (1000, 2.5)].map(with_hidden).into(),
         };
-        let all = [(self.hidden, self.sharpness), (0, 1.0), (300, 0.6), (1000, 1.0), (1000, 2.5)];
-        // Hidden concepts would make another model of a linear one.
-        let is_linear = self.steps == Some(0) && self.hidden == 0;
-        all.into_iter().take(if is_linear { 1 } else { all.len() }).map(with).collect()
+        [vec![given], others].concat()
     }
 
     /// Each read-out validates itself, so no folds are needed.
@@ -330,6 +352,10 @@ impl Predictor for RltcnModel {
             Some(extrapolation) => extrapolation.scores(rows, read_out),
             None => read_out(rows),
         })
+    }
+
+    fn held_out_errors(&self) -> Option<&[HeldOutErrors]> {
+        (!self.errors.is_empty()).then_some(&self.errors)
     }
 
     fn to_probabilities(&self, scores: &mut [f64]) -> bool {

@@ -1,12 +1,13 @@
 //! Fits the outer weights. The ridges stream the rows through one matrix of moments, so their memory
-//! does not grow with the rows.
+//! does not grow with the rows. Where the rows are fewer than the states, they are solved in the rows' space.
 
 use std::collections::HashSet;
 
 use faer::Mat;
 use fcm_data::model::Dataset;
 use fcm_data::numeric::{
-    Moments, PenaltySearch, SymmetricEigen, add_gram, product, pseudoinverse, validation_blocks,
+    Moments, PenaltySearch, SymmetricEigen, add_gram, gram, product, pseudoinverse,
+    root_mean_square, validation_blocks,
 };
 use fcm_data::{Error, Result, Samples, Scaler, argmax, spread_indices};
 use rayon::prelude::*;
@@ -34,11 +35,19 @@ pub(super) struct Fitted {
 /// The rows as `[states - shift | scaled outputs | 1]`. The shift is near the states' means, which
 /// keeps the sums of squares from cancelling.
 struct Design<'a> {
-    states: &'a States,
+    states: Inputs<'a>,
     data: &'a Dataset,
     /// Less than 0, to be added.
     shift: Vec<f64>,
     outputs: Scaler,
+}
+
+/// What the ridge is fitted to.
+#[derive(Clone, Copy)]
+enum Inputs<'a> {
+    States(&'a States),
+    /// Each row's standardised states, as coordinates in the space that the rows span.
+    Coordinates(&'a Mat<f64>),
 }
 
 /// The centred moments of some rows, with each state over its unit.
@@ -54,15 +63,61 @@ pub(super) fn fit(states: &States, data: &Dataset, readout: Readout) -> Result<F
         Readout::Ridge(penalty) => Some(penalty),
         Readout::Validated => None,
     };
+    match data.rows() < states.len() {
+        true => in_row_space(states, data, penalty),
+        false => by_ridge(Inputs::States(states), data, penalty),
+    }
+}
+
+/// Ridge weights lie in the span of the rows, so a basis of that gives the same fit, for any part of the rows.
+fn in_row_space(states: &States, data: &Dataset, penalty: Option<f64>) -> Result<Fitted> {
+    let (mut all, mut means, mut units) =
+        (states.of(data.features().view(), 0), Vec::new(), Vec::new());
+    for at in 0..all.ncols() {
+        let state = all.col_as_slice_mut(at);
+        let mean = state.iter().sum::<f64>() / state.len() as f64;
+        let spread = root_mean_square(state.iter().map(|value| value - mean));
+        let unit = if penalty.is_some() { 1.0 } else { spread.max(LEAST_SPREAD) };
+        state.iter_mut().for_each(|value| *value = (*value - mean) / unit);
+        means.push(mean);
+        units.push(unit);
+    }
+    let SymmetricEigen { values, vectors } = SymmetricEigen::new(gram(all.transpose()).as_ref())?;
+    let least = 1e-13 * values[values.len() - 1] + 1e-30;
+    let scaled = |power: f64| {
+        let factors: Vec<_> = values
+            .iter()
+            .map(|&value| if value > least { value.powf(power) } else { 0.0 })
+            .collect();
+        Mat::from_fn(values.len(), values.len(), |row, at| vectors[(row, at)] * factors[at])
+    };
+    let mut fitted = by_ridge(Inputs::Coordinates(&scaled(0.5)), data, penalty)?;
+    let of_rows = product(scaled(-0.5).as_ref(), fitted.weights.as_ref());
+    fitted.weights = product(all.transpose(), of_rows.as_ref());
+    for (output, intercept) in fitted.intercepts.iter_mut().enumerate() {
+        for (weight, (mean, unit)) in
+            fitted.weights.col_as_slice_mut(output).iter_mut().zip(means.iter().zip(&units))
+        {
+            *weight /= unit;
+            *intercept -= *weight * mean;
+        }
+    }
+    Ok(fitted)
+}
+
+/// Without a penalty, the best is found by validation.
+fn by_ridge(states: Inputs<'_>, data: &Dataset, penalty: Option<f64>) -> Result<Fitted> {
     let (design, count) = (Design::new(states, data), states.len());
     let (parts, are_held_out_whole) = parts(data);
     let sums: Vec<_> = parts.par_iter().map(|part| design.sums(part)).collect();
     let total = sums[1..].iter().fold(sums[0].clone(), |total, part| total + part);
     let plain = Centred::new(&total, &vec![1.0; count]);
     let Some(penalty) = penalty else {
-        let units: Vec<_> = (0..count)
-            .map(|at| plain.moments.gram[(at, at)].max(0.0).sqrt().max(LEAST_SPREAD))
-            .collect();
+        let unit = |at: usize| match states {
+            Inputs::States(_) => plain.moments.gram[(at, at)].max(0.0).sqrt().max(LEAST_SPREAD),
+            Inputs::Coordinates(_) => 1.0,
+        };
+        let units: Vec<_> = (0..count).map(unit).collect();
         let (all, rows) =
             (Centred::new(&total, &units), spread_indices(data.rows(), VALIDATED_ROWS));
         let trials = match are_held_out_whole && parts.len() > 1 {
@@ -111,9 +166,38 @@ fn by_pseudoinverse(states: &States, data: &Dataset) -> Result<Fitted> {
     Ok(Fitted { weights, intercepts, validated: None, merit: f64::NEG_INFINITY })
 }
 
+impl Inputs<'_> {
+    fn len(self) -> usize {
+        match self {
+            Self::States(states) => states.len(),
+            Self::Coordinates(all) => all.ncols(),
+        }
+    }
+
+    fn of(self, data: &Dataset, rows: &[usize]) -> Mat<f64> {
+        let mut block = Mat::zeros(rows.len(), self.len());
+        self.fill(data, rows, &mut block);
+        block
+    }
+
+    /// Fills the first columns.
+    fn fill(self, data: &Dataset, rows: &[usize], block: &mut Mat<f64>) {
+        match self {
+            Self::States(states) => states.fill(data.features().pick(rows).view(), block),
+            Self::Coordinates(all) => (0..all.ncols()).for_each(|at| {
+                block
+                    .col_as_slice_mut(at)
+                    .iter_mut()
+                    .zip(rows)
+                    .for_each(|(cell, &row)| *cell = all[(row, at)]);
+            }),
+        }
+    }
+}
+
 impl<'a> Design<'a> {
-    fn new(states: &'a States, data: &'a Dataset) -> Self {
-        let sample = states.of(data.features().pick(&spread_indices(data.rows(), BLOCK)).view(), 0);
+    fn new(states: Inputs<'a>, data: &'a Dataset) -> Self {
+        let sample = states.of(data, &spread_indices(data.rows(), BLOCK));
         let shift = sample.col_iter().map(|state| -state.sum() / state.nrows() as f64).collect();
         let outputs = match data.values_for("") {
             Ok(values) => Scaler::standard(values, 1.0),
@@ -133,7 +217,7 @@ impl<'a> Design<'a> {
             (Mat::zeros(width, width), Mat::ones(BLOCK.min(part.len()), width));
         for rows in part.chunks(BLOCK) {
             block.truncate(rows.len(), width);
-            self.states.fill(self.data.features().pick(rows).view(), &mut block);
+            self.states.fill(self.data, rows, &mut block);
             add_to_columns(&mut block, &self.shift);
             for at in 0..self.outputs.width() {
                 let column = block.col_as_slice_mut(count + at);
@@ -146,7 +230,7 @@ impl<'a> Design<'a> {
 
     /// The states of some rows, as `moments` has them.
     fn centred(&self, rows: &[usize], moments: &Centred, units: &[f64]) -> Mat<f64> {
-        let mut states = self.states.of(self.data.features().pick(rows).view(), 0);
+        let mut states = self.states.of(self.data, rows);
         for (at, unit) in units.iter().enumerate() {
             let (moved, factor) = (self.shift[at] - moments.means[at], unit.recip());
             states

@@ -177,6 +177,10 @@ impl Predictor for SvmModel {
         is_consistent.then_some(Shape { features, outputs: self.outputs.count() })
     }
 
+    fn holds_rows(&self) -> bool {
+        self.kernel.is_some()
+    }
+
     fn scores(&self, features: &Samples) -> Samples {
         let margins = by_blocks(features, self.biases.len(), |rows| {
             let mut inputs = scaled(&self.features, rows);

@@ -15,13 +15,15 @@ fn accuracy(model: &impl Predictor, data: &Dataset) -> f64 {
 }
 
 #[test]
-fn it_learns_an_interaction_and_finds_the_features_that_matter() {
+fn hidden_concepts_learn_an_interaction_and_find_the_features_that_matter() {
     let xor = |seed| classes(uniform(800, 4, seed), |row| usize::from(row[0] * row[1] > 0.0));
-    let model = Rltcn::default().fit(&xor(1)).unwrap();
+    let hidden = Rltcn { hidden: 300, ..Rltcn::default() };
+    let model = hidden.fit(&xor(1)).unwrap();
     assert!(accuracy(&model, &xor(2)) > 0.9);
-    let shares = relevance(&model, &[0..1, 1..2, 2..3, 3..4], xor(2).features(), &[1.0]).unwrap();
+    let shares =
+        relevance(&model, &[0, 1, 2, 3].map(|at| vec![at]), xor(2).features(), &[1.0]).unwrap();
     assert!(shares[0].min(shares[1]) > 3.0 * shares[2].max(shares[3]), "{shares:?}");
-    assert!(accuracy(&Tuned(Rltcn::default()).fit(&xor(1)).unwrap(), &xor(2)) > 0.9);
+    assert!(accuracy(&Tuned(hidden).fit(&xor(1)).unwrap(), &xor(2)) > 0.9);
 }
 
 #[test]
@@ -113,16 +115,18 @@ fn contributions_add_up_and_are_shapleys_values() {
             })
         }
     }
+    let (groups, zeros) = ([vec![0], vec![1], vec![2, 3]], Samples::zeros(2, 4));
     let shares =
-        contributions(&Formula, &[0..1, 1..2, 2..4], &[0.0; 4], &[2.0, 3.0, 4.0, 1.0]).unwrap();
+        contributions(&|rows| Formula.predict(rows), &groups, &zeros, &[2.0, 3.0, 4.0, 1.0])
+            .unwrap();
     assert!(gap(shares.values(), &[3.0, 3.0, 5.0]) < 1e-12);
 
     let data = classes(uniform(200, 5, 1), |row| usize::from(row[0] * row[1] > row[2]));
     let (model, groups): (_, Vec<_>) =
-        (Rltcn::default().fit(&data).unwrap(), (0..5).map(|at| at..at + 1).collect());
+        (Rltcn::default().fit(&data).unwrap(), (0..5).map(|at| vec![at]).collect());
     let (rows, scores) = (data.features(), model.scores(data.features()));
-    let shares = contributions(&model, &groups, rows.row(0), rows.row(1)).unwrap();
-    assert!((scores.row(0)[1] + shares.column(1).sum::<f64>() - scores.row(1)[1]).abs() < 1e-10);
+    let shares = contributions(&|rows| model.predict(rows), &groups, rows, rows.row(1)).unwrap();
+    assert!((scores.means()[1] + shares.column(1).sum::<f64>() - scores.row(1)[1]).abs() < 1e-10);
 }
 
 #[test]

@@ -15,9 +15,13 @@
 //! # Ok::<(), fcm_tasks::Error>(())
 //! ```
 
+mod chances;
+mod comparison;
 mod scores;
 mod tables;
 
+pub use chances::CalibrationBin;
+pub use comparison::{Comparison, PairedTest};
 use fcm_data::observer::{step, unwatched};
 use fcm_data::params::Params;
 use fcm_data::pipeline::{Evaluation, Pipeline, Task, cross_validate_watched};
@@ -27,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use crate::fit::{FitRequest, TrainingTable};
 use crate::model::Also;
 use crate::registry::{AnyEstimator, Kind};
-use crate::{About, Context, Misuse, Registry, Result, TableSource};
+use crate::{About, Context, Misuse, NoteKind, Registry, Result, TableSource};
 
 /// The number of folds, unless another is given.
 pub const DEFAULT_FOLDS: usize = 5;
@@ -91,6 +95,13 @@ impl EvaluateRequest {
             Some(test) => (Split::Test, self.on_test_table(&task, test, &models, context)?),
             None => (Split::of(&task), self.on_folds(&task, &models, context)?),
         };
+        let tested =
+            models.into_iter().zip(found).filter_map(|(model, found)| Some((model, found?)));
+        let (models, found): (Vec<_>, Vec<_>) = tested.unzip();
+        context.notes_about(
+            if split == Split::Test { "test" } else { "data" },
+            found[0].notes.iter().cloned(),
+        );
         let label = |(at, model): (usize, &AnyEstimator<'_>)| match (at, model.name()) {
             (0, name) if self.training.tune => format!("{name} (tuned)"),
             (1.., TRIVIAL) => if table.classes.is_some() { "majority" } else { "mean" }.to_owned(),
@@ -117,8 +128,25 @@ impl EvaluateRequest {
         let plain = |name| registry.estimator(name, &Params::new()).about("baseline");
         let mut baselines = names.into_iter().map(plain).collect::<Result<Vec<_>>>()?;
         baselines.retain(|baseline| baseline.name() != TRIVIAL);
-        baselines.push(plain(TRIVIAL)?);
+        baselines.push(plain(TRIVIAL)?.ignoring_features());
         Ok(baselines)
+    }
+
+    /// `None` for a baseline that was not asked for, where the table is too large for it.
+    fn unless_too_large<T>(
+        &self,
+        at: usize,
+        model: &AnyEstimator<'_>,
+        found: fcm_data::Result<T>,
+        context: &mut Context<'_>,
+    ) -> Result<Option<T>> {
+        match found {
+            Err(fcm_data::Error::TooLarge(limit)) if at > 0 && self.baselines.is_empty() => {
+                context.note(NoteKind::BaselineLeftOut(model.name(), limit));
+                Ok(None)
+            }
+            found => found.map(Some).about("data"),
+        }
     }
 
     fn on_folds(
@@ -126,15 +154,20 @@ impl EvaluateRequest {
         task: &Task,
         models: &[AnyEstimator<'_>],
         context: &mut Context<'_>,
-    ) -> Result<Vec<Evaluation>> {
+    ) -> Result<Vec<Option<Evaluation>>> {
         let count = self.folds.unwrap_or(DEFAULT_FOLDS);
         if !(2..=1000).contains(&count) {
             return Err(Misuse::FoldCount(count)).about("folds");
         }
         let folds = task.folds(count, self.training.seed);
         let validate = |(at, model)| {
-            let watch = &mut step(context.watch(), at, models.len());
-            cross_validate_watched(task, &folds, model, watch).about("data")
+            let found = cross_validate_watched(
+                task,
+                &folds,
+                model,
+                &mut step(context.watch(), at, models.len()),
+            );
+            self.unless_too_large(at, model, found, context)
         };
         models.iter().enumerate().map(validate).collect()
     }
@@ -145,19 +178,21 @@ impl EvaluateRequest {
         test: TableSource<'_>,
         models: &[AnyEstimator<'_>],
         context: &mut Context<'_>,
-    ) -> Result<Vec<Evaluation>> {
+    ) -> Result<Vec<Option<Evaluation>>> {
         // The trivial model tells which columns to read, so a faulty table is found before any long fit.
-        let trivial = context.registry().estimator(TRIVIAL, &Params::new())?;
+        let trivial = context.registry().estimator(TRIVIAL, &Params::new())?.ignoring_features();
         let trivial = Pipeline::fit_quickly(task, &trivial, unwatched()).about("data")?;
         let rows =
             test.new_rows(&trivial, Also::Targets, &self.training.spelling, "test", context)?;
         let evaluate = |(at, model)| {
-            let watch = &mut step(context.watch(), at, models.len());
-            let pipeline = Pipeline::fit_quickly(task, model, watch).about("data")?;
-            pipeline.evaluate_spelt(&rows.frame, &rows.spelling).about("test")
+            let fitted =
+                Pipeline::fit_quickly(task, model, &mut step(context.watch(), at, models.len()));
+            let pipeline = self.unless_too_large(at, model, fitted, context)?;
+            pipeline
+                .map(|pipeline| pipeline.evaluate_spelt(&rows.frame, &rows.spelling))
+                .transpose()
+                .about("test")
         };
-        let found = models.iter().enumerate().map(evaluate).collect::<Result<Vec<_>>>()?;
-        context.notes_about("test", found[0].notes.iter().cloned());
-        Ok(found)
+        models.iter().enumerate().map(evaluate).collect()
     }
 }

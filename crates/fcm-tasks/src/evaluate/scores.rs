@@ -4,6 +4,7 @@ use fcm_data::pipeline::{Evaluation, Tally, Task};
 use fcm_plot::{Bar, BarChart, Caption, Cell, Panel, ResultTable, cells};
 use serde::Serialize;
 
+use super::{CalibrationBin, Comparison, chances};
 use crate::fit::TrainingTable;
 use crate::present::title;
 
@@ -22,12 +23,17 @@ pub struct Scoreboard {
     pub folds: usize,
     /// Target by target: the chosen model first, and the trivial one last.
     pub scores: Vec<ModelScore>,
+    /// For each target, the chosen model against the best baseline.
+    pub comparisons: Vec<Comparison>,
     /// The classes, with any that only the test table has.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub classes: Vec<String>,
     /// For each true class, how often the chosen model took it for each.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub confusion: Vec<Vec<usize>>,
+    /// How often the chosen model's probabilities came true, if it has those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub calibration: Vec<CalibrationBin>,
 }
 
 /// How rows were held out.
@@ -63,8 +69,9 @@ pub struct ModelScore {
 #[serde(untagged)]
 #[allow(missing_docs, reason = "the fields are the metrics' usual names")]
 pub enum Metrics {
-    /// `f1` is the macro mean.
-    Classes { accuracy: f64, kappa: f64, f1: f64 },
+    /// `f1` and `auc` are means over the classes. `auc` is NaN if only one occurs, and `log_loss` if the model
+    /// has no probabilities.
+    Classes { accuracy: f64, kappa: f64, f1: f64, balanced_accuracy: f64, auc: f64, log_loss: f64 },
     /// `r2` is NaN if the true values do not vary.
     Values { rmse: f64, mae: f64, r2: f64 },
 }
@@ -89,11 +96,14 @@ impl Scoreboard {
     ) -> Self {
         let mut scores = Vec::new();
         for (at, target) in training.targets.iter().enumerate() {
-            for (model, Evaluation { overall, folds, .. }) in models.iter().zip(found) {
-                let leading = folds.iter().filter_map(|fold| Metrics::of(fold, at).each()[0].value);
+            for (model, found) in models.iter().zip(found) {
+                let leading = found.folds.iter().map(|fold| match fold {
+                    Tally::Classes { confusion, .. } => confusion.accuracy(),
+                    Tally::Values(errors) => errors[at].rmse(),
+                });
                 let range = leading.clone().reduce(f64::min).zip(leading.reduce(f64::max));
                 let (model, target, metrics) =
-                    (model.clone(), target.clone(), Metrics::of(overall, at));
+                    (model.clone(), target.clone(), Metrics::of(found, at));
                 scores.push(ModelScore { model, target, metrics, by_fold: range.map(Into::into) });
             }
         }
@@ -105,7 +115,10 @@ impl Scoreboard {
             }
             Tally::Values(_) => Default::default(),
         };
-        Self { training, split, folds: found[0].folds.len(), scores, classes, confusion }
+        let compare = |(at, target): (usize, &String)| Comparison::of(models, found, at, target);
+        let comparisons = training.targets.iter().enumerate().filter_map(compare).collect();
+        let (folds, calibration) = (found[0].folds.len(), chances::calibration(&found[0]));
+        Self { training, split, folds, scores, comparisons, classes, confusion, calibration }
     }
 
     /// Such as `5 stratified folds`. `test` names the test table, if there was one.
@@ -125,7 +138,7 @@ impl Scoreboard {
             .flat_map(|score| score.metrics.each())
             .map(|metric| metric.key);
         let row = |score: &ModelScore| {
-            let values = score.metrics.each().map(|metric| Cell::from(metric.value));
+            let values = score.metrics.each().into_iter().map(|metric| Cell::from(metric.value));
             cells![&score.model, &score.target].into_iter().chain(values)
         };
         ResultTable::from_rows(
@@ -134,15 +147,19 @@ impl Scoreboard {
         )
     }
 
+    /// As an SVG document: the [`chart`](Self::chart), above any calibration.
+    pub fn figure(&self, source: &str, test: &str) -> String {
+        let bars = self.chart(source, test);
+        self.calibration_chart(source)
+            .map_or_else(|| bars.to_svg(), |calibration| bars.above(&calibration))
+    }
+
     /// A bar for each model. Targets have different units, so several are compared by R². `source` and
     /// `test` name the tables.
     pub fn chart(&self, source: &str, test: &str) -> BarChart {
         let targets = self.training.targets.len();
         let (has_ranges, models) = (targets == 1 && self.folds > 0, self.scores.len() / targets);
-        let drawn = |score: &ModelScore| {
-            let [leading, _, last] = score.metrics.each();
-            if targets == 1 { leading } else { last }
-        };
+        let drawn = |score: &ModelScore| score.metrics.each()[if targets == 1 { 0 } else { 2 }];
         let bar = |score: &ModelScore| {
             let value = drawn(score).value.unwrap_or(f64::NAN);
             let range = score.by_fold.filter(|_| has_ranges);
@@ -176,12 +193,15 @@ impl Split {
 }
 
 impl Metrics {
-    fn of(tally: &Tally, target: usize) -> Self {
-        match tally {
+    fn of(found: &Evaluation, target: usize) -> Self {
+        match &found.overall {
             Tally::Classes { confusion, .. } => Self::Classes {
                 accuracy: confusion.accuracy(),
                 kappa: confusion.kappa(),
                 f1: confusion.macro_f1(),
+                balanced_accuracy: confusion.balanced_accuracy(),
+                auc: chances::auc(found).unwrap_or(f64::NAN),
+                log_loss: chances::log_loss(found).unwrap_or(f64::NAN),
             },
             Tally::Values(errors) => {
                 let errors = errors[target];
@@ -194,22 +214,27 @@ impl Metrics {
         }
     }
 
-    /// The three, with their names.
-    pub fn each(self) -> [Metric; 3] {
+    /// All, with their names.
+    pub fn each(self) -> Vec<Metric> {
         let all = match self {
-            Self::Classes { accuracy, kappa, f1 } => [
+            Self::Classes { accuracy, kappa, f1, balanced_accuracy, auc, log_loss } => vec![
                 ("accuracy", "Accuracy", accuracy),
                 ("kappa", "Kappa", kappa),
                 ("f1", "Macro F1", f1),
+                ("balanced_accuracy", "Balanced", balanced_accuracy),
+                ("auc", "AUC", auc),
+                ("log_loss", "Log-loss", log_loss),
             ],
             Self::Values { rmse, mae, r2 } => {
-                [("rmse", "RMSE", rmse), ("mae", "MAE", mae), ("r2", "R²", r2)]
+                vec![("rmse", "RMSE", rmse), ("mae", "MAE", mae), ("r2", "R²", r2)]
             }
         };
-        all.map(|(key, heading, value)| Metric {
-            key,
-            heading,
-            value: (!value.is_nan()).then_some(value),
-        })
+        all.into_iter()
+            .map(|(key, heading, value)| Metric {
+                key,
+                heading,
+                value: (!value.is_nan()).then_some(value),
+            })
+            .collect()
     }
 }

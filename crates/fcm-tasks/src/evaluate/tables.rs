@@ -2,7 +2,7 @@
 
 use fcm_plot::{Block, Cell, ResultColumn, ResultTable, Style};
 
-use super::{ModelScore, Scoreboard};
+use super::{Comparison, ModelScore, Scoreboard};
 
 const MOST_CLASSES_SHOWN: usize = 15;
 
@@ -14,6 +14,14 @@ impl Scoreboard {
             Block::Text(format!("Tested on {}", self.tested_on(test))),
             Block::Table(scores(self)),
         ];
+        let line = |(at, comparison): (usize, &Comparison)| {
+            if at == 0 {
+                Block::Heading(comparison.to_string())
+            } else {
+                Block::Text(comparison.to_string())
+            }
+        };
+        blocks.extend(self.comparisons.iter().enumerate().map(line));
         if (1..=MOST_CLASSES_SHOWN).contains(&self.classes.len()) {
             let heading = format!("What {} took each class for:", self.scores[0].model);
             blocks.extend([Block::Heading(heading), Block::Table(confusion(self))]);

@@ -15,19 +15,24 @@
 //! # Ok::<(), fcm_tasks::Error>(())
 //! ```
 
+mod effects;
+mod effects_shown;
 mod rows;
 
+pub use effects::{Effects, FeatureCurve, FeatureValues, PairSurface, Points};
 use fcm_io::MapFile;
 use fcm_ml::InnerMap;
 use fcm_plot::numbers::counted;
-use fcm_plot::{Block, ResultTable, Style, cells};
-pub use rows::{Contributions, ExplainRequest, RowChoice, RowContributions};
+use fcm_plot::{Block, EffectChart, ResultTable, Style, cells};
+pub use rows::{BackgroundKind, Contributions, ExplainRequest, RowChoice, RowContributions};
 use serde::{Serialize, Serializer};
 
 use crate::rules::RuleListing;
 use crate::{About, Context, ErrorKind, Model, ModelSummary, NoteKind, Result};
 
 const MOST_EDGES: usize = 10;
+/// People are shown the effects on so many classes or targets.
+const MOST_OUTPUTS: usize = 4;
 
 /// What a model relies on, and what it holds.
 #[derive(Debug, Serialize)]
@@ -38,16 +43,16 @@ pub struct Explanation {
     /// Its rules, if it has any. They serialise as sentences.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "sentences")]
     pub rules: Option<RuleListing>,
+    /// If it is a sum of rules, what moves each score.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<Effects>,
     /// Its map, if it has one.
     #[serde(skip)]
     pub inner_map: Option<InnerMap>,
-    /// A feature that is made from the columns, and is none itself.
-    #[serde(skip)]
-    derived_feature: Option<String>,
 }
 
 impl Model {
-    /// Its columns' relevance, and its map or its rules.
+    /// Its columns' relevance, and its effects, its map or its rules.
     ///
     /// # Errors
     /// If its map is damaged.
@@ -58,13 +63,43 @@ impl Model {
             rules: model
                 .rules(&names)
                 .map(|rules| RuleListing::new(Some(self.name()), rules.base, rules.is_exact)),
+            effects: model
+                .rule_sum()
+                .map(|sum| Effects::of(sum, &self.pipeline))
+                .unwrap_or_default(),
             inner_map: model.inner_map(&names)?,
-            derived_feature: names
-                .features
-                .into_iter()
-                .find(|name| !summary.columns.contains(name)),
             summary,
         })
+    }
+
+    /// Whether [`rule_file`](Self::rule_file) has anything to give.
+    pub fn has_rules(&self) -> bool {
+        let model = self.pipeline.model();
+        model.rule_sum().is_some() || model.rules(&self.pipeline.names()).is_some()
+    }
+
+    /// Its rules as a text file that predicts as it does, or `None` if it has no rules.
+    ///
+    /// # Errors
+    /// If a rule file cannot say what the model does.
+    pub fn rule_file(&self, context: &mut Context<'_>) -> Result<Option<String>> {
+        let (model, names) = (self.pipeline.model(), self.pipeline.names());
+        if let Some(sum) = model.rule_sum() {
+            let target = self.pipeline.classes().and(names.targets.first()).map(String::as_str);
+            return Ok(Some(
+                sum.rule_base(&self.pipeline.features())
+                    .named(&[], names.outputs(), target)
+                    .to_string(),
+            ));
+        }
+        let Some(rules) = model.rules(&names) else { return Ok(None) };
+        let text = RuleListing::new(Some(self.name()), rules.base, rules.is_exact).export()?;
+        if let Some(derived) =
+            self.pipeline.features().into_iter().find(|feature| feature.name != feature.column)
+        {
+            context.note(NoteKind::DerivedInput(derived.name));
+        }
+        Ok(Some(text))
     }
 }
 
@@ -79,22 +114,16 @@ impl Explanation {
         Ok(MapFile { settings: inner.settings.spec(), ..MapFile::new(inner.map.clone()) })
     }
 
-    /// The rules as a text file that predicts as the model does, or `None` if it has no rules.
-    ///
-    /// # Errors
-    /// If a rule file cannot say what the model does.
-    pub fn rule_file(&self, context: &mut Context<'_>) -> Result<Option<String>> {
-        let Some(rules) = &self.rules else { return Ok(None) };
-        let text = rules.export()?;
-        if let Some(name) = &self.derived_feature {
-            context.note(NoteKind::DerivedInput(name.clone()));
-        }
-        Ok(Some(text))
-    }
-
-    /// For people: the most relevant columns, and the inner map's strongest edges.
+    /// For people: the most relevant columns, and the effects or the inner map's strongest edges.
     pub fn blocks(&self) -> Vec<Block> {
         let (mut blocks, mut edges) = (self.summary.blocks(), self.edges());
+        blocks.extend(self.effects.iter().take(MOST_OUTPUTS).flat_map(Effects::blocks));
+        if let rest @ 1.. = self.effects.len().saturating_sub(MOST_OUTPUTS) {
+            blocks.push(Block::Heading(format!(
+                "The JSON has the same for {}.",
+                counted(rest, "more score")
+            )));
+        }
         if edges.rows() > 0 {
             let heading =
                 format!("The strongest of the inner map's {}:", counted(edges.rows(), "edge"));
@@ -102,6 +131,18 @@ impl Explanation {
             blocks.extend([Block::Heading(heading), Block::Table(edges)]);
         }
         blocks
+    }
+
+    /// As an SVG document: the first scores' curves and surfaces or, without those, the relevance. `source` names
+    /// the model in the title.
+    pub fn figure(&self, source: &str) -> String {
+        let charts: Vec<_> =
+            self.effects.iter().take(MOST_OUTPUTS).map(|effects| effects.chart(source)).collect();
+        if charts.is_empty() {
+            self.summary.chart(source).to_svg()
+        } else {
+            EffectChart::stacked(&charts)
+        }
     }
 
     /// The inner map's edges between different concepts, the strongest first.

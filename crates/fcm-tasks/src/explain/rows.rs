@@ -1,8 +1,7 @@
 //! What each column adds to a row's score.
 
-use fcm_data::model::Predictor;
 use fcm_data::observer::report;
-use fcm_data::pipeline::Pipeline;
+use fcm_data::pipeline::{Background, Pipeline, Records};
 use fcm_data::schema::Spelling;
 use fcm_data::{Frame, Samples, argmax};
 use fcm_plot::numbers::{fixed, significant};
@@ -18,7 +17,9 @@ use crate::{About, Context, ErrorKind, Model, NoteKind, Result, TableSource};
 const MOST_COLUMNS: usize = 12;
 const MOST_PANELS: usize = 6;
 /// The observer hears after so many rows.
-const BATCH: usize = 64;
+const BATCH: usize = 256;
+/// A table needs so many rows to be its own background.
+const LEAST_BACKGROUND: usize = 20;
 
 /// Which rows to explain.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,10 +46,28 @@ pub struct RowChoice {
 pub struct Contributions {
     /// The model's columns.
     pub columns: Vec<String>,
+    /// The rows whose mean score the contributions count from.
+    pub background: BackgroundKind,
     /// For each row, that of the predicted class, or one for each target.
     pub rows: Vec<RowContributions>,
     #[serde(skip)]
     frame: Frame,
+}
+
+/// The rows that a row is compared with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BackgroundKind {
+    /// The training rows. The contributions are then exact.
+    Training,
+    /// The table that was given for it.
+    Given,
+    /// The table that is explained.
+    Data,
+    /// Rows that are made up of the training columns' usual values, where that table is small.
+    Usual,
+    /// The mean of the training rows' features, which is all that format version 1 holds.
+    AverageRow,
 }
 
 /// How one score of one row comes about.
@@ -60,7 +79,7 @@ pub struct RowContributions {
     pub output: String,
     /// The class's probability, if the model has those.
     pub probability: Option<f64>,
-    /// The score of the average training row.
+    /// The background's mean score.
     pub base: f64,
     /// This row's score.
     pub score: f64,
@@ -79,28 +98,77 @@ impl ExplainRequest {
         data: impl Into<TableSource<'a>>,
         context: &mut Context<'_>,
     ) -> Result<Contributions> {
-        self.explain(model.pipeline(), data.into(), context)
+        self.explain(model.pipeline(), data.into(), None, context)
+    }
+
+    /// The same, for a model whose contributions are sampled, against the rows of another table, such as the
+    /// one that it was fitted to.
+    ///
+    /// # Errors
+    /// As [`run`](Self::run).
+    pub fn run_against<'a>(
+        &self,
+        model: &Model,
+        data: impl Into<TableSource<'a>>,
+        background: impl Into<TableSource<'a>>,
+        context: &mut Context<'_>,
+    ) -> Result<Contributions> {
+        self.explain(model.pipeline(), data.into(), Some(background.into()), context)
     }
 
     fn explain(
         &self,
         pipeline: &Pipeline<AnyModel>,
         data: TableSource<'_>,
+        given: Option<TableSource<'_>>,
         context: &mut Context<'_>,
     ) -> Result<Contributions> {
-        let table = data.new_rows(pipeline, Also::Copies(&[]), &self.spelling, "data", context)?;
-        let encoded = table.encode(pipeline, context)?;
-        let chosen = self.rows.among(encoded.frame.rows(), context)?;
-        let (base, mut rows) = (pipeline.base_scores()?, Vec::new());
-        for (at, batch) in chosen.chunks(BATCH).enumerate() {
-            report(context.watch(), (at * BATCH) as f64 / chosen.len() as f64)?;
-            let each = batch
-                .par_iter()
-                .map(|&row| explain_row(pipeline, &base, row, encoded.features.row(row)));
+        let mut read = |table: TableSource<'_>, argument| {
+            table
+                .new_rows(pipeline, Also::Copies(&[]), &self.spelling, argument, context)?
+                .records(pipeline, argument, context)
+        };
+        let records = read(data, "data")?;
+        let given = given.map(|table| read(table, "background")).transpose()?;
+        let chosen = self.rows.among(records.frame.rows(), context)?;
+        let (kind, real) = choose_background(pipeline, &records, given.as_ref(), context);
+        let (background, mut rows) = (pipeline.background(real)?, Vec::new());
+        // Exact contributions are quickest for many rows at once, and sampled ones take a thread each.
+        let (batch, together) =
+            if kind == BackgroundKind::Training { (BATCH, BATCH) } else { (BATCH / 8, 1) };
+        for (at, some) in chosen.chunks(batch).enumerate() {
+            report(context.watch(), (at * batch) as f64 / chosen.len() as f64)?;
+            let each = some
+                .par_chunks(together)
+                .map(|rows| explain_rows(pipeline, &background, &records.cells, rows));
             rows.extend(each.collect::<Result<Vec<_>, _>>()?.into_iter().flatten());
         }
         let columns = pipeline.columns().map(|(name, _)| name.to_owned()).collect();
-        Ok(Contributions { columns, rows, frame: encoded.frame })
+        Ok(Contributions { columns, background: kind, rows, frame: records.frame })
+    }
+}
+
+/// With its rows, if they are real ones.
+fn choose_background<'a>(
+    pipeline: &Pipeline<AnyModel>,
+    data: &'a Records,
+    given: Option<&'a Records>,
+    context: &mut Context<'_>,
+) -> (BackgroundKind, Option<&'a Samples>) {
+    match given {
+        _ if pipeline.explains_itself() => {
+            if given.is_some() {
+                context.note(NoteKind::BackgroundUnused);
+            }
+            (BackgroundKind::Training, None)
+        }
+        Some(given) if !given.cells.is_empty() => (BackgroundKind::Given, Some(&given.cells)),
+        _ if !pipeline.knows_usual_values() => {
+            context.note(NoteKind::AverageBackground);
+            (BackgroundKind::AverageRow, None)
+        }
+        _ if data.cells.len() >= LEAST_BACKGROUND => (BackgroundKind::Data, Some(&data.cells)),
+        _ => (BackgroundKind::Usual, None),
     }
 }
 
@@ -137,7 +205,7 @@ impl Contributions {
         ResultTable::from_rows(headings, rows)
     }
 
-    /// For people: the way from the average row's score to one of the [`rows`](Self::rows)', largest step
+    /// For people: the way from the background's mean score to one of the [`rows`](Self::rows)', largest step
     /// first.
     pub fn breakdown(&self, row: &RowContributions) -> ResultTable {
         let mut steps: Vec<_> =
@@ -150,7 +218,7 @@ impl Contributions {
             column.map(|column| column.values.text(row.row - 1))
         };
         let (shown, rest) = steps.split_at(steps.len().min(MOST_COLUMNS));
-        let mut lines = vec![cells!["An average row", "", fixed(row.base, decimals, "")]];
+        let mut lines = vec![cells![self.background.in_words(), "", fixed(row.base, decimals, "")]];
         lines.extend(shown.iter().map(|&(name, step)| cells![name, value(name), step]));
         if !rest.is_empty() {
             lines.push(cells![
@@ -170,7 +238,10 @@ impl Contributions {
     /// A panel for each of the first rows. `source` names the table in the title.
     pub fn chart(&self, source: &str) -> BarChart {
         let rows = &self.rows[..self.rows.len().min(MOST_PANELS)];
-        let notes = vec!["What each column adds to the score of an average row.".into()];
+        let notes = vec![format!(
+            "What each column adds to the score, from: {}.",
+            self.background.in_words().to_lowercase()
+        )];
         let mut caption = Caption { title: title("Contributions", source), notes };
         let size = |column: usize| rows.iter().map(|row| row.contributions[column].abs()).sum();
         let sizes: Vec<_> = (0..self.columns.len()).map(size).collect();
@@ -185,6 +256,18 @@ impl Contributions {
     }
 }
 
+impl BackgroundKind {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Training => "Mean of the training rows",
+            Self::Given => "Mean of the background",
+            Self::Data => "Mean of this table",
+            Self::Usual => "Mean of usual rows",
+            Self::AverageRow => "An average row",
+        }
+    }
+}
+
 impl RowContributions {
     /// Such as `Row 3: no, with probability 0.90`.
     pub fn heading(&self) -> String {
@@ -194,26 +277,26 @@ impl RowContributions {
     }
 }
 
-fn explain_row(
+fn explain_rows(
     pipeline: &Pipeline<AnyModel>,
-    base: &[f64],
-    row: usize,
-    features: &[f64],
+    background: &Background,
+    cells: &Samples,
+    rows: &[usize],
 ) -> fcm_data::Result<Vec<RowContributions>> {
-    let scores = pipeline.model().predict(&Samples::from_rows(&[features])?)?;
-    let (scores, contributions) = (scores.row(0), pipeline.contributions(features)?);
-    let (is_classifier, mut shares) = (pipeline.classes().is_some(), scores.to_vec());
-    let has_probabilities = is_classifier && pipeline.model().to_probabilities(&mut shares);
-    let explained = |output: usize| RowContributions {
-        row: row + 1,
-        output: pipeline.output_names()[output].clone(),
-        probability: has_probabilities.then_some(shares[output]),
-        base: base[output],
-        score: scores[output],
-        contributions: contributions.column(output).collect(),
-    };
-    Ok((0..base.len())
-        .filter(|&output| !is_classifier || output == argmax(scores))
-        .map(explained)
-        .collect())
+    let cells = cells.pick(rows);
+    let (predicted, mut explained) = (pipeline.predict(&cells)?, Vec::new());
+    for (at, contributions) in pipeline.contributions_beyond(background, &cells)?.iter().enumerate()
+    {
+        let class = pipeline.classes().map(|_| argmax(predicted.ranking().row(at)));
+        let outputs = class.map_or(0..contributions.width(), |class| class..class + 1);
+        explained.extend(outputs.map(|output| RowContributions {
+            row: rows[at] + 1,
+            output: pipeline.output_names()[output].clone(),
+            probability: predicted.probabilities.as_ref().map(|all| all.row(at)[output]),
+            base: background.base()[output],
+            score: predicted.scores.row(at)[output],
+            contributions: contributions.column(output).collect(),
+        }));
+    }
+    Ok(explained)
 }

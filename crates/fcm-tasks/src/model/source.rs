@@ -1,9 +1,10 @@
 //! The tables that models are fitted to and applied to.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use fcm_data::Frame;
-use fcm_data::pipeline::{Encoded, Pipeline};
+use fcm_data::pipeline::{Pipeline, Records};
 use fcm_data::schema::{Notation, Spelling};
 use fcm_io::{ColumnKind, FrameReader, LoadedFrame};
 
@@ -77,14 +78,15 @@ impl<'a> TableSource<'a> {
 }
 
 impl NewRows<'_> {
-    pub(crate) fn encode(
+    pub(crate) fn records(
         &self,
         pipeline: &Pipeline<AnyModel>,
+        argument: &'static str,
         context: &mut Context<'_>,
-    ) -> Result<Encoded> {
-        let encoded = pipeline.encode_spelt(&self.frame, &self.spelling).about("data")?;
-        context.notes_about("data", encoded.notes.iter().cloned());
-        Ok(encoded)
+    ) -> Result<Records> {
+        let records = pipeline.read(&self.frame, &self.spelling).about(argument)?;
+        context.notes_about(argument, records.notes.iter().cloned());
+        Ok(records)
     }
 }
 
@@ -124,13 +126,15 @@ fn declare_columns(
     let inputs = pipeline.columns().map(|(name, _)| name);
     let wanted: Vec<_> = inputs.chain(targets.iter().map(String::as_str)).collect();
     let found = wanted.iter().map(|name| reader.find_named(name)).collect::<Result<Vec<_>, _>>()?;
-    let is_unused = |column: &usize| !found.contains(column) && !copied.contains(column);
+    let used: HashSet<_> = found.iter().chain(copied).copied().collect();
+    let is_unused = |column: &usize| !used.contains(column);
     for column in (0..reader.names().len()).filter(is_unused) {
         reader.set_kind(column, ColumnKind::Skipped);
     }
     let schema = pipeline.schema();
-    for (column, name) in found.into_iter().zip(wanted) {
-        if schema.field(name).is_some_and(|field| matches!(field.notation, Notation::Number(_))) {
+    // The schema has the inputs and then the targets too.
+    for ((column, name), field) in found.into_iter().zip(wanted).zip(&schema.fields) {
+        if matches!(field.notation, Notation::Number(_)) {
             reader.set_kind(column, ColumnKind::Numbers);
         }
         reader.rename(column, name);

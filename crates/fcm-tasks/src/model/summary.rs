@@ -16,7 +16,7 @@ pub struct ModelSummary {
     pub classes: Option<Vec<String>>,
     /// The columns that it reads.
     pub columns: Vec<String>,
-    /// Each one's share in how far the scores move when it takes another row's value.
+    /// Each one's share in moving the training rows' scores.
     pub relevance: Vec<f64>,
 }
 
@@ -75,8 +75,7 @@ impl ModelSummary {
         let shown = self.ranked().into_iter().take(Self::MOST_SHOWN);
         let (labels, bars) =
             shown.map(|(name, share)| (name.clone(), Bar::Value(100.0 * share))).unzip();
-        let note =
-            "Each column's share in how far the scores move when it takes another row's value.";
+        let note = "Each column's share in moving the scores of the training rows.";
         let caption = Caption { title: title("Relevance", source), notes: vec![note.into()] };
         BarChart {
             caption,

@@ -12,6 +12,7 @@ pub(super) fn add_all(registry: &mut Registry) -> Result<()> {
 
 #[rustfmt::skip]
 fn add_estimators(registry: &mut Registry) -> Result<()> {
+    use fcm_efs::boosted::BoostedRules;
     use fcm_ml::baselines::{Lda, Tree, Trivial};
     use fcm_ml::svm::Svm;
     use fcm_ml::{CorrelationMap, CorrelationModel, FcmMp, FcmMpModel, Frcn, FrcnModel, Ltcn, LtcnModel, Outputs};
@@ -21,7 +22,8 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     use super::{Entry, low_level};
 
     const NONLINEAR: &[&str] = &["inner", "activation", "phi", "steps", "hidden", "sharpness", "standardises", "penalty", "seed"];
-    registry.add_estimator(Entry::new("rltcn", Ours, Rltcn::default(), "Recurrence-aware long-term cognitive network, with hidden concepts; the best first choice").with_preset("package", Rltcn::package()).with_inner_map(RltcnModel::inner_map))?;
+    registry.add_estimator(Entry::new("boosted-rules", Ours, BoostedRules::default(), "A sum of short fuzzy rules, with a curve for each column; the best first choice"))?;
+    registry.add_estimator(Entry::new("rltcn", Description, Rltcn::default(), "Recurrence-aware long-term cognitive network: a map of the features, with a linear read-out").with_preset("package", Rltcn::package()).with_inner_map(RltcnModel::inner_map))?;
     registry.add_estimator(Entry::new("ltcn", Description, Ltcn::default(), "A map with learned activations, for numbers").with_inner_map(LtcnModel::inner_map))?;
     registry.add_estimator(Entry::new("fcm-mp", Program, FcmMp::default(), "A map with a pseudoinverse read-out, for numbers").with_inner_map(FcmMpModel::inner_map))?;
     registry.add_estimator(Entry::new("szwed", Description, Szwed::default(), "A fully connected map that is trained by gradients, for classes").with_inner_map(SzwedModel::inner_map))?;

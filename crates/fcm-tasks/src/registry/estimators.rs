@@ -1,11 +1,15 @@
 //! Classifiers and regressors by name.
 
+use std::any::Any;
 use std::fmt::{self, Debug};
 
 use fcm_data::Samples;
-use fcm_data::model::{Chosen, Dataset, Estimator, ModelNames, Predictor, Shape};
+use fcm_data::model::{
+    Chosen, Dataset, Estimator, HeldOutErrors, Intake, ModelNames, Predictor, Shape,
+};
 use fcm_data::observer::{Watch, unwatched};
 use fcm_data::params::{NamedModel, Params, StoredModel};
+use fcm_efs::boosted::RuleSum;
 use fcm_efs::inference::RuleBase;
 use fcm_ml::InnerMap;
 use serde::de::DeserializeOwned;
@@ -35,6 +39,7 @@ pub struct AnyEstimator<'a> {
     listing: &'a Listing,
     params: Params,
     is_tuned: bool,
+    intake: Intake,
     estimator: Box<dyn ErasedEstimator + 'a>,
 }
 
@@ -180,6 +185,11 @@ impl AnyEstimator<'_> {
             false => Err(Misuse::NothingToTune(self.name()).into()),
         }
     }
+
+    /// For one that never looks at its features: it then takes any table that another does.
+    pub(crate) fn ignoring_features(self) -> Self {
+        Self { intake: Intake { is_raw: true, ..self.intake }, ..self }
+    }
 }
 
 impl Estimator for AnyEstimator<'_> {
@@ -190,12 +200,22 @@ impl Estimator for AnyEstimator<'_> {
     }
 
     fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> fcm_data::Result<AnyModel> {
+        if data.level_counts().is_some() && !self.intake.is_raw {
+            return Err(fcm_data::Error::Unsupported(format!(
+                "{} needs complete numbers, and not a raw dataset",
+                self.name()
+            )));
+        }
         let (state, chosen) = match self.is_tuned {
             true => self.estimator.tune(self.listing, data, watch)?,
             false => (self.estimator.fit(data, watch)?, None),
         };
         let params = Some(chosen.unwrap_or_else(|| self.params.clone()));
         Ok(AnyModel(NamedModel { name: self.name().into(), params, state }))
+    }
+
+    fn intake(&self) -> Intake {
+        self.intake
     }
 }
 
@@ -225,6 +245,11 @@ impl AnyModel {
         self.0.state.inner_map(names).transpose()
     }
 
+    /// The model itself, if it is a sum of rules.
+    pub fn rule_sum(&self) -> Option<&RuleSum> {
+        self.0.state.as_any().downcast_ref().filter(|_| self.shape().is_some())
+    }
+
     /// Its rules in these names, if it has any.
     pub fn rules(&self, names: &ModelNames) -> Option<ModelRules> {
         let rules = self.shape().and_then(|_| self.0.state.rules())?;
@@ -245,6 +270,22 @@ impl Predictor for AnyModel {
 
     fn to_probabilities(&self, scores: &mut [f64]) -> bool {
         self.0.state.predictor().to_probabilities(scores)
+    }
+
+    fn holds_rows(&self) -> bool {
+        self.0.state.predictor().holds_rows()
+    }
+
+    fn held_out_errors(&self) -> Option<&[HeldOutErrors]> {
+        self.0.state.predictor().held_out_errors()
+    }
+
+    fn mean_scores(&self) -> Option<Vec<f64>> {
+        self.0.state.predictor().mean_scores()
+    }
+
+    fn contributions(&self, features: &Samples) -> Option<Vec<Samples>> {
+        self.0.state.predictor().contributions(features)
     }
 }
 
@@ -277,6 +318,7 @@ trait ErasedEstimator: Send + Sync {
 
 pub(super) trait ErasedModel: Debug + Send + Sync {
     fn predictor(&self) -> &dyn Predictor;
+    fn as_any(&self) -> &dyn Any;
     fn data(&self) -> &dyn erased_serde::Serialize;
     fn inner_map(&self, names: &ModelNames) -> Option<fcm_data::Result<InnerMap>>;
     fn rules(&self) -> Option<ModelRules>;
@@ -309,9 +351,10 @@ impl<S: ModelSettings, E: Estimator<Model: Serialize> + 'static> ErasedEntry for
     ) -> Result<AnyEstimator<'a>> {
         let settings: S = listing.settings(given)?;
         let params = listing.params_of(&settings);
-        let estimator =
-            TypedEstimator { estimator: (self.build)(settings, registry)?, functions: self };
-        Ok(AnyEstimator { listing, params, is_tuned: false, estimator: Box::new(estimator) })
+        let estimator = (self.build)(settings, registry)?;
+        let intake = estimator.intake();
+        let estimator = Box::new(TypedEstimator { estimator, functions: self });
+        Ok(AnyEstimator { listing, params, is_tuned: false, intake, estimator })
     }
 
     fn load(&self, listing: &Listing, stored: &StoredModel) -> Result<Box<dyn ErasedModel>> {
@@ -338,7 +381,11 @@ impl<S: Serialize, E: Estimator<Model: Serialize> + 'static> ErasedEstimator
     }
 }
 
-impl<M: Predictor + Serialize> ErasedModel for TypedModel<M> {
+impl<M: Predictor + Serialize + 'static> ErasedModel for TypedModel<M> {
+    fn as_any(&self) -> &dyn Any {
+        &self.model
+    }
+
     fn predictor(&self) -> &dyn Predictor {
         &self.model
     }

@@ -13,17 +13,19 @@
 //! ```
 
 mod explanation;
+mod inputs;
 
 use std::time::Duration;
 
 pub use explanation::{DIGITS_SHOWN, Firings, MOST_SHOWN, RowFiring, RuleListing};
-use fcm_data::schema::{Schema, Spelling};
+use fcm_data::schema::Spelling;
 use fcm_data::{Row, argmax};
-use fcm_efs::inference::RuleBase;
-use fcm_efs::stream::{Layout, Stream};
+use fcm_efs::inference::{CheckedRules, RuleBase};
+use fcm_efs::stream::Stream;
 use fcm_efs::{Online, Prediction};
 use fcm_io::{Arrival, StreamReader};
 use fcm_plot::{Cell, ResultTable, Style};
+use inputs::Inputs;
 
 use crate::stream::columns::{Columns, Record, headings_for, positions};
 use crate::stream::{Checkpoint, RowFault};
@@ -36,6 +38,13 @@ pub enum RuleModel {
     Rules(RuleBase),
     /// A stream's model, which learns nothing here.
     Stream(Box<Checkpoint>),
+}
+
+/// A model, and where its columns are in a table.
+enum Runner<'a> {
+    Rules(&'a RuleBase, CheckedRules<'a>, Inputs<'a>),
+    /// A copy that has forgotten any recent rows.
+    Stream(Box<Stream>, Box<Columns>),
 }
 
 impl RuleModel {
@@ -104,12 +113,12 @@ impl RuleModel {
         context: &mut Context<'_>,
         take: &mut dyn FnMut(&Row, RowFiring),
     ) -> Result<()> {
-        let (mut model, columns) = self.prepared_for(table, spelling)?;
+        let mut runner = self.prepared_for(table, spelling)?;
         let (width, mut notes, mut has_answered) = (self.targets().len(), Vec::new(), false);
         for number in 1.. {
             fcm_data::observer::report(context.watch(), 0.0)?;
             let (answer, row) = match table.next(Duration::MAX)? {
-                Arrival::Row(row) => (model.answer(&columns, &row, table), row),
+                Arrival::Row(row) => (runner.answer(&row, table), row),
                 Arrival::Fault(error) => {
                     (Err(RowFault::Unreadable(error.to_string())), Row::default())
                 }
@@ -133,45 +142,40 @@ impl RuleModel {
         has_answered.then_some(()).ok_or(ErrorKind::NoUsableRow).about("data")
     }
 
-    /// A copy that has forgotten any recent rows, and where its columns are in a table.
-    fn prepared_for(&self, table: &StreamReader, spelling: &Spelling) -> Result<(Self, Columns)> {
-        let mut model = self.clone();
-        let columns = match &mut model {
-            Self::Rules(base) => {
-                let inputs = base.inputs.iter().map(|input| input.name.clone()).collect();
-                Columns::find(
-                    &Layout::new(inputs, Vec::new()),
-                    &Schema::default(),
-                    table,
-                    spelling,
-                    false,
-                )
-            }
+    fn prepared_for(&self, table: &StreamReader, spelling: &Spelling) -> Result<Runner<'_>> {
+        Ok(match self {
+            Self::Rules(base) => Runner::Rules(
+                base,
+                base.checked().about("saved")?,
+                Inputs::find(base, table, spelling)?,
+            ),
             Self::Stream(saved) => {
-                saved.stream.interrupt();
-                Columns::find(
-                    saved.stream.layout(),
-                    &saved.stream.source().schema,
+                let mut stream = saved.stream.clone();
+                stream.interrupt();
+                let columns = Columns::find(
+                    stream.layout(),
+                    &stream.source().schema,
                     table,
                     spelling,
                     false,
-                )
+                )?;
+                Runner::Stream(stream.into(), columns.into())
             }
-        };
-        Ok((model, columns?))
+        })
     }
+}
 
-    fn answer(
-        &mut self,
-        columns: &Columns,
-        row: &Row,
-        table: &StreamReader,
-    ) -> Result<RowFiring, RowFault> {
+impl Runner<'_> {
+    fn answer(&mut self, row: &Row, table: &StreamReader) -> Result<RowFiring, RowFault> {
         let (mut record, line) = (Record::default(), row.line());
-        columns.read(row, table.decimal(), &mut record)?;
         let answer = match self {
-            Self::Rules(base) => by_rules(base, &record.inputs).map(Some),
-            Self::Stream(saved) => by_stream(&mut saved.stream, &record),
+            Self::Rules(base, rules, inputs) => {
+                by_rules(base, *rules, &inputs.read(row, table.decimal())?).map(Some)
+            }
+            Self::Stream(stream, columns) => {
+                columns.read(row, table.decimal(), &mut record)?;
+                by_stream(stream, &record)
+            }
         };
         answer
             .map_err(|error| RowFault::Refused { line, error })?
@@ -179,12 +183,20 @@ impl RuleModel {
     }
 }
 
-fn by_rules(base: &RuleBase, inputs: &[f64]) -> fcm_data::Result<RowFiring> {
+fn by_rules(
+    base: &RuleBase,
+    rules: CheckedRules<'_>,
+    inputs: &[f64],
+) -> fcm_data::Result<RowFiring> {
+    let weights = rules.strengths(inputs)?;
+    let values = rules.values(inputs, &weights);
     let prediction = match base.target {
-        Some(_) => vec![base.classify(inputs)?.map(|class| &base.outputs[class].name).into()],
-        None => base.infer(inputs)?.into_iter().map(Cell::from).collect(),
+        Some(_) => {
+            vec![CheckedRules::winner(&values).map(|class| &base.outputs[class].name).into()]
+        }
+        None => values.into_iter().map(Cell::from).collect(),
     };
-    Ok(RowFiring { row: 0, prediction, weights: base.strengths(inputs)? })
+    Ok(RowFiring { row: 0, prediction, weights })
 }
 
 /// `None` until the lags are filled.

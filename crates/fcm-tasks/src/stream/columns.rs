@@ -33,9 +33,10 @@ pub(crate) struct Columns {
     has_classes: bool,
 }
 
-struct Located {
-    position: usize,
-    field: Field,
+/// A column, and how it is written.
+pub(crate) struct Located {
+    pub(crate) position: usize,
+    pub(crate) field: Field,
 }
 
 /// What one row holds.
@@ -162,7 +163,7 @@ impl RowFault {
 }
 
 impl Located {
-    fn number(&self, row: &Row, shown: Decimal) -> fcm_data::Result<Option<f64>> {
+    pub(crate) fn number(&self, row: &Row, shown: Decimal) -> fcm_data::Result<Option<f64>> {
         let number = self.field.number(row, self.position, shown);
         number.or_else(|error| flag(row.text(self.position)).map(Some).ok_or(error))
     }

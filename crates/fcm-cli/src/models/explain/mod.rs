@@ -19,8 +19,12 @@ use crate::plot::PlotFile;
 use crate::print;
 
 pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
-    let inputs: Vec<&Path> =
-        [&args.model].into_iter().chain(&args.data).map(AsRef::as_ref).collect();
+    let inputs: Vec<&Path> = [&args.model]
+        .into_iter()
+        .chain(&args.data)
+        .chain(&args.background)
+        .map(AsRef::as_ref)
+        .collect();
     check_one_pipe(&inputs)?;
     let plot = args.shown.plot(&inputs, console)?;
     let output = |kind| {
@@ -37,16 +41,14 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         }
     };
     let explanation = console.perform(|_| model.explain())?;
-    if let Some(output) =
-        output(if explanation.rules.is_some() { FileKind::Rules } else { FileKind::Map })?
-    {
-        export(&explanation, output, console)?;
+    if let Some(output) = output(if model.has_rules() { FileKind::Rules } else { FileKind::Map })? {
+        export(&model, &explanation, output, console)?;
     }
     if let Some(data) = &args.data {
         return explain_rows(&model, data, args, &plot, console);
     }
     let (summary, path) = (&explanation.summary, args.model.display().to_string());
-    plot.draw(|| summary.chart(&path).to_svg())?;
+    plot.draw(|| explanation.figure(&path))?;
     let text = |out: &mut dyn Write| {
         let targets = summary.targets_in_words();
         writeln!(out, "{path}: {}, which predicts {}", summary.model, printable(&targets))?;
@@ -63,7 +65,9 @@ fn output_file<'a>(
     console: &Console,
 ) -> Result<OutputFile<'a>, Failure> {
     let advice = match (kind, Format::from_path(path) == Some(Format::Json)) {
-        (FileKind::Rules, true) => "rules are text, so end it in .txt",
+        (FileKind::Rules, true) => {
+            "rules are text, so end it in .txt; for an inner map, fit with --model rltcn"
+        }
         (FileKind::Map, false) => "end it in .json, which holds the map's scaling",
         _ => return OutputFile::new(path, kind, inputs, console),
     };
@@ -71,11 +75,12 @@ fn output_file<'a>(
 }
 
 fn export(
+    model: &Model,
     explanation: &Explanation,
     output: OutputFile<'_>,
     console: &Console,
 ) -> Result<(), Failure> {
-    if let Some(rules) = console.perform(|context| explanation.rule_file(context))? {
+    if let Some(rules) = console.perform(|context| model.rule_file(context))? {
         return output.write(rules.as_bytes());
     }
     output.save(Format::Json.write(&console.perform(|_| explanation.map_file())?))?;
@@ -98,7 +103,12 @@ fn explain_rows(
 ) -> Result<(), Failure> {
     let request = ExplainRequest { rows: args.rows(), spelling: args.table.spelling() };
     let (data, place) = open_table("data", data, &args.table.options(), console)?;
-    let found = console.perform(|context| request.run(model, data, context))?;
+    let open = |path| open_table("background", path, &args.table.options(), console);
+    let background = args.background.as_deref().map(open).transpose()?;
+    let found = console.perform(|context| match background {
+        Some((background, _)) => request.run_against(model, data, background, context),
+        None => request.run(model, data, context),
+    })?;
     plot.draw(|| found.chart(&place).to_svg())?;
     let text = |out: &mut dyn Write| {
         found.rows.iter().enumerate().try_for_each(|(at, row)| {
