@@ -18,6 +18,7 @@ def processor() -> str:
 
 
 kernel = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
-peers = ", ".join(f"{name} {version(name)}" for name in ["scipy", "scikit-learn", "river"])
+names = ["scipy", "scikit-learn", "river", "catboost", "lightgbm"]
+peers = ", ".join(f"{name} {version(name)}" for name in names)
 print(f"- {os.cpu_count()} cores of {processor()}, under {platform.system()}")
 print(f"- NumPy {np.__version__} ({kernel['internal_api']}, {kernel.get('architecture')}), {peers}")

@@ -32,7 +32,7 @@ pub fn beside_ltcn(peers: &Peers) -> Result<()> {
         "Fitting 20,000 rows of 50 features and 5 classes, one thread",
         &["Model", "Seconds", "Ours is faster by"],
     );
-    println!("| fcm's default | {:.2} | |", best[0]);
+    println!("| `rltcn` | {:.2} | |", best[0]);
     for (name, seconds) in ["ltcn, ridge", "ltcn, pseudoinverse"].iter().zip(&best[1..]) {
         println!("| {name} | {seconds:.2} | {:.1}× |", seconds / best[0]);
     }
@@ -45,7 +45,7 @@ pub fn large_files(peers: &Peers) -> Result<()> {
         ["rows.csv", "model.json"].map(|name| folder.path().join(name).display().to_string());
     print_header(
         "`fcm fit` from a CSV file, all cores",
-        &["Model", "Rows", "Features", "Seconds", "Peak MB"],
+        &["Model", "Rows", "Features", "Classes", "Seconds", "Peak MB"],
     );
     let fit = |data: &str, target: &str, name: &str, size: &str| -> Result<()> {
         let [seconds, peak, _] =
@@ -53,9 +53,14 @@ pub fn large_files(peers: &Peers) -> Result<()> {
         println!("| {name} | {size} | {seconds:.2} | {:.0} |", peak / 1e6);
         Ok(())
     };
-    for (name, rows, width, classes) in [("rltcn", 1_000_000, 50, 5), ("svm-fcm", 500_000, 6, 2)] {
+    for (name, rows, width, classes) in [
+        ("boosted-rules", 1_000_000, 50, 2),
+        ("boosted-rules", 1000, 1000, 2),
+        ("rltcn", 1_000_000, 50, 5),
+        ("svm-fcm", 500_000, 6, 2),
+    ] {
         write_csv(generated(rows, width, classes), Path::new(&data))?;
-        fit(&data, &(width + 1).to_string(), name, &format!("{rows} | {width}"))?;
+        fit(&data, &(width + 1).to_string(), name, &format!("{rows} | {width} | {classes}"))?;
     }
     let occupancy =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../datasets/cache/occupancy/datatraining.txt");
@@ -63,7 +68,7 @@ pub fn large_files(peers: &Peers) -> Result<()> {
         occupancy.to_str().context("the path is not text")?,
         "Occupancy",
         "svm-fcm",
-        "8143 (occupancy) | 8",
+        "8143 (occupancy) | 8 | 2",
     )
 }
 

@@ -1,5 +1,6 @@
 //! Benchmarks beside Python peers. Each prints a section of docs/performance.md.
 
+mod boosting;
 mod bootstrap;
 mod check;
 mod classify;
@@ -37,6 +38,7 @@ enum Benchmark {
     Check,
     Learn,
     Searches,
+    Boosting,
     Classify,
     LargeFits,
     Forecast,
@@ -66,6 +68,10 @@ impl Benchmark {
             }
             Self::Learn => "The rows are sampled from a generated map.",
             Self::Searches => "Each metaheuristic has its default budget.",
+            Self::Boosting => {
+                "The features are uniform. Ten make Friedman's first function, a box and a product, with noise of variance 1,\n\
+                 and the classes are its two halves. Our fit includes its own validation and its explanation."
+            }
             Self::Classify => "The rows are generated, and the peer is the `ltcn` package.",
             Self::LargeFits => "The rows are generated, except those of the public occupancy data.",
             Self::Forecast => {
@@ -98,6 +104,7 @@ fn main() -> Result<()> {
             Benchmark::Check => check::run()?,
             Benchmark::Learn => learn::regressions(&peers)?,
             Benchmark::Searches => learn::searches()?,
+            Benchmark::Boosting => boosting::run(&peers)?,
             Benchmark::Classify => classify::beside_ltcn(&peers)?,
             Benchmark::LargeFits => classify::large_files(&peers)?,
             Benchmark::Forecast => forecast::run(&peers)?,

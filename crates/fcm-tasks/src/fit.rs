@@ -117,13 +117,14 @@ impl FitRequest {
     fn fit(&self, data: TableSource<'_>, context: &mut Context<'_>) -> Result<Fitted> {
         let estimator = self.estimator(context.registry())?;
         let task = self.read(data, context)?;
+        if self.intervals && matches!(task.targets(), Targets::Classes { .. }) {
+            return Err(Misuse::IntervalOfClasses).about("intervals");
+        }
         let stretch = if self.intervals { 1.0 / INTERVAL_FOLDS as f64 } else { 1.0 };
         let mut pipeline =
             Pipeline::fit_watched(&task, &estimator, &mut part(context.watch(), 0.0..stretch))
                 .about("data")?;
-        if self.intervals && pipeline.classes().is_some() {
-            return Err(Misuse::IntervalOfClasses).about("intervals");
-        } else if self.intervals && pipeline.held_out_errors().is_none() {
+        if self.intervals && pipeline.held_out_errors().is_none() {
             let (folds, watch) =
                 (task.folds(INTERVAL_FOLDS, self.seed), &mut part(context.watch(), stretch..1.0));
             pipeline.keep_errors(

@@ -40,9 +40,9 @@ pub(super) const SETS: [&str; 12] = [
 /// Each with its recorded mean.
 fn methods() -> Result<[(&'static str, AnyEstimator<'static>, f64); 16]> {
     Ok([
-        ("`rltcn`, the default", estimator("rltcn")?, 0.8571),
-        ("`rltcn --tune`", estimator("rltcn")?.tuned()?, 0.8607),
-        ("`rltcn --hidden 0`", estimator("rltcn hidden=0")?, 0.8200),
+        ("`boosted-rules`, the default", estimator("boosted-rules")?, 0.0),
+        ("`rltcn`", estimator("rltcn")?, 0.0),
+        ("`rltcn --hidden 300`", estimator("rltcn hidden=300")?, 0.0),
         ("`rltcn --package`", estimator("rltcn preset=package")?, 0.7844),
         ("`szwed`", estimator("szwed")?, 0.8407),
         ("`frcn`", estimator("frcn")?, 0.8304),
@@ -86,7 +86,7 @@ fn run(_: &Output) -> Result<Report> {
     let change =
         sets.iter().map(sensitivity).collect::<Result<Vec<_>>>()?.into_iter().fold(0.0, f64::max);
     table += &format!(
-        "\nMoving every training and test value by up to 1e-9 moves no score of the default by more than {change:.0e}.\n"
+        "\nMoving every training and test value by up to 1e-9 moves no score of `rltcn` by more than {change:.0e}.\n"
     );
     claims.push(Claim::new(
         "The largest change of a score",

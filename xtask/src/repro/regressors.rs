@@ -30,7 +30,8 @@ fn run(_: &Output) -> Result<Report> {
         )?);
     }
     let methods = [
-        ("`rltcn`, the default", estimator("rltcn")?, [0.0295, 0.0826, 0.1891]),
+        ("`boosted-rules`, the default", estimator("boosted-rules")?, [0.0295, 0.0826, 0.1891]),
+        ("`rltcn`", estimator("rltcn")?, [0.0295, 0.0826, 0.1891]),
         ("`ltcn`", estimator("ltcn")?, [0.0650, 0.0869, 0.1972]),
         ("`fcm-mp`", estimator("fcm-mp")?, [0.0651, 0.0862, 0.2000]),
         ("`svm-fcm`", estimator("svm-fcm")?, [0.0672, 0.0869, 0.2146]),

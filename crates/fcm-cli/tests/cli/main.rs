@@ -1,5 +1,6 @@
 //! Tests of the real binary, each in a folder of its own.
 
+mod boosted;
 mod browser;
 mod check;
 mod convert;

@@ -14,7 +14,7 @@ use crate::{Folder, assert_close};
 const LINEAR: &str = "--model linear --baseline trivial";
 const KNN: &str = "--model knn --baseline trivial";
 
-fn cases(names: &[&str]) -> Folder {
+pub fn cases(names: &[&str]) -> Folder {
     let folder = Folder::with(&[]);
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tables");
     for name in names {

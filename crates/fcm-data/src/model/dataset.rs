@@ -1,9 +1,10 @@
 use super::Folds;
 use crate::error::check_len;
-use crate::{Error, Result, Samples};
+use crate::{Error, Random, Result, Samples, spread_indices};
 
 /// Single precision holds the index of each.
 const MOST_LEVELS: usize = 1 << 22;
+const ORDERING_ROWS: usize = 4096;
 
 /// Features and targets to learn from.
 #[derive(Clone, Debug, PartialEq)]
@@ -206,16 +207,37 @@ impl Dataset {
         self.level_counts.as_deref()
     }
 
-    /// The features in an order that follows from where their values rise and fall from row to row, and so
-    /// not from their places, names or units. Only features that agree in all of that go by value and name.
+    /// The features in an order that follows from their values alone, and so not from their places, names or
+    /// units: that of their correlations with some fixed noise. Equal ones go by value and then by name.
     pub fn order_by_values(&self) -> Vec<usize> {
-        let column = |at: usize| self.features.column(at);
-        let turns = |at: usize| column(at).zip(column(at).skip(1)).map(|(a, b)| a.partial_cmp(&b));
-        let bits = |at: usize| column(at).map(f64::to_bits);
-        let mut order: Vec<_> = (0..self.features.width()).collect();
+        let (mut random, width) = (Random::new(0), self.features.width());
+        // For each feature: its first value, and the moments of the noise and of its distance from that.
+        let (mut firsts, mut sums) = (vec![f64::NAN; width], vec![[0.0; 5]; width]);
+        for row in spread_indices(self.rows(), ORDERING_ROWS) {
+            let noise = random.signed();
+            for ((&value, first), sums) in
+                self.features.row(row).iter().zip(&mut firsts).zip(&mut sums)
+            {
+                *first = if first.is_nan() { value } else { *first };
+                let moved = value - *first;
+                let terms = if value.is_nan() {
+                    [0.0; 5]
+                } else {
+                    [1.0, moved, moved * moved, noise, moved * noise]
+                };
+                *sums = std::array::from_fn(|at| sums[at] + terms[at]);
+            }
+        }
+        let key = |&[count, sum, squares, noise, product]: &[f64; 5]| {
+            let key = (product - sum * noise / count) / (squares - sum * sum / count).sqrt();
+            if key.is_finite() { key } else { 0.0 }
+        };
+        let (keys, mut order) =
+            (sums.iter().map(key).collect::<Vec<_>>(), Vec::from_iter(0..width));
+        let bits = |at: usize| self.features.column(at).map(f64::to_bits);
         order.sort_by(|&a, &b| {
             let by_name = || self.feature_names[a].cmp(&self.feature_names[b]);
-            turns(a).cmp(turns(b)).then_with(|| bits(a).cmp(bits(b))).then_with(by_name)
+            keys[a].total_cmp(&keys[b]).then_with(|| bits(a).cmp(bits(b))).then_with(by_name)
         });
         order
     }

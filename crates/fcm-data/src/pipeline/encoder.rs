@@ -56,6 +56,8 @@ pub(super) enum CellReader<'a> {
 impl Encoder {
     pub(super) fn fit(column: &Column, field: &Field, rows: &[usize], is_raw: bool) -> Self {
         let name = column.name.clone();
+        // Scaled like any other feature, a rare flag would be so far out that its few rows decide alone.
+        let least_blanks = LEAST_BLANKS.max(if is_raw { 0 } else { rows.len() / 50 });
         match (&column.values, &field.notation) {
             (Values::Dates(all), Notation::Date(format)) => {
                 let dates: Vec<_> = rows.iter().filter_map(|&row| all[row]).collect();
@@ -65,14 +67,14 @@ impl Encoder {
                 let with_mean = |part| (part, sum(part) / dates.len().max(1) as f64);
                 let parts =
                     DatePart::useful_for(&dates, is_raw).into_iter().map(with_mean).collect();
-                let has_flag = is_raw && rows.len() - dates.len() >= LEAST_BLANKS;
+                let has_flag = is_raw && rows.len() - dates.len() >= least_blanks;
                 Self::Date { name, order: format.order, parts, has_flag }
             }
             (Values::Numbers(numbers), _) => {
                 let cells = rows.iter().map(|&row| numbers[row]);
                 let mut known: Vec<_> = cells.filter(|number| !number.is_nan()).collect();
                 let (has_flag, middle) =
-                    (rows.len() - known.len() >= LEAST_BLANKS, known.len() / 2);
+                    (rows.len() - known.len() >= least_blanks, known.len() / 2);
                 let median = match known.is_empty() {
                     true => 0.0,
                     false => *known.select_nth_unstable_by(middle, f64::total_cmp).1,
@@ -80,7 +82,8 @@ impl Encoder {
                 Self::Number { name, median, has_flag }
             }
             (values, _) => {
-                let mut levels = level_shares(&values.as_labels(), field.case(), rows);
+                let mut levels =
+                    level_shares(&values.as_labels(), field.case(), rows, least_blanks);
                 levels.truncate(if is_raw { usize::MAX } else { MOST_INDICATORS });
                 Self::Category { name, levels }
             }
@@ -214,7 +217,12 @@ impl CellReader<'_> {
 }
 
 /// The most common first.
-fn level_shares(labels: &Labels, case: Case, rows: &[usize]) -> Vec<(String, f64)> {
+fn level_shares(
+    labels: &Labels,
+    case: Case,
+    rows: &[usize],
+    least_blanks: usize,
+) -> Vec<(String, f64)> {
     let mut by_code = vec![0; labels.levels().len() + 1];
     rows.iter()
         .for_each(|&row| by_code[labels.codes()[row].map_or(0, |code| 1 + code as usize)] += 1);
@@ -228,7 +236,7 @@ fn level_shares(labels: &Labels, case: Case, rows: &[usize]) -> Vec<(String, f64
     }
     let mut levels: Vec<_> = levels.into_iter().collect();
     if levels.len() > 1 {
-        levels.retain(|(key, (_, count))| !key.is_empty() || *count >= LEAST_BLANKS);
+        levels.retain(|(key, (_, count))| !key.is_empty() || *count >= least_blanks);
     }
     levels.sort_by(|(a, (_, of_a)), (b, (_, of_b))| of_b.cmp(of_a).then(a.cmp(b)));
     levels

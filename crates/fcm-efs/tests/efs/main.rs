@@ -1,5 +1,6 @@
 //! Tests of the public interface.
 
+mod boosted;
 #[cfg(feature = "evolutionary")]
 mod evolutionary;
 mod evolving;

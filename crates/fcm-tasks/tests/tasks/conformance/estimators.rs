@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use super::{Case, REGISTRY, cases, gap, on_threads, saved};
 
 fn estimators() -> Vec<AnyEstimator<'static>> {
-    let quick = json!({"hidden": 20, "iterations": 40, "particles": 6, "evaluations": 200});
+    let quick =
+        json!({"hidden": 20, "iterations": 40, "particles": 6, "evaluations": 200, "rounds": 40});
     let variants = [
         ("class-per-output", json!({"method": "lbfgs"})),
         ("thresholds", json!({"method": "cma-es"})),

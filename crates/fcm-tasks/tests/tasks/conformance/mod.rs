@@ -5,6 +5,7 @@ mod forecasters;
 mod learners;
 mod listings;
 mod streams;
+mod tables;
 
 use std::sync::LazyLock;
 
