@@ -43,6 +43,10 @@ pub struct Conventions {
     pub weight_threshold: f64,
     /// Seeds the nudge away from a default start that is an unstable fixed point.
     pub seed: u64,
+    /// Before scaling, a start value or clamp may lie this far from 0, even outside the activation's range. By
+    /// default that is 1; a map of standardised values needs more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reach: Option<f64>,
 }
 
 /// [`Settings`] as plain data, to save, compare or edit. It can name rules and activations that
@@ -88,7 +92,10 @@ impl Settings {
         self.activation.check()?;
         let Conventions { start, tolerance, max_steps, weight_threshold, .. } = self.conventions;
         check_finite(|| "start".into(), start.unwrap_or_default())?;
-        for (what, value) in [("tolerance", tolerance), ("weight threshold", weight_threshold)] {
+        let reach = ("reach", self.conventions.reach.unwrap_or_default());
+        for (what, value) in
+            [("tolerance", tolerance), ("weight threshold", weight_threshold), reach]
+        {
             if !(value.is_finite() && value >= 0.0) {
                 return Err(Error::invalid(what, value, "a finite number, 0 or more"));
             }
@@ -128,6 +135,7 @@ impl Default for Conventions {
             hold_sources: false,
             weight_threshold: 0.0,
             seed: DEFAULT_SEED,
+            reach: None,
         }
     }
 }

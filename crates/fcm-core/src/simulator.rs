@@ -109,7 +109,7 @@ impl<'a> Simulator<'a> {
     }
 
     /// Refuses a scenario that names a concept twice or has a value out of range. Values may lie
-    /// anywhere in the activation's range, and always from -1 to 1 before scaling: Mental Modeler's
+    /// anywhere in the activation's range, and always within the conventions' `reach`: Mental Modeler's
     /// scenarios clamp below a sigmoid's range.
     pub fn check(&self, scenario: &Scenario) -> Result<()> {
         for (what, values) in [("start value", &scenario.starts), ("clamp", &scenario.clamps)] {
@@ -247,7 +247,8 @@ impl<'a> Simulator<'a> {
         check_index(concept, self.map.size())?;
         let scaling = self.map.concepts()[concept].scaling;
         let (low, high) = self.settings.activation.range();
-        let (low, high) = (scaling.to_user(low.min(-1.0)), scaling.to_user(high.max(1.0)));
+        let reach = self.settings.conventions.reach.unwrap_or(1.0);
+        let (low, high) = (scaling.to_user(low.min(-reach)), scaling.to_user(high.max(reach)));
         if (low..=high).contains(&value) {
             return Ok(scaling.to_activation(value));
         }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, Intake, ModelNames, Predictor, Shape};
 use fcm_data::observer::{Watch, unwatched};
 use fcm_data::{Bounds, Result, Samples, Scaler, Series, spread_indices};
 use fcm_learn::regression::Ridge;
@@ -90,6 +90,11 @@ impl LowLevel {
 
 impl Estimator for LowLevel {
     type Model = LowLevelModel;
+
+    /// A search deals out its random numbers in order.
+    fn intake(&self) -> Intake {
+        Intake { depends_on_order: true, ..Intake::default() }
+    }
 
     fn fit(&self, data: &Dataset) -> Result<LowLevelModel> {
         self.fit_watched(data, unwatched())

@@ -1,6 +1,6 @@
 //! The SVM-FCM hybrid (ICEIS 2017).
 
-use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, Intake, ModelNames, Predictor, Shape};
 use fcm_data::{Result, Samples};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,10 @@ pub struct SvmFcmModel {
 
 impl Estimator for SvmFcm {
     type Model = SvmFcmModel;
+
+    fn intake(&self) -> Intake {
+        Intake { depends_on_order: self.svm.intake().depends_on_order, ..Intake::default() }
+    }
 
     fn fit(&self, data: &Dataset) -> Result<SvmFcmModel> {
         let (map, latents) = self.map.fit_with_latents(data)?;

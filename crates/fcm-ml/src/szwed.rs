@@ -1,6 +1,6 @@
 use faer::{Mat, MatRef};
 use fcm_core::Named;
-use fcm_data::model::{Dataset, Estimator, ModelNames, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, Intake, ModelNames, Predictor, Shape};
 use fcm_data::numeric::product;
 use fcm_data::observer::{Watch, unwatched};
 use fcm_data::{Bounds, Result, Samples, Scaler, params, spread_indices};
@@ -58,6 +58,11 @@ impl Default for Szwed {
 
 impl Estimator for Szwed {
     type Model = SzwedModel;
+
+    /// Each weight starts at the next random number.
+    fn intake(&self) -> Intake {
+        Intake { depends_on_order: true, ..Intake::default() }
+    }
 
     fn fit(&self, data: &Dataset) -> Result<SzwedModel> {
         self.fit_watched(data, unwatched())

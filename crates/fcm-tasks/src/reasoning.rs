@@ -171,6 +171,7 @@ impl Reasoning {
             hold_sources: self.hold_sources.unwrap_or(base.hold_sources),
             weight_threshold: self.weight_threshold.unwrap_or(base.weight_threshold),
             seed: self.seed.unwrap_or(base.seed),
+            reach: base.reach,
         }
     }
 }

@@ -169,7 +169,8 @@ fn scores_and_the_paired_test_match_a_hand_calculation() {
 
 #[test]
 fn intervals_hold_their_share_for_any_model() {
-    let folder = shop_folder();
+    // With fewer training rows, the share itself varies by more than 3%.
+    let folder = Folder::with(&[("shop.csv", &shop(1200, 1)), ("test.csv", &shop(1500, 3))]);
     let truth: Vec<f64> = folder
         .read("test.csv")
         .lines()

@@ -119,7 +119,7 @@ fn faults_are_named() {
         ("one.csv", "x,y\n1,a\n5,a\n3,a\n".to_owned()),
         ("dirty.csv", "x,y\n1,a\nlow,b\n3,a\n".to_owned()),
         ("cut.json", model[..model.len() / 2].to_owned()),
-        ("odd.json", model.replace("\"steps\": 3", "\"steps\": 2")),
+        ("odd.json", model.replace("\"log-odds\"", "\"identity\"")),
     ];
     files.iter().for_each(|(name, text)| std::fs::write(folder.path(name), text).unwrap());
     folder.ok("example traffic");

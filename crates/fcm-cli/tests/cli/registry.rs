@@ -37,10 +37,10 @@ fn a_wrong_name_or_value_is_refused_with_what_would_be_right() {
         ),
         ("--model tree --param leaves=0", "leaves is 0; it must be a whole number from 1 to"),
         (
-            "--param hidden=99999999999",
+            "--model rltcn --param hidden=99999999999",
             "hidden is 99999999999; it must be a whole number from 0 to",
         ),
-        ("--param penalty=-1", "a number from 1e-12 to 1e12"),
+        ("--model rltcn --param penalty=-1", "a number from 1e-12 to 1e12"),
         ("--param steps=1 --steps 2", "steps is given twice"),
         ("--model lstcn", "lstcn is for forecast"),
     ] {

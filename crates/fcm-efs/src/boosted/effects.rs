@@ -23,7 +23,7 @@ pub enum Grid {
 /// What one feature adds to a sum, on average over the others. Its mean on the training rows is 0.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Curve {
-    /// Between two numbers the curve is straight, and beyond them level.
+    /// It spans the training rows. Between two numbers the curve is straight.
     pub grid: Grid,
     /// For each of those.
     pub effects: Vec<f64>,
@@ -145,7 +145,12 @@ impl RuleSum {
     }
 
     fn curve(&self, parts: &[(u32, f64)], span: Span) -> Curve {
-        let sets = parts.iter().map(|&(term, _)| &self.terms[term as usize].set);
+        // A term that no training row has only carries a linear rule on beyond them.
+        let sets = parts
+            .iter()
+            .map(|&(term, _)| &self.terms[term as usize])
+            .filter(|term| term.mean > 0.0)
+            .map(|term| &term.set);
         let (grid, usual) = match span {
             Span::Levels(count) => (Grid::Levels(count), None),
             Span::Numbers(usual) => (

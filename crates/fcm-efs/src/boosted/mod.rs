@@ -46,7 +46,6 @@ const MOST_CONDITIONS: usize = 8;
 /// It takes a [raw](Dataset::raw) or a plain dataset, and heeds its [weights](Dataset::weighted). Neither the
 /// order of the features nor the number of threads changes the model.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
 pub struct BoostedRules {
     /// The most conditions in a rule. With 1, the model is one curve for each column; with 2, also one surface
     /// for each pair.

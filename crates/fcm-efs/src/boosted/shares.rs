@@ -13,8 +13,9 @@ use super::scoring::{Block, Cells, ROWS};
 use super::training::vectorised;
 use crate::vector::{add_scaled, dot};
 
-/// Shares are measured on so many blocks of training rows.
-const BLOCKS: usize = 6;
+/// Shares are measured on from so many to so many training rows: on as many as make about so many firings.
+const SAMPLE_ROWS: [usize; 2] = [6 * ROWS, 64 * ROWS];
+const FIRINGS: usize = 12_000_000;
 /// So many pairs are measured, of those with the largest rules.
 const TRIED_PAIRS: usize = 12;
 /// A pair is strong if it holds this share.
@@ -47,7 +48,9 @@ impl RuleSum {
     }
 
     pub(super) fn with_shares(mut self, training: &Samples) -> Result<Self> {
-        let rows = training.pick(&spread_indices(training.len(), BLOCKS * ROWS));
+        let count = (FIRINGS / (self.rule_count() + 4 * training.width()))
+            .clamp(SAMPLE_ROWS[0], SAMPLE_ROWS[1]);
+        let rows = training.pick(&spread_indices(training.len(), count));
         let (scores, blocks) = (
             self.predict(&rows)?,
             rows.values()

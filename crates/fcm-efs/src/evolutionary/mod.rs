@@ -234,6 +234,10 @@ impl Evolutionary {
 impl OnlineMethod for Evolutionary {
     type Learner = Refitted<Self>;
 
+    fn depends_on_order(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
     fn start(&self, inputs: usize, outputs: usize) -> Result<Refitted<Self>> {
         check_start(self, inputs, outputs).and_then(|()| Refitted::new(self, inputs, outputs))
     }

@@ -42,6 +42,10 @@ pub struct EvolvingState {
 impl OnlineMethod for System {
     type Learner = EvolvingModel;
 
+    fn depends_on_order(&self) -> bool {
+        matches!(self.reduction, super::Reduction::Projection(_))
+    }
+
     fn needs_classes(&self) -> bool {
         self.has_classes()
     }

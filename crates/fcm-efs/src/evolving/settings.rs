@@ -28,6 +28,10 @@ struct Saved<Parts, State> {
 impl<S: SystemSettings> OnlineMethod for S {
     type Learner = EvolvingModel;
 
+    fn depends_on_order(&self) -> bool {
+        self.system().depends_on_order()
+    }
+
     fn needs_classes(&self) -> bool {
         self.system().has_classes()
     }

@@ -53,6 +53,10 @@ impl Default for PsoAlmmo {
 impl OnlineMethod for PsoAlmmo {
     type Learner = Refitted<Self>;
 
+    fn depends_on_order(&self) -> bool {
+        true
+    }
+
     fn start(&self, inputs: usize, outputs: usize) -> Result<Refitted<Self>> {
         check_start(self, inputs, outputs).and_then(|()| Refitted::new(self, inputs, outputs))
     }

@@ -32,6 +32,7 @@ fn version_1_opens_whole() {
         hold_sources: true,
         weight_threshold: 0.05,
         seed: u64::MAX,
+        reach: None,
     };
     assert_eq!(file.settings.conventions, conventions);
 

@@ -1,4 +1,4 @@
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
+use fcm_data::model::{Dataset, Estimator, Intake, Predictor, Shape};
 use fcm_data::{Result, Samples, Scaler, params};
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -48,6 +48,11 @@ impl Default for Tree {
 
 impl Estimator for Tree {
     type Model = TreeModel;
+
+    /// Of equally good splits, the first feature's wins.
+    fn intake(&self) -> Intake {
+        Intake { depends_on_order: true, ..Intake::default() }
+    }
 
     fn fit(&self, data: &Dataset) -> Result<TreeModel> {
         params::check(self)?;

@@ -330,7 +330,10 @@ impl RltcnModel {
     /// # Errors
     /// If the names are not as many as the concepts.
     pub fn inner_map(&self, names: &ModelNames) -> Result<InnerMap> {
-        self.states.network.export(concepts(&names.features, &[&self.states.scaler]))
+        let mut inner =
+            self.states.network.export(concepts(&names.features, &[&self.states.scaler]))?;
+        inner.settings.conventions.reach = Some(CUT_OFF);
+        Ok(inner)
     }
 }
 

@@ -4,7 +4,7 @@ mod dual;
 mod gaussian;
 
 use faer::Mat;
-use fcm_data::model::{Dataset, Estimator, Predictor, Shape, Targets};
+use fcm_data::model::{Dataset, Estimator, Intake, Predictor, Shape, Targets};
 use fcm_data::numeric::product;
 use fcm_data::{Result, Samples, Scaler, params};
 use rayon::prelude::*;
@@ -74,6 +74,11 @@ impl Svm {
 
 impl Estimator for Svm {
     type Model = SvmModel;
+
+    /// A kernel's solver stops at a tolerance, so even rounding moves it.
+    fn intake(&self) -> Intake {
+        Intake { depends_on_order: self.gamma.is_some(), ..Intake::default() }
+    }
 
     fn fit(&self, data: &Dataset) -> Result<SvmModel> {
         params::check(self)?;

@@ -29,7 +29,7 @@ fn exported_maps_take_the_models_steps_in_the_engine() {
 
     let model = Rltcn::default().fit(&two).unwrap();
     let (state, map) = last(model.inner_map(&two.names()));
-    let mut expected = model.states(&row).unwrap().row(0)[9..12].to_vec();
+    let mut expected = model.states(&row).unwrap().row(0)[60..63].to_vec();
     map.to_user_units(&mut expected);
     assert!(gap(&state, &expected) < 1e-12);
 

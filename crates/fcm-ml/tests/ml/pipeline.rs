@@ -139,24 +139,13 @@ fn categories_dates_and_gaps_become_features() {
     let pipeline = Pipeline::fit(&task, &Trivial).unwrap();
     assert_eq!(
         pipeline.feature_names(),
-        [
-            "Colour=red",
-            "Colour=blue",
-            "Colour=",
-            "Size",
-            "Size is missing",
-            "when: weekend",
-            "when: trend"
-        ]
+        ["Colour=red", "Colour=blue", "Size", "when: weekend", "when: trend"]
     );
     // The trend counts years from Monday 5 January 1970. 5 January 2024 is 54 years on, 13 of them leap years.
     let trend = |days_later: f64| {
         1970.0 + (54.0 * 365.0 + 13.0 + days_later) * 86_400.0 / (365.2425 * 86_400.0)
     };
-    assert_eq!(
-        pipeline.encode(&frame).unwrap().features.row(1),
-        [1.0, 0.0, 0.0, 4.0, 1.0, 0.0, trend(0.0)]
-    );
+    assert_eq!(pipeline.encode(&frame).unwrap().features.row(1), [1.0, 0.0, 4.0, 0.0, trend(0.0)]);
 
     // Training showed that days come first: 4 February was a Sunday, and 2 April a Tuesday.
     let later = [
@@ -165,8 +154,18 @@ fn categories_dates_and_gaps_become_features() {
         ("Colour", labels(1, |_| "green".into())),
     ];
     let encoded = pipeline.encode(&Frame::new(later).unwrap()).unwrap();
-    assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 1.0 / 6.0, 3.0, 0.0, 1.0, trend(30.0)]);
+    assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 3.0, 1.0, trend(30.0)]);
     assert!(encoded.notes[0].to_string().contains("\"green\" in row 1"));
+
+    // One blank says too little, and six are features of their own.
+    let columns = [
+        ("Colour", Values::Labels((0..18).map(|row| ["red", "blue", ""][row % 3]).collect())),
+        ("Size", numbers(18, |row| if row % 3 == 1 { f64::NAN } else { (row as f64).sin() })),
+        ("Kind", labels(18, |row| ["ant", "bee"][row % 2].into())),
+    ];
+    let task = Task::new(&Frame::new(columns).unwrap(), &predicting("Kind")).unwrap();
+    let names = Pipeline::fit(&task, &Trivial).unwrap().feature_names();
+    assert_eq!(names, ["Colour=", "Colour=blue", "Colour=red", "Size", "Size is missing"]);
 }
 
 #[test]

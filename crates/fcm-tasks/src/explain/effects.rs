@@ -53,7 +53,7 @@ pub enum Points {
 /// What one feature adds to the score, on average over the others.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FeatureCurve {
-    /// Between two numbers the curve is straight, and beyond them level.
+    /// They span the training rows. Between two numbers the curve is straight.
     #[serde(flatten)]
     pub at: FeatureValues,
     /// For each of those.
