@@ -49,6 +49,16 @@ struct Step {
     depth: u32,
     term: u32,
     value: f64,
+    /// The term again, if it is a trapezoid. Looking that up would take longer than the step itself.
+    trapezoid: Option<Trapezoid>,
+}
+
+/// The lesser of two lines, each given by its zero and its slope, kept from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+struct Trapezoid {
+    feature: usize,
+    sides: [[f64; 2]; 2],
+    mean: f64,
 }
 
 impl Program {
@@ -70,6 +80,7 @@ impl Program {
                     depth,
                     term,
                     value: value(depth),
+                    trapezoid: model.terms[term as usize].trapezoid(),
                 }));
                 last = &rule.terms;
             }
@@ -110,29 +121,40 @@ impl Cells {
     }
 }
 
-impl Term {
+impl Trapezoid {
     #[inline(always)]
-    pub(super) fn degrees(&self, Cells { values: Block(values), bits }: &Cells) -> Block {
-        let mean = self.mean;
-        let known = |row: usize, degree: f64| {
+    fn degrees(self, Block(values): &Block) -> Block {
+        let [[left, up], [right, down]] = self.sides;
+        Block::of(|row| {
+            let (rise, fall) = ((values[row] - left) * up, (values[row] - right) * down);
+            let degree = if rise < fall { rise } else { fall };
             let degree = if degree > 0.0 { degree } else { 0.0 };
             let degree = if degree < 1.0 { degree } else { 1.0 };
-            if values[row].is_nan() { mean } else { degree }
+            if values[row].is_nan() { self.mean } else { degree }
+        })
+    }
+}
+
+impl Term {
+    #[inline(always)]
+    fn trapezoid(&self) -> Option<Trapezoid> {
+        let side = |foot: f64, top: f64| [foot, (top - foot).recip()];
+        let sides = match self.set {
+            TermSet::Above([foot, top]) | TermSet::Below([top, foot]) => [side(foot, top); 2],
+            TermSet::Between([a, b, c, d]) => [side(a, b), side(d, c)],
+            _ => return None,
         };
+        Some(Trapezoid { feature: self.feature, sides, mean: self.mean })
+    }
+
+    #[inline(always)]
+    pub(super) fn degrees(&self, cells: &Cells) -> Block {
+        if let Some(trapezoid) = self.trapezoid() {
+            return trapezoid.degrees(&cells.values);
+        }
+        let (Block(values), bits) = (&cells.values, &cells.bits);
+        let known = |row: usize, degree: f64| if values[row].is_nan() { self.mean } else { degree };
         match &self.set {
-            &(TermSet::Above([foot, top]) | TermSet::Below([top, foot])) => {
-                let slope = (top - foot).recip();
-                Block::of(|row| known(row, (values[row] - foot) * slope))
-            }
-            &TermSet::Between([a, b, c, d]) => {
-                let (up, down) = ((b - a).recip(), (c - d).recip());
-                Block::of(|row| {
-                    let (rise, fall) = ((values[row] - a) * up, (values[row] - d) * down);
-                    known(row, if rise < fall { rise } else { fall })
-                })
-            }
-            TermSet::Blank => Block::of(|row| f64::from(values[row].is_nan())),
-            TermSet::Known => Block::of(|row| f64::from(!values[row].is_nan())),
             TermSet::Among(levels) | TermSet::Except(levels) => {
                 let (inside, mut mask) = (f64::from(matches!(self.set, TermSet::Among(_))), 0);
                 for &level in levels {
@@ -147,6 +169,9 @@ impl Term {
                     });
                 }
                 degrees
+            }
+            set => {
+                Block::of(|row| f64::from(values[row].is_nan() == matches!(set, TermSet::Blank)))
             }
         }
     }
@@ -214,9 +239,14 @@ impl RuleSum {
     fn run(&self, steps: &[Step], cells: &[Cells], intercept: f64) -> Block {
         let (mut products, mut sum) =
             ([Block([1.0; ROWS]); MOST_CONDITIONS + 1], Block([intercept; ROWS]));
-        for &Step { depth, term, value } in steps {
-            let (depth, term) = (depth as usize % MOST_CONDITIONS, &self.terms[term as usize]);
-            let degrees = term.degrees(&cells[term.feature]);
+        for &Step { depth, term, value, trapezoid } in steps {
+            let degrees = if let Some(trapezoid) = trapezoid {
+                trapezoid.degrees(&cells[trapezoid.feature].values)
+            } else {
+                let term = &self.terms[term as usize];
+                term.degrees(&cells[term.feature])
+            };
+            let depth = depth as usize % MOST_CONDITIONS;
             let product = Block::of(|row| products[depth].0[row] * degrees.0[row]);
             sum = Block::of(|row| sum.0[row] + value * product.0[row]);
             products[depth + 1] = product;

@@ -58,7 +58,8 @@ impl Sampler {
         let running = |sum: &mut f64, gain: &f64| Some(*sum + gain).inspect(|next| *sum = *next);
         let sums: Vec<_> = self.gains.iter().scan(0.0, running).collect();
         let gained = sums.last().copied().unwrap_or(0.0);
-        let mut draw = |_| {
+        let mut drawn_at = vec![usize::MAX; self.gains.len()];
+        let mut draw = |level: usize| {
             let mut drawn = Vec::with_capacity(count);
             for turn in 0..count / 2 + all {
                 let column = match turn.checked_sub(count / 2) {
@@ -73,7 +74,9 @@ impl Sampler {
                     }
                     None => continue,
                 };
-                drawn.extend(Some(column).filter(|column| !drawn.contains(column)));
+                if std::mem::replace(&mut drawn_at[column], level) != level {
+                    drawn.push(column);
+                }
             }
             drawn
         };
