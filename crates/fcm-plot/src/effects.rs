@@ -7,9 +7,11 @@ const PANEL: [f64; 2] = [330.0, 168.0];
 /// The room left of a plot for its ticks' labels, and for those of levels.
 const TICK_ROOM: f64 = 56.0;
 const LEVEL_ROOM: f64 = 112.0;
+/// Each scale reaches this share of the largest effect, so that noise is not blown up.
+const LEAST_REACH: f64 = 0.04;
 const AXIS: &str = "#888888";
 
-/// What inputs add to one score, alone or in pairs. All panels have the same scale.
+/// What inputs add to one score, alone or in pairs. Each panel has its own scale.
 #[derive(Clone, Debug)]
 pub struct EffectChart {
     /// The words around it.
@@ -91,12 +93,15 @@ impl EffectChart {
     }
 
     fn draw(&self) -> Picture {
-        let curves =
+        let effects =
             self.panels.iter().flat_map(|panel| &panel.items).flat_map(|effect| match effect {
                 Effect::Curve(_, effects) => &effects[..],
                 Effect::Surface(..) => &[],
             });
-        let scale = Axis::spanning(curves.copied().chain([0.0])).padded();
+        let least = LEAST_REACH * effects.fold(0.0, |most: f64, effect| most.max(effect.abs()));
+        let scale = |effects: &[f64]| {
+            Axis::spanning(effects.iter().copied().chain([-least, least])).padded()
+        };
         let (mut canvas, mut top) = (Canvas::default(), TOP);
         for band in self.panels.chunks(ABREAST) {
             for (column, panel) in band.iter().enumerate() {
@@ -115,10 +120,10 @@ impl EffectChart {
                 };
                 match effect {
                     Effect::Curve(levels @ Values::Levels(_), effects) => {
-                        frame.bars(&mut canvas, levels, effects, scale)
+                        frame.bars(&mut canvas, levels, effects, scale(effects))
                     }
                     Effect::Curve(values, effects) => {
-                        frame.line(&mut canvas, values, effects, scale)
+                        frame.line(&mut canvas, values, effects, scale(effects))
                     }
                     Effect::Surface(inputs, effects) => frame.surface(&mut canvas, inputs, effects),
                 }

@@ -132,6 +132,12 @@ impl FitRequest {
             );
         }
         context.notes_about("data", pipeline.notes());
+        let lists = ["rising", "falling"].map(|name| estimator.params().get(name)?.as_array());
+        if let (Some([_, second]), true) =
+            (pipeline.classes(), lists.into_iter().flatten().any(|list| !list.is_empty()))
+        {
+            context.note(NoteKind::MonotoneClass(second.clone()));
+        }
         if pipeline.model().holds_rows() {
             context.note(NoteKind::HoldsRows(estimator.name()));
         }

@@ -82,6 +82,10 @@ pub enum NoteKind {
     TuningChose(Vec<String>),
     #[error("a saved {0} holds training rows, so share its file as you would the table")]
     HoldsRows(&'static str),
+    #[error("what rises or falls is the probability of {0:?}")]
+    MonotoneClass(String),
+    #[error("a rule file knows no codes for missing values, such as those of the column {0:?}")]
+    CodesNotExported(String),
     #[error("the threshold is for the class {0:?}")]
     ThresholdClass(String),
     #[error("the baseline {0} was left out: {1}")]

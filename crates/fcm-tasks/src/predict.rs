@@ -101,8 +101,16 @@ impl PredictRequest {
 
         let Predicted { scores, probabilities, spreads } = pipeline.predict(&records.cells)?;
         let intervals = errors.map(|(errors, coverage)| {
+            let schema = pipeline.schema();
+            let floor = |name: &String| match schema.field(name).and_then(|field| field.range) {
+                Some(range) if range.low >= 0.0 => 0.0,
+                _ => f64::MIN,
+            };
+            let floors: Vec<_> = pipeline.target_names().iter().map(floor).collect();
             let interval = |row: usize, at: usize| {
-                errors[at].interval(scores.row(row)[at], spreads.row(row)[at], coverage)
+                let predicted = scores.row(row)[at];
+                let [low, high] = errors[at].interval(predicted, spreads.row(row)[at], coverage);
+                [low.max(floors[at].min(predicted)), high]
             };
             [0, 1].map(|end| {
                 Samples::from_fn(scores.len(), scores.width(), |row, at| interval(row, at)[end])

@@ -85,6 +85,7 @@ fn for_note(kind: &NoteKind) -> &'static str {
         NoteKind::WeightsVaried => "; see --spread",
         NoteKind::RangesKeepTheirWidth => ", whatever --spread says",
         NoteKind::FirstRows => "; choose others with --row N, or take all with --format csv",
+        NoteKind::CodesNotExported(_) => "; give them to `fcm predict` with --missing",
         NoteKind::ThresholdClass(_) => "; --threshold CLASS=P names another",
         NoteKind::AverageBackground => "; give real ones with --background FILE",
         NoteKind::SummaryRowNotUsed { .. } => "; see --totals",

@@ -8,8 +8,17 @@ use crate::Folder;
 /// a further table. It is never edited.
 #[test]
 fn saved_files_of_version_2_give_the_same_results() {
-    let cases: Vec<Value> =
-        serde_json::from_str(include_str!("../fixtures/schemas-v2.json")).unwrap();
+    assert_same_results(include_str!("../fixtures/schemas-v2.json"));
+}
+
+/// Likewise, two sums of rules and an RLTCN, on rows with unknown and far cells.
+#[test]
+fn saved_models_of_version_2_treat_unknown_cells_the_same() {
+    assert_same_results(include_str!("../fixtures/profiles-v2.json"));
+}
+
+fn assert_same_results(fixture: &str) {
+    let cases: Vec<Value> = serde_json::from_str(fixture).unwrap();
     for case in &cases {
         let text = |key: &str| case[key].as_str().unwrap();
         let folder =

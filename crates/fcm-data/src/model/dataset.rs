@@ -189,7 +189,7 @@ impl Dataset {
             let counted = weights.iter().filter(|&&weight| weight > 0.0).count();
             if counted < 2 || !weights.iter().all(|weight| (0.0..1e150).contains(weight)) {
                 return Err(Error::Unsupported(
-                    "weights must be from 0 on, and at least two above 0".into(),
+                    "weights must be from 0 to 1e150, and at least two above 0".into(),
                 ));
             }
         }

@@ -217,18 +217,13 @@ impl Task {
         matches!(self.table.together, Together::Subjects { .. })
     }
 
-    /// Folds of whole subjects if the rows are grouped, blocked ones if they are ordered, and otherwise
-    /// stratified ones, which a seed shuffles. A copy of a row is in that row's fold.
+    /// Blocked folds if the rows are ordered, and otherwise stratified ones, which a seed shuffles. A subject's
+    /// rows, and a row's copies, are in the fold of the first.
     pub fn folds(&self, count: usize, seed: Option<u64>) -> Folds {
-        match &self.table.together {
-            Together::Subjects { groups, .. } => {
-                Folds::new(groups.iter().map(|group| group % count.max(2)).collect())
-            }
-            _ => Folds::of_groups(&self.targets, self.groups(), |targets| match self.is_ordered {
-                true => Folds::blocked(targets, count),
-                false => Folds::stratified(targets, count, seed),
-            }),
-        }
+        Folds::of_groups(&self.targets, self.groups(), |targets| match self.is_ordered {
+            true => Folds::blocked(targets, count),
+            false => Folds::stratified(targets, count, seed),
+        })
     }
 
     /// For each of the rows, the number of those with which it must be held out.

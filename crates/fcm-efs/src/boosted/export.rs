@@ -1,6 +1,7 @@
 //! A sum of rules in words, and as a rule base.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use fcm_data::pipeline::{DatePart, Feature};
 
@@ -25,23 +26,23 @@ pub struct StrongRule {
 }
 
 impl RuleSum {
-    /// The `count` rules of a [sum](Self::summed_outputs) that move it most, among those with at least
+    /// The `count` rules of a [sum](Self::summed_outputs) that covary most with it, among those with so many
     /// `conditions`. A rule that only varies a stronger one's ramps is passed over. It panics as
     /// [`curves`](Self::curves) does, or if the features are not the model's.
     pub fn strongest_rules(
         &self,
         sum: usize,
         features: &[Feature],
-        conditions: usize,
+        conditions: RangeInclusive<usize>,
         count: usize,
     ) -> Vec<StrongRule> {
-        let strength = |rule: &ProductRule| {
-            rule.value.abs() * (rule.support * (1.0 - rule.support)).max(0.0).sqrt()
-        };
-        let is_listed =
-            |rule: &&ProductRule| rule.terms.len() >= conditions && strength(rule) > 0.0;
-        let mut rules: Vec<_> = self.outputs[sum].rules.iter().filter(is_listed).collect();
-        rules.sort_by(|a, b| strength(b).total_cmp(&strength(a)));
+        let output = &self.outputs[sum];
+        let rules = output
+            .shares
+            .rules
+            .iter()
+            .map(|&at| &output.rules[at])
+            .filter(|rule| conditions.contains(&rule.terms.len()));
         let terms = |rule: &ProductRule| {
             rule.terms.iter().map(|&term| &self.terms[term as usize]).collect::<Vec<_>>()
         };
@@ -77,13 +78,19 @@ impl RuleSum {
                 support: rule.support,
             }
         };
-        rules.into_iter().filter(is_new).take(count).map(in_words).collect()
+        rules.filter(is_new).take(count).map(in_words).collect()
     }
 
     /// A rule base that gives the same sums, and so the same classes. Its outputs are still to be
     /// [named](RuleBase::named). It panics as [`strongest_rules`](Self::strongest_rules) does.
     pub fn rule_base(&self, features: &[Feature]) -> RuleBase {
         let mut inputs: Vec<_> = features.iter().map(input).collect();
+        let columns: HashSet<_> = features.iter().map(|feature| &feature.column).collect();
+        for input in inputs.iter_mut().filter(|input| input.date.is_some()) {
+            while columns.contains(&input.name) {
+                input.name += " of the date";
+            }
+        }
         let (mut names, mut conditions) = (HashSet::new(), Vec::new());
         for term in &self.terms {
             let (input, name) = (&mut inputs[term.feature], term.name(&features[term.feature]));

@@ -17,6 +17,7 @@
 
 mod effects;
 mod export;
+mod extrapolation;
 mod model;
 mod scoring;
 mod shares;
@@ -51,7 +52,7 @@ pub struct BoostedRules {
     /// for each pair.
     #[schemars(range(min = 1, max = MOST_CONDITIONS))]
     pub conditions: usize,
-    /// Columns with which the prediction may never fall. Of two classes, it is the second one's probability.
+    /// Columns with which the prediction may never fall; of dates, their trend. Of two classes, it is the second one's probability.
     pub rising: Vec<String>,
     /// Columns with which it may never rise.
     pub falling: Vec<String>,

@@ -148,6 +148,7 @@ impl RuleSum {
         };
         let is_whole = |output: &Output| {
             output.rules.iter().all(has_terms)
+                && output.shares.rules.iter().all(|&rule| rule < output.rules.len())
                 && output
                     .shares
                     .pairs
@@ -155,7 +156,14 @@ impl RuleSum {
                     .flat_map(|pair| pair.features)
                     .all(|feature| feature < self.spans.len())
         };
+        let shares = self.outputs.iter().flat_map(|Output { rules, shares, .. }| {
+            let of_pairs = shares.pairs.iter().map(|pair| pair.share);
+            rules.iter().map(|rule| rule.support).chain(of_pairs).chain([shares.curves])
+        });
         self.terms.iter().all(is_sound)
+            && shares
+                .chain(self.terms.iter().map(|term| term.mean))
+                .all(|share| (-0.01..=1.01).contains(&share))
             && self.outputs.iter().all(is_whole)
             && self.spans.iter().all(|span| !matches!(span, Span::Levels(0 | 4_194_305..)))
             && !self.outputs.is_empty()

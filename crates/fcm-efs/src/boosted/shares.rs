@@ -18,6 +18,11 @@ const SAMPLE_ROWS: [usize; 2] = [6 * ROWS, 64 * ROWS];
 const FIRINGS: usize = 12_000_000;
 /// So many pairs are measured, of those with the largest rules.
 const TRIED_PAIRS: usize = 12;
+/// So many of the largest rules are measured, and so many of them kept.
+const TRIED_RULES: usize = 400;
+const KEPT_RULES: usize = 200;
+/// A rule is strong if it holds this share.
+const LEAST_RULE_SHARE: f64 = 0.0005;
 /// A pair is strong if it holds this share.
 const LEAST_SHARE: f64 = 0.005;
 
@@ -29,6 +34,8 @@ pub struct Shares {
     pub curves: f64,
     /// The strong pairs, the strongest first.
     pub pairs: Vec<PairShare>,
+    /// The indices of the rules that covary most with the sum, the strongest first.
+    pub(super) rules: Vec<usize>,
 }
 
 /// What a pair's surface explains, beyond the curves and the stronger pairs.
@@ -65,7 +72,7 @@ impl RuleSum {
     }
 
     fn measure(&self, sum: usize, mut left: Vec<f64>, blocks: &[Vec<Cells>]) -> Shares {
-        let whole = squares(&left);
+        let (whole, rules) = (squares(&left), self.leading_rules(sum, &left, blocks));
         let measure_pairs = || {
             let tried = self.likely_pairs(sum);
             let surfaces = self
@@ -92,7 +99,7 @@ impl RuleSum {
         add_scaled(&mut left, -1.0, &curves);
         let unexplained =
             |left: &[f64]| if whole > 0.0 { (squares(left) / whole).min(1.0) } else { 0.0 };
-        let mut shares = Shares { curves: 1.0 - unexplained(&left), pairs: Vec::new() };
+        let mut shares = Shares { curves: 1.0 - unexplained(&left), pairs: Vec::new(), rules };
         loop {
             let without =
                 |surface: &[f64]| left.iter().zip(surface).map(|(a, b)| a - b).collect::<Vec<_>>();
@@ -107,6 +114,40 @@ impl RuleSum {
             left = without(&surface);
             shares.pairs.push(PairShare { features, share });
         }
+    }
+
+    /// A large rule may only undo another, so it is its covariance with the `scores` that counts.
+    fn leading_rules(&self, sum: usize, scores: &[f64], blocks: &[Vec<Cells>]) -> Vec<usize> {
+        let rules = &self.outputs[sum].rules;
+        let size = |at: usize| {
+            rules[at].value.abs() * (rules[at].support * (1.0 - rules[at].support)).abs().sqrt()
+        };
+        let mut largest: Vec<_> = (0..rules.len()).map(|at| (at, size(at))).collect();
+        largest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        largest.truncate(TRIED_RULES);
+        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+        let centred: Vec<_> = scores.iter().map(|score| score - mean).collect();
+        for (at, covariance) in &mut largest {
+            let of_block = |(cells, scores): (&Vec<Cells>, &[f64])| {
+                let terms = rules[*at].terms.iter().map(|&term| &self.terms[term as usize]);
+                let times = |product: Block, degrees: Block| {
+                    Block::of(|row| product.0[row] * degrees.0[row])
+                };
+                dot(
+                    &terms
+                        .map(|term| term.degrees(&cells[term.feature]))
+                        .fold(Block([1.0; ROWS]), times)
+                        .0,
+                    scores,
+                )
+            };
+            *covariance = rules[*at].value
+                * blocks.iter().zip(centred.chunks(ROWS)).map(of_block).sum::<f64>();
+        }
+        let least = LEAST_RULE_SHARE * dot(&centred, &centred);
+        largest.retain(|&(_, covariance)| covariance > least);
+        largest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        largest.into_iter().take(KEPT_RULES).map(|(at, _)| at).collect()
     }
 
     /// The pairs whose parts are largest in sum, each times the most that its deviations can vary.

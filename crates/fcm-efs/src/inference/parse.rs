@@ -166,7 +166,14 @@ impl Parser {
                 tokens.expect("of")?;
                 variable.date = Some(DateSource { column: tokens.name()?, part });
             } else {
-                let (low, (), high) = (tokens.number()?, tokens.expect("to")?, tokens.number()?);
+                let or_part = |error: String| match side {
+                    Side::Input => {
+                        error.replacen("a number", "a number, or trend, weekday, season or hour", 1)
+                    }
+                    Side::Output => error,
+                };
+                let (low, (), high) =
+                    (tokens.number().map_err(or_part)?, tokens.expect("to")?, tokens.number()?);
                 variable.range =
                     Some(Some([low, high]).filter(|_| low < high).ok_or("the range must rise")?);
             }
@@ -375,6 +382,14 @@ impl Parser {
                 true => 1 + self.find(Side::Input, &tokens.name()?)?,
                 false => 0,
             };
+            if let Some(input) =
+                self.base.inputs.get(at.wrapping_sub(1)).filter(|input| !input.levels.is_empty())
+            {
+                return Err(format!(
+                    "{:?} is a category, and so cannot be part of a sum",
+                    input.name
+                ));
+            }
             let factor = if number.is_none() && tokens.take("*") {
                 tokens.number()?
             } else {

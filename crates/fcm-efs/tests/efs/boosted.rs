@@ -115,7 +115,7 @@ fn short_rules_have_no_joint_effects_of_more_columns() {
                     if at < sides && bits >> at & 1 == 1 { 0.0 } else { [0.8, -0.6, 0.7, 2.0][at] }
                 })
                 .collect();
-            score(model, &row) * if bits.count_ones() % 2 == 0 { 1.0 } else { -1.0 }
+            score(model, &row) * if bits.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 }
         };
         (0..1 << sides).map(corner).sum::<f64>().abs()
     };
@@ -259,6 +259,13 @@ fn weights_count_as_so_many_rows() {
     let data = raw(features.clone(), Targets::Values(values)).weighted(Some(weights)).unwrap();
     assert!((score(&quick().fit(&data).unwrap(), &[1.0; 4]) - 7.5).abs() < 0.05);
 
+    let values = Samples::from_fn(400, 1, |row, _| [0.0, 1.0, 500.0, -1.0][row % 4]);
+    let weights = (0..400).map(|row| if row % 4 == 2 { 1e-6 } else { 1.0 }).collect();
+    let model = quick()
+        .fit(&raw(features.clone(), Targets::Values(values)).weighted(Some(weights)).unwrap())
+        .unwrap();
+    assert!(model.held_out_errors().unwrap()[0].interval(0.0, 0.0, 0.9)[1] < 1.1);
+
     let mut turn = 0..;
     let data = classes(features, 2, |_| usize::from(turn.next().unwrap() % 5 == 0));
     for (given, odds) in [(vec![], 0.25), (vec!["Balanced"], 1.0), (vec!["c1:8,c0:0.5"], 4.0)] {
@@ -266,6 +273,23 @@ fn weights_count_as_so_many_rows() {
             BoostedRules { class_weights: given.into_iter().map(Into::into).collect(), ..quick() };
         let found = -score(&settings.fit(&data).unwrap(), &[1.0; 4]);
         assert!((found - f64::ln(odds)).abs() < 0.06, "{found} against {odds}");
+    }
+}
+
+#[test]
+fn a_steady_curve_goes_on_beyond_the_training_rows_and_a_step_or_plateau_does_not() {
+    let mut features = rows(1000, 1);
+    features.rows_mut().for_each(|row| row[0] = (2.0 * row[0]).exp().powi(2));
+    let truth = |x: &[f64]| x[0] + 20.0 * x[1].min(0.2) + 10.0 * f64::from(x[2] > 0.8);
+    let model = BoostedRules::default().fit(&numbers(features, 0.3, truth)).unwrap();
+    for row in
+        [[90.0, 0.0, 0.0, 0.0], [1.0, 2.5, 0.0, 0.0], [1.0, -2.5, 0.0, 0.0], [1.0, 0.0, 2.5, 0.0]]
+    {
+        assert!(
+            (score(&model, &row) - truth(&row)).abs() < 3.0,
+            "{row:?}: {}",
+            score(&model, &row)
+        );
     }
 }
 

@@ -86,21 +86,16 @@ impl Scoreboard {
         let points: Vec<_> =
             self.calibration.iter().map(|bin| [bin.predicted, bin.observed]).collect();
         let series = vec![
-            XySeries { mark: Mark::Line, points: points.clone() },
+            XySeries { mark: if points.len() > 1 { Mark::Line } else { Mark::Dots }, points },
             XySeries { mark: Mark::Line, points: vec![[0.0, 0.0], [1.0, 1.0]] },
-            XySeries { mark: Mark::Dots, points },
         ];
-        let note = "Below the diagonal, the model is surer than it should be; above it, less sure.";
+        let note = "Above the diagonal, the class came more often than the model said; below it, less often.";
         (!self.calibration.is_empty()).then(|| XyChart {
             caption: Caption { title: title("Calibration", source), notes: vec![note.into()] },
             x_label: format!("Probability of {class}"),
             vertical: Vertical::Shared,
             abreast: 1,
-            labels: vec![
-                self.scores[0].model.clone(),
-                "Perfect".into(),
-                "Rows of like probabilities".into(),
-            ],
+            labels: vec![self.scores[0].model.clone(), "Perfect".into()],
             panels: vec![Panel::new(
                 &self.scores[0].target,
                 format!("The share of held-out rows that are {class}"),

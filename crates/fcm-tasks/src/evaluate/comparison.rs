@@ -13,9 +13,9 @@ use serde::Serialize;
 pub struct Comparison {
     /// The target column.
     pub target: String,
-    /// The baseline with the greatest accuracy, or the least RMSE.
+    /// The baseline that is best by the metric.
     pub baseline: String,
-    /// `accuracy` or `rmse`.
+    /// `rmse`, `accuracy` or, as well where the classes are uneven, `balanced_accuracy`.
     pub metric: &'static str,
     /// The chosen model's, less the baseline's.
     pub difference: f64,
@@ -33,23 +33,47 @@ pub enum PairedTest {
     CorrectedT,
     /// McNemar's, of a test table's rows.
     Mcnemar,
-    /// The t-test of their squared errors.
+    /// The t-test of their losses.
     PairedT,
 }
 
+/// Where one class has more than so many times another's rows, accuracy alone would hide the rare one.
+const UNEVEN: usize = 3;
+
 impl Comparison {
-    /// The chosen model comes first. `None` if there is no other.
-    pub(super) fn of(
+    /// The chosen model comes first. There are none without another.
+    pub(super) fn all(
         models: &[String],
         found: &[Evaluation],
         target: usize,
         name: &str,
-    ) -> Option<Self> {
-        let are_classes = matches!(found[0].overall, Tally::Classes { .. });
-        let loss = |row: &HeldOutRow| match are_classes {
-            true => f64::from(argmax(&row.predicted) != row.class()),
-            false => (row.truth[target] - row.predicted[target]).powi(2),
+    ) -> Vec<Self> {
+        let compare =
+            |metric, loss: &dyn Fn(&HeldOutRow) -> f64| Self::of(models, found, name, metric, loss);
+        let Tally::Classes { names, .. } = &found[0].overall else {
+            return Vec::from_iter(compare("rmse", &|row| {
+                (row.truth[target] - row.predicted[target]).powi(2)
+            }));
         };
+        let (rows, mut counts) = (&found[0].rows, vec![0; names.len()]);
+        rows.iter().for_each(|row| counts[row.class()] += 1);
+        let present = || counts.iter().copied().filter(|&count| count > 0);
+        let is_wrong = |row: &HeldOutRow| f64::from(argmax(&row.predicted) != row.class());
+        let usual_count = rows.len() as f64 / present().count() as f64;
+        let weighted =
+            |row: &HeldOutRow| is_wrong(row) * usual_count / counts[row.class()].max(1) as f64;
+        let is_uneven = present().max() > present().min().map(|least| UNEVEN * least);
+        let balanced = compare("balanced_accuracy", &weighted).filter(|_| is_uneven);
+        compare("accuracy", &is_wrong).into_iter().chain(balanced).collect()
+    }
+
+    fn of(
+        models: &[String],
+        found: &[Evaluation],
+        target: &str,
+        metric: &'static str,
+        loss: &dyn Fn(&HeldOutRow) -> f64,
+    ) -> Option<Self> {
         let mean = |rows: &[HeldOutRow]| rows.iter().map(loss).sum::<f64>() / rows.len() as f64;
         let best = (1..found.len())
             .min_by(|&a, &b| mean(&found[a].rows).total_cmp(&mean(&found[b].rows)))?;
@@ -59,9 +83,9 @@ impl Comparison {
                 let gaps: Vec<_> =
                     ours.iter().zip(theirs).map(|(a, b)| loss(a) - loss(b)).collect();
                 let count = |gap: f64| gaps.iter().filter(|&&other| other == gap).count();
-                match are_classes {
-                    true => (PairedTest::Mcnemar, mcnemar(count(-1.0), count(1.0))),
-                    false => (PairedTest::PairedT, corrected_t_test(&gaps, 0.0).p),
+                match metric {
+                    "accuracy" => (PairedTest::Mcnemar, mcnemar(count(-1.0), count(1.0))),
+                    _ => (PairedTest::PairedT, corrected_t_test(&gaps, 0.0).p),
                 }
             }
             folds => {
@@ -71,12 +95,12 @@ impl Comparison {
                 (PairedTest::CorrectedT, corrected_t_test(&gaps, ((folds - 1) as f64).recip()).p)
             }
         };
-        let (metric, difference) = match are_classes {
-            true => ("accuracy", mean(theirs) - mean(ours)),
-            false => ("rmse", mean(ours).sqrt() - mean(theirs).sqrt()),
+        let difference = match metric {
+            "rmse" => mean(ours).sqrt() - mean(theirs).sqrt(),
+            _ => mean(theirs) - mean(ours),
         };
         Some(Self {
-            target: name.into(),
+            target: target.into(),
             baseline: models[best].clone(),
             metric,
             difference,
@@ -86,21 +110,27 @@ impl Comparison {
     }
 }
 
-/// Such as `Against the best baseline, lda: accuracy +0.070, p = 0.031, which is more than chance`.
+/// Such as `Against the best baseline, lda: accuracy +0.070, p = 0.031, so it is better`.
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { target, baseline, difference, p, .. } = self;
-        let gap = match self.metric {
-            "accuracy" => format!("accuracy {}", fixed(*difference, 3, "+")),
-            _ => format!(
-                "RMSE of {target} {}{}",
-                if *difference > 0.0 { "+" } else { "" },
-                significant(*difference)
+        let &Self { ref target, ref baseline, metric, difference, p, .. } = self;
+        let plus = if difference > 0.0 { "+" } else { "" };
+        let (gap, is_better) = match metric {
+            "rmse" => {
+                (format!("RMSE of {target} {plus}{}", significant(difference)), difference < 0.0)
+            }
+            _ => (
+                format!("{} {}", metric.replace('_', " "), fixed(difference, 3, "+")),
+                difference > 0.0,
             ),
         };
         let chance =
-            if *p < 0.001 { "p < 0.001".into() } else { format!("p = {}", fixed(*p, 3, "")) };
-        let verdict = if *p < 0.05 { "is more than chance" } else { "could be chance" };
-        write!(f, "Against the best baseline, {baseline}: {gap}, {chance}, which {verdict}")
+            if p < 0.001 { "p < 0.001".into() } else { format!("p = {}", fixed(p, 3, "")) };
+        let verdict = match (p < 0.05, is_better) {
+            (true, true) => "so it is better",
+            (true, false) => "so it is worse",
+            (false, _) => "which could be chance",
+        };
+        write!(f, "Against the best baseline, {baseline}: {gap}, {chance}, {verdict}")
     }
 }

@@ -115,8 +115,8 @@ impl Scoreboard {
             }
             Tally::Values(_) => Default::default(),
         };
-        let compare = |(at, target): (usize, &String)| Comparison::of(models, found, at, target);
-        let comparisons = training.targets.iter().enumerate().filter_map(compare).collect();
+        let compare = |(at, target): (usize, &String)| Comparison::all(models, found, at, target);
+        let comparisons = training.targets.iter().enumerate().flat_map(compare).collect();
         let (folds, calibration) = (found[0].folds.len(), chances::calibration(&found[0]));
         Self { training, split, folds, scores, comparisons, classes, confusion, calibration }
     }

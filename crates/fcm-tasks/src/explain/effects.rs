@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::registry::AnyModel;
 
-/// So many of the strongest rules are listed, and then so many more that have several conditions.
-const STRONGEST: [usize; 2] = [6, 4];
+/// So many rules of one condition are listed, and as many of several.
+const STRONGEST: usize = 5;
 
 /// What moves one score.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,7 +25,7 @@ pub struct Effects {
     pub curves: Vec<FeatureCurve>,
     /// For each strong pair, the strongest first.
     pub surfaces: Vec<PairSurface>,
-    /// The rules that move it most.
+    /// The rules that move it most: first those of one condition, and then those of several.
     pub strongest: Vec<StrongRule>,
 }
 
@@ -102,10 +102,8 @@ impl Effects {
                     [0, 1].map(|side| values(&features[order[side]], &found.grids[side]));
                 PairSurface { features, effects: found.effects, share: pair.share }
             };
-            let mut strongest = model.strongest_rules(sum, &features, 1, STRONGEST[0]);
-            let mut longer = model.strongest_rules(sum, &features, 2, STRONGEST[0] + STRONGEST[1]);
-            longer.retain(|rule| !strongest.contains(rule));
-            strongest.extend(longer.into_iter().take(STRONGEST[1]));
+            let mut strongest = model.strongest_rules(sum, &features, 1..=1, STRONGEST);
+            strongest.extend(model.strongest_rules(sum, &features, 2..=usize::MAX, STRONGEST));
             Self {
                 output: name.clone(),
                 score: match pipeline.classes().map(<[_]>::len) {

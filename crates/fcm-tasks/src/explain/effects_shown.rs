@@ -11,7 +11,12 @@ const MOST_CURVES: usize = 9;
 const MOST_SURFACES: usize = 6;
 /// A line of a table gives a curve at so many values, and a plot has so many levels.
 const VALUES_IN_A_LINE: usize = 5;
+const LEVELS_IN_A_LINE: usize = 7;
 const LEVELS_IN_A_PLOT: usize = 12;
+/// Far outliers are left out of a curve if it has this share of its reach without them.
+const USUAL_REACH: f64 = 0.75;
+/// A plot has room for so many letters of a level's name.
+const LONG_NAME: usize = 14;
 
 impl Effects {
     /// For people: the first curves at a few values, the strong pairs, and the strongest rules.
@@ -56,7 +61,7 @@ impl Effects {
             let rules = ResultTable::from_rows(["Adds", "Rows", "Strongest rules"], rules);
             blocks.push(Block::Table(rules.styled([
                 Style::Figures,
-                Style::Percent(0),
+                Style::Percent(1),
                 Style::Label,
             ])));
         }
@@ -68,7 +73,7 @@ impl Effects {
         let percent = |share: f64| fixed(100.0 * share, 0, "");
         let surfaces = &self.surfaces[..self.surfaces.len().min(MOST_SURFACES)];
         let mut notes = vec![format!(
-            "What each column adds to {}, from its mean of {}. The curves hold {}% of the model's variance.",
+            "What each column adds to {}, from its mean of {}. Each panel has its own scale. The curves hold {}% of the model's variance.",
             self.score,
             significant(self.base),
             percent(self.curves_share)
@@ -92,12 +97,22 @@ impl Effects {
 }
 
 impl FeatureCurve {
-    /// Its points among the usual numbers, or the `most` levels with the lowest and the highest effects.
+    /// How far its effects lie apart at these points.
+    fn reach(&self, points: &[usize]) -> f64 {
+        let effects = || points.iter().map(|&at| self.effects[at]);
+        effects().fold(f64::MIN, f64::max) - effects().fold(f64::MAX, f64::min)
+    }
+
+    /// Its points, without outliers that add little, or the `most` levels with the lowest and the highest effects.
     fn shown(&self, most: usize) -> (Values, Vec<f64>) {
         let mut kept: Vec<_> = (0..self.effects.len()).collect();
         match (&self.at.values, self.usual) {
             (Points::Numbers(values) | Points::Dates(values), Some([low, high])) => {
-                kept.retain(|&at| (low..=high).contains(&values[at]))
+                let usual: Vec<_> =
+                    kept.iter().copied().filter(|&at| (low..=high).contains(&values[at])).collect();
+                if self.reach(&usual) >= USUAL_REACH * self.reach(&kept) {
+                    kept = usual;
+                }
             }
             (Points::Levels(levels), _) if levels.len() > most || *levels != DatePart::WEEKDAYS => {
                 kept.sort_by(|&a, &b| self.effects[b].total_cmp(&self.effects[a]));
@@ -112,8 +127,9 @@ impl FeatureCurve {
     }
 
     fn in_words(&self, decimals: u32) -> String {
-        let (values, effects) = self.shown(VALUES_IN_A_LINE);
-        let mut points: Vec<_> = match &values {
+        let (values, effects) = self.shown(LEVELS_IN_A_LINE);
+        let rest = self.effects.len() - effects.len();
+        let mut points: Vec<_> = match &told_apart(values.clone()) {
             Values::Levels(levels) => levels.iter().cloned().zip(effects).collect(),
             Values::Numbers(numbers) => sampled(numbers, &effects, VALUES_IN_A_LINE)
                 .map(|(at, effect)| (at.to_string(), effect))
@@ -127,7 +143,9 @@ impl FeatureCurve {
             .into_iter()
             .map(|(value, effect)| format!("{value}: {}", fixed(effect, decimals, "+")))
             .collect();
-        points.join("   ")
+        let rest = (rest > 0 && matches!(values, Values::Levels(_)))
+            .then(|| format!("   and {rest} between"));
+        points.join("   ") + &rest.unwrap_or_default()
     }
 
     fn panel(&self) -> Panel<Effect> {
@@ -137,10 +155,13 @@ impl FeatureCurve {
                 format!("the highest and lowest of {} categories", self.effects.len())
             }
             (_, blank) => {
-                blank.map(|effect| format!("a blank adds {}", signed(effect))).unwrap_or_default()
+                let blank = blank.map(|effect| format!("a blank adds {}", signed(effect)));
+                let cut =
+                    (effects.len() < self.effects.len()).then(|| "without far outliers".to_owned());
+                blank.into_iter().chain(cut).collect::<Vec<_>>().join("; ")
             }
         };
-        Panel::new(&self.at.name, subtitle, vec![Effect::Curve(values, effects)])
+        Panel::new(&self.at.name, subtitle, vec![Effect::Curve(told_apart(values), effects)])
     }
 }
 
@@ -166,7 +187,7 @@ impl PairSurface {
             significant(most)
         );
         let inputs = [0, 1].map(|side| {
-            (self.features[side].name.clone(), self.features[side].picked(&kept[side]))
+            (self.features[side].name.clone(), told_apart(self.features[side].picked(&kept[side])))
         });
         Panel::new(self.name(), subtitle, vec![Effect::Surface(inputs, effects)])
     }
@@ -180,6 +201,24 @@ impl FeatureValues {
             Points::Dates(all) => Values::Labelled(numbers(all), DatePart::day_of_trend),
             Points::Levels(all) => Values::Levels(kept.iter().map(|&at| all[at].clone()).collect()),
         }
+    }
+}
+
+/// Without the words with which all levels begin, if those make the names long.
+fn told_apart(values: Values) -> Values {
+    let Values::Levels(names) = &values else { return values };
+    let [first, _, ..] = &names[..] else { return values };
+    let starts = first.match_indices([' ', '_', '-', '/']).map(|(at, _)| &first[..=at]);
+    let shared = starts
+        .take_while(|start| {
+            names.iter().all(|name| name.len() > start.len() && name.starts_with(start))
+        })
+        .last();
+    match shared.filter(|_| names.iter().any(|name| name.chars().count() > LONG_NAME)) {
+        Some(start) => {
+            Values::Levels(names.iter().map(|name| format!("…{}", &name[start.len()..])).collect())
+        }
+        None => values,
     }
 }
 

@@ -85,6 +85,11 @@ impl Model {
     pub fn rule_file(&self, context: &mut Context<'_>) -> Result<Option<String>> {
         let (model, names) = (self.pipeline.model(), self.pipeline.names());
         if let Some(sum) = model.rule_sum() {
+            let schema = self.pipeline.schema();
+            let mut inputs = schema.fields.iter().take(self.pipeline.columns().len());
+            if let Some(field) = inputs.find(|field| !field.missing.also.is_empty()) {
+                context.note(NoteKind::CodesNotExported(field.name.clone()));
+            }
             let target = self.pipeline.classes().and(names.targets.first()).map(String::as_str);
             return Ok(Some(
                 sum.rule_base(&self.pipeline.features())

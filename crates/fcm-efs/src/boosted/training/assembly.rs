@@ -51,25 +51,6 @@ pub(super) fn assemble(
     (terms, all)
 }
 
-/// Rules that carry a linear rule on for one more width, at each end where no outlier cut it short.
-pub(super) fn extensions(
-    column: &Column,
-    feature: usize,
-    rise: [u8; 2],
-    value: f64,
-) -> Vec<(Term, f64)> {
-    let Scale::Numbers(knots) = &column.scale else { return Vec::new() };
-    let [low, high] = rise.map(|knot| knots.values[usize::from(knot)]);
-    let below = (rise[0] == 0).then_some((TermSet::Below([low - (high - low), low]), -value));
-    let above = (usize::from(rise[1]) + 1 == knots.values.len())
-        .then_some((TermSet::Above([high, high + (high - low)]), value));
-    below
-        .into_iter()
-        .chain(above)
-        .map(|(set, value)| (Term { feature, set, mean: 0.0 }, rounded(value)))
-        .collect()
-}
-
 pub(super) fn span(column: &Column) -> Span {
     match &column.scale {
         Scale::Numbers(knots) => Span::Numbers(

@@ -28,8 +28,8 @@ pub(super) fn choose(sorted: &[f64], most: usize) -> Vec<f64> {
         match (below, above) {
             _ if rows >= COMMON => value,
             (Some(below), Some(above)) => roundest(value - below / 3.0, value + above / 3.0),
-            (None, Some(gap)) => roundest(value - gap.min(usual_gap), value),
-            (Some(gap), None) => roundest(value, value + gap.min(usual_gap)),
+            (None, Some(gap)) => roundest(value - gap.min(usual_gap) / 8.0, value),
+            (Some(gap), None) => roundest(value, value + gap.min(usual_gap) / 8.0),
             (None, None) => value,
         }
     };

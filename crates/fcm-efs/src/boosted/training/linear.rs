@@ -165,8 +165,13 @@ impl<'a> Design<'a> {
                     });
                 }
                 Scale::Numbers(knots) => {
-                    let [start, end] = knots.bulk;
-                    let sets = (start < end).then_some(Set::Ramp([start, end])).into_iter();
+                    // Far outliers get slopes of their own, so that they neither bend the line nor miss it.
+                    let ([start, end], last) =
+                        (knots.bulk, knots.places.len().saturating_sub(1) as u8);
+                    let sets = [[0, start], [start, end], [end, last]]
+                        .into_iter()
+                        .filter(|ramp| ramp[0] < ramp[1])
+                        .map(Set::Ramp);
                     sets.chain(column.has_blanks().then_some(Set::Blank))
                         .for_each(|set| design.add_set(index, set));
                 }

@@ -22,11 +22,11 @@ use fcm_data::model::{Dataset, HeldOutErrors, Targets};
 use fcm_data::observer::{Watch, part, step};
 use fcm_data::{Result, Samples, TooLarge};
 use loss::{Kind, Loss};
-use rule::{Condition, Extent, Rule};
+use rule::Rule;
 use table::Table;
 
 use super::BoostedRules;
-use super::model::{Link, ProductRule, RuleSum, Term};
+use super::model::{Link, RuleSum, Span};
 
 /// A table of fewer rows gets eight folds, since each should see most of it, and a larger one four.
 const FEW_ROWS: usize = 2500;
@@ -49,8 +49,6 @@ struct Training<'a> {
 /// One loss's model, before its rules are merged.
 struct Fit {
     rules: Vec<Rule>,
-    /// The linear regression's part of them.
-    linear: Vec<Rule>,
     held_out: Vec<Chunk>,
 }
 
@@ -110,7 +108,7 @@ impl Training<'_> {
     fn regress(&self, values: &Samples, watch: Watch<'_>) -> Result<RuleSum> {
         let counted: Vec<_> = self.table.rows.iter().flatten().copied().collect();
         let scaler = fcm_data::Scaler::standard(&values.pick(&counted), 1.0);
-        let (mut rules, mut beyond, mut errors) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut rules, mut errors) = (Vec::new(), Vec::new());
         for (output, &[mean, unit]) in scaler.columns().iter().enumerate() {
             let targets = self.table.chunks_of(|row| scaler.scale(output, values.row(row)[output]));
             let loss = Loss { kind: Kind::Squared, targets, weights: &self.weights };
@@ -121,27 +119,14 @@ impl Training<'_> {
                     .map(|rule| Rule { output, ..rule })
                     .chain([Rule::constant(output, mean)]),
             );
-            beyond.push(self.extensions(&fit.linear));
-            let pair = |(row, &score): (&Option<usize>, &f32)| {
-                Some((values.row((*row)?)[output], mean + unit * f64::from(score)))
+            let pair = |place: usize| {
+                let score = f64::from(fit.held_out.as_flattened()[place]);
+                Some((values.row(self.table.rows[place]?)[output], mean + unit * score))
             };
-            errors.push(HeldOutErrors::of(
-                self.table.rows.iter().zip(fit.held_out.as_flattened()).filter_map(pair).collect(),
-            ));
+            errors.push(HeldOutErrors::of(self.places_by_weight().filter_map(pair).collect()));
         }
-        let (mut terms, mut outputs) =
-            assembly::assemble(&self.table, &self.order, &rules, values.width());
-        for (output, beyond) in outputs.iter_mut().zip(beyond) {
-            for (term, value) in beyond {
-                output.rules.push(ProductRule {
-                    terms: vec![terms.len() as u32],
-                    value,
-                    support: 0.0,
-                });
-                terms.push(term);
-            }
-        }
-        Ok(RuleSum::new(Link::Identity, self.spans(), terms, outputs, errors))
+        let (terms, outputs) = assembly::assemble(&self.table, &self.order, &rules, values.width());
+        Ok(RuleSum::new(Link::Identity, self.spans(), terms, outputs, errors).extrapolating())
     }
 
     /// Blends a linear, an additive and a deep ensemble. Its rules' values are multiplied by `factor`.
@@ -182,32 +167,25 @@ impl Training<'_> {
                 .filter(move |_| weight > 0.0)
                 .map(move |rule| Rule { value: factor * rule.value, ..rule })
         };
-        let on_the_line = weights.iter().take(if self.is_ordered { 3 } else { 2 }).sum();
-        let linear = scaled(ensembles[0].rules.clone(), on_the_line).collect();
         let rules = ensembles
             .into_iter()
             .zip(weights)
             .flat_map(|(ensemble, weight)| scaled(ensemble.rules, weight));
-        Ok(Fit { rules: rules.collect(), linear, held_out })
+        Ok(Fit { rules: rules.collect(), held_out })
     }
 
-    /// Terms and values that carry the linear rules on beyond the training range.
-    fn extensions(&self, linear: &[Rule]) -> Vec<(Term, f64)> {
-        let mut ramps = std::collections::BTreeMap::new();
-        for rule in linear {
-            if let [Condition { column, extent: Extent::Range { rise: Some(rise), .. } }] =
-                rule.conditions[..]
-            {
-                *ramps.entry((column, rise)).or_insert(0.0) += rule.value;
-            }
-        }
-        let extend = |((column, rise), value): ((usize, _), f64)| {
-            assembly::extensions(&self.table.columns[column], self.order[column], rise, value)
-        };
-        ramps.into_iter().filter(|&(_, value)| value != 0.0).flat_map(extend).collect()
+    /// Each row's place in the table, about as often as it weighs. The weights' mean is 1.
+    fn places_by_weight(&self) -> impl Iterator<Item = usize> {
+        let mut owed = 0.5;
+        self.weights.as_flattened().iter().enumerate().flat_map(move |(place, &weight)| {
+            owed += f64::from(weight);
+            let count = owed.floor();
+            owed -= count;
+            std::iter::repeat_n(place, count as usize)
+        })
     }
 
-    fn spans(&self) -> Vec<super::model::Span> {
+    fn spans(&self) -> Vec<Span> {
         let mut spans: Vec<_> =
             self.order.iter().zip(self.table.columns.iter().map(assembly::span)).collect();
         spans.sort_unstable_by_key(|&(feature, _)| feature);
