@@ -162,8 +162,8 @@ impl Frame {
 
     fn bars(self, canvas: &mut Canvas, levels: &Values, effects: &[f64], scale: Axis) {
         let x = |effect: f64| self.x(scale.place(effect, 0.0, 1.0));
-        let ticks: Vec<_> = scale
-            .ticks(4, 0.0)
+        let mut ticks: Vec<_> = scale
+            .ticks(6, 0.0)
             .into_iter()
             .map(|(effect, label)| (scale.place(effect, 0.0, 1.0), label))
             .collect();
@@ -174,6 +174,12 @@ impl Frame {
                 1.0,
             );
         }
+        // There is room to label only every other one of many.
+        let (zero, stride) = (
+            ticks.iter().position(|(_, label)| label == "0").unwrap_or(0),
+            ticks.len().div_ceil(4).max(1),
+        );
+        ticks = ticks.into_iter().skip(zero % stride).step_by(stride).collect();
         self.below(canvas, &ticks);
         let names: Vec<_> =
             levels.layout(0).1.into_iter().map(|(place, name)| (1.0 - place, name)).collect();

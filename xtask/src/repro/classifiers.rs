@@ -14,8 +14,8 @@ use super::{Experiment, Output, Report, numbers};
 pub const EXPERIMENT: Experiment = Experiment {
     name: "classifiers",
     about: "Accuracy on the 12 data sets that come with the `ltcn` package, as the mean of five stratified folds: the\n\
-        r-th row of each class is in fold r mod 5. Tuning sees the training rows only. The default's one setting\n\
-        was chosen with these sets in view, so expect a little less elsewhere. On the same folds, the package\n\
+        r-th row of each class is in fold r mod 5. The default's settings were chosen on other tables. Those of `rltcn`\n\
+        were chosen with these sets in view, so expect a little less elsewhere. On the same folds, the package\n\
         averages 0.784 (0.846 with its pseudoinverse), and scikit-learn 1.9's untuned Gaussian SVM and random\n\
         forest 0.846 and 0.860.",
     is_quick: false,
@@ -40,9 +40,9 @@ pub(super) const SETS: [&str; 12] = [
 /// Each with its recorded mean.
 fn methods() -> Result<[(&'static str, AnyEstimator<'static>, f64); 16]> {
     Ok([
-        ("`boosted-rules`, the default", estimator("boosted-rules")?, 0.0),
-        ("`rltcn`", estimator("rltcn")?, 0.0),
-        ("`rltcn --hidden 300`", estimator("rltcn hidden=300")?, 0.0),
+        ("`boosted-rules`, the default", estimator("boosted-rules")?, 0.8630),
+        ("`rltcn`", estimator("rltcn")?, 0.8460),
+        ("`rltcn --hidden 300`", estimator("rltcn hidden=300")?, 0.8573),
         ("`rltcn --package`", estimator("rltcn preset=package")?, 0.7844),
         ("`szwed`", estimator("szwed")?, 0.8407),
         ("`frcn`", estimator("frcn")?, 0.8304),

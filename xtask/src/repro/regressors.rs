@@ -12,7 +12,8 @@ pub const EXPERIMENT: Experiment = Experiment {
     name: "regressors",
     about: "RMSE on the multi-target sets enb / jura / wq of the Mulan collection, as the mean of five folds: row r is\n\
         in fold r mod 5. Targets count on a scale where the training rows run from 0.1 to 0.9. On the same folds,\n\
-        the `fcm-mp` package has 0.0651 / 0.0862 / 0.2000, and a random forest 0.0296 / 0.0860 / 0.1862.",
+        the `fcm-mp` package has 0.0651 / 0.0862 / 0.2000, and a random forest 0.0296 / 0.0860 / 0.1862.\n\
+        These sets were among those on which the default's settings were chosen.",
     is_quick: false,
     run,
 };
@@ -30,8 +31,8 @@ fn run(_: &Output) -> Result<Report> {
         )?);
     }
     let methods = [
-        ("`boosted-rules`, the default", estimator("boosted-rules")?, [0.0295, 0.0826, 0.1891]),
-        ("`rltcn`", estimator("rltcn")?, [0.0295, 0.0826, 0.1891]),
+        ("`boosted-rules`, the default", estimator("boosted-rules")?, [0.0208, 0.0805, 0.1862]),
+        ("`rltcn`", estimator("rltcn")?, [0.0288, 0.0860, 0.1925]),
         ("`ltcn`", estimator("ltcn")?, [0.0650, 0.0869, 0.1972]),
         ("`fcm-mp`", estimator("fcm-mp")?, [0.0651, 0.0862, 0.2000]),
         ("`svm-fcm`", estimator("svm-fcm")?, [0.0672, 0.0869, 0.2146]),

@@ -5,7 +5,10 @@ use crate::Row;
 pub struct Cells {
     /// The cells, end to end.
     text: String,
-    ends: Vec<usize>,
+    /// Where each ends, in the low 32 bits. Whole offsets would take more memory than a short number's text.
+    ends: Vec<u32>,
+    /// For each time that those bits overflow, the row in which they do.
+    overflows: Vec<usize>,
     /// Marks the cells that a spreadsheet stored as numbers, whose decimal point is beyond doubt.
     is_stored_number: Vec<bool>,
     kind: Option<CellKind>,
@@ -42,7 +45,12 @@ impl Cells {
 
     /// One row's text.
     pub fn get(&self, row: usize) -> &str {
-        &self.text[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
+        &self.text[row.checked_sub(1).map_or(0, |before| self.end(before))..self.end(row)]
+    }
+
+    fn end(&self, row: usize) -> usize {
+        let overflows = self.overflows.partition_point(|&first| first <= row) as u64;
+        (overflows << u32::BITS | u64::from(self.ends[row])) as usize
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -73,7 +81,8 @@ impl Cells {
             self.is_stored_number.push(true);
         }
         self.text.push_str(text);
-        self.ends.push(self.text.len());
+        self.overflows.resize((self.text.len() as u64 >> u32::BITS) as usize, self.ends.len());
+        self.ends.push(self.text.len() as u32);
     }
 }
 
