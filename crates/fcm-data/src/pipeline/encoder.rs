@@ -56,8 +56,9 @@ pub(super) enum CellReader<'a> {
 impl Encoder {
     pub(super) fn fit(column: &Column, field: &Field, rows: &[usize], is_raw: bool) -> Self {
         let name = column.name.clone();
-        // Scaled like any other feature, a rare flag would be so far out that its few rows decide alone.
-        let least_blanks = LEAST_BLANKS.max(if is_raw { 0 } else { rows.len() / 50 });
+        // Where a flag is rare, an unconstrained model can give it any weight. A common blank is an answer, as in
+        // a box that was not ticked.
+        let least_blanks = LEAST_BLANKS.max(if is_raw { 0 } else { rows.len() / 5 });
         match (&column.values, &field.notation) {
             (Values::Dates(all), Notation::Date(format)) => {
                 let dates: Vec<_> = rows.iter().filter_map(|&row| all[row]).collect();
@@ -235,7 +236,8 @@ fn level_shares(
         levels.entry(case.key(spelling)).or_insert((spelling, 0)).1 += count;
     }
     let mut levels: Vec<_> = levels.into_iter().collect();
-    if levels.len() > 1 {
+    // Beside only one other level, a blank is all that the column says.
+    if levels.len() > 2 {
         levels.retain(|(key, (_, count))| !key.is_empty() || *count >= least_blanks);
     }
     levels.sort_by(|(a, (_, of_a)), (b, (_, of_b))| of_b.cmp(of_a).then(a.cmp(b)));

@@ -10,6 +10,8 @@ use crate::{Random, Result, Samples};
 
 /// A row with several unknown cells is filled in so many ways.
 const FILLINGS: usize = 32;
+/// Where blanks are a table's everyday, so many would make a slow model far slower.
+const EVERYDAY_FILLINGS: usize = 4;
 /// About so many cells go through the model at a time.
 const BATCH_CELLS: usize = 1 << 21;
 
@@ -145,8 +147,14 @@ impl<M> Pipeline<M> {
 
     /// The complete rows that a row stands for, each with its share.
     pub(super) fn completions(&self, row: &[f64]) -> (Vec<f64>, Vec<f64>) {
+        let evenly = |unknown: &[usize], count: usize| {
+            (self.fillings(row, unknown, count), vec![(count as f64).recip(); count])
+        };
         match &self.unknown_cells(row).collect::<Vec<_>>()[..] {
             [] => (row.to_vec(), vec![1.0]),
+            unknown if unknown.iter().all(|&at| self.profiles[at].is_often_blank) => {
+                evenly(unknown, EVERYDAY_FILLINGS)
+            }
             &[at] => {
                 let (cells, shares): (Vec<_>, _) =
                     self.profiles[at].possibilities(&self.columns[at], row).into_iter().unzip();
@@ -154,9 +162,7 @@ impl<M> Pipeline<M> {
                 rows.chunks_mut(row.len()).zip(cells).for_each(|(row, cell)| row[at] = cell);
                 (rows, shares)
             }
-            several => {
-                (self.fillings(row, several, FILLINGS), vec![(FILLINGS as f64).recip(); FILLINGS])
-            }
+            several => evenly(several, FILLINGS),
         }
     }
 

@@ -30,6 +30,9 @@ pub(super) struct Profile {
     usual: Vec<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) link: Option<Link>,
+    /// Whether it holds numbers, and lacks them in a hundredth of the training rows.
+    #[serde(default)]
+    pub(super) is_often_blank: bool,
 }
 
 /// A column's regression on a few others. Without it, a blank beside a known near-copy would be filled
@@ -56,7 +59,8 @@ pub(super) fn fit(columns: &[Encoder], cells: &Samples) -> Vec<Profile> {
             Encoder::Number { .. } => slice_means(&known, USUAL_NUMBERS),
             Encoder::Date { .. } => usual_dates(&known),
         };
-        Profile { usual, link: None }
+        let is_often_blank = column.is_numeric() && 100 * known.len() <= 99 * cells.len();
+        Profile { usual, link: None, is_often_blank }
     };
     let mut profiles: Vec<_> = columns.iter().enumerate().map(profile).collect();
     let numeric: Vec<_> = (0..columns.len()).filter(|&at| columns[at].is_numeric()).collect();

@@ -157,7 +157,7 @@ fn categories_dates_and_gaps_become_features() {
     assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 3.0, 1.0, trend(30.0)]);
     assert!(encoded.notes[0].to_string().contains("\"green\" in row 1"));
 
-    // One blank says too little, and six are features of their own.
+    // One blank says too little, and a third of the rows are features of their own.
     let columns = [
         ("Colour", Values::Labels((0..18).map(|row| ["red", "blue", ""][row % 3]).collect())),
         ("Size", numbers(18, |row| if row % 3 == 1 { f64::NAN } else { (row as f64).sin() })),
