@@ -50,7 +50,7 @@ fn shop(days: usize, seed: u64) -> String {
 }
 
 fn shop_folder() -> Folder {
-    let odd = "13/04/2024;snow;2,5;3;0;no\n;rain;;3;0;no\n";
+    let odd = "13/04/2024;snow;2,5;3;0;no\n;;;;;\n;rain;;3;0;no\n";
     Folder::with(&[
         ("shop.csv", &shop(300, 1)),
         ("new.csv", &(shop(60, 2) + odd)),
@@ -199,7 +199,7 @@ fn the_exported_rules_predict_the_same_from_the_same_table() {
         folder.ok("explain m.json -o rules.txt");
         let [ours, rules] = ["m.json", "rules.txt"]
             .map(|file| json(&folder, &format!("predict {file} new.csv"))["rows"].take());
-        assert_eq!(rules.as_array().unwrap().len(), 62);
+        assert_eq!(rules.as_array().unwrap().len(), 63);
         for (a, b) in ours.as_array().unwrap().iter().zip(rules.as_array().unwrap()) {
             let (a, b) = (&a["prediction"], &b["prediction"]);
             assert!(

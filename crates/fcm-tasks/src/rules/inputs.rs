@@ -71,7 +71,9 @@ impl Input<'_> {
             Some(found) => Fault::UnknownLevel { found: found.chars().take(60).collect() },
             None => Fault::Gap { column: field.name.clone() },
         };
-        let value = value.or(self.variable.takes_unknown().then_some(f64::NAN));
+        // A row without any value is no record to guess at.
+        let value =
+            value.or((self.variable.takes_unknown() && !row.is_blank()).then_some(f64::NAN));
         value.ok_or_else(|| fcm_data::Error::At {
             place: row.place(*position),
             fault: fault().into(),
