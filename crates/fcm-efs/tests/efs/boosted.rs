@@ -91,7 +91,7 @@ fn curves_and_contributions_recover_known_effects() {
 
 #[test]
 fn a_surface_recovers_a_product_and_holds_its_share() {
-    let data = numbers(rows(3000, 1), 0.1, |x| x[2] + 3.0 * x[0] * x[1]);
+    let data = numbers(rows(6000, 1), 0.1, |x| x[2] + 3.0 * x[0] * x[1]);
     let model = BoostedRules { conditions: 2, ..BoostedRules::default() }.fit(&data).unwrap();
     // The variances are 1/3 and 9 * 1/9.
     let (shares, pair) = (model.shares(0), model.shares(0).pairs[0]);
