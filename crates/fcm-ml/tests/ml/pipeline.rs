@@ -154,7 +154,10 @@ fn categories_dates_and_gaps_become_features() {
         ("Colour", labels(1, |_| "green".into())),
     ];
     let encoded = pipeline.encode(&Frame::new(later).unwrap()).unwrap();
-    assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 3.0, 1.0, trend(30.0)]);
+    // Training spans eight days, so the trend stops eight days after its last.
+    let furthest = trend(8.0) + (trend(8.0) - trend(0.0));
+    assert_eq!(encoded.features.row(0), [0.5, 2.0 / 6.0, 3.0, 1.0, furthest]);
+    assert!(encoded.notes[1].to_string().contains("far outside the training dates"));
     assert!(encoded.notes[0].to_string().contains("\"green\" in row 1"));
 
     // One blank says too little, and a third of the rows are features of their own.
