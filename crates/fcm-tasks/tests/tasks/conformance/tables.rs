@@ -107,9 +107,10 @@ fn a_blank_is_filled_from_its_near_copy() {
         let blank = predict_with(model, "charge", Values::Numbers(vec![f64::NAN; ROWS])).scores;
         let moved =
             known.values().iter().zip(blank.values()).map(|(a, b)| (a - b).abs()).sum::<f64>()
-                / ROWS as f64;
+                / known.values().len() as f64;
         let usual = known.column(0).map(|score| (score - known.means()[0]).abs()).sum::<f64>()
             / ROWS as f64;
+        // A model without a penalty also fits the rounding in which the two differ.
         (moved > 0.2 * usual + 1e-12).then(|| format!("{moved} beside {usual}"))
     });
 }
