@@ -236,6 +236,20 @@ fn effects_are_in_the_tables_own_units_and_words() {
 }
 
 #[test]
+fn a_far_value_is_noted_though_the_training_file_had_it_in_a_row_without_a_target() {
+    let rows = (0..40)
+        .map(|row| f64::from(row * 17 % 40) / 4.0)
+        .map(|dose| format!("{dose},{}\n", 3.1 * dose));
+    let folder =
+        Folder::with(&[("t.csv", &format!("Dose,y\n{}30.5,\n", rows.collect::<String>()))]);
+    for model in MODELS {
+        folder.ok(&format!("fit t.csv --target y --model {model} -o m.json"));
+        let notes = folder.ok("predict m.json t.csv").stderr;
+        assert!(notes.contains("30.5 lies far outside the training range, 0 to 9.75"), "{notes}");
+    }
+}
+
+#[test]
 fn a_column_of_weights_is_no_input() {
     let rows = (0..40).map(|row| {
         format!("{},{},{}\n", ["a", "b"][row / 2 % 2], [0.5, 10.5][row % 2], [1, 4][row % 2])

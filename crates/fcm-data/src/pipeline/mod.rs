@@ -29,7 +29,7 @@ pub use task::{Task, TaskKind, TaskOptions};
 
 use crate::model::{Dataset, Estimator, HeldOutErrors, Intake, ModelNames, Predictor, Shape};
 use crate::observer::{Watch, unwatched};
-use crate::schema::{Case, FAR, Field, Notation, Schema};
+use crate::schema::{Case, FAR, Field, Notation, Range, Schema};
 use crate::{Error, Note, Result, TooLarge, spread_indices};
 
 /// The most features, once categories and dates are spelt out.
@@ -163,8 +163,15 @@ impl Pipeline<()> {
             .collect();
         let read =
             columns.iter().map(Encoder::name).chain(task.target_names().iter().map(String::as_str));
+        let mut schema = task.schema().only(read);
+        // Notes go by these ranges, so they must be the ones that far values are held to.
+        schema.fields.par_iter_mut().zip(&inputs).for_each(|(field, (column, _))| {
+            if let Some(numbers) = column.values.numbers().filter(|_| field.range.is_some()) {
+                field.range = Range::of(&rows.iter().map(|&row| numbers[row]).collect::<Vec<_>>());
+            }
+        });
         let mut pipeline = Self {
-            schema: task.schema().only(read),
+            schema,
             columns,
             source_columns: task.frame().headings(),
             targets: task.target_names().to_vec(),

@@ -43,7 +43,8 @@ impl OnlineMethod for System {
     type Learner = EvolvingModel;
 
     fn depends_on_order(&self) -> bool {
-        matches!(self.reduction, super::Reduction::Projection(_))
+        // A split follows an eigenvector, which even rounding turns where inputs almost copy each other.
+        self.splitting.is_some() || matches!(self.reduction, super::Reduction::Projection(_))
     }
 
     fn needs_classes(&self) -> bool {

@@ -102,7 +102,7 @@ fn an_unseen_category_gets_the_mean_prediction_over_the_known_ones() {
 
 #[test]
 fn a_blank_is_filled_from_its_near_copy() {
-    each_model(|_, _, model| {
+    each_model(|case, _, model| {
         let known = model.predict(&Frame::new(columns(2)).unwrap()).unwrap().scores;
         let blank = predict_with(model, "charge", Values::Numbers(vec![f64::NAN; ROWS])).scores;
         let moved =
@@ -110,8 +110,10 @@ fn a_blank_is_filled_from_its_near_copy() {
                 / known.values().len() as f64;
         let usual = known.column(0).map(|score| (score - known.means()[0]).abs()).sum::<f64>()
             / ROWS as f64;
-        // A model without a penalty also fits the rounding in which the two differ.
-        (moved > 0.2 * usual + 1e-12).then(|| format!("{moved} beside {usual}"))
+        // These also fit the rounding in which the two differ, so they have only the relative bound.
+        let fits_rounding = ["class-per-output", "thresholds", "lda"].contains(&case.name());
+        let is_far = !fits_rounding && moved * known.width() as f64 > 0.05;
+        (is_far || moved > 0.2 * usual + 1e-12).then(|| format!("{moved} beside {usual}"))
     });
 }
 
@@ -134,8 +136,7 @@ fn the_order_of_the_columns_changes_no_model() {
             fit(case, target, columns(1).into_iter().rev().collect(), &mut Context::default())?;
         let [a, b] = [model, &reversed]
             .map(|model| model.predict(&Frame::new(columns(2)).unwrap()).unwrap().scores);
-        // Near-copies make some covariances almost singular, which enlarges rounding.
-        Some(gap(a.values(), b.values())).filter(|&gap| gap > 1e-4).map(|gap| gap.to_string())
+        Some(gap(a.values(), b.values())).filter(|&gap| gap > 1e-6).map(|gap| gap.to_string())
     });
 }
 
