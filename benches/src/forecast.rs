@@ -1,4 +1,4 @@
-//! Fitting forecasters: beside the `lstcn` package, and on a large file.
+//! Fitting forecasters: beside the `lstcn` package and statsforecast, and on large files.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -10,6 +10,8 @@ use fcm_io::{HistoryOptions, Input, read_history};
 use fcm_learn::optimise::Random;
 use fcm_ml::Samples;
 use fcm_ml::forecast::{AnyForecaster, Lstcn};
+use fcm_tasks::Registry;
+use fcm_tasks::registry::Kind;
 
 use crate::measure::{Peers, ROUNDS, best_time, print_header};
 
@@ -19,13 +21,88 @@ const STEPS: usize = 96;
 pub fn run(peers: &Peers) -> Result<()> {
     let folder = tempfile::tempdir()?;
     beside_lstcn(peers, &folder.path().join("rows.f64"))?;
-    large_file(peers, &folder.path().join("rows.csv"))
+    let path = folder.path().join("rows.csv");
+    many_series(peers, &path)?;
+    every_model(peers, &path)?;
+    large_file(peers, &path)
+}
+
+fn many_series(peers: &Peers, path: &Path) -> Result<()> {
+    print_header(
+        "Monthly series of 120 rows in one file, 12 ahead",
+        &["Series", "Tool", "Threads", "Seconds", "Peak MB"],
+    );
+    let name = path.to_string_lossy();
+    for (count, threads) in [(1000, 1), (100_000, rayon::current_num_threads())] {
+        let (mut out, mut random) = (BufWriter::new(File::create(path)?), Random::new(1));
+        writeln!(out, "unique_id,ds,y")?;
+        for series in 0..count {
+            let (mut level, phase) = (50.0 + 450.0 * random.uniform(), 6.0 * random.uniform());
+            for month in 0..120 {
+                level *= 1.002 + 0.01 * random.normal();
+                let value = level
+                    * (1.0
+                        + 0.2 * (f64::from(month) / 1.91 + phase).sin()
+                        + 0.05 * random.normal());
+                writeln!(
+                    out,
+                    "item_{series},{}-{:02}-01,{value:.1}",
+                    2010 + month / 12,
+                    month % 12 + 1
+                )?;
+            }
+        }
+        out.flush()?;
+        let flags = ["--horizon", "12", "--format", "csv", "--threads", &threads.to_string()];
+        let [seconds, peak, _] = peers.measure_fcm(&[&["forecast", &name][..], &flags].concat())?;
+        println!("| {count} | fcm | {threads} | {seconds:.1} | {:.0} |", peak / 1e6);
+        if threads == 1 && count == 1000 {
+            let seconds: f64 = peers.run("many_series.py", [&*name, "12"])?.parse()?;
+            println!("| {count} | statsforecast's AutoETS | 1 | {seconds:.1} | |");
+        }
+    }
+    Ok(())
+}
+
+fn every_model(peers: &Peers, path: &Path) -> Result<()> {
+    write_waves(path, 500, 30)?;
+    print_header(
+        "`fcm forecast --horizon 12` on 500 rows of 30 columns, one thread",
+        &["Model", "Seconds"],
+    );
+    let (registry, name) = (Registry::built_in(), path.to_string_lossy());
+    let models = registry
+        .listings()
+        .filter(|listing| listing.kinds().contains(&Kind::Forecast))
+        .map(|listing| vec!["--model", listing.name()]);
+    for flags in [Vec::new()].into_iter().chain(models) {
+        let [seconds, ..] = peers.measure_fcm(
+            &[&["forecast", &name, "--horizon", "12", "--threads", "1"], &flags[..]].concat(),
+        )?;
+        println!("| {} | {seconds:.2} |", flags.last().unwrap_or(&"the default"));
+    }
+    Ok(())
+}
+
+/// Noisy waves of 24 rows.
+fn write_waves(path: &Path, rows: u32, columns: u32) -> Result<()> {
+    let (mut out, mut random) = (BufWriter::new(File::create(path)?), Random::new(1));
+    writeln!(out, "time{}", String::from_iter((0..columns).map(|column| format!(",v{column}"))))?;
+    for row in 0..rows {
+        write!(out, "{row}")?;
+        for column in 0..columns {
+            write!(out, ",{:.3}", (f64::from(row + column) / 3.82).sin() + 0.3 * random.normal())?;
+        }
+        writeln!(out)?;
+    }
+    Ok(out.flush()?)
 }
 
 fn beside_lstcn(peers: &Peers, path: &Path) -> Result<()> {
     let source =
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../datasets/cache/forecasting/ETTh1.csv");
-    let all = read_history(Input::open(&source)?, &HistoryOptions::default())?.history.values;
+    let all =
+        read_history(Input::open(&source)?, &HistoryOptions::default())?.histories.only()?.values;
     let series = Samples::from_view(all.view().subrows(0, TRAINING));
     let series = Scaler::min_max(&series, [0.01, 0.99]).scaled(&series);
     fs::write(
@@ -54,23 +131,14 @@ fn beside_lstcn(peers: &Peers, path: &Path) -> Result<()> {
 }
 
 fn large_file(peers: &Peers, path: &Path) -> Result<()> {
-    let (mut out, mut random) = (BufWriter::new(File::create(path)?), Random::new(1));
-    writeln!(out, "time,a,b,c,d,e,f,g,h,i,j")?;
-    for row in 0..1_000_000 {
-        write!(out, "{row}")?;
-        for column in 0..10 {
-            write!(out, ",{:.3}", (f64::from(row + column) / 3.82).sin() + 0.3 * random.normal())?;
-        }
-        writeln!(out)?;
-    }
-    out.flush()?;
+    write_waves(path, 1_000_000, 10)?;
     print_header(
         "`fcm forecast --horizon 24` on a million rows of 10 columns, all cores",
         &["Model", "Seconds", "Peak MB"],
     );
     let path = path.to_string_lossy();
     for (name, flags) in [
-        ("automatic", &[][..]),
+        ("the default", &[][..]),
         ("lstcn, look-back 96", &["--model", "lstcn", "--look-back", "96"]),
     ] {
         let [seconds, peak, _] =

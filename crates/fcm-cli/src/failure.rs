@@ -9,13 +9,20 @@ pub enum Failure {
     Usage(String),
     #[error("{0}")]
     Input(String),
+    /// Some of the input gave a result, and some did not.
+    #[error("{0}")]
+    Partial(String),
     #[error("cannot write the result: {0}")]
     Output(#[from] io::Error),
 }
 
 impl Failure {
     pub fn exit_code(&self) -> ExitCode {
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+        ExitCode::from(match self {
+            Self::Input(_) | Self::Output(_) => 1,
+            Self::Usage(_) => 2,
+            Self::Partial(_) => 3,
+        })
     }
 
     pub fn is_closed_pipe(&self) -> bool {

@@ -1,20 +1,19 @@
 //! `fcm forecast`, and what `predict` and `explain` do with a saved forecaster.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use fcm_io::native::Document;
 use fcm_io::{HistoryOptions, LoadedHistory, read_history};
-use fcm_plot::numbers::counted;
-use fcm_tasks::forecast::{Forecast, ForecastRequest, KIND, SLOPE_MEANING, SavedForecaster};
+use fcm_tasks::forecast::{FailedSeries, ForecastRequest, KIND, SLOPE_MEANING, SavedForecaster};
 use fcm_tasks::{FileKind, registry};
 
 use crate::args::{Explain, Forecast as Flags, check_one_pipe, column_choice};
-use crate::console::{Console, printable};
+use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::OutputFile;
 use crate::plot::PlotFile;
-use crate::print::{compact, show, table};
+use crate::print::{compact, show, show_long, table};
 
 pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
     let (resume, format) = (args.resume.as_deref(), args.shown.format);
@@ -28,25 +27,35 @@ pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
     let request = request(args, console)?;
     let open = |path| load(&Document::open(console.open(path)?)?, path, console);
     let resumed = resume.map(open).transpose()?;
-    let LoadedHistory { history: series, place } = read(args, resumed.as_ref(), console)?;
+    let LoadedHistory { histories, place } = read(args, resumed.as_ref(), console)?;
     console.name_input("series", &place);
-    let heading = format!("{}: {}", printable(&place), counted(series.values.len(), "row"));
     if args.backtest {
-        let report = console.perform(|context| request.backtest(&series, context))?;
+        let report = console.perform(|context| request.backtest(&histories, context))?;
         plot.draw(|| report.chart(&place).to_svg())?;
-        let text = |out: &mut dyn Write| compact(out, &report.blocks(&heading));
-        return show(format, &report, || report.table(), text);
+        show(format, &report, || report.table(), |out| compact(out, &report.blocks(&place)))?;
+        return name_failed(report.failed, histories.count(), console);
     }
     let forecast = console.perform(|context| match resumed {
-        Some(saved) => request.resume(saved, &series, context),
-        None => request.run(&series, context),
+        Some(saved) => request.resume(saved, &histories, context),
+        None => request.run(&histories, context),
     })?;
     if let Some(output) = output {
         let bytes = forecast.forecaster.to_bytes(console.registry());
         output.write(&bytes.map_err(|error| Failure::at(output.path().display(), error))?)?;
     }
     plot.draw(|| forecast.chart(&place).to_svg())?;
-    show(format, &forecast, || forecast.table(), |out| print_forecast(out, &heading, &forecast))
+    show_long(format, &forecast, forecast.tables(), |out| compact(out, &forecast.blocks(&place)))?;
+    name_failed(forecast.failed, histories.count(), console)
+}
+
+fn name_failed(failed: Vec<FailedSeries>, among: usize, console: &Console) -> Result<(), Failure> {
+    let count = failed.len();
+    failed.into_iter().for_each(|series| console.error(console.failure(series.error)));
+    if count == 0 {
+        Ok(())
+    } else {
+        Err(Failure::Partial(format!("{count} of {among} series failed")))
+    }
 }
 
 /// `predict` gives a row for each record, which a forecaster does not.
@@ -71,7 +80,7 @@ pub fn explain(
     plot.draw(|| result.chart(&source).to_svg())?;
     let text = |out: &mut dyn Write| {
         let (strongest, count) = (result.strongest_table(), result.influences.len());
-        writeln!(out, "Model: {}", saved.fitted().chosen())?;
+        writeln!(out, "Model: {}", saved.in_words())?;
         writeln!(out, "{SLOPE_MEANING} (the strongest {} of {count}):", strongest.rows())?;
         table(out, &strongest)
     };
@@ -83,14 +92,17 @@ fn read(
     saved: Option<&SavedForecaster>,
     console: &Console,
 ) -> Result<LoadedHistory, Failure> {
-    let hints = saved.map(SavedForecaster::hints).unwrap_or_default();
     let options = HistoryOptions {
         table: args.table.options(),
         spelling: args.table.spelling(),
         time: column_choice(args.time.as_deref()),
-        columns: [hints.columns, args.column.clone()].concat(),
+        columns: args.column.clone(),
+        series: args.series_columns.clone(),
+        known: (!args.known.is_empty())
+            .then(|| args.known.iter().filter(|name| *name != "none").cloned().collect()),
+        is_missing_zero: args.missing_as_zero,
         ignore: args.ignore.clone(),
-        after: hints.after,
+        after: saved.map(|saved| saved.learned().clone()),
         known_rows: args.resuming.known_rows,
     };
     read_history(console.open(&args.series)?, &options).map_err(|error| console.failure(error))
@@ -106,16 +118,31 @@ fn request(args: &Flags, console: &Console) -> Result<ForecastRequest, Failure> 
     let model = args.model.as_deref().map(find).transpose();
     let params = args.params.given_to(model.map_err(|error| console.failure(error))?, console)?;
     let prior = args.weights.prior(&args.prior, &args.prior_sheet, console)?;
-    let Flags { horizon, interval, look_back, season, seed, .. } = *args;
+    let Flags {
+        horizon,
+        interval,
+        look_back,
+        season,
+        seed,
+        outliers,
+        allow_negative,
+        share_lstcn,
+        ..
+    } = *args;
     let (model, prior) = (args.model.clone(), prior.map(|file| file.map));
-    Ok(ForecastRequest { horizon, interval, model, params, look_back, season, seed, prior })
-}
-
-fn print_forecast(out: &mut dyn Write, heading: &str, forecast: &Forecast) -> io::Result<()> {
-    writeln!(out, "{heading}, up to {}", forecast.last_time)?;
-    writeln!(out, "Model: {}\n", forecast.forecaster.fitted().chosen())?;
-    table(out, &forecast.rounded_table())?;
-    let caveat = "--backtest is the fairer test";
-    writeln!(out, "\nRMSE in the validation that chose the model ({caveat}):")?;
-    table(out, &forecast.validation_table())
+    let keep_forecaster = args.output.is_some();
+    Ok(ForecastRequest {
+        horizon,
+        interval,
+        model,
+        params,
+        look_back,
+        season,
+        seed,
+        prior,
+        outliers,
+        allow_negative,
+        share_lstcn,
+        keep_forecaster,
+    })
 }

@@ -39,7 +39,8 @@ use fcm_tasks::Registry;
 
 /// Runs the process's command line with the models of this registry.
 ///
-/// It prints any error itself. The exit code is 1 for bad input, and 2 for flags that make no sense.
+/// It prints any error itself. The exit code is 1 for bad input, 2 for flags that make no sense, and 3 if
+/// only some of many series failed.
 pub fn run(registry: &Registry) -> ExitCode {
     console::hide_contained_panics();
     let cli = Cli::parse();

@@ -20,14 +20,30 @@ pub fn show(
     table: impl FnOnce() -> ResultTable,
     text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), Failure> {
+    // Through a value, so that keys are sorted.
+    let sorted = matches!(format, OutputFormat::Json).then(|| serde_json::to_value(result));
+    show_long(
+        format,
+        &sorted.transpose().map_err(io::Error::from)?,
+        std::iter::once_with(table),
+        text,
+    )
+}
+
+/// As [`show`], for a result that is too long to hold twice. It sorts its own keys, and its table comes in pieces.
+pub fn show_long(
+    format: OutputFormat,
+    result: &impl Serialize,
+    tables: impl Iterator<Item = ResultTable>,
+    text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Failure> {
     let out = &mut BufWriter::new(io::stdout().lock());
     match format {
         OutputFormat::Table => text(out)?,
-        OutputFormat::Csv => CsvRows::new(&mut *out).table(&table())?,
-        // Through a value, so that keys are sorted.
-        OutputFormat::Json => {
-            writeln!(out, "{}", serde_json::to_value(result).map_err(io::Error::from)?)?
-        }
+        OutputFormat::Csv => CsvRows::new(&mut *out).tables(tables)?,
+        OutputFormat::Json => serde_json::to_writer(&mut *out, result)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(out))?,
     }
     Ok(out.flush()?)
 }
@@ -139,10 +155,19 @@ impl<W: Write> CsvRows<W> {
         Self { guards_all_text: true, ..self }
     }
 
-    pub fn table(mut self, table: &ResultTable) -> io::Result<()> {
-        self.headings(table.columns.iter().map(|column| &column.name))?;
-        for row in 0..table.rows() {
-            self.row(table.columns.iter().map(|column| column.cell(row)))?;
+    pub fn table(self, table: &ResultTable) -> io::Result<()> {
+        self.tables([table].into_iter())
+    }
+
+    /// Pieces of one table.
+    fn tables(mut self, pieces: impl Iterator<Item: Borrow<ResultTable>>) -> io::Result<()> {
+        for (at, piece) in pieces.enumerate() {
+            let columns = &piece.borrow().columns;
+            (at == 0)
+                .then(|| self.headings(columns.iter().map(|column| &column.name)))
+                .transpose()?;
+            (0..piece.borrow().rows())
+                .try_for_each(|row| self.row(columns.iter().map(|column| column.cell(row))))?;
         }
         self.flush()
     }

@@ -75,6 +75,9 @@ pub enum Fault {
     #[error("this row names no run; fill it in")]
     NoRun,
 
+    #[error("this row names no series; fill it in")]
+    NoSeries,
+
     #[error("column {column:?} may name {count} runs")]
     UnclearRuns { column: String, count: usize },
 
@@ -84,20 +87,14 @@ pub enum Fault {
     #[error("the step to {to:?} from {from:?} is unlike the others")]
     UnevenTime { from: String, to: String },
 
-    #[error("too many rows are missing to fill in, such as from {from:?} to {to:?}")]
+    #[error("too many rows are missing, such as from {from:?} to {to:?}")]
     ManyMissingRows { from: String, to: String },
-
-    #[error("{found:?} may be a month or a fiscal year; write the year alone")]
-    FiscalYear { found: String },
 
     #[error("{column:?} has no value here")]
     Gap { column: String },
 
-    #[error("{column:?} lacks {missing} of {rows} values, too many to fill in")]
+    #[error("{column:?} lacks {missing} of {rows} values, which is too many")]
     ManyGaps { column: String, missing: usize, rows: usize },
-
-    #[error("this column begins later than the others")]
-    LateColumn,
 
     #[error("the new rows begin at {found:?}, and the model needs {needed} next")]
     NotNext { found: String, needed: String },

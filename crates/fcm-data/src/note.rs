@@ -41,14 +41,15 @@ pub enum Note {
     NoVariable { column: String },
     FileOrder,
     Sorted { column: String },
-    WorkingDays,
+    OpenTimes { count: usize, cycle: &'static str },
+    ClosedRows { count: usize, line: usize },
+    ClockChange { time: String },
     GapsInTime,
     BlankRows { line: usize },
     RowsWithGaps { count: usize, rows: usize },
     DroppedRepeats { count: usize },
     Trimmed { count: usize },
-    FilledRows { from: String, to: String },
-    FilledValues { column: String, count: usize, line: usize },
+    MissingValues { column: String, count: usize, time: String },
     KnownRows { count: usize },
 }
 
@@ -116,7 +117,11 @@ impl fmt::Display for Note {
                 write!(f, "column {column:?} is a time or an index, so it is not learned"),
             Self::FileOrder => write!(f, "there is no time, so the rows are equal steps, oldest first"),
             Self::Sorted { column } => write!(f, "the rows were put in order of {column:?}"),
-            Self::WorkingDays => write!(f, "the steps are working days"),
+            Self::OpenTimes { count, cycle } =>
+                write!(f, "the series has {count} steps a {cycle}, and is closed at other times"),
+            Self::ClosedRows { count, line } => write!(f,
+                "rows at times that are now mostly closed were left out: {count}, from row {line} on"),
+            Self::ClockChange { time } => write!(f, "the clocks changed at {time}, so the steps are even"),
             Self::GapsInTime => write!(f, "each gap in time ended a run"),
             Self::BlankRows { line } => write!(f, "blank rows such as {line} were skipped, and end no run"),
             Self::RowsWithGaps { count, rows } => write!(f,
@@ -124,10 +129,8 @@ impl fmt::Display for Note {
             Self::DroppedRepeats { count } => write!(f, "repeated rows were dropped: {count}"),
             Self::Trimmed { count } =>
                 write!(f, "rows without values at the start or end were dropped: {count}"),
-            Self::FilledRows { from, to } =>
-                write!(f, "missing rows repeat the one before, first from {from:?} to {to:?}"),
-            Self::FilledValues { column, count, line } => write!(f,
-                "missing values of {column:?} repeat the one before: {count}, first in row {line}"),
+            Self::MissingValues { column, count, time } => write!(f,
+                "missing values of {column:?} keep their place, and are not learned: {count}, first at {time}"),
             Self::KnownRows { count } =>
                 write!(f, "rows up to the model's last one were not learned again: {count}"),
         }

@@ -21,10 +21,17 @@ pub struct MeanDifference {
 }
 
 /// The middle value, or the lower of two.
-pub(crate) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
     let mut values: Vec<_> = values.collect();
     let middle = values.len().checked_sub(1)? / 2;
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// The value that `rank` others exceed or equal.
+pub fn nth_largest(values: impl Iterator<Item = f64>, rank: usize) -> Option<f64> {
+    let mut values: Vec<_> = values.collect();
+    let place = values.len().checked_sub(rank + 1)?;
+    Some(*values.select_nth_unstable_by(place, f64::total_cmp).1)
 }
 
 /// Pearson's r of two equally long columns, and its p-value. With a constant column they are 0 and 1.
@@ -63,6 +70,12 @@ pub fn corrected_t_test(differences: &[f64], overlap: f64) -> MeanDifference {
         / (count - 1.0);
     let standard_error = (variance * (count.recip() + overlap)).sqrt();
     MeanDifference { mean, p: t_test(mean / standard_error, count - 1.0) }
+}
+
+/// The size that Student's t exceeds with this chance.
+pub fn critical_t(chance: f64, freedom: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, freedom)
+        .map_or(f64::INFINITY, |student| -student.inverse_cdf(chance / 2.0))
 }
 
 fn t_test(t: f64, freedom: f64) -> f64 {

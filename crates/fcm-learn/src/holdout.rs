@@ -3,6 +3,7 @@
 use fcm_data::Series;
 use fcm_data::observer::{step, unwatched};
 
+use crate::changes::Method;
 use crate::error::check;
 use crate::problem::check_lengths;
 use crate::regression::is_collinear;
@@ -70,10 +71,13 @@ pub fn learn_watched(
     let learned = if !learner.needs_steps() && whole.steps() == 0 {
         untested(learner.fit_watched(&whole, watch)?)
     } else if let Some(kept) = training_lengths(series, setup)? {
-        let training = Problem::new(&series.heads(&kept)?, setup)?;
-        Split { series, kept, training, whole }.fit_and_test(learner, watch)?
+        Split { series, setup, kept, whole }.fit_and_test(learner, watch)?
     } else {
-        let mut fit = with_remarks(learner.fit_watched(&whole, watch)?, &whole, learner)?;
+        let mut fit = with_remarks(
+            Method { learner, setup, resamples: setup.resamples }.fit(series, &whole, watch)?,
+            &whole,
+            learner,
+        )?;
         fit.remarks.extend((share > 0.0).then_some(Remark::NothingHeldOut));
         untested(fit)
     };
@@ -86,29 +90,40 @@ pub fn learn_watched(
 
 struct Split<'a> {
     series: &'a Series,
-    /// How many rows of each run are in `training`.
+    setup: &'a Setup,
+    /// How many rows of each run are learned before the test.
     kept: Vec<usize>,
-    training: Problem,
     whole: Problem,
 }
 
 impl Split<'_> {
     fn fit_and_test(&self, learner: &dyn Learner, watch: Watch<'_>) -> Result<LearnedMap> {
         let rounds = if learner.is_random() { 1 } else { 2 };
-        let mut tested = learner.fit_watched(&self.training, &mut step(watch, 0, rounds))?;
+        let (setup, heads) = (self.setup, self.series.heads(&self.kept)?);
+        let (training, resamples) =
+            (Problem::new(&heads, setup)?, if learner.is_random() { setup.resamples } else { 0 });
+        let mut tested = Method { learner, setup, resamples }.fit(
+            &heads,
+            &training,
+            &mut step(watch, 0, rounds),
+        )?;
         let test =
             |horizon| predict(&tested.map, &tested.settings, self.series, horizon, &self.kept);
         let (one_step, free_running) = (test(Horizon::OneStep)?, test(Horizon::FreeRunning)?);
         let held_out = Some(HeldOut { one_step, free_running });
         if !tested.is_cancelled && !learner.is_random() {
-            let refitted = learner.fit_watched(&self.whole, &mut step(watch, 1, rounds))?;
+            let refitted = Method { learner, setup, resamples: setup.resamples }.fit(
+                self.series,
+                &self.whole,
+                &mut step(watch, 1, rounds),
+            )?;
             if !refitted.is_cancelled {
                 let fit = with_remarks(refitted, &self.whole, learner)?;
                 return Ok(LearnedMap { fit, held_out, is_refitted: true });
             }
             tested.is_cancelled = true;
         }
-        let fit = with_remarks(tested, &self.training, learner)?;
+        let fit = with_remarks(tested, &training, learner)?;
         Ok(LearnedMap { fit, held_out, is_refitted: false })
     }
 }

@@ -44,6 +44,11 @@ pub trait Learner: Debug + Send + Sync {
         self.prior_use() == PriorUse::Bounds
     }
 
+    /// Whether it is a linear regression on standardised values, which can learn on [changes](crate::Changes).
+    fn is_regression(&self) -> bool {
+        false
+    }
+
     /// Whether it searches at random, so that fitting again to more rows would give an unrelated map.
     fn is_random(&self) -> bool {
         false
@@ -84,6 +89,9 @@ pub struct Fit {
     /// A regression's standardised weights before any edge was dropped, for each lag. Their
     /// magnitudes rank the edges.
     pub strengths: Vec<Matrix>,
+    /// For each lag and edge, the share of [resamples](crate::Setup::resamples) in which a regression finds
+    /// it with its sign. Only [`learn`](crate::learn) gives it.
+    pub confidence: Vec<Matrix>,
     /// The best maps by number of edges, fewest first, if the learner traces that front.
     pub front: Vec<FrontPoint>,
     /// What the user should know.
@@ -124,6 +132,13 @@ pub enum Remark {
         "{values} values lie at or past an end of what the map can reach, and were moved just inside"
     )]
     Clipped { values: usize },
+    #[error(
+        "{} {} learned on changes, for wandering or growing; the map passes such a level on, so its runs \
+         need not settle",
+        first_few(concepts),
+        if concepts.len() == 1 { "was" } else { "were" }
+    )]
+    OnChanges { concepts: Vec<String> },
     #[error("this method fits single steps, not free runs")]
     OneStepOnly,
     #[error("there are too few steps to choose a penalty by validation, so it is 1")]
@@ -136,6 +151,11 @@ pub enum Remark {
     Idle { setting: &'static str },
 }
 
+fn first_few(names: &[String]) -> String {
+    let shown = names.iter().take(6).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ");
+    if names.len() > 6 { format!("{shown} and {} more", names.len() - 6) } else { shown }
+}
+
 impl Fit {
     /// A fit that is only a map and its settings.
     pub fn new(map: Map, settings: Settings) -> Self {
@@ -146,6 +166,7 @@ impl Fit {
             penalty: None,
             validation: Vec::new(),
             strengths: Vec::new(),
+            confidence: Vec::new(),
             front: Vec::new(),
             remarks: Vec::new(),
             is_cancelled: false,

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod changes;
 mod constraints;
 mod error;
 pub mod flow;
@@ -19,6 +20,7 @@ pub mod search;
 pub mod solve;
 pub mod synthetic;
 
+pub use changes::Changes;
 pub use constraints::Constraints;
 pub use error::{Error, Result};
 pub use fcm_data::observer::{Progress, Watch};

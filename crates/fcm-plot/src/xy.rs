@@ -58,6 +58,9 @@ pub enum Mark {
         /// For each point, from 0 for white to 1 for the full colour.
         shades: Vec<f64>,
     },
+    /// A label on the horizontal axis at each, such as a date, in place of the numbers. Some are left out
+    /// where all would not fit.
+    Ticks(Vec<String>),
 }
 
 impl XySeries {
@@ -65,6 +68,20 @@ impl XySeries {
     fn extent(&self, axis: usize) -> impl Iterator<Item = f64> {
         let reach = if let Mark::Cells { size, .. } = &self.mark { size[axis] / 2.0 } else { 0.0 };
         self.points.iter().flat_map(move |point| [point[axis] - reach, point[axis] + reach])
+    }
+
+    /// If it labels an axis of this width: every so many of its labels, as many as have room.
+    fn ticks(&self, width: f64, place: impl Fn(f64) -> f64) -> Option<Vec<(f64, String)>> {
+        let Mark::Ticks(labels) = &self.mark else { return None };
+        let room =
+            14.0 + labels.iter().map(|label| text::width(label, SMALL.size)).fold(0.0, f64::max);
+        let xs = || self.points.iter().map(|point| point[0]);
+        let gap =
+            xs().zip(xs().skip(1)).map(|(a, b)| (place(b) - place(a)).abs()).fold(width, f64::min);
+        let end = place(f64::MAX) + 16.0 - room / 2.0;
+        let spaced =
+            xs().zip(labels.iter().cloned()).step_by(((room / gap).ceil() as usize).max(1));
+        Some(spaced.filter(|(x, _)| place(*x) <= end).collect())
     }
 
     /// A line through values at the steps 0, 1, 2 and so on.
@@ -151,7 +168,10 @@ impl XyChart {
             canvas.text([left - 6.0, y(value)], SMALL.right_aligned(), &label);
         }
         let least_step = f64::from(across().all(|value| value.fract() == 0.0));
-        for (value, label) in axis.ticks(((width / 32.0) as usize).min(10), least_step) {
+        let given = panel.items.iter().find_map(|series| series.ticks(width - 4.0, x));
+        for (value, label) in
+            given.unwrap_or_else(|| axis.ticks(((width / 32.0) as usize).min(10), least_step))
+        {
             canvas.line([[x(value), bottom], [x(value), bottom + 4.0]], "#888888", 1.0);
             canvas.text([x(value), bottom + 13.0], SMALL.centred(), &label);
         }
@@ -167,6 +187,7 @@ impl XyChart {
                 Mark::Line => canvas.line(points, colour, thickness),
                 Mark::Dots => canvas.dots(points, colour),
                 Mark::Area => canvas.area(points, colour),
+                Mark::Ticks(_) => {}
                 Mark::Cells { size, shades } => {
                     for (point, &shade) in series.points.iter().zip(shades) {
                         let corner = |side: f64| {

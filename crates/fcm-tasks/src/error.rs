@@ -84,6 +84,14 @@ pub enum ErrorKind {
     // Forecasts
     #[error("the forecast would pass the year 9999")]
     PastYear9999,
+    #[error(
+        "{early:?} ends {steps} rows before {late:?}, whose last rows could be plans or the latest news"
+    )]
+    UnclearPlans { early: String, late: String, steps: usize },
+    #[error("the known column {column:?} has no value for {time}, which is to be forecast")]
+    NoPlan { column: String, time: String },
+    #[error("{column:?} ends {steps} rows before the series does, which is more than it has")]
+    LongOver { column: String, steps: usize },
 
     // Streams and rules
     #[error("no column is left to learn from")]
@@ -183,7 +191,7 @@ pub enum Misuse {
     OtherHorizon(usize),
     #[error("{0} rows are asked for; give from 1 to {most}", most = fcm_ml::forecast::MAX_STEPS)]
     RowsOutOfRange(usize),
-    #[error("none of the forecasters that compete by default has a setting {0:?}")]
+    #[error("none of the forecasters that are blended by default has a setting {0:?}")]
     NoCompetitorHas(String),
 }
 

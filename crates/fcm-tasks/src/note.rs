@@ -106,9 +106,17 @@ pub enum NoteKind {
 
     // Forecasts
     #[error(
-        "{0:?} has just jumped as never before; its interval holds both the old and the new level"
+        "the last values of {0:?} are unlike those before; its interval holds both the old and the new level"
     )]
-    Jumped(String),
+    DoubtfulEnd(String),
+    #[error("outliers of {column:?} were not learned: {count}, first at {time}")]
+    Outliers { column: String, count: usize, time: String },
+    #[error("{column:?} has had a new level since {time}, to which its earlier values were moved")]
+    NewLevel { column: String, time: String },
+    #[error("{column:?} ends early, so it is forecast from {time}")]
+    EndsEarly { column: String, time: String },
+    #[error("series {series:?}{}: {note}", if *.others > 0 { format!(" (and {others} more)") } else { String::new() })]
+    InSeries { series: String, others: usize, note: Box<NoteKind> },
 
     // Streams and rules
     #[error("{0}; the row was not used")]

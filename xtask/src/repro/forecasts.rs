@@ -3,6 +3,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use fcm_data::Scaler;
+use fcm_data::numeric::root_mean_square;
 use fcm_io::{HistoryOptions, Input, read_history};
 use fcm_ml::Samples;
 use fcm_ml::forecast::{
@@ -27,9 +28,9 @@ pub const ETT: Experiment = Experiment {
 pub const UNIVARIATE: Experiment = Experiment {
     name: "forecasts",
     about: "RMSE one step ahead on the series of Yang and Liu's Wavelet-HFCM (2018), with their splits. Every choice\n\
-        and fit sees the training rows only. Mackey-Glass is our own integration. Each row has the automatic\n\
-        choice / linear autoregression / the last value / `--model wavelet-hfcm`, which tries more settings than\n\
-        the automatic choice does. On sunspots the authors' program has 19.46, with a leak in its scaling.",
+        and fit sees the training rows only. Mackey-Glass is our own integration. Each row has the default\n\
+        blend / linear autoregression / the last value / `--model wavelet-hfcm`.\n\
+        On sunspots the authors' program has 19.46, with a leak in its scaling.",
     is_quick: false,
     run: univariate,
 };
@@ -104,7 +105,14 @@ fn univariate(_: &Output) -> Result<Report> {
         let rmse = |plan: Plan| {
             let fitted =
                 FittedForecaster::fit(&head(&series, test.start), &Plan { season, ..plan })?;
-            Ok((mse(fitted.model(), &series, test.clone(), 1)?.sqrt(), fitted.chosen().name()))
+            let error = |origin: usize| {
+                let later =
+                    Samples::from_view(series.view().subrows(test.start, origin - test.start));
+                let forecast = fitted.predict_after((&later).into(), 0.9)?.forecast;
+                Ok(series.row(origin)[0] - forecast.row(0)[0])
+            };
+            let errors = test.clone().map(error).collect::<Result<Vec<_>>>()?;
+            Ok((root_mean_square(errors.into_iter()), fitted.chosen().name()))
         };
         let plans = [
             Plan::new(1),
@@ -121,7 +129,7 @@ fn univariate(_: &Output) -> Result<Report> {
         let decimals = (3.0 - errors[2].log10().floor()) as usize;
         let measured = Measured::roughly(&errors, &recorded, decimals, 0.02);
         claims.push(Claim::new(
-            format!("{name}, where `{}` is chosen", chosen[0]),
+            format!("{name}, where `{}` has the largest share", chosen[0]),
             "",
             measured,
             None,
@@ -136,8 +144,8 @@ fn univariate(_: &Output) -> Result<Report> {
 /// With the season that its dates suggest.
 fn first_variable(path: &Path) -> Result<(Samples, Option<usize>)> {
     let options = HistoryOptions { columns: vec!["2".into()], ..HistoryOptions::default() };
-    let history = read_history(Input::open(path)?, &options)?.history;
-    Ok((history.values, history.learned.timeline.step.season()))
+    let history = read_history(Input::open(path)?, &options)?.histories.only()?;
+    Ok((history.values, history.learned.timeline.calendar.season()))
 }
 
 fn head(series: &Samples, rows: usize) -> Samples {

@@ -46,6 +46,14 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
             "; a penalty cannot be negative".into()
         }
         ErrorKind::Misuse(Misuse::NoCompetitorHas(_)) => "; name one with --model".into(),
+        ErrorKind::Within { error, .. } if table_use == Use::Forecast => {
+            for_error(error, table_use)
+        }
+        ErrorKind::UnclearPlans { .. } => "; choose with --known COLUMN or --known none".into(),
+        ErrorKind::NoPlan { .. } => {
+            "; add a row for each step of the horizon, with the other columns blank".into()
+        }
+        ErrorKind::LongOver { .. } => "; leave it out with --ignore COLUMN".into(),
         ErrorKind::NoStreamInputs => {
             "; to predict the target from its own past, add --lags N".into()
         }
@@ -72,6 +80,11 @@ pub fn note_in_words(kind: &NoteKind) -> String {
 fn for_note(kind: &NoteKind) -> &'static str {
     match kind {
         NoteKind::Table(note) => tables::for_note(note),
+        NoteKind::InSeries { note, .. } => for_note(note),
+        NoteKind::Outliers { .. } | NoteKind::NewLevel { .. } => {
+            "; choose with --outliers follow or --outliers keep"
+        }
+        NoteKind::Fit(fcm_learn::Remark::OnChanges { .. }) => "; see --changes",
         NoteKind::OnlyBaseline => "; add a scenario with --clamp NAME=VALUE",
         NoteKind::ReportWithoutScenario => "; add one with --clamp NAME=VALUE",
         NoteKind::Nudged => {

@@ -59,18 +59,21 @@ impl Use {
             (Fault::UnreadTime { .. } | Fault::UnreadValue { .. }, _) =>
                 "correct the column, or leave it out with --ignore COLUMN",
             (Fault::Gap { .. }, Self::Learning) => "fill it in, or end the run there with --split-at-gaps",
-            (Fault::Gap { .. } | Fault::ManyGaps { .. } | Fault::LateColumn, _) =>
+            (Fault::Gap { .. } | Fault::ManyGaps { .. }, _) =>
                 "fill it in, or leave it out with --ignore COLUMN",
             (Fault::UnevenTime { .. }, Self::Learning) =>
                 "add the missing rows, end the run there with --split-at-gaps, \
                  or take the rows as equal steps with --ignore COLUMN",
-            (Fault::UnevenTime { .. } | Fault::ManyMissingRows { .. }, _) =>
-                "correct the times, or take the rows as equal steps with --time none",
+            (Fault::ManyMissingRows { .. }, _) =>
+                "if they mean 0, add --missing-as-zero; or correct the times, or take the rows as equal steps with --time none",
+            (Fault::UnevenTime { .. }, _) =>
+                "if absent times mean 0, add --missing-as-zero; or \
+                 correct the times, or take the rows as equal steps with --time none",
             (Fault::UnclearRuns { .. } | Fault::RepeatedTime { .. }, Self::Learning) =>
                 "name the column of runs with --run COLUMN, or else --ignore or --keep the column",
-            (Fault::UnclearRuns { .. }, _) => "give each series its own column, or leave that one out with --ignore COLUMN",
+            (Fault::UnclearRuns { .. }, _) => "name the column of series with --series COLUMN, or leave it out with --ignore COLUMN",
             (Fault::RepeatedTime { .. }, _) =>
-                "give each series its own column or, if the clocks changed, add --time none",
+                "if the file has several series, name their column with --series COLUMN; or else add --time none",
             (Fault::ChangedRow, Self::Stream) =>
                 "begin again without --resume, or choose with --known-rows skip or --known-rows new",
             (Fault::ChangedRow, _) => "fit again without --resume, or keep the old values with --known-rows skip",
@@ -94,6 +97,8 @@ pub fn for_note(note: &Note) -> &'static str {
         Note::MissingCode { .. } => "; see --not-missing",
         Note::MergedLabel { .. } => "; see --case",
         Note::Percentages { .. } => "; see --unit",
+        Note::MissingValues { .. } => "; if they mean 0, add --missing-as-zero",
+        Note::ClosedRows { .. } => "; --time none takes every row as a step",
         _ => "",
     }
 }

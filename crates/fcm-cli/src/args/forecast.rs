@@ -4,13 +4,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use fcm_ml::forecast::Outliers;
 
 use super::params::{ParamFlags, Shorthand, Shorthands};
 use super::reading::WeightReading;
-use super::{Resuming, Shown, TableFlags, number, plot_help};
+use super::{Resuming, Shown, TableFlags, choice, number, plot_help};
 
-const CHOICES: [&str; 9] =
-    ["backtest", "model", "param", "look_back", "season", "regression", "prior", "column", "time"];
+#[rustfmt::skip]
+const CHOICES: [&str; 15] = [
+    "backtest", "model", "param", "look_back", "season", "regression", "prior", "column", "time",
+    "series_columns", "known", "missing_as_zero", "outliers", "allow_negative", "share_lstcn",
+];
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the forecast or the scores")))]
@@ -44,7 +48,7 @@ pub struct Forecast {
     #[command(flatten)]
     pub shown: Shown,
 
-    /// The forecaster, as `fcm models` lists them [default: the best in validation]
+    /// The forecaster, as `fcm models` lists them [default: a blend]
     #[arg(long, value_name = "NAME", help_heading = "The model")]
     pub model: Option<String>,
 
@@ -67,6 +71,19 @@ pub struct Forecast {
     #[arg(long, value_name = "SHEET", requires = "prior", help_heading = "The model")]
     pub prior_sheet: Option<String>,
 
+    /// Values unlike all others: resist them, follow one at the end as a new level, or keep all
+    #[arg(long, default_value = "resist", help_heading = "The model")]
+    #[arg(value_parser = choice([("resist", Outliers::Resist), ("follow", Outliers::Follow), ("keep", Outliers::Keep)]))]
+    pub outliers: Outliers,
+
+    /// Let a column that was never negative be forecast below 0
+    #[arg(long, help_heading = "The model")]
+    pub allow_negative: bool,
+
+    /// Let one LSTCN learn from all series, in place of one for each
+    #[arg(long, help_heading = "The model")]
+    pub share_lstcn: bool,
+
     /// Seeds a randomised forecaster [default: 0]
     #[arg(long, value_name = "N", help_heading = "The model")]
     pub seed: Option<u64>,
@@ -74,6 +91,18 @@ pub struct Forecast {
     /// A column to forecast; may be repeated [default: every column of numbers]
     #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]
     pub column: Vec<String>,
+
+    /// The column that names each row's series, in a long file; may be repeated [default: unique_id]
+    #[arg(long = "series", value_name = "COLUMN", help_heading = "Reading the series")]
+    pub series_columns: Vec<String>,
+
+    /// A column whose future is given in further rows, such as a promotion, or none; may be repeated
+    #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]
+    pub known: Vec<String>,
+
+    /// An absent time or a blank means zero, as a day without sales does
+    #[arg(long, help_heading = "Reading the series")]
+    pub missing_as_zero: bool,
 
     /// A column to leave out; may be repeated
     #[arg(long, value_name = "COLUMN", help_heading = "Reading the series")]

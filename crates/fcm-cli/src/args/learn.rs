@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use fcm_io::SeriesOptions;
-use fcm_learn::{Drawn, Horizon, NamedRange, Scale, Undrawn};
+use fcm_learn::{Changes, Drawn, Horizon, NamedRange, Scale, Undrawn};
 use fcm_tasks::learn::LearnRequest;
 use fcm_tasks::registry::Kind;
 
@@ -41,6 +41,15 @@ pub struct Learn {
     /// Fit each column into the middle half of the activation's range, or take it as it is
     #[arg(long, default_value = "middle", value_parser = choice([("middle", Scale::Middle), ("none", Scale::None)]))]
     pub scale: Scale,
+
+    /// Learn columns on their changes: those that wander or grow, all, or none
+    #[arg(long, default_value = "auto")]
+    #[arg(value_parser = choice([("auto", Changes::Auto), ("always", Changes::Always), ("never", Changes::Never)]))]
+    pub changes: Changes,
+
+    /// The resamples behind each edge's confidence; 0 for none [default: 50, or 20 for large maps]
+    #[arg(long, value_name = "N")]
+    pub resamples: Option<usize>,
 
     /// Give the concepts no bias
     #[arg(long)]
@@ -144,6 +153,8 @@ impl Learn {
             scale: self.scale,
             no_bias: self.no_bias,
             holdout: self.holdout,
+            changes: self.changes,
+            resamples: self.resamples,
             skip_short_runs: self.reading.split_at_gaps,
             drawn: known.drawn,
             undrawn: known.undrawn,

@@ -24,7 +24,7 @@ pub fn cases(names: &[&str]) -> Folder {
 }
 
 #[track_caller]
-fn run(command: &str, name: &str, flags: &str) -> Value {
+pub fn run(command: &str, name: &str, flags: &str) -> Value {
     result(&cases(&[name]), &format!("{command} {name} {flags}"))
 }
 

@@ -142,6 +142,15 @@ impl Frame {
         Self { columns: columns.collect(), lines, ..*self }
     }
 
+    /// Where each of its rows is in the frame that it was picked from.
+    pub(crate) fn rows_in(&self, source: &Self) -> impl Iterator<Item = usize> {
+        let is_whole = self.rows() == source.rows();
+        let place = move |(row, line)| {
+            if is_whole { row } else { source.lines.partition_point(|other| other < line) }
+        };
+        self.lines.iter().enumerate().map(place)
+    }
+
     pub(crate) fn place(&self, column: &Column, row: usize) -> Place {
         Place { row: self.lines[row], column: self.margin + column.position + 1 }
     }

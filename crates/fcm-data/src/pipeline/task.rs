@@ -83,6 +83,7 @@ impl Task {
             keep: [&options.keep[..], &options.categorical, options.weight.as_slice()].concat(),
             group: options.group.clone(),
             is_beginning: false,
+            is_series: false,
         };
         let table = Schema::infer(&*declared(frame, options)?, &hints)?;
         let (frame, mut inputs, mut notes) =

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use jiff::civil::DateTime;
 use serde::{Deserialize, Serialize};
 
-use crate::{DateOrder, Labels, TimeStep, Timeline, looks_like_date, parse_date};
+use crate::series::Calendar;
+use crate::text::fiscal;
+use crate::{DateOrder, Labels, Timeline, looks_like_date, parse_date};
 
 /// So many of a column's cells show whether it holds dates.
 const SAMPLE: usize = 50;
@@ -29,6 +31,9 @@ pub struct DateFormat {
     /// Whether they are times of day, or elapsed times, without a date.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_times_only: bool,
+    /// Whether they are fiscal years, such as `2023/24`. Only a series has those.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_fiscal_years: bool,
 }
 
 /// A column's different texts as dates.
@@ -58,7 +63,9 @@ impl DateFormat {
     /// One cell that is not missing.
     pub(super) fn read(self, text: &str) -> Option<DateTime> {
         let order = self.order.unwrap_or(DateOrder::DayFirst);
-        if self.has_weeks && text.len() == 6 && text.is_ascii() {
+        if self.has_fiscal_years {
+            return Some(fiscal::read(text)?.into());
+        } else if self.has_weeks && text.len() == 6 && text.is_ascii() {
             return parse_date(&format!("{}W{}", &text[..4], &text[4..]), order);
         }
         parse_date(midnight_date(text).filter(|_| self.has_local_days).unwrap_or(text), order)
@@ -82,6 +89,7 @@ impl DateFormat {
             has_weeks: !numbers.is_empty() && are_weeks(heading, &numbers),
             has_local_days: are_all(&|text| midnight_date(text).is_some()),
             has_times_only: are_all(&is_time),
+            has_fiscal_years: false,
         }
     }
 }
@@ -213,7 +221,7 @@ impl Reading {
     }
 
     fn uneven_steps(&self) -> usize {
-        TimeStep::breaks(&self.sorted_times(), true).len()
+        Calendar::breaks(&self.sorted_times(), true).len()
     }
 
     fn is_monotone(&self) -> bool {

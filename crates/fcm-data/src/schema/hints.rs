@@ -74,6 +74,8 @@ pub struct Hints {
     pub group: ColumnChoice,
     /// Whether these are only the first rows of a stream.
     pub is_beginning: bool,
+    /// Whether the rows are steps in time, so that texts such as `2023/24` are years and no categories.
+    pub is_series: bool,
 }
 
 impl Spelling {

@@ -6,7 +6,7 @@ use super::column::{Extent, Trouble, Typed};
 use super::notation::{type_as_labels, type_columns};
 use super::{Hints, Notation, Range, Role, Schema, Together, Totals, roles, target};
 use crate::pipeline::TaskKind;
-use crate::{Fault, Frame, Note, Result, Values};
+use crate::{Error, Fault, Frame, Note, NumberError, Result, Values};
 
 /// So many measurements hardly rise without a tie.
 const SORTED_ROWS: usize = 30;
@@ -33,6 +33,7 @@ pub struct Inferred {
 #[derive(Clone, Debug)]
 struct Findings {
     trouble: Option<Trouble>,
+    unread_rows: Vec<usize>,
     notes: Vec<Note>,
 }
 
@@ -104,8 +105,8 @@ impl Inferred {
         task: Option<TaskKind>,
         notes: Vec<Note>,
     ) -> Self {
-        let split = |Typed { field, column, trouble, notes, .. }| {
-            (field, column, Findings { trouble, notes })
+        let split = |Typed { field, column, trouble, notes, unread_rows }| {
+            (field, column, Findings { trouble, unread_rows, notes })
         };
         let (fields, columns, findings): (_, Vec<_>, _) = typed.into_iter().map(split).collect();
         let has_targets =
@@ -129,6 +130,60 @@ impl Inferred {
     /// As [`check`](Self::check), but single cells may be unreadable, as in a stream.
     pub fn check_notation(&self, column: usize) -> Result<&[Note]> {
         self.check_from(column, Extent::Column)
+    }
+
+    /// Adds what an earlier reading of a column found.
+    pub(super) fn add_findings(&mut self, column: usize, earlier: Typed) {
+        let findings = &mut self.findings[column];
+        findings.notes.splice(..0, earlier.notes);
+        if earlier.trouble.is_some() {
+            findings.trouble = earlier.trouble;
+            findings.unread_rows = earlier.unread_rows;
+            findings.unread_rows.retain(|&row| row < self.frame.rows());
+        }
+    }
+
+    /// What was assumed of a column.
+    pub(crate) fn notes_on(&self, column: usize) -> &[Note] {
+        &self.findings[column].notes
+    }
+
+    /// The rows that stand in a column's way, each with its error, and the first error first. `source` is the
+    /// table that was read. A fault that lies in no single rows is an error.
+    pub(crate) fn faulty_rows(&self, source: &Frame, index: usize) -> Result<Vec<(usize, Error)>> {
+        let Findings { trouble: Some(Trouble { error, .. }), unread_rows, .. } =
+            &self.findings[index]
+        else {
+            return Ok(Vec::new());
+        };
+        let Error::At { place, fault } = error else { return Err(error.clone()) };
+        let (column, in_source) =
+            (&self.frame.columns()[index], Vec::from_iter(self.frame.rows_in(source)));
+        let first = self.frame.lines().partition_point(|&line| line < place.row);
+        let at = |row: usize, fault: Fault| (row, self.frame.error_at(column, row, fault));
+        let unread = unread_rows.iter().map(|&row| {
+            let found = source.columns()[index].excerpt(in_source[row]);
+            at(
+                row,
+                match &**fault {
+                    _ if row == first => Fault::clone(fault),
+                    Fault::NotADate { .. } => Fault::NotADate { found },
+                    _ => Fault::Number { found, problem: NumberError::NotANumber },
+                },
+            )
+        });
+        match (&**fault, column.values.numbers()) {
+            (Fault::Number { .. } | Fault::NotADate { .. } | Fault::OtherUnit { .. }, _)
+                if !unread_rows.is_empty() =>
+            {
+                Ok(unread.collect())
+            }
+            (Fault::UnclearCode { .. }, Some(numbers)) => {
+                let coded = (0..numbers.len()).filter(|&row| numbers[row] == numbers[first]);
+                Ok(coded.map(|row| at(row, Fault::clone(fault))).chain(unread).collect())
+            }
+            _ => Err(error.clone()),
+        }
     }
 
     fn check_from(&self, column: usize, least: Extent) -> Result<&[Note]> {

@@ -11,6 +11,7 @@ use super::missing::{Verdict, na_as_label, suspects};
 use super::numbers::{NumberFormat, Plain, Survey};
 use super::{Case, Hints, Missing, Notation, loose_key, roles};
 use crate::pipeline::TaskKind;
+use crate::text::fiscal;
 use crate::{CellKind, Cells, Column, DateOrder, Decimal, Fault, Frame, Labels, Values};
 
 /// More different values than these are no set of codes.
@@ -67,6 +68,7 @@ impl Guesser<'_> {
     fn read(self, survey: Option<Survey>, table: Decimal) -> Typed {
         let task = self.hints.task.filter(|_| self.is_target);
         match (&self.source.values, survey) {
+            _ if self.has_fiscal_years() => self.dates(),
             (Values::Cells(_), _) if task == Some(TaskKind::Classification) => self.labels(),
             (Values::Cells(cells), Some(survey))
                 if task.is_some() || cells.kind() == Some(CellKind::Numbers) =>
@@ -131,6 +133,17 @@ impl Guesser<'_> {
         texts.filter(|text| !self.missing.marks_number(text))
     }
 
+    fn has_fiscal_years(&self) -> bool {
+        let is_text = match &self.source.values {
+            Values::Cells(cells) => matches!(cells.kind(), None | Some(CellKind::Text)),
+            values => matches!(values, Values::Labels(_)),
+        };
+        self.hints.is_series
+            && is_text
+            && self.filled_texts().next().is_some_and(|text| fiscal::read(&text).is_some())
+            && fiscal::are_years(self.filled_texts().collect::<Labels>().levels())
+    }
+
     fn has_date_texts(&self) -> bool {
         !self.is_target && are_dates(self.filled_texts())
     }
@@ -151,7 +164,11 @@ impl Guesser<'_> {
     fn dates(self) -> Typed {
         let labels = marked_labels(&self.source.values, |text| self.missing.marks_number(text));
         let format = DateFormat::infer(&self.source.name, labels.levels());
-        let format = DateFormat { order: self.hints.spelling.date_order, ..format };
+        let format = DateFormat {
+            order: self.hints.spelling.date_order,
+            has_fiscal_years: self.has_fiscal_years(),
+            ..format
+        };
         let mut typed = Typed::dates(self.frame, self.source, &labels, format, self.missing);
         if format.order != Some(DateOrder::YearFirst) && could_lack_years(labels.levels()) {
             let row = labels.first_row(0);

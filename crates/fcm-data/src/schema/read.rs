@@ -9,7 +9,7 @@ use super::column::{Extent, Typed, marked_labels};
 use super::notation::survey_columns;
 use super::numbers::{NumberFormat, Plain, Survey};
 use super::summaries::Rows;
-use super::{DateFormat, Field, Notation, Schema, Spelling, Totals};
+use super::{DateFormat, Field, Hints, Inferred, Notation, Schema, Spelling, Totals};
 use crate::{Cells, Column, Decimal, Frame, Note, Result, Values};
 
 /// A value that lies so many widths of the training range outside it gets a note, and counts as lying there.
@@ -43,6 +43,22 @@ impl Schema {
             columns.push(typed.column);
         }
         Ok(Reading { frame: source.with_columns(columns), notes })
+    }
+
+    /// Reads the columns that have a field, and infers the others. Faults wait for [`Inferred::check`].
+    pub(crate) fn infer_further(&self, frame: &Frame, hints: &Hints) -> Result<Inferred> {
+        let (fields, spelling) = (self.fields_of(frame)?, &hints.spelling);
+        let (source, typed, notes) =
+            records(frame, spelling.totals, |frame| read_columns(frame, &fields, spelling))?;
+        let read = source.with_columns(typed.iter().map(|typed| typed.column.clone()).collect());
+        let spelling = Spelling { totals: Some(Totals::Keep), ..spelling.clone() };
+        let mut inferred = Self::infer(&read, &Hints { spelling, ..hints.clone() })?;
+        inferred.notes.splice(..0, notes);
+        typed
+            .into_iter()
+            .enumerate()
+            .for_each(|(index, typed)| inferred.add_findings(index, typed));
+        Ok(inferred)
     }
 
     /// This schema as it reads a stream that begins with these rows.

@@ -1,8 +1,9 @@
 //! Sorts a table's rows into unbroken runs, from which a map can be learned.
 
+use super::calendar::clock_changes::{follow_local_clock, on_local_clock, without_changes};
 use super::clock::Clock;
 use super::variables::Columns;
-use super::{TimeStep, runs};
+use super::{Calendar, runs};
 use crate::schema::{ColumnChoice, Hints, Role, Schema, Spelling};
 use crate::{Fault, Frame, Note, Result};
 
@@ -60,13 +61,18 @@ pub struct Stretch {
 /// # Errors
 /// If the order of the rows or their runs is in doubt, or a variable has a cell that is no number.
 pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
-    let table =
-        Hints { spelling: hints.spelling.clone(), keep: hints.keep.clone(), ..Hints::default() };
-    let table = Schema::infer(frame, &table)?;
+    let table = Hints {
+        spelling: hints.spelling.clone(),
+        keep: hints.keep.clone(),
+        is_series: true,
+        ..Hints::default()
+    };
+    let (source, table) = (frame, Schema::infer(frame, &table)?);
     let (frame, mut notes) = (&table.frame, table.notes.clone());
     let columns = Columns::new(&table, &hints.keep, &hints.time)?;
     let mut taken = naming_runs(&columns, hints, &mut notes)?;
     let clock = columns.clock(&taken)?;
+    clock.iter().try_for_each(|clock| clock.check(&table))?;
     if let (Some((index, count)), None, true) = (columns.turns(), &clock, taken.is_empty()) {
         let numbers: Vec<_> =
             frame.columns().iter().filter_map(|column| column.values.numbers()).collect();
@@ -87,11 +93,12 @@ pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
                     .map(|&index| Note::NoVariable { column: columns.get(index).title() }),
             );
             taken.extend(&clock.columns);
-            by_time(clock, runs, hints.splits_at_gaps, &mut notes)?
+            by_time(clock, &clock.offsets(source), runs, hints.splits_at_gaps, &mut notes)?
         }
         None => in_file_order(frame, runs, hints.splits_at_gaps, &mut notes),
     };
     let variables = columns.variables(&taken, Some(runs.len()), &mut notes)?;
+    columns.check(&variables, &mut notes)?;
     let runs = without_gaps(frame, runs, &variables, hints.splits_at_gaps, &mut notes)?;
     let numbers: Vec<_> =
         variables.iter().filter_map(|&index| columns.get(index).values.numbers()).collect();
@@ -131,33 +138,49 @@ fn naming_runs(
 /// Each run's rows, oldest first. A time that begins again from its first value begins a new run.
 fn by_time(
     clock: &Clock<'_>,
+    offsets: &[i16],
     runs: Vec<Vec<usize>>,
     splits: bool,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Vec<usize>>> {
     let given = runs.len();
     let runs: Vec<_> = runs.into_iter().flat_map(|rows| restarted(&clock.times, rows)).collect();
-    let (mut stretches, mut is_reordered, mut has_weekends) = (Vec::new(), false, false);
+    let (mut stretches, mut is_reordered, mut open_times) = (Vec::new(), false, None);
     for rows in &runs {
-        let sorted = clock.sorted(rows);
-        let times: Vec<_> = sorted.iter().map(|&row| clock.times[row]).collect();
+        let (sorted, times) = in_even_time(clock, offsets, rows);
         if let Some(at) = times.windows(2).position(|pair| pair[0] == pair[1]) {
             return Err(clock.repeated(sorted[at], sorted[at + 1], false));
         }
-        let breaks = TimeStep::breaks(&times, clock.are_dates);
+        let breaks = Calendar::breaks(&times, clock.are_dates);
         if let Some(&at) = breaks.first().filter(|_| !splits) {
             return Err(clock.uneven(sorted[at - 1], sorted[at]));
         }
         let edges: Vec<_> = [0].into_iter().chain(breaks).chain([sorted.len()]).collect();
         stretches.extend(edges.windows(2).map(|edge| sorted[edge[0]..edge[1]].to_vec()));
         is_reordered |= sorted != *rows;
-        has_weekends |= TimeStep::between(&times, clock.are_dates) == Some(TimeStep::WorkingDays);
+        open_times =
+            open_times.or_else(|| Calendar::learn(&times, clock.are_dates, false).ok()?.0.note());
     }
     notes.extend((runs.len() > given).then_some(Note::TimeRestarts { runs: runs.len() }));
     notes.extend(is_reordered.then(|| Note::Sorted { column: clock.name() }));
-    notes.extend(has_weekends.then_some(Note::WorkingDays));
+    notes.extend(open_times);
     notes.extend((stretches.len() > runs.len()).then_some(Note::GapsInTime));
     Ok(stretches)
+}
+
+/// The rows oldest first, with times whose steps no change of the clocks disturbs.
+fn in_even_time(clock: &Clock<'_>, offsets: &[i16], rows: &[usize]) -> (Vec<usize>, Vec<f64>) {
+    let sorted = clock.sorted(rows);
+    let times: Vec<_> = sorted.iter().map(|&row| clock.times[row]).collect();
+    let offsets: Vec<_> = sorted.iter().filter_map(|&row| offsets.get(row).copied()).collect();
+    let times = match offsets.is_empty() {
+        true if clock.are_dates => without_changes(&times),
+        false if follow_local_clock(&times, &offsets) => on_local_clock(&times, &offsets),
+        _ => times,
+    };
+    let mut pairs: Vec<_> = sorted.into_iter().zip(times).collect();
+    pairs.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    pairs.into_iter().unzip()
 }
 
 fn restarted(times: &[f64], rows: Vec<usize>) -> Vec<Vec<usize>> {

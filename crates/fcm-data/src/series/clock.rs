@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 use crate::schema::roles::{are_whole, counter_step, cycle, is_unnamed, time_rank, time_word};
 use crate::schema::{ColumnChoice, Inferred, Notation, Role};
 use crate::statistics::median;
-use crate::text::date::UNDATED;
+use crate::text::date::{UNDATED, offset_minutes};
 use crate::{Column, DateOrder, Error, Fault, Frame, Result, Timeline, Values, parse_date};
 
 /// Text under a heading such as "date" with more values than these is meant as a time.
@@ -19,6 +19,7 @@ pub(super) struct Clock<'a> {
     /// Dates count in [`Timeline::seconds`].
     pub(super) times: Vec<f64>,
     pub(super) are_dates: bool,
+    is_fiscal: bool,
 }
 
 /// The columns that could tell the time.
@@ -47,26 +48,64 @@ impl<'a> Clock<'a> {
         columns.map(|columns| Self::new(table, columns)).transpose()
     }
 
-    fn new(table: &'a Inferred, columns: Vec<usize>) -> Result<Self> {
-        columns.iter().try_for_each(|&index| table.check_order(index).map(drop))?;
-        let mut clock = Self { frame: &table.frame, columns, times: Vec::new(), are_dates: true };
-        let rows = 0..table.frame.rows();
-        if let Some(row) =
-            rows.clone().find(|&row| clock.parts().any(|part| part.values.is_missing(row)))
-        {
-            return Err(clock.error_at(row, Fault::NoTime));
-        }
+    /// A row whose time is lacking or unreadable gets NaN, so [`check`](Self::check) it.
+    pub(super) fn new(table: &'a Inferred, columns: Vec<usize>) -> Result<Self> {
+        columns.iter().try_for_each(|&index| table.check_notation(index).map(drop))?;
+        let is_fiscal = matches!(table.schema.fields[columns[0]].notation, Notation::Date(format) if format.has_fiscal_years);
+        let clock =
+            Self { frame: &table.frame, columns, times: Vec::new(), are_dates: true, is_fiscal };
         if let (Some(numbers), 1) =
             (table.frame.columns()[clock.columns[0]].values.numbers(), clock.columns.len())
         {
             return Ok(Self { times: numbers.to_vec(), are_dates: false, ..clock });
         }
-        let time = |row| {
-            let fault = || clock.error_at(row, Fault::NotADate { found: clock.text(row) });
-            clock.date(row).map(Timeline::seconds).ok_or_else(fault)
-        };
-        clock.times = rows.map(time).collect::<Result<_>>()?;
-        Ok(clock)
+        let time = |row| clock.date(row).map_or(f64::NAN, Timeline::seconds);
+        Ok(Self { times: (0..table.frame.rows()).map(time).collect(), ..clock })
+    }
+
+    /// Refuses a table in which some row has no time that tells its order.
+    pub(super) fn check(&self, table: &Inferred) -> Result<()> {
+        self.columns.iter().try_for_each(|&index| table.check_order(index).map(drop))?;
+        self.faulty_rows().next().map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    pub(super) fn faulty_rows(&self) -> impl Iterator<Item = (usize, Error)> {
+        (0..self.times.len()).filter(|&row| self.times[row].is_nan()).map(|row| {
+            let is_blank = self.parts().any(|part| part.values.is_missing(row));
+            (
+                row,
+                self.error_at(
+                    row,
+                    if is_blank {
+                        Fault::NoTime
+                    } else {
+                        Fault::NotADate { found: self.text(row) }
+                    },
+                ),
+            )
+        })
+    }
+
+    /// The minutes by which each row's time is written ahead of UTC in the `source` table. It is empty if
+    /// the first has no offset, or if all are midnights, which stand for their days.
+    pub(super) fn offsets(&self, source: &Frame) -> Vec<i16> {
+        let column = &source.columns()[self.columns[self.columns.len() - 1]];
+        let written = || self.frame.rows_in(source).map(|row| column.values.text(row));
+        let are_days = self.times.iter().all(|time| time.is_nan() || time % 86_400.0 == 0.0);
+        if !self.are_dates
+            || are_days
+            || written().next().and_then(|text| offset_minutes(&text)).is_none()
+        {
+            return Vec::new();
+        }
+        written().map(|text| offset_minutes(&text).unwrap_or(0)).collect()
+    }
+
+    /// The first time as the `source` table writes it, if it is a fiscal year.
+    pub(super) fn fiscal_example(&self, source: &Frame) -> Option<String> {
+        let text =
+            source.columns()[self.columns[0]].values.text(self.frame.rows_in(source).next()?);
+        self.is_fiscal.then_some(text)
     }
 
     fn parts(&self) -> impl Iterator<Item = &'a Column> {
@@ -79,11 +118,12 @@ impl<'a> Clock<'a> {
         for part in self.parts() {
             match (&part.values, time_word(&part.name)) {
                 (Values::Dates(dates), _) if day.is_none() && written.is_empty() => {
-                    day = dates[row]
+                    day = Some(dates[row]?)
                 }
                 (Values::Dates(dates), _) => {
                     seconds += dates[row]?.duration_since(UNDATED.into()).as_secs_f64()
                 }
+                (values, _) if values.is_missing(row) => return None,
                 (Values::Numbers(hours), Some("hour")) => seconds += 3600.0 * hours[row],
                 (Values::Numbers(minutes), Some("minute")) => seconds += 60.0 * minutes[row],
                 (values, word) => {

@@ -1,17 +1,20 @@
 //! Series: tables whose rows are steps in time.
 
 mod arrange;
+mod calendar;
 mod clock;
 mod history;
 mod runs;
-mod timeline;
 mod variables;
 
 pub use arrange::{Arranged, SeriesHints, Stretch, arrange};
+pub(crate) use calendar::EPOCH;
+pub use calendar::{Calendar, Roll, TimeStep, Timeline};
 pub use clock::stream_time;
-pub use history::{History, HistoryHints, Learned, history};
-pub(crate) use timeline::EPOCH;
-pub use timeline::{TimeStep, Timeline};
+pub use history::{
+    Histories, History, HistoryHints, HistoryReader, KnownColumn, Learned, LearnedPart,
+    SERIES_HEADING, SeriesHistory, histories,
+};
 
 use crate::error::check_rows;
 use crate::{Error, Result};

@@ -71,13 +71,20 @@ impl<'a> Columns<'a> {
                 None => variables.push(index),
             }
         }
-        self.check(&variables, notes).map(|()| variables)
+        Ok(variables)
     }
 
     /// Refuses variables that cannot be read.
     pub(super) fn check(&self, variables: &[usize], notes: &mut Vec<Note>) -> Result<()> {
         for &index in variables {
             notes.extend_from_slice(self.table.check(index)?);
+        }
+        self.check_kinds(variables)
+    }
+
+    /// Refuses variables that hold no numbers.
+    pub(super) fn check_kinds(&self, variables: &[usize]) -> Result<()> {
+        for &index in variables {
             let column = self.get(index);
             if column.values.numbers().is_none() {
                 return Err(self.table.frame.error_at(
@@ -86,6 +93,7 @@ impl<'a> Columns<'a> {
                     Fault::UnreadValue { found: column.excerpt(0) },
                 ));
             } else if self.role(index) == Role::Empty {
+                self.table.check(index)?;
                 return Err(self.table.frame.error_at(
                     column,
                     0,

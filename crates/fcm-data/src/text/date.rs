@@ -80,6 +80,16 @@ pub fn parse_date(text: &str, order: DateOrder) -> Option<DateTime> {
     DateTime::from(day(date, order)?).checked_add(since_midnight(clock).filter(|_| is_in_day)?).ok()
 }
 
+/// The minutes by which a time is written ahead of UTC, if it says.
+pub(crate) fn offset_minutes(text: &str) -> Option<i16> {
+    let text = text.split('[').next()?.trim().to_ascii_lowercase();
+    let clock = text.find(':').or_else(|| text.find('t'))?;
+    let Some(sign) = text.rfind(['+', '-']).filter(|&sign| sign > clock) else {
+        return ["z", "utc", "gmt"].iter().any(|zone| text.ends_with(zone)).then_some(0);
+    };
+    (-since_midnight(&format!("0:00{}", &text[sign..]))?.as_mins()).try_into().ok()
+}
+
 /// A date in ISO form, with its time unless that is midnight.
 pub(crate) fn iso_text(date: DateTime) -> String {
     let format = if date.time() == Time::midnight() { "%F" } else { "%F %T%.f" };

@@ -197,9 +197,16 @@ impl FrameReader {
     }
 
     /// Reads every row as it is written, for a [`Schema`](fcm_data::schema::Schema) to make sense of.
-    pub fn read_cells(self) -> Result<LoadedFrame> {
-        let Self { place, header, decimal, least_width, mut rows, mut notes } = self;
-        let mut builder = Builder::new(&header, least_width);
+    pub fn read_cells(mut self) -> Result<LoadedFrame> {
+        let none = || Error::malformed("there are no rows below the header");
+        self.read_piece(usize::MAX)?.ok_or_else(|| none().within(&self.place))
+    }
+
+    /// As [`read_cells`](Self::read_cells), for about the next `most` rows. `None` if no record is left.
+    pub(crate) fn read_piece(&mut self, most: usize) -> Result<Option<LoadedFrame>> {
+        let Self { place, header, decimal, least_width, rows, notes } = self;
+        let (place, mut notes) = (place.clone(), std::mem::take(notes));
+        let mut builder = Builder::new(header, *least_width);
         // Remarks that do not fit the columns wait until a further record shows that they are no footer.
         let mut waiting: Vec<Row> = Vec::new();
         for row in rows.by_ref() {
@@ -210,9 +217,12 @@ impl FrameReader {
             if !is_footer {
                 waiting.drain(..).try_for_each(|row| builder.push(&row)).within(&place)?;
             }
+            if builder.lines.len() >= most {
+                break;
+            }
         }
         if builder.lines.is_empty() {
-            return Err(Error::malformed("there are no rows below the header").within(&place));
+            return Ok(None);
         }
         notes.extend(waiting.iter().map(|row| {
             let first = row.filled().next().map_or("", |(_, text)| text);
@@ -224,12 +234,12 @@ impl FrameReader {
             .iter()
             .filter(|blank| blank.width == header.names.len() && within.contains(&blank.line));
         let blank_records = blanks.map(|blank| blank.line).collect();
-        Ok(LoadedFrame {
+        Ok(Some(LoadedFrame {
             blank_records,
-            frame: builder.finish(decimal).within(&place)?,
+            frame: builder.finish(*decimal).within(&place)?,
             place,
             notes,
-        })
+        }))
     }
 }
 

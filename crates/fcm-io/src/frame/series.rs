@@ -5,16 +5,20 @@ use std::collections::HashMap;
 use fcm_core::name_key;
 use fcm_data::resume::KnownRows;
 use fcm_data::schema::{Schema, Spelling};
-use fcm_data::series::{self, Arranged, History, HistoryHints, Learned, SeriesHints};
+use fcm_data::series::{
+    self, Arranged, Histories, HistoryHints, HistoryReader, Learned, SERIES_HEADING, SeriesHints,
+};
 use fcm_data::{Note, Series, SeriesRun, TimeStep, Timeline};
 
 pub use fcm_data::schema::ColumnChoice as TimeColumn;
 
 use crate::error::{Within, quoted};
-use crate::{ColumnKind, Error, FrameReader, Input, LoadedFrame, Result, TableOptions};
+use crate::{ColumnKind, Error, FrameReader, Input, LoadedFrame, Result, TableOptions, limits};
 
 /// How `fcm simulate --trajectory --format csv` begins.
 const TRAJECTORY_HEADINGS: [&str; 4] = ["name", "outcome", "step", "period"];
+/// A long file is held as text only so many cells at a time.
+const PIECE_CELLS: usize = 600_000;
 
 /// Choices that a file of series cannot make for itself. A column is named by its heading or number.
 #[derive(Clone, Debug, Default)]
@@ -57,19 +61,25 @@ pub struct HistoryOptions {
     pub time: TimeColumn,
     /// The variables, in this order. By default, every column of numbers.
     pub columns: Vec<String>,
+    /// The columns that together name each row's series. By default `unique_id`, if there is one.
+    pub series: Vec<String>,
+    /// The columns whose future is given. `None` leaves open whether there are any.
+    pub known: Option<Vec<String>>,
+    /// Whether an absent time or a missing value means 0.
+    pub is_missing_zero: bool,
     /// Columns to leave out.
     pub ignore: Vec<String>,
-    /// A series that this one continues. Its rows are left out.
+    /// A table that this one continues. It settles the columns, and its rows are left out.
     pub after: Option<Learned>,
     /// What becomes of those rows, where that is unclear.
     pub known_rows: Option<KnownRows>,
 }
 
-/// A series for a forecast that has been read.
+/// The series for a forecast that have been read.
 #[derive(Clone, Debug)]
 pub struct LoadedHistory {
-    /// Its rows in equal steps, with notes of whatever was mended, skipped or assumed.
-    pub history: History,
+    /// The series, with notes of whatever was skipped or assumed.
+    pub histories: Histories,
     /// The file and sheet, as messages name them.
     pub place: String,
 }
@@ -124,30 +134,60 @@ fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)
     Ok((place, arranged))
 }
 
-/// Reads the one unbroken series that a forecast needs.
+/// Reads the series that a forecast needs: one, or many in long form.
 ///
 /// # Errors
-/// If the file cannot be read as a table, or its rows do not make one series.
+/// If the file cannot be read as a table, or it is unclear what its columns are.
 pub fn read_history(input: Input, options: &HistoryOptions) -> Result<LoadedHistory> {
     let mut reader = open(input, &options.table, &options.ignore)?;
-    // Times that a model counts as plain numbers, such as 201852, do not turn into dates.
-    if let Some(Timeline { name: Some(name), step: TimeStep::Number(_), .. }) =
-        options.after.as_ref().map(|after| &after.timeline)
-        && let Ok(column) = reader.find_named(name)
-    {
-        reader.set_kind(column, ColumnKind::Numbers);
+    let hints = hints(&mut reader, options)?;
+    let usual = reader
+        .find_named(SERIES_HEADING)
+        .ok()
+        .filter(|&column| reader.header.kinds[column] != Some(ColumnKind::Skipped));
+    usual.iter().for_each(|&column| reader.set_kind(column, ColumnKind::Labels));
+    // One series is read at once, so that all its rows have a say in how they are read.
+    let is_long = usual.is_some() || !hints.series.is_empty();
+    let most = if is_long { PIECE_CELLS / reader.names().len() } else { usize::MAX };
+    let place = reader.place().to_owned();
+    let no_rows = || Error::malformed("there are no rows below the header").within(&place);
+    let LoadedFrame { frame, mut notes, .. } = reader.read_piece(most)?.ok_or_else(no_rows)?;
+    let mut all = HistoryReader::new(&frame, &hints).within(&place)?;
+    let mut values = frame.rows() * frame.columns().len();
+    drop(frame);
+    while let Some(piece) = reader.read_piece(most)? {
+        values += piece.frame.rows() * piece.frame.columns().len();
+        limits::check("values in the table", values, limits::FRAME_VALUES).within(&place)?;
+        all.push(&piece.frame).within(&place)?;
+        notes.extend(piece.notes);
     }
-    let hints = HistoryHints {
+    let mut histories = all.finish();
+    histories.notes.splice(..0, notes);
+    Ok(LoadedHistory { histories, place })
+}
+
+fn hints(reader: &mut FrameReader, options: &HistoryOptions) -> Result<HistoryHints> {
+    let (mut columns, mut series) = (options.columns.clone(), options.series.clone());
+    if let Some(after) = &options.after {
+        (columns, series) = (after.variables(), after.series.clone());
+        // Times that a model counts as plain numbers, such as 201852, do not turn into dates.
+        if let Some(Timeline { name: Some(name), calendar, .. }) =
+            after.parts.first().map(|part| &part.timeline)
+            && let (TimeStep::Number(_), Ok(column)) = (calendar.step(), reader.find_named(name))
+        {
+            reader.set_kind(column, ColumnKind::Numbers);
+        }
+    }
+    Ok(HistoryHints {
         spelling: reader.named_in(&options.spelling)?,
         time: reader.named_choice(&options.time)?,
-        columns: reader.declare(&options.columns, ColumnKind::Numbers)?,
+        columns: reader.declare(&columns, ColumnKind::Numbers)?,
+        series: reader.declare(&series, ColumnKind::Labels)?,
+        known: options.known.as_ref().map(|known| reader.headings(known)).transpose()?,
+        is_missing_zero: options.is_missing_zero,
         after: options.after.clone(),
         known_rows: options.known_rows,
-    };
-    let LoadedFrame { frame, place, notes, .. } = reader.read_cells()?;
-    let mut history = series::history(&frame, &hints).within(&place)?;
-    history.notes.splice(..0, notes);
-    Ok(LoadedHistory { history, place })
+    })
 }
 
 fn open(input: Input, table: &TableOptions, ignore: &[String]) -> Result<FrameReader> {

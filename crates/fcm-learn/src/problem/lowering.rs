@@ -39,6 +39,20 @@ impl Problem {
         (self.raw_at(0.501) - self.raw_at(0.499)) / (0.002 * (high - low) * self.lowering.gain)
     }
 
+    /// The middle of the activation's range.
+    pub(crate) fn middle(&self) -> f64 {
+        let (low, high) = self.settings().activation.range();
+        low.midpoint(high)
+    }
+
+    /// As [`unit_weight`](Self::unit_weight), for changes so small that the activation is straight.
+    pub(crate) fn straight_weight(&self) -> f64 {
+        let (low, high) = self.settings().activation.range();
+        let slope = (self.raw_at(0.5 + 1e-5) - self.raw_at(0.5 - 1e-5)) / (2e-5 * (high - low));
+        // Any excess would grow at every step.
+        f64::from(slope as f32)
+    }
+
     /// Fills the lowered step's matrix and bias for some effects, from their weights and levels.
     pub(crate) fn lower(
         &self,

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fcm_core::rule::Lowering;
 use fcm_core::{Concept, Map, Matrix, Settings};
+use fcm_data::statistics::critical_t;
 use fcm_data::{Bounds, Series, SeriesRun};
 pub use setup::{Horizon, MAX_INPUTS, MAX_VALUES, Scale, Setup};
 
@@ -31,6 +32,8 @@ pub struct Problem {
     prior: Option<Vec<f64>>,
     pub(crate) means: Vec<f64>,
     pub(crate) is_constant: Vec<bool>,
+    /// The least t statistic with which an edge survives pruning, whatever validation says.
+    pub(crate) least_evidence: f64,
 }
 
 impl Problem {
@@ -41,12 +44,20 @@ impl Problem {
     /// does not suit the series, such as [`Error::OutsideRange`] or [`Error::PriorConcept`].
     pub fn new(series: &Series, setup: &Setup) -> Result<Self> {
         setup.check(series)?;
+        Self::with_concepts(series, setup, setup.concepts(series, &series.ranges())?)
+    }
+
+    /// The same with other scalings, for a setup that has been checked.
+    pub(crate) fn with_concepts(
+        series: &Series,
+        setup: &Setup,
+        mut concepts: Vec<Concept>,
+    ) -> Result<Self> {
         let (names, size, order) = (series.names(), series.width(), setup.order);
         let mut settings = setup.settings.clone();
         // Either would make the saved map run otherwise than it was fitted.
         (settings.conventions.hold_sources, settings.conventions.weight_threshold) = (false, 0.0);
         let ranges = series.ranges();
-        let mut concepts = setup.concepts(series, &ranges)?;
         setup.check_ranges(&concepts, &ranges)?;
         let mut table = setup.constraints.table(names, order)?;
         let prior = setup.prior.as_ref().map(|prior| prior.impose(&mut table, &mut concepts));
@@ -68,8 +79,22 @@ impl Problem {
             order,
             prior,
             means,
+            least_evidence: 0.0,
         }
         .without_edges_of_constants())
+    }
+
+    /// Asks for so much evidence of each edge that, among all, one passes by `chance` that often.
+    pub(crate) fn wary(self, chance: f64) -> Self {
+        let (edges, freedom) = (
+            self.size() * (self.inputs() - 1),
+            self.steps().saturating_sub(self.inputs() + 1).max(self.steps() / 2),
+        );
+        Self { least_evidence: critical_t(chance / edges.max(1) as f64, freedom as f64), ..self }
+    }
+
+    pub(crate) fn concepts(&self) -> &[Concept] {
+        &self.concepts
     }
 
     /// The number of concepts.

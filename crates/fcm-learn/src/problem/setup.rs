@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{check, check_size};
-use crate::{Constraints, Error, Prior, Result};
+use crate::{Changes, Constraints, Error, Prior, Result};
 
 /// The most concepts times lags.
 pub const MAX_INPUTS: usize = 5000;
@@ -34,6 +34,10 @@ pub struct Setup {
     pub prior: Option<Prior>,
     /// The share of the steps, up to 0.9, on which [`learn`](crate::learn) tests the method; 0.2 by default.
     pub holdout: f64,
+    /// Which columns [`learn`](crate::learn) learns on their changes.
+    pub changes: Changes,
+    /// From how many resamples it measures each edge's [confidence](crate::Fit::confidence); none by default.
+    pub resamples: usize,
 }
 
 /// How far a map runs on its own before it is set back to the data.
@@ -72,6 +76,8 @@ impl Default for Setup {
             constraints: Constraints::default(),
             prior: None,
             holdout: 0.2,
+            changes: Changes::default(),
+            resamples: 0,
         }
     }
 }
@@ -91,6 +97,7 @@ impl Setup {
         self.settings.check()?;
         let is_allowed = (1..=MAX_ORDER).contains(&self.order);
         check("the order", self.order as f64, is_allowed, &format!("from 1 to {MAX_ORDER}"))?;
+        check("the resamples", self.resamples as f64, self.resamples <= 10_000, "at most 10,000")?;
         let (inputs, rows) = (series.width() * self.order, series.lengths().sum::<usize>());
         let advice = "use fewer columns or a lower order";
         check_size("concepts times lags", [inputs, MAX_INPUTS], advice)?;

@@ -60,6 +60,21 @@ impl<'a> Design<'a> {
         self.targets.view()
     }
 
+    /// Takes other targets, in the units of its own.
+    pub(super) fn replace_targets(&mut self, targets: &Mat<f64>) {
+        let Standardised { values, rows, centres, spreads } = &mut self.targets;
+        for (effect, column) in values.chunks_mut(*rows).enumerate() {
+            let mean =
+                if self.problem.has_bias { targets.col(effect).sum() / *rows as f64 } else { 0.0 };
+            column
+                .iter_mut()
+                .zip(targets.col_as_slice(effect))
+                .for_each(|(value, target)| *value = target - mean);
+            centres[effect] += mean * spreads[effect];
+        }
+        self.moments = OnceLock::new();
+    }
+
     /// The moments of all rows.
     pub(super) fn all(&self) -> &Moments {
         // Computed outside the cell: rayon may run another of our jobs while this one waits.
@@ -67,6 +82,11 @@ impl<'a> Design<'a> {
             let moments = Moments::of(self.inputs(), self.targets());
             self.moments.get_or_init(|| moments)
         })
+    }
+
+    /// A ridge penalty that only keeps inputs which move together from cancelling each other.
+    pub(super) fn light_penalty(&self) -> f64 {
+        (self.problem.inputs() as f64 / self.runs.len() as f64).powi(2).clamp(1e-8, 1.0) / 10.0
     }
 
     pub(super) fn zeros(&self) -> Mat<f64> {

@@ -3,14 +3,20 @@
 //! The activation is inverted, so one solve gives the best weights for single steps. Inputs and
 //! targets are standardised first, and penalties apply to the standardised weights.
 
+mod adaptive;
+mod concave;
 mod design;
 mod prune;
+mod resampling;
 mod solvers;
 mod validation;
 
+pub use adaptive::AdaptiveLoss;
+pub use concave::MinimaxConcave;
 use design::Design;
 pub(crate) use design::is_collinear;
 use fcm_data::{Bounds, params};
+pub(crate) use resampling::confidence;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use validation::Validator;
@@ -73,17 +79,26 @@ impl Learner for Ridge {
         "ridge"
     }
 
+    fn is_regression(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         params::check(self)?;
-        let design = Design::new(problem, problem.bounds())?;
-        let mut validator = Validator::new(&design, self.penalty.is_none() || self.prunes, watch);
+        self.fit_design(&Design::new(problem, problem.bounds())?, watch)
+    }
+}
+
+impl Ridge {
+    fn fit_design(&self, design: &Design<'_>, watch: Watch<'_>) -> Result<Fit> {
+        let mut validator = Validator::new(design, self.penalty.is_none() || self.prunes, watch);
         let penalty = self.penalty.map_or_else(|| validator.ridge_penalty(), Ok)?;
         let dense = solvers::ridge(design.all(), &design.bounds, penalty)?;
         let pruned = match self.prunes {
             true => prune::prune(&mut validator, &dense, penalty)?,
             false => None,
         };
-        let mut fit = finish(&design, pruned.as_ref().unwrap_or(&dense.coefficients))?;
+        let mut fit = finish(design, pruned.as_ref().unwrap_or(&dense.coefficients))?;
         fit.strengths = design.strengths(&dense.coefficients)?;
         Ok(validator.describe(fit, penalty, self.penalty.is_none()))
     }
@@ -105,6 +120,10 @@ impl Learner for ElasticNet {
         if self.l1_share == 1.0 { "lasso" } else { "elastic-net" }
     }
 
+    fn is_regression(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let share = self.l1_share;
         params::check(self)?;
@@ -112,7 +131,13 @@ impl Learner for ElasticNet {
         let mut validator = Validator::new(&design, self.penalty.is_none(), watch);
         let (penalty, mut coefficients) = match self.penalty {
             Some(penalty) => (penalty, design.zeros()),
-            None => validator.elastic_penalty(share)?,
+            None => {
+                validator.along_path(share.max(0.01), 2, |moments, penalty, coefficients| {
+                    // Far finer than the penalty is enough to compare penalties.
+                    let net = solvers::net(penalty, share, 0.003 * penalty * share.max(0.01));
+                    solvers::elastic_net(moments, &design.bounds, net, coefficients)
+                })?
+            }
         };
         if penalty * share == 0.0 {
             // Coordinate descent would crawl where one solve is exact.
@@ -130,6 +155,10 @@ impl Learner for BayesianRidge {
         "bayesian-ridge"
     }
 
+    fn is_regression(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let design = Design::new(problem, problem.bounds())?;
         finish(&design, &solvers::bayesian_ridge(&design)?).map(|fit| reported(fit, watch))
@@ -139,6 +168,10 @@ impl Learner for BayesianRidge {
 impl Learner for Pseudoinverse {
     fn name(&self) -> &'static str {
         "pseudoinverse"
+    }
+
+    fn is_regression(&self) -> bool {
+        true
     }
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {

@@ -12,8 +12,7 @@ use super::solvers::{self, RidgeFit, each_effect};
 use super::validation::{Validator, mean};
 use crate::Result;
 
-const THRESHOLDS: [f64; 14] =
-    [1e3, 30.0, 12.0, 8.0, 6.0, 5.0, 4.0, 3.5, 3.0, 2.5, 2.0, 1.5, 1.0, 0.0];
+const THRESHOLDS: [f64; 13] = [1e3, 30.0, 12.0, 8.0, 6.0, 5.0, 4.0, 3.5, 3.0, 2.5, 2.0, 1.5, 1.0];
 /// A concept that keeps more edges than this is not fitted again, which would take cubic time.
 const MOST_REFITTED: usize = 150;
 /// Standardised errors below this are rounding, and tell no two fits apart.
@@ -56,7 +55,9 @@ pub(super) fn prune(
     };
 
     let (mut trials, mut least) = (Vec::new(), f64::INFINITY);
-    for threshold in THRESHOLDS {
+    let lowest = design.problem.least_evidence;
+    for threshold in THRESHOLDS.into_iter().filter(|&threshold| threshold > lowest).chain([lowest])
+    {
         // Few edges need less shrinking than all of them did.
         let mut best = validate(threshold, penalty)?;
         for lighter in [0.1, 0.01, 0.001].map(|share| share * penalty) {
@@ -92,25 +93,30 @@ fn is_as_good(errors: &[f64], best: &[f64]) -> bool {
     typical <= (variance / rows).sqrt().min(0.05 * mean(best)) + EXACT
 }
 
+/// The size of each coefficient over its standard error.
+pub(super) fn evidence(fit: &RidgeFit<'_>) -> Mat<f64> {
+    let RidgeFit { moments, ridge, coefficients } = fit;
+    let spare_rows = (moments.rows as f64 - ridge.degrees_of_freedom() - 1.0).max(1.0);
+    let (variances, fitted) =
+        (ridge.variances(), product(moments.gram.as_ref(), coefficients.as_ref()));
+    let mut evidence = coefficients.clone();
+    for (effect, square) in moments.squares.iter().enumerate() {
+        let column = coefficients.col(effect).transpose();
+        let error =
+            square - 2.0 * (column * moments.cross.col(effect)) + column * fitted.col(effect);
+        let noise = error.max(EXACT) / spare_rows;
+        let each = evidence.col_as_slice_mut(effect).iter_mut().zip(&variances);
+        for (input, (value, variance)) in each.enumerate() {
+            let variance = if input == effect { variance.max(1.0) } else { *variance };
+            *value = value.abs() / (noise * variance).sqrt();
+        }
+    }
+    evidence
+}
+
 impl<'a> Ranked<'a> {
     fn new(fit: &'a RidgeFit<'a>, bounds: &'a [Bounds]) -> Self {
-        let RidgeFit { moments, ridge, coefficients } = fit;
-        let spare_rows = (moments.rows as f64 - ridge.degrees_of_freedom() - 1.0).max(1.0);
-        let (variances, fitted) =
-            (ridge.variances(), product(moments.gram.as_ref(), coefficients.as_ref()));
-        let mut evidence = coefficients.clone();
-        for (effect, square) in moments.squares.iter().enumerate() {
-            let column = coefficients.col(effect).transpose();
-            let error =
-                square - 2.0 * (column * moments.cross.col(effect)) + column * fitted.col(effect);
-            let noise = error.max(EXACT) / spare_rows;
-            let each = evidence.col_as_slice_mut(effect).iter_mut().zip(&variances);
-            for (input, (value, variance)) in each.enumerate() {
-                let variance = if input == effect { variance.max(1.0) } else { *variance };
-                *value = value.abs() / (noise * variance).sqrt();
-            }
-        }
-        Self { fit, bounds, evidence }
+        Self { fit, bounds, evidence: evidence(fit) }
     }
 
     fn above(&self, threshold: f64, penalty: f64) -> Result<Mat<f64>> {

@@ -50,16 +50,18 @@ impl<'a> Validator<'a> {
         })
     }
 
-    /// The penalty, and coefficients near its solution.
-    pub(super) fn elastic_penalty(&mut self, l1_share: f64) -> Result<(f64, Mat<f64>)> {
+    /// The best of the [`falling_penalties`], and coefficients near its solution. `improve` starts from those
+    /// of the penalty before.
+    pub(super) fn along_path(
+        &mut self,
+        l1_share: f64,
+        patience: usize,
+        improve: impl Fn(&Moments, f64, &mut Mat<f64>) -> Result<()>,
+    ) -> Result<(f64, Mat<f64>)> {
         let design = self.design;
         let mut each = vec![design.zeros(); self.folds.len().max(1)];
-        let penalties =
-            (0..=24).map(|step| 10_f64.powf(-f64::from(step) / 4.0) / l1_share.max(0.01));
-        let best = self.descend(penalties, 2, |at, fold, penalty| {
-            // Far finer than the penalty is enough to compare penalties.
-            let net = solvers::net(penalty, l1_share, 0.003 * penalty * l1_share.max(0.01));
-            solvers::elastic_net(&fold.training, &design.bounds, net, &mut each[at])?;
+        let best = self.descend(falling_penalties(l1_share), patience, |at, fold, penalty| {
+            improve(&fold.training, penalty, &mut each[at])?;
             Ok(fold.errors(design, &each[at]))
         })?;
         Ok((best, each.swap_remove(0)))
@@ -129,6 +131,11 @@ impl Fold {
         }
         errors
     }
+}
+
+/// From one whose share on magnitudes sets every standardised weight to 0.
+pub(super) fn falling_penalties(l1_share: f64) -> impl Iterator<Item = f64> {
+    (0..=24).map(move |step| 10_f64.powf(-f64::from(step) / 4.0) / l1_share)
 }
 
 pub(super) fn mean(values: &[f64]) -> f64 {

@@ -1,9 +1,11 @@
 //! Tests of the public interface.
 
+mod changes;
 mod constraints;
 mod hebbian;
 mod holdout;
 mod optimisers;
+mod penalties;
 mod regression;
 mod searches;
 mod solve;

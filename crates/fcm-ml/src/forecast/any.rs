@@ -78,17 +78,21 @@ impl AnyForecaster {
     /// # Errors
     /// If a setting or the horizon is out of range, the rows are too few, or their values too large.
     pub fn fit(&self, series: &Samples, rows: usize, horizon: usize) -> Result<AnyForecastModel> {
+        if rows > series.len() {
+            return Err(Error::Shape { what: "rows", expected: rows, found: series.len() });
+        }
+        self.fit_to(Past::of(series).head(rows), horizon)
+    }
+
+    pub(super) fn fit_to(&self, past: Past<'_>, horizon: usize) -> Result<AnyForecastModel> {
         check_steps("the horizon", horizon)?;
         check_steps("the look-back", self.look_back())?;
-        let needed = self.least_rows(horizon);
-        if rows < needed || rows > series.len() {
-            let rows = rows.min(series.len());
+        let (needed, rows) = (self.least_rows(horizon), past.rows());
+        if rows < needed {
             return Err(Error::Unsupported(format!(
                 "{self} needs {needed} rows to learn from, and has {rows}"
             )));
-        }
-        let past = Past::of(series).window(rows, rows);
-        if !past.values.iter().all(|value| value.abs() < MAX_VALUE) {
+        } else if !past.values.iter().all(|value| value.abs() < MAX_VALUE) {
             return Err(Error::Numerical);
         }
         self.with_model(self.settings.check_and_fit(past, horizon)?)
@@ -113,7 +117,7 @@ impl AnyForecaster {
         (&*self.settings as &dyn Any).is::<S>()
     }
 
-    fn with_model(&self, model: Box<dyn ForecastModel>) -> Result<AnyForecastModel> {
+    pub(super) fn with_model(&self, model: Box<dyn ForecastModel>) -> Result<AnyForecastModel> {
         let is_valid = |shape: &ForecastShape| {
             let steps = 1..=MAX_STEPS;
             shape.columns > 0 && steps.contains(&shape.look_back) && steps.contains(&shape.horizon)
@@ -149,15 +153,29 @@ impl AnyForecastModel {
     /// If the series has other columns, an origin has too few rows before it, the steps are too many,
     /// or the model does not give a number for each.
     pub fn forecast(&self, series: &Samples, origins: &[usize], steps: usize) -> Result<Samples> {
+        self.forecast_from(Past::of(series), origins, steps)
+    }
+
+    /// The most rows that a forecast reads.
+    pub(super) fn reach(&self) -> usize {
+        self.model.reach().max(self.shape.look_back)
+    }
+
+    pub(super) fn forecast_from(
+        &self,
+        series: Past<'_>,
+        origins: &[usize],
+        steps: usize,
+    ) -> Result<Samples> {
         let ForecastShape { columns, look_back, horizon } = self.shape;
         check_range("the horizon", steps as f64, [1.0, horizon as f64])?;
         check_size("forecast values", origins.len().saturating_mul(steps * columns), 200_000_000)?;
         self.shape.check_columns(series.width())?;
-        let window = |&origin: &usize| match series.len().min(origin) {
+        let window = |&origin: &usize| match series.rows().min(origin) {
             rows if rows < look_back.max(origin) => Err(Error::Unsupported(format!(
                 "the model reads the last {look_back} rows, and has {rows}"
             ))),
-            _ => Ok(Past::of(series).window(origin, look_back)),
+            _ => Ok(series.window(origin, self.reach().min(origin))),
         };
         let windows = origins.iter().map(window).collect::<Result<Vec<_>>>()?;
         let forecasts = self.model.forecast(&windows, steps);

@@ -1,4 +1,4 @@
-//! Forecasts of a series whose rows are equal steps, oldest first.
+//! Forecasts of a series whose rows are equal steps, oldest first. NaN stands for a missing value.
 //!
 //! Nothing here looks ahead: a forecast from an *origin*, which is a number of known rows, reads only
 //! those rows, and a model is scaled, decomposed and tuned on the rows that it is fitted to.
@@ -16,21 +16,28 @@
 
 mod any;
 mod backtest;
+mod bounds;
 mod choice;
 mod fitted;
-mod jumps;
+mod intervals;
+mod known;
 mod models;
 mod past;
+mod plan;
 mod rolling;
+mod screen;
 mod season;
+mod shares;
 mod traits;
 
 pub use any::{AnyForecastModel, AnyForecaster};
 pub use backtest::{Backtest, BacktestScores, ColumnErrors, backtest, backtest_watched};
-pub use choice::Plan;
-pub use fitted::{FittedForecaster, LagInfluence, ValidationRmse};
+pub use fitted::{FittedForecaster, LagInfluence, Prediction, ValidationRmse};
+pub use known::Observed;
 pub use models::*;
 pub use past::Past;
+pub use plan::Plan;
+pub use screen::{Oddity, Outliers};
 pub use season::find_season;
 pub use traits::{ForecastModel, ForecastShape, Forecaster, SearchSpace};
 

@@ -51,7 +51,8 @@ pub trait Forecaster:
     /// How many rows a forecast reads.
     fn look_back(&self) -> usize;
 
-    /// Fits to at least [`least_rows`](Self::least_rows) finite rows. The settings are within their ranges.
+    /// Fits to at least [`least_rows`](Self::least_rows) finite rows, of which a few may not have been
+    /// [seen](Past::is_seen). The settings are within their ranges.
     ///
     /// # Errors
     /// If these rows do not suit it. In validation, another candidate then wins.
@@ -83,6 +84,12 @@ pub trait ForecastModel: erased_serde::Serialize + Any + Debug + Send + Sync {
     /// `None` if its parts do not fit each other, as in a damaged file. Nothing else is then called.
     fn shape(&self) -> Option<ForecastShape>;
 
+    /// For a model that carries a state along the series: how many rows its window may have, if there
+    /// are more than its look-back.
+    fn reach(&self) -> usize {
+        0
+    }
+
     /// Writes the row that follows a window of its look-back.
     fn next(&self, window: Past<'_>, next: &mut [f64]);
 
@@ -95,7 +102,7 @@ pub trait ForecastModel: erased_serde::Serialize + Any + Debug + Send + Sync {
         each.with_min_len(8).for_each(|(forecast, window)| {
             let mut known = window.values.to_vec();
             for (step, row) in forecast.chunks_mut(width).enumerate() {
-                self.next(Past { values: &known[step * width..], width }, row);
+                self.next(Past { values: &known[step * width..], width, unseen: &[] }, row);
                 // An unstable recursion must lose in validation, and not overflow.
                 for value in &mut *row {
                     *value = if value.abs() < MAX_VALUE { *value } else { MAX_VALUE };
@@ -146,6 +153,10 @@ pub struct SearchSpace {
     pub rows: usize,
     /// The rows in a season.
     pub season: Option<usize>,
+    /// The rows in a longer one, such as the week of an hourly series.
+    pub long_season: Option<usize>,
+    /// Whether some column is 0 in many of its rows.
+    pub is_intermittent: bool,
     /// The look-back or order, if one was asked for.
     pub look_back: Option<usize>,
     /// Whether no other forecaster competes, so that there is time for more candidates.
@@ -165,6 +176,12 @@ impl ForecastShape {
 }
 
 impl SearchSpace {
+    /// The season, or 1 if there is none, and the long one if the rows hold it twice.
+    pub fn seasons(&self) -> impl Iterator<Item = usize> + use<> {
+        let long = self.long_season.filter(|&season| 2 * season <= self.rows);
+        [self.season.unwrap_or(1)].into_iter().chain(long)
+    }
+
     /// The look-back that was asked for, or else the usual and the seasonal ones up to `most`, rising.
     pub fn sizes(
         &self,

@@ -2,10 +2,13 @@ use std::ops::ControlFlow;
 
 use fcm_data::Random;
 use fcm_ml::forecast::{
-    AnyForecaster, ColumnErrors, FittedForecaster, Haar, Hfcm, LastValue, Lstcn, Plan, backtest,
-    backtest_watched, find_season,
+    AnyForecaster, Autoregression, ColumnErrors, FittedForecaster, ForecastModel, ForecastShape,
+    Forecaster, Haar, Hfcm, LastValue, Level, Lstcn, Past, Plan, SharedLstcn, Smoothing, Theta,
+    backtest, backtest_watched, find_season,
 };
 use fcm_ml::{Error, Samples};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::gap;
 
@@ -53,8 +56,11 @@ fn a_backtest_matches_a_hand_calculation() {
 fn a_cancelled_choice_gives_no_result() {
     let (series, plan) = (waves(120, 1), Plan::new(2));
     let stop = &mut |_| ControlFlow::Break(());
-    assert_eq!(FittedForecaster::fit_watched(&series, &plan, stop).unwrap_err(), Error::Cancelled);
-    assert_eq!(backtest_watched(&series, &plan, 0.9, stop).unwrap_err(), Error::Cancelled);
+    assert_eq!(
+        FittedForecaster::fit_watched((&series).into(), &plan, stop).unwrap_err(),
+        Error::Cancelled
+    );
+    assert_eq!(backtest_watched((&series).into(), &plan, 0.9, stop).unwrap_err(), Error::Cancelled);
 }
 
 #[test]
@@ -97,7 +103,8 @@ fn patches_teach_an_lstcn_what_all_rows_at_once_do() {
     whole.update(&rows(&series, 150, 300)).unwrap();
     (150..300).step_by(3).for_each(|row| pieces.update(&rows(&series, row, row + 3)).unwrap());
     assert!(gap(&forecast(&whole), &forecast(&pieces)) < 1e-6);
-    assert_eq!(pieces.recent().len(), 14 + 4 - 1);
+    // It keeps only what it needs to judge new rows.
+    assert!(pieces.recent().len() <= 150);
     // A fresh fit differs only in its scaling.
     assert!(gap(&forecast(&whole), &forecast(&fit(&series, &plan))) < 1.0);
 }
@@ -131,8 +138,98 @@ fn a_late_jump_is_not_multiplied() {
             for fitted in [fit(&series, &Plan::new(7)), resumed] {
                 let values = forecast(&fitted);
                 assert!(gap(&values, &[level; 7]) < 30.0, "{seed} {high:?}: {values:?}");
-                assert!(fitted.half_widths(0.9).unwrap().row(0)[0] > reach);
+                let interval = fitted.predict(1, 0.9, None).unwrap();
+                assert!(interval.high.row(0)[0] - interval.low.row(0)[0] > reach);
             }
         }
     }
+}
+
+#[test]
+fn smoothing_continues_a_growing_season_and_theta_half_a_slope() {
+    let season = |row: usize| (100.0 + 2.0 * row as f64) * [0.7, 1.0, 1.4, 0.9][row % 4];
+    let smoothing = AnyForecaster::new("smoothing", Smoothing { season: 4 }).fixing_all();
+    let found =
+        forecast(&fit(&Samples::from_fn(40, 1, |row, _| season(row)), &Plan::only(smoothing, 4)));
+    assert!(gap(&found, &[40, 41, 42, 43].map(season)) < 2.0, "{found:?}");
+
+    // On a line the level is the last value, and the drift half of 2.
+    let theta = AnyForecaster::new("theta", Theta { season: 1 });
+    let found =
+        forecast(&fit(&Samples::from_fn(40, 1, |row, _| 2.0 * row as f64), &Plan::only(theta, 3)));
+    assert!(gap(&found, &[79.0, 80.0, 81.0]) < 1e-6, "{found:?}");
+}
+
+/// Its refit forecasts a million, which no validation could have seen.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+struct Brittle {}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Constant(f64);
+
+impl Forecaster for Brittle {
+    type Model = Constant;
+
+    fn look_back(&self) -> usize {
+        1
+    }
+
+    fn fit(&self, past: Past<'_>, _horizon: usize) -> fcm_ml::Result<Constant> {
+        Ok(Constant(if past.rows() < 60 { 5.0 } else { 1e6 }))
+    }
+}
+
+impl ForecastModel for Constant {
+    fn shape(&self) -> Option<ForecastShape> {
+        Some(ForecastShape::new(2, 1))
+    }
+
+    fn next(&self, _window: Past<'_>, next: &mut [f64]) {
+        next.copy_from_slice(&[self.0, 1e3 * self.0]);
+    }
+}
+
+#[test]
+fn a_refit_that_disagrees_with_the_checked_model_is_not_used() {
+    let series = waves(70, 1);
+    let mut fitted =
+        fit(&rows(&series, 0, 60), &Plan::only(AnyForecaster::new("brittle", Brittle {}), 1));
+    assert_eq!(forecast(&fitted), [5.0, 5e3]);
+    fitted.update(&rows(&series, 60, 70)).unwrap();
+    assert_eq!(forecast(&fitted), [5.0, 5e3]);
+}
+
+/// Stand-ins that were learned would teach that this series persists, where it alternates.
+#[test]
+fn missing_values_are_not_learned() {
+    let mut random = Random::new(1);
+    let mut state = 0.0;
+    let holed = Samples::from_fn(3000, 1, |row, _| {
+        state = -0.8 * state + random.normal();
+        if row % 50 >= 30 && row < 2950 { f64::NAN } else { state }
+    });
+    let linear = AnyForecaster::new("linear", Autoregression { order: 1, differences: false });
+    let lstcn = AnyForecaster::new("lstcn", Lstcn { level: Level::None, ..Lstcn::new(1) });
+    for forecaster in [linear, lstcn] {
+        let holed = rows(&holed, 0, 2980);
+        let slope =
+            fit(&holed, &Plan::only(forecaster.fixing_all(), 1)).influences().unwrap()[0].slope;
+        assert!((slope + 0.8).abs() < 0.04, "{slope}");
+    }
+}
+
+#[test]
+fn short_series_learn_from_each_other_through_a_shared_lstcn() {
+    let mut random = Random::new(1);
+    let wave = |series: usize, row: usize| {
+        (series + 1) as f64 * (10.0 + (row as f64 * 0.9 + series as f64).sin())
+    };
+    let all: Vec<_> = (0..200)
+        .map(|at| Samples::from_fn(20, 1, |row, _| wave(at, row) + 0.02 * random.normal()))
+        .collect();
+    let mut plan =
+        Plan { season: Some(1), ..Plan::only(AnyForecaster::new("lstcn", Lstcn::default()), 6) };
+    plan.shared = Some(SharedLstcn::fit(&all, &plan).unwrap().into());
+    let found = forecast(&fit(&all[3], &plan));
+    assert!(gap(&found, &Vec::from_iter((20..26).map(|row| wave(3, row)))) < 0.3, "{found:?}");
 }

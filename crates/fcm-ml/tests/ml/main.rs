@@ -1,5 +1,7 @@
 //! Tests of the public interface.
 
+mod decompositions;
+mod disturbed;
 mod forecast;
 mod models;
 mod pipeline;

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::gap;
 
-fn get<T: DeserializeOwned>(value: &Value) -> T {
+pub fn get<T: DeserializeOwned>(value: &Value) -> T {
     serde_json::from_value(value.clone()).unwrap()
 }
 

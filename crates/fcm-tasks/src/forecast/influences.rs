@@ -4,7 +4,7 @@ use fcm_ml::forecast::LagInfluence;
 use fcm_plot::{Bar, BarChart, Caption, Panel, ResultTable, Style, cells};
 use serde::Serialize;
 
-use super::{KIND, SavedForecaster};
+use super::{KIND, SavedForecaster, each_series};
 use crate::present::title;
 use crate::{About, Result};
 
@@ -21,16 +21,29 @@ pub struct LagInfluences {
 }
 
 impl SavedForecaster {
+    /// For people: its only forecaster with its main settings, or else its name.
+    pub fn in_words(&self) -> String {
+        match &self.fitted[..] {
+            [only] if only.models().count() == 1 => only.chosen().to_string(),
+            _ => self.name().into(),
+        }
+    }
+
     /// The slope of each next value by each past one, at the latest rows.
     ///
     /// # Errors
     /// If its model does not fit its rows.
     pub fn explain(&self) -> Result<LagInfluences> {
-        let named = |LagInfluence { cause, lag, effect, slope }| {
-            let [cause, effect] = [cause, effect].map(|column: usize| self.names[column].clone());
-            LagInfluence { cause, lag, effect, slope }
-        };
-        let influences = self.fitted.influences().about(KIND)?.into_iter().map(named).collect();
+        let mut influences = Vec::new();
+        for (part, fitted) in self.learned.parts.iter().zip(&self.fitted) {
+            let named = |LagInfluence { cause, lag, effect, slope }| {
+                let [cause, effect] = [cause, effect]
+                    .map(|column: usize| each_series::title(&part.key, &part.names[column]));
+                LagInfluence { cause, lag, effect, slope }
+            };
+            influences.extend(fitted.influences().about(KIND)?.into_iter().map(named));
+        }
+        influences.sort_by(|a, b| b.slope.abs().total_cmp(&a.slope.abs()));
         Ok(LagInfluences { influences })
     }
 }

@@ -24,7 +24,7 @@ use fcm_data::series::{SeriesHints, arrange};
 use fcm_data::{Frame, Series, SeriesRun};
 use fcm_io::MapFile;
 use fcm_learn::flow::Filtered;
-use fcm_learn::{Drawn, Horizon, Learner, NamedRange, PriorUse, Scale, Setup, Undrawn};
+use fcm_learn::{Changes, Drawn, Horizon, Learner, NamedRange, PriorUse, Scale, Setup, Undrawn};
 pub use result::{LearnResult, LearnedEdge};
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,10 @@ pub struct LearnRequest {
     pub no_bias: bool,
     /// The share of the data, from its end, on which the method is tested; 0.2 by default.
     pub holdout: f64,
+    /// Which columns are learned on their changes.
+    pub changes: Changes,
+    /// From how many resamples each edge's confidence comes. By default 50, or 20 past 100 concepts times lags.
+    pub resamples: Option<usize>,
     /// Whether runs that are too short for the order are left out, and not refused.
     pub skip_short_runs: bool,
     /// What is kept of the prior's edges: by default their signs, or nothing if the method tunes them.
@@ -80,7 +84,7 @@ pub struct LearnInput {
 
 impl Default for LearnRequest {
     fn default() -> Self {
-        let Setup { order, horizon, scale, has_bias, holdout, .. } = Setup::default();
+        let Setup { order, horizon, scale, has_bias, holdout, changes, .. } = Setup::default();
         Self {
             method: "ridge".into(),
             params: Params::new(),
@@ -89,6 +93,8 @@ impl Default for LearnRequest {
             scale,
             no_bias: !has_bias,
             holdout,
+            changes,
+            resamples: None,
             skip_short_runs: false,
             drawn: None,
             undrawn: None,

@@ -37,6 +37,8 @@ pub struct LearnedEdge<'a> {
     pub weight: f64,
     /// A regression's standardised weight, before any edge was dropped.
     pub standardised: Option<f64>,
+    /// The share of resamples in which a regression finds it with this sign.
+    pub confidence: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -84,8 +86,9 @@ impl LearnResult {
         for (lag, weights) in fit.map.lags().iter().enumerate() {
             edges.extend(weights.parts()[0].edges().map(|(from, to, weight)| {
                 let standardised = fit.strengths.get(lag).map(|matrix| matrix.get(from, to));
+                let confidence = fit.confidence.get(lag).map(|matrix| matrix.get(from, to));
                 let (from, to) = (&labels[from], &labels[to]);
-                LearnedEdge { from, to, lag: lag + 1, weight, standardised }
+                LearnedEdge { from, to, lag: lag + 1, weight, standardised, confidence }
             }));
         }
         edges

@@ -46,6 +46,12 @@ impl LearnRequest {
             horizon: self.error,
             has_bias: !self.no_bias,
             holdout: self.holdout,
+            changes: self.changes,
+            resamples: self.resamples.unwrap_or(if names.len().saturating_mul(self.order) <= 100 {
+                50
+            } else {
+                20
+            }),
             ..setup
         })
     }

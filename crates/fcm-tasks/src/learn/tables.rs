@@ -1,7 +1,7 @@
 //! What was learned, for people.
 
 use fcm_learn::{Fit, FrontPoint, HeldOut, Horizon, Rmse};
-use fcm_plot::Style::{Fixed, Label, Plain, Signed, Significant};
+use fcm_plot::Style::{Fixed, Label, Percent, Plain, Signed, Significant};
 use fcm_plot::numbers::{counted, significant};
 use fcm_plot::{Block, ResultTable, cells};
 
@@ -85,8 +85,9 @@ fn front(fit: &Fit) -> [Block; 2] {
 }
 
 fn edges(result: &LearnResult) -> Vec<Block> {
-    let (loops, mut between): (Vec<_>, Vec<_>) =
-        result.edges().into_iter().partition(|edge| edge.from == edge.to);
+    // A further lag only completes the edges from changes.
+    let edges = result.edges().into_iter().filter(|edge| edge.lag <= result.setup.order);
+    let (loops, mut between): (Vec<_>, Vec<_>) = edges.partition(|edge| edge.from == edge.to);
     let is_as_tested = result.learned.held_out.is_some() && !result.learned.is_refitted;
     let rows = if is_as_tested { "as tested" } else { "fitted to all rows" };
     let (count, loops) = (counted(between.len(), "edge"), counted(loops.len(), "self-loop"));
@@ -98,9 +99,18 @@ fn edges(result: &LearnResult) -> Vec<Block> {
     };
     between.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
     between.truncate(MOST_EDGES);
-    let rows = between.iter().map(|edge| cells![edge.from, edge.to, edge.weight, edge.lag]);
-    let headings =
-        ["From", "To", "Weight"].into_iter().chain((result.setup.order > 1).then_some("Lag"));
-    let table = ResultTable::from_rows(headings, rows).styled([Label, Label, Signed(3)]);
-    vec![Block::Heading(heading), Block::Table(table)]
+    let rows = between
+        .iter()
+        .map(|edge| cells![edge.from, edge.to, edge.weight, edge.lag, edge.confidence]);
+    let mut table = ResultTable::from_rows(["From", "To", "Weight", "Lag", "Confidence"], rows)
+        .styled([Label, Label, Signed(3), Plain, Percent(0)]);
+    table.columns.truncate(4 + usize::from(!result.learned.fit.confidence.is_empty()));
+    table.columns.retain(|column| column.name != "Lag" || result.setup.order > 1);
+    let mut blocks = vec![Block::Heading(heading), Block::Table(table)];
+    let further = "An edge between columns that wander acts by its cause's change: the map has its opposite one lag later.";
+    blocks.extend(
+        (result.learned.fit.map.lags().len() > result.setup.order)
+            .then(|| Block::Text(further.into())),
+    );
+    blocks
 }

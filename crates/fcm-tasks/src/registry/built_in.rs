@@ -83,8 +83,16 @@ fn add_forecasters(registry: &mut Registry) -> Result<()> {
     registry.add_forecaster(Entry::new("wavelet-hfcm", Description, Hfcm::new(Haar { levels: 3 }, 2), "A high-order map of each column's causal Haar wavelet"))?;
     registry.add_forecaster(Entry::new("emd-hfcm", Description, Hfcm::new(Emd { modes: 1 }, 2), "A high-order map of each column's empirical modes"))?;
     registry.add_forecaster(Entry::new("cmeans-hfcm", Description, Hfcm::new(CMeans { clusters: 5 }, 2), "A high-order map of each column's fuzzy c-means memberships"))?;
+    registry.add_forecaster(Entry::new("vmd-hfcm", Description, Hfcm::new(Vmd { modes: 3 }, 2), "A high-order map of each column's variational modes"))?;
+    registry.add_forecaster(Entry::new("ewt-hfcm", Description, Hfcm::new(Ewt { bands: 3 }, 2), "A high-order map of each column's empirical wavelet bands"))?;
+    registry.add_forecaster(Entry::new("kernel-hfcm", Description, Hfcm::new(Kernels { kernels: 5 }, 2), "A high-order map of Gaussian kernels over each column's range"))?;
+    registry.add_forecaster(Entry::new("autoencoder-hfcm", Description, Hfcm::new(Autoencoder::default(), 2), "A high-order map of a sparse autoencoder's units, after SAE-FCM"))?;
+    registry.add_forecaster(Entry::new("granule-hfcm", Description, Granules::default(), "A high-order map of the level, slope and scatter of equal pieces"))?;
     registry.add_forecaster(Entry::new("r-hfcm", Description, RandomisedHfcm::default(), "Random high-order maps with a learned read-out"))?;
     registry.add_forecaster(Entry::new("linear", Description, Autoregression::default(), "Autoregression of each column, on values or differences"))?;
+    registry.add_forecaster(Entry::new("smoothing", Ours, Smoothing { season: 1 }, "Exponential smoothing of level, slope and season, averaged over its forms").also_called(&["holt-winters"]))?;
+    registry.add_forecaster(Entry::new("theta", Description, Theta { season: 1 }, "The Theta method: simple smoothing with half the long-run slope"))?;
+    registry.add_forecaster(Entry::new("intermittent", Description, Intermittent::default(), "The chance of demand times its size, for series that are often 0").also_called(&["tsb"]))?;
     registry.add_forecaster(Entry::new("seasonal-naive", Description, SeasonalNaive::default(), "The last season again"))?;
     registry.add_forecaster(Entry::new("last-value", Description, LastValue {}, "The last row again"))
 }
@@ -96,6 +104,8 @@ fn add_map_learners(registry: &mut Registry) -> Result<()> {
     registry.add_map_learner(Entry::new("ridge", Ours, Ridge::default(), "Regression that drops needless edges; fast, and the best first choice"))?;
     registry.add_map_learner(Entry::new("lasso", Description, ElasticNet::LASSO, "Regression that sets weights to 0").fixing(&["l1_share"]))?;
     registry.add_map_learner(Entry::new("elastic-net", Description, ElasticNet::default(), "Between ridge and lasso"))?;
+    registry.add_map_learner(Entry::new("mcp", Description, MinimaxConcave::default(), "The minimax concave penalty: as the lasso, with far fewer false edges").also_called(&["minimax-concave"]))?;
+    registry.add_map_learner(Entry::new("adaptive-loss", Description, AdaptiveLoss::default(), "Ridge regression with a loss that resists outliers"))?;
     registry.add_map_learner(Entry::new("bayesian-ridge", Description, BayesianRidge, "Regression where each concept finds its own penalty"))?;
     registry.add_map_learner(Entry::new("pseudoinverse", Description, Pseudoinverse, "Least squares without a penalty").also_called(&["pinv"]))?;
     registry.add_map_learner(Entry::new("bounded-least-squares", Description, BoundedLeastSquares::default(), "Least squares with weights from -1 to 1"))?;

@@ -33,7 +33,10 @@ impl Registry {
     }
 
     /// A forecaster's settings by name.
-    pub(crate) fn forecaster_params(&self, forecaster: &AnyForecaster) -> Result<Params> {
+    ///
+    /// # Errors
+    /// If it is not in this registry.
+    pub fn forecaster_params(&self, forecaster: &AnyForecaster) -> Result<Params> {
         Ok(self.find(Kind::Forecast, forecaster.name())?.params_of(&forecaster.settings()))
     }
 

@@ -1,7 +1,7 @@
 use std::ops::{ControlFlow, Range};
 
 use fcm_data::params::Params;
-use fcm_data::series::{History, HistoryHints, history};
+use fcm_data::series::{Histories, HistoryHints, histories};
 use fcm_data::{Frame, Values};
 use fcm_ml::forecast::{ForecastModel, ForecastShape, Forecaster, Past};
 use fcm_tasks::forecast::{ForecastRequest, SavedForecaster};
@@ -64,8 +64,8 @@ fn months(rows: Range<usize>, value: fn(f64) -> f64) -> Frame {
     fcm_io::FrameReader::open(input, None).unwrap().read_cells().unwrap().frame
 }
 
-fn series(value: fn(f64) -> f64) -> History {
-    history(
+fn series(value: fn(f64) -> f64) -> Histories {
+    histories(
         &months(0..120, value),
         &HistoryHints { columns: vec!["Sales".into()], ..Default::default() },
     )
@@ -89,9 +89,9 @@ fn a_downstream_forecaster_is_fitted_backtested_saved_and_resumed() {
 
     // It adds 2 a month where the line adds 4, and so misses by 2 and then by 4.
     let forecast = request.run(&line, context).unwrap();
-    let sales = &forecast.columns[0];
-    assert_eq!((forecast.model, &sales.forecast[..]), ("drift", &[485.0, 487.0][..]));
-    assert!((487.0..488.0).contains(&sales.high[0]) && (491.0..492.0).contains(&sales.high[1]));
+    let sales = &forecast.series[0].columns[0];
+    assert_eq!((forecast.series[0].model, &sales.forecast[..]), ("drift", &[485.0, 487.0][..]));
+    assert!((487.0..488.0).contains(&sales.high[0]) && (491.0..493.0).contains(&sales.high[1]));
 
     // There are 30 first steps and 29 second ones.
     let report = request.backtest(&line, context).unwrap();
@@ -103,23 +103,26 @@ fn a_downstream_forecaster_is_fitted_backtested_saved_and_resumed() {
     let missing = SavedForecaster::from_bytes(bytes.clone(), &Registry::built_in()).unwrap_err();
     assert!(matches!(&*missing.kind, ErrorKind::NotRegistered { name, .. } if name == "drift"));
     let saved = SavedForecaster::from_bytes(bytes, &registry).unwrap();
-    assert_eq!(saved.params(&registry).unwrap()["damping"], 0.5);
+    assert_eq!(registry.forecaster_params(saved.fitted()[0].chosen()).unwrap()["damping"], 0.5);
     assert!((saved.explain().unwrap().influences[0].slope - 1.0).abs() < 1e-9);
 
-    let later = history(&months(120..122, |month| 7.0 + 4.0 * month), &saved.hints()).unwrap();
+    let later = histories(&months(120..122, |month| 7.0 + 4.0 * month), &saved.hints()).unwrap();
     let resumed = request.resume(saved, &later, context).unwrap();
-    assert_eq!(resumed.columns[0].forecast, [493.0, 495.0]);
-    assert_eq!(resumed.times, ["2010-03", "2010-04"]);
+    assert_eq!(resumed.series[0].columns[0].forecast, [493.0, 495.0]);
+    assert_eq!(*resumed.series[0].times, ["2010-03", "2010-04"]);
 }
 
 #[test]
 fn the_season_is_that_of_the_dates() {
     let (request, context) = (request(Some("seasonal-naive"), json!({})), &mut Context::default());
     let every_five = |month: f64| [3.0, 9.0, 4.0, 1.0, 7.5][month as usize % 5];
-    assert_eq!(request.run_on_frame(&months(0..120, every_five), context).unwrap().look_back, 12);
+    assert_eq!(
+        request.run_on_frame(&months(0..120, every_five), context).unwrap().series[0].look_back,
+        12
+    );
     let values = Values::Numbers((0..120).map(|month| every_five(month.into())).collect());
     let undated = Frame::new([("Sales", values)]).unwrap();
-    assert_eq!(request.run_on_frame(&undated, context).unwrap().look_back, 5);
+    assert_eq!(request.run_on_frame(&undated, context).unwrap().series[0].look_back, 5);
 }
 
 #[test]
@@ -134,6 +137,10 @@ fn given_settings_survive_validation_and_saving() {
         ("wavelet-hfcm", json!({"levels": 2, "removes_level": false})),
         ("emd-hfcm", json!({"modes": 3, "order": 1})),
         ("cmeans-hfcm", json!({"clusters": 3, "order": 1})),
+        ("vmd-hfcm", json!({"modes": 2, "order": 3})),
+        ("autoencoder-hfcm", json!({"units": 3, "seed": 5, "order": 2})),
+        ("granule-hfcm", json!({"piece": 4})),
+        ("smoothing", json!({"season": 6})),
         ("r-hfcm", json!({"maps": 4, "seed": 9})),
         ("linear", json!({"order": 7, "differences": false})),
         ("seasonal-naive", json!({"season": 5})),
@@ -144,9 +151,12 @@ fn given_settings_survive_validation_and_saving() {
         let fitted = request.run(&series, &mut Context::default()).unwrap().forecaster;
         let saved =
             SavedForecaster::from_bytes(fitted.to_bytes(&registry).unwrap(), &registry).unwrap();
-        let params: Params = saved.params(&registry).unwrap();
+        let params: Params = registry.forecaster_params(saved.fitted()[0].chosen()).unwrap();
         assert!(request.params.iter().all(|(key, value)| params[key] == *value), "{params:?}");
-        assert_eq!((saved.name(), saved.fitted().forecast()), (name, fitted.fitted().forecast()));
+        assert_eq!(
+            (saved.name(), saved.fitted()[0].forecast()),
+            (name, fitted.fitted()[0].forecast())
+        );
     }
 }
 

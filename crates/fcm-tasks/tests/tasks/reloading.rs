@@ -173,8 +173,8 @@ fn a_forecaster_reloads_with_its_settings_and_forecasts_the_same() {
         let reloaded =
             SavedForecaster::from_bytes(saved.to_bytes(registry).unwrap(), registry).unwrap();
         assert_eq!(reloaded.name(), listing.name());
-        assert_holds(&reloaded.params(registry).unwrap(), params);
-        assert_eq!(reloaded.fitted().forecast().unwrap(), saved.fitted().forecast().unwrap());
+        assert_holds(&registry.forecaster_params(reloaded.fitted()[0].chosen()).unwrap(), params);
+        assert_eq!(reloaded.fitted()[0].forecast().unwrap(), saved.fitted()[0].forecast().unwrap());
         Ok(())
     });
 }

@@ -44,7 +44,7 @@ impl Forecaster for Autoregression {
         self.order.saturating_add(usize::from(self.differences)).max(1)
     }
 
-    fn fit(&self, past: Past<'_>, _horizon: usize) -> Result<AutoregressionModel> {
+    fn fit(&self, past: Past<'_>, horizon: usize) -> Result<AutoregressionModel> {
         let order = self.order;
         let past = past.tail(MOST_VALUES / (order + 1) + self.look_back());
         let (standards, mut weights) = (Vec::from_iter(past.standards()), Vec::new());
@@ -53,11 +53,16 @@ impl Forecaster for Autoregression {
                 true => past.differences(column).map(|step| step / deviation).collect(),
                 false => past.column(column).map(|value| (value - mean) / deviation).collect(),
             };
-            let rows = values.len() - order;
-            let input = |row, lag| if lag < order { values[row + lag] } else { 1.0 };
-            let targets = Mat::from_fn(rows, 1, |row, _| values[row + order]);
-            let inputs = Mat::from_fn(rows, order + 1, input);
-            let solution = pseudoinverse(inputs.as_ref(), targets.as_ref(), 1e-11)?;
+            let lead = order + usize::from(self.differences);
+            let rows = past.seen_rows(lead, column..column + 1);
+            let input =
+                |row: usize, lag| if lag < order { values[rows[row] - lead + lag] } else { 1.0 };
+            let targets = Mat::from_fn(rows.len(), 1, |row, _| values[rows[row] - lead + order]);
+            let inputs = Mat::from_fn(rows.len(), order + 1, input);
+            let mut solution = pseudoinverse(inputs.as_ref(), targets.as_ref(), 1e-11)?;
+            if damp(&mut solution.col_as_slice_mut(0)[..order], horizon) {
+                solution[(order, 0)] += (&targets - &inputs * &solution).sum() / rows.len() as f64;
+            }
             weights.extend(&solution.col_as_slice(0)[..order]);
             weights.push(solution[(order, 0)] * deviation);
         }
@@ -76,6 +81,30 @@ impl Forecaster for Autoregression {
     fn details(&self) -> String {
         format!("order {}{}", self.order, if self.differences { ", on differences" } else { "" })
     }
+}
+
+/// Moves the recursion's roots inward, if it would more than double a disturbance within the horizon.
+/// Returns whether it had to.
+fn damp(weights: &mut [f64], horizon: usize) -> bool {
+    let allowed = 2_f64.powf((horizon.max(4) as f64).recip());
+    let scaled = |factor: f64| -> Vec<f64> {
+        weights.iter().rev().zip(1..).map(|(weight, lag)| weight * factor.powi(lag)).collect()
+    };
+    let is_allowed = |&factor: &f64| is_stable(scaled(factor / allowed));
+    let factor = (0..700).map(|step| 0.99_f64.powi(step)).find(is_allowed).unwrap_or(0.0);
+    let damped = scaled(factor);
+    weights.iter_mut().rev().zip(damped).for_each(|(weight, damped)| *weight = damped);
+    factor < 1.0
+}
+
+/// Whether all roots lie inside the unit circle, by Levinson's recursion run backwards. The latest lag
+/// comes first.
+fn is_stable(mut weights: Vec<f64>) -> bool {
+    while let Some(last) = weights.pop_if(|last| last.abs() < 1.0) {
+        let pairs = weights.iter().zip(weights.iter().rev());
+        weights = pairs.map(|(near, far)| (near + last * far) / (1.0 - last * last)).collect();
+    }
+    weights.is_empty()
 }
 
 impl ForecastModel for AutoregressionModel {
@@ -97,5 +126,21 @@ impl ForecastModel for AutoregressionModel {
             let weighted: f64 = (0..order).map(|lag| weights[lag] * input(lag)).sum();
             *next = base + weights[order] + weighted;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_recursion_that_grows_too_fast_is_damped() {
+        // Oldest lag first. The roots are 1 and 0.5, and then 4 and -1.
+        let (mut steady, mut explosive) = ([-0.5, 1.5], [4.0, 3.0]);
+        assert!(!damp(&mut steady, 10) && steady == [-0.5, 1.5]);
+        assert!(damp(&mut explosive, 10));
+        let [second, first] = explosive;
+        let root = first.midpoint((first * first + 4.0 * second).sqrt());
+        assert!((1.8..=2.0).contains(&root.powi(10)), "{root}");
     }
 }

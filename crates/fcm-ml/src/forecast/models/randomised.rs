@@ -78,13 +78,15 @@ impl Forecaster for RandomisedHfcm {
         };
         for column in 0..past.width() {
             leave_vectors();
+            let rows = past.seen_rows(order, column..column + 1);
+            let windows: Vec<_> = rows.iter().map(|&row| windows[row - order]).collect();
             let outputs: Vec<_> =
                 windows.iter().map(|&window| model.outputs(window, column)).collect();
             let inputs = Mat::from_fn(windows.len(), maps + 1, |row, map| {
                 outputs[row].get(map).copied().unwrap_or(1.0)
             });
             let targets = Mat::from_fn(windows.len(), 1, |row, _| {
-                past.at(order + row, column) - windows[row].level(column, removes_level)
+                past.at(rows[row], column) - windows[row].level(column, removes_level)
             });
             let readout = pseudoinverse(inputs.as_ref(), targets.as_ref(), 1e-5)?;
             model.readouts.values_mut()[column * (maps + 1)..][..=maps]

@@ -3,7 +3,9 @@
 use std::ops::ControlFlow;
 
 use fcm_data::{Error, Random, Samples};
-use fcm_ml::forecast::{AnyForecaster, FittedForecaster, Plan, backtest, backtest_watched};
+use fcm_ml::forecast::{
+    AnyForecaster, BacktestScores, FittedForecaster, Plan, Prediction, backtest, backtest_watched,
+};
 use fcm_tasks::registry::Kind;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -11,7 +13,7 @@ use serde_json::value::RawValue;
 use super::{Case, REGISTRY, cases, gap};
 
 fn forecasters() -> Vec<AnyForecaster> {
-    let for_the_waves = json!({"look_back": 14, "order": 6, "levels": 2, "season": 12});
+    let for_the_waves = json!({"look_back": 14, "order": 6, "levels": 2, "season": 12, "piece": 2});
     let expert = Samples::from_rows(&[[0.0, 0.5], [-0.3, 0.0]]).unwrap();
     let variants = [
         ("lstcn", json!({"level": "last", "shares_weights": false})),
@@ -19,6 +21,7 @@ fn forecasters() -> Vec<AnyForecaster> {
         ("lstcn", json!({"transfer": {"blocks": 2}})),
         ("hfcm", json!({"regression": "bayesian-ridge"})),
         ("hfcm", json!({"regression": "elastic-net"})),
+        ("wavelet-hfcm", json!({"shares_weights": true})),
         ("linear", json!({"order": 12, "differences": true})),
     ];
     let build = |case: &Case| REGISTRY.forecaster(case.name(), &case.params).unwrap().fixing_all();
@@ -63,15 +66,17 @@ fn every_forecaster_beats_the_last_value_on_a_wave_and_survives_saving() {
     for candidate in forecasters() {
         let fitted = FittedForecaster::fit(&series, &Plan::only(candidate.clone(), 3)).unwrap();
         let validation = fitted.validation();
-        // The last value is the baseline itself.
+        // The last value is the baseline itself, and rare demand has no shape in time.
         assert!(
             validation.iter().all(|rmse| rmse.model < 0.5 * rmse.last_value)
-                || candidate.name() == "last-value",
+                || ["last-value", "intermittent"].contains(&candidate.name()),
             "{candidate}: {validation:?}"
         );
-        let text = serde_json::to_string(&fitted.with_model(fitted.model().model())).unwrap();
+        let text =
+            serde_json::to_string(&fitted.with_models(|model| Ok::<_, ()>(model.model())).unwrap())
+                .unwrap();
         let stored: FittedForecaster<Box<RawValue>> = serde_json::from_str(&text).unwrap();
-        let loaded = stored.with_model(candidate.load(stored.model()).unwrap());
+        let loaded = stored.with_models(|state| candidate.load(state)).unwrap();
         loaded.check().unwrap();
         let [before, after] = [fitted, loaded].map(|model| model.forecast().unwrap());
         assert!(gap(before.values(), after.values()) < 1e-8, "{candidate}");
@@ -83,9 +88,9 @@ fn every_fit_and_backtest_can_be_cancelled() {
     let (series, stop) = (waves(240, 1), &mut |_| ControlFlow::Break(()));
     for candidate in forecasters() {
         let plan = Plan::only(candidate.clone(), 3);
-        let stopped = FittedForecaster::fit_watched(&series, &plan, stop);
+        let stopped = FittedForecaster::fit_watched((&series).into(), &plan, stop);
         assert_eq!(stopped.err(), Some(Error::Cancelled), "{candidate}");
-        let stopped = backtest_watched(&series, &plan, 0.9, stop);
+        let stopped = backtest_watched((&series).into(), &plan, 0.9, stop);
         assert_eq!(stopped.err(), Some(Error::Cancelled), "{candidate}");
     }
 }
@@ -118,14 +123,35 @@ fn any_short_or_flat_series_gives_a_forecast_or_an_error() {
                 }
                 match FittedForecaster::fit(&series, &plan) {
                     Ok(fitted) => {
-                        assert!(
-                            is_finite(fitted.forecast().unwrap())
-                                && is_finite(fitted.half_widths(0.9).unwrap())
-                        );
+                        let Prediction { forecast, low, high } =
+                            fitted.predict(horizon, 0.9, None).unwrap();
+                        assert!([forecast, low, high].into_iter().all(is_finite));
                     }
                     Err(error) => assert!(is_excused(error.clone(), length), "{length}: {error}"),
                 }
             }
         }
+    }
+}
+
+/// To beat the last value on a random walk, a forecaster would have to see the future.
+#[test]
+fn no_forecaster_beats_the_last_value_on_random_walks() {
+    let (mut random, mut levels) = (Random::new(1), [0.0; 2]);
+    let walks = Samples::from_fn(600, 2, |row, at| {
+        levels[at] += random.normal();
+        if row % 37 == 20 { f64::NAN } else { levels[at] }
+    });
+    let alone = forecasters().into_iter().map(|forecaster| Plan::only(forecaster, 1));
+    for plan in alone.chain([Plan::new(1)]) {
+        let result = backtest(&walks, &plan, 0.9).unwrap();
+        let total = |scores: &BacktestScores| {
+            scores.by_column.iter().map(|errors| errors.rmse).sum::<f64>()
+        };
+        assert!(
+            total(&result.chosen) > 0.98 * total(&result.baselines[0]),
+            "{}",
+            plan.forecasters[0]
+        );
     }
 }

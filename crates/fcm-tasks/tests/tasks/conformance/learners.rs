@@ -93,6 +93,7 @@ proptest! {
             horizon: if is_free { Horizon::FreeRunning } else { Horizon::OneStep },
             constraints: (0..9).fold(Constraints::default(), bound),
             prior: Some(Prior { map: sketch, drawn: Drawn::Free, undrawn: Undrawn::Free }),
+            ..Setup::default()
         };
         let series = runs(&random_map(3, 0.8, seed).unwrap(), &setup, 4, 5, 0.02);
         let mut learners = learners();

@@ -17,7 +17,11 @@ impl Decomposition for CMeans {
         self.clusters
     }
 
-    fn centres(self, values: &[f64]) -> Vec<f64> {
+    fn learned_count(self) -> usize {
+        self.clusters
+    }
+
+    fn learn(self, _rows: &[f64], values: &[f64]) -> fcm_data::Result<Vec<f64>> {
         let low = values.iter().copied().fold(f64::MAX, f64::min);
         let high = values.iter().copied().fold(f64::MIN, f64::max);
         let evenly = |cluster| low + (high - low) * (cluster as f64 + 0.5) / self.clusters as f64;
@@ -34,7 +38,7 @@ impl Decomposition for CMeans {
                 centres[cluster] = sums[cluster] / weights[cluster];
             }
         }
-        centres
+        Ok(centres)
     }
 
     fn split(self, window: Vec<f64>, centres: &[f64]) -> Vec<Vec<f64>> {
@@ -56,8 +60,10 @@ impl Decomposition for CMeans {
 fn memberships(value: f64, centres: &[f64]) -> Vec<f64> {
     let distances = || centres.iter().map(|centre| (value - centre).abs().max(1e-300));
     let nearest = distances().fold(f64::MAX, f64::min);
-    let total: f64 = distances().map(|distance| (nearest / distance).powi(2)).sum();
-    distances().map(|distance| (nearest / distance).powi(2) / total).collect()
+    let mut grades: Vec<_> = distances().map(|distance| (nearest / distance).powi(2)).collect();
+    let total: f64 = grades.iter().sum();
+    grades.iter_mut().for_each(|grade| *grade /= total);
+    grades
 }
 
 #[cfg(test)]
@@ -67,7 +73,7 @@ mod tests {
     #[test]
     fn c_means_finds_two_groups() {
         let c_means = CMeans { clusters: 2 };
-        let centres = c_means.centres(&[0.9, 1.0, 1.1, 4.9, 5.0, 5.1]);
+        let centres = c_means.learn(&[], &[0.9, 1.0, 1.1, 4.9, 5.0, 5.1]).unwrap();
         assert!((centres[0] - 1.0).abs() < 1e-3 && (centres[1] - 5.0).abs() < 1e-3);
         assert!((c_means.split(vec![2.0], &centres)[0][0] - 0.9).abs() < 1e-3);
     }

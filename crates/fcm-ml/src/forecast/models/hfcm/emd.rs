@@ -27,7 +27,7 @@ impl Decomposition for Emd {
         32
     }
 
-    fn split(self, mut residue: Vec<f64>, _centres: &[f64]) -> Vec<Vec<f64>> {
+    fn split(self, mut residue: Vec<f64>, _learned: &[f64]) -> Vec<Vec<f64>> {
         let mut concepts: Vec<_> = (0..self.modes).map(|_| take_mode(&mut residue)).collect();
         concepts.push(residue);
         concepts

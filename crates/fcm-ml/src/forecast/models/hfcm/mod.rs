@@ -1,31 +1,44 @@
 //! High-order maps, whose concepts are parts of a series.
 
+mod autoencoder;
 mod cmeans;
+mod decomposition;
 mod emd;
+mod ewt;
+mod granules;
+mod kernel;
+mod map;
+mod spectrum;
+mod vmd;
 mod wavelet;
 
-use std::fmt::Debug;
-
+pub use autoencoder::Autoencoder;
 pub use cmeans::CMeans;
+pub use decomposition::{Decomposition, Undivided};
 pub use emd::Emd;
-use fcm_core::activation::Tanh;
-use fcm_core::rule::Classic;
-use fcm_core::{Activation, Map, Settings};
-use fcm_data::{Result, Samples, Series, params};
-use fcm_learn::regression::{BayesianRidge, ElasticNet, Ridge};
-use fcm_learn::{Learner, Problem, Setup};
+pub use ewt::Ewt;
+use fcm_data::numeric::Standard;
+use fcm_data::{Result, params, spread_indices};
+pub use granules::{Granules, GranulesModel};
+pub use kernel::Kernels;
+use map::LaggedMap;
+pub use map::Regression;
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+pub use vmd::{VariationalModes, Vmd, VmdSweeps};
 pub use wavelet::Haar;
 
 use crate::forecast::{ForecastModel, ForecastShape, Forecaster, Past, SearchSpace};
-use crate::support::{check_size, refused};
+use crate::support::check_size;
 
 /// A fit takes the last origins, up to this many, and up to this many values in all.
 pub(super) const MOST_ORIGINS: usize = 20_000;
 const MOST_VALUES: usize = 10_000_000;
+/// A map that columns share learns from so many of their windows.
+const SHARED_WINDOWS: usize = 1000;
+/// The concepts of more columns than these are too many for one map to learn from a series.
+const MOST_JOINT_COLUMNS: usize = 4;
 
 /// A map of order k under tanh, which predicts its concepts one step ahead. Further steps read the
 /// forecasts back. Each origin's window is turned into concepts on its own, so that in training too
@@ -33,7 +46,7 @@ const MOST_VALUES: usize = 10_000_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Hfcm<D = Undivided> {
-    /// How each column becomes concepts. All columns' concepts form one map.
+    /// How each column becomes concepts.
     pub concepts: D,
     /// How many past rows act. Validation chooses it, unless it is given.
     #[schemars(range(min = 1, max = 100))]
@@ -43,106 +56,71 @@ pub struct Hfcm<D = Undivided> {
     /// Whether values count from the window's last one; if not, forecasts cannot go far outside the
     /// range that the map has seen. Validation chooses it, unless it is given.
     pub removes_level: bool,
-}
-
-/// How an [`Hfcm`] turns one column into concepts, and back.
-pub trait Decomposition:
-    Copy + Debug + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static
-{
-    /// The concepts of one column.
-    fn count(self) -> usize;
-
-    /// Each concept along a window.
-    fn split(self, window: Vec<f64>, centres: &[f64]) -> Vec<Vec<f64>>;
-
-    /// The decompositions that validation chooses among, and the usual orders for them.
-    fn candidates(space: &SearchSpace) -> (Vec<Self>, &'static [usize]);
-
-    /// The rows that a window needs before the first whose concepts hold.
-    fn lead_in(self) -> usize {
-        0
-    }
-
-    /// What it learns from a column's values. Their number must not depend on those values.
-    fn centres(self, _values: &[f64]) -> Vec<f64> {
-        Vec::new()
-    }
-
-    /// The value that these concepts stand for.
-    fn join(self, concepts: &[f64], _centres: &[f64]) -> f64 {
-        concepts.iter().sum()
-    }
-}
-
-/// No decomposition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Undivided {
-    /// The concepts are the columns.
-    Columns,
-}
-
-/// The regression of `fcm-learn` that fits a high-order map.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-#[allow(missing_docs, reason = "each is the learner of that name")]
-pub enum Regression {
-    #[default]
-    Ridge,
-    BayesianRidge,
-    ElasticNet,
+    /// Whether one small map serves each column alone. If not, all columns' concepts form one map. Unless it
+    /// is given, that is so for more than four columns that are split.
+    #[serde(default)]
+    pub shares_weights: bool,
 }
 
 /// A fitted [`Hfcm`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct HfcmModel<D> {
     settings: Hfcm<D>,
-    /// One for each column.
+    /// One for each column of the map.
     splitters: Vec<Splitter>,
-    concepts: Vec<ScaledConcept>,
-    /// A row for each effect, with the weights of the oldest lag first.
-    weights: Samples,
+    #[serde(flatten)]
+    map: LaggedMap,
+    /// If the columns share the map, each one's mean and unit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    scalings: Vec<[f64; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Splitter {
-    centres: Vec<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct ScaledConcept {
-    offset: f64,
-    factor: f64,
-    bias: f64,
-}
-
-impl Decomposition for Undivided {
-    fn count(self) -> usize {
-        1
-    }
-
-    fn split(self, window: Vec<f64>, _centres: &[f64]) -> Vec<Vec<f64>> {
-        vec![window]
-    }
-
-    fn candidates(_space: &SearchSpace) -> (Vec<Self>, &'static [usize]) {
-        (vec![Self::Columns], &[1, 2, 3, 5, 8])
-    }
+    #[serde(rename = "centres")]
+    learned: Vec<f64>,
 }
 
 impl<D: Decomposition> Hfcm<D> {
-    /// A map that is learned by ridge, from the last value.
+    /// A map of all columns that is learned by ridge, from the last value.
     pub fn new(concepts: D, order: usize) -> Self {
-        Self { concepts, order, regression: Regression::Ridge, removes_level: true }
+        Self {
+            concepts,
+            order,
+            regression: Regression::Ridge,
+            removes_level: true,
+            shares_weights: false,
+        }
     }
 
-    fn splitter(&self, past: Past<'_>, column: usize) -> Splitter {
-        let values: Vec<_> = match self.removes_level {
-            true => past.differences(column).flat_map(|step| [step, -step]).collect(),
-            false => past.column(column).collect(),
+    /// One map for several series of one width.
+    fn fit_to_all(&self, all: &[Past<'_>], most_windows: usize) -> Result<HfcmModel<D>> {
+        let (width, order, look_back) = (all[0].width(), self.order, self.look_back());
+        let splitters =
+            (0..width).map(|column| self.splitter(all, column)).collect::<Result<Vec<_>>>()?;
+        let origins = all.iter().flat_map(|&past| {
+            past.seen_rows(look_back, 0..width).into_iter().map(move |origin| (past, origin))
+        });
+        let origins: Vec<_> = origins.collect();
+        let run = |at: usize| {
+            let (past, origin) = origins[at];
+            let (window, later) =
+                (past.window(origin, look_back), past.window(origin + 1, look_back));
+            let causes = self.states(&splitters, window, window, order);
+            [causes, self.states(&splitters, later, window, 1)].concat()
         };
-        Splitter { centres: self.concepts.centres(&values) }
+        let runs = spread_indices(origins.len(), most_windows).into_par_iter().map(run).collect();
+        let map = LaggedMap::learn(runs, self.concepts.count() * width, order, self.regression)?;
+        Ok(HfcmModel { settings: *self, splitters, map, scalings: Vec::new() })
+    }
+
+    fn splitter(&self, all: &[Past<'_>], column: usize) -> Result<Splitter> {
+        let all = || spread_indices(all.len(), 4).into_iter().map(|at| all[at]);
+        let rows: Vec<_> = all().flat_map(|past| past.column(column)).collect();
+        let steps =
+            || all().flat_map(|past| past.differences(column)).flat_map(|step| [step, -step]);
+        let values = if self.removes_level { steps().collect() } else { rows.clone() };
+        Ok(Splitter { learned: self.concepts.learn(&rows, &values)? })
     }
 
     /// The concepts of a window's last `rows` rows, end to end, counted from the level of `origin`.
@@ -156,7 +134,7 @@ impl<D: Decomposition> Hfcm<D> {
         let split = |(column, splitter): (usize, &Splitter)| {
             let level = origin.level(column, self.removes_level);
             let values = window.column(column).map(|value| value - level).collect();
-            self.concepts.split(values, &splitter.centres)
+            self.concepts.split(values, &splitter.learned)
         };
         let concepts: Vec<_> = splitters.iter().enumerate().flat_map(split).collect();
         (window.rows() - rows..window.rows())
@@ -173,38 +151,45 @@ impl<D: Decomposition> Forecaster for Hfcm<D> {
     }
 
     fn fit(&self, past: Past<'_>, _horizon: usize) -> Result<HfcmModel<D>> {
-        let (size, order, look_back) =
-            (self.concepts.count() * past.width(), self.order, self.look_back());
-        check_size("concepts times lags", size * order, 2000)?;
-        let past = past.tail(look_back + MOST_ORIGINS.min(MOST_VALUES / (size * (order + 1))));
-        let splitters: Vec<_> =
-            (0..past.width()).map(|column| self.splitter(past, column)).collect();
-        let run = |origin: usize| {
-            let (window, later) =
-                (past.window(origin, look_back), past.window(origin + 1, look_back));
-            let causes = self.states(&splitters, window, window, order);
-            [causes, self.states(&splitters, later, window, 1)].concat()
+        let size = self.concepts.count() * if self.shares_weights { 1 } else { past.width() };
+        check_size("concepts times lags", size * self.order, 2000)?;
+        let past =
+            past.tail(self.look_back() + MOST_ORIGINS.min(MOST_VALUES / (size * (self.order + 1))));
+        if !self.shares_weights {
+            return self.fit_to_all(&[past], usize::MAX);
+        }
+        let scalings = scalings(past, self.removes_level);
+        let alone = |(column, &scaling)| {
+            (
+                scaled(past, column, scaling),
+                (0..past.rows()).map(|row| !past.is_seen(row, column)).collect(),
+            )
         };
-        let runs: Vec<_> = (look_back..past.rows()).into_par_iter().map(run).collect();
-        let series = Series::from_runs((0..size).map(|concept| concept.to_string()), runs)?;
-        let map = self.regression.learn(&series, order)?;
-        let lags = map.crisp_lags().map_err(refused)?;
-        let weight = |to, at: usize| lags[order - 1 - at / size].get(at % size, to);
-        let concepts = map.concepts().iter().map(|concept| ScaledConcept {
-            offset: concept.scaling.offset,
-            factor: concept.scaling.factor,
-            bias: concept.bias,
-        });
-        let weights = Samples::from_fn(size, size * order, weight);
-        Ok(HfcmModel { settings: *self, splitters, concepts: concepts.collect(), weights })
+        let columns: Vec<(_, Vec<_>)> = scalings.iter().enumerate().map(alone).collect();
+        let all: Vec<_> =
+            columns.iter().map(|(values, unseen)| Past { values, width: 1, unseen }).collect();
+        Ok(HfcmModel { scalings, ..self.fit_to_all(&all, SHARED_WINDOWS)? })
     }
 
     fn candidates(&self, space: &SearchSpace) -> Vec<Self> {
         let ((decompositions, orders), mut candidates) = (D::candidates(space), Vec::new());
+        let is_wide = space.columns > MOST_JOINT_COLUMNS;
         for order in space.sizes(orders, |season| vec![season + 1], 25) {
             for &concepts in &decompositions {
-                let variant = |removes_level| Self { concepts, order, removes_level, ..*self };
-                candidates.extend([true, false].map(variant));
+                let shares_weights = is_wide && concepts.count() > 1;
+                let inputs =
+                    concepts.count() * order * if shares_weights { 1 } else { space.columns };
+                // Where there is a choice, a map with more inputs is slow to learn and hardly ever wins.
+                if inputs <= 120 || candidates.is_empty() || space.look_back.is_some() {
+                    let variant = |removes_level| Self {
+                        concepts,
+                        order,
+                        removes_level,
+                        shares_weights,
+                        ..*self
+                    };
+                    candidates.extend([true, false].map(variant));
+                }
             }
         }
         candidates
@@ -212,55 +197,59 @@ impl<D: Decomposition> Forecaster for Hfcm<D> {
 
     fn details(&self) -> String {
         let level = from_last_value(self.removes_level);
-        format!("order {}, look-back {}{level}", self.order, self.look_back())
-    }
-}
-
-impl Regression {
-    fn learn(self, series: &Series, order: usize) -> Result<Map> {
-        let settings = Settings::new(Classic, Tanh::new(1.0));
-        let setup = Setup { settings, order, ..Setup::default() };
-        let learner: &dyn Learner = match self {
-            Self::Ridge => &Ridge { penalty: None, prunes: false },
-            Self::BayesianRidge => &BayesianRidge,
-            Self::ElasticNet => &ElasticNet::default(),
-        };
-        let problem = Problem::new(series, &setup).map_err(refused)?;
-        Ok(learner.fit(&problem).map_err(refused)?.map)
+        let shared = if self.shares_weights { ", each column alone" } else { "" };
+        format!("order {}, look-back {}{level}{shared}", self.order, self.look_back())
     }
 }
 
 impl<D: Decomposition> ForecastModel for HfcmModel<D> {
     fn shape(&self) -> Option<ForecastShape> {
         params::check(&self.settings).ok()?;
-        let Hfcm { concepts, order, .. } = self.settings;
-        let (size, centres) =
-            (concepts.count() * self.splitters.len(), concepts.centres(&[0.0]).len());
-        let is_consistent = self.concepts.len() == size
-            && self.weights.shape() == [size, size * order]
-            && self.splitters.iter().all(|splitter| splitter.centres.len() == centres);
-        is_consistent.then(|| ForecastShape::new(self.splitters.len(), self.settings.look_back()))
+        let (Hfcm { concepts, order, .. }, width) = (self.settings, self.splitters.len());
+        let is_consistent = self.map.has_shape(concepts.count() * width, order)
+            && self
+                .splitters
+                .iter()
+                .all(|splitter| splitter.learned.len() == concepts.learned_count())
+            && (self.scalings.is_empty() || width == 1);
+        is_consistent
+            .then(|| ForecastShape::new(width.max(self.scalings.len()), self.settings.look_back()))
     }
 
     fn next(&self, window: Past<'_>, next: &mut [f64]) {
+        if self.scalings.is_empty() {
+            return self.step(window, next);
+        }
+        for (column, (next, &[mean, unit])) in next.iter_mut().zip(&self.scalings).enumerate() {
+            let values = &scaled(window, column, [mean, unit]);
+            self.step(Past { values, width: 1, unseen: &[] }, std::slice::from_mut(next));
+            *next = mean + unit * *next;
+        }
+    }
+}
+
+impl<D: Decomposition> HfcmModel<D> {
+    fn step(&self, window: Past<'_>, next: &mut [f64]) {
         let Hfcm { concepts, order, removes_level, .. } = self.settings;
-        let mut states = self.settings.states(&self.splitters, window, window, order);
-        for (state, concept) in states.iter_mut().zip(self.concepts.iter().cycle()) {
-            *state = (*state - concept.offset) / concept.factor;
-        }
-        let raw = |(weights, concept): (&[f64], &ScaledConcept)| {
-            concept.bias + weights.iter().zip(&states).map(|(a, b)| a * b).sum::<f64>()
-        };
-        let mut values: Vec<_> = self.weights.rows().zip(&self.concepts).map(raw).collect();
-        Tanh::new(1.0).apply(&mut values);
-        for (value, concept) in values.iter_mut().zip(&self.concepts) {
-            *value = concept.offset + concept.factor * *value;
-        }
+        let values = self.map.step(self.settings.states(&self.splitters, window, window, order));
         for (column, parts) in values.chunks(concepts.count()).enumerate() {
-            let joined = concepts.join(parts, &self.splitters[column].centres);
+            let joined = concepts.join(parts, &self.splitters[column].learned);
             next[column] = window.level(column, removes_level) + joined;
         }
     }
+}
+
+/// Each column's mean, and the deviation of its steps or of its values.
+fn scalings(past: Past<'_>, of_steps: bool) -> Vec<[f64; 2]> {
+    let scaling = |(column, Standard { mean, deviation })| {
+        let steps = fcm_data::numeric::root_mean_square(past.differences(column));
+        [mean, if of_steps && steps > 0.0 { steps } else { deviation }]
+    };
+    past.standards().enumerate().map(scaling).collect()
+}
+
+fn scaled(past: Past<'_>, column: usize, [mean, unit]: [f64; 2]) -> Vec<f64> {
+    past.column(column).map(|value| (value - mean) / unit).collect()
 }
 
 pub(super) fn from_last_value(is_so: bool) -> &'static str {

@@ -22,7 +22,7 @@ impl Decomposition for Haar {
         (1 << self.levels.min(20)) - 1
     }
 
-    fn split(self, mut rest: Vec<f64>, _centres: &[f64]) -> Vec<Vec<f64>> {
+    fn split(self, mut rest: Vec<f64>, _learned: &[f64]) -> Vec<Vec<f64>> {
         let mut concepts = Vec::new();
         for level in 0..self.levels {
             let difference = |row: usize| (rest[row] - rest[row.saturating_sub(1 << level)]) / 2.0;
@@ -34,15 +34,8 @@ impl Decomposition for Haar {
         concepts
     }
 
-    fn candidates(space: &SearchSpace) -> (Vec<Self>, &'static [usize]) {
-        // It forecasts one row at a time from many concepts, which is slow for long horizons.
-        let is_slow = space.horizon * space.columns > 50 || space.columns > 4;
-        let with = |levels| Self { levels };
-        match (space.is_alone, is_slow) {
-            (true, _) => ((1..=5).map(with).collect(), &[2, 3, 5, 8]),
-            (false, false) => (vec![with(3), with(5)], &[2, 5]),
-            (false, true) => (Vec::new(), &[]),
-        }
+    fn candidates(_space: &SearchSpace) -> (Vec<Self>, &'static [usize]) {
+        ((1..=5).map(|levels| Self { levels }).collect(), &[2, 3, 5, 8])
     }
 }
 

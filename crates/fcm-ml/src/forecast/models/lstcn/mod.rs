@@ -2,6 +2,7 @@
 
 mod model;
 mod moments;
+mod shared;
 mod windows;
 
 use fcm_core::{Map, Named, activation};
@@ -11,6 +12,7 @@ pub use model::LstcnModel;
 use moments::Moments;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use shared::SharedLstcn;
 use windows::{ColumnScaling, Windows};
 
 use super::hfcm::from_last_value;
@@ -139,6 +141,16 @@ impl Lstcn {
         }
     }
 
+    fn untrained(&self, past: Past<'_>, horizon: usize) -> Result<LstcnModel> {
+        let windows = self.windows(past, horizon)?;
+        let no_inverse =
+            || Error::Unsupported("an LSTCN needs an activation with an inverse".into());
+        let (inputs, outputs) = windows.widths().ok_or_else(no_inverse)?;
+        check_size("values in a window or its forecast", inputs.max(outputs), MAX_WIDTH)?;
+        let prior = self.first_prior(inputs, past.width())?;
+        Ok(LstcnModel::untrained(windows, prior, Samples::zeros(inputs + 1, outputs)))
+    }
+
     fn windows(&self, past: Past<'_>, horizon: usize) -> Result<Windows> {
         let function = activation::built_in(&self.activation).map_err(refused)?;
         let (low, high) = function.range();
@@ -214,14 +226,7 @@ impl Forecaster for Lstcn {
     }
 
     fn fit(&self, past: Past<'_>, horizon: usize) -> Result<LstcnModel> {
-        let windows = self.windows(past, horizon)?;
-        let no_inverse =
-            || Error::Unsupported("an LSTCN needs an activation with an inverse".into());
-        let (inputs, outputs) = windows.widths().ok_or_else(no_inverse)?;
-        check_size("values in a window or its forecast", inputs.max(outputs), MAX_WIDTH)?;
-        let prior = self.first_prior(inputs, past.width())?;
-        let weights = Samples::from_fn(inputs + 1, outputs, |_, _| 0.0);
-        LstcnModel::untrained(windows, prior, weights).trained(self, past)
+        self.untrained(past, horizon)?.trained(self, past)
     }
 
     fn candidates(&self, space: &SearchSpace) -> Vec<Self> {

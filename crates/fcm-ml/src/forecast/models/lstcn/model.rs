@@ -47,6 +47,17 @@ impl LstcnModel {
         Self { windows, prior, weights, penalty: 0.0, memory: Memory::Patch(0) }
     }
 
+    /// One that has learned these moments.
+    pub(super) fn from_moments(windows: Windows, moments: Moments, penalty: f64) -> Result<Self> {
+        let weights = moments.solve(penalty)?;
+        Ok(Self { windows, prior: None, weights, penalty, memory: Memory::Moments(moments) })
+    }
+
+    /// The same network for a series of other units.
+    pub(super) fn with_windows(&self, windows: Windows) -> Self {
+        Self { windows, ..self.clone() }
+    }
+
     /// Chooses the penalty on the first patch, and then learns all.
     pub(super) fn trained(mut self, settings: &Lstcn, past: Past<'_>) -> Result<Self> {
         let origins = self.windows.origins(past);
@@ -57,17 +68,37 @@ impl LstcnModel {
         // The oldest windows that fill no patch are left out.
         let first = origins.start + origins.len() % patch;
         let split = first + patch * 4 / 5;
+        let filled = Past { unseen: &[], ..past };
         let (early, late) =
-            (self.moments(past, first..split), self.moments(past, split..first + patch));
+            (self.moments(filled, first..split), self.moments(filled, split..first + patch));
         self.penalty = settings.penalty.map_or_else(|| early.best_penalty(&late), Ok)?;
         let moments = early.plus(&late);
         self.weights = moments.solve(self.penalty)?;
+        let moments = self.without_unseen(past, first..first + patch, moments)?;
         self.memory = match settings.transfer {
             Transfer::Blocks(_) => Memory::Patch(patch),
             Transfer::Moments => Memory::Moments(moments),
         };
         self.learn_windows(past, first + patch..origins.end)?;
         Ok(self)
+    }
+
+    /// Replaces the targets that were not seen by the network's own outputs, and solves again. That tends
+    /// to the fit which leaves them out, while all outputs keep one matrix of moments.
+    fn without_unseen(
+        &mut self,
+        past: Past<'_>,
+        origins: Range<usize>,
+        mut moments: Moments,
+    ) -> Result<Moments> {
+        let unseen = past.unseen.iter().filter(|&&is_unseen| is_unseen).count();
+        let share = unseen as f64 / past.values.len() as f64;
+        // Each round leaves about this share of what the stand-ins had taught.
+        for _ in (1..6).take_while(|&round| share.powi(round) > 0.002) {
+            moments = self.moments(past, origins.clone());
+            self.weights = moments.solve(self.penalty)?;
+        }
+        Ok(moments)
     }
 
     /// Returns how many windows it took.
@@ -107,7 +138,7 @@ impl LstcnModel {
         hidden
     }
 
-    fn moments(&self, past: Past<'_>, origins: Range<usize>) -> Moments {
+    pub(super) fn moments(&self, past: Past<'_>, origins: Range<usize>) -> Moments {
         let (layout, Windows { look_back, horizon, .. }) = (&self.windows, &self.windows);
         let sums_over = |origins: Range<usize>| {
             let mut sums = Moments::zeros(self.weights.len() - 1, self.weights.width());
@@ -120,7 +151,19 @@ impl LstcnModel {
                     let levels = layout.levels(&before, &group);
                     // First, since it does what `leave_vectors` does, and the inverse is scalar.
                     let hidden = self.hidden(layout.scaled(&before, &group, &levels));
-                    sums.add(hidden, &layout.inverted(layout.scaled(&after, &group, &levels)));
+                    let mut targets = layout.inverted(layout.scaled(&after, &group, &levels));
+                    if !after.iter().all(|rows| rows.is_all_seen()) {
+                        let outputs = affine(&hidden, &self.weights, targets.ncols());
+                        targets = Mat::from_fn(targets.nrows(), targets.ncols(), |row, at| {
+                            let (step, column) = (at / group.len(), group.start + at % group.len());
+                            if after[row].is_seen(step, column) {
+                                targets[(row, at)]
+                            } else {
+                                outputs[(row, at)]
+                            }
+                        });
+                    }
+                    sums.add(hidden, &targets);
                 }
             }
             sums
