@@ -42,14 +42,14 @@ const TEST: Range<usize> = VALIDATION.end..14_400;
 
 /// Each with its file, its test rows and its recorded errors.
 const SERIES: [(&str, &str, Range<usize>, [f64; 4]); 8] = [
-    ("Sunspots", "sunspot", 221..288, [17.89, 20.28, 30.34, 19.35]),
+    ("Sunspots", "sunspot", 221..288, [21.22, 20.28, 30.34, 19.35]),
     ("Mackey-Glass", "", 500..1000, [0.00013, 0.00013, 0.03310, 0.00046]),
-    ("S&P 500", "sp500", 150..251, [11.81, 11.80, 11.81, 11.81]),
-    ("Milk", "monthly-milk-production-pounds-p", 134..168, [8.48, 8.48, 49.72, 7.83]),
-    ("Dow Jones", "monthly-closings-of-the-dowjones", 218..291, [23.59, 23.53, 23.59, 23.53]),
-    ("Radio", "monthly-critical-radio-frequenci", 180..240, [0.5479, 0.5216, 0.9309, 0.5874]),
-    ("CO2", "co2-ppm-mauna-loa-19651980", 163..192, [0.426, 0.422, 1.264, 0.417]),
-    ("Lake Erie", "monthly-lake-erie-levels-1921-19", 460..600, [0.3407, 0.3535, 0.5679, 0.3634]),
+    ("S&P 500", "sp500", 150..251, [11.85, 11.80, 11.81, 11.81]),
+    ("Milk", "monthly-milk-production-pounds-p", 134..168, [7.63, 8.10, 49.72, 7.83]),
+    ("Dow Jones", "monthly-closings-of-the-dowjones", 218..291, [23.42, 23.53, 23.59, 23.53]),
+    ("Radio", "monthly-critical-radio-frequenci", 180..240, [0.4523, 0.5216, 0.9309, 0.5874]),
+    ("CO2", "co2-ppm-mauna-loa-19651980", 163..192, [0.370, 0.422, 1.264, 0.417]),
+    ("Lake Erie", "monthly-lake-erie-levels-1921-19", 460..600, [0.3426, 0.3535, 0.5679, 0.3634]),
 ];
 
 fn ett(_: &Output) -> Result<Report> {
@@ -136,16 +136,17 @@ fn univariate(_: &Output) -> Result<Report> {
         ));
     }
     let means = logarithms.map(|sum| (sum / SERIES.len() as f64).exp());
-    let measured = Measured::roughly(&means, &[0.287, 0.291, 1.000, 0.342], 3, 0.02);
+    let measured = Measured::roughly(&means, &[0.278, 0.289, 1.000, 0.342], 3, 0.02);
     claims.push(Claim::new("The geometric mean, over the last value's", "", measured, None));
     Ok(claims.into())
 }
 
-/// With the season that its dates suggest.
+/// With the season that its dates suggest. The paper counts rows, so a holiday is no step.
 fn first_variable(path: &Path) -> Result<(Samples, Option<usize>)> {
     let options = HistoryOptions { columns: vec!["2".into()], ..HistoryOptions::default() };
     let history = read_history(Input::open(path)?, &options)?.histories.only()?;
-    Ok((history.values, history.learned.timeline.calendar.season()))
+    let seen = history.values.column(0).filter(|value| !value.is_nan()).collect();
+    Ok((Samples::new(1, seen)?, history.learned.timeline.calendar.season()))
 }
 
 fn head(series: &Samples, rows: usize) -> Samples {

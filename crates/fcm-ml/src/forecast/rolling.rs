@@ -12,6 +12,8 @@ pub(super) const MOST_ORIGINS: usize = 450;
 /// Origins overlap, so further ones add little once so many values are forecast.
 const ENOUGH_VALUES: usize = 4000;
 const LEAST_ORIGINS: usize = 18;
+/// With fewer forecast values, a first look would drop good candidates by chance.
+const LEAST_VALUES: usize = 190;
 
 /// Where a series is forecast from, and what follows there.
 pub(super) struct Origins<'a> {
@@ -45,9 +47,9 @@ impl<'a> Origins<'a> {
 
     /// A third of the origins with a single fit, which is enough to tell hopeless candidates.
     pub(super) fn for_first_look(&self) -> Self {
-        let origins = spread_indices(self.origins.len(), self.origins.len().div_ceil(3).max(6))
-            .into_iter()
-            .map(|at| self.origins[at]);
+        let (all, least) = (self.origins.len(), LEAST_VALUES.div_ceil(self.truths.width()));
+        let places = spread_indices(all, all.div_ceil(3).max(least).max(6));
+        let origins = places.into_iter().map(|at| self.origins[at]);
         Self::at(self.series, self.bounds, origins.collect(), self.horizon, 1)
     }
 

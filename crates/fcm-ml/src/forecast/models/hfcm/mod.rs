@@ -180,7 +180,7 @@ impl<D: Decomposition> Forecaster for Hfcm<D> {
                 let inputs =
                     concepts.count() * order * if shares_weights { 1 } else { space.columns };
                 // Where there is a choice, a map with more inputs is slow to learn and hardly ever wins.
-                if inputs <= 120 || candidates.is_empty() || space.look_back.is_some() {
+                if inputs <= 125 || candidates.is_empty() || space.look_back.is_some() {
                     let variant = |removes_level| Self {
                         concepts,
                         order,
