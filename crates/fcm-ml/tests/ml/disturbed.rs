@@ -141,6 +141,9 @@ fn rare_demand_is_forecast_at_its_mean() {
             .unwrap()
             .means()[0]
     };
-    let mean = (0..40).map(forecast).sum::<f64>() / 40.0;
-    assert!((mean - 1.0).abs() < 0.15, "{mean}");
+    let forecasts: Vec<_> = (0..300).map(forecast).collect();
+    let mean = forecasts.iter().sum::<f64>() / 300.0;
+    // The mean of 60 such rows is off by 0.26, and the last value by 2.
+    let error = fcm_data::numeric::root_mean_square(forecasts.iter().map(|value| value - 1.0));
+    assert!((mean - 1.0).abs() < 0.1 && error < 0.5, "{mean} {error}");
 }

@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::forecast::intervals::LevelScaling;
+use crate::forecast::screen::is_intermittent;
 use crate::forecast::{ForecastModel, ForecastShape, Forecaster, MAX_STEPS, Past, SearchSpace};
 
 const LEVEL_RATES: [f64; LANES] = [0.01, 0.07, 0.15, 0.27, 0.42, 0.6, 0.8, 1.0];
@@ -184,6 +185,10 @@ impl Column {
 
     /// What each row's squared error counts, where errors grow with the level.
     fn row_weights(&self, season: usize) -> Vec<f64> {
+        // Between rare demands the level is near 0, and those rows would count for all.
+        if is_intermittent(self.filled.iter().copied()) {
+            return vec![1.0; self.filled.len()];
+        }
         let lag = if self.filled.len() >= 2 * season { season } else { 1 };
         let pairs = self.filled.iter().zip(&self.seen[lag..]).filter(|(_, value)| !value.is_nan());
         let changes: Vec<_> =
