@@ -1,21 +1,21 @@
-"""Times a peer on rows of four inputs and a target: evolving.py FILE exts|forest."""
+"""Times a peer on rows of inputs and a target: evolving.py FILE INPUTS exts|forest."""
 
 import sys
 import time
 
 import numpy as np
 
-rows = np.fromfile(sys.argv[1]).reshape(-1, 5)
+rows = np.fromfile(sys.argv[1]).reshape(-1, int(sys.argv[2]) + 1)
 # The two peers need different versions of NumPy, so only one can be imported.
-if sys.argv[2] == "exts":
+if sys.argv[3] == "exts":
     from evolvingfuzzysystems.eFS import exTS
 
     start = time.perf_counter()
-    exTS().fit(rows[:, :4].copy(), rows[:, 4].copy())
+    exTS().fit(rows[:, :-1].copy(), rows[:, -1].copy())
 else:
     from river import forest, preprocessing
 
-    samples = [(dict(enumerate(row[:4])), row[4]) for row in rows.tolist()]
+    samples = [(dict(enumerate(row[:-1])), row[-1]) for row in rows.tolist()]
     model = preprocessing.StandardScaler() | forest.ARFRegressor(seed=0)
     start = time.perf_counter()
     for inputs, target in samples:

@@ -2,16 +2,19 @@
 
 use std::fs;
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::Result;
 use fcm_data::{Random, Samples};
-use fcm_efs::learners::{Almmo, Safl};
+use fcm_efs::learners::{Almmo, Layered, Safl};
+use fcm_efs::stream::{Layout, Stream, Truth};
 use fcm_efs::{Method, Online, OnlineMethod, Prediction};
 use fcm_io::{FrameReader, Input};
 
 use crate::measure::{Peers, ROUNDS, best_time, print_header};
 
 const ROWS: usize = 3000;
+const MANY_ROWS: usize = 200_000;
 
 pub fn run(peers: &Peers, old_peers: &Peers) -> Result<()> {
     let source =
@@ -22,20 +25,18 @@ pub fn run(peers: &Peers, old_peers: &Peers) -> Result<()> {
     let (rows, folder) =
         (Samples::from_fn(ROWS, 5, |row, at| columns[at][row]), tempfile::tempdir()?);
     let path = folder.path().join("rows.f64");
-    fs::write(
-        &path,
-        rows.values().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
-    )?;
+    write_raw(&path, &rows)?;
     let path = path.to_string_lossy();
 
-    let mut best = [f64::INFINITY; 5];
+    let mut best = [f64::INFINITY; 6];
     for _ in 0..ROUNDS {
         let times = [
             seconds(&Almmo::default().start(4, 1)?, &rows)?,
             seconds(&Safl::default().start(4, 1)?, &rows)?,
+            seconds(&Method::new(Layered::default()).regressor(4, 1)?, &rows)?,
             seconds(&Method::default().regressor(4, 1)?, &rows)?,
-            old_peers.run("evolving.py", [&path, "exts"])?.parse()?,
-            peers.run("evolving.py", [&path, "forest"])?.parse()?,
+            old_peers.run("evolving.py", [&path, "4", "exts"])?.parse()?,
+            peers.run("evolving.py", [&path, "4", "forest"])?.parse()?,
         ];
         best.iter_mut().zip(times).for_each(|(best, time)| *best = time.min(*best));
     }
@@ -44,10 +45,16 @@ pub fn run(peers: &Peers, old_peers: &Peers) -> Result<()> {
         "Mackey-Glass, 4 inputs, one thread",
         &["Model", "Samples a second", "Beside exTS", "Beside the forest"],
     );
-    for (name, time) in
-        ["`almmo`", "`safl`", "`layered`, scaling included", "exTS", "river's adaptive forest"]
-            .iter()
-            .zip(best)
+    for (name, time) in [
+        "`almmo`",
+        "`safl`",
+        "`layered`, scaling included",
+        "`short-rules`, scaling included",
+        "exTS",
+        "river's adaptive forest",
+    ]
+    .iter()
+    .zip(best)
     {
         println!(
             "| {name} | {:.0} | {:.1}× | {:.1}× |",
@@ -56,35 +63,85 @@ pub fn run(peers: &Peers, old_peers: &Peers) -> Result<()> {
             forest / time
         );
     }
-    print_header("`layered` on 20,000 normal rows, one thread", &["Inputs", "Samples a second"]);
-    for inputs in [4, 12, 50] {
-        let rows = generated(20_000, inputs);
-        println!(
-            "| {inputs} | {:.0} |",
-            rows.len() as f64 / seconds(&Method::default().regressor(inputs, 1)?, &rows)?
-        );
-    }
-    command(peers, &folder.path().join("rows.csv"))
-}
-
-fn command(peers: &Peers, path: &Path) -> Result<()> {
-    print_header("`fcm stream` on such rows with 4 inputs", &["Rows", "Seconds", "Peak MB"]);
-    for count in [100_000, 1_000_000] {
-        let line = |row: &[f64]| {
-            row.iter().map(|value| format!("{value:.4}")).collect::<Vec<_>>().join(",") + "\n"
-        };
-        fs::write(path, generated(count, 4).rows().map(line).collect::<String>())?;
-        let [seconds, peak, _] =
-            peers.measure_fcm(&["stream", &path.to_string_lossy(), "--target", "5"])?;
-        println!("| {count} | {seconds:.1} | {:.0} |", peak / 1e6);
+    beside_forest(peers, folder.path())?;
+    print_header(
+        "`short-rules` on 20,000 such rows, one thread",
+        &["Inputs", "Samples a second", "Longest wait, ms"],
+    );
+    for inputs in [5, 30, 100] {
+        let Timing { seconds, longest } = stream(&generated(20_000, inputs))?;
+        println!("| {inputs} | {:.0} | {:.0} |", 20_000.0 / seconds, 1e3 * longest);
     }
     Ok(())
 }
 
+fn write_raw(path: &Path, rows: &Samples) -> Result<()> {
+    Ok(fs::write(
+        path,
+        rows.values().iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>(),
+    )?)
+}
+
+fn beside_forest(peers: &Peers, folder: &Path) -> Result<()> {
+    let (rows, raw, csv) =
+        (generated(MANY_ROWS, 10), folder.join("many.f64"), folder.join("many.csv"));
+    write_raw(&raw, &rows)?;
+    let forest: f64 =
+        peers.run("evolving.py", [&raw.to_string_lossy(), "10", "forest"])?.parse()?;
+    print_header(
+        "200,000 rows of Friedman's function with 10 inputs, one thread",
+        &["Run", "Seconds", "Beside the forest", "Longest wait, ms", "Peak MB"],
+    );
+    let Timing { seconds, longest } = stream(&rows)?;
+    println!(
+        "| `Stream::step` | {seconds:.1} | {:.0}× | {:.0} | |",
+        forest / seconds,
+        1e3 * longest
+    );
+    for (name, rows) in
+        [("`fcm stream`", rows), ("the same on five times the rows", generated(5 * MANY_ROWS, 10))]
+    {
+        let line = |row: &[f64]| {
+            row.iter().map(|value| format!("{value:.4}")).collect::<Vec<_>>().join(",") + "\n"
+        };
+        fs::write(&csv, rows.rows().map(line).collect::<String>())?;
+        let [seconds, peak, _] =
+            peers.measure_fcm(&["stream", &csv.to_string_lossy(), "--target", "11"])?;
+        let ratio = (rows.len() == MANY_ROWS).then(|| format!("{:.0}× ", forest / seconds));
+        println!("| {name} | {seconds:.1} | {}| | {:.0} |", ratio.unwrap_or_default(), peak / 1e6);
+    }
+    println!("| river's adaptive forest | {forest:.1} | 1× | | |");
+    Ok(())
+}
+
+struct Timing {
+    seconds: f64,
+    /// Of any one row.
+    longest: f64,
+}
+
+/// The default learner, with its baselines and its use of the last target.
+fn stream(rows: &Samples) -> Result<Timing> {
+    let columns = (1..rows.width()).map(|number| format!("x{number}")).collect();
+    let mut stream = Stream::new(Layout::new(columns, vec!["y".into()]), &Method::default())?;
+    let mut timing = Timing { seconds: 0.0, longest: 0.0 };
+    for (inputs, target) in rows.rows().map(|row| row.split_at(row.len() - 1)) {
+        let start = Instant::now();
+        stream.step(inputs, Truth::Values(target))?;
+        let seconds = start.elapsed().as_secs_f64();
+        timing = Timing { seconds: timing.seconds + seconds, longest: timing.longest.max(seconds) };
+    }
+    Ok(timing)
+}
+
 fn generated(rows: usize, inputs: usize) -> Samples {
     let mut random = Random::new(1);
-    let mut all = Samples::from_fn(rows, inputs + 1, |_, _| random.normal());
-    all.rows_mut().for_each(|row| row[inputs] = 0.1 * row[inputs] + row[0].sin() + row[1] * row[2]);
+    let mut all = Samples::from_fn(rows, inputs + 1, |_, _| random.uniform());
+    for x in all.rows_mut() {
+        let smooth =
+            10.0 * (std::f64::consts::PI * x[0] * x[1]).sin() + 20.0 * (x[2] - 0.5).powi(2);
+        x[inputs] = smooth + 10.0 * x[3] + 5.0 * x[4] + random.normal();
+    }
     all
 }
 

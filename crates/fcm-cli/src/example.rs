@@ -85,7 +85,7 @@ pub fn run(args: &args::Example, console: &Console) -> Result<(), Failure> {
             "a different file has this name; --force replaces it",
         ));
     }
-    crate::interrupt::replace_file(path, example.content.as_bytes())?;
+    crate::interrupt::replace(path, || fcm_io::replace_file(path, example.content.as_bytes()))?;
     writeln!(out, "{}", example.file)?;
     console.note(format!("try: {}", example.command));
     Ok(())

@@ -40,8 +40,8 @@ pub fn run(args: &Flags, console: &Console) -> Result<(), Failure> {
         None => request.run(&histories, context),
     })?;
     if let Some(output) = output {
-        let bytes = forecast.forecaster.to_bytes(console.registry());
-        output.write(&bytes.map_err(|error| Failure::at(output.path().display(), error))?)?;
+        let files = forecast.forecaster.to_files(console.registry());
+        output.write_both(&files.map_err(|error| Failure::at(output.path().display(), error))?)?;
     }
     plot.draw(|| forecast.chart(&place).to_svg())?;
     show_long(format, &forecast, forecast.tables(), |out| compact(out, &forecast.blocks(&place)))?;
@@ -110,7 +110,7 @@ fn read(
 
 fn load(document: &Document, path: &Path, console: &Console) -> Result<SavedForecaster, Failure> {
     console.name_input(KIND, path.display());
-    console.perform(|context| SavedForecaster::load(document, context.registry()))
+    crate::models::load_with_rows(path, document, console, SavedForecaster::load)
 }
 
 fn request(args: &Flags, console: &Console) -> Result<ForecastRequest, Failure> {

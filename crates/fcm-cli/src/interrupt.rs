@@ -15,11 +15,11 @@ pub fn catch() {
 }
 
 /// Replaces a file. Ctrl-C waits for that, so that no temporary file is left behind.
-pub fn replace_file(path: &Path, bytes: &[u8]) -> fcm_io::Result<()> {
+pub fn replace(path: &Path, write: impl FnOnce() -> fcm_io::Result<()>) -> fcm_io::Result<()> {
     listen();
     // A pipe may block for ever, and needs no temporary file.
     let _writing = (!fcm_io::is_open_stream(path)).then(|| WRITING.lock());
-    fcm_io::replace_file(path, bytes)
+    write()
 }
 
 pub fn is_interrupted() -> bool {

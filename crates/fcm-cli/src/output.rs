@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use fcm_io::native::Document;
 use fcm_io::{Format, Input};
-use fcm_tasks::FileKind;
+use fcm_tasks::{FileKind, SavedFiles};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -43,6 +44,13 @@ impl<'a> OutputFile<'a> {
         if !console.is_forced() && !is_resumed && has_content(path) {
             check_replaces(path, kind)?;
         }
+        if matches!(kind, FileKind::Forecaster | FileKind::Checkpoint)
+            && !fcm_io::is_open_stream(path)
+        {
+            fcm_io::rows_paths(path)
+                .iter()
+                .try_for_each(|rows| check_rows_file(rows, inputs, console))?;
+        }
         Ok(Self { path })
     }
 
@@ -51,7 +59,14 @@ impl<'a> OutputFile<'a> {
     }
 
     pub fn write(self, bytes: &[u8]) -> Result<(), Failure> {
-        Ok(interrupt::replace_file(self.path, bytes)?)
+        Ok(interrupt::replace(self.path, || fcm_io::replace_file(self.path, bytes))?)
+    }
+
+    /// Writes a model, and its rows beside it.
+    pub fn write_both(self, SavedFiles { model, rows }: &SavedFiles) -> Result<(), Failure> {
+        Ok(interrupt::replace(self.path, || {
+            fcm_io::replace_model_and_rows(self.path, model, rows)
+        })?)
     }
 
     /// Writes what a serialiser gave, or names this file in its error.
@@ -60,11 +75,26 @@ impl<'a> OutputFile<'a> {
     }
 }
 
+/// Only a file that fcm saved gives way to a model's rows.
+fn check_rows_file(path: &Path, inputs: &[&Path], console: &Console) -> Result<(), Failure> {
+    fcm_io::ensure_not_input(path, inputs.iter().copied())?;
+    fcm_io::ensure_writable(path)?;
+    if !console.is_forced()
+        && has_content(path)
+        && Input::open(path).and_then(Document::open).is_err()
+    {
+        let problem =
+            "the model's rows would replace this file; choose another name, or add --force";
+        return Err(Failure::at(path.display(), problem));
+    }
+    Ok(())
+}
+
 /// A model under a table's name would be opened as a table, also by fcm.
 fn check_extension(path: &Path, kind: FileKind) -> Result<(), Failure> {
     let (form, ending) = match kind {
         FileKind::Model | FileKind::Forecaster | FileKind::Checkpoint => ("JSON", "json"),
-        FileKind::Rules => ("text", "txt"),
+        FileKind::Rules => ("text", "txt, .fis or .fll"),
         FileKind::Map | FileKind::Collection | FileKind::Chart | FileKind::Page => return Ok(()),
     };
     let is_foreign = Format::from_path(path).is_some_and(|format| format != Format::Json)

@@ -120,7 +120,7 @@ impl fmt::Display for Note {
             Self::OpenTimes { count, cycle } =>
                 write!(f, "the series has {count} steps a {cycle}, and is closed at other times"),
             Self::ClosedRows { count, line } => write!(f,
-                "rows at times that are now mostly closed were left out: {count}, from row {line} on"),
+                "rows at times that the calendar has as closed were left out: {count}, from row {line} on"),
             Self::ClockChange { time } => write!(f, "the clocks changed at {time}, so the steps are even"),
             Self::GapsInTime => write!(f, "each gap in time ended a run"),
             Self::BlankRows { line } => write!(f, "blank rows such as {line} were skipped, and end no run"),

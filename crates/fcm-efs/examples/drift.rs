@@ -7,7 +7,7 @@ use fcm_efs::stream::{Comparison, Layout, Stream, Truth};
 
 fn main() -> fcm_efs::Result<()> {
     for (name, method) in [
-        ("layered", Method::default()),
+        ("short-rules", Method::default()),
         ("almmo", Method::new(Almmo::default())),
         ("safl", Method::new(Safl::default())),
     ] {

@@ -79,6 +79,28 @@ impl Online for AnyLearner {
         self.dimensions = self.learner.dimensions();
     }
 
+    fn has_probabilities(&self) -> bool {
+        self.learner.has_probabilities()
+    }
+
+    fn class_weight(&self, class: usize) -> f64 {
+        self.learner.class_weight(class)
+    }
+
+    fn name_classes(&mut self, names: &[String]) -> crate::Result<()> {
+        self.learner.name_classes(names)
+    }
+
+    fn add_input(&mut self) -> bool {
+        let is_added = self.learner.add_input();
+        self.dimensions = self.learner.dimensions();
+        is_added
+    }
+
+    fn forget_rows(&mut self) {
+        self.learner.forget_rows();
+    }
+
     fn holds_rows(&self) -> bool {
         self.learner.holds_rows()
     }

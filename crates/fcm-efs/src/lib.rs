@@ -3,6 +3,7 @@
 mod affine;
 mod any_learner;
 pub mod boosted;
+mod class_weights;
 #[cfg(feature = "evolutionary")]
 pub mod evolutionary;
 pub mod evolving;

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::learners::Layered;
+use crate::learners::ShortRules;
 use crate::online::{check, require};
 use crate::{AnyLearner, Dimensions, Online, Prediction, Result, Samples, Scaled};
 
@@ -27,6 +27,20 @@ pub trait OnlineMethod: Debug + Send + Sync + 'static {
     /// # Errors
     /// If a setting is out of its range, or the inputs or outputs are too many.
     fn start(&self, inputs: usize, outputs: usize) -> Result<Self::Learner>;
+
+    /// As [`start`](Self::start), where the outputs are classes.
+    ///
+    /// # Errors
+    /// The same.
+    fn start_classifier(&self, inputs: usize, classes: usize) -> Result<Self::Learner> {
+        self.start(inputs, classes)
+    }
+
+    /// Whether a stream should correct its predictions by the last targets, where that helps. For classes
+    /// that needs [probabilities](Online::has_probabilities).
+    fn follows_last_target(&self) -> bool {
+        false
+    }
 
     /// Whether it predicts only classes.
     fn needs_classes(&self) -> bool {
@@ -47,6 +61,19 @@ pub trait OnlineMethod: Debug + Send + Sync + 'static {
         learn_rows(&mut learner, rows, watch).map(|()| learner)
     }
 
+    /// As [`fit_rows`](Self::fit_rows), where the targets are 0 or 1 for each class.
+    ///
+    /// # Errors
+    /// The same.
+    fn fit_classifier(
+        &self,
+        rows: &Samples,
+        inputs: usize,
+        watch: Watch<'_>,
+    ) -> Result<Self::Learner> {
+        self.fit_rows(rows, inputs, watch)
+    }
+
     /// Reads a learner that was saved as JSON. Override it to restore parts that a file cannot hold.
     ///
     /// # Errors
@@ -56,7 +83,7 @@ pub trait OnlineMethod: Debug + Send + Sync + 'static {
     }
 }
 
-/// Any [`OnlineMethod`]. The default is [`Layered`].
+/// Any [`OnlineMethod`]. The default is [`ShortRules`].
 ///
 /// As an [`Estimator`] it takes its scale from the training rows, and learns each once: in their order if
 /// they are ordered, and otherwise shuffled.
@@ -83,6 +110,14 @@ trait ErasedMethod: Debug + Send + Sync {
     fn depends_on_any_order(&self) -> bool;
     fn start_any(&self, inputs: usize, outputs: usize) -> Result<AnyLearner>;
     fn fit_any(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<AnyLearner>;
+    fn follows_any_target(&self) -> bool;
+    fn start_any_classifier(&self, inputs: usize, classes: usize) -> Result<AnyLearner>;
+    fn fit_any_classifier(
+        &self,
+        rows: &Samples,
+        inputs: usize,
+        watch: Watch<'_>,
+    ) -> Result<AnyLearner>;
     fn load_any(&self, saved: &RawValue) -> serde_json::Result<AnyLearner>;
 }
 
@@ -103,6 +138,23 @@ impl<M: OnlineMethod> ErasedMethod for M {
         self.fit_rows(rows, inputs, watch).map(AnyLearner::new)
     }
 
+    fn follows_any_target(&self) -> bool {
+        self.follows_last_target()
+    }
+
+    fn start_any_classifier(&self, inputs: usize, classes: usize) -> Result<AnyLearner> {
+        self.start_classifier(inputs, classes).map(AnyLearner::new)
+    }
+
+    fn fit_any_classifier(
+        &self,
+        rows: &Samples,
+        inputs: usize,
+        watch: Watch<'_>,
+    ) -> Result<AnyLearner> {
+        self.fit_classifier(rows, inputs, watch).map(AnyLearner::new)
+    }
+
     fn load_any(&self, saved: &RawValue) -> serde_json::Result<AnyLearner> {
         self.load(saved).map(AnyLearner::new)
     }
@@ -110,7 +162,7 @@ impl<M: OnlineMethod> ErasedMethod for M {
 
 impl Default for Method {
     fn default() -> Self {
-        Self::new(Layered::default())
+        Self::new(ShortRules::default())
     }
 }
 
@@ -123,6 +175,10 @@ impl Method {
     /// Whether it predicts only classes.
     pub fn needs_classes(&self) -> bool {
         self.0.needs_any_classes()
+    }
+
+    pub(crate) fn follows_last_target(&self) -> bool {
+        self.0.follows_any_target()
     }
 
     /// A learner that takes its data unscaled, as the papers' experiments do.
@@ -159,7 +215,7 @@ impl Method {
     /// # Errors
     /// Those of [`OnlineMethod::start`].
     pub fn classifier(&self, inputs: usize, classes: usize) -> Result<OnlineModel> {
-        Ok(Scaled::classifier(self.start(inputs, classes)?))
+        Ok(Scaled::classifier(self.0.start_any_classifier(inputs, classes)?))
     }
 
     /// Reads a model of this method that was saved as JSON. Ask it whether it [`Online::is_consistent`].
@@ -195,7 +251,12 @@ impl Estimator for Method {
         };
         let rows = data.rows_with_outputs(&order);
         rows.rows().try_for_each(|row| check("values", row.len(), row))?;
-        model.fitted(&rows, |scaled| self.0.fit_any(scaled, inputs, watch))
+        if data.labels().is_none() {
+            return model.fitted(&rows, |scaled| self.0.fit_any(scaled, inputs, watch));
+        }
+        let mut model =
+            model.fitted(&rows, |scaled| self.0.fit_any_classifier(scaled, inputs, watch))?;
+        model.name_classes(data.output_names()).map(|()| model)
     }
 }
 
@@ -203,6 +264,10 @@ impl Predictor for OnlineModel {
     fn shape(&self) -> Option<Shape> {
         let Dimensions { inputs, outputs } = self.dimensions();
         (self.is_consistent() && outputs > 0).then_some(Shape { features: inputs, outputs })
+    }
+
+    fn to_probabilities(&self, scores: &mut [f64]) -> bool {
+        self.has_probabilities().then(|| crate::vector::softmax(scores)).is_some()
     }
 
     fn holds_rows(&self) -> bool {

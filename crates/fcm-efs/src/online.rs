@@ -47,6 +47,35 @@ pub trait Online: Debug + Send + Sync {
     /// Makes room for a class that was not known before.
     fn add_output(&mut self);
 
+    /// Makes room for a last input, which has been 0 in every sample so far. Returns `false`, unchanged, if it
+    /// cannot; a stream then lets it begin again on its last rows.
+    fn add_input(&mut self) -> bool {
+        false
+    }
+
+    /// Whether the softmax of its scores gives the classes' probabilities.
+    fn has_probabilities(&self) -> bool {
+        false
+    }
+
+    /// The factor by which its probabilities favour a class.
+    fn class_weight(&self, class: usize) -> f64 {
+        let _ = class;
+        1.0
+    }
+
+    /// Tells it what its classes are called, for settings that name them.
+    ///
+    /// # Errors
+    /// If a setting names none of them. The others have been heeded.
+    fn name_classes(&mut self, names: &[String]) -> Result<()> {
+        let _ = names;
+        Ok(())
+    }
+
+    /// Drops the samples that it keeps only to learn from them later. It predicts as before.
+    fn forget_rows(&mut self) {}
+
     /// Whether running its [`rules`](Self::rules) gives its predictions. If not, their consequents are
     /// still exact, but their premises only outline how the model weighs them.
     fn has_exact_rules(&self) -> bool {
@@ -65,7 +94,7 @@ pub trait Online: Debug + Send + Sync {
     }
 
     /// Learns one sample. One that is refused leaves the model as it was. Nothing is allocated unless
-    /// the rules change.
+    /// the rules change or are reviewed.
     ///
     /// # Errors
     /// If the sample has the wrong size, or a value that is not finite or is above [`MAX_VALUE`].

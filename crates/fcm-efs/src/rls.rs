@@ -1,5 +1,6 @@
 //! Fuzzily weighted recursive least squares.
 
+use faer::MatRef;
 use serde::{Deserialize, Serialize};
 
 use crate::vector::{Scratch, add_scaled, dot};
@@ -104,6 +105,78 @@ impl Rls {
         self.size = size;
         self.gain.0.resize(size, 0.0);
         (old..size).for_each(|term| self.reset_variance(term, variance));
+    }
+
+    /// One that goes on from a regression with a column of coefficients for each output, and the covariance
+    /// `noise * inverse`. Only the lower half of `inverse` is read.
+    pub(crate) fn from_fit(
+        coefficients: MatRef<'_, f64>,
+        inverse: MatRef<'_, f64>,
+        noise: f64,
+        prior: f64,
+    ) -> Self {
+        let size = coefficients.nrows();
+        let entry =
+            |at: usize| noise * inverse[((at / size).max(at % size), (at / size).min(at % size))];
+        Self {
+            size,
+            prior,
+            coefficients: coefficients
+                .col_iter()
+                .flat_map(|column| column.iter().copied())
+                .collect(),
+            covariance: (0..size * size).map(entry).collect(),
+            gain: Scratch(vec![0.0; size]),
+        }
+    }
+
+    /// A column for each output.
+    pub(crate) fn coefficient_matrix(&self) -> MatRef<'_, f64> {
+        MatRef::from_column_major_slice(&self.coefficients, self.size, self.dimensions().outputs)
+    }
+
+    /// A step whose size depends on the sample's leverage `uᵀ P u`. From that and the outputs' `residuals`, `rates`
+    /// gives the factor on each residual's step along `P u`, and that on the covariance's.
+    pub(crate) fn observe(
+        &mut self,
+        terms: &[f64],
+        residuals: &[f64],
+        rates: impl FnOnce(f64, &[f64]) -> [f64; 2],
+    ) {
+        let Self { size, coefficients, covariance, gain: Scratch(gain), .. } = self;
+        gain.clear();
+        gain.resize(*size, 0.0);
+        let leverage = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || fill_gain(covariance, gain, &terms[..*size]),
+        );
+        // Rounding can cost a badly scaled covariance its positivity.
+        if !(0.0..f64::MAX).contains(&leverage) {
+            return self.reset_covariance();
+        }
+        let [step, shrink] = rates(leverage, residuals);
+        for (row, residual) in coefficients.chunks_exact_mut(*size).zip(residuals) {
+            add_scaled(row, step * residual, gain);
+        }
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || downdate(covariance, gain, shrink),
+        );
+    }
+
+    /// Adds a term before the one with this index. Its coefficients start at 0, with this variance.
+    pub(crate) fn insert(&mut self, term: usize, variance: f64) {
+        self.extend(1, variance);
+        let size = self.size;
+        let rows =
+            self.coefficients.chunks_exact_mut(size).chain(self.covariance.chunks_exact_mut(size));
+        rows.for_each(|row| row[term..].rotate_right(1));
+        self.covariance[term * size..].rotate_right(size);
+    }
+
+    /// For where the covariance is in the outputs' squared units, and those change.
+    pub(crate) fn scale_covariance(&mut self, factor: f64) {
+        self.covariance.iter_mut().for_each(|entry| *entry *= factor);
     }
 
     /// Adds an output whose coefficients start at 0.
@@ -248,6 +321,23 @@ fn step(
 ) -> bool {
     let size = terms.len();
     let gain = &mut gain[..size];
+    let leverage = weight * fill_gain(covariance, gain, terms);
+    if !(-1e-6..f64::MAX).contains(&leverage) {
+        return false;
+    }
+    let rate = weight / (1.0 + leverage);
+    for (row, target) in coefficients.chunks_exact_mut(size).zip(targets) {
+        add_scaled(row, rate * (target - dot(row, terms)), gain);
+    }
+    downdate(covariance, gain, rate);
+    true
+}
+
+/// Adds `P u` to `gain`, and gives `uᵀ gain`.
+#[inline(always)]
+fn fill_gain(covariance: &[f64], gain: &mut [f64], terms: &[f64]) -> f64 {
+    let size = terms.len();
+    let gain = &mut gain[..size];
     let (blocks, rest) = terms.as_chunks::<4>();
     for (block, factors) in blocks.iter().enumerate() {
         let row = |at: usize| &covariance[(4 * block + at) * size..][..size];
@@ -260,16 +350,7 @@ fn step(
     for (row, &factor) in (4 * blocks.len()..).zip(rest) {
         add_scaled(gain, factor, &covariance[row * size..][..size]);
     }
-    let leverage = weight * dot(terms, gain);
-    if !(-1e-6..f64::MAX).contains(&leverage) {
-        return false;
-    }
-    let rate = weight / (1.0 + leverage);
-    for (row, target) in coefficients.chunks_exact_mut(size).zip(targets) {
-        add_scaled(row, rate * (target - dot(row, terms)), gain);
-    }
-    downdate(covariance, gain, rate);
-    true
+    dot(terms, gain)
 }
 
 #[inline(always)]

@@ -21,6 +21,10 @@ const TRIAL: f64 = 1000.0;
 /// A deviation counts as at least the range over this, so that rare values do not become huge.
 const MOST_DEVIATIONS: f64 = 20.0;
 const MOST_SCALED: f64 = 1e30;
+/// As for a level that half of the rows have.
+const INDICATOR: Affine = Affine { origin: 0.0, gain: 2.0, image: 0.0 };
+/// The range of fewer values says little of what is far.
+const TELLING_VALUES: f64 = 20.0;
 
 /// A learner that sees standardised data, and takes, gives and prints it in the caller's units.
 ///
@@ -43,6 +47,10 @@ pub struct Scaled<L> {
     before_shift: Option<Box<Self>>,
     /// How often a far input came with a target outside its range.
     events: u8,
+    /// The inputs that are 0 or 1 for a category's level, in rising order. They keep one scale, so that a rare
+    /// level does not become a far value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    indicators: Vec<usize>,
     #[serde(skip)]
     glitch: Scratch<Option<usize>>,
     #[serde(skip)]
@@ -71,14 +79,34 @@ struct Monitor {
 impl<L> Scaled<L> {
     /// The same around another form of each learner that it keeps.
     pub(crate) fn try_map<M, E>(self, convert: &dyn Fn(L) -> Result<M, E>) -> Result<Scaled<M>, E> {
-        let Self { learner, scale, monitors, warm_up, before_shift, events, glitch, row } = self;
+        let Self {
+            learner,
+            scale,
+            monitors,
+            warm_up,
+            before_shift,
+            events,
+            indicators,
+            glitch,
+            row,
+        } = self;
         let warm_up = warm_up
             .map(|WarmUp { blank, rows }| convert(blank).map(|blank| WarmUp { blank, rows }))
             .transpose()?;
         let before_shift =
             before_shift.map(|before| before.try_map(convert).map(Box::new)).transpose()?;
         let learner = convert(learner)?;
-        Ok(Scaled { learner, scale, monitors, warm_up, before_shift, events, glitch, row })
+        Ok(Scaled {
+            learner,
+            scale,
+            monitors,
+            warm_up,
+            before_shift,
+            events,
+            indicators,
+            glitch,
+            row,
+        })
     }
 }
 
@@ -101,6 +129,7 @@ impl<L: Online + Clone> Scaled<L> {
             warm_up,
             before_shift: None,
             events: 0,
+            indicators: Vec::new(),
             glitch: Scratch::default(),
             row: Scratch::default(),
         }
@@ -116,6 +145,37 @@ impl<L: Online + Clone> Scaled<L> {
         self.glitch.0
     }
 
+    /// With these inputs as 0 or 1 for a category's level.
+    pub(crate) fn with_indicators(self, indicators: Vec<usize>) -> Self {
+        Self { indicators, ..self }
+    }
+
+    /// Each input's centre.
+    pub(crate) fn origins(&self) -> impl Iterator<Item = f64> {
+        self.scale.iter().map(|scale| scale.origin)
+    }
+
+    /// Adds a last input, which was `earlier` in all rows so far, or else is a level's. Returns `false`,
+    /// unchanged, if the learner cannot.
+    pub(crate) fn add_column(&mut self, earlier: Option<f64>) -> bool {
+        let at = self.dimensions().inputs;
+        if !self.learner.add_input() {
+            return false;
+        }
+        self.scale
+            .insert(at, earlier.map_or(INDICATOR, |value| standard(value, value.abs().max(1.0))));
+        self.indicators.extend(earlier.is_none().then_some(at));
+        if !self.monitors.is_empty() {
+            self.monitors.insert(at, Monitor::default());
+        }
+        if let Some(WarmUp { blank, rows }) = &mut self.warm_up {
+            blank.add_input();
+            rows.iter_mut().for_each(|row| row.insert(at, earlier.unwrap_or(0.0)));
+        }
+        self.before_shift.iter_mut().for_each(|before| _ = before.add_column(earlier));
+        true
+    }
+
     /// Fixes the scale by rows of inputs and then targets, and takes the learner that `fit` makes of them, scaled.
     pub(crate) fn fitted<E>(
         self,
@@ -124,7 +184,9 @@ impl<L: Online + Clone> Scaled<L> {
     ) -> Result<Self, E> {
         let (scale, mut scaled) = (measure(rows, self.scale.len()), rows.clone());
         scaled.rows_mut().for_each(|row| to_scaled(&scale, row));
-        Ok(Self { learner: fit(&scaled)?, scale, warm_up: None, ..self })
+        let mut learner = fit(&scaled)?;
+        learner.forget_rows();
+        Ok(Self { learner, scale, warm_up: None, ..self })
     }
 
     /// Returns `false` if the row is still to be learned.
@@ -136,6 +198,7 @@ impl<L: Online + Clone> Scaled<L> {
         let is_due = count.is_power_of_two() || is_far || is_last;
         if let Some(rows) = is_due.then(|| Samples::from_rows(&warm_up.rows).ok()).flatten() {
             self.scale = measure(&rows, self.scale.len());
+            self.indicators.iter().for_each(|&input| self.scale[input] = INDICATOR);
             self.learner = warm_up.blank.clone();
             let mut monitors = vec![Monitor::default(); self.scale.len()];
             for row in &warm_up.rows {
@@ -162,8 +225,8 @@ impl<L: Online + Clone> Scaled<L> {
         let is_usual = |model: &Self| {
             model.monitors.iter().zip(row).all(|(monitor, &value)| monitor.excess(value) <= 1.0)
         };
-        let count = |model: &Self| model.monitors.first().map_or(0.0, |monitor| monitor.count);
-        let now = count(self);
+        let count = |model: &Self| model.monitors.iter().map(|own| own.count).fold(0.0, f64::max);
+        let now = if self.before_shift.is_some() { count(self) } else { 0.0 };
         match self.before_shift.take_if(|before| is_usual(before) || now > count(before) + TRIAL) {
             Some(before) if is_usual(&before) => *self = *before,
             _ => {}
@@ -199,7 +262,13 @@ impl<L: Online + Clone> Scaled<L> {
             return false;
         }
         let mut is_stale = false;
-        for ((monitor, scale), &value) in self.monitors.iter_mut().zip(&mut self.scale).zip(row) {
+        let mut indicators = self.indicators.iter().peekable();
+        for (at, ((monitor, scale), &value)) in
+            self.monitors.iter_mut().zip(&mut self.scale).zip(row).enumerate()
+        {
+            if indicators.next_if_eq(&&at).is_some() {
+                continue;
+            }
             let was_constant = monitor.deviation().is_none();
             monitor.add(value);
             let Some(deviation) = monitor.deviation() else { continue };
@@ -221,7 +290,8 @@ impl<L: Online + Clone> Scaled<L> {
         let renewed = |(monitor, old): (&Monitor, &Affine)| {
             monitor.deviation().map_or(*old, |deviation| standard(monitor.mean, deviation))
         };
-        let scale: Vec<_> = self.monitors.iter().zip(&self.scale).map(renewed).collect();
+        let mut scale: Vec<_> = self.monitors.iter().zip(&self.scale).map(renewed).collect();
+        self.indicators.iter().for_each(|&input| scale[input] = INDICATOR);
         let changes = self.padded(self.scale.iter().zip(&scale).map(|(old, new)| old.towards(new)));
         let (inputs, outputs) = changes.split_at(self.dimensions().inputs);
         match self.learner.rescale(Rescaling { inputs, outputs }) {
@@ -259,6 +329,7 @@ impl<L: Online + Clone> Online for Scaled<L> {
             && self.learner.is_consistent()
             && [inputs, inputs + outputs].contains(&self.scale.len())
             && [0, self.scale.len()].contains(&self.monitors.len())
+            && self.indicators.iter().all(|&input| input < inputs)
             && self.warm_up.as_ref().is_none_or(fits)
             && self.before_shift.as_ref().is_none_or(|before| {
                 before.is_consistent() && before.dimensions() == self.dimensions()
@@ -299,8 +370,42 @@ impl<L: Online + Clone> Online for Scaled<L> {
         self.learner.rules().rescaled(Rescaling { inputs, outputs })
     }
 
+    fn has_probabilities(&self) -> bool {
+        self.learner.has_probabilities()
+    }
+
+    fn class_weight(&self, class: usize) -> f64 {
+        self.learner.class_weight(class)
+    }
+
+    fn name_classes(&mut self, names: &[String]) -> crate::Result<()> {
+        // These have the same settings, and so the same answer.
+        self.warm_up.iter_mut().for_each(|warm_up| _ = warm_up.blank.name_classes(names));
+        self.before_shift.iter_mut().for_each(|before| _ = before.name_classes(names));
+        self.learner.name_classes(names)
+    }
+
+    fn add_input(&mut self) -> bool {
+        self.add_column(Some(0.0))
+    }
+
+    fn forget_rows(&mut self) {
+        if let Some(WarmUp { rows, .. }) = self.warm_up.take_if(|warm_up| !warm_up.rows.is_empty())
+        {
+            self.monitors = vec![Monitor::default(); self.scale.len()];
+            for row in rows.iter().filter(|row| self.far_column(row).is_none()).collect::<Vec<_>>()
+            {
+                self.monitors.iter_mut().zip(row).for_each(|(monitor, &value)| monitor.add(value));
+            }
+        }
+        self.monitors.iter_mut().for_each(Monitor::blur);
+        self.before_shift = None;
+        self.learner.forget_rows();
+    }
+
     fn holds_rows(&self) -> bool {
-        self.learner.holds_rows()
+        self.warm_up.as_ref().is_some_and(|warm_up| !warm_up.rows.is_empty())
+            || self.learner.holds_rows()
     }
 
     fn has_exact_rules(&self) -> bool {
@@ -328,6 +433,18 @@ impl Monitor {
         self.range = [low.min(value), high.max(value)];
     }
 
+    /// Widens the range to whole deviations from the mean, so that its ends are no row's values.
+    fn blur(&mut self) {
+        if let Some(step) =
+            self.deviation().map(|_| (self.squares / self.count).sqrt()).filter(|&step| step > 0.0)
+        {
+            let [low, high] = self.range.map(|end| (end - self.mean) / step);
+            self.range =
+                [(low - 0.1).floor(), (high + 0.1).ceil()].map(|steps| self.mean + steps * step);
+        }
+        self.last_outlier = 0.0;
+    }
+
     /// `None` while the column varies only by rounding.
     fn deviation(&self) -> Option<f64> {
         let span = self.range[1] - self.range[0];
@@ -339,7 +456,11 @@ impl Monitor {
     fn excess(&self, value: f64) -> f64 {
         let [low, high] = self.range;
         let distance = (value - high).max(low - value);
-        if distance > 0.0 && self.deviation().is_some() { distance / (high - low) } else { 0.0 }
+        if distance > 0.0 && self.count >= TELLING_VALUES && self.deviation().is_some() {
+            distance / (high - low)
+        } else {
+            0.0
+        }
     }
 }
 

@@ -120,6 +120,31 @@ pub(crate) fn from_logarithms(values: &mut [f64]) {
     values.iter_mut().for_each(|log| *log = (log.max(f64::MIN) - most).exp());
 }
 
+/// Turns scores into probabilities.
+pub(crate) fn softmax(scores: &mut [f64]) {
+    from_logarithms(scores);
+    normalise(scores);
+}
+
+/// Weights for predictors with these recent errors. The first is the safe one: the others are a risk outside the
+/// rows that they know, so they take part only while they do better.
+#[inline]
+pub(crate) fn shares_by_error(errors: [f64; 3]) -> [f64; 3] {
+    /// A weight is the least error over its own, to this power. A tiny one is left out.
+    const SHARPNESS: i32 = 20;
+    const LEAST_WEIGHT: f64 = 0.1;
+    let (best, error) = least(errors.into_iter());
+    let mut weights = errors.map(|other| (error / other).powi(SHARPNESS));
+    for (at, weight) in weights.iter_mut().enumerate() {
+        if weight.is_nan() || *weight < LEAST_WEIGHT || (at > 0 && errors[at] >= errors[0]) {
+            *weight = 0.0;
+        }
+    }
+    weights[best] = 1.0;
+    normalise(&mut weights);
+    weights
+}
+
 /// Sets `terms` to 1 and then the inputs.
 #[inline]
 pub(crate) fn with_intercept(terms: &mut Vec<f64>, inputs: &[f64]) {

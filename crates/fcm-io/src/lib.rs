@@ -30,7 +30,7 @@ pub use map::{
 };
 pub use output::{
     ensure_not_input, ensure_writable, is_open_stream, is_same_file, is_standard_output,
-    replace_file,
+    replace_file, replace_model_and_rows, rows_paths,
 };
 pub use survey::{NaAnswer, Rating, Survey, SurveyOptions, read_survey, read_survey_with};
 pub use table::{

@@ -37,6 +37,34 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).within(path.display())
 }
 
+/// Where a model's rows are: in `MODEL.rows` or, if a kill came while both were replaced, in `MODEL.rows.new`.
+pub fn rows_paths(model: &Path) -> [PathBuf; 2] {
+    ["rows", "rows.new"].map(|ending| model.with_added_extension(ending))
+}
+
+/// Replaces a model and its rows, which only their owner can read. Whenever that stops, one of the
+/// [`rows_paths`] belongs to the model. A device or a pipe gets only the model.
+///
+/// # Errors
+/// As for [`replace_file`].
+pub fn replace_model_and_rows(path: &Path, model: &[u8], rows: &[u8]) -> Result<()> {
+    if is_open_stream(path) {
+        return replace_file(path, model);
+    }
+    let [settled, pending] = rows_paths(path);
+    let write_rows = || {
+        // Such a draft is private from its first moment.
+        let folder =
+            std::path::absolute(&pending)?.parent().map(Path::to_owned).unwrap_or_default();
+        let mut draft = tempfile::Builder::new().prefix(".fcm-").tempfile_in(folder)?;
+        draft.write_all(rows).and_then(|()| draft.as_file().sync_all())?;
+        draft.persist(&pending).map(drop).map_err(io::Error::from)
+    };
+    write_rows().within(settled.display())?;
+    replace_file(path, model).inspect_err(|_| _ = fs::remove_file(&pending))?;
+    fs::rename(&pending, &settled).within(settled.display())
+}
+
 /// Refuses a path at which [`replace_file`] would fail, so that this shows before any long work.
 pub fn ensure_writable(path: &Path) -> Result<()> {
     let probe = |target| match target {

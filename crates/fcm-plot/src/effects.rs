@@ -10,6 +10,9 @@ const LEVEL_ROOM: f64 = 112.0;
 /// Each scale reaches this share of the largest effect, so that noise is not blown up.
 const LEAST_REACH: f64 = 0.04;
 const AXIS: &str = "#888888";
+/// A surface's colour where it has no value.
+const NO_VALUE: &str = "#bbbbbb";
+const KEY_LINE: f64 = 15.0;
 
 /// What inputs add to one score, alone or in pairs. Each panel has its own scale.
 #[derive(Clone, Debug)]
@@ -27,6 +30,10 @@ pub enum Effect {
     Curve(Values, Vec<f64>),
     /// A heat map, with a row of effects for each value of the first input. That input runs upwards.
     Surface([(String, Values); 2], Vec<Vec<f64>>),
+    /// A value for each of some rising numbers, on a scale that need not hold 0. The line breaks at NaN.
+    Response(Vec<f64>, Vec<f64>),
+    /// Named lines of `[value, degree]` over a range.
+    Sets([f64; 2], Vec<(String, Vec<[f64; 2]>)>),
 }
 
 /// The values of one input.
@@ -96,7 +103,7 @@ impl EffectChart {
         let effects =
             self.panels.iter().flat_map(|panel| &panel.items).flat_map(|effect| match effect {
                 Effect::Curve(_, effects) => &effects[..],
-                Effect::Surface(..) => &[],
+                _ => &[],
             });
         let least = LEAST_REACH * effects.fold(0.0, |most: f64, effect| most.max(effect.abs()));
         let scale = |effects: &[f64]| {
@@ -104,10 +111,13 @@ impl EffectChart {
         };
         let (mut canvas, mut top) = (Canvas::default(), TOP);
         for band in self.panels.chunks(ABREAST) {
+            let mut key_lines = 0;
             for (column, panel) in band.iter().enumerate() {
                 let Some(effect) = panel.items.first() else { continue };
                 let room = match effect {
-                    Effect::Curve(Values::Labelled(..), _) => TICK_ROOM,
+                    Effect::Curve(Values::Labelled(..), _)
+                    | Effect::Response(..)
+                    | Effect::Sets(..) => TICK_ROOM,
                     Effect::Curve(values, _) => values.room(),
                     Effect::Surface([(_, rows), _], _) => rows.room(),
                 };
@@ -126,9 +136,16 @@ impl EffectChart {
                         frame.line(&mut canvas, values, effects, scale(effects))
                     }
                     Effect::Surface(inputs, effects) => frame.surface(&mut canvas, inputs, effects),
+                    Effect::Response(values, heights) => {
+                        let scale = Axis::spanning(heights.iter().copied()).padded();
+                        frame.line(&mut canvas, &Values::Numbers(values.clone()), heights, scale)
+                    }
+                    Effect::Sets(range, lines) => {
+                        key_lines = frame.sets(&mut canvas, *range, lines).max(key_lines)
+                    }
                 }
             }
-            top += HEADING + PANEL[1] + 48.0;
+            top += HEADING + PANEL[1] + 48.0 + KEY_LINE * key_lines as f64;
         }
         let abreast = self.panels.len().clamp(2, ABREAST) as f64;
         canvas.finish(&self.caption, 2.0 * MARGIN + abreast * PANEL[0], top - 12.0)
@@ -156,8 +173,44 @@ impl Frame {
         }
         let (places, ticks) = values.layout(5);
         self.below(canvas, &ticks);
-        let points = places.into_iter().zip(effects).filter(|(_, effect)| effect.is_finite());
-        canvas.line(points.map(|(place, &effect)| [self.x(place), y(effect)]), PALETTE[0], 1.8);
+        let points: Vec<_> = places.into_iter().zip(effects).collect();
+        for piece in
+            points.split(|(_, effect)| !effect.is_finite()).filter(|piece| !piece.is_empty())
+        {
+            canvas.line(
+                piece.iter().map(|&(place, &effect)| [self.x(place), y(effect)]),
+                PALETTE[0],
+                1.8,
+            );
+        }
+    }
+
+    /// Returns the lines that its key takes.
+    fn sets(
+        self,
+        canvas: &mut Canvas,
+        [low, high]: [f64; 2],
+        lines: &[(String, Vec<[f64; 2]>)],
+    ) -> usize {
+        let scale = Axis::spanning([0.0, 1.0]);
+        self.line(canvas, &Values::Numbers(vec![low, high]), &[], scale);
+        let (across, mut left, mut key_lines) = (Axis::spanning([low, high]), 0.0, 1);
+        for ((name, points), colour) in lines.iter().zip(PALETTE.iter().cycle()) {
+            let place = |&[value, degree]: &[f64; 2]| {
+                [self.x(across.place(value, 0.0, 1.0)), self.y(scale.place(degree, 0.0, 1.0))]
+            };
+            canvas.line(points.iter().map(place), colour, 1.6);
+            let name = text::fit(name, SMALL.size, self.width - 16.0);
+            let width = 24.0 + text::width(&name, SMALL.size);
+            if left > 0.0 && left + width > self.width + 16.0 {
+                (left, key_lines) = (0.0, key_lines + 1);
+            }
+            let [x, y] = [self.left + left, self.y(0.0) + 16.0 + KEY_LINE * key_lines as f64];
+            canvas.line([[x, y], [x + 11.0, y]], colour, 2.5);
+            canvas.text([x + 15.0, y], SMALL, &name);
+            left += width;
+        }
+        key_lines
     }
 
     fn bars(self, canvas: &mut Canvas, levels: &Values, effects: &[f64], scale: Axis) {
@@ -219,7 +272,14 @@ impl Frame {
             for (column, &effect) in edges(&acrosses).windows(2).zip(effects) {
                 let corners =
                     [[self.x(column[0]), self.y(row[1])], [self.x(column[1]), self.y(row[0])]];
-                canvas.cell(corners, PALETTE[usize::from(effect < 0.0)], effect.abs() / most);
+                match effect.is_nan() {
+                    true => canvas.cell(corners, NO_VALUE, 1.0),
+                    false => canvas.cell(
+                        corners,
+                        PALETTE[usize::from(effect < 0.0)],
+                        effect.abs() / most,
+                    ),
+                }
             }
         }
         self.below(canvas, &ticks);

@@ -90,6 +90,10 @@ pub enum ErrorKind {
     UnclearPlans { early: String, late: String, steps: usize },
     #[error("the known column {column:?} has no value for {time}, which is to be forecast")]
     NoPlan { column: String, time: String },
+    #[error(
+        "the known column {column:?} has {level:?} for {time} and never before, so its effect is unknown"
+    )]
+    NewPlan { column: String, level: String, time: String },
     #[error("{column:?} ends {steps} rows before the series does, which is more than it has")]
     LongOver { column: String, steps: usize },
 
@@ -100,7 +104,7 @@ pub enum ErrorKind {
     NoStreamRows,
     #[error("no row could be used")]
     NoUsableRow,
-    #[error("no row had all of its inputs and a target, so there is no model")]
+    #[error("no row had an input and a target, so there is no model")]
     NoRowLearned,
     #[error(transparent)]
     OtherStream(#[from] crate::stream::Mismatch),
@@ -108,8 +112,10 @@ pub enum ErrorKind {
     Unsavable { name: String, error: serde_json::Error },
     #[error("{model} weighs its rules in a way that a rule file cannot say")]
     InexactRules { model: String },
-    #[error("only rules that were learned have shares of rows to plot")]
-    RulesNotLearned,
+    #[error(transparent)]
+    Unexportable(#[from] fcm_efs::inference::ExportError),
+    #[error("this rule base has no rule, so it predicts nothing")]
+    NoRules,
 }
 
 /// A request that makes no sense as it stands, whatever its data holds.

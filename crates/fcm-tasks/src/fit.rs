@@ -139,7 +139,7 @@ impl FitRequest {
             context.note(NoteKind::MonotoneClass(second.clone()));
         }
         if pipeline.model().holds_rows() {
-            context.note(NoteKind::HoldsRows(estimator.name()));
+            context.note(NoteKind::HoldsRows(estimator.name().into()));
         }
         let model = Model { pipeline };
         let settings = model.params().into_iter().flatten();

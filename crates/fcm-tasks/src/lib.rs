@@ -31,6 +31,6 @@ pub mod uncertainty;
 
 pub use context::Context;
 pub use error::{About, Error, ErrorKind, Misuse, Result};
-pub use model::{FileKind, Model, ModelSummary, Saved, TableSource};
+pub use model::{FileKind, Model, ModelSummary, Saved, SavedFiles, TableSource};
 pub use note::{Note, NoteKind};
 pub use registry::Registry;

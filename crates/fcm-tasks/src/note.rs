@@ -74,6 +74,10 @@ pub enum NoteKind {
     Fit(fcm_learn::Remark),
     #[error("the prior has no {0:?}, so it says nothing of its edges")]
     NotInPrior(String),
+    #[error(
+        "{column:?} is {value} in step {step} of {run}, far outside all its other values; if that is a slip, it hides edges"
+    )]
+    LoneValue { column: String, value: f64, step: usize, run: String },
     #[error("too short to learn from, and left out: {}", fcm_plot::numbers::counted(*.0, "run"))]
     ShortRuns(usize),
 
@@ -81,7 +85,7 @@ pub enum NoteKind {
     #[error("tuning chose {}", .0.join(", "))]
     TuningChose(Vec<String>),
     #[error("a saved {0} holds training rows, so share its file as you would the table")]
-    HoldsRows(&'static str),
+    HoldsRows(String),
     #[error("what rises or falls is the probability of {0:?}")]
     MonotoneClass(String),
     #[error("a rule file knows no codes for missing values, such as those of the column {0:?}")]
@@ -115,6 +119,12 @@ pub enum NoteKind {
     NewLevel { column: String, time: String },
     #[error("{column:?} ends early, so it is forecast from {time}")]
     EndsEarly { column: String, time: String },
+    #[error("the known column {column:?} has never varied, so its value for {time} has no effect")]
+    PlanWithoutEffect { column: String, time: String },
+    #[error(
+        "the known column {column:?} has {value} for {time}, far outside its earlier {low} to {high}"
+    )]
+    FarPlan { column: String, value: f64, time: String, low: f64, high: f64 },
     #[error("series {series:?}{}: {note}", if *.others > 0 { format!(" (and {others} more)") } else { String::new() })]
     InSeries { series: String, others: usize, note: Box<NoteKind> },
 
@@ -129,6 +139,22 @@ pub enum NoteKind {
     Glitch { line: usize, column: String },
     #[error("row {line}: no rule fired")]
     NoRuleFired { line: usize },
+    #[error("row {line}: no rule fired, so the answer is the one that is set for that")]
+    Fallback { line: usize },
+    #[error("row {line}: {column:?} is missing, so its usual value stands in")]
+    MissingInput { line: usize, column: String },
+    #[error("{0}; it counts as missing")]
+    CellAsMissing(fcm_data::Error),
+    #[error("{note} (and {})", fcm_plot::numbers::counted(*more as usize, "more such row"))]
+    Repeated { note: Box<NoteKind>, more: u64 },
+    #[error("a class that was given a weight has not come: {0}")]
+    ClassNeverCame(fcm_data::Error),
+    #[error("{0} has another model's rows, so it was not used")]
+    RowsOfAnother(String),
+    #[error("the model's file of rows is not beside it, so it goes on without its recent rows")]
+    StreamWithoutRows,
+    #[error("the {0} file answers otherwise where {1}")]
+    ExportLoss(fcm_efs::inference::RuleFormat, fcm_efs::inference::RuleLoss),
     #[error("rows that could not be used: {unusable} of {given}")]
     UnusableRows { unusable: u64, given: u64 },
     #[error("the saved model does not read the column {0:?}")]

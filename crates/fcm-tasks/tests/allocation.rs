@@ -9,7 +9,7 @@ use fcm_tasks::registry::{Kind, Registry};
 #[test]
 fn a_step_allocates_only_when_the_rules_change() {
     // These keep their rows, and are refitted to them.
-    let offline = ["pso-almmo", "genetic", "wang-mendel"];
+    let offline = ["pso-almmo", "genetic", "wang-mendel", "short-rules"];
     let registry = Registry::built_in();
     let learners = registry.listings().filter(|listing| listing.kinds().contains(&Kind::Stream));
     for listing in learners.filter(|listing| !offline.contains(&listing.name())) {
@@ -35,4 +35,18 @@ fn a_step_allocates_only_when_the_rules_change() {
         }
         assert!(quiet > 300, "{method:?}: {quiet}");
     }
+}
+
+#[test]
+fn the_default_allocates_only_in_its_reviews() {
+    let layout = Layout::new(vec!["a".into(), "b".into()], vec!["y".into()]);
+    let (mut stream, mut random) =
+        (Stream::new(layout, &Default::default()).unwrap(), Random::new(1));
+    let allocates = |row: &usize| {
+        let point = [random.signed(), random.signed()];
+        let target = [point[0] * point[1] + 0.1 * random.normal()];
+        let step = || stream.step(&point, Truth::Values(&target)).unwrap();
+        allocation_counter::measure(step).count_total > 0 && *row > 1100
+    };
+    assert!((1..30).contains(&(0..5000).filter(allocates).count()));
 }

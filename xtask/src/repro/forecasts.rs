@@ -172,7 +172,7 @@ fn mse(
 }
 
 /// dx/dt = 0.2 x(t - 17) / (1 + x(t - 17)^10) - 0.1 x from x(0) = 1.2, by Heun's method, from t = 123.
-fn mackey_glass(rows: usize) -> Samples {
+pub(super) fn mackey_glass(rows: usize) -> Samples {
     const PARTS: usize = 10;
     let (mut all, step) = (vec![1.2_f64], (PARTS as f64).recip());
     for now in 0..(123 + rows) * PARTS {

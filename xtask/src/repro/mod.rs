@@ -25,7 +25,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 17] = [
+const EXPERIMENTS: [Experiment; 18] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -38,6 +38,7 @@ const EXPERIMENTS: [Experiment; 17] = [
     forecasts::ETT,
     forecasts::UNIVARIATE,
     streams::REGRESSION,
+    streams::generated::EXPERIMENT,
     streams::STOCKS,
     streams::CLASSES,
     streams::systems::EXPERIMENT,

@@ -46,8 +46,10 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
             "; a penalty cannot be negative".into()
         }
         ErrorKind::Misuse(Misuse::NoCompetitorHas(_)) => "; name one with --model".into(),
-        ErrorKind::Within { error, .. } if table_use == Use::Forecast => {
-            for_error(error, table_use)
+        ErrorKind::Within { error, place } if table_use == Use::Forecast => {
+            let advice = for_error(error, table_use);
+            let is_column = advice.is_empty() && place.starts_with("column");
+            if is_column { "; leave it out with --ignore COLUMN".into() } else { advice }
         }
         ErrorKind::UnclearPlans { .. } => "; choose with --known COLUMN or --known none".into(),
         ErrorKind::NoPlan { .. } => {
@@ -60,6 +62,7 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::OtherStream(_) => "; to change that, begin without --resume".into(),
         ErrorKind::NoHeldOutErrors(_) => "; fit it again with --intervals".into(),
         ErrorKind::Misuse(Misuse::ThresholdClass(_)) => "; write --threshold CLASS=P".into(),
+        ErrorKind::Unexportable(_) => "; a .txt file holds any rule base".into(),
         ErrorKind::InexactRules { .. } => "; give the model itself to `fcm predict`".into(),
         _ => String::new(),
     }
@@ -80,7 +83,7 @@ pub fn note_in_words(kind: &NoteKind) -> String {
 fn for_note(kind: &NoteKind) -> &'static str {
     match kind {
         NoteKind::Table(note) => tables::for_note(note),
-        NoteKind::InSeries { note, .. } => for_note(note),
+        NoteKind::InSeries { note, .. } | NoteKind::Repeated { note, .. } => for_note(note),
         NoteKind::Outliers { .. } | NoteKind::NewLevel { .. } => {
             "; choose with --outliers follow or --outliers keep"
         }
@@ -101,6 +104,7 @@ fn for_note(kind: &NoteKind) -> &'static str {
         NoteKind::CodesNotExported(_) => "; give them to `fcm predict` with --missing",
         NoteKind::ThresholdClass(_) => "; --threshold CLASS=P names another",
         NoteKind::AverageBackground => "; give real ones with --background FILE",
+        NoteKind::NoRuleFired { .. } => "; see --otherwise of `fcm predict`",
         NoteKind::SummaryRowNotUsed { .. } => "; see --totals",
         _ => "",
     }

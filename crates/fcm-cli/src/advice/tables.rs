@@ -67,8 +67,9 @@ impl Use {
             (Fault::ManyMissingRows { .. }, _) =>
                 "if they mean 0, add --missing-as-zero; or correct the times, or take the rows as equal steps with --time none",
             (Fault::UnevenTime { .. }, _) =>
-                "if absent times mean 0, add --missing-as-zero; or \
-                 correct the times, or take the rows as equal steps with --time none",
+                "correct the times, or take the rows as equal steps with --time none; \
+                 if absent times mean 0, add --missing-as-zero",
+            (Fault::NoSeries, _) => "if it holds a name such as NA, add --not-missing NA",
             (Fault::UnclearRuns { .. } | Fault::RepeatedTime { .. }, Self::Learning) =>
                 "name the column of runs with --run COLUMN, or else --ignore or --keep the column",
             (Fault::UnclearRuns { .. }, _) => "name the column of series with --series COLUMN, or leave it out with --ignore COLUMN",
@@ -98,7 +99,9 @@ pub fn for_note(note: &Note) -> &'static str {
         Note::MergedLabel { .. } => "; see --case",
         Note::Percentages { .. } => "; see --unit",
         Note::MissingValues { .. } => "; if they mean 0, add --missing-as-zero",
-        Note::ClosedRows { .. } => "; --time none takes every row as a step",
+        Note::ClosedRows { .. } => {
+            "; if those times have opened, fit without --resume; --time none takes every row as a step"
+        }
         _ => "",
     }
 }

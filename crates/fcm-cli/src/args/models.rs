@@ -63,7 +63,7 @@ pub struct Evaluate {
 
 #[derive(Args)]
 pub struct Predict {
-    /// A model that `fcm fit` or `fcm stream` saved, or a text file of rules
+    /// A model that `fcm fit` or `fcm stream` saved, or a rule base: fcm's own, FIS, FCL or FLL
     pub model: PathBuf,
 
     /// A table with the model's columns, in any order; - is standard input
@@ -82,6 +82,10 @@ pub struct Predict {
     #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
     pub interval: Option<f64>,
 
+    /// A rule base's answer where no rule fires: a number, interpolate, previous or blank [default: as its file says]
+    #[arg(long, value_name = "ANSWER", allow_negative_numbers = true)]
+    pub otherwise: Option<fcm_efs::inference::Fallback>,
+
     /// How to print the results
     #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
     pub format: OutputFormat,
@@ -96,7 +100,7 @@ pub struct Predict {
     plot_help("Draw the curves and surfaces, or the relevance, or the first rows' contributions")
 ))]
 pub struct Explain {
-    /// A model that `fcm fit`, `stream` or `forecast` saved, or a text file of rules
+    /// A model that `fcm fit`, `stream` or `forecast` saved, or a rule base: fcm's own, FIS, FCL or FLL
     pub model: PathBuf,
 
     /// A table whose rows to explain; - is standard input
@@ -111,7 +115,7 @@ pub struct Explain {
     #[arg(long, value_name = "FILE", requires = "data")]
     pub background: Option<PathBuf>,
 
-    /// Write the model's rules as text, to edit, or its inner map as JSON, for `fcm simulate`
+    /// Write the model's rules as .txt, .fis or .fll, or its inner map as JSON, for `fcm simulate`
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 

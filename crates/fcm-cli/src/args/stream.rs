@@ -19,14 +19,14 @@ pub struct Stream {
     #[arg(long, required_unless_present = "resume", value_name = "COLUMN")]
     pub target: Vec<String>,
 
-    /// The learner, of those that `fcm models` lists for stream [default: layered]
+    /// The learner, of those that `fcm models` lists for stream [default: short-rules]
     #[arg(long, value_name = "NAME")]
     pub model: Option<String>,
 
     #[command(flatten)]
     pub params: ParamFlags<Self>,
 
-    /// Save the model here, as it learns and at the end
+    /// Save the model here, as it learns and at the end; the rows that resuming needs go into MODEL.rows
     #[arg(short, long, value_name = "MODEL")]
     pub output: Option<PathBuf>,
 

@@ -7,8 +7,9 @@ pub mod predict;
 
 use std::path::Path;
 
+use fcm_io::native::Document;
 use fcm_io::{FileProblem, FrameReader, Input, StreamReader, TableOptions};
-use fcm_tasks::{ErrorKind, Saved};
+use fcm_tasks::{ErrorKind, Registry, Saved, SavedFiles};
 
 use crate::advice::table_note;
 use crate::args::TableFlags;
@@ -39,6 +40,34 @@ pub fn open_rows(
     let notes = reader.notes().iter().map(|note| table_note(reader.place(), note));
     console.notes(&notes.collect::<Vec<_>>());
     Ok(reader)
+}
+
+/// The file beside a saved stream or forecaster that has its rows, if there is one.
+fn rows_beside(
+    path: &Path,
+    model: &Document,
+    console: &Console,
+) -> Result<Option<Document>, Failure> {
+    let present = fcm_io::rows_paths(path).into_iter().filter(|rows| rows.is_file());
+    let opened = present.filter_map(|rows| {
+        Input::open(&rows)
+            .and_then(Document::open)
+            .inspect_err(|error| console.note(format!("{error}; it was not used")))
+            .ok()
+    });
+    let candidates = opened.collect();
+    console.perform(|context| Ok(SavedFiles::rows_of(model, candidates, context)))
+}
+
+/// Loads a stream or a forecaster, with its rows if they are beside it.
+pub fn load_with_rows<T>(
+    path: &Path,
+    model: &Document,
+    console: &Console,
+    load: fn(&Document, &Registry) -> fcm_tasks::Result<T>,
+) -> Result<T, Failure> {
+    let rows = rows_beside(path, model, console)?;
+    load(rows.as_ref().unwrap_or(model), console.registry()).map_err(|error| console.failure(error))
 }
 
 fn open_saved(path: &Path, console: &Console) -> Result<Saved, Failure> {

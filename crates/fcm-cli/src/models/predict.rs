@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use fcm_plot::ResultTable;
 use fcm_tasks::Saved;
 use fcm_tasks::predict::{PredictRequest, for_people};
+use fcm_tasks::rules::RuleModel;
 
 use super::{open_rows, open_saved, open_table};
 use crate::args::{OutputFormat, Predict, check_one_pipe};
@@ -15,7 +16,11 @@ use crate::print::{self, CsvRows};
 
 pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&[&args.model, &args.data])?;
-    let table = match open_saved(&args.model, console)? {
+    let saved = open_saved(&args.model, console)?;
+    if args.otherwise.is_some() && !matches!(saved, Saved::Rules(RuleModel::Rules(_))) {
+        return Err(Failure::Usage("--otherwise needs a rule base".into()));
+    }
+    let table = match saved {
         Saved::Model(model) => {
             let (copy, threshold) = (args.copy.clone(), args.threshold.clone());
             let request = PredictRequest {
@@ -32,7 +37,8 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
                 "--threshold and --interval need a model that `fcm fit` saved".into(),
             ));
         }
-        Saved::Rules(rules) => {
+        Saved::Rules(mut rules) => {
+            args.otherwise.into_iter().for_each(|fallback| rules.set_fallback(fallback));
             let (mut rows, spelling) =
                 (open_rows(&args.data, &args.table, console)?, args.table.spelling());
             console.perform(|context| rules.predict(&mut rows, &args.copy, &spelling, context))?

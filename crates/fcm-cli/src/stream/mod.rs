@@ -9,14 +9,14 @@ use fcm_io::native::Document;
 use fcm_io::{Arrival, StreamReader};
 use fcm_tasks::registry::Kind::Stream;
 use fcm_tasks::stream::{Checkpoint, DEFAULT_MODEL, Session, StreamRequest};
-use fcm_tasks::{About, FileKind};
+use fcm_tasks::{About, FileKind, NoteKind};
 use lines::Lines;
 
 use crate::args::{self, OutputFormat, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::interrupt;
-use crate::models::open_rows;
+use crate::models::{load_with_rows, open_rows};
 use crate::output::OutputFile;
 use crate::plot::PlotFile;
 
@@ -71,19 +71,21 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
     if ended.is_ok() || run.session.counts().used() > 0 {
         run.save()?;
     }
-    ended?;
+    ended.inspect_err(|_| run.session.tell(&mut console.context()))?;
     plot.draw(|| run.session.chart(run.reader.place()).to_svg())?;
     run.report(args.format)
 }
 
 fn begin(args: &args::Stream, console: &Console) -> Result<(StreamReader, Session), Failure> {
     let (request, context) = (args.request(), &mut console.context());
-    let model = console.registry().find(Stream, args.model.as_deref().unwrap_or(DEFAULT_MODEL));
+    // Only one learner has had a radius, so that flag chooses it.
+    let implied =
+        if args.params.flags().any(|flag| flag == "radius") { "layered" } else { DEFAULT_MODEL };
+    let model = console.registry().find(Stream, args.model.as_deref().unwrap_or(implied));
     let model = model.map_err(|error| console.failure(error))?;
     let load = |path: &Path| {
         console.name_input("saved", path.display());
-        let saved = Checkpoint::load(&Document::open(console.open(path)?)?, console.registry());
-        saved.map_err(|error| console.failure(error))
+        load_with_rows(path, &Document::open(console.open(path)?)?, console, Checkpoint::load)
     };
     let saved = args.resume.as_deref().map(load).transpose()?;
     let reader = open_rows(&args.data, &args.inputs.table, console)?;
@@ -95,8 +97,11 @@ fn begin(args: &args::Stream, console: &Console) -> Result<(StreamReader, Sessio
                 ));
             }
         }),
-        None => StreamRequest { params: args.params.given(model, console)?, ..request }
-            .start(&reader, context),
+        None => {
+            let params = args.params.given(model, console)?;
+            StreamRequest { model: Some(model.name().into()), params, ..request }
+                .start(&reader, context)
+        }
     };
     Ok((reader, session.map_err(|error| console.failure(error))?))
 }
@@ -106,18 +111,23 @@ impl Run<'_> {
         let (console, mut patience) = (self.console, Duration::ZERO);
         let (context, failure) = (&mut console.context(), |error| console.failure(error));
         while !interrupt::is_interrupted() {
-            match self.reader.next(std::mem::take(&mut patience))? {
+            let waited = std::mem::take(&mut patience);
+            match self.reader.next(waited)? {
                 Arrival::End => return self.session.end_of_rows().map_err(failure),
                 Arrival::Row(row) => {
-                    self.session.step(&row, self.reader.decimal(), context).map_err(failure)?;
+                    self.session.step(&row, self.reader.decimal()).map_err(failure)?;
                     self.lines.write(&mut self.session)?;
                 }
                 Arrival::Fault(error) => {
-                    self.session.skip(&error, context);
+                    self.session.skip(&error);
                     self.lines.write(&mut self.session)?;
                 }
                 Arrival::Pause => {
                     self.lines.flush()?;
+                    // A live stream may never end, so its notes cannot wait for that.
+                    if waited == TICK {
+                        self.session.tell(context);
+                    }
                     patience = TICK;
                 }
             }
@@ -146,21 +156,21 @@ impl Run<'_> {
             && rows > self.rows_at_save
         {
             self.console.name_input("output", output.path().display());
-            let bytes = checkpoint.to_bytes(self.console.registry()).about("output");
-            output.write(&bytes.map_err(|error| self.console.failure(error))?)?;
+            let files = checkpoint.to_files(self.console.registry()).about("output");
+            output.write_both(&files.map_err(|error| self.console.failure(error))?)?;
             (self.rows_at_save, self.last_save) = (rows, Instant::now());
         }
         Ok(())
     }
 
     fn report(self, format: OutputFormat) -> Result<(), Failure> {
-        let Self { console, reader, session, lines, output, .. } = self;
+        let Self { console, reader, mut session, lines, output, .. } = self;
         let (summary, is_interrupted) = (session.summary(), interrupt::is_interrupted());
         lines.finish(&summary, reader.place())?;
         let failure = |error| console.failure(error);
         session.conclude(is_interrupted, &mut console.context()).map_err(failure)?;
-        if output.is_some() {
-            session.checkpoint().map_err(failure)?;
+        if output.is_some() && session.checkpoint().map_err(failure)?.is_made_of_rows() {
+            console.note(NoteKind::HoldsRows(summary.models.model.clone()));
         }
         if !matches!(format, OutputFormat::Table) {
             console.note(summary.headline());

@@ -38,26 +38,17 @@ fn a_bad_row_is_named_keeps_its_line_and_changes_nothing() {
     let folder = pump();
     let (text, clean) =
         (folder.read("pump.csv"), folder.ok("stream pump.csv --target Pressure --lags 2").stdout);
-    let bad: [&[u8]; 8] = [
-        b"t,NaN,1,2",
-        b"t,1,oops,2",
-        b"t,1,2",
-        b"t,1,2,3,4",
-        b"t,\"1,2,3",
-        b"t,1,\xff,3",
-        b",,,",
-        b"t,1e200,2,3",
-    ];
+    let bad: [&[u8]; 5] = [b"t,1,2", b"t,1,2,3,4", b"t,\"1,2,3", b"t,1,\xff,3", b",,,"];
     for at in [100, 500] {
         let mut lines: Vec<_> = text.lines().map(str::as_bytes).collect();
         lines.splice(at..at, bad);
         fs::write(folder.path("bad.csv"), lines.join(&b'\n')).unwrap();
         let output = folder.ok("stream bad.csv --target Pressure --lags 2");
         let mut found = predictions(&output.stdout);
-        assert!(found.drain(at - 1..at + 7).all(str::is_empty));
+        assert!(found.drain(at - 1..at + 4).all(str::is_empty));
         assert_eq!(found, predictions(&clean));
         assert!(
-            (1..=8).all(|offset| output.stderr.contains(&format!("row {}", at + offset))),
+            (1..=5).all(|offset| output.stderr.contains(&format!("row {}", at + offset))),
             "{}",
             output.stderr
         );
@@ -77,6 +68,7 @@ fn resuming_gives_the_same_bits_and_other_columns_are_refused() {
         .stdout;
     assert!(rest.lines().skip(1).eq(whole.lines().skip(90)));
     assert_eq!(folder.read("part.json"), folder.read("whole.json"));
+    assert_eq!(folder.read("part.json.rows"), folder.read("whole.json.rows"));
 
     fs::write(folder.path("other.csv"), text.replace("Valve", "Gate")).unwrap();
     folder.fails(1, "stream other.csv --resume part.json", &["no column \"Valve\""]);
@@ -86,13 +78,14 @@ fn resuming_gives_the_same_bits_and_other_columns_are_refused() {
         &["\"Pressure\", not \"Speed\""],
     );
     folder.fails(1, "stream rest.csv --resume part.json --lags 1", &["Pressure[t-2]"]);
-    folder.fails(1, "stream rest.csv --resume part.json --model safl", &["is layered"]);
+    folder.fails(1, "stream rest.csv --resume part.json --model safl", &["is short-rules"]);
     folder.fails(1, "stream rest.csv --target Pressure -o rest.csv", &["also an input"]);
 }
 
 #[test]
-fn a_kill_leaves_a_checkpoint_that_loads() {
+fn going_on_after_a_kill_gives_the_same_files() {
     let folder = pump();
+    folder.ok("stream pump.csv --target Pressure -o whole.json");
     for lines in [3, 10, 31, 64] {
         let mut child = folder
             .command("stream pump.csv --target Pressure -o m.json --checkpoint 1 --force")
@@ -102,8 +95,33 @@ fn a_kill_leaves_a_checkpoint_that_loads() {
         output.nth(lines).unwrap().unwrap();
         child.kill().unwrap();
         child.wait().unwrap();
-        folder.ok("stream pump.csv --resume m.json");
+        folder.ok("stream pump.csv --resume m.json -o m.json");
+        assert!(folder.read("m.json.rows") == folder.read("whole.json.rows"), "{lines}");
     }
+}
+
+#[test]
+fn a_kill_between_the_two_files_leaves_a_pair_and_other_rows_are_not_used() {
+    let folder = pump();
+    let text = folder.read("pump.csv");
+    for (name, rows) in [("old", 300), ("new", 400), ("whole", 900)] {
+        fs::write(
+            folder.path("part.csv"),
+            text.split_inclusive('\n').take(rows).collect::<String>(),
+        )
+        .unwrap();
+        folder.ok(&format!("stream part.csv --target Pressure -o {name}.json"));
+    }
+    let copy = |from: &str, to: &str| fs::copy(folder.path(from), folder.path(to)).unwrap();
+    copy("old.json.rows", "m.json.rows");
+    copy("new.json.rows", "m.json.rows.new");
+    for model in ["old.json", "new.json"] {
+        copy(model, "m.json");
+        folder.ok("stream pump.csv --resume m.json -o end.json --force");
+        assert!(folder.read("end.json.rows") == folder.read("whole.json.rows"), "{model}");
+    }
+    fs::remove_file(folder.path("m.json.rows.new")).unwrap();
+    assert!(folder.ok("stream pump.csv --resume m.json").stderr.contains("another model's rows"));
 }
 
 #[test]
@@ -111,15 +129,14 @@ fn exported_rules_predict_as_their_model_does() {
     let folder = pump();
     for command in ["stream pump.csv", "fit pump.csv --ignore Time --model layered"] {
         folder.ok(&format!("{command} --target Pressure -o m.json --force"));
-        assert!(
-            folder.ok("explain m.json -o rules.txt").stdout.contains("IF (Speed, Valve) near (")
-        );
-        let [a, b] = ["m.json", "rules.txt"]
-            .map(|file| folder.ok(&format!("predict {file} pump.csv")).stdout);
-        let [a, b] = [a, b].map(|printed| {
-            predictions(&printed).iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>()
-        });
-        crate::assert_close(&a.into(), &b.into(), 1e-9);
+        for rules in ["rules.txt", "rules.fis", "rules.FLL"] {
+            assert!(folder.ok(&format!("explain m.json -o {rules}")).stdout.contains("\nIF "));
+            let [a, b] = ["m.json", rules].map(|file| {
+                let printed = folder.ok(&format!("predict {file} pump.csv")).stdout;
+                predictions(&printed).iter().map(|cell| cell.parse().unwrap()).collect::<Vec<f64>>()
+            });
+            crate::assert_close(&a.into(), &b.into(), 1e-9);
+        }
     }
     folder.ok("stream pump.csv --target Pressure --model almmo -o m.json --force");
     folder.fails(1, "explain m.json -o rules.txt", &["almmo weighs its rules"]);

@@ -224,7 +224,7 @@ impl Values {
     }
 
     /// The values as labels, whatever they are.
-    pub(crate) fn as_labels(&self) -> Cow<'_, Labels> {
+    pub fn as_labels(&self) -> Cow<'_, Labels> {
         let mut labels = Labels::default();
         match self {
             Self::Labels(labels) => return Cow::Borrowed(labels),

@@ -109,6 +109,11 @@ impl Ledger {
         }
     }
 
+    /// Keeps only the last time. A short row could be found again from its fingerprint.
+    pub fn forget_rows(&mut self) {
+        *self = self.times.map_or_else(Self::default, |times| Self::until(times.last));
+    }
+
     /// Whether it knows of no row.
     pub fn is_empty(&self) -> bool {
         *self == Self::default()

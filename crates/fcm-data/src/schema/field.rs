@@ -106,6 +106,9 @@ impl Field {
 
     /// Stretches its range to hold a number.
     pub fn widen(&mut self, number: f64) {
+        if number.is_nan() {
+            return;
+        }
         let Range { low, high } = self.range.unwrap_or(Range { low: number, high: number });
         self.range = Some(Range { low: low.min(number), high: high.max(number) });
     }

@@ -87,6 +87,19 @@ impl Schema {
         }
     }
 
+    /// Widens each range to round numbers, so that its ends are no row's values.
+    pub fn blur_ranges(&mut self) {
+        for range in self.fields.iter_mut().filter_map(|field| field.range.as_mut()) {
+            let step = 10_f64.powf(range.width().log10().floor());
+            if step.is_normal() {
+                *range = Range {
+                    low: (range.low / step).floor() * step,
+                    high: (range.high / step).ceil() * step,
+                };
+            }
+        }
+    }
+
     /// Whether it has no field, as in a model of format version 1.
     pub fn is_empty(&self) -> bool {
         self.fields.is_empty()

@@ -23,12 +23,12 @@ mod scoring;
 mod shares;
 mod training;
 
+use crate::class_weights::{ClassWeight, ClassWeights, find, refusal};
 pub use effects::{Curve, Grid, Surface};
 pub use export::StrongRule;
 use fcm_data::model::{Dataset, Estimator, Intake};
 use fcm_data::observer::{Watch, report, unwatched};
-use fcm_data::schema::loose_key;
-use fcm_data::{Decimal, Error, Result, params, parse_number};
+use fcm_data::{Error, Result, params};
 pub use model::RuleSum;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -115,7 +115,7 @@ impl BoostedRules {
             [("rising", &self.rising, 1), ("falling", &self.falling, -1)]
         {
             let features = data.feature_names();
-            for name in names.iter().flat_map(|given| parts(given, find(features, given).is_some()))
+            for name in names.iter().flat_map(|given| parts(given, find(given, features).is_some()))
             {
                 let refused = |allowed: &str| Error::Setting {
                     name: setting.into(),
@@ -123,7 +123,7 @@ impl BoostedRules {
                     allowed: allowed.into(),
                 };
                 let found =
-                    find(features, name).or_else(|| find(features, &format!("{name}: trend")));
+                    find(name, features).or_else(|| find(&format!("{name}: trend"), features));
                 let is_number =
                     |&at: &usize| data.level_counts().is_none_or(|counts| counts[at].is_none());
                 let feature = found
@@ -144,31 +144,35 @@ impl BoostedRules {
     /// Each row's own weight, times its class's.
     fn row_weights(&self, data: &Dataset) -> Result<Vec<f64>> {
         let mut weights = data.weights().map_or_else(|| vec![1.0; data.rows()], <[_]>::to_vec);
-        for given in self
-            .class_weights
-            .iter()
-            .flat_map(|given| parts(given, class_weight(given, data.output_names()).is_some()))
-        {
-            let refused = |allowed: String| Error::Setting {
-                name: "class-weights".into(),
-                value: format!("{given:?}"),
-                allowed,
-            };
-            let labels = data
-                .labels()
-                .ok_or_else(|| refused("empty where the target holds numbers".into()))?;
-            let (classes, mut factors) =
-                (data.output_names(), vec![1.0; data.output_names().len()]);
-            if given.trim().eq_ignore_ascii_case("balanced") {
-                let mut sums = vec![0.0; classes.len()];
-                labels.iter().zip(&weights).for_each(|(&label, weight)| sums[label] += weight);
-                factors = sums.iter().map(|&sum| if sum > 0.0 { 1.0 / sum } else { 1.0 }).collect();
-            } else {
-                let (class, factor) = class_weight(given, classes)
-                    .ok_or_else(|| refused(format!("balanced, or CLASS:WEIGHT with a weight from 1e-6 to 1e6 and a class such as {:?}", classes[0])))?;
-                factors[class] = factor;
+        let Some(labels) = data.labels() else {
+            return ClassWeights::refuse_for_numbers(&self.class_weights).map(|()| weights);
+        };
+        let classes = data.output_names();
+        for given in &self.class_weights {
+            for item in ClassWeight::all_in(given, classes)? {
+                let mut factors = vec![1.0; classes.len()];
+                match item {
+                    ClassWeight::Balanced => {
+                        let mut sums = vec![0.0; classes.len()];
+                        labels
+                            .iter()
+                            .zip(&weights)
+                            .for_each(|(&label, weight)| sums[label] += weight);
+                        factors = sums
+                            .iter()
+                            .map(|&sum| if sum > 0.0 { 1.0 / sum } else { 1.0 })
+                            .collect();
+                    }
+                    ClassWeight::Of(name, factor) => {
+                        factors[find(name, classes).ok_or_else(|| refusal(given, classes))?] =
+                            factor;
+                    }
+                }
+                weights
+                    .iter_mut()
+                    .zip(labels)
+                    .for_each(|(weight, &label)| *weight *= factors[label]);
             }
-            weights.iter_mut().zip(labels).for_each(|(weight, &label)| *weight *= factors[label]);
         }
         Ok(weights)
     }
@@ -177,18 +181,4 @@ impl BoostedRules {
 /// A list's parts between commas, unless it is known as a whole: a name may hold a comma.
 fn parts(given: &str, is_known: bool) -> Vec<&str> {
     if is_known { vec![given] } else { given.split(',').collect() }
-}
-
-fn class_weight(given: &str, classes: &[String]) -> Option<(usize, f64)> {
-    let (class, weight) = given.rsplit_once([':', '='])?;
-    let weight = parse_number(weight, Decimal::Unknown)
-        .ok()
-        .filter(|weight| (1e-6..=1e6).contains(weight))?;
-    Some((find(classes, class)?, weight))
-}
-
-/// As it is written, or else in any letter case.
-fn find(names: &[String], name: &str) -> Option<usize> {
-    let exact = names.iter().position(|other| other == name);
-    exact.or_else(|| names.iter().position(|other| loose_key(other) == loose_key(name)))
 }

@@ -199,9 +199,8 @@ impl Predictor for RuleSum {
             Link::LogOdds => 0.5,
             Link::Softmax => 1.0,
         };
-        let most = scores.iter().copied().fold(f64::MIN, f64::max);
-        scores.iter_mut().for_each(|score| *score = (sharpness * (*score - most)).exp());
-        crate::vector::normalise(scores);
+        scores.iter_mut().for_each(|score| *score *= sharpness);
+        crate::vector::softmax(scores);
         true
     }
 

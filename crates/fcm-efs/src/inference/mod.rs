@@ -1,4 +1,5 @@
 //! Fuzzy sets, and rule bases of the Mamdani, Takagi-Sugeno and AnYa kinds (the review's Eqs. 1 to 13).
+//! `parse` reads our own text form and the [other tools' formats](RuleFormat).
 //!
 //! ```
 //! use fcm_efs::inference::RuleBase;
@@ -16,18 +17,32 @@
 //! ```
 
 mod base;
+mod builder;
+mod clause;
+mod evaluation;
+mod formats;
+mod formula;
+mod interpolation;
 mod operators;
+mod outline;
 mod parse;
 mod rule;
+mod sentence;
 mod set;
 mod tokens;
+mod variable;
 mod words;
 mod write;
 
-pub use base::{CheckedRules, DateSource, Operators, RuleBase, Variable};
-pub use operators::{Aggregation, Combination, Defuzzifier, TNorm};
-pub use parse::ParseError;
+pub use base::RuleBase;
+pub use builder::ParseError;
+pub use clause::{Clause, Hedge, MOST_DEPTH, Side, Statement};
+pub use evaluation::{Answer, CheckedRules};
+pub use formats::{Export, ExportError, RuleFormat, RuleLoss};
+pub use formula::Formula;
+pub use operators::{Aggregation, Combination, Defuzzifier, Operators, OwnOperators, TNorm};
 pub use rule::{Conclusion, Condition, FuzzyRule, Premise, Prototype};
 pub use set::FuzzySet;
+pub use variable::{DateSource, Fallback, Indicator, Variable};
 pub(crate) use words::{MOST_TERMS, partition};
 pub(crate) use write::short_number;

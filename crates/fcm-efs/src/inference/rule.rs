@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Operators, Variable};
+use super::{Clause, Hedge, Operators, OwnOperators, Side, Statement, Variable};
 use crate::Rls;
 
 /// IF a premise THEN some conclusions.
@@ -15,6 +15,9 @@ pub struct FuzzyRule {
     pub weight: f64,
     /// How many samples it has won, if it was learned.
     pub support: Option<u64>,
+    /// Its own AND, OR or implication.
+    #[serde(default, skip_serializing_if = "OwnOperators::is_empty")]
+    pub operators: OwnOperators,
 }
 
 /// When a rule fires.
@@ -27,6 +30,8 @@ pub enum Premise {
     Any(Vec<Condition>),
     /// AnYa's: the inputs are near a prototype (Eqs. 4 and 5).
     Near(Prototype),
+    /// One with hedges, brackets or outputs.
+    Clause(Clause),
 }
 
 /// An input is, or is not, one of its terms.
@@ -61,12 +66,20 @@ pub enum Conclusion {
     Linear(Vec<f64>),
     /// The output is a class, and the rule's strength counts for it (Eq. 13).
     Class,
+    /// As [`Term`](Self::Term), with hedges on the rule's strength. The last acts first.
+    Hedged(Vec<Hedge>, usize),
 }
 
 impl FuzzyRule {
     /// A rule of full weight.
     pub fn new(premise: Premise, conclusions: Vec<(usize, Conclusion)>) -> Self {
-        Self { premise, conclusions, weight: 1.0, support: None }
+        Self {
+            premise,
+            conclusions,
+            weight: 1.0,
+            support: None,
+            operators: OwnOperators::default(),
+        }
     }
 
     pub(crate) fn linear(premise: Premise, consequents: &Rls, support: f64) -> Self {
@@ -89,10 +102,28 @@ impl Premise {
         Self::Near(Prototype { axes: axes.enumerate().collect(), is_cauchy: false })
     }
 
+    /// The same as a clause, unless it is a prototype.
+    pub fn clause(&self) -> Option<Clause> {
+        match self {
+            Self::All(all) => Some(Clause::All(all.iter().map(Into::into).collect())),
+            Self::Any(any) => Some(Clause::Any(any.iter().map(Into::into).collect())),
+            Self::Clause(clause) => Some(clause.clone()),
+            Self::Near(_) => None,
+        }
+    }
+
+    pub(super) fn reads_outputs(&self) -> bool {
+        let is_output =
+            |clause: &Clause| matches!(clause, Clause::Is(own) if own.side == Side::Output);
+        matches!(self, Self::Clause(clause) if clause.has(&is_output))
+    }
+
+    /// `degree_of` gives that of a clause's statement.
     pub(super) fn strength(
         &self,
         inputs: &[f64],
         variables: &[Variable],
+        degree_of: &dyn Fn(&Statement) -> f64,
         reasoning: &Operators,
     ) -> f64 {
         let degree = |condition: &Condition| {
@@ -100,12 +131,9 @@ impl Premise {
             if condition.is_negated { 1.0 - degree } else { degree }
         };
         match self {
-            Self::All(all) => {
-                all.iter().map(degree).reduce(|a, b| reasoning.and.apply(a, b)).unwrap_or(1.0)
-            }
-            Self::Any(any) => {
-                any.iter().map(degree).fold(0.0, |a, b| reasoning.or.apply(a, b).min(1.0))
-            }
+            Self::All(all) => reasoning.all(all.iter().map(degree)),
+            Self::Any(any) => reasoning.any(any.iter().map(degree)),
+            Self::Clause(clause) => clause.degree(degree_of, reasoning),
             Self::Near(prototype) if prototype.is_cauchy => {
                 (1.0 + prototype.distance(inputs)).recip()
             }
@@ -115,7 +143,8 @@ impl Premise {
 }
 
 impl Prototype {
-    fn distance(&self, inputs: &[f64]) -> f64 {
+    /// Squared, in widths.
+    pub(super) fn distance(&self, inputs: &[f64]) -> f64 {
         self.axes
             .iter()
             .map(|&(input, [centre, width])| ((inputs[input] - centre) / width).powi(2))
@@ -126,10 +155,31 @@ impl Prototype {
 impl Conclusion {
     /// The value of a linear conclusion.
     pub fn value(&self, inputs: &[f64]) -> Option<f64> {
-        let Self::Linear(coefficients) = self else { return None };
-        let (intercept, slopes) = coefficients.split_first()?;
-        // An unknown input must not spoil a sum that does not name it.
-        let named = slopes.iter().zip(inputs).filter(|&(slope, _)| *slope != 0.0);
-        Some(intercept + named.map(|(slope, input)| slope * input).sum::<f64>())
+        if let Self::Linear(coefficients) = self {
+            Some(linear_value(coefficients, inputs))
+        } else {
+            None
+        }
     }
+
+    /// The index of the output's term, if it names one.
+    pub fn term(&self) -> Option<usize> {
+        if let Self::Term(term) | Self::Hedged(_, term) = self { Some(*term) } else { None }
+    }
+
+    pub(super) fn hedged(hedges: Vec<Hedge>, term: usize) -> Self {
+        if hedges.is_empty() { Self::Term(term) } else { Self::Hedged(hedges, term) }
+    }
+
+    pub(super) fn hedges(&self) -> &[Hedge] {
+        if let Self::Hedged(hedges, _) = self { hedges } else { &[] }
+    }
+}
+
+/// From an intercept, and slopes for the first inputs.
+pub(super) fn linear_value(coefficients: &[f64], inputs: &[f64]) -> f64 {
+    let Some((intercept, slopes)) = coefficients.split_first() else { return f64::NAN };
+    // An unknown input must not spoil a sum that does not name it.
+    let named = slopes.iter().zip(inputs).filter(|&(slope, _)| *slope != 0.0);
+    intercept + named.map(|(slope, input)| slope * input).sum::<f64>()
 }

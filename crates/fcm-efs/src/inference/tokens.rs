@@ -16,7 +16,22 @@ enum Token<'a> {
 }
 
 /// What is left of a line. Errors are messages.
-pub(super) struct Tokens<'a>(std::iter::Peekable<std::vec::IntoIter<Token<'a>>>);
+pub(super) struct Tokens<'a> {
+    /// The next comes last.
+    rest: Vec<Token<'a>>,
+    /// In other tools' formats a name is one word, which may be one of our keywords.
+    is_foreign: bool,
+}
+
+impl Token<'_> {
+    fn is(&self, wanted: &str) -> bool {
+        match self {
+            Self::Word(word) => word.eq_ignore_ascii_case(wanted),
+            Self::Sign(sign) => wanted.starts_with(*sign),
+            _ => false,
+        }
+    }
+}
 
 impl<'a> Tokens<'a> {
     pub(super) fn of(line: &'a str) -> Result<Self, String> {
@@ -31,29 +46,60 @@ impl<'a> Tokens<'a> {
             tokens.push(token);
             rest = rest[length..].trim_start();
         }
-        Ok(Self(tokens.into_iter().peekable()))
+        tokens.reverse();
+        Ok(Self { rest: tokens, is_foreign: false })
     }
 
-    pub(super) fn is_empty(&mut self) -> bool {
-        self.0.peek().is_none()
+    pub(super) fn foreign(line: &'a str) -> Result<Self, String> {
+        Ok(Self { is_foreign: true, ..Self::of(line)? })
+    }
+
+    pub(super) fn is_foreign(&self) -> bool {
+        self.is_foreign
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.rest.is_empty()
+    }
+
+    pub(super) fn end(&self) -> Result<(), String> {
+        if self.is_empty() { Ok(()) } else { Err(self.unexpected("the end of the line")) }
+    }
+
+    /// Whether one of our own keywords is still to come.
+    pub(super) fn has_keyword(&self, wanted: &str) -> bool {
+        !self.is_foreign && self.rest.iter().any(|token| token.is(wanted))
+    }
+
+    pub(super) fn is_next(&self, wanted: &str) -> bool {
+        self.rest.last().is_some_and(|token| token.is(wanted))
+    }
+
+    /// Takes a bracket, unless it holds only a name.
+    pub(super) fn take_bracket_of_clause(&mut self) -> bool {
+        let mut inside = self.rest.iter().rev().skip(1);
+        self.is_next("(")
+            && inside
+                .find(|token| matches!(token, Token::Sign(_)) || token.is("is"))
+                .is_none_or(|token| !token.is(")"))
+            && self.take("(")
+    }
+
+    fn next_if(&mut self, is_wanted: impl Fn(&Token<'a>) -> bool) -> Option<Token<'a>> {
+        self.rest.pop_if(|token| is_wanted(token))
     }
 
     /// Takes a keyword in any letter case, or a sign, if it comes next.
     pub(super) fn take(&mut self, wanted: &str) -> bool {
-        let is_wanted = |token: &Token<'_>| match token {
-            Token::Word(word) => word.eq_ignore_ascii_case(wanted),
-            Token::Sign(sign) => wanted.starts_with(*sign),
-            _ => false,
-        };
-        self.0.next_if(is_wanted).is_some()
+        self.next_if(|token| token.is(wanted)).is_some()
     }
 
     pub(super) fn expect(&mut self, wanted: &str) -> Result<(), String> {
         if self.take(wanted) { Ok(()) } else { Err(self.unexpected(&format!("{wanted:?}"))) }
     }
 
-    pub(super) fn unexpected(&mut self, wanted: &str) -> String {
-        let found = match self.0.peek() {
+    pub(super) fn unexpected(&self, wanted: &str) -> String {
+        let found = match self.rest.last() {
             None => return format!("expected {wanted} before the end of the line"),
             Some(Token::Sign(',')) => {
                 return format!("expected {wanted}, found a comma; decimals take a point");
@@ -67,7 +113,7 @@ impl<'a> Tokens<'a> {
 
     /// One word, even a keyword, in lower case.
     pub(super) fn word(&mut self) -> Result<String, String> {
-        match self.0.next_if(|token| matches!(token, Token::Word(_))) {
+        match self.next_if(|token| matches!(token, Token::Word(_))) {
             Some(Token::Word(word)) => Ok(word.to_lowercase()),
             _ => Err(self.unexpected("a word")),
         }
@@ -75,23 +121,25 @@ impl<'a> Tokens<'a> {
 
     /// A text in quotes, or the words up to a keyword or sign.
     pub(super) fn name(&mut self) -> Result<String, String> {
-        if let Some(Token::Quoted(name)) = self.0.next_if(|token| matches!(token, Token::Quoted(_)))
-        {
+        if let Some(Token::Quoted(name)) = self.next_if(|token| matches!(token, Token::Quoted(_))) {
             return Ok(name);
         }
-        let mut words = Vec::new();
+        let (mut words, is_foreign) = (Vec::new(), self.is_foreign);
         let is_part = |token: &Token<'_>| {
             matches!(token, Token::Number(..))
-                || matches!(token, Token::Word(word) if !is_keyword(word))
+                || matches!(token, Token::Word(word) if is_foreign || !is_keyword(word))
         };
-        while let Some(Token::Word(word) | Token::Number(_, word)) = self.0.next_if(is_part) {
+        while let Some(Token::Word(word) | Token::Number(_, word)) = self.next_if(is_part) {
             words.push(word);
+            if is_foreign {
+                break;
+            }
         }
         if words.is_empty() { Err(self.unexpected("a name")) } else { Ok(words.join(" ")) }
     }
 
     pub(super) fn unsigned(&mut self) -> Option<f64> {
-        match self.0.next_if(|token| matches!(token, Token::Number(..))) {
+        match self.next_if(|token| matches!(token, Token::Number(..))) {
             Some(Token::Number(number, _)) => Some(number),
             _ => None,
         }
@@ -114,8 +162,8 @@ impl<'a> Tokens<'a> {
     ) -> Result<Vec<T>, String> {
         let has_brackets = self.take("(");
         let mut items = vec![item(self)?];
-        while !matches!(self.0.peek(), None | Some(Token::Sign(')')))
-            && !matches!(self.0.peek(), Some(Token::Word(word)) if is_keyword(word))
+        while !matches!(self.rest.last(), None | Some(Token::Sign(')')))
+            && !matches!(self.rest.last(), Some(Token::Word(word)) if is_keyword(word))
         {
             let _ = self.take(",") || self.take(";");
             items.push(item(self)?);

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::inference::{Combination, RuleBase, Variable};
+use crate::inference::{CheckedRules, Combination, RuleBase, Variable};
 use crate::vector::normalise;
 use crate::{Dimensions, Online, Prediction, Rescaling};
 
@@ -22,10 +22,9 @@ impl Online for FixedRules {
     fn adapt(&mut self, _: &[f64], _: &[f64]) {}
 
     fn infer(&self, inputs: &[f64], Prediction { values, weights, .. }: &mut Prediction) {
-        weights.extend(self.0.firing(inputs));
-        values.iter_mut().enumerate().for_each(|(output, value)| {
-            *value = self.0.conclude(output, inputs, weights).unwrap_or(0.0)
-        });
+        let answer = CheckedRules::new(&self.0).answer_to_seen(inputs, &[]);
+        weights.extend(answer.strengths);
+        values.iter_mut().zip(answer.values).for_each(|(value, own)| *value = own.unwrap_or(0.0));
         normalise(weights);
     }
 

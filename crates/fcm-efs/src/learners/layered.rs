@@ -1,9 +1,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::shares::Shares;
 use crate::inference::{Combination, Conclusion, FuzzyRule, Premise, RuleBase};
 use crate::method::check_start;
-use crate::vector::{Scratch, add_scaled, dot, least, normalise, squared_distance, with_intercept};
+use crate::vector::{Scratch, dot, least, squared_distance, with_intercept};
 use crate::{Affine, Dimensions, Online, OnlineMethod, Prediction, Rescaling, Result, Rls};
 
 const GLOBAL_PRIOR: f64 = 1000.0;
@@ -20,13 +21,10 @@ const DECAYS: [f64; 2] = [0.001, 0.02];
 const CLIPS: [f64; 2] = [6.0, 16.0];
 /// A short average so many times the long one means that the relation has changed.
 const CHANGE_RATIO: f64 = 4.0;
-/// A predictor's weight is the least error over its own, to this power. A tiny weight is left out.
-const SHARPNESS: i32 = 20;
-const LEAST_WEIGHT: f64 = 0.1;
 /// At the cap, a rule that has won no sample for so long gives way to a new one.
 const IDLE: f64 = 1000.0;
 
-/// The default learner: one linear rule that always fires, and local rules that correct it.
+/// One linear rule that always fires, and local rules that correct it.
 ///
 /// A sample further than `radius` from every centre gets a Gaussian rule, whose coefficients start at 0.
 /// One joint RLS fits all rules, and its covariance is reset when its error jumps. A linear correction that drifts
@@ -80,13 +78,6 @@ struct Local {
     last_won: f64,
 }
 
-/// Each part's weight in a prediction.
-struct Shares {
-    plain: f64,
-    rules: f64,
-    correction: f64,
-}
-
 impl Default for Layered {
     fn default() -> Self {
         Self { radius: 0.5, max_rules: 50, forgetting: 1.0 }
@@ -120,17 +111,7 @@ impl OnlineMethod for Layered {
 
 impl LayeredModel {
     fn shares(&self) -> Shares {
-        let (best, error) = least(self.errors.into_iter());
-        let mut weights = self.errors.map(|other| (error / other).powi(SHARPNESS));
-        for weight in weights.iter_mut().filter(|weight| weight.is_nan() || **weight < LEAST_WEIGHT)
-        {
-            *weight = 0.0;
-        }
-        // The rules are a risk outside the rows that they know, so they take part only while they do better.
-        (1..3).filter(|&at| self.errors[at] >= self.errors[0]).for_each(|at| weights[at] = 0.0);
-        weights[best] = 1.0;
-        normalise(&mut weights);
-        Shares { plain: weights[0], rules: weights[1] + weights[2], correction: weights[2] }
+        Shares::of(self.errors)
     }
 
     /// The coefficients of a local rule, for one output.
@@ -158,13 +139,7 @@ impl LayeredModel {
     }
 
     fn global_rule(&self, shares: &Shares) -> FuzzyRule {
-        let mut linear = Rls::new(self.plain.size(), self.dimensions().outputs, 0.0);
-        let parts = [&self.plain, &self.joint, &self.correction];
-        for (part, share) in parts.into_iter().zip([shares.plain, shares.rules, shares.correction])
-        {
-            let rows = linear.coefficients_mut().zip(part.coefficients());
-            rows.for_each(|(sum, row)| add_scaled(sum, share, row));
-        }
+        let linear = shares.linear([&self.plain, &self.joint, &self.correction]);
         FuzzyRule::linear(Premise::ALWAYS, &linear, self.count)
     }
 

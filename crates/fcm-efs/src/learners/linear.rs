@@ -6,6 +6,8 @@ use crate::method::check_start;
 use crate::vector::{Scratch, with_intercept};
 use crate::{Dimensions, Online, OnlineMethod, Prediction, Rescaling, Result, Rls};
 
+const PRIOR: f64 = 1000.0;
+
 /// Plain recursive least squares with Ω = 1000: one linear rule, and the baseline of all the others.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Linear {
@@ -36,7 +38,7 @@ impl OnlineMethod for Linear {
 
     fn start(&self, inputs: usize, outputs: usize) -> Result<LinearModel> {
         check_start(self, inputs, outputs)?;
-        let consequents = Rls::new(inputs + 1, outputs, 1000.0);
+        let consequents = Rls::new(inputs + 1, outputs, PRIOR);
         Ok(LinearModel {
             forgetting: self.forgetting,
             count: 0.0,
@@ -90,6 +92,11 @@ impl Online for LinearModel {
 
     fn add_output(&mut self) {
         self.consequents.add_output();
+    }
+
+    fn add_input(&mut self) -> bool {
+        self.consequents.extend(1, PRIOR);
+        true
     }
 
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {

@@ -12,6 +12,8 @@ mod pso_almmo;
 mod refitted;
 mod safl;
 pub(crate) mod selection;
+mod shares;
+mod short_rules;
 mod sofis;
 
 pub use almmo::{Almmo, AlmmoModel, CloudDensity};
@@ -22,4 +24,5 @@ pub use linear::{Linear, LinearModel};
 pub use pso_almmo::PsoAlmmo;
 pub use refitted::{OfflineMethod, Refitted};
 pub use safl::{Safl, SaflModel};
+pub use short_rules::{ShortRules, ShortRulesModel};
 pub use sofis::{Sofis, SofisModel};

@@ -151,6 +151,12 @@ impl<M: OfflineMethod> Online for Refitted<M> {
         !self.rows.is_empty() || self.model().holds_rows()
     }
 
+    fn forget_rows(&mut self) {
+        // The first fit then waits for as many rows as it would have had.
+        self.count = if self.count < FIRST_FIT { 0 } else { self.count };
+        self.rows.clear();
+    }
+
     fn has_exact_rules(&self) -> bool {
         self.model().has_exact_rules()
     }

@@ -18,8 +18,24 @@ pub struct Layout {
     pub targets: Vec<String>,
     /// Whether the one target holds classes.
     pub has_classes: bool,
-    /// The model's inputs.
+    /// What the model's inputs are made from.
     pub inputs: Vec<Lagged>,
+    /// What each column holds at the start. Those beyond its end hold numbers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<ColumnKind>,
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ColumnKind {
+    /// Numbers, of which some may be missing.
+    #[default]
+    Numbers,
+    /// Labels. Each level is an input of 0 or 1.
+    Category,
+    /// Nothing yet. It becomes an input with its first value, which settles its kind.
+    Unseen,
 }
 
 /// One input: a column's value some rows ago.
@@ -41,7 +57,7 @@ impl Layout {
     /// Each column is an input, and the targets are numbers.
     pub fn new(columns: Vec<String>, targets: Vec<String>) -> Self {
         let inputs = (0..columns.len()).map(|column| Lagged { column, lag: 0 }).collect();
-        Self { columns, targets, has_classes: false, inputs }
+        Self { columns, targets, has_classes: false, inputs, kinds: Vec::new() }
     }
 
     /// Each input's name, such as `Flow` or `Flow[t-2]`.
@@ -83,15 +99,17 @@ impl Past {
         self.0.iter().all(|row| row.len() == layout.width())
     }
 
-    /// Returns `false` if too few rows have passed.
-    pub(super) fn fill(&self, layout: &Layout, columns: &[f64], inputs: &mut Vec<f64>) -> bool {
-        let value = |input: &Lagged| match input.lag {
+    /// An input's value, where the row's own are `columns`. `None` if too few rows have passed.
+    pub(super) fn value(&self, input: Lagged, columns: &[f64]) -> Option<f64> {
+        match input.lag {
             0 => Some(columns[input.column]),
             lag => self.0.get(lag - 1).map(|row| row[input.column]),
-        };
-        inputs.clear();
-        inputs.extend(layout.inputs.iter().map_while(value));
-        inputs.len() == layout.inputs.len()
+        }
+    }
+
+    /// Gives a column that starts late one value in all rows so far.
+    pub(super) fn backfill(&mut self, column: usize, value: f64) {
+        self.0.iter_mut().for_each(|row| row[column] = value);
     }
 
     pub(super) fn push(&mut self, layout: &Layout, values: impl Iterator<Item = f64>) {

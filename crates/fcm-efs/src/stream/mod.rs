@@ -1,4 +1,4 @@
-//! Predicts each row of a stream and then learns it, beside two baselines.
+//! Predicts each row of a stream and then learns it, beside two baselines. Rows may have categories and gaps.
 //!
 //! ```
 //! use fcm_efs::Method;
@@ -15,31 +15,36 @@
 //! ```
 
 mod comparison;
+mod encoder;
+mod follower;
 mod layout;
+mod replay;
+mod step;
 mod trace;
 
 pub use comparison::Comparison;
+use encoder::Encoder;
+pub use encoder::{MAX_LEVELS, Value};
 use fcm_data::argmax;
 use fcm_data::numeric::Errors;
 use fcm_data::resume::Ledger;
 use fcm_data::schema::{Schema, loose_key};
+use follower::Follower;
 use layout::Past;
-pub use layout::{Lagged, Layout, MAX_LAG};
+pub use layout::{ColumnKind, Lagged, Layout, MAX_LAG};
+use replay::Replay;
 use serde::{Deserialize, Serialize};
+use step::LastRow;
 pub use trace::Trace;
 
 use crate::inference::RuleBase;
 use crate::learners::{Linear, LinearModel};
-use crate::online::check;
 use crate::vector::Scratch;
-use crate::{
-    Dimensions, Error, MAX_OUTPUTS, Method, Online, OnlineMethod, OnlineModel, Prediction, Result,
-    Scaled,
-};
+use crate::{Dimensions, Error, Method, Online, OnlineMethod, OnlineModel, Result, Scaled};
 
 /// A model with its columns, recent rows and running errors. Saving and loading it changes no later bit.
 ///
-/// It is loaded as a `Stream<Box<RawValue>>`, whose model [`Method::load`] reads and [`with_model`](Self::with_model)
+/// It is loaded as a `Stream<Box<RawValue>>`, whose model [`Method::load`] reads and [`restore`](Self::restore)
 /// puts back.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,6 +63,19 @@ pub struct Stream<M = OnlineModel> {
     errors: Vec<Comparison<Errors>>,
     model: M,
     plain: Scaled<LinearModel>,
+    /// Older files have none, and only columns of numbers.
+    #[serde(default)]
+    encoder: Encoder,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    follower: Option<Follower>,
+    /// Only where inputs may come that the learner cannot add.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replay: Option<Replay>,
+    /// Whether it has forgotten its rows, and learned none since.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    lacks_rows: bool,
+    #[serde(skip)]
+    method: Method,
     #[serde(skip)]
     row: Scratch<LastRow>,
 }
@@ -83,20 +101,10 @@ impl Source {
 pub enum Truth<'a> {
     /// Nothing: the row is predicted, and not learned.
     Unknown,
-    /// A number for each.
+    /// A number for each. One that is NaN is unknown, and is learned as it was predicted.
     Values(&'a [f64]),
     /// A class, which may be new. Spaces do not count, nor does letter case unless the schema says so.
     Class(&'a str),
-}
-
-#[derive(Clone, Debug, Default)]
-struct LastRow {
-    inputs: Vec<f64>,
-    outputs: Vec<f64>,
-    prediction: Prediction,
-    plain: Prediction,
-    is_predicted: bool,
-    glitch: Option<usize>,
 }
 
 impl<M> Stream<M> {
@@ -105,7 +113,7 @@ impl<M> Stream<M> {
         &self.model
     }
 
-    /// The same stream around another form of its model, to save or to load it.
+    /// The same stream around another form of its model, to save it.
     pub fn with_model<N>(&self, model: N) -> Stream<N> {
         Stream {
             layout: self.layout.clone(),
@@ -117,9 +125,26 @@ impl<M> Stream<M> {
             scored: self.scored,
             errors: self.errors.clone(),
             plain: self.plain.clone(),
+            encoder: self.encoder.clone(),
+            follower: self.follower.clone(),
+            replay: self.replay.clone(),
+            lacks_rows: self.lacks_rows,
+            method: self.method.clone(),
             row: Scratch::default(),
             model,
         }
+    }
+
+    /// A stream that was loaded, with its model and the method that this was started by.
+    ///
+    /// # Errors
+    /// [`Error::Damaged`] if its parts do not fit each other.
+    pub fn restore(&self, model: OnlineModel, method: &Method) -> Result<Stream> {
+        let mut stream = Stream { method: method.clone(), ..self.with_model(model) };
+        if stream.encoder == Encoder::default() {
+            stream.encoder = Encoder::with_means(&stream.layout, stream.plain.origins());
+        }
+        stream.is_consistent().then_some(stream).ok_or(Error::Damaged)
     }
 }
 
@@ -130,15 +155,24 @@ impl Stream {
     /// If the layout makes no sense, or the method cannot start on it.
     pub fn new(layout: Layout, method: &Method) -> Result<Self> {
         layout.check()?;
-        let (inputs, targets) = (layout.inputs.len(), layout.targets.len());
-        let plain = |outputs| Linear::default().start(inputs, outputs);
-        let (model, plain) = match layout.has_classes {
-            true => (method.classifier(inputs, 0)?, Scaled::classifier(plain(0)?)),
-            false => (method.regressor(inputs, targets)?, Scaled::regressor(plain(targets)?)),
-        };
+        let (encoder, targets) = (Encoder::new(&layout), layout.targets.len());
+        let outputs = if layout.has_classes { 0 } else { targets };
+        let (model, plain) = (
+            step::start(method, &layout, &encoder, outputs)?,
+            Linear::default().start(encoder.width(), outputs)?,
+        );
+        let plain =
+            if layout.has_classes { Scaled::classifier(plain) } else { Scaled::regressor(plain) };
+        let can_follow =
+            method.follows_last_target() && (!layout.has_classes || model.has_probabilities());
         Ok(Self {
+            follower: can_follow.then(|| Follower::new(targets, layout.has_classes)),
+            replay: (encoder.can_grow() && !model.clone().add_input()).then(Replay::default),
+            plain: plain.with_indicators(encoder.indicators()),
+            lacks_rows: false,
+            method: method.clone(),
             model,
-            plain,
+            encoder,
             errors: vec![Default::default(); layout.targets.len()],
             source: Source::default(),
             classes: Vec::new(),
@@ -151,77 +185,59 @@ impl Stream {
         })
     }
 
-    /// Refuses a stream whose parts do not fit each other. Call it on one that was loaded.
-    ///
-    /// # Errors
-    /// [`Error::Damaged`].
-    pub fn check(&self) -> Result<()> {
-        let dimensions = Dimensions::new(self.layout.inputs.len(), self.output_names().len());
-        let fits = |model: &dyn Online| model.is_consistent() && model.dimensions() == dimensions;
-        let is_consistent = self.layout.check().is_ok()
-            && fits(&self.model)
-            && fits(&self.plain)
+    fn is_consistent(&self) -> bool {
+        let all = Dimensions::new(self.encoder.width(), self.output_names().len());
+        let Dimensions { inputs, outputs } = self.model.dimensions();
+        self.layout.check().is_ok()
+            && self.encoder.fits(&self.layout)
+            && self.model.is_consistent()
+            && outputs == all.outputs
+            && self
+                .replay
+                .as_ref()
+                .map_or(inputs == all.inputs, |replay| inputs <= all.inputs && replay.fits(all))
+            && self.plain.is_consistent()
+            && self.plain.dimensions() == all
+            && self
+                .follower
+                .as_ref()
+                .is_none_or(|own| own.fits(self.layout.targets.len(), self.layout.has_classes))
             && (self.source.schema.is_empty()
                 || self.source.schema.fields.len() >= self.layout.width())
             && self.past.fits(&self.layout)
             && self.learned.max(self.scored) < u64::MAX / 2
             && self.errors.len() == self.layout.targets.len()
-            && [0, dimensions.outputs].contains(&self.last.len());
-        if is_consistent { Ok(()) } else { Err(Error::Damaged) }
+            && [0, outputs].contains(&self.last.len())
     }
 
-    /// Predicts a row from its columns' values, and then learns it. A row that is refused changes nothing.
-    ///
-    /// # Errors
-    /// If the row does not fit the layout, has a value that is not finite, or brings one class too many.
-    pub fn step(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<()> {
-        let has_inputs = self.check_and_predict(columns, truth)?;
-        if let Truth::Class(name) = truth
-            && self.class(name).is_none()
-        {
-            self.classes.push(name.to_owned());
-            self.last.extend((!self.last.is_empty()).then_some(0.0));
-            self.model.add_output();
-            self.plain.add_output();
-        }
-        self.encode(truth);
-        if truth != Truth::Unknown && has_inputs {
-            let LastRow { inputs, outputs, glitch, .. } = &mut self.row.0;
-            self.model.learn(inputs, outputs)?;
-            self.plain.learn(inputs, outputs)?;
-            *glitch = self.model.glitch();
-            let is_in_target = glitch.is_some_and(|column| column >= inputs.len());
-            self.learned += u64::from(glitch.is_none());
-            // A flood is as rare as a glitch, and a score without it would flatter.
-            self.score();
-            if is_in_target {
-                self.row.0.outputs.clear();
-            }
-        }
-        self.remember(columns);
-        Ok(())
+    /// Drops every row that it keeps only to go on exactly, and all that tells a row's value. It predicts as
+    /// before, and can learn on. Ask the model whether it still [holds rows](Online::holds_rows).
+    pub fn forget_rows(&mut self) {
+        self.interrupt();
+        self.model.forget_rows();
+        self.plain.forget_rows();
+        self.encoder.forget_rows();
+        self.replay.iter_mut().for_each(|replay| *replay = Replay::default());
+        self.source.ledger.forget_rows();
+        self.source.schema.blur_ranges();
+        (self.row, self.lacks_rows) = (Scratch::default(), true);
     }
 
-    /// Predicts a row and learns nothing. The row still serves later ones as their past.
-    ///
-    /// # Errors
-    /// As [`step`](Self::step).
-    pub fn pass(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<()> {
-        self.check_and_predict(columns, truth)?;
-        self.encode(truth);
-        self.remember(columns);
-        Ok(())
+    /// Whether it has [forgotten its rows](Self::forget_rows), and learned none since.
+    pub fn lacks_rows(&self) -> bool {
+        self.lacks_rows
     }
 
     /// Forgets the recent rows, before rows that do not follow them.
     pub fn interrupt(&mut self) {
         (self.past, self.last) = Default::default();
+        self.follower.iter_mut().for_each(Follower::forget_rows);
     }
 
     /// The values, or the classes' scores, that were predicted for the last row. `None` if it was refused,
     /// or came before the model or the lags were ready.
     pub fn prediction(&self) -> Option<&[f64]> {
-        self.row.0.is_predicted.then_some(&self.row.0.prediction.values)
+        self.row.0.is_predicted.then_some(&self.row.0.values)
     }
 
     /// The class that was predicted for the last row.
@@ -229,16 +245,46 @@ impl Stream {
         self.classes.get(argmax(self.prediction()?)).map(String::as_str)
     }
 
-    /// If the last row was not learned for a glitch, the name of that input or target.
-    pub fn glitch(&self) -> Option<String> {
-        self.row.0.glitch.and_then(|at| {
-            self.layout.input_names().iter().chain(&self.layout.targets).nth(at).cloned()
-        })
+    /// The probability of each class that was known before the last row, if the model has those.
+    pub fn probabilities(&self) -> Option<Vec<f64>> {
+        let mut scores = self.prediction().filter(|_| self.model.has_probabilities())?.to_vec();
+        crate::vector::softmax(&mut scores);
+        Some(scores)
+    }
+
+    /// The weight of each rule in the last row's prediction.
+    pub fn rule_weights(&self) -> Option<&[f64]> {
+        self.row.0.is_predicted.then_some(&self.row.0.prediction.weights)
+    }
+
+    /// If the last row was not learned for a glitch, its index among the layout's columns and then its targets.
+    pub fn glitch(&self) -> Option<usize> {
+        self.row.0.glitch
     }
 
     /// The model's inputs for the last row, if it was predicted.
     pub fn inputs(&self) -> Option<&[f64]> {
-        self.row.0.is_predicted.then_some(&self.row.0.inputs)
+        self.row.0.inputs.get(..self.model.dimensions().inputs).filter(|_| self.row.0.is_predicted)
+    }
+
+    /// What one of the layout's columns has shown itself to hold.
+    pub fn kind(&self, column: usize) -> ColumnKind {
+        self.encoder.kind(column)
+    }
+
+    /// Where the values of one of the model's inputs have lain, if its schema knows.
+    pub fn range(&self, input: usize) -> Option<[f64; 2]> {
+        let column =
+            (input < self.encoder.width()).then(|| self.encoder.column_of(&self.layout, input))?;
+        self.source.schema.fields.get(column)?.range.map(|range| [range.low, range.high])
+    }
+
+    /// Refuses a setting that names a class which has not come.
+    ///
+    /// # Errors
+    /// [`Error::Setting`].
+    pub fn check_class_names(&mut self) -> Result<()> {
+        self.model.name_classes(&self.classes)
     }
 
     /// For each target, the errors so far. For classes,
@@ -280,34 +326,10 @@ impl Stream {
     /// The model's rules, in the columns' names and units.
     pub fn rules(&self) -> RuleBase {
         let target = self.layout.targets.first().filter(|_| self.layout.has_classes);
-        self.model.rules().named(
-            &self.layout.input_names(),
-            self.output_names(),
-            target.map(String::as_str),
-        )
-    }
-
-    /// Checks a row and predicts it. Returns whether its inputs all have values.
-    fn check_and_predict(&mut self, columns: &[f64], truth: Truth<'_>) -> Result<bool> {
-        (self.row.0.is_predicted, self.row.0.glitch) = (false, None);
-        check("columns", self.layout.columns.len(), columns)?;
-        match (truth, self.layout.has_classes) {
-            (Truth::Unknown, _) => {}
-            (Truth::Values(values), false) => check("targets", self.layout.targets.len(), values)?,
-            (Truth::Class(name), true)
-                if self.classes.len() >= MAX_OUTPUTS && self.class(name).is_none() =>
-            {
-                fcm_data::TooLarge::check("classes", MAX_OUTPUTS + 1, MAX_OUTPUTS)?;
-            }
-            (Truth::Class(_), true) => {}
-            _ => return Err(Error::Unsupported("the target is of the other kind".into())),
-        }
-        let LastRow { inputs, prediction, plain, is_predicted, .. } = &mut self.row.0;
-        let has_inputs = self.past.fill(&self.layout, columns, inputs);
-        *is_predicted = has_inputs
-            && self.model.predict(inputs, prediction)?.is_some()
-            && self.plain.predict(inputs, plain)?.is_some();
-        Ok(has_inputs)
+        let mut base =
+            self.model.rules().named(&[], self.output_names(), target.map(String::as_str));
+        self.encoder.describe(&self.layout, &mut base.inputs);
+        base
     }
 
     /// The number of a class that it has seen.
@@ -320,57 +342,5 @@ impl Stream {
             let wanted = key(name);
             self.classes.iter().position(|class| key(class) == wanted)
         })
-    }
-
-    /// Sets the row's outputs, which stay empty if they are unknown.
-    fn encode(&mut self, truth: Truth<'_>) {
-        let class = if let Truth::Class(name) = truth { self.class(name) } else { None };
-        let outputs = &mut self.row.0.outputs;
-        outputs.clear();
-        outputs.extend(
-            class
-                .iter()
-                .flat_map(|&class| (0..self.classes.len()).map(move |at| f64::from(at == class))),
-        );
-        if let Truth::Values(values) = truth {
-            outputs.extend_from_slice(values);
-        }
-    }
-
-    fn score(&mut self) {
-        let LastRow { outputs, prediction, plain, is_predicted, .. } = &self.row.0;
-        if !is_predicted || self.last.is_empty() {
-            return;
-        }
-        self.scored += 1;
-        for (target, errors) in self.errors.iter_mut().enumerate() {
-            let add = |errors: &mut Errors, predicted: &[f64]| match self.layout.has_classes {
-                true => errors.add(0.0, f64::from(argmax(predicted) != argmax(outputs))),
-                false => errors.add(outputs[target], predicted[target].clamp(-1e140, 1e140)),
-            };
-            add(&mut errors.model, &prediction.values);
-            add(&mut errors.last_value, &self.last);
-            add(&mut errors.rls, &plain.values);
-        }
-    }
-
-    /// An unknown target enters the past as its prediction, or else as its last value.
-    fn remember(&mut self, columns: &[f64]) {
-        let LastRow { outputs, prediction, is_predicted, .. } = &self.row.0;
-        if !outputs.is_empty() {
-            self.last.clone_from(outputs);
-        }
-        let targets =
-            if outputs.is_empty() && *is_predicted { &prediction.values } else { &self.last };
-        let class = [argmax(targets) as f64];
-        if !targets.is_empty()
-            || self.layout.inputs.iter().all(|input| input.column < columns.len())
-        {
-            let targets = if self.layout.has_classes { &class[..] } else { targets };
-            let bounded =
-                targets.iter().map(|target| target.clamp(-crate::MAX_VALUE, crate::MAX_VALUE));
-            let row = columns.iter().copied().chain(bounded).chain(std::iter::repeat(0.0));
-            self.past.push(&self.layout, row.take(self.layout.width()));
-        }
     }
 }

@@ -33,12 +33,12 @@ fn sets_and_operators_match_their_formulas() {
     assert_close(&sets.map(|set| set.membership(3.0)), &[(-0.5_f64).exp(), 0.2, 1.0, 0.75], 1e-15);
     assert_close(
         &TNorm::ALL.map(|(_, operator)| operator.apply(0.5, 0.8)),
-        &[0.5, 0.4, 0.3],
+        &[0.5, 0.4, 0.3, 0.4 / 1.1, 0.4 / 0.9, 0.0, 0.5],
         1e-15,
     );
     assert_close(
         &Aggregation::ALL.map(|(_, operator)| operator.apply(0.5, 0.8)),
-        &[0.8, 1.3, 1.0, 0.9, 1.3 / 1.4, 0.5 / 0.6],
+        &[0.8, 1.3, 1.0, 0.9, 1.3 / 1.4, 0.5 / 0.6, 1.0, 1.0],
         1e-15,
     );
 }
@@ -47,7 +47,8 @@ fn sets_and_operators_match_their_formulas() {
 fn defuzzifiers_match_a_hand_calculation() {
     // Cut at a half, "fast" is the trapezoid 4, 6, 9, 10, with areas of 0.5, 1.5 and 0.25.
     let centroid = (0.5 * 16.0 / 3.0 + 1.5 * 7.5 + 0.25 * 28.0 / 3.0) / 2.25;
-    let found = Defuzzifier::ALL.map(|(name, _)| {
+    let [areas @ .., _, _] = Defuzzifier::ALL;
+    let found = areas.map(|(name, _)| {
         value(
             &fan(&format!("set defuzzifier = {}\nif humidity is damp then fan is FAST", name)),
             &[0.0, 50.0],
@@ -113,10 +114,7 @@ fn slips_are_named_with_their_line() {
         ("  odd: triangle 0,5 1 2", "takes 3 numbers, not 4"),
         ("  odd: triangle 3 2 1", "corners must rise"),
         ("ALWAYS Fan = 1\nALWAYS Fan is fast", "mix"),
-        (
-            "IF Humidity is damp AND Humidity is damp OR Humidity is damp THEN Fan = 1",
-            "mix AND and OR",
-        ),
+        ("IF (Humidity is damp OR Humidity is damp THEN Fan = 1", "expected \")\", found \"THEN\""),
         ("ALWAYS Fan = 2 Humidity", "expected the end of the line"),
         ("", "needs an input, an output and a rule"),
     ];

@@ -4,11 +4,13 @@ mod boosted;
 #[cfg(feature = "evolutionary")]
 mod evolutionary;
 mod evolving;
+mod formats;
 mod inference;
 mod pitfalls;
 mod reference;
 mod reinforcement;
 mod rls;
+mod short_rules;
 mod stream;
 
 use fcm_data::Random;

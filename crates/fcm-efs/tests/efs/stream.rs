@@ -12,10 +12,10 @@ fn a_lagged_target_is_never_the_rows_own() {
     assert!(Stream::new(layout.clone(), &Method::default()).is_err());
     layout.inputs = [1, 3].map(|lag| Lagged { column: 0, lag }).into();
     let mut stream = Stream::new(layout, &Method::default()).unwrap();
-    (0..10).for_each(|row| stream.step(&[], Truth::Values(&[f64::from(row)])).unwrap());
+    (0..10).for_each(|row| stream.step(&[0.0; 0], Truth::Values(&[f64::from(row)])).unwrap());
     assert_eq!((stream.inputs(), stream.learned(), stream.scored()), (Some(&[8.0, 6.0][..]), 7, 6));
     assert_eq!(stream.errors()[0].last_value.rmse(), 1.0);
-    (0..2).for_each(|_| stream.step(&[], Truth::Unknown).unwrap());
+    (0..2).for_each(|_| stream.step(&[0.0; 0], Truth::Unknown).unwrap());
     assert_close(stream.prediction().unwrap(), &[11.0], 0.05);
     assert_eq!((stream.learned(), stream.scored()), (7, 6));
 }

@@ -66,6 +66,31 @@ pub fn save_verified<Loaded, E: From<Error>>(
     Ok(document.text.into_bytes())
 }
 
+/// Marks a saved file as the one that has the rows of another.
+///
+/// # Errors
+/// If `whole` is not as [`save`] gives it.
+pub fn as_rows_of(model: &[u8], mut whole: Vec<u8>) -> Result<Vec<u8>> {
+    let brace = whole
+        .iter()
+        .position(|&byte| byte == b'{')
+        .ok_or(Error::malformed("this is no saved file"))?;
+    whole.splice(
+        brace + 1..brace + 1,
+        format!("\n  \"rows_of\": \"{}\",", fingerprint(model)).into_bytes(),
+    );
+    Ok(whole)
+}
+
+/// FNV-1a, which saved files hold. A change of line ends does not count.
+fn fingerprint(file: &[u8]) -> String {
+    let bytes = file.iter().filter(|byte| !byte.is_ascii_whitespace());
+    let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    format!("{hash:016x}")
+}
+
 /// The payload of a file, which must be of this kind.
 ///
 /// # Errors
@@ -109,10 +134,29 @@ impl Document {
     /// If it is not text, or is JSON that fcm did not save.
     pub fn open_or_text(input: Input) -> Result<Result<Self, String>> {
         let (name, text) = (input.name.clone(), input.into_text()?);
-        match text.trim_start().starts_with(['{', '[']) {
+        // A section such as `[System]` begins a FIS file.
+        let is_list = |rest: &str| !rest.starts_with(|c: char| c.is_ascii_uppercase() || c == 's');
+        match text.trim_start().starts_with('{')
+            || text.trim_start().strip_prefix('[').is_some_and(is_list)
+        {
             true => Self::from_bytes(name, text).map(Ok),
             false => Ok(Err(text)),
         }
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether it was [marked](as_rows_of) as having that file's rows.
+    pub fn has_rows_of(&self, model: &Self) -> bool {
+        #[derive(Deserialize)]
+        struct Mark {
+            rows_of: String,
+        }
+        parse::<Mark>(&self.text)
+            .is_ok_and(|mark| mark.rows_of == fingerprint(model.text.as_bytes()))
     }
 
     /// Whether it is of this kind.

@@ -20,6 +20,7 @@ mod effects_shown;
 mod rows;
 
 pub use effects::{Effects, FeatureCurve, FeatureValues, PairSurface, Points};
+use fcm_efs::inference::RuleFormat;
 use fcm_io::MapFile;
 use fcm_ml::InnerMap;
 use fcm_plot::numbers::counted;
@@ -82,7 +83,11 @@ impl Model {
     ///
     /// # Errors
     /// If a rule file cannot say what the model does.
-    pub fn rule_file(&self, context: &mut Context<'_>) -> Result<Option<String>> {
+    pub fn rule_file(
+        &self,
+        format: RuleFormat,
+        context: &mut Context<'_>,
+    ) -> Result<Option<String>> {
         let (model, names) = (self.pipeline.model(), self.pipeline.names());
         if let Some(sum) = model.rule_sum() {
             let schema = self.pipeline.schema();
@@ -91,14 +96,12 @@ impl Model {
                 context.note(NoteKind::CodesNotExported(field.name.clone()));
             }
             let target = self.pipeline.classes().and(names.targets.first()).map(String::as_str);
-            return Ok(Some(
-                sum.rule_base(&self.pipeline.features())
-                    .named(&[], names.outputs(), target)
-                    .to_string(),
-            ));
+            let base = sum.rule_base(&self.pipeline.features()).named(&[], names.outputs(), target);
+            return crate::rules::export(&base, format, context).map(Some);
         }
         let Some(rules) = model.rules(&names) else { return Ok(None) };
-        let text = RuleListing::new(Some(self.name()), rules.base, rules.is_exact).export()?;
+        let text = RuleListing::new(Some(self.name()), rules.base, rules.is_exact)
+            .export(format, context)?;
         if let Some(derived) =
             self.pipeline.features().into_iter().find(|feature| feature.name != feature.column)
         {

@@ -33,6 +33,7 @@ impl Continued<'_> {
         let (times, mut columns) = (times.ok_or(ErrorKind::PastYear9999)?, Vec::new());
         for (part, fitted) in self.parts.iter().zip(self.fitted) {
             let steps = part.steps_behind + horizon;
+            self.compare_plans(part, steps, notes)?;
             let prediction =
                 fitted.predict(steps, interval / 100.0, self.plans(part, steps)?.as_ref());
             let is_setting = matches!(prediction, Err(fcm_data::Error::Setting { .. }));
@@ -88,6 +89,45 @@ impl Continued<'_> {
         let column = names.nth(at % known.width()).cloned().unwrap_or_default();
         let time = part.learned.timeline.label(1 + (at / known.width()) as i64).unwrap_or_default();
         Err(ErrorKind::NoPlan { column, time }.into())
+    }
+
+    /// Speaks of plans that the past says nothing about. A resumed forecaster no longer has that past.
+    fn compare_plans(&self, part: &History, steps: usize, notes: &mut Vec<NoteKind>) -> Result<()> {
+        let Some(known) = part.known.as_ref().filter(|_| self.table.learned.parts.is_empty())
+        else {
+            return Ok(());
+        };
+        let (ranges, mut first) =
+            (Samples::from_view(known.view().subrows(0, part.values.len())).ranges(), 0);
+        for column in &self.table.learned.known {
+            let inputs = first..first + column.width();
+            let has_varied = ranges[inputs.clone()].iter().any(|[low, high]| low < high);
+            let plans = known.rows().skip(part.values.len()).take(steps).zip(1..);
+            let far = plans
+                .flat_map(|(row, step)| inputs.clone().map(move |input| (input, row[input], step)))
+                .find(|&(input, value, _)| {
+                    let [low, high] = ranges[input];
+                    (value - high).max(low - value) > high - low
+                });
+            if let Some((input, value, step)) = far {
+                let (time, [low, high]) =
+                    (part.learned.timeline.label(step).unwrap_or_default(), ranges[input]);
+                notes.push(match (has_varied, &column.levels, column.name.clone()) {
+                    (false, _, column) => NoteKind::PlanWithoutEffect { column, time },
+                    (true, None, column) => NoteKind::FarPlan { column, value, time, low, high },
+                    (true, Some(levels), column) => {
+                        return Err(ErrorKind::NewPlan {
+                            column,
+                            level: levels[input - first].clone(),
+                            time,
+                        }
+                        .into());
+                    }
+                });
+            }
+            first = inputs.end;
+        }
+        Ok(())
     }
 
     fn column(

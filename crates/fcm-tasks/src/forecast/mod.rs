@@ -212,11 +212,12 @@ impl ForecastRequest {
                 places.iter().filter_map(|&part| slot(part).take()).unzip();
             let updated = parts.iter().zip(&mut fitted).zip(&mut learned).try_for_each(
                 |((part, fitted), learned)| {
-                    if !part.values.is_empty() {
-                        fitted.update(Observed {
-                            values: &part.values,
-                            known: part.known.as_ref(),
-                        })?;
+                    let rows = Observed { values: &part.values, known: part.known.as_ref() };
+                    if fitted.lacks_rows() {
+                        fitted
+                            .recall(rows, learned.timeline.steps_until(&part.learned.timeline))?;
+                    } else if !part.values.is_empty() {
+                        fitted.update(rows)?;
                     }
                     learned.clone_from(&part.learned);
                     Ok(())

@@ -10,7 +10,7 @@ use fcm_ml::forecast::{AnyForecastModel, FittedForecaster, MAX_STEPS};
 use serde::{Deserialize, Serialize};
 
 use super::BLEND;
-use crate::{About, Error, ErrorKind, Registry, Result};
+use crate::{About, Error, ErrorKind, Registry, Result, SavedFiles};
 
 /// The `kind` of a saved forecaster's file.
 pub const KIND: &str = "forecaster";
@@ -83,23 +83,43 @@ impl SavedForecaster {
         HistoryHints { after: Some(self.learned.clone()), ..Default::default() }
     }
 
-    /// Its file.
+    /// Its two files.
+    ///
+    /// # Errors
+    /// As for [`to_bytes`](Self::to_bytes).
+    pub fn to_files(&self, registry: &Registry) -> Result<SavedFiles> {
+        let mut learned = self.learned.clone();
+        learned.schema.blur_ranges();
+        for part in &mut learned.parts {
+            (part.ledger, part.lacks_rows) = (Ledger::default(), true);
+        }
+        Ok(SavedFiles::new(self.write(learned, registry)?, self.to_bytes(registry)?)?)
+    }
+
+    /// One file, with its rows.
     ///
     /// # Errors
     /// If no forecaster was kept, or this registry would not load it back with the same settings.
     pub fn to_bytes(&self, registry: &Registry) -> Result<Vec<u8>> {
-        let Learned { schema, series, known, is_missing_zero, parts } = self.learned.clone();
+        self.write(self.learned.clone(), registry)
+    }
+
+    fn write(&self, learned: Learned, registry: &Registry) -> Result<Vec<u8>> {
+        let Learned { schema, series, known, is_missing_zero, parts } = learned;
         let mut further_parts = Vec::new();
-        for (LearnedPart { key, names, timeline, ledger }, fitted) in
+        for (LearnedPart { key, names, timeline, ledger, lacks_rows }, fitted) in
             parts.into_iter().zip(&self.fitted)
         {
-            let fitted = fitted.with_models(|model| {
+            let mut fitted = fitted.with_models(|model| {
                 let (name, params) = (
                     model.forecaster().name().into(),
                     registry.forecaster_params(model.forecaster())?,
                 );
                 Ok::<_, Error>(NamedModel { name, params: Some(params), state: model.model() })
             })?;
+            if lacks_rows {
+                fitted.forget_rows();
+            }
             further_parts.push(Part { key, names, timeline, ledger, fitted });
         }
         let first = (!further_parts.is_empty()).then(|| further_parts.remove(0));
@@ -176,7 +196,8 @@ impl SavedForecaster {
             {
                 return Err(fcm_data::Error::Damaged).about(KIND);
             }
-            saved.push(LearnedPart { key, names, timeline, ledger }, fitted);
+            let lacks_rows = fitted.lacks_rows();
+            saved.push(LearnedPart { key, names, timeline, ledger, lacks_rows }, fitted);
         }
         saved.horizon = horizon.unwrap_or(saved.fitted[0].horizon());
         (1..=MAX_STEPS)

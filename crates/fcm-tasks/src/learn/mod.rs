@@ -21,6 +21,7 @@ mod tables;
 use fcm_data::params::Params;
 use fcm_data::schema::Schema;
 use fcm_data::series::{SeriesHints, arrange};
+use fcm_data::statistics::nth_largest;
 use fcm_data::{Frame, Series, SeriesRun};
 use fcm_io::MapFile;
 use fcm_learn::flow::Filtered;
@@ -144,6 +145,10 @@ impl LearnRequest {
         let mut learner = self.learner(context.registry(), prior.is_some())?;
         let method = context.registry().method_name(&self.method, learner.as_ref())?;
         let series = self.without_short_runs(series, context)?;
+        context.notes_about(
+            "series",
+            (0..series.width()).filter_map(|column| lone_value(&series, column)),
+        );
         let setup = self.setup(series.names(), prior, learner.prior_use(), context)?;
         if let Some(confidence) = self.filter {
             learner = Box::new(Filtered { learner, confidence });
@@ -203,4 +208,23 @@ impl LearnRequest {
         context.note(NoteKind::ShortRuns(short));
         Ok(series.heads(&kept)?)
     }
+}
+
+/// A column's one value that lies over ten times the range of the others outside it.
+fn lone_value(series: &Series, column: usize) -> Option<NoteKind> {
+    let values = || series.rows().map(|row| row[column]);
+    let second = |side: f64| Some(side * nth_largest(values().map(|value| side * value), 2)?);
+    let (low, high) = (second(-1.0)?, second(1.0)?);
+    let is_far = |value: f64| low < high && (value - high).max(low - value) > 10.0 * (high - low);
+    let runs = if series.lengths().sum::<usize>() >= 20 { series.runs() } else { &[] };
+    runs.iter().find_map(|run| {
+        let mut values = (1..).zip(run.values.iter().copied().skip(column).step_by(series.width()));
+        let (step, value) = values.find(|&(_, value)| is_far(value))?;
+        Some(NoteKind::LoneValue {
+            column: series.names()[column].clone(),
+            value,
+            step,
+            run: run.name.clone(),
+        })
+    })
 }

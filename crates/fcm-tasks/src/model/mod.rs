@@ -1,6 +1,7 @@
 //! A fitted classifier or regressor, and the files that hold one.
 
 mod file_kind;
+mod files;
 mod saved;
 mod source;
 mod summary;
@@ -15,6 +16,7 @@ use fcm_data::{Frame, Samples};
 use fcm_io::Input;
 use fcm_io::native::{self, Document};
 pub use file_kind::FileKind;
+pub use files::SavedFiles;
 pub use saved::Saved;
 pub(crate) use source::Also;
 pub use source::TableSource;

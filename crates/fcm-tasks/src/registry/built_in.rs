@@ -47,7 +47,8 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
 fn add_stream_learners(registry: &mut Registry) -> Result<()> {
     use fcm_efs::{evolutionary::Evolutionary, evolving::named::*, learners::*};
     use super::{Entry, Evidence::*};
-    registry.add_stream_learner(Entry::new("layered", Ours, Layered::default(), "A global rule with local corrections; the best first choice for a stream"))?;
+    registry.add_stream_learner(Entry::new("short-rules", Ours, ShortRules::default(), "A linear rule and a few short ones, reviewed on recent rows; the best first choice for a stream"))?;
+    registry.add_stream_learner(Entry::new("layered", Ours, Layered::default(), "A global rule with local corrections"))?;
     registry.add_stream_learner(Entry::new("almmo", Program, Almmo::default(), "ALMMo-1, with Cauchy densities").fixing(&["density"]).also_called(&["almmo-1", "almmo1"]))?;
     registry.add_stream_learner(Entry::new("almmo-gaussian", Program, Almmo { density: CloudDensity::Gaussian, ..Almmo::default() }, "ALMMo-1, with Gaussian densities").fixing(&["density"]))?;
     registry.add_stream_learner(Entry::new("almmo-0", Program, Almmo0::default(), "ALMMo-0: prototypes of directions, for classes").also_called(&["almmo0"]))?;

@@ -36,7 +36,7 @@ impl Registry {
         let estimator = EstimatorEntry::composed(
             entry,
             |settings, _| Ok(Method::new(settings)),
-            |listing, stored| load(build::<S>, listing, stored),
+            |listing, stored| load(build::<S>, listing, stored).map(|(model, _)| model),
         );
         self.shelve_estimator(estimator.with_rules(rules), &[Kind::Fit, Kind::Stream])?;
         self.streams.insert(name, build::<S>);
@@ -53,7 +53,7 @@ impl Registry {
         Ok(NamedModel { name: listing.name().into(), params: Some(params), state: method })
     }
 
-    pub(crate) fn load_stream_model(&self, stored: &StoredModel) -> Result<OnlineModel> {
+    pub(crate) fn load_stream_model(&self, stored: &StoredModel) -> Result<(OnlineModel, Method)> {
         load(self.stream_builder(&stored.name)?, self.find(Kind::Stream, &stored.name)?, stored)
     }
 
@@ -73,11 +73,11 @@ fn build<S: ModelSettings + OnlineMethod>(
 }
 
 /// The saved settings make again any part that the state lacks.
-fn load(build: Build, listing: &Listing, stored: &StoredModel) -> Result<OnlineModel> {
+fn load(build: Build, listing: &Listing, stored: &StoredModel) -> Result<(OnlineModel, Method)> {
     let unreadable = |error| ErrorKind::Unreadable { name: stored.name.clone(), error };
     let (method, _) = build(listing, &stored.params.clone().unwrap_or_default())
         .map_err(|error| unreadable(serde::de::Error::custom(error)))?;
-    Ok(method.load(&stored.state).map_err(unreadable)?)
+    Ok((method.load(&stored.state).map_err(unreadable)?, method))
 }
 
 fn rules(model: &OnlineModel) -> ModelRules {

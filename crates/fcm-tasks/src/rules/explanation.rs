@@ -1,12 +1,11 @@
 //! A fuzzy system's rules, and which of them fire on a row.
 
-use fcm_efs::inference::{FuzzyRule, RuleBase};
+use fcm_efs::inference::{Export, RuleBase, RuleFormat};
 use fcm_plot::numbers::{fixed, significant};
-use fcm_plot::{Bar, BarChart, Block, Caption, Cell, Panel, ResultTable, cells};
+use fcm_plot::{Block, Cell, ResultTable, cells};
 use serde::Serialize;
 
-use crate::present::title;
-use crate::{About, ErrorKind, Result};
+use crate::{Context, ErrorKind, NoteKind, Result};
 
 /// The most rules that people are shown at once.
 pub const MOST_SHOWN: usize = 50;
@@ -45,6 +44,9 @@ pub struct RowFiring {
     pub row: usize,
     /// A class, or a value for each output. Empty where there is none.
     pub prediction: Vec<Cell>,
+    /// Each class's probability, if the model has those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub probabilities: Vec<f64>,
     /// Each rule's weight. There are none if the row could not be used.
     pub weights: Vec<f64>,
 }
@@ -56,16 +58,16 @@ impl RuleListing {
         Self { model: model.map(Into::into), rules, rule_base, is_exact }
     }
 
-    /// The text of a rule file that predicts as the model does.
+    /// The text of a rule file that predicts as the model does. A note names any case in which it would not.
     ///
     /// # Errors
-    /// If the rules are only outlines.
-    pub fn export(&self) -> Result<String> {
+    /// If the rules are only outlines, or the format cannot hold them.
+    pub fn export(&self, format: RuleFormat, context: &mut Context<'_>) -> Result<String> {
         match &self.model {
             Some(model) if !self.is_exact => {
                 Err(ErrorKind::InexactRules { model: model.clone() }.into())
             }
-            _ => Ok(self.rule_base.to_string()),
+            _ => export(&self.rule_base, format, context),
         }
     }
 
@@ -85,23 +87,16 @@ impl RuleListing {
         let rows = rules.map(|((number, rule), text)| cells![number, rule.support, text]);
         ResultTable::from_rows(["rule", "rows", "text"], rows)
     }
+}
 
-    /// The rows that each of the first rules has won.
-    ///
-    /// # Errors
-    /// If the rules were not learned.
-    pub fn chart(&self, source: &str) -> Result<BarChart> {
-        let bar = |rule: &FuzzyRule| Some(Bar::Value(rule.support? as f64));
-        let bars: Option<Vec<_>> = self.rule_base.rules.iter().take(MOST_SHOWN).map(bar).collect();
-        let bars = bars.ok_or(ErrorKind::RulesNotLearned).about("saved")?;
-        let note =
-            "The rows that each rule has won. The rules are numbered as --format csv lists them.";
-        Ok(BarChart {
-            caption: Caption { title: title("Rules", source), notes: vec![note.into()] },
-            labels: (1..=bars.len()).map(|number| format!("Rule {number}")).collect(),
-            panels: vec![Panel::new("Support", "rows", bars)],
-        })
-    }
+pub(crate) fn export(
+    base: &RuleBase,
+    format: RuleFormat,
+    context: &mut Context<'_>,
+) -> Result<String> {
+    let Export { text, losses } = base.export(format).map_err(ErrorKind::from)?;
+    losses.into_iter().for_each(|loss| context.note(NoteKind::ExportLoss(format, loss)));
+    Ok(text)
 }
 
 impl Firings {

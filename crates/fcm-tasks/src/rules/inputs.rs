@@ -1,6 +1,6 @@
 //! Reads a rule base's inputs from each row: numbers, categories and the parts of dates.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use fcm_data::schema::{Case, DateFormat, Field, LabelIndex, Notation, Schema, Spelling};
 use fcm_data::{Decimal, Fault, Row};
@@ -25,20 +25,31 @@ impl<'a> Inputs<'a> {
         reader: &StreamReader,
         spelling: &Spelling,
     ) -> Result<Self> {
+        let mut indicated = HashMap::<_, Vec<_>>::new();
+        for indicator in base.inputs.iter().flat_map(|input| &input.indicator) {
+            indicated.entry(&indicator.column).or_default().push(&indicator.level);
+        }
         let locate = |variable: &'a Variable| {
-            let name = variable.date.as_ref().map_or(&variable.name, |date| &date.column);
+            let source = variable.indicator.as_ref().map(|indicator| &indicator.column);
+            let name = source
+                .or(variable.date.as_ref().map(|date| &date.column))
+                .unwrap_or(&variable.name);
+            let levels: Vec<_> = source.map_or_else(
+                || variable.levels.iter().collect(),
+                |column| indicated[column].clone(),
+            );
             let position = reader.find_named(name)?;
             // Levels that differ only in their case show that it counts.
-            let folded: HashSet<_> =
-                variable.levels.iter().map(|level| Case::Ignore.key(level)).collect();
-            let case = if folded.len() < variable.levels.len() { Case::Keep } else { Case::Ignore };
+            let folded: HashSet<_> = levels.iter().map(|level| Case::Ignore.key(level)).collect();
+            let case = if folded.len() < levels.len() { Case::Keep } else { Case::Ignore };
             let heading = &reader.names()[position];
-            let field = match (&variable.date, &variable.levels[..]) {
+            let field = match (&variable.date, &levels[..]) {
                 (Some(_), _) => Field::new(heading, Notation::Date(DateFormat::default())),
                 (None, []) => Field::numbers(heading),
                 (None, _) => Field::new(heading, Notation::Label(case)),
             };
-            let levels = LabelIndex::new(variable.levels.iter().map(String::as_str), case);
+            let own = variable.indicator.iter().map(|indicator| &indicator.level);
+            let levels = LabelIndex::new(own.chain(&variable.levels).map(String::as_str), case);
             Ok(Input { variable, column: Located { position, field }, levels })
         };
         let mut inputs = base.inputs.iter().map(locate).collect::<fcm_io::Result<Vec<_>>>()?;
@@ -62,6 +73,8 @@ impl Input<'_> {
         let label = field.label(row, *position);
         let value = match (&self.variable.date, &field.notation) {
             (Some(date), _) => self.column.number(row, shown)?.map(|seconds| date.part.of(seconds)),
+            (None, Notation::Label(_)) if self.variable.indicator.is_some() => (!row.is_blank())
+                .then(|| f64::from(self.levels.find(label.unwrap_or("")).is_some())),
             (None, Notation::Label(_)) => {
                 self.levels.find(label.unwrap_or("")).map(|level| level as f64)
             }

@@ -1,13 +1,14 @@
 //! A stream's model, and its file.
 
 use fcm_data::params::{NamedModel, Params, StoredModel};
+use fcm_efs::Online;
 use fcm_efs::stream::Stream;
 use fcm_io::native::{self, Document};
 use serde_json::Value;
 use serde_json::value::to_raw_value;
 
 use super::upgrade;
-use crate::{About, ErrorKind, Registry, Result};
+use crate::{About, ErrorKind, Registry, Result, SavedFiles};
 
 /// The `kind` of a saved stream's file.
 pub const KIND: &str = "stream";
@@ -33,7 +34,26 @@ impl Checkpoint {
         Self::restore(&stored, registry).about("saved")
     }
 
-    /// Its file. Going on from that gives the same bits as never stopping.
+    /// Its two files.
+    ///
+    /// # Errors
+    /// As for [`to_bytes`](Self::to_bytes).
+    pub fn to_files(&self, registry: &Registry) -> Result<SavedFiles> {
+        Ok(SavedFiles::new(self.without_rows().to_bytes(registry)?, self.to_bytes(registry)?)?)
+    }
+
+    /// Whether even its file without rows gives some away, as a prototype does.
+    pub fn is_made_of_rows(&self) -> bool {
+        self.without_rows().stream.model().holds_rows()
+    }
+
+    fn without_rows(&self) -> Self {
+        let mut bare = self.clone();
+        bare.stream.forget_rows();
+        bare
+    }
+
+    /// One file, with its rows. Going on from that gives the same bits as never stopping.
     ///
     /// # Errors
     /// If a part cannot be saved, or the registry would not load it again.
@@ -63,8 +83,8 @@ impl Checkpoint {
 
     fn restore(stored: &Stream<StoredModel>, registry: &Registry) -> Result<Self> {
         let NamedModel { name, params, .. } = stored.model();
-        let stream = stored.with_model(registry.load_stream_model(stored.model())?);
-        stream.check()?;
+        let (model, method) = registry.load_stream_model(stored.model())?;
+        let stream = stored.restore(model, &method)?;
         Ok(Self { name: name.clone(), params: params.clone(), stream })
     }
 }

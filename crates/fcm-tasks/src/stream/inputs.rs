@@ -2,16 +2,16 @@
 
 use fcm_data::pipeline::TaskKind;
 use fcm_data::schema::{Field, Hints, Inferred, Role, Schema};
-use fcm_data::{Note, Values};
-use fcm_efs::stream::{Lagged, Layout};
+use fcm_data::{Labels, Note, Values};
+use fcm_efs::stream::{ColumnKind, Lagged, Layout};
 use fcm_io::StreamReader;
 
 use super::StreamRequest;
 use super::columns::{flag, positions};
 use crate::{About, ErrorKind, Misuse, Result};
 
-/// Fewer first rows than this do not show that a column is empty.
-const TELLING_ROWS: usize = 10;
+/// Fewer first labels than this do not tell a category from an ID.
+const TELLING_LABELS: usize = 100;
 /// Times from here on are dates, as a spreadsheet's days since 1900 or as seconds since 1970.
 const EARLIEST_STAMP: f64 = 20_000.0;
 
@@ -43,7 +43,7 @@ impl StreamRequest {
             targets: headings(table, &targets),
             task,
             keep: headings(table, &kept),
-            is_beginning: self.has_more_rows || !table.is_all_read(),
+            is_beginning: self.is_beginning(table),
             ..Hints::default()
         };
         Schema::infer(&table.preview(&ignored)?, &hints).about("data")
@@ -67,9 +67,15 @@ impl StreamRequest {
         targets: &[String],
     ) -> Result<Choice> {
         let targets = positions(table, targets)?;
-        let (used, notes) = usable_columns(inferred, &targets, &positions(table, &self.keep)?)?;
+        let (used, notes) = usable_columns(
+            inferred,
+            &targets,
+            &positions(table, &self.keep)?,
+            self.is_beginning(table),
+        )?;
         let has_classes = inferred.task == Some(TaskKind::Classification);
-        let layout = Layout { has_classes, ..self.layout(table, &used, &targets)? };
+        let mut layout = Layout { has_classes, ..self.layout(table, &used, &targets)? };
+        layout.kinds = self.kinds(table, inferred, &layout)?;
         let time =
             self.time(table, inferred, &layout)?.map(|index| &inferred.schema.fields[index].name);
         // The ranges grow with the rows, so that they do not depend on how many came first.
@@ -79,6 +85,45 @@ impl StreamRequest {
         };
         let fields = layout.columns.iter().chain(&layout.targets).chain(time).map(field).collect();
         Ok(Choice { schema: Schema { fields }, layout, notes })
+    }
+
+    fn is_beginning(&self, table: &StreamReader) -> bool {
+        self.has_more_rows || !table.is_all_read()
+    }
+
+    /// A column of numbers begins with its first value, however many rows could be looked at.
+    fn kinds(
+        &self,
+        table: &StreamReader,
+        inferred: &Inferred,
+        layout: &Layout,
+    ) -> Result<Vec<ColumnKind>> {
+        let values = |name: &String| {
+            inferred
+                .frame
+                .columns()
+                .iter()
+                .find(|column| column.name == *name)
+                .map(|column| &column.values)
+        };
+        let kind = |name: &String| match values(name) {
+            Some(Values::Labels(labels)) if !are_flags(labels) => ColumnKind::Category,
+            Some(values) if values.is_empty() || values.is_missing(0) => ColumnKind::Unseen,
+            _ => ColumnKind::Numbers,
+        };
+        let mut kinds: Vec<_> = layout.columns.iter().map(kind).collect();
+        if layout.inputs.iter().all(|input| kinds.get(input.column) == Some(&ColumnKind::Unseen)) {
+            let has_values = |name: &String| {
+                inferred.schema.field(name).is_some_and(|field| field.role != Role::Empty)
+            };
+            let first = layout
+                .columns
+                .iter()
+                .position(has_values)
+                .or(self.is_beginning(table).then_some(0));
+            kinds[first.ok_or(ErrorKind::NoStreamInputs).about("data")?] = ColumnKind::Numbers;
+        }
+        Ok(if kinds.iter().all(|&kind| kind == ColumnKind::Numbers) { Vec::new() } else { kinds })
     }
 
     /// `used` and `targets` are positions in the table.
@@ -116,14 +161,15 @@ fn usable_columns(
     inferred: &Inferred,
     targets: &[usize],
     kept: &[usize],
+    is_beginning: bool,
 ) -> Result<(Vec<usize>, Vec<Note>)> {
     let (mut used, mut notes) = (Vec::new(), inferred.notes.clone());
     // Summaries are reported as they come.
     notes.retain(|note| !matches!(note, Note::Summary { .. } | Note::Footer { .. }));
     for (index, column) in inferred.frame.columns().iter().enumerate() {
         let is_target = targets.contains(&column.position);
-        let unused =
-            why_unused(inferred, index, kept.contains(&column.position)).filter(|_| !is_target);
+        let unused = why_unused(inferred, index, kept.contains(&column.position), is_beginning)
+            .filter(|_| !is_target);
         match unused {
             Some(role) => notes.push(Note::LeftOut { column: column.name.clone(), role }),
             None => used.extend((!is_target).then_some(column.position)),
@@ -135,22 +181,23 @@ fn usable_columns(
     Ok((used, notes))
 }
 
-/// The role for which a column is no input of a model that reads only numbers.
-fn why_unused(table: &Inferred, index: usize, is_kept: bool) -> Option<Role> {
-    let (field, values, rows) =
-        (&table.schema.fields[index], &table.frame.columns()[index].values, table.frame.rows());
-    let known = (0..rows).filter(|&row| !values.is_missing(row)).count();
-    let is_flag = |level: &String| flag(level).is_some();
+/// The role for which a column is no input.
+fn why_unused(table: &Inferred, index: usize, is_kept: bool, is_beginning: bool) -> Option<Role> {
+    let (field, values) = (&table.schema.fields[index], &table.frame.columns()[index].values);
     let is_stamp = field.range.is_some_and(|range| range.low > EARLIEST_STAMP);
+    let is_untold = is_beginning && table.frame.rows() < TELLING_LABELS;
     match (values, field.role) {
-        (Values::Numbers(_), _) if is_kept => None,
-        // A row without all of its inputs is lost.
-        _ if 4 * known < rows && rows >= TELLING_ROWS => Some(Role::Empty),
-        (Values::Labels(labels), _) if labels.levels().iter().all(is_flag) => None,
+        (Values::Numbers(_) | Values::Labels(_), _) if is_kept => None,
+        (Values::Labels(labels), Role::Id) if is_untold || are_flags(labels) => None,
         (Values::Numbers(_), Role::Time) if is_stamp => Some(Role::Time),
-        (Values::Numbers(_), role) if role.is_informative() || role == Role::Empty => None,
+        (Values::Numbers(_) | Values::Labels(_), role) if role.is_informative() => None,
+        (_, Role::Empty) => None,
         (_, role) => Some(role),
     }
+}
+
+fn are_flags(labels: &Labels) -> bool {
+    labels.levels().iter().all(|level| flag(level).is_some())
 }
 
 fn headings(table: &StreamReader, positions: &[usize]) -> Vec<String> {

@@ -12,7 +12,7 @@
 //! let context = &mut Context::default();
 //! let mut session = request.start(&first_rows, context)?;
 //! for line in 2..100 {
-//!     session.step(&row(line), Decimal::Point, context)?;
+//!     session.step(&row(line), Decimal::Point)?;
 //! }
 //! let rmse = session.summary().scores[0];
 //! assert!(rmse.model < rmse.last_value);
@@ -23,9 +23,11 @@ mod chart;
 mod checkpoint;
 pub(crate) mod columns;
 mod inputs;
+pub(crate) mod record;
 mod resume;
 mod session;
 mod summary;
+pub(crate) mod tally;
 pub(crate) mod upgrade;
 
 use std::time::Duration;
@@ -48,7 +50,7 @@ use crate::registry::Kind;
 use crate::{About, Context, Result};
 
 /// The learner of a request that names none.
-pub const DEFAULT_MODEL: &str = "layered";
+pub const DEFAULT_MODEL: &str = "short-rules";
 
 /// What to predict, from what, and by which learner. Columns are named by heading, or by number from 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -146,8 +148,8 @@ impl StreamRequest {
         loop {
             fcm_data::observer::report(context.watch(), 0.0)?;
             match table.next(Duration::MAX)? {
-                Arrival::Row(row) => session.step(&row, table.decimal(), context)?,
-                Arrival::Fault(error) => session.skip(&error, context),
+                Arrival::Row(row) => session.step(&row, table.decimal())?,
+                Arrival::Fault(error) => session.skip(&error),
                 Arrival::Pause | Arrival::End => break,
             }
             lines.push(session.line().to_vec());

@@ -3,11 +3,13 @@
 use fcm_core::name_key;
 use fcm_data::Row;
 use fcm_data::pipeline::TaskKind;
-use fcm_data::resume::{Conflict, KnownRows, Ledger, Overlap};
-use fcm_efs::stream::Layout;
+use fcm_data::resume::{Conflict, KnownRows, Overlap};
+use fcm_efs::stream::{ColumnKind, Layout, Stream};
 use fcm_io::StreamReader;
 
-use super::columns::{Columns, Record};
+use super::columns::Columns;
+use super::record::Record;
+use super::tally::Tally;
 use super::{Checkpoint, Session, StreamRequest};
 use crate::registry::Kind;
 use crate::{Context, Error, NoteKind, Result};
@@ -62,13 +64,25 @@ impl StreamRequest {
             let (has_classes, inputs) = (layout.has_classes, layout.input_names());
             return Err(Mismatch::Inputs { has_classes, inputs }.into());
         }
-        for column in asked.iter().flat_map(|asked| input_names(asked, false)) {
+        let is_empty = |asked: &Layout, name: &String| {
+            asked
+                .columns
+                .iter()
+                .zip(&asked.kinds)
+                .any(|(own, &kind)| own == name && kind == ColumnKind::Unseen)
+        };
+        for column in asked
+            .iter()
+            .flat_map(|asked| input_names(asked, false).filter(|name| !is_empty(asked, name)))
+        {
             if layout.columns.iter().all(|read| name_key(read) != name_key(&column)) {
                 context.note(NoteKind::ColumnNotInStream(column));
             }
         }
         context
             .notes_about("params", self.params.keys().cloned().map(NoteKind::StreamKeepsSetting));
+        context
+            .notes_about("saved", saved.stream.lacks_rows().then_some(NoteKind::StreamWithoutRows));
         Session::new(self, saved, table, inferred)
     }
 
@@ -89,14 +103,14 @@ impl StreamRequest {
 /// Compares the first rows with those that the model has learned, so that a conflict among them shows
 /// before any result.
 pub(super) fn overlap(
-    ledger: &Ledger,
+    stream: &Stream,
     columns: &Columns,
     table: &StreamReader,
     known_rows: Option<KnownRows>,
 ) -> Result<Overlap, Conflict> {
-    let mut record = Record::default();
+    let (ledger, mut record) = (&stream.source().ledger, Record::default());
     let entry = |row: &Row| {
-        columns.read(row, table.decimal(), &mut record).ok()?;
+        columns.read(row, table.decimal(), stream, &mut record, &mut Tally::default()).ok()?;
         Some((row.line(), columns.entry(&record)?))
     };
     let (lines, entries): (Vec<_>, Vec<_>) =

@@ -6,15 +6,20 @@ use fcm_data::resume::{LedgerEntry, Overlap};
 use fcm_data::schema::{Inferred, Role, RunningTotals, Totals};
 use fcm_data::{Decimal, Note, Row};
 use fcm_efs::Online;
-use fcm_efs::stream::{Trace, Truth};
+use fcm_efs::stream::{Stream, Trace, Truth};
 use fcm_io::StreamReader;
 use fcm_plot::{Cell, XyChart};
 
 use super::chart::{self, Point};
-use super::columns::{Columns, Record, RowFault, headings_for, positions};
+use super::columns::{Columns, RowFault, headings_for, positions};
+use super::record::Record;
+use super::tally::{Tally, Topic};
 use super::{Checkpoint, StreamMeasure, StreamRequest, StreamSummary, resume};
 use crate::present::title;
 use crate::{About, Context, ErrorKind, NoteKind, Result};
+
+/// So many classes get a column for their probability.
+const MOST_CLASSES: usize = 20;
 
 /// A model that is being given a table's rows. Its memory does not grow with their number.
 pub struct Session {
@@ -27,6 +32,9 @@ pub struct Session {
     trace: Trace<Point>,
     headings: Vec<String>,
     copied: Vec<usize>,
+    /// Those that have a column for their probability.
+    classes: Vec<String>,
+    tally: Tally,
     record: Record,
     /// Whether the model was given the last row.
     is_stepped: bool,
@@ -62,16 +70,19 @@ impl Session {
         inferred: Option<Inferred>,
     ) -> Result<Self> {
         let (layout, source) = (checkpoint.stream.layout(), checkpoint.stream.source());
-        let columns = Columns::find(layout, &source.schema, table, &request.spelling, true)?;
-        let overlap = resume::overlap(&source.ledger, &columns, table, request.known_rows)
+        let columns = Columns::find(&checkpoint.stream, table, &request.spelling, true)?;
+        let overlap = resume::overlap(&checkpoint.stream, &columns, table, request.known_rows)
             .map_err(resume::in_data)?;
         let copied = positions(table, &request.copy)?;
         let score = StreamMeasure::of(layout).to_string().to_lowercase();
         let (of_last, of_rls) = (format!("{score}_last_value"), format!("{score}_rls"));
         let figures = ["prediction", "actual", &score, &of_last, &of_rls];
+        let classes = first_classes(&checkpoint.stream, inferred.as_ref());
         let headings = (copied.iter().map(|&position| table.names()[position].clone()))
             .chain(figures.iter().flat_map(|figure| headings_for(figure, &layout.targets)))
-            .chain(["rules".into()]);
+            .chain(["rules".into()])
+            .chain(checkpoint.stream.model().has_probabilities().then(|| "probability".into()))
+            .chain(classes.iter().map(|class| format!("probability {class}")));
         let schema = inferred.as_ref().map_or(&source.schema, |inferred| &inferred.schema);
         Ok(Self {
             headings: headings.collect(),
@@ -86,22 +97,27 @@ impl Session {
             columns,
             overlap,
             copied,
+            classes,
+            tally: Tally::default(),
         })
     }
 
     /// Predicts a row, and then learns it. `decimal` is the mark that the table has shown so far. A row that cannot be
-    /// used gets a note, and changes nothing.
+    /// used changes nothing. Notes are counted, and wait for [`tell`](Self::tell) or [`conclude`](Self::conclude).
     ///
     /// # Errors
     /// If a resumed model has learned the row with other values, or cannot tell.
-    pub fn step(&mut self, row: &Row, decimal: Decimal, context: &mut Context<'_>) -> Result<()> {
+    pub fn step(&mut self, row: &Row, decimal: Decimal) -> Result<()> {
         self.begin_line(Some(row));
-        let line = row.line();
-        if let Err(error) = self.columns.read(row, decimal, &mut self.record) {
-            self.refuse(RowFault::Cell(error).note(NoteKind::RowNotUsed), context);
+        let (line, stream) = (row.line(), &self.checkpoint.stream);
+        if let Err(fault) =
+            self.columns.read(row, decimal, stream, &mut self.record, &mut self.tally)
+        {
+            self.refuse(fault);
         } else if self.summary_rows.has(row, &self.record) {
             let kind = NoteKind::SummaryRowNotUsed { line };
-            self.refuse(crate::Note { argument: Some("data"), kind }, context);
+            self.tally.add(Topic::Summary, || crate::Note { argument: Some("data"), kind });
+            self.counts.unusable += 1;
         } else {
             let entry = self.columns.entry(&self.record);
             let is_known = match entry {
@@ -111,11 +127,11 @@ impl Session {
             if is_known {
                 self.counts.known += 1;
             } else if let Err(error) =
-                self.checkpoint.stream.step(&self.record.inputs, self.record.truth())
+                self.checkpoint.stream.step(&self.record.values(), self.record.truth())
             {
-                self.refuse(RowFault::Refused { line, error }.note(NoteKind::RowNotUsed), context);
+                self.refuse(RowFault::Refused { line, error });
             } else {
-                self.remember(entry, line, context);
+                self.remember(entry, line);
             }
         }
         self.counts.given += 1;
@@ -123,10 +139,15 @@ impl Session {
     }
 
     /// Counts a record that its reader could not read, so that it keeps its line in the results.
-    pub fn skip(&mut self, error: &fcm_io::Error, context: &mut Context<'_>) {
+    pub fn skip(&mut self, error: &fcm_io::Error) {
         self.begin_line(None);
-        self.refuse(RowFault::Unreadable(error.to_string()).note(NoteKind::RowNotUsed), context);
+        self.refuse(RowFault::Unreadable(error.to_string()));
         self.counts.given += 1;
+    }
+
+    /// Tells the notes that are the first of their kind, as when a live stream pauses.
+    pub fn tell(&mut self, context: &mut Context<'_>) {
+        self.tally.tell(false, context);
     }
 
     /// The heading of each cell of a [`line`](Self::line).
@@ -134,7 +155,8 @@ impl Session {
         &self.headings
     }
 
-    /// The last row's copied cells, predictions and targets, and the scores and the rule count after it.
+    /// The last row's copied cells, predictions and targets, the scores and the rule count after it, and any
+    /// probabilities: of the predicted class, and of each that the first rows showed.
     pub fn line(&mut self) -> &[Cell] {
         let (stream, cells) = (&self.checkpoint.stream, &mut self.line);
         let (layout, first) = (stream.layout(), self.copied.len());
@@ -145,7 +167,11 @@ impl Session {
             None => cells.resize(first + layout.targets.len(), Cell::Empty),
         }
         match self.record.truth() {
-            Truth::Values(values) if self.is_stepped => cells.extend(values.iter().map(Cell::from)),
+            Truth::Values(values) if self.is_stepped => {
+                cells.extend(
+                    values.iter().map(|&value| Cell::from((!value.is_nan()).then_some(value))),
+                );
+            }
             Truth::Class(name) if self.is_stepped => cells.push(name.into()),
             _ => cells.resize(first + 2 * layout.targets.len(), Cell::Empty),
         }
@@ -154,6 +180,14 @@ impl Session {
         cells.extend(errors.clone().map(|errors| measure.score(&errors.last_value).into()));
         cells.extend(errors.map(|errors| measure.score(&errors.rls).into()));
         cells.push(stream.model().rule_count().into());
+        if let Some(all) = stream.probabilities().filter(|_| self.is_stepped) {
+            cells.push(all.iter().copied().fold(0.0, f64::max).into());
+            let of = |class: &String| {
+                stream.class(class).and_then(|class| all.get(class)).copied().unwrap_or(0.0)
+            };
+            cells.extend(self.classes.iter().map(|class| Cell::from(of(class))));
+        }
+        cells.resize(self.headings.len(), Cell::Empty);
         cells
     }
 
@@ -165,11 +199,12 @@ impl Session {
         self.overlap.finish().map_err(resume::in_data)
     }
 
-    /// Notes how many rows were passed over.
+    /// Tells the notes that are left, and how many rows were passed over.
     ///
     /// # Errors
     /// If no row could be used or learned, unless the session was interrupted.
-    pub fn conclude(&self, is_interrupted: bool, context: &mut Context<'_>) -> Result<()> {
+    pub fn conclude(&mut self, is_interrupted: bool, context: &mut Context<'_>) -> Result<()> {
+        self.tally.tell(true, context);
         let RowCounts { given, unusable, known } = self.counts;
         match given {
             _ if is_interrupted => {}
@@ -182,6 +217,10 @@ impl Session {
         if unusable > 0 {
             context.note(NoteKind::UnusableRows { unusable, given });
         }
+        context.notes_about(
+            "params",
+            self.checkpoint.stream.check_class_names().err().map(NoteKind::ClassNeverCame),
+        );
         Ok(())
     }
 
@@ -216,17 +255,20 @@ impl Session {
             .extend(self.copied.iter().map(|&position| row.map(|row| row.text(position)).into()));
     }
 
-    fn refuse(&mut self, why: crate::Note, context: &mut Context<'_>) {
-        context.tell(vec![why]);
+    fn refuse(&mut self, fault: RowFault) {
+        self.tally.add(Topic::UnusableRow, || fault.note(NoteKind::RowNotUsed));
         self.counts.unusable += 1;
     }
 
     /// Enters a row that the model was given in the ledger, the columns' ranges and the chart.
-    fn remember(&mut self, entry: Option<LedgerEntry>, line: usize, context: &mut Context<'_>) {
+    fn remember(&mut self, entry: Option<LedgerEntry>, line: usize) {
         let (stream, record) = (&mut self.checkpoint.stream, &self.record);
         entry.into_iter().for_each(|entry| stream.source_mut().ledger.record(entry));
-        if let Some(column) = stream.glitch() {
-            context.notes_about("data", [NoteKind::Glitch { line, column }]);
+        if let Some(index) = stream.glitch() {
+            let column = stream.layout().columns.iter().chain(&stream.layout().targets).nth(index);
+            let kind = || NoteKind::Glitch { line, column: column.cloned().unwrap_or_default() };
+            self.tally
+                .add(Topic::Glitch(index), || crate::Note { argument: Some("data"), kind: kind() });
         } else {
             let fields = stream.source_mut().schema.fields.iter_mut();
             fields.zip(record.numbers()).for_each(|(field, number)| field.widen(number));
@@ -235,6 +277,27 @@ impl Session {
         self.is_stepped = true;
         self.trace.offer(|| Point::new(self.counts.given + 1, stream, record.truth()));
     }
+}
+
+/// The classes that a model with probabilities knows, and then those of the table's first rows.
+fn first_classes(stream: &Stream, inferred: Option<&Inferred>) -> Vec<String> {
+    if !stream.model().has_probabilities() {
+        return Vec::new();
+    }
+    let mut classes = stream.output_names().to_vec();
+    if let Some(column) = inferred.and_then(|inferred| {
+        inferred
+            .frame
+            .find(&stream.layout().targets[0])
+            .ok()
+            .map(|index| &inferred.frame.columns()[index])
+    }) {
+        let labels = column.values.as_labels();
+        classes
+            .extend(labels.levels().iter().filter(|label| stream.class(label).is_none()).cloned());
+    }
+    classes.truncate(MOST_CLASSES);
+    classes
 }
 
 impl RowCounts {

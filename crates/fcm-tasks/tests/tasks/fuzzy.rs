@@ -59,20 +59,21 @@ fn a_session_answers_row_by_row_and_a_bad_row_keeps_its_line() {
         ["x", "prediction", "actual", "rmse", "rmse_last_value", "rmse_rls", "rules"]
     );
     assert!(session.checkpoint().is_err());
-    let rows = [["0.5", "2.5"], ["1.5", "5.5"], ["oops", "1"], ["3.5", "11.5"], ["2", ""]];
+    let rows = [["0.5", "2.5"], ["1.5", "5.5"], ["", ""], ["3.5", "11.5"], ["2", ""]];
     let lines: Vec<_> = (2..)
         .zip(rows)
         .map(|(line, cells)| {
-            session.step(&Row::from_cells(line, cells), Decimal::Point, &mut context).unwrap();
+            session.step(&Row::from_cells(line, cells), Decimal::Point).unwrap();
             session.line().to_vec()
         })
         .collect();
-    assert_eq!(lines[2][..3], ["oops".into(), Cell::Empty, Cell::Empty]);
+    assert_eq!(lines[2][..3], ["".into(), Cell::Empty, Cell::Empty]);
     assert!(matches!(lines[4][1], Cell::Number(value) if (value - 7.0).abs() < 0.01));
     assert_eq!(session.counts(), RowCounts { given: 5, unusable: 1, known: 0 });
     // The last value misses by 3 and by 6.
     let summary = session.summary();
     assert_eq!((summary.learned, summary.scores[0].last_value), (3, 22.5_f64.sqrt()));
+    session.tell(&mut context);
     assert!(context.notes().iter().any(|note| matches!(note.kind, NoteKind::RowNotUsed(_))));
 }
 
@@ -206,5 +207,6 @@ fn rules_predict_and_say_which_of_them_fire() {
         json!(firings.table()),
         json!([{"row": 1, "rule": 2, "weight": 0.75}, {"row": 1, "rule": 1, "weight": 0.25}])
     );
-    assert!(model.listing().export().is_ok() && model.listing().chart("rules.txt").is_err());
+    assert!(model.listing().export(Default::default(), &mut Context::default()).is_ok());
+    assert!(model.figure("rules.txt").unwrap().contains("<svg"));
 }

@@ -1,12 +1,13 @@
 //! The stream learners on the review's benchmarks.
 
+pub(super) mod generated;
 mod protocol;
 pub(super) mod systems;
 
 use anyhow::Result;
 use fcm_data::numeric::Errors;
 use fcm_efs::Method;
-use fcm_efs::learners::{Almmo, Almmo0, CloudDensity, Linear, PsoAlmmo, Safl, Sofis};
+use fcm_efs::learners::{Almmo, Almmo0, CloudDensity, Layered, Linear, PsoAlmmo, Safl, Sofis};
 use fcm_ml::{Dataset, Estimator, Predictor, Samples, Targets};
 use protocol::{Case, Data};
 use rayon::prelude::*;
@@ -20,8 +21,8 @@ pub const REGRESSION: Experiment = Experiment {
         model. Delta Ailerons: likewise, with 3,000 and 4,129 rows. S&P 500: each of the closes from 1950 to 2009 is\n\
         predicted from the last five, and then learned. NDEI is the RMSE over the targets' standard deviation. A\n\
         *raw* learner gets the data unscaled, as in its paper; the others scale it, as `fcm stream` does. On\n\
-        Mackey-Glass, river's adaptive forest has 0.169. The review's own tables were not available. The default's\n\
-        constants come from trials that were scored on these test rows.",
+        Mackey-Glass, river's adaptive forest has 0.169. The review's own tables were not available. The constants of\n\
+        `short-rules` and `layered` come from trials among whose streams these were.",
     is_quick: false,
     run: regression,
 };
@@ -39,8 +40,8 @@ pub const STOCKS: Experiment = Experiment {
 pub const CLASSES: Experiment = Experiment {
     name: "stream-classes",
     about: "Accuracy on Electricity (45,312 rows) and Weather (18,159), where each row is predicted and then learned. No\n\
-        learner is given the previous label, which on Electricity beats them all. river's logistic regression has\n\
-        0.817 and 0.768. The default's drift term was chosen on these streams.",
+        learner is given the previous label, which `fcm stream` would add to the default. river's logistic regression has\n\
+        0.817 and 0.768. The constants of `short-rules` and `layered` come from trials among whose streams these were.",
     is_quick: false,
     run: classes,
 };
@@ -54,9 +55,10 @@ const COLUMNS: [(&str, usize); 6] = [
     ("Rules", 0),
 ];
 
-fn first_order() -> [(&'static str, Method); 5] {
+fn first_order() -> [(&'static str, Method); 6] {
     [
-        ("`layered`, the default", Method::default()),
+        ("`short-rules`, the default", Method::default()),
+        ("`layered`", Method::new(Layered::default())),
         ("`almmo`", Method::new(Almmo::default())),
         (
             "`almmo-gaussian`",
@@ -71,7 +73,7 @@ fn regressors() -> Vec<(String, Method, Data)> {
     let swarm = ("`pso-almmo`", Method::new(PsoAlmmo::default()));
     let raw = first_order()
         .into_iter()
-        .skip(1)
+        .skip(2)
         .chain([swarm])
         .map(|(name, method)| (format!("{name}, raw"), method, Data::Raw));
     first_order()

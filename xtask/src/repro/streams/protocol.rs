@@ -16,7 +16,9 @@ pub struct Case {
     /// Predicted by the frozen model. Without them, each training row is predicted and then learned.
     pub test: Option<Samples>,
     /// The input that is the target's last value.
-    last: Option<usize>,
+    pub last: Option<usize>,
+    /// The first rows, whose errors do not count.
+    pub unscored: usize,
 }
 
 /// Whether a learner scales the data, as on the command line, or takes it raw, as in its paper.
@@ -40,13 +42,14 @@ impl Case {
             training: part(&all, 0..3000),
             test: Some(part(&all, 4800..5300)),
             last: Some(0),
+            unscored: 0,
         })
     }
 
     pub fn ailerons() -> Result<Self> {
         let [training, test] =
             ["train", "test"].map(|part| numbers(&path(&format!("deltaailerons_{part}"))?));
-        Ok(Self { training: training?, test: Some(test?), last: None })
+        Ok(Self { training: training?, test: Some(test?), last: None, unscored: 0 })
     }
 
     /// The closes from 1950 to 12 March 2009.
@@ -56,6 +59,7 @@ impl Case {
             training: Samples::from_fn(14_893 - 5, 6, |row, at| closes[row + at]),
             test: None,
             last: Some(4),
+            unscored: 0,
         })
     }
 
@@ -72,6 +76,7 @@ impl Case {
             training: part(&all, 0..5283),
             test: Some(part(&all, 5283..all.len())),
             last: Some(3),
+            unscored: 0,
         })
     }
 
@@ -99,11 +104,11 @@ impl Case {
     fn follow(&self, mut model: impl Online, is_new: bool) -> Result<Score> {
         let (mut errors, mut prediction) = (Errors::default(), Prediction::default());
         let training = self.training.rows().filter(|_| is_new).map(|row| (row, true));
-        for (row, is_learned) in
-            training.chain(self.test.iter().flat_map(Samples::rows).map(|row| (row, false)))
-        {
+        let test = self.test.iter().flat_map(Samples::rows).map(|row| (row, false));
+        for (at, (row, is_learned)) in training.chain(test).enumerate() {
             let (inputs, target) = row.split_at(self.inputs());
-            if (!is_learned || self.test.is_none()) && model.rule_count() > 0 {
+            if (!is_learned || self.test.is_none()) && model.rule_count() > 0 && at >= self.unscored
+            {
                 errors.add(
                     target[0],
                     model.predict(inputs, &mut prediction)?.context("no rule fired")?[0],

@@ -14,7 +14,7 @@ use super::{open_saved, open_table};
 use crate::args::{Explain, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
-use crate::output::OutputFile;
+use crate::output::{OutputFile, has_extension};
 use crate::plot::PlotFile;
 use crate::print;
 
@@ -68,6 +68,9 @@ fn output_file<'a>(
         (FileKind::Rules, true) => {
             "rules are text, so end it in .txt; for an inner map, fit with --model rltcn"
         }
+        (FileKind::Rules, _) if has_extension(path, &["fcl", "fml", "xml"]) => {
+            "fcm writes rules as .txt, .fis or .fll"
+        }
         (FileKind::Map, false) => "end it in .json, which holds the map's scaling",
         _ => return OutputFile::new(path, kind, inputs, console),
     };
@@ -80,7 +83,9 @@ fn export(
     output: OutputFile<'_>,
     console: &Console,
 ) -> Result<(), Failure> {
-    if let Some(rules) = console.perform(|context| model.rule_file(context))? {
+    if let Some(rules) =
+        console.perform(|context| model.rule_file(rules::format_of(output), context))?
+    {
         return output.write(rules.as_bytes());
     }
     output.save(Format::Json.write(&console.perform(|_| explanation.map_file())?))?;

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use fcm_efs::inference::RuleFormat;
 use fcm_plot::numbers::counted;
 use fcm_tasks::rules::{DIGITS_SHOWN, Firings, MOST_SHOWN, RuleListing, RuleModel};
 
@@ -24,9 +25,11 @@ pub(super) fn explain(
     let failure = |error| console.failure(error);
     console.name_input("saved", &place);
     if let Some(output) = output {
-        output.write(listing.export().map_err(failure)?.as_bytes())?;
+        output.write(
+            console.perform(|context| listing.export(format_of(output), context))?.as_bytes(),
+        )?;
     }
-    plot.try_draw(|| Ok(listing.chart(&place).map_err(failure)?.to_svg()))?;
+    plot.try_draw(|| model.figure(&place).map_err(failure))?;
     let Some(data) = &args.data else {
         let (kind, targets) =
             (listing.model.as_deref().unwrap_or("a rule base"), model.targets().join(", "));
@@ -43,6 +46,11 @@ pub(super) fn explain(
         Firings { rows: chosen.into_iter().map(|row| all.rows[row].clone()).collect(), ..all };
     let text = |out: &mut dyn Write| compact(out, &firings.blocks(&listing));
     show(args.shown.format, &firings, || firings.table(), text)
+}
+
+/// The one that a file's ending asks for.
+pub(super) fn format_of(output: OutputFile<'_>) -> RuleFormat {
+    RuleFormat::of_extension(&output.path().extension().unwrap_or_default().to_string_lossy())
 }
 
 pub(super) fn print(out: &mut dyn Write, listing: &RuleListing) -> io::Result<()> {

@@ -62,6 +62,17 @@ impl Calendar {
         Err(misfit.unwrap_or(Misfit::Uneven(times.len() - 1)))
     }
 
+    /// Closes the times at which rows keep coming without a value. `valued` has the ticks of the others.
+    pub(super) fn close_blank_times(&mut self, first: f64, valued: &[u64]) {
+        self.open = OpenTimes::learn(self.step, first, valued).or(self.open.take());
+    }
+
+    /// The steps in an hour, if it has whole ones around the clock.
+    pub(super) fn hour(&self) -> Option<usize> {
+        let TimeStep::Seconds(size) = self.step else { return None };
+        (self.open.is_none() && 3600.0 % size == 0.0).then_some((3600.0 / size) as usize)
+    }
+
     /// Up to half of the steps may be missing, or a tenth if the grid is finer than the rows ever show.
     fn check_gaps(&self, ticks: &[u64], is_absence_zero: bool) -> Result<(), Misfit> {
         let (rows, steps) = (ticks.len() as u64, self.open_before(ticks[ticks.len() - 1]) + 1);
@@ -118,6 +129,11 @@ impl Calendar {
         self.seasons().nth(1).filter(|&steps| self.step.size() < DAY && steps <= LONGEST_SEASONS[1])
     }
 
+    /// Whether a model that was fitted on one suits the other.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.step.size() == other.step.size() && self.season() == other.season()
+    }
+
     fn seasons(&self) -> impl Iterator<Item = usize> {
         let cycles = match (self.step, &self.open) {
             (TimeStep::Number(_), _) => vec![],
@@ -171,7 +187,7 @@ impl Calendar {
 
     /// The same, counted from a later tick.
     pub(super) fn counted_from(&self, tick: u64) -> Self {
-        Self { step: self.step, open: self.open.as_ref().map(|open| open.from_tick(tick)) }
+        Self { step: self.step, open: self.open.as_ref().map(|open| open.counted_from(tick)) }
     }
 
     /// The open time so many steps after its own `time`, or before it.

@@ -139,7 +139,7 @@ impl OpenTimes {
     }
 
     /// The same, counted from a later tick.
-    pub(super) fn from_tick(&self, tick: u64) -> Self {
+    pub(super) fn counted_from(&self, tick: u64) -> Self {
         let mut places: Vec<_> = self
             .places
             .iter()

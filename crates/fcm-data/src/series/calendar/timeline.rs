@@ -25,6 +25,8 @@ pub struct Timeline {
     pub offset: Option<i16>,
     /// Whether its steps are even on the local clock, as opening hours are, and not in UTC.
     pub(in crate::series) is_local: bool,
+    /// Whether its steps are even in UTC, and yet its daily pattern keeps to the local clock.
+    pub(in crate::series) has_local_day: bool,
     /// A fiscal year as it was written, whose form the next ones take.
     pub(in crate::series) fiscal: Option<String>,
 }
@@ -42,6 +44,8 @@ struct Stored {
     offset: Option<i16>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     is_local: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_local_day: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     fiscal: Option<String>,
 }
@@ -59,15 +63,27 @@ impl Timeline {
     /// One that counts in steps of 1.
     pub(in crate::series) fn new(name: Option<String>, last: f64) -> Self {
         let calendar = Calendar { step: TimeStep::Number(1.0), open: None };
-        Self { name, last, calendar, order: None, offset: None, is_local: false, fiscal: None }
+        Self {
+            name,
+            last,
+            calendar,
+            order: None,
+            offset: None,
+            is_local: false,
+            has_local_day: false,
+            fiscal: None,
+        }
     }
 
     /// How many steps lead to the end of a later one with the same calendar.
-    pub(in crate::series) fn steps_until(&self, later: &Self) -> usize {
+    pub fn steps_until(&self, later: &Self) -> usize {
         let time = |line: &Self| {
             line.last
                 + 60.0 * f64::from(if self.is_local { line } else { self }.offset.unwrap_or(0))
         };
+        if time(later) <= time(self) {
+            return 0;
+        }
         let ticks = self.calendar.ticks(&[time(self), time(later)]);
         let tick = ticks.map_or(
             ((time(later) - time(self)) / self.calendar.step.size()).round() as u64,
@@ -126,9 +142,20 @@ impl From<Timeline> for Stored {
             order,
             offset,
             is_local,
+            has_local_day,
             fiscal,
         } = timeline;
-        Self { name, last, step: StoredStep::Grid(step), order, open, offset, is_local, fiscal }
+        Self {
+            name,
+            last,
+            step: StoredStep::Grid(step),
+            order,
+            open,
+            offset,
+            is_local,
+            has_local_day,
+            fiscal,
+        }
     }
 }
 
@@ -136,7 +163,8 @@ impl TryFrom<Stored> for Timeline {
     type Error = crate::Error;
 
     fn try_from(stored: Stored) -> Result<Self, crate::Error> {
-        let Stored { name, last, step, order, open, offset, is_local, fiscal } = stored;
+        let Stored { name, last, step, order, open, offset, is_local, has_local_day, fiscal } =
+            stored;
         let calendar = match step {
             StoredStep::WorkingDays => {
                 Calendar { step: TimeStep::Seconds(DAY), open: OpenTimes::working_days(last) }
@@ -146,7 +174,16 @@ impl TryFrom<Stored> for Timeline {
         let is_valid =
             calendar.step.size() > 0.0 && calendar.open.as_ref().is_none_or(OpenTimes::is_valid);
         is_valid
-            .then_some(Self { name, last, calendar, order, offset, is_local, fiscal })
+            .then_some(Self {
+                name,
+                last,
+                calendar,
+                order,
+                offset,
+                is_local,
+                has_local_day,
+                fiscal,
+            })
             .ok_or(crate::Error::Damaged)
     }
 }

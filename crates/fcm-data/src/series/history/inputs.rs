@@ -21,7 +21,16 @@ pub struct KnownColumn {
 
 impl KnownColumn {
     pub(super) fn new(column: &Column) -> Self {
-        Self { name: column.title(), levels: column.values.numbers().is_none().then(Vec::new) }
+        // One number among many blanks is a tick in a box.
+        let is_ticked = |numbers: &[f64]| {
+            let given: Vec<_> = numbers.iter().filter(|number| !number.is_nan()).collect();
+            given.windows(2).all(|pair| pair[0] == pair[1])
+                && (1..=3 * numbers.len() / 4).contains(&given.len())
+        };
+        Self {
+            name: column.title(),
+            levels: column.values.numbers().is_none_or(is_ticked).then(Vec::new),
+        }
     }
 
     /// Each row's number, or the place of its level. New levels are added unless it `is_settled`.

@@ -1,6 +1,7 @@
 //! Makes the series in equal steps that a forecast needs, from a table of one or of many.
 
 mod inputs;
+mod local_day;
 mod ordering;
 mod reader;
 mod rows;
@@ -65,6 +66,8 @@ pub struct LearnedPart {
     pub timeline: Timeline,
     /// Its rows. It may be empty.
     pub ledger: Ledger,
+    /// Whether the model has forgotten its recent rows, so that it needs all that a table has.
+    pub lacks_rows: bool,
 }
 
 /// Those variables of a series that begin at about one time and end at one, in equal steps, oldest first.

@@ -21,6 +21,8 @@ pub(super) struct Placed {
     pub(super) timeline: Timeline,
     /// Each with its tick, oldest first.
     pub(super) entries: Vec<(Entry, u64)>,
+    /// Whether it counts from such an end.
+    pub(super) is_continued: bool,
 }
 
 impl Histories {
@@ -109,7 +111,15 @@ impl Histories {
                     .ok_or(Misfit::Sparse(widest))
             }),
             None => Calendar::learn(&times, clock.are_dates, self.learned.is_missing_zero).map(
-                |(calendar, ticks)| {
+                |(mut calendar, ticks)| {
+                    let valued = entries
+                        .iter()
+                        .zip(&ticks)
+                        .filter(|(entry, _)| self.rows.has_value(**entry));
+                    let valued: Vec<_> = valued.map(|(_, &tick)| tick).collect();
+                    if valued.len() < ticks.len() && !self.learned.is_missing_zero {
+                        calendar.close_blank_times(times[0], &valued);
+                    }
                     notes.extend(calendar.note());
                     timeline.calendar = calendar;
                     ticks
@@ -131,12 +141,17 @@ impl Histories {
         })?;
         Ok(Placed {
             timeline,
+            is_continued: after.is_some(),
             entries: entries.into_iter().zip(ticks.into_iter().skip(lead)).collect(),
         })
     }
 }
 
 impl Rows {
+    pub(super) fn has_value(&self, entry: Entry) -> bool {
+        entry.is_own && self.variables.iter().any(|column| !column.values[entry.row].is_nan())
+    }
+
     fn without_repeats(&self, clock: &Stamps, rows: &[usize]) -> Result<Vec<usize>> {
         let entries: Vec<_> = rows.iter().map(|&row| Entry { row, is_own: true }).collect();
         let times: Vec<_> = if clock.offsets.is_empty() {
@@ -169,13 +184,14 @@ impl Rows {
         let (first, lead) = (lines().next().unwrap_or(0), u64::from(after.is_some()));
         let gaps = lines().zip(lines().skip(1)).filter(|(above, below)| below - above > 1).count();
         let is_few = 2 * gaps < entries.len() - entries.len().min(1)
-            && lines().last().unwrap_or(0) - first < 2 * entries.len() as u64;
+            && lines().next_back().unwrap_or(0) - first < 2 * entries.len() as u64;
         let tick = |(at, line): (u64, u64)| {
             lead + if self.are_empty_lines_missing && is_few { line - first } else { at }
         };
         let timeline = after.cloned().unwrap_or_else(|| Timeline::new(None, 1.0));
         Placed {
             timeline,
+            is_continued: after.is_some(),
             entries: entries.iter().copied().zip((0..).zip(lines()).map(tick)).collect(),
         }
     }

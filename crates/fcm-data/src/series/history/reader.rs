@@ -158,7 +158,8 @@ impl HistoryReader {
         } else {
             layout.variables.iter().map(|&index| columns[index].title()).collect()
         };
-        let may_have_plans = settled.known.is_none() && settled.columns.is_empty();
+        let may_have_plans =
+            settled.known.is_none_or(|known| !known.is_empty()) && settled.columns.is_empty();
         let histories = Histories {
             names,
             schema: table.schema.clone(),

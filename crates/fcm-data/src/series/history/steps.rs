@@ -1,5 +1,6 @@
 //! Gives each of a series' values its step.
 
+use super::local_day::{self, ClockChange};
 use super::ordering::{Entry, Placed};
 use super::{Histories, History, LearnedPart, SeriesHistory, Timeline};
 use crate::resume::{Conflict, Ledger, LedgerEntry};
@@ -82,6 +83,7 @@ impl Histories {
                 names,
                 timeline: placed.timeline.clone(),
                 ledger: Ledger::default(),
+                lacks_rows: false,
             };
             let first_step = placed.timeline.calendar.open_before(tick(span.entries.start));
             let history = self.history(&placed, &span, first_step, before, notes)?;
@@ -100,6 +102,9 @@ impl Histories {
             |name: &String| self.names.iter().position(|known| known == name).ok_or(Error::Damaged);
         let (variables, timeline) =
             (before.names.iter().map(place).collect::<Result<Vec<_>>>()?, &before.timeline);
+        if before.lacks_rows {
+            return self.afresh(before, variables, entries, notes);
+        }
         let is_unrecorded = before.ledger.is_empty() && timeline.name.is_some();
         let ledger =
             if is_unrecorded { Ledger::until(timeline.last) } else { before.ledger.clone() };
@@ -146,6 +151,36 @@ impl Histories {
             before,
             notes,
         )
+    }
+
+    /// All the rows that a table has of a part, for a model that has forgotten its own.
+    fn afresh(
+        &self,
+        before: &LearnedPart,
+        variables: Vec<usize>,
+        entries: &[Entry],
+        notes: &mut Vec<Note>,
+    ) -> Result<History> {
+        let refusal = || {
+            Error::Unsupported(
+                "the forecaster lacks its file of rows, and these are too few to show its calendar"
+                    .into(),
+            )
+        };
+        let placed =
+            (entries.len() > 1).then(|| self.place(entries, None, notes)).ok_or_else(refusal)??;
+        let own = &placed.timeline.calendar;
+        let entries = self
+            .span(&placed, &variables)
+            .filter(|_| own.is_like(&before.timeline.calendar))
+            .ok_or_else(refusal)?;
+        let first_step = own.open_before(placed.entries[entries.start].1);
+        let part = LearnedPart {
+            timeline: placed.timeline.clone(),
+            ledger: Ledger::default(),
+            ..before.clone()
+        };
+        self.history(&placed, &Span { variables, entries }, first_step, part, notes)
     }
 
     fn count_known(
@@ -255,15 +290,59 @@ impl Histories {
             }
             known
         });
-        let learned = self.learned_after(before, entries, &span.variables);
+        let changes = self.clock_changes(entries, placed, first_step);
+        let mut learned = self.learned_after(before, entries, &span.variables);
+        if let (Some(hour), true) = (calendar.hour(), !placed.is_continued) {
+            learned.timeline.has_local_day =
+                local_day::follows_clock(&values, 24 * hour, hour, &changes);
+        }
         self.note_gaps(&learned, &values, notes);
-        let mut closed =
-            entries.iter().filter(|(entry, tick)| entry.is_own && !calendar.is_open(*tick));
+        let mut closed = entries
+            .iter()
+            .filter(|(entry, tick)| self.rows.has_value(*entry) && !calendar.is_open(*tick));
         notes.extend(closed.next().map(|(entry, _)| Note::ClosedRows {
             count: 1 + closed.count(),
             line: self.rows.line(entry.row),
         }));
-        Ok(History { learned, values, known, steps_behind: 0 })
+        if !learned.timeline.has_local_day || changes.is_empty() {
+            return Ok(History { learned, values, known, steps_behind: 0 });
+        }
+        let local = |rows: &Samples| local_day::on_local_days(rows, &changes);
+        Ok(History {
+            learned,
+            values: local(&values),
+            known: known.as_ref().map(local),
+            steps_behind: 0,
+        })
+    }
+
+    /// Where the local clock jumps by an hour between these entries, or after an earlier table's end.
+    fn clock_changes(
+        &self,
+        entries: &[(Entry, u64)],
+        placed: &Placed,
+        first_step: u64,
+    ) -> Vec<ClockChange> {
+        let timeline = &placed.timeline;
+        let (Some(clock), Some(hour)) = (&self.rows.clock, timeline.calendar.hour()) else {
+            return Vec::new();
+        };
+        let local = |time: f64, offset: Option<i16>| {
+            (time + 60.0 * f64::from(offset.unwrap_or(0))) / 3600.0
+        };
+        let lead = |&(entry, tick): &(Entry, u64)| {
+            local(clock.times.values[entry.row], clock.offsets.get(entry.row).copied())
+                - tick as f64 / hour as f64
+        };
+        let mut before = placed.is_continued.then(|| local(timeline.last, timeline.offset));
+        let change = |entry: &(Entry, u64)| {
+            let hours = (lead(entry) - before.replace(lead(entry))?).round() as isize;
+            (hours.abs() == 1).then(|| ClockChange {
+                step: (entry.1 - first_step) as usize,
+                shift: hours * hour as isize,
+            })
+        };
+        entries.iter().filter_map(change).collect()
     }
 
     fn learned_after(
@@ -272,7 +351,7 @@ impl Histories {
         entries: &[(Entry, u64)],
         variables: &[usize],
     ) -> LearnedPart {
-        let LearnedPart { key, names, mut timeline, mut ledger } = before;
+        let LearnedPart { key, names, mut timeline, mut ledger, .. } = before;
         let (clock, mut stamped) =
             (self.rows.clock.as_ref(), Vec::from_iter(entries.iter().map(|&(entry, _)| entry)));
         // An hour that came twice is recorded in the order of its stamps.
@@ -294,7 +373,7 @@ impl Histories {
                 ..timeline
             };
         }
-        LearnedPart { key, names, timeline, ledger }
+        LearnedPart { key, names, timeline, ledger, lacks_rows: false }
     }
 
     fn note_gaps(&self, learned: &LearnedPart, values: &Samples, notes: &mut Vec<Note>) {

@@ -1,6 +1,6 @@
 //! What a blend's next values depend on.
 
-use fcm_data::Result;
+use fcm_data::{Result, Samples};
 use serde::Serialize;
 
 use super::FittedForecaster;
@@ -32,7 +32,12 @@ impl FittedForecaster {
     pub fn influences(&self) -> Result<Vec<LagInfluence>> {
         self.check()?;
         let (state, columns) = (&self.state, self.columns());
-        let window = Past::of(&state.recent).tail(self.rows_read()).to_samples();
+        let window = match state.forgotten {
+            Some(_) => {
+                Samples::from_fn(self.rows_read(), columns, |_, column| state.recent.row(0)[column])
+            }
+            None => Past::of(&state.recent).tail(self.rows_read()).to_samples(),
+        };
         let smoothed = state.screen.season.unwrap_or(1) + FURTHER_LAGS;
         let lags =
             self.models().map(|model| model.reach().min(smoothed).max(model.shape.look_back));

@@ -75,6 +75,7 @@ impl FittedForecaster {
         let state = State {
             shares,
             recent,
+            forgotten: None,
             unseen,
             unsettled: Vec::new(),
             pending,
@@ -98,9 +99,34 @@ impl FittedForecaster {
     /// # Errors
     /// If the rows have other columns or known inputs.
     pub fn update<'a>(&mut self, rows: impl Into<Observed<'a>>) -> Result<()> {
-        let (rows, horizon) = (rows.into(), self.horizon());
-        let (fed, unsettled) = self.continued(rows, usize::MAX)?;
-        let (state, past, added) = (&mut self.state, fed.past(), rows.values.len());
+        let rows = rows.into();
+        self.check_rows()?;
+        self.learn(rows, rows.values.len(), true)
+    }
+
+    /// Takes these rows as its past in place of those that it has forgotten, and learns the last `new` of them.
+    /// A model that needs all rows at once is refitted only if they are as many as it had.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update), or if they are fewer than its look-back or two seasons.
+    pub fn recall<'a>(&mut self, rows: impl Into<Observed<'a>>, new: usize) -> Result<()> {
+        let (rows, had) = (rows.into(), self.state.forgotten.unwrap_or(self.state.recent.len()));
+        let season = self.state.screen.long_season.or(self.state.screen.season).unwrap_or(1);
+        let needed = self.models().map(|model| model.shape.look_back).fold(2 * season, usize::max);
+        check_length(
+            format_args!("a forecaster without its file of rows"),
+            needed.min(had),
+            rows.values.len(),
+        )?;
+        let before = self.state.clone();
+        (self.state.recent, self.state.forgotten) = (Samples::zeros(0, self.columns()), None);
+        (self.state.unseen, self.state.unsettled, self.state.jumps) = Default::default();
+        self.learn(rows, new, rows.values.len() >= had).inspect_err(|_| self.state = before)
+    }
+
+    fn learn(&mut self, rows: Observed<'_>, added: usize, refits: bool) -> Result<()> {
+        let ((fed, unsettled), horizon) = (self.continued(rows, usize::MAX)?, self.horizon());
+        let (state, past) = (&mut self.state, fed.past());
         state.pending.resize(1 + self.partners.len(), state.recent.len());
         let rmse: Vec<_> = state.validation.iter().map(|rmse| rmse.model).collect();
         for (model, pending) in
@@ -109,7 +135,8 @@ impl FittedForecaster {
             if model.model.overlap().is_some() {
                 let patch = past.tail(pending.saturating_add(added));
                 *pending = patch.rows().saturating_sub(model.model.learn(patch)?);
-            } else if let Ok(refitted) = model.forecaster().fit_to(past, horizon)
+            } else if refits
+                && let Ok(refitted) = model.forecaster().fit_to(past, horizon)
                 && agrees(&refitted, model, &rmse, past, horizon)
             {
                 *model = refitted;

@@ -39,6 +39,9 @@ struct State {
     shares: Option<Samples>,
     /// As the models are fed them.
     recent: Samples,
+    /// How many recent rows it has forgotten. In their place it then has one row of their means.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    forgotten: Option<usize>,
     /// Which of those values were not seen.
     #[serde(default)]
     unseen: Vec<usize>,
@@ -83,6 +86,26 @@ impl<M> FittedForecaster<M> {
         [&self.model].into_iter().chain(&self.partners)
     }
 
+    /// Drops its recent rows. It must then [recall](FittedForecaster::recall) some before it forecasts.
+    pub fn forget_rows(&mut self) {
+        let (means, state) = (self.state.recent.means(), &mut self.state);
+        state.forgotten.get_or_insert(state.recent.len());
+        // Of a few rows, the mean would tell too much.
+        let is_telling = state.forgotten < Some(3);
+        state.recent =
+            Samples::from_fn(
+                1,
+                means.len(),
+                |_, column| if is_telling { 0.0 } else { means[column] },
+            );
+        (state.unseen, state.unsettled, state.doubts, state.jumps) = Default::default();
+    }
+
+    /// Whether it has forgotten its rows.
+    pub fn lacks_rows(&self) -> bool {
+        self.state.forgotten.is_some()
+    }
+
     /// The same around another form of each model. [Check](FittedForecaster::check) one that was loaded.
     ///
     /// # Errors
@@ -107,7 +130,7 @@ impl FittedForecaster {
         let fits = |model: &AnyForecastModel| {
             let ForecastShape { columns: width, look_back, horizon } = model.shape;
             width == columns
-                && look_back <= state.recent.len()
+                && look_back <= state.forgotten.unwrap_or(state.recent.len())
                 && (1..=horizon).contains(&self.horizon())
         };
         let is_consistent = self.models().all(fits)
@@ -119,6 +142,7 @@ impl FittedForecaster {
                 .shares
                 .as_ref()
                 .map_or(models == 1, |shares| shares.shape() == [models, columns])
+            && !state.recent.is_empty()
             && state.unseen.iter().all(|&at| at < state.recent.values().len())
             && state.unsettled.len() % columns == 0
             && state.unsettled.len() <= state.recent.values().len()
@@ -129,6 +153,11 @@ impl FittedForecaster {
             && state.effects.as_ref().is_none_or(|effects| effects.fits(columns))
             && state.errors.has_columns(columns);
         is_consistent.then_some(()).ok_or(Error::Damaged)
+    }
+
+    fn check_rows(&self) -> Result<()> {
+        let problem = "the forecaster has forgotten its rows, and must recall some";
+        if self.lacks_rows() { Err(Error::Unsupported(problem.into())) } else { Ok(()) }
     }
 
     /// The name and settings of the model with the largest share.

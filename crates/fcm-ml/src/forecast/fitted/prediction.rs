@@ -60,6 +60,7 @@ impl FittedForecaster {
     /// # Errors
     /// If the share is not from 0.5 to 0.995, known inputs are lacking, or the forecast is not finite.
     pub fn predict(&self, steps: usize, share: f64, known: Option<&Samples>) -> Result<Prediction> {
+        self.check_rows()?;
         let (state, mut unseen) = (&self.state, vec![false; self.state.recent.values().len()]);
         state.effects.iter().try_for_each(|effects| effects.check_inputs(known, steps))?;
         state.unseen.iter().for_each(|&at| unseen[at] = true);
@@ -77,6 +78,7 @@ impl FittedForecaster {
     /// # Errors
     /// Also if the rows have other columns.
     pub fn predict_after(&self, rows: Observed<'_>, share: f64) -> Result<Prediction> {
+        self.check_rows()?;
         let (end, horizon) = (rows.values.len() + self.horizon(), self.horizon());
         self.state.effects.iter().try_for_each(|effects| effects.check_inputs(rows.known, end))?;
         let (fed, observed) = self.continued(rows, self.rows_read())?;

@@ -113,7 +113,7 @@ fn trend(values: &[f64], season: usize) -> Vec<f64> {
         (season * 5_usize.div_ceil(season), season.div_ceil(12), Vec::new());
     let (span, mut level) = (span.min(values.len()), 0.0);
     let at = |row: usize| {
-        if row % stride == 0 {
+        if row.is_multiple_of(stride) {
             let first = row.saturating_sub(span / 2).min(values.len() - span);
             level =
                 middle(values[first..first + span].iter().copied(), &mut scratch).unwrap_or(level);

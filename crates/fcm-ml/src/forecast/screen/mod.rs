@@ -8,6 +8,7 @@ mod adjustment;
 mod steps;
 
 use adjustment::Adjustment;
+use fcm_data::statistics::median;
 use fcm_data::{Error, Result, Samples};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -138,9 +139,13 @@ impl Screen {
             self.long_season.filter(|&season| 3 * season <= rows).or(self.season).unwrap_or(1);
         let (first, mut fed) = (rows.saturating_sub(MOST_JUDGED), FedColumn::default());
         if self.outliers != Outliers::Keep && !is_intermittent(values[first..].iter().copied()) {
+            let closed = closures(&values, season, self.patience()).filter(|&row| row >= settled);
+            fed.outliers = closed.collect();
+            fed.outliers.iter().for_each(|&row| values[row] = f64::NAN);
             let steps = Steps::of(&values[first..], season, settled.saturating_sub(first));
             let (outliers, jump) = steps.judge(self.patience(), self.outliers == Outliers::Follow);
-            fed.outliers = outliers.into_iter().map(|row| first + row).collect();
+            fed.outliers.extend(outliers.into_iter().map(|row| first + row));
+            fed.outliers.sort_unstable();
             fed.outliers.iter().for_each(|&row| values[row] = f64::NAN);
             fed.jump = jump.map(|jump| Jump { row: first + jump.row, ..jump });
             fed.tilt = fed.jump.map_or(0.0, |jump| jump.move_earlier_rows(&mut values, season));
@@ -159,6 +164,31 @@ impl Fed {
     pub(super) fn past(&self) -> Past<'_> {
         Past { unseen: &self.unseen, ..Past::of(&self.values) }
     }
+}
+
+/// The rows of stretches of zeros that begin and end abruptly, where a season earlier there were none.
+fn closures(values: &[f64], season: usize, patience: usize) -> impl Iterator<Item = usize> {
+    let (mut end, mut stretches) = (0, Vec::new());
+    for run in values.chunk_by(|a, b| (*a == 0.0) == (*b == 0.0)) {
+        end += run.len();
+        stretches.extend((run[0] == 0.0 && run.len() >= patience).then_some(end - run.len()..end));
+    }
+    let usual = (!stretches.is_empty())
+        .then(|| median(values.iter().copied().filter(|value| !value.is_nan())));
+    let usual = usual.flatten().unwrap_or(0.0);
+    let is_closure = move |rows: &std::ops::Range<usize>| {
+        let is_open =
+            |side: &mut dyn Iterator<Item = &f64>| side.take(3).any(|&value| value >= 0.5 * usual);
+        let earlier = rows.start.checked_sub(rows.len().next_multiple_of(season));
+        let zeros = |first: usize| {
+            values[first..][..rows.len()].iter().filter(|&&value| value == 0.0).count()
+        };
+        usual > 0.0
+            && is_open(&mut values[..rows.start].iter().rev())
+            && is_open(&mut values[rows.end..].iter())
+            && earlier.is_some_and(|first| 3 * zeros(first) < rows.len())
+    };
+    stretches.into_iter().filter(is_closure).flatten()
 }
 
 /// Whether 0 is so common that any other value stands out.

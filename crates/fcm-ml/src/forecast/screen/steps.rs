@@ -86,6 +86,7 @@ impl<'a> Steps<'a> {
                     );
                     at += count;
                 }
+                None if is_odd && self.is_return(at, patience) => {}
                 None if is_odd => lasting.push(at),
                 None if lasts.is_none() && self.steps[at - 1] * self.steps[at] >= 0.0 => {
                     ordinary = ordinary.max(self.steps[at].abs())
@@ -131,6 +132,15 @@ impl<'a> Steps<'a> {
             away / self.steps[at] < 0.35
         };
         Some(1 + self.steps[at + 1..].iter().take(patience).position(is_back)?)
+    }
+
+    /// Whether this step only undoes the last few, as after a holiday that did not stand out.
+    fn is_return(&self, at: usize, patience: usize) -> bool {
+        let mut away = self.steps[at];
+        self.steps[..at].iter().rev().take(patience).any(|step| {
+            away += step;
+            (away / self.steps[at]).abs() < 0.35
+        })
     }
 
     /// Its size is that between the few values to either side.

@@ -92,16 +92,14 @@ fn resuming_gives_the_same_bits_and_a_refused_row_changes_nothing() {
         for (at, point) in points(1100, 1).into_iter().enumerate() {
             if [0, 1, 3, 100, 257, 299, 401, 999].contains(&at) {
                 let file: Stream<Box<RawValue>> = serde_json::from_str(&saved(&stopped)).unwrap();
-                stopped = file.with_model(method.load(file.model()).unwrap());
-                stopped.check().unwrap();
-                for columns in [&[f64::NAN, 0.0][..], &[0.0, f64::INFINITY], &[1e200, 0.0], &[0.0]]
-                {
+                stopped = file.restore(method.load(file.model()).unwrap(), &method).unwrap();
+                for columns in [&[0.0, f64::INFINITY][..], &[1e200, 0.0], &[0.0]] {
                     assert!(
                         stopped.step(columns, Truth::Class("new")).is_err()
                             && stopped.prediction().is_none()
                     );
                 }
-                assert!(stopped.step(&point, Truth::Values(&[f64::NAN])).is_err());
+                assert!(stopped.step(&point, Truth::Values(&[f64::INFINITY])).is_err());
             }
             feed(&mut steady, at, point);
             feed(&mut stopped, at, point);

@@ -179,7 +179,7 @@ fn a_model_that_holds_rows_says_so_and_the_manual_lists_it() {
         let mut context = Context::default();
         fit(case, target, columns(1), &mut context);
         let says_so =
-            context.notes().iter().any(|note| note.kind == NoteKind::HoldsRows(case.name()));
+            context.notes().iter().any(|note| note.kind == NoteKind::HoldsRows(case.name().into()));
         // The manual names the stream learners that hold none, and the other models that hold some.
         let is_listed = listed.contains(&format!("`{}`", case.name()))
             != case.listing.kinds().contains(&Kind::Stream);
