@@ -6,7 +6,7 @@ use std::fs;
 
 use fcm_data::Random;
 
-use crate::Folder;
+use crate::{Folder, rule_files};
 
 const PIECES: [&str; 34] = [
     "",
@@ -167,6 +167,35 @@ fn surveys_and_rule_files() {
             "elicit @survey.csv -o map.json",
             "elicit @survey.json -o map.json",
             "predict @alarm.txt pump.csv",
+        ],
+    );
+}
+
+#[test]
+fn other_tools_rule_files() {
+    let folder = Folder::with(&[("kiln.fcl", rule_files::FCL), ("rows.csv", rule_files::ROWS)]);
+    folder.ok("explain kiln.fcl -o kiln.fis");
+    folder.ok("explain kiln.fcl -o kiln.fll");
+    fuzz(
+        &folder,
+        &[
+            "predict @kiln.fcl rows.csv --otherwise interpolate",
+            "predict @kiln.fis rows.csv",
+            "explain @kiln.fll --plot kiln.svg",
+        ],
+    );
+}
+
+#[test]
+fn saved_streams_with_their_rows() {
+    let folder = prepared(&["blooms.csv"], &["stream blooms.csv --target Bloom -o m.json"]);
+    fs::rename(folder.path("m.json.rows"), folder.path("whole.json")).unwrap();
+    fuzz(
+        &folder,
+        &[
+            "stream blooms.csv --resume @whole.json --known-rows new",
+            "stream blooms.csv --resume @m.json --known-rows new",
+            "explain @m.json --plot rules.svg",
         ],
     );
 }

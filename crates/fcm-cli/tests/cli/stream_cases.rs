@@ -200,7 +200,7 @@ fn probabilities_are_calibrated_and_weights_find_a_rare_class() {
             .stderr
             .contains("has not come")
     );
-    folder.fails(2, "stream t.csv --target x --param class-weights=balanced", &["class-weights"]);
+    folder.fails(1, "stream t.csv --target x --param class-weights=balanced", &["class-weights"]);
 }
 
 /// Every number in a file.

@@ -125,6 +125,18 @@ impl Field {
 }
 
 impl Range {
+    /// Widened to round numbers, so that its ends are no row's values.
+    pub fn blurred(self) -> Self {
+        let step = 10_f64.powf(self.width().log10().floor());
+        match step.is_normal() {
+            true => Self {
+                low: (self.low / step).floor() * step,
+                high: (self.high / step).ceil() * step,
+            },
+            false => self,
+        }
+    }
+
     /// The range of those numbers that are not NaN.
     pub(crate) fn of(numbers: &[f64]) -> Option<Self> {
         let widen = |range: Self, &number: &f64| Self {

@@ -87,16 +87,10 @@ impl Schema {
         }
     }
 
-    /// Widens each range to round numbers, so that its ends are no row's values.
+    /// Makes each range [`Range::blurred`].
     pub fn blur_ranges(&mut self) {
         for range in self.fields.iter_mut().filter_map(|field| field.range.as_mut()) {
-            let step = 10_f64.powf(range.width().log10().floor());
-            if step.is_normal() {
-                *range = Range {
-                    low: (range.low / step).floor() * step,
-                    high: (range.high / step).ceil() * step,
-                };
-            }
+            *range = range.blurred();
         }
     }
 

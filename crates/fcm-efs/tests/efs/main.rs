@@ -7,6 +7,7 @@ mod evolving;
 mod formats;
 mod inference;
 mod pitfalls;
+mod public_rule_bases;
 mod reference;
 mod reinforcement;
 mod rls;

@@ -69,6 +69,27 @@ fn friedmans_function_gets_few_rules_on_the_inputs_that_bend_it() {
 }
 
 #[test]
+fn wild_targets_get_no_rule_of_their_own() {
+    for seed in 0..3 {
+        let (mut stream, mut random) = (stream(6, 1, false), Random::new(seed));
+        let truth = |x: &[f64]| 10.0 * (PI * x[0] * x[1]).sin() + 5.0 * x[2];
+        for row in 0..2500 {
+            let inputs = [(); 6].map(|()| random.uniform());
+            let slip = if row % 150 == 77 { 80.0 * random.signed().signum() } else { 0.0 };
+            let target = truth(&inputs) + random.normal() + slip;
+            stream.step(&inputs, Truth::Values(&[target])).unwrap();
+        }
+        let (rules, mut squares) = (stream.rules(), 0.0);
+        for inputs in (0..2000).map(|_| [(); 6].map(|()| random.uniform())) {
+            squares +=
+                (rules.infer(&inputs).unwrap()[0].unwrap() - truth(&inputs)).powi(2) / 2000.0;
+        }
+        // The best line has 1.9.
+        assert!(squares.sqrt() < 0.5, "{seed}: {}", squares.sqrt());
+    }
+}
+
+#[test]
 fn a_line_and_pure_noise_get_no_rule() {
     for slope in [0.0, 3.0] {
         let mut stream = stream(6, 1, false);

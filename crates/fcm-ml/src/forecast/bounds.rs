@@ -1,5 +1,6 @@
 //! The values that a forecast may take.
 
+use fcm_data::schema::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Past;
@@ -38,6 +39,11 @@ impl Bounds {
             bounds.low = past.column(column).fold(bounds.low, f64::min);
             bounds.high = past.column(column).fold(bounds.high, f64::max);
         }
+    }
+
+    pub(super) fn blur(&mut self) {
+        Range { low: self.low, high: self.high } =
+            Range { low: self.low, high: self.high }.blurred();
     }
 
     /// Brings rows of forecasts, end to end, within reach of their columns' ranges.

@@ -65,11 +65,11 @@ fn further_rows_of_a_header_are_no_answers() {
 
 #[test]
 fn na_is_a_blank_or_a_denial_as_the_file_or_the_user_says() {
-    let unclear = "Rain -> Crop (+),Pests -> Crop (-)\nH,H\nNA,H\nNA,H\nNA,H\n";
+    let unclear = "Rain -> Crop (+),Pests -> Crop (-)\nH,H\nNA,H\nNA,H\nNA,H\nNA,H\n";
     check(&[
         (unclear, "elicit", Refused(&["row 3, column 1", "--na blank"])),
         (unclear, "elicit --na blank", Edges("Pests>Crop -0.75; Rain>Crop 0.75")),
-        (unclear, "elicit --na no-causality", Edges("Pests>Crop -0.75; Rain>Crop 0.187")),
+        (unclear, "elicit --na no-causality", Edges("Pests>Crop -0.75; Rain>Crop 0.15")),
         ("A -> B (+)\nH\nNA\nno causality\n", "elicit", Edges("A>B 0.375")),
     ]);
 }

@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
                 names::find("type", word, kinds.into_iter().map(|kind| (kind, ())))?;
             }
             "numinputs" | "numoutputs" | "numrules" => {
-                drop(self.counts.insert(key, (line, names::number(value)?)))
+                self.counts.insert(key, (line, names::number(value)?));
             }
             "andmethod" => operators.and = Some(t_norm()?),
             "impmethod" => operators.implication = Some(t_norm()?),

@@ -171,10 +171,30 @@ fn shape(set: &FuzzySet, slopes: Option<usize>) -> Parsed<(&'static str, String)
         // Releases before 2022 have no ramps.
         (&FuzzySet::Rising([a, b]), _) => ("trapmf", vec![a, b, FAR.max(b), 2.0 * FAR.max(b)]),
         (&FuzzySet::Falling([a, b]), _) => ("trapmf", vec![2.0 * a.min(-FAR), a.min(-FAR), a, b]),
+        (FuzzySet::Points(points), _) => (
+            "trapmf",
+            trapezoid(points.as_chunks().0).ok_or("points that make no trapezoid")?.into(),
+        ),
         _ => names::spelt(set, MATLAB_SHAPES.into_iter())
             .ok_or_else(|| format!("the shape {:?}", set.parts().0))?,
     };
     Ok((name, numbers(&own)))
+}
+
+/// The corners, if the degrees rise from 0 to 1 and fall back, or do one of those.
+fn trapezoid(points: &[[f64; 2]]) -> Option<[f64; 4]> {
+    let is_top = |point: &[f64; 2]| point[1] == 1.0;
+    let (first, last) = (points.iter().position(is_top)?, points.iter().rposition(is_top)?);
+    let fits =
+        |(at, point): (usize, &[f64; 2])| point[1] == f64::from((first..=last).contains(&at));
+    let (low, high) = (points[first][0], points[last][0]);
+    let [a, b] = match first.checked_sub(1) {
+        Some(foot) => [points[foot][0], low],
+        None => [2.0 * low.min(-FAR), low.min(-FAR)],
+    };
+    let [c, d] =
+        points.get(last + 1).map_or([high.max(FAR), 2.0 * high.max(FAR)], |foot| [high, foot[0]]);
+    points.iter().enumerate().all(fits).then_some([a, b, c, d])
 }
 
 fn quoted(name: &str) -> String {

@@ -2,7 +2,7 @@
 
 use fcm_data::{Random, argmax};
 
-use super::loss::{LEAST_NOISE, Loss};
+use super::loss::{LEAST_NOISE, Loss, OUTLIER};
 use super::review::Review;
 use super::rows::Rows;
 use super::{ShortRulesModel, alarm, error_rate};
@@ -22,6 +22,8 @@ const NUMBER_DRIFT: f64 = 3e-5;
 const CLASS_DRIFT: f64 = 3e-4;
 /// One wrong class must not settle which part predicts.
 const MOST_CLASS_LOSS: f64 = 5.0;
+/// So many errors show what a usual one is.
+const FIRST_ERRORS: f64 = 10.0;
 /// The most rows that outlast a change of the relation.
 const MOST_KEPT: usize = 100;
 /// Ranges end at multiples of this, so that they tell no row's value.
@@ -78,8 +80,13 @@ impl ShortRulesModel {
     /// If the alarm sounds, gives the rows since the change.
     fn weigh_errors(&mut self, scores: &[Vec<f64>; 3], targets: &[f64]) -> Option<usize> {
         let losses = scores.each_ref().map(|scores| self.loss.of(scores, targets));
+        // A row that every part misses by far says little of which is best.
+        let least = losses.into_iter().fold(f64::MAX, f64::min);
+        let most = OUTLIER * self.errors.into_iter().fold(LEAST_NOISE, f64::max);
+        let weight = if self.age > FIRST_ERRORS && least > most { most / least } else { 1.0 };
         for (error, loss) in self.errors.iter_mut().zip(losses) {
-            let loss = if self.loss == Loss::Squares { loss } else { loss.min(MOST_CLASS_LOSS) };
+            let loss =
+                if self.loss == Loss::Squares { weight * loss } else { loss.min(MOST_CLASS_LOSS) };
             *error += error_rate(self.age) * (loss - *error);
         }
         let error = match self.loss {

@@ -1,6 +1,6 @@
 //! Proposes new rules around the rows that are fitted worst, and finds the one that gains most.
 
-use faer::MatRef;
+use faer::{Mat, MatRef};
 use fcm_data::Random;
 use fcm_data::numeric::Cholesky;
 
@@ -17,8 +17,8 @@ const CENTRES: usize = 8;
 const MOST_INPUTS: usize = 40;
 /// A centre is rounded to this share of a deviation, so that it is no row's own value.
 const GRID: f64 = 0.2;
-/// A rule must fire on so many rows, counted as (Σg)² / Σg².
-const LEAST_ROWS: f64 = 6.0;
+/// A new rule's effect must rest on so many rows, or it would fit an outlier.
+const LEAST_ROWS_BEHIND: f64 = 6.0;
 /// The width of a condition on an input with two values, as a share of their distance.
 const CRISP: f64 = 0.02;
 /// The width that a threshold begins with, in deviations.
@@ -56,17 +56,10 @@ pub(super) fn best(
     }
     let terms = rows.rule_terms(0, &rules);
     let pulls = product(terms.transpose(), fit.state.residuals.transpose());
-    let (ones, mut end) = (vec![1.0; rows.len()], 0);
-    let place = |rule: ShortRule| {
-        let (first, [sum, _, squares]) =
-            (end, columns::moments(terms.col_as_slice(end), [&ones; 3]));
-        end += rule.size();
-        (sum * sum > LEAST_ROWS * squares).then_some((first, rule))
-    };
-    let placed: Vec<_> = rules.into_iter().filter_map(place).collect();
-    let [weighted, cross, solved] = fit.project(terms);
-    let proposals = placed.into_iter().filter_map(|(first, rule)| {
-        let size = rule.size();
+    let ([weighted, cross, solved], mut end) = (fit.project(terms), 0);
+    let proposals = rules.into_iter().filter_map(|rule| {
+        let (first, size) = (end, rule.size());
+        end += size;
         let [weighted, cross, solved] =
             [&weighted, &cross, &solved].map(|all| all.subcols(first, size));
         let (mut novel, shared) =
@@ -75,31 +68,39 @@ pub(super) fn best(
             novel[(row, column)] +=
                 f64::from(row == column) * variances.local_penalty() - shared[(row, column)];
         }
-        Some(Proposal {
-            rule,
-            gain: explained(novel.as_ref(), pulls.subrows(first, size), variances)?,
-        })
+        let (gain, coefficients) =
+            explained(novel.as_ref(), pulls.subrows(first, size), variances)?;
+        let surplus = gain - cost_and_margin(&rule, rows).iter().sum::<f64>();
+        (surplus > 0.0 && rows_behind(weighted, coefficients.as_ref()) > LEAST_ROWS_BEHIND)
+            .then_some((surplus, Proposal { rule, gain }))
     });
-    let surplus = |proposal: &Proposal| {
-        proposal.gain - cost_and_margin(&proposal.rule, rows).iter().sum::<f64>()
-    };
-    proposals.max_by(|a, b| surplus(a).total_cmp(&surplus(b))).filter(|best| surplus(best) > 0.0)
+    proposals.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, best)| best)
 }
 
-/// `vᵀ matrix⁻¹ v` over the noise, summed over the outputs, which each have a column `v`.
+/// The rows that a rule's effect `h` rests on, counted as `(Σh²)² / Σh⁴`.
+pub(super) fn rows_behind(terms: MatRef<'_, f64>, coefficients: MatRef<'_, f64>) -> f64 {
+    let (effects, mut squares) = (product(terms, coefficients), vec![0.0; terms.nrows()]);
+    for output in 0..effects.ncols() {
+        let each = squares.iter_mut().zip(effects.col_as_slice(output));
+        each.for_each(|(square, effect)| *square += effect * effect);
+    }
+    squares.iter().sum::<f64>().powi(2) / dot(&squares, &squares).max(f64::MIN_POSITIVE)
+}
+
+/// `vᵀ matrix⁻¹ v` over the noise, summed over the outputs, which each have a column `v`; and `matrix⁻¹ v`.
 pub(super) fn explained(
     matrix: MatRef<'_, f64>,
     vectors: MatRef<'_, f64>,
     variances: &Variances,
-) -> Option<f64> {
+) -> Option<(f64, Mat<f64>)> {
     let mut solved = vectors.to_owned();
     Cholesky::new(matrix).ok()?.solve(solved.as_mut());
     let of_output = |(output, noise): (usize, &f64)| {
         let each = vectors.col(output).iter().zip(solved.col_as_slice(output));
         each.map(|(a, b)| a * b).sum::<f64>() / noise
     };
-    Some(variances.noises.iter().enumerate().map(of_output).sum::<f64>())
-        .filter(|sum| sum.is_finite())
+    let sum: f64 = variances.noises.iter().enumerate().map(of_output).sum();
+    sum.is_finite().then_some((sum, solved))
 }
 
 struct Search<'a> {
@@ -238,7 +239,7 @@ impl<'a> Search<'a> {
     /// Two to four of the inputs that matter, which finds effects that none of them has alone.
     fn at_random(&self, row: usize, random: &mut Random) -> Option<ShortRule> {
         let (mut chances, mut conditions) = (self.reliances.clone(), Vec::new());
-        let width = [0.5, 1.0][random.below(2)];
+        let width = [0.5, 1.0, 0.25][random.below(3)];
         for _ in 0..2 + random.below(MOST_CONDITIONS - 1) {
             let Some(input) = draw(&chances, random) else { break };
             chances[input] = 0.0;

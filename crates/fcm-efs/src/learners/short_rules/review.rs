@@ -6,7 +6,7 @@ use fcm_data::Random;
 use super::fit::{Fit, Variances};
 use super::loss::Loss;
 use super::premise::ShortRule;
-use super::proposal::{self, cost_and_margin, explained};
+use super::proposal::{self, cost_and_margin, explained, rows_behind};
 use super::rows::Rows;
 use super::tuning;
 use crate::{Result, Rls};
@@ -18,8 +18,9 @@ const SETTLED: f64 = 1.15;
 /// The rows times the squared terms that all estimates of the variances may cost.
 const SETTLING_WORK: usize = 20_000_000;
 const MOST_ESTIMATES: usize = 10;
-/// A rule stays while it is worth this share of its cost.
+/// A rule stays while it is worth this share of its cost, and its effect rests on so many rows.
 const KEPT_AT: f64 = 0.75;
+const KEPT_ON_ROWS: f64 = 4.0;
 
 /// One review, with what it carries from the last to the next.
 pub(super) struct Review<'a> {
@@ -69,10 +70,15 @@ impl Review<'_> {
         let (inverse, spans) = (fit.normal.inverse(), fit.spans());
         let worth = |span: &std::ops::Range<usize>| {
             let block = inverse.submatrix(span.start, span.start, span.len(), span.len());
-            explained(block, fit.coefficients.subrows(span.start, span.len()), variances)
+            let coefficients = fit.coefficients.subrows(span.start, span.len());
+            let behind = rows_behind(fit.terms.subcols(span.start, span.len()), coefficients);
+            match explained(block, coefficients, variances) {
+                _ if behind < KEPT_ON_ROWS => 0.0,
+                Some((worth, _)) => worth,
+                None => f64::INFINITY,
+            }
         };
-        let worths: Vec<_> =
-            spans.iter().map(|span| worth(span).unwrap_or(f64::INFINITY)).collect();
+        let worths: Vec<_> = spans.iter().map(worth).collect();
         let least = |measure: &dyn Fn(usize) -> f64| {
             (0..worths.len()).min_by(|&a, &b| measure(a).total_cmp(&measure(b)))
         };

@@ -11,6 +11,8 @@ use crate::Dimensions;
 
 /// Values that differ by less than this are the same but for rounding.
 const TIE: f64 = 1e-9;
+/// The standard error is estimated so often, each time with the squares capped by the last estimate.
+const CAPPINGS: usize = 4;
 
 pub(super) struct Rows {
     /// A column for each input.
@@ -120,7 +122,7 @@ impl Rows {
             let mean = |most: f64| {
                 squares.iter().map(|square| square.min(most)).sum::<f64>() / squares.len() as f64
             };
-            let reach = (OUTLIER * mean(OUTLIER * mean(f64::INFINITY))).sqrt();
+            let reach = (0..CAPPINGS).fold(f64::INFINITY, |most, _| OUTLIER * mean(most)).sqrt();
             for (target, score) in targets.iter_mut().zip(scores.iter()) {
                 *target = target.max(score - reach).min(score + reach);
             }

@@ -99,6 +99,7 @@ impl<M> FittedForecaster<M> {
                 |_, column| if is_telling { 0.0 } else { means[column] },
             );
         (state.unseen, state.unsettled, state.doubts, state.jumps) = Default::default();
+        state.bounds.iter_mut().for_each(Bounds::blur);
     }
 
     /// Whether it has forgotten its rows.
