@@ -131,7 +131,7 @@ impl Figure<'_> {
                     .collect();
                 let [low, high] = span(cells.iter().flatten().copied());
                 let key = if low <= high {
-                    format!(": {} in white to {}", significant(low), significant(high))
+                    format!(": {} (white) to {}", significant(low), significant(high))
                 } else {
                     String::new()
                 };
