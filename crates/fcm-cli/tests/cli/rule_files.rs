@@ -35,6 +35,15 @@ fn a_file_is_known_by_its_content_and_matches_columns_by_name() {
 }
 
 #[test]
+fn a_first_record_with_a_slip_keeps_its_place() {
+    for slip in ["#DIV/0!", "about 4"] {
+        let rows = format!("damp,heat\n0.5,{slip}\n0.5,2\n0.25,8\n");
+        let folder = Folder::with(&[("kiln.fcl", FCL), ("rows.csv", &rows)]);
+        assert_eq!(predictions(&folder, "kiln.fcl rows.csv"), [None, Some(10.0), Some(50.0)]);
+    }
+}
+
+#[test]
 fn otherwise_answers_where_no_rule_fires() {
     let gap =
         |answer: &str| predictions(&kiln(), &format!("kiln.fcl rows.csv --otherwise {answer}"))[1];

@@ -122,7 +122,12 @@ impl<'a> Sample<'a> {
             !is_missing_mark(row.text(column))
                 && !row.text(column).contains(|c: char| c.is_ascii_digit())
         };
-        numbers > self.words(row)
+        // As many slips as numbers still make a record, right below a full row of names.
+        let is_below_names = at.checked_sub(1).is_some_and(|above| {
+            self.words(&self.rows[above]) == self.numeric.len()
+                && self.filled(above) >= self.filled(at)
+        });
+        numbers + usize::from(numbers > 0 && is_below_names) > self.words(row)
             && !is_title
             && !self.dated.iter().any(is_undated)
             && !self.is_all_words(row)

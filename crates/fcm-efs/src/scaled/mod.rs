@@ -1,30 +1,19 @@
 //! Scales a learner's data as it arrives.
 
-use fcm_data::numeric::update_moments;
+mod monitor;
+mod screening;
+
 use fcm_data::{Samples, Scaler};
+use monitor::Monitor;
 use serde::{Deserialize, Serialize};
 
 use crate::inference::RuleBase;
 use crate::vector::Scratch;
 use crate::{Affine, Dimensions, Online, Prediction, Rescaling};
 
-/// The rows that are kept, and learned again, while the scale is still unsure.
-const WARM_UP: usize = 256;
-/// During the warm-up, an outlier lies so many resistant deviations from the mean.
-const FAR_DEVIATIONS: f64 = 50.0;
-/// After it, an outlier lies so many times its column's range outside that range.
-const FAR_RANGES: f64 = 10.0;
-/// After so many outliers in a row, the column has moved.
-const PATIENCE: u8 = 4;
-/// A shift that ends within so many rows is undone.
-const TRIAL: f64 = 1000.0;
-/// A deviation counts as at least the range over this, so that rare values do not become huge.
-const MOST_DEVIATIONS: f64 = 20.0;
 const MOST_SCALED: f64 = 1e30;
 /// As for a level that half of the rows have.
 const INDICATOR: Affine = Affine { origin: 0.0, gain: 2.0, image: 0.0 };
-/// The range of fewer values says little of what is far.
-const TELLING_VALUES: f64 = 20.0;
 
 /// A learner that sees standardised data, and takes, gives and prints it in the caller's units.
 ///
@@ -62,18 +51,6 @@ pub struct Scaled<L> {
 struct WarmUp<L> {
     blank: L,
     rows: Vec<Vec<f64>>,
-}
-
-/// The running moments and range of one column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Monitor {
-    count: f64,
-    mean: f64,
-    squares: f64,
-    range: [f64; 2],
-    outliers_in_a_row: u8,
-    last_outlier: f64,
 }
 
 impl<L> Scaled<L> {
@@ -187,117 +164,6 @@ impl<L: Online + Clone> Scaled<L> {
         let mut learner = fit(&scaled)?;
         learner.forget_rows();
         Ok(Self { learner, scale, warm_up: None, ..self })
-    }
-
-    /// Returns `false` if the row is still to be learned.
-    fn warm(&mut self, row: &[f64]) -> bool {
-        let is_far = self.far_column(row).is_some();
-        let Some(mut warm_up) = self.warm_up.take() else { return false };
-        warm_up.rows.push(row.to_vec());
-        let (count, is_last) = (warm_up.rows.len(), warm_up.rows.len() >= WARM_UP);
-        let is_due = count.is_power_of_two() || is_far || is_last;
-        if let Some(rows) = is_due.then(|| Samples::from_rows(&warm_up.rows).ok()).flatten() {
-            self.scale = measure(&rows, self.scale.len());
-            self.indicators.iter().for_each(|&input| self.scale[input] = INDICATOR);
-            self.learner = warm_up.blank.clone();
-            let mut monitors = vec![Monitor::default(); self.scale.len()];
-            for row in &warm_up.rows {
-                self.glitch.0 = self.far_column(row);
-                if self.glitch.0.is_some() {
-                    continue;
-                }
-                monitors.iter_mut().zip(row).for_each(|(monitor, &value)| monitor.add(value));
-                self.teach(&mut row.clone());
-            }
-            self.monitors = if is_last { monitors } else { Vec::new() };
-        }
-        self.warm_up = (!is_last).then_some(warm_up);
-        is_due
-    }
-
-    fn far_column(&self, row: &[f64]) -> Option<usize> {
-        let is_far = |(scale, &value): (&Affine, &f64)| scale.apply(value).abs() > FAR_DEVIATIONS;
-        self.scale.iter().zip(row).position(is_far)
-    }
-
-    /// The column of a row's glitch, if it has one.
-    fn screen(&mut self, row: &[f64]) -> Option<usize> {
-        let is_usual = |model: &Self| {
-            model.monitors.iter().zip(row).all(|(monitor, &value)| monitor.excess(value) <= 1.0)
-        };
-        let count = |model: &Self| model.monitors.iter().map(|own| own.count).fold(0.0, f64::max);
-        let now = if self.before_shift.is_some() { count(self) } else { 0.0 };
-        match self.before_shift.take_if(|before| is_usual(before) || now > count(before) + TRIAL) {
-            Some(before) if is_usual(&before) => *self = *before,
-            _ => {}
-        }
-        let (inputs, mut first, mut is_shift) = (self.dimensions().inputs, None, false);
-        let has_news =
-            self.monitors.iter().zip(row).skip(inputs).any(|(monitor, &value)| {
-                monitor.excess(value) > 0.0 && value != monitor.last_outlier
-            });
-        for (column, (monitor, &value)) in self.monitors.iter_mut().zip(row).enumerate() {
-            let is_far = monitor.excess(value) > FAR_RANGES;
-            monitor.outliers_in_a_row =
-                if is_far { monitor.outliers_in_a_row.saturating_add(1) } else { 0 };
-            if is_far {
-                (first, monitor.last_outlier) = (first.or(Some(column)), value);
-                is_shift |= monitor.outliers_in_a_row > PATIENCE;
-            }
-        }
-        let is_event = first
-            .is_some_and(|column| column < inputs && self.monitors[column].outliers_in_a_row == 1)
-            && has_news;
-        self.events = self.events.saturating_add(u8::from(is_event));
-        if is_shift && self.before_shift.is_none() {
-            self.before_shift = Some(Box::new(self.clone()));
-        }
-        first.filter(|_| !(is_shift || is_event && self.events > 2))
-    }
-
-    /// Returns `false` for a glitch.
-    fn monitor(&mut self, row: &[f64]) -> bool {
-        self.glitch.0 = self.screen(row);
-        if self.glitch.0.is_some() {
-            return false;
-        }
-        let mut is_stale = false;
-        let mut indicators = self.indicators.iter().peekable();
-        for (at, ((monitor, scale), &value)) in
-            self.monitors.iter_mut().zip(&mut self.scale).zip(row).enumerate()
-        {
-            if indicators.next_if_eq(&&at).is_some() {
-                continue;
-            }
-            let was_constant = monitor.deviation().is_none();
-            monitor.add(value);
-            let Some(deviation) = monitor.deviation() else { continue };
-            // The learner has seen only the origin of such a column, so any gain suits what it knows.
-            if was_constant {
-                scale.gain = deviation.recip();
-            }
-
-            is_stale |= !(0.5..1.5).contains(&(deviation * scale.gain))
-                || (monitor.mean - scale.origin).abs() * scale.gain > 1.0;
-        }
-        if is_stale {
-            self.follow();
-        }
-        true
-    }
-
-    fn follow(&mut self) {
-        let renewed = |(monitor, old): (&Monitor, &Affine)| {
-            monitor.deviation().map_or(*old, |deviation| standard(monitor.mean, deviation))
-        };
-        let mut scale: Vec<_> = self.monitors.iter().zip(&self.scale).map(renewed).collect();
-        self.indicators.iter().for_each(|&input| scale[input] = INDICATOR);
-        let changes = self.padded(self.scale.iter().zip(&scale).map(|(old, new)| old.towards(new)));
-        let (inputs, outputs) = changes.split_at(self.dimensions().inputs);
-        match self.learner.rescale(Rescaling { inputs, outputs }) {
-            true => self.scale = scale,
-            false => self.monitors.clear(),
-        }
     }
 
     /// With no change for each class.
@@ -422,44 +288,6 @@ impl<L: Online + Clone> Online for Scaled<L> {
         if let Some(WarmUp { blank, rows }) = &mut self.warm_up {
             blank.add_output();
             rows.iter_mut().for_each(|row| row.push(0.0));
-        }
-    }
-}
-
-impl Monitor {
-    fn add(&mut self, value: f64) {
-        let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
-        update_moments(value, &mut self.count, &mut self.mean, &mut self.squares);
-        self.range = [low.min(value), high.max(value)];
-    }
-
-    /// Widens the range to whole deviations from the mean, so that its ends are no row's values.
-    fn blur(&mut self) {
-        if let Some(step) =
-            self.deviation().map(|_| (self.squares / self.count).sqrt()).filter(|&step| step > 0.0)
-        {
-            let [low, high] = self.range.map(|end| (end - self.mean) / step);
-            self.range =
-                [(low - 0.1).floor(), (high + 0.1).ceil()].map(|steps| self.mean + steps * step);
-        }
-        self.last_outlier = 0.0;
-    }
-
-    /// `None` while the column varies only by rounding.
-    fn deviation(&self) -> Option<f64> {
-        let span = self.range[1] - self.range[0];
-        (span > (1e-13 * self.mean.abs()).max(1e-150))
-            .then(|| (self.squares / self.count).sqrt().max(span / MOST_DEVIATIONS))
-    }
-
-    /// How far a value lies outside the range, in ranges. It is 0 for a column that has not varied.
-    fn excess(&self, value: f64) -> f64 {
-        let [low, high] = self.range;
-        let distance = (value - high).max(low - value);
-        if distance > 0.0 && self.count >= TELLING_VALUES && self.deviation().is_some() {
-            distance / (high - low)
-        } else {
-            0.0
         }
     }
 }

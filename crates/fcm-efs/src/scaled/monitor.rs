@@ -1,0 +1,59 @@
+//! What is known of one column while a stream runs.
+
+use fcm_data::numeric::update_moments;
+use serde::{Deserialize, Serialize};
+
+/// A deviation counts as at least the range over this, so that rare values do not become huge.
+const MOST_DEVIATIONS: f64 = 20.0;
+/// The range of fewer values says little of what is far.
+const TELLING_VALUES: f64 = 20.0;
+
+/// The running moments and range of one column.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Monitor {
+    pub(super) count: f64,
+    pub(super) mean: f64,
+    squares: f64,
+    range: [f64; 2],
+    pub(super) outliers_in_a_row: u8,
+    pub(super) last_outlier: f64,
+}
+
+impl Monitor {
+    pub(super) fn add(&mut self, value: f64) {
+        let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
+        update_moments(value, &mut self.count, &mut self.mean, &mut self.squares);
+        self.range = [low.min(value), high.max(value)];
+    }
+
+    /// Widens the range to whole deviations from the mean, so that its ends are no row's values.
+    pub(super) fn blur(&mut self) {
+        if let Some(step) =
+            self.deviation().map(|_| (self.squares / self.count).sqrt()).filter(|&step| step > 0.0)
+        {
+            let [low, high] = self.range.map(|end| (end - self.mean) / step);
+            self.range =
+                [(low - 0.1).floor(), (high + 0.1).ceil()].map(|steps| self.mean + steps * step);
+        }
+        self.last_outlier = 0.0;
+    }
+
+    /// `None` while the column varies only by rounding.
+    pub(super) fn deviation(&self) -> Option<f64> {
+        let span = self.range[1] - self.range[0];
+        (span > (1e-13 * self.mean.abs()).max(1e-150))
+            .then(|| (self.squares / self.count).sqrt().max(span / MOST_DEVIATIONS))
+    }
+
+    /// How far a value lies outside the range, in ranges. It is 0 for a column that has not varied.
+    pub(super) fn excess(&self, value: f64) -> f64 {
+        let [low, high] = self.range;
+        let distance = (value - high).max(low - value);
+        if distance > 0.0 && self.count >= TELLING_VALUES && self.deviation().is_some() {
+            distance / (high - low)
+        } else {
+            0.0
+        }
+    }
+}
