@@ -122,6 +122,7 @@ impl<'a> Console<'a> {
     fn prefix(&self, argument: Option<&'static str>) -> String {
         argument.map_or_else(String::new, |argument| match self.files.borrow().get(argument) {
             Some(file) => format!("{file}: "),
+            None if argument == "params" => "--param: ".into(),
             None => format!("--{}: ", argument.replace('_', "-")),
         })
     }

@@ -97,6 +97,10 @@ impl Online for AnyLearner {
         is_added
     }
 
+    fn takes_unknown_targets(&self) -> bool {
+        self.learner.takes_unknown_targets()
+    }
+
     fn forget_rows(&mut self) {
         self.learner.forget_rows();
     }

@@ -53,6 +53,12 @@ pub trait Online: Debug + Send + Sync {
         false
     }
 
+    /// Whether [`evolve`](Self::evolve) and [`adapt`](Self::adapt) take NaN for one of several targets that is
+    /// unknown. If not, a stream gives it its own prediction for that one.
+    fn takes_unknown_targets(&self) -> bool {
+        false
+    }
+
     /// Whether the softmax of its scores gives the classes' probabilities.
     fn has_probabilities(&self) -> bool {
         false

@@ -145,6 +145,17 @@ pub(crate) fn shares_by_error(errors: [f64; 3]) -> [f64; 3] {
     weights
 }
 
+/// Reads rows whose NaN was saved as `null`.
+pub(crate) fn rows_with_gaps<'de, D: serde::Deserializer<'de>, Rows: FromIterator<Vec<f64>>>(
+    source: D,
+) -> Result<Rows, D::Error> {
+    let rows: Vec<Vec<Option<f64>>> = serde::Deserialize::deserialize(source)?;
+    Ok(rows
+        .into_iter()
+        .map(|row| row.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect())
+        .collect())
+}
+
 /// Sets `terms` to 1 and then the inputs.
 #[inline]
 pub(crate) fn with_intercept(terms: &mut Vec<f64>, inputs: &[f64]) {

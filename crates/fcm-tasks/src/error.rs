@@ -100,6 +100,14 @@ pub enum ErrorKind {
     // Streams and rules
     #[error("no column is left to learn from")]
     NoStreamInputs,
+    #[error(
+        "row {line}: the first rows suggested classes, but {column:?} has since had too many different numbers"
+    )]
+    TargetHasAmounts { column: String, line: usize },
+    #[error(
+        "row {line}: the first rows suggested numbers, but {column:?} has since had only other text"
+    )]
+    TargetHasLabels { column: String, line: usize },
     #[error("there are no rows below the header")]
     NoStreamRows,
     #[error("no row could be used")]

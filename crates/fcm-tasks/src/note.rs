@@ -151,7 +151,13 @@ pub enum NoteKind {
     ClassNeverCame(fcm_data::Error),
     #[error("{0} has another model's rows, so it was not used")]
     RowsOfAnother(String),
-    #[error("the model's file of rows is not beside it, so it goes on without its recent rows")]
+    #[error(
+        "row {line}: {column:?} is not of the kind that its first cells suggested, so the rows so far were learned again"
+    )]
+    BeganAgain { column: String, line: usize },
+    #[error(
+        "the model has no file of its own rows beside it, so it goes on without its recent rows"
+    )]
     StreamWithoutRows,
     #[error("the {0} file answers otherwise where {1}")]
     ExportLoss(fcm_efs::inference::RuleFormat, fcm_efs::inference::RuleLoss),

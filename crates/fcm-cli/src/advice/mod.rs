@@ -3,6 +3,7 @@
 mod files;
 mod tables;
 
+use fcm_tasks::stream::RowFault;
 use fcm_tasks::{ErrorKind, Misuse, NoteKind};
 pub use files::for_file;
 pub use tables::{Use, table_note};
@@ -59,6 +60,10 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::NoStreamInputs => {
             "; to predict the target from its own past, add --lags N".into()
         }
+        ErrorKind::TargetHasAmounts { .. } => {
+            "; choose with --task regression or --task classification".into()
+        }
+        ErrorKind::TargetHasLabels { .. } => "; for classes, add --task classification".into(),
         ErrorKind::OtherStream(_) => "; to change that, begin without --resume".into(),
         ErrorKind::NoHeldOutErrors(_) => "; fit it again with --intervals".into(),
         ErrorKind::Misuse(Misuse::ThresholdClass(_)) => "; write --threshold CLASS=P".into(),
@@ -105,6 +110,8 @@ fn for_note(kind: &NoteKind) -> &'static str {
         NoteKind::ThresholdClass(_) => "; --threshold CLASS=P names another",
         NoteKind::AverageBackground => "; give real ones with --background FILE",
         NoteKind::NoRuleFired { .. } => "; see --otherwise of `fcm predict`",
+        NoteKind::RowNotUsed(RowFault::Undecodable(_))
+        | NoteKind::RowNotPredicted(RowFault::Undecodable(_)) => "; see --encoding",
         NoteKind::SummaryRowNotUsed { .. } => "; see --totals",
         _ => "",
     }

@@ -25,6 +25,7 @@ mod solve;
 mod stored;
 mod stream;
 mod stream_cases;
+mod stream_surprises;
 mod table_cases;
 mod table_kinds;
 mod usage;

@@ -17,6 +17,18 @@ fn saved_models_of_version_2_treat_unknown_cells_the_same() {
     assert_same_results(include_str!("../fixtures/profiles-v2.json"));
 }
 
+/// Likewise, short rules for numbers with their rows and for classes without, and a forecaster of two shops.
+#[test]
+fn saved_streams_of_version_2_go_on_the_same() {
+    assert_same_results(include_str!("../fixtures/streams-v2.json"));
+}
+
+/// Forecasters of working days and after a jump, and a stream that is still warming up, as 0.1.0 saved them.
+#[test]
+fn saved_files_of_version_1_go_on_the_same() {
+    assert_same_results(include_str!("../fixtures/resumed-v1.json"));
+}
+
 fn assert_same_results(fixture: &str) {
     let cases: Vec<Value> = serde_json::from_str(fixture).unwrap();
     for case in &cases {

@@ -11,7 +11,7 @@ use crate::table_cases::cases;
 use crate::table_kinds::oracle::result;
 
 /// A column of the result, with NaN for a blank.
-fn column(found: &Value, name: &str) -> Vec<f64> {
+pub fn column(found: &Value, name: &str) -> Vec<f64> {
     found["rows"]
         .as_array()
         .unwrap()
@@ -21,14 +21,18 @@ fn column(found: &Value, name: &str) -> Vec<f64> {
 }
 
 /// It is NaN if any of those rows lacks a prediction.
-fn rmse_from(found: &Value, first: usize) -> f64 {
+pub fn rmse_from(found: &Value, first: usize) -> f64 {
     let (predicted, actual) = (column(found, "prediction"), column(found, "actual"));
     let squares: f64 =
         predicted.iter().zip(&actual).skip(first).map(|(a, b)| (a - b).powi(2)).sum();
     (squares / (actual.len() - first) as f64).sqrt()
 }
 
-fn table(header: &str, rows: usize, mut cells: impl FnMut(usize, &mut Random) -> String) -> Folder {
+pub fn table(
+    header: &str,
+    rows: usize,
+    mut cells: impl FnMut(usize, &mut Random) -> String,
+) -> Folder {
     let mut random = Random::new(1);
     let body: String = (0..rows).map(|row| cells(row, &mut random) + "\n").collect();
     Folder::with(&[("t.csv", &format!("{header}\n{body}"))])

@@ -149,6 +149,15 @@ impl RuleBase {
     pub(super) fn check_terms(&self, output: usize) -> Result<()> {
         let (Variable { name, terms, .. }, operators) =
             (&self.outputs[output], self.output_operators(output));
+        let stated = self.outputs[output].operators.over(self.reasoning).defuzzifier;
+        if stated != operators.defuzzifier && stated != Defuzzifier::Centroid {
+            return require(
+                false,
+                &format!(
+                    "{name:?} has single values, for which only a centroid, a weighted mean or a weighted sum is supported"
+                ),
+            );
+        }
         let has_no_value = |set: &FuzzySet| !set.is_value() && set.place_of(0.5).is_none();
         match terms.iter().find(|(_, set)| operators.defuzzifier.is_weighted() && has_no_value(set))
         {

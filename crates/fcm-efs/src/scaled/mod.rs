@@ -8,7 +8,7 @@ use monitor::Monitor;
 use serde::{Deserialize, Serialize};
 
 use crate::inference::RuleBase;
-use crate::vector::Scratch;
+use crate::vector::{Scratch, rows_with_gaps};
 use crate::{Affine, Dimensions, Online, Prediction, Rescaling};
 
 const MOST_SCALED: f64 = 1e30;
@@ -21,7 +21,8 @@ const INDICATOR: Affine = Affine { origin: 0.0, gain: 2.0, image: 0.0 };
 /// From there on the scale follows the running moments, and the learner is carried over to each new one
 /// by [`Online::rescale`]. A lone value far outside its column's range is taken for a glitch, and its row
 /// is not learned; five in a row are a real shift, which is undone if it ends within 1,000 rows. A far input
-/// that keeps coming with new, unusual targets is real from the third time on.
+/// that keeps coming with new, unusual targets is real from the third time on, and so is a far target that keeps
+/// coming with new values, or with an input that otherwise never changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Scaled<L> {
@@ -50,6 +51,7 @@ pub struct Scaled<L> {
 #[serde(deny_unknown_fields)]
 struct WarmUp<L> {
     blank: L,
+    #[serde(deserialize_with = "rows_with_gaps")]
     rows: Vec<Vec<f64>>,
 }
 
@@ -173,7 +175,14 @@ impl<L: Online + Clone> Scaled<L> {
 
     fn teach(&mut self, row: &mut [f64]) {
         to_scaled(&self.scale, row);
-        let (inputs, targets) = row.split_at(self.dimensions().inputs);
+        let (inputs, targets) = row.split_at_mut(self.dimensions().inputs);
+        if !self.learner.takes_unknown_targets() && targets.iter().any(|target| target.is_nan()) {
+            let mut own = Prediction::default();
+            let values = self.learner.predict(inputs, &mut own).ok().flatten();
+            for (at, target) in targets.iter_mut().enumerate().filter(|(_, own)| own.is_nan()) {
+                *target = values.map_or(0.0, |values| values[at].clamp(-MOST_SCALED, MOST_SCALED));
+            }
+        }
         self.learner.evolve(inputs, targets);
         self.learner.adapt(inputs, targets);
     }
@@ -251,6 +260,10 @@ impl<L: Online + Clone> Online for Scaled<L> {
         self.learner.name_classes(names)
     }
 
+    fn takes_unknown_targets(&self) -> bool {
+        true
+    }
+
     fn add_input(&mut self) -> bool {
         self.add_column(Some(0.0))
     }
@@ -302,13 +315,16 @@ fn standard(mean: f64, deviation: f64) -> Affine {
     Affine { origin: mean, gain: deviation.recip(), image: 0.0 }
 }
 
-/// The scale of the first `width` columns.
+/// The scale of the first `width` columns, each by the values that it has.
 fn measure(rows: &Samples, width: usize) -> Vec<Affine> {
-    let scaler = Scaler::resistant(rows, 1.0);
-    scaler
-        .columns()
-        .iter()
-        .take(width)
-        .map(|&[centre, spread]| standard(centre, spread.max(1e-150)))
-        .collect()
+    let of_column = |at: usize| {
+        let known: Vec<_> = rows.column(at).filter(|value| !value.is_nan()).collect();
+        if known.is_empty() {
+            return Affine::IDENTITY;
+        }
+        let column = Samples::from_fn(known.len(), 1, |row, _| known[row]);
+        let [centre, spread] = Scaler::resistant(&column, 1.0).columns()[0];
+        standard(centre, spread.max(1e-150))
+    };
+    (0..width).map(of_column).collect()
 }

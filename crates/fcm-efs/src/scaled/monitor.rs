@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 /// A deviation counts as at least the range over this, so that rare values do not become huge.
 const MOST_DEVIATIONS: f64 = 20.0;
+/// So many far targets are real, if no more than so many rows lie between them.
+pub(super) const REAL_PEAKS: usize = 3;
+const PEAK_GAP: f64 = 1000.0;
 /// The range of fewer values says little of what is far.
 const TELLING_VALUES: f64 = 20.0;
 
@@ -18,13 +21,36 @@ pub(super) struct Monitor {
     range: [f64; 2],
     pub(super) outliers_in_a_row: u8,
     pub(super) last_outlier: f64,
+    /// The far values that have lately come, each unlike the one before, and the count at the last of them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    peaks: Option<(u8, f64)>,
 }
 
 impl Monitor {
     pub(super) fn add(&mut self, value: f64) {
+        if value.is_nan() {
+            return;
+        }
         let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
         update_moments(value, &mut self.count, &mut self.mean, &mut self.squares);
         self.range = [low.min(value), high.max(value)];
+    }
+
+    /// Whether the column has only had one other value.
+    pub(super) fn is_first_change(&self, value: f64) -> bool {
+        self.count >= TELLING_VALUES && self.range[0] == self.range[1] && value != self.range[0]
+    }
+
+    /// Counts a far value. Returns whether such values keep coming on its side, which makes it a part of the range.
+    /// A code for a fault is the same each time, so a repeated value counts only with a cause.
+    pub(super) fn recurs(&mut self, value: f64, has_cause: bool) -> bool {
+        let is_alike = (value > self.mean) == (self.last_outlier > self.mean);
+        let recent = self.peaks.filter(|&(_, at)| is_alike && self.count - at <= PEAK_GAP);
+        let is_new = has_cause || value != self.last_outlier;
+        let peaks = recent.map_or(0, |peaks| peaks.0).saturating_add(u8::from(is_new));
+        let is_real = usize::from(peaks) >= REAL_PEAKS;
+        self.peaks = (!is_real).then_some((peaks, self.count));
+        is_real
     }
 
     /// Widens the range to whole deviations from the mean, so that its ends are no row's values.

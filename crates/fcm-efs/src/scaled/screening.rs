@@ -2,6 +2,7 @@
 
 use fcm_data::Samples;
 
+use super::monitor::REAL_PEAKS;
 use super::{INDICATOR, Monitor, Scaled, measure, standard};
 use crate::{Affine, Online, Rescaling};
 
@@ -24,9 +25,12 @@ impl<L: Online + Clone> Scaled<L> {
         warm_up.rows.push(row.to_vec());
         let (count, is_last) = (warm_up.rows.len(), warm_up.rows.len() >= WARM_UP);
         let is_due = count.is_power_of_two() || is_far || is_last;
-        if let Some(rows) = is_due.then(|| Samples::from_rows(&warm_up.rows).ok()).flatten() {
+        if is_due {
+            let rows = Samples::from_fn(count, row.len(), |row, at| warm_up.rows[row][at]);
             self.scale = measure(&rows, self.scale.len());
             self.indicators.iter().for_each(|&input| self.scale[input] = INDICATOR);
+            let targets = self.scale.iter_mut().enumerate().skip(self.learner.dimensions().inputs);
+            targets.for_each(|(at, scale)| admit_peaks(scale, rows.column(at)));
             self.learner = warm_up.blank.clone();
             let mut monitors = vec![Monitor::default(); self.scale.len()];
             for row in &warm_up.rows {
@@ -64,8 +68,25 @@ impl<L: Online + Clone> Scaled<L> {
             self.monitors.iter().zip(row).skip(inputs).any(|(monitor, &value)| {
                 monitor.excess(value) > 0.0 && value != monitor.last_outlier
             });
+        let has_far_target = self
+            .monitors
+            .iter()
+            .zip(row)
+            .skip(inputs)
+            .any(|(monitor, &value)| monitor.excess(value) > FAR_RANGES);
+        let mut inputs_now = self.monitors.iter().zip(&row[..inputs]);
+        let has_cause =
+            has_far_target && inputs_now.any(|(monitor, &value)| monitor.is_first_change(value));
         for (column, (monitor, &value)) in self.monitors.iter_mut().zip(row).enumerate() {
-            let is_far = monitor.excess(value) > FAR_RANGES;
+            if value.is_nan() {
+                continue;
+            }
+            let is_peak = |monitor: &mut Monitor| {
+                column >= inputs
+                    && monitor.outliers_in_a_row == 0
+                    && monitor.recurs(value, has_cause)
+            };
+            let is_far = monitor.excess(value) > FAR_RANGES && !is_peak(monitor);
             monitor.outliers_in_a_row =
                 if is_far { monitor.outliers_in_a_row.saturating_add(1) } else { 0 };
             if is_far {
@@ -89,13 +110,17 @@ impl<L: Online + Clone> Scaled<L> {
         if self.glitch.0.is_some() {
             return false;
         }
-        let mut is_stale = false;
+        let (inputs, mut is_stale) = (self.dimensions().inputs, false);
         let mut indicators = self.indicators.iter().peekable();
         for (at, ((monitor, scale), &value)) in
             self.monitors.iter_mut().zip(&mut self.scale).zip(row).enumerate()
         {
-            if indicators.next_if_eq(&&at).is_some() {
+            if indicators.next_if_eq(&&at).is_some() || value.is_nan() {
                 continue;
+            }
+            // A target that starts late has so far been predicted as the origin, wherever that is.
+            if at >= inputs && monitor.count == 0.0 {
+                *scale = standard(value, value.abs().max(1.0));
             }
             let was_constant = monitor.deviation().is_none();
             monitor.add(value);
@@ -126,5 +151,18 @@ impl<L: Online + Clone> Scaled<L> {
             true => self.scale = scale,
             false => self.monitors.clear(),
         }
+    }
+}
+
+/// Widens a target's scale until only its few greatest different values can be far.
+fn admit_peaks(scale: &mut Affine, values: impl Iterator<Item = f64>) {
+    let mut far: Vec<_> = values
+        .map(|value| scale.apply(value).abs())
+        .filter(|&size| size > FAR_DEVIATIONS)
+        .collect();
+    far.sort_by(|a, b| b.total_cmp(a));
+    far.dedup();
+    if let Some(size) = far.get(REAL_PEAKS - 1).filter(|size| size.is_finite()) {
+        scale.gain *= 0.1 * FAR_DEVIATIONS / size;
     }
 }

@@ -14,8 +14,14 @@ const CLASS_DRIFT: f64 = 1e-4;
 /// The weight of the newest row in the targets' recent mean, and its least in a running loss.
 const MEAN_RATE: f64 = 0.2;
 const LEAST_RATE: f64 = 0.002;
-/// An error counts in full up to so many of its variances.
-const OUTLIER: f64 = 9.0;
+/// A row's loss counts as at most so many running ones.
+const MOST_LOSS: f64 = 30.0;
+/// The weight of the newest row in a short-term loss.
+const SHORT_RATE: f64 = 0.1;
+/// Beside the last value's, a running loss is at most so many times as bad as in the short term.
+const MOST_LAG: f64 = 5.0;
+/// A correction goes beyond both the model's value and the last target by at most so many usual steps.
+const MOST_STEPS: f64 = 3.0;
 
 /// For numbers, a regression on the last target's distance from the model's present and last predictions, from the
 /// target before, and from their recent mean. For classes, the same kind of terms is added to the scores.
@@ -41,6 +47,8 @@ struct Correction {
     filter: Rls,
     /// The running loss of the model alone, of the corrected model, and of the last value.
     errors: [f64; 3],
+    /// For numbers, the same over the last few rows.
+    short_errors: [f64; 3],
     /// Until a target has been negative, none is predicted to be.
     was_negative: bool,
 }
@@ -74,12 +82,28 @@ impl Correction {
     fn weigh(&mut self, losses: [f64; 3], count: f64) {
         approach(&mut self.errors, &losses, (3.0 / (count + 2.0)).clamp(LEAST_RATE, 1.0));
     }
+
+    /// A model that has caught up after a change is trusted again at once. The last value never learns, so a
+    /// lucky run of its own counts for no more than its length.
+    fn forgive(&mut self, losses: [f64; 3]) {
+        approach(&mut self.short_errors, &losses, SHORT_RATE);
+        let ([models @ .., last], short) = (&mut self.errors, self.short_errors);
+        if short[2] > 0.0 {
+            for (error, own) in models.iter_mut().zip(short) {
+                *error = error.min(MOST_LAG * *last * (own / short[2]));
+            }
+        }
+    }
 }
 
 impl Follower {
     pub(super) fn new(targets: usize, has_classes: bool) -> Self {
-        let correction =
-            Correction { filter: Rls::new(TERMS, 1, PRIOR), errors: [0.0; 3], was_negative: false };
+        let correction = Correction {
+            filter: Rls::new(TERMS, 1, PRIOR),
+            errors: [0.0; 3],
+            short_errors: [0.0; 3],
+            was_negative: false,
+        };
         let (corrections, recent) = (vec![correction; targets], Vec::new());
         Self {
             has_classes,
@@ -131,6 +155,9 @@ impl Follower {
             let change = of_correction * correction.change(&recent.of_number(*value))
                 + of_last * (recent.last - *value);
             let persistence = of_correction * correction.change(&[1.0, 1.0, 0.0, 0.0]) + of_last;
+            let (to_last, margin) =
+                (recent.last - *value, MOST_STEPS * correction.errors[2].sqrt());
+            let change = change.max(to_last.min(0.0) - margin).min(to_last.max(0.0) + margin);
             *value += change * persistence.clamp(0.0, 1.0).powf(overdue);
             *value = value.max(if correction.was_negative { f64::MIN } else { 0.0 });
         }
@@ -159,12 +186,17 @@ impl Follower {
         for (correction, &output) in self.corrections.iter_mut().zip(outputs) {
             correction.was_negative |= output < 0.0;
         }
-        let first = |&last: &f64| Recent { last, mean: last, ..Recent::default() };
+        let first = |(&last, &said): (&f64, &f64)| {
+            let last = if last.is_nan() { said } else { last };
+            Recent { last, mean: last, ..Recent::default() }
+        };
         self.recent.truncate(outputs.len());
-        self.recent.extend(outputs[self.recent.len()..].iter().map(first));
+        self.recent.extend(outputs.iter().zip(&said).skip(self.recent.len()).map(first));
         for ((recent, &last), said) in self.recent.iter_mut().zip(outputs).zip(&said) {
             let mean = recent.mean + MEAN_RATE * (last - recent.mean);
-            *recent = Recent { last, residual: last - said, step: last - recent.last, mean };
+            if !last.is_nan() {
+                *recent = Recent { last, residual: last - said, step: last - recent.last, mean };
+            }
         }
         (self.age, self.work.0[0]) = (0.0, said);
     }
@@ -173,14 +205,24 @@ impl Follower {
         for ((correction, recent), (&value, &target)) in
             self.corrections.iter_mut().zip(&self.recent).zip(values.iter().zip(targets))
         {
+            if target.is_nan() {
+                continue;
+            }
             let (terms, residual) = (recent.of_number(value), target - value);
             let errors = [residual, residual - correction.change(&terms), target - recent.last];
-            correction.weigh(errors.map(|error| (error * error).min(1e280)), self.count);
-            let noise = correction.errors.into_iter().fold(f64::MAX, f64::min);
+            // A few huge errors, as at a change of level, must not settle the shares for thousands of rows.
+            let losses = errors.map(|error| (error * error).min(1e280));
+            let worst = losses.into_iter().fold(0.0, f64::max);
+            let most = MOST_LOSS * correction.errors.into_iter().fold(0.0, f64::max);
+            let weight = if most > 0.0 && worst > most { most / worst } else { 1.0 };
+            let capped = losses.map(|loss| weight * loss);
+            correction.weigh(capped, self.count);
+            correction.forgive(capped);
+            let noise =
+                correction.errors.into_iter().fold(f64::MAX, f64::min).max(LEAST_RATE * losses[1]);
             correction.filter.add_process_noise(NUMBER_DRIFT);
             correction.filter.observe(&terms, &[errors[1]], |leverage, _| {
-                let variance = (noise + leverage).max(errors[1].powi(2) / OUTLIER).max(1e-280);
-                [variance.recip(); 2]
+                [(noise + leverage).max(1e-280).recip(); 2]
             });
         }
     }

@@ -57,6 +57,9 @@ pub struct Stream<M = OnlineModel> {
     past: Past,
     /// The outputs of the last row that had a target.
     last: Vec<f64>,
+    /// Those of a later row that was taken for a glitch. Only the baseline of the last value repeats them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    last_glitch: Vec<f64>,
     learned: u64,
     scored: u64,
     /// For each target. A wrong class is an error of 1.
@@ -71,6 +74,9 @@ pub struct Stream<M = OnlineModel> {
     /// Only where inputs may come that the learner cannot add.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     replay: Option<Replay>,
+    /// The targets that no learned row has had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unseen_targets: Vec<usize>,
     /// Whether it has forgotten its rows, and learned none since.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     lacks_rows: bool,
@@ -101,7 +107,7 @@ impl Source {
 pub enum Truth<'a> {
     /// Nothing: the row is predicted, and not learned.
     Unknown,
-    /// A number for each. One that is NaN is unknown, and is learned as it was predicted.
+    /// A number for each. One that is NaN is unknown.
     Values(&'a [f64]),
     /// A class, which may be new. Spaces do not count, nor does letter case unless the schema says so.
     Class(&'a str),
@@ -121,6 +127,7 @@ impl<M> Stream<M> {
             classes: self.classes.clone(),
             past: self.past.clone(),
             last: self.last.clone(),
+            last_glitch: self.last_glitch.clone(),
             learned: self.learned,
             scored: self.scored,
             errors: self.errors.clone(),
@@ -128,6 +135,7 @@ impl<M> Stream<M> {
             encoder: self.encoder.clone(),
             follower: self.follower.clone(),
             replay: self.replay.clone(),
+            unseen_targets: self.unseen_targets.clone(),
             lacks_rows: self.lacks_rows,
             method: self.method.clone(),
             row: Scratch::default(),
@@ -169,6 +177,7 @@ impl Stream {
             follower: can_follow.then(|| Follower::new(targets, layout.has_classes)),
             replay: (encoder.can_grow() && !model.clone().add_input()).then(Replay::default),
             plain: plain.with_indicators(encoder.indicators()),
+            unseen_targets: (0..outputs).collect(),
             lacks_rows: false,
             method: method.clone(),
             model,
@@ -178,6 +187,7 @@ impl Stream {
             classes: Vec::new(),
             past: Past::default(),
             last: Vec::new(),
+            last_glitch: Vec::new(),
             learned: 0,
             scored: 0,
             row: Scratch::default(),
@@ -204,10 +214,12 @@ impl Stream {
                 .is_none_or(|own| own.fits(self.layout.targets.len(), self.layout.has_classes))
             && (self.source.schema.is_empty()
                 || self.source.schema.fields.len() >= self.layout.width())
+            && self.unseen_targets.iter().all(|&target| target < outputs)
             && self.past.fits(&self.layout)
             && self.learned.max(self.scored) < u64::MAX / 2
             && self.errors.len() == self.layout.targets.len()
             && [0, outputs].contains(&self.last.len())
+            && [0, outputs].contains(&self.last_glitch.len())
     }
 
     /// Drops every row that it keeps only to go on exactly, and all that tells a row's value. It predicts as
@@ -230,12 +242,12 @@ impl Stream {
 
     /// Forgets the recent rows, before rows that do not follow them.
     pub fn interrupt(&mut self) {
-        (self.past, self.last) = Default::default();
+        (self.past, self.last, self.last_glitch) = Default::default();
         self.follower.iter_mut().for_each(Follower::forget_rows);
     }
 
     /// The values, or the classes' scores, that were predicted for the last row. `None` if it was refused,
-    /// or came before the model or the lags were ready.
+    /// or came before the model or the lags were ready. A target that has not yet had a value is NaN.
     pub fn prediction(&self) -> Option<&[f64]> {
         self.row.0.is_predicted.then_some(&self.row.0.values)
     }

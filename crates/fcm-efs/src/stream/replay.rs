@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Dimensions, Online, OnlineModel, Result};
+use crate::vector::rows_with_gaps;
+use crate::{Dimensions, Online, OnlineModel};
 
 const MOST_ROWS: usize = 1000;
 /// Once beginning again loses rows, the new inputs must have shown in so many.
@@ -15,8 +16,10 @@ const PARTS: usize = 8;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Replay {
-    /// The inputs and the outputs of each.
-    rows: VecDeque<[Vec<f64>; 2]>,
+    /// The inputs of each row, and its outputs.
+    inputs: VecDeque<Vec<f64>>,
+    #[serde(deserialize_with = "rows_with_gaps")]
+    outputs: VecDeque<Vec<f64>>,
     /// The rows since the last beginning, and those of them that differ from the row before in a new input.
     fresh: usize,
     novel: usize,
@@ -24,15 +27,17 @@ pub(super) struct Replay {
 
 impl Replay {
     pub(super) fn fits(&self, Dimensions { inputs, outputs }: Dimensions) -> bool {
-        self.rows.iter().all(|row| [row[0].len(), row[1].len()] == [inputs, outputs])
+        self.inputs.len() == self.outputs.len()
+            && self.inputs.iter().all(|row| row.len() == inputs)
+            && self.outputs.iter().all(|row| row.len() == outputs)
     }
 
     pub(super) fn add_input(&mut self, earlier: f64) {
-        self.rows.iter_mut().for_each(|[inputs, _]| inputs.push(earlier));
+        self.inputs.iter_mut().for_each(|inputs| inputs.push(earlier));
     }
 
     pub(super) fn add_output(&mut self) {
-        self.rows.iter_mut().for_each(|[_, outputs]| outputs.push(0.0));
+        self.outputs.iter_mut().for_each(|outputs| outputs.push(0.0));
     }
 
     /// Keeps a row, of whose inputs the model has only the first `known`. Returns whether it should begin
@@ -43,24 +48,29 @@ impl Replay {
         known: usize,
         learned: u64,
     ) -> bool {
-        let is_novel = |last: &[Vec<f64>; 2]| last[0][known..] != inputs[known..];
+        let is_novel = |last: &Vec<f64>| last[known..] != inputs[known..];
         self.novel = self
             .novel
-            .saturating_add(usize::from(self.rows.back().map_or(known < inputs.len(), is_novel)));
+            .saturating_add(usize::from(self.inputs.back().map_or(known < inputs.len(), is_novel)));
         self.fresh = self.fresh.saturating_add(1);
-        self.rows.drain(..(self.rows.len() + 1).saturating_sub(MOST_ROWS));
-        self.rows.push_back([inputs.to_vec(), outputs.to_vec()]);
-        let is_whole = learned <= self.rows.len() as u64;
+        for (rows, row) in [(&mut self.inputs, inputs), (&mut self.outputs, outputs)] {
+            rows.drain(..(rows.len() + 1).saturating_sub(MOST_ROWS));
+            rows.push_back(row.to_vec());
+        }
+        let is_whole = learned <= self.inputs.len() as u64;
         let has_enough = if is_whole {
             self.novel > 0
         } else {
-            self.novel >= LEAST_NOVEL_ROWS && self.rows.len() == MOST_ROWS
+            self.novel >= LEAST_NOVEL_ROWS && self.inputs.len() == MOST_ROWS
         };
-        has_enough && self.fresh >= self.rows.len() / PARTS
+        has_enough && self.fresh >= self.inputs.len() / PARTS
     }
 
-    pub(super) fn teach(&mut self, model: &mut OnlineModel) -> Result<()> {
+    pub(super) fn teach(&mut self, model: &mut OnlineModel) {
         (self.fresh, self.novel) = (0, 0);
-        self.rows.iter().try_for_each(|[inputs, outputs]| model.learn(inputs, outputs))
+        self.inputs
+            .iter()
+            .zip(&self.outputs)
+            .for_each(|(inputs, outputs)| model.evolve(inputs, outputs));
     }
 }

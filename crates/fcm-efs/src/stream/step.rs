@@ -12,7 +12,7 @@ pub(super) struct LastRow {
     /// Each column as a number or a level's index.
     numbers: Vec<f64>,
     pub(super) inputs: Vec<f64>,
-    /// Empty if they are unknown.
+    /// Empty if all are unknown, and otherwise NaN for one that is.
     outputs: Vec<f64>,
     /// The model's own, and that without its class weights.
     pub(super) prediction: Prediction,
@@ -204,25 +204,18 @@ impl Stream {
             }
             None => row.values.clone_from(&row.prediction.values),
         }
+        self.unseen_targets.iter().for_each(|&target| row.values[target] = f64::NAN);
         Ok(true)
     }
 
-    /// Sets the row's outputs. They stay empty if none is known, or if one is unknown and was not predicted.
+    /// Sets the row's outputs.
     fn encode(&mut self, truth: Truth<'_>) {
         let class = if let Truth::Class(name) = truth { self.class(name) } else { None };
-        let LastRow { outputs, values, is_predicted, .. } = &mut self.row.0;
+        let outputs = &mut self.row.0.outputs;
         outputs.clear();
         match (truth, class) {
-            (Truth::Values(known), _) if known.iter().all(|value| !value.is_nan()) => {
+            (Truth::Values(known), _) if known.iter().any(|value| !value.is_nan()) => {
                 outputs.extend_from_slice(known)
-            }
-            (Truth::Values(known), _)
-                if *is_predicted && known.iter().any(|value| !value.is_nan()) =>
-            {
-                let either = |(known, said): (&f64, &f64)| {
-                    if known.is_nan() { said.clamp(-MAX_VALUE, MAX_VALUE) } else { *known }
-                };
-                outputs.extend(known.iter().zip(&*values).map(either));
             }
             (_, Some(class)) => {
                 outputs.extend((0..self.classes.len()).map(|at| f64::from(at == class)))
@@ -235,19 +228,26 @@ impl Stream {
         // A flood is as rare as a glitch, and a score without it would flatter.
         self.score(truth);
         let (row, known) = (&mut self.row.0, self.model.dimensions().inputs);
-        self.model.learn(&row.inputs[..known], &row.outputs)?;
-        self.plain.learn(&row.inputs, &row.outputs)?;
+        self.model.evolve(&row.inputs[..known], &row.outputs);
+        self.plain.evolve(&row.inputs, &row.outputs);
         row.glitch = self.model.glitch().map(|at| match at.checked_sub(known) {
             Some(target) => self.layout.columns.len() + target,
             None => self.encoder.column_of(&self.layout, at),
         });
+        self.last_glitch.clear();
         if self.model.glitch().is_some_and(|at| at >= known) {
+            let or_last = |(at, &output): (usize, &f64)| match output.is_nan() {
+                true => self.last.get(at).copied().unwrap_or(0.0),
+                false => output,
+            };
+            self.last_glitch.extend(row.outputs.iter().enumerate().map(or_last));
             row.outputs.clear();
         }
         if row.glitch.is_some() {
             return Ok(());
         }
         (self.learned, self.lacks_rows) = (self.learned + 1, false);
+        self.unseen_targets.retain(|&target| row.outputs[target].is_nan());
         if let Some(follower) = self.follower.as_mut().filter(|_| row.is_predicted) {
             follower.learn(&row.unweighted, &row.outputs);
         }
@@ -255,7 +255,7 @@ impl Stream {
             && replay.push([&row.inputs, &row.outputs], known, self.learned)
         {
             let mut model = start(&self.method, &self.layout, &self.encoder, row.outputs.len())?;
-            replay.teach(&mut model)?;
+            replay.teach(&mut model);
             self.model = model;
         }
         Ok(())
@@ -268,10 +268,11 @@ impl Stream {
         }
         self.scored += 1;
         // Where there is no last value, that baseline says what plain RLS does.
-        let last = if self.last.is_empty() { &plain.values } else { &self.last };
+        let last = [&self.last_glitch, &self.last].into_iter().find(|last| !last.is_empty());
+        let last = last.unwrap_or(&plain.values);
         for (target, errors) in self.errors.iter_mut().enumerate() {
             let add = |errors: &mut Errors, predicted: &[f64]| match truth {
-                Truth::Values(known) if known[target].is_nan() => {}
+                Truth::Values(known) if known[target].is_nan() || values[target].is_nan() => {}
                 Truth::Values(known) => {
                     errors.add(known[target], predicted[target].clamp(-1e140, 1e140))
                 }
@@ -287,7 +288,9 @@ impl Stream {
     fn remember(&mut self) {
         let LastRow { numbers, outputs, values, is_predicted, .. } = &self.row.0;
         if !outputs.is_empty() {
-            self.last.clone_from(outputs);
+            self.last.resize(outputs.len(), 0.0);
+            let known = self.last.iter_mut().zip(outputs).filter(|(_, output)| !output.is_nan());
+            known.for_each(|(last, &output)| *last = output);
         }
         let targets = if outputs.is_empty() && *is_predicted { values } else { &self.last };
         let class = [argmax(targets) as f64];
@@ -295,7 +298,11 @@ impl Stream {
             || self.layout.inputs.iter().all(|input| input.column < numbers.len());
         if has_targets && numbers.iter().all(|number| !number.is_nan()) {
             let targets = if self.layout.has_classes { &class[..] } else { targets };
-            let bounded = targets.iter().map(|target| target.clamp(-MAX_VALUE, MAX_VALUE));
+            let bounded = targets.iter().enumerate().map(|(at, &target)| {
+                let is_unknown = *is_predicted && outputs.get(at).is_some_and(|own| own.is_nan());
+                let value = if is_unknown { values[at] } else { target };
+                if value.is_nan() { 0.0 } else { value.clamp(-MAX_VALUE, MAX_VALUE) }
+            });
             let row = numbers.iter().copied().chain(bounded).chain(std::iter::repeat(0.0));
             self.past.push(&self.layout, row.take(self.layout.width()));
         }

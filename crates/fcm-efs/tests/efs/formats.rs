@@ -214,6 +214,20 @@ fn each_tool_keeps_its_own_meaning() {
     let shared =
         FCL.replace("END_RULEBLOCK", "RULE 3 : IF damp IS wet THEN fan IS slow;\nEND_RULEBLOCK");
     assert_close(&values(&parse(&shared), &[4.0, 0.2]), &[(4.8 + 10.8) / 0.68], 1e-12);
+    // Singletons have maxima too. At heat 5 and damp 0, the rules have 0.5 and 0.25.
+    let singletons = FCL.replace("Linear 5 20 30", "30");
+    for (method, weight, expected) in
+        [("RM", "0.5", 10.0), ("RM", "1", 30.0), ("LM", "1", 10.0), ("MM", "1", 20.0)]
+    {
+        let text =
+            singletons.replace("COGS", method).replace("WITH 0.5", &format!("WITH {weight}"));
+        assert_close(&values(&parse(&text), &[5.0, 0.0]), &[expected], 1e-12);
+    }
+    assert!(singletons.replace("COGS", "COA").parse::<RuleBase>().is_err());
+    // A rule that concludes nothing is allowed in FIS.
+    assert_close(&values(&parse(&FIS.replace("2 1, 2", "2 1, 0")), &[4.0, 0.2]), &[10.0], 1e-12);
+    let negated = parse(&parse(FCL).export(RuleFormat::Fll).unwrap().text);
+    assert_close(&values(&negated, &[4.0, 0.2]), &[(4.8 + 10.8) / 0.68], 1e-12);
     // MATLAB negates an output's set: what is left of the range beside a ramp is the mirrored ramp.
     let mamdani = FIS
         .replace("wtaver", "centroid")
@@ -267,6 +281,7 @@ fn what_is_not_supported_is_refused_by_name_and_line() {
             "VAR x : REAL; END_VAR RULEBLOCK main",
             "line 11: \"VAR\" is not supported",
         ),
+        (FCL, "fan : REAL;", "fan : REAL := 3;", "line 4: an initial value is not supported"),
         (FCL, "COGS", "COGF", "line 9: the method \"COGF\" is not supported"),
         (FCL, "slow := 10;", "slow := 10", "line 8: the statement does not end in a semicolon"),
         (FCL, "TRAPE", "DSIGM", "line 5: the shape \"DSIGM\""),

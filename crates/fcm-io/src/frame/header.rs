@@ -16,7 +16,7 @@ const SAMPLE_ROWS: usize = 200;
 /// With its number, the name of a column that has no heading.
 const UNNAMED: &str = "Unnamed ";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Header {
     pub(crate) names: Vec<String>,
     /// What the file or the user says of each column.

@@ -173,6 +173,31 @@ impl StreamReader {
         builder.finish(self.decimal()).within(&self.place)
     }
 
+    /// A reader with the same header and no rows, for a second look at a stream that showed few at first.
+    pub fn emptied(&self) -> Self {
+        let mut sheet = Sheet::default();
+        (sheet.omits_blanks, sheet.has_semicolons) =
+            (self.sheet.omits_blanks, self.sheet.has_semicolons);
+        let (place, header) = (self.place.clone(), self.header.clone());
+        Self {
+            place,
+            header,
+            sheet,
+            shown: self.shown,
+            head: VecDeque::new(),
+            rest: None,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Adds a row to the first rows.
+    pub fn push(&mut self, row: Row) {
+        if self.shown == Decimal::Unknown {
+            self.shown = row.filled().fold(self.shown, |shown, (_, text)| shown.after(text));
+        }
+        self.head.push_back(Ok(row));
+    }
+
     /// Whether the first rows are all that there are.
     pub fn is_all_read(&self) -> bool {
         self.rest.as_ref().is_none_or(|rest| rest.lines.is_over())

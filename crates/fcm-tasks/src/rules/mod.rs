@@ -187,9 +187,7 @@ impl RuleModel {
             fcm_data::observer::report(context.watch(), 0.0)?;
             let (answer, row) = match table.next(Duration::MAX)? {
                 Arrival::Row(row) => (runner.answer(&row, table, &mut tally), row),
-                Arrival::Fault(error) => {
-                    (Err(RowFault::Unreadable(error.to_string())), Row::default())
-                }
+                Arrival::Fault(error) => (Err(RowFault::unreadable(&error)), Row::default()),
                 Arrival::Pause | Arrival::End => break,
             };
             has_answered |= answer.is_ok();
@@ -264,7 +262,10 @@ impl Runner<'_> {
                     .ok_or(RowFault::TooEarly { line })?;
                 let prediction = match stream.layout().has_classes {
                     true => vec![stream.predicted_class().into()],
-                    false => values.iter().map(Cell::from).collect(),
+                    false => values
+                        .iter()
+                        .map(|&value| (!value.is_nan()).then_some(value).into())
+                        .collect(),
                 };
                 let probabilities = stream.probabilities().unwrap_or_default();
                 Ok(RowFiring { row: 0, prediction, probabilities, weights: weights.to_vec() })

@@ -42,9 +42,9 @@ impl Checkpoint {
         Ok(SavedFiles::new(self.without_rows().to_bytes(registry)?, self.to_bytes(registry)?)?)
     }
 
-    /// Whether even its file without rows gives some away, as a prototype does.
+    /// Whether even its file without rows gives some away, as a prototype or the mean of one or two does.
     pub fn is_made_of_rows(&self) -> bool {
-        self.without_rows().stream.model().holds_rows()
+        self.stream.learned() < 3 || self.without_rows().stream.model().holds_rows()
     }
 
     fn without_rows(&self) -> Self {

@@ -19,6 +19,9 @@ pub enum RowFault {
     /// The reader's own message, which names its table.
     #[error("{0}")]
     Unreadable(String),
+    /// The same, for text in another encoding.
+    #[error("{0}")]
+    Undecodable(String),
     #[error(transparent)]
     Cell(#[from] fcm_data::Error),
     #[error("row {line}: {error}")]
@@ -156,6 +159,11 @@ impl Columns {
         Ok(())
     }
 
+    /// Whether a target of numbers has other text in this row.
+    pub(crate) fn has_word_for_number(&self, row: &Row, shown: Decimal) -> bool {
+        !self.has_classes && self.targets.iter().any(|target| target.number(row, shown).is_err())
+    }
+
     /// Stretches the ranges, by which a code such as -999 is known whenever it first comes.
     pub(crate) fn widen(&mut self, record: &Record) {
         let columns =
@@ -184,9 +192,17 @@ impl Columns {
 }
 
 impl RowFault {
+    pub(crate) fn unreadable(error: &fcm_io::Error) -> Self {
+        match error.problem() {
+            fcm_io::FileProblem::Encoding => Self::Undecodable(error.to_string()),
+            _ => Self::Unreadable(error.to_string()),
+        }
+    }
+
     pub(crate) fn note(self, kind: fn(Self) -> NoteKind) -> Note {
         Note {
-            argument: (!matches!(self, Self::Unreadable(_))).then_some("data"),
+            argument: (!matches!(self, Self::Unreadable(_) | Self::Undecodable(_)))
+                .then_some("data"),
             kind: kind(self),
         }
     }

@@ -87,7 +87,7 @@ impl StreamRequest {
         Ok(Choice { schema: Schema { fields }, layout, notes })
     }
 
-    fn is_beginning(&self, table: &StreamReader) -> bool {
+    pub(super) fn is_beginning(&self, table: &StreamReader) -> bool {
         self.has_more_rows || !table.is_all_read()
     }
 

@@ -22,6 +22,7 @@
 mod chart;
 mod checkpoint;
 pub(crate) mod columns;
+mod guesses;
 mod inputs;
 pub(crate) mod record;
 mod resume;
@@ -126,8 +127,10 @@ impl StreamRequest {
         context.notes_about("data", choice.notes);
         let mut stream = Stream::new(choice.layout, &method.state).about("data")?;
         stream.source_mut().schema = choice.schema;
+        let second_look = guesses::SecondLook::of(self, &stream, method.state, table);
         let checkpoint = Checkpoint { name: method.name, params: method.params, stream };
-        Session::new(self, checkpoint, table, Some(inferred))
+        let session = Session::new(self, checkpoint, table, Some(inferred))?;
+        Ok(session.checking(second_look, task.is_none().then(Default::default)))
     }
 
     /// Learns a whole table, with a new model or one that was saved.

@@ -12,6 +12,7 @@ use fcm_plot::{Cell, XyChart};
 
 use super::chart::{self, Point};
 use super::columns::{Columns, RowFault, headings_for, positions};
+use super::guesses::{SecondLook, TargetCheck};
 use super::record::Record;
 use super::tally::{Tally, Topic};
 use super::{Checkpoint, StreamMeasure, StreamRequest, StreamSummary, resume};
@@ -35,6 +36,9 @@ pub struct Session {
     /// Those that have a column for their probability.
     classes: Vec<String>,
     tally: Tally,
+    second_look: Option<SecondLook>,
+    /// Only where the target's kind was guessed.
+    target_check: Option<TargetCheck>,
     record: Record,
     /// Whether the model was given the last row.
     is_stepped: bool,
@@ -99,15 +103,60 @@ impl Session {
             copied,
             classes,
             tally: Tally::default(),
+            second_look: None,
+            target_check: None,
         })
+    }
+
+    pub(super) fn checking(
+        self,
+        second_look: Option<SecondLook>,
+        target_check: Option<TargetCheck>,
+    ) -> Self {
+        Self { second_look, target_check, ..self }
     }
 
     /// Predicts a row, and then learns it. `decimal` is the mark that the table has shown so far. A row that cannot be
     /// used changes nothing. Notes are counted, and wait for [`tell`](Self::tell) or [`conclude`](Self::conclude).
     ///
     /// # Errors
-    /// If a resumed model has learned the row with other values, or cannot tell.
+    /// If a resumed model has learned the row with other values, or cannot tell; or if the target proves not to be of
+    /// the kind that the first rows suggested.
     pub fn step(&mut self, row: &Row, decimal: Decimal) -> Result<()> {
+        if !self.look_again(row)? {
+            self.learn(row, decimal)?;
+        }
+        let Some(check) = &mut self.target_check else { return Ok(()) };
+        let stream = &self.checkpoint.stream;
+        let has_word = stream.learned() == 0 && self.columns.has_word_for_number(row, decimal);
+        check.after(stream, self.record.truth(), has_word, row.line())
+    }
+
+    /// Returns whether it has begun again, and learned all rows up to this one.
+    fn look_again(&mut self, row: &Row) -> Result<bool> {
+        let Some(mut look) = self.second_look.take() else { return Ok(false) };
+        let revision = look.add(row, &self.checkpoint.stream);
+        let has_begun_again = revision.is_some();
+        if let Some((column, stream)) = revision {
+            let (table, counts) = (look.table(), self.counts);
+            self.columns = Columns::find(&stream, table, &look.request().spelling, true)?;
+            self.roles.extend(stream.source().schema.roles());
+            (self.checkpoint.stream, self.trace) = (stream, Trace::new(chart::MOST_POINTS));
+            (self.summary_rows.totals, self.tally) = (
+                self.summary_rows.totals.take().map(|_| RunningTotals::default()),
+                Tally::default(),
+            );
+            self.counts = RowCounts::default();
+            table.first_rows().try_for_each(|row| self.learn(row, table.decimal()))?;
+            self.counts = RowCounts { given: counts.given + 1, ..counts };
+            let kind = NoteKind::BeganAgain { column, line: row.line() };
+            self.tally.add(Topic::BeganAgain, || crate::Note { argument: Some("data"), kind });
+        }
+        self.second_look = Some(look).filter(|look| !look.is_over());
+        Ok(has_begun_again)
+    }
+
+    fn learn(&mut self, row: &Row, decimal: Decimal) -> Result<()> {
         self.begin_line(Some(row));
         let (line, stream) = (row.line(), &self.checkpoint.stream);
         if let Err(fault) =
@@ -141,7 +190,7 @@ impl Session {
     /// Counts a record that its reader could not read, so that it keeps its line in the results.
     pub fn skip(&mut self, error: &fcm_io::Error) {
         self.begin_line(None);
-        self.refuse(RowFault::Unreadable(error.to_string()));
+        self.refuse(RowFault::unreadable(error));
         self.counts.given += 1;
     }
 
@@ -161,17 +210,14 @@ impl Session {
         let (stream, cells) = (&self.checkpoint.stream, &mut self.line);
         let (layout, first) = (stream.layout(), self.copied.len());
         cells.resize(first, Cell::Empty);
+        let known = |&value: &f64| Cell::from((!value.is_nan()).then_some(value));
         match stream.prediction().filter(|_| self.is_stepped) {
             Some(_) if layout.has_classes => cells.push(stream.predicted_class().into()),
-            Some(values) => cells.extend(values.iter().map(Cell::from)),
+            Some(values) => cells.extend(values.iter().map(known)),
             None => cells.resize(first + layout.targets.len(), Cell::Empty),
         }
         match self.record.truth() {
-            Truth::Values(values) if self.is_stepped => {
-                cells.extend(
-                    values.iter().map(|&value| Cell::from((!value.is_nan()).then_some(value))),
-                );
-            }
+            Truth::Values(values) if self.is_stepped => cells.extend(values.iter().map(known)),
             Truth::Class(name) if self.is_stepped => cells.push(name.into()),
             _ => cells.resize(first + 2 * layout.targets.len(), Cell::Empty),
         }

@@ -12,6 +12,7 @@ const ROWS_NAMED: usize = 5;
 pub(crate) enum Topic {
     UnusableRow,
     Summary,
+    BeganAgain,
     NoRuleFired,
     Fallback,
     /// In the column at this position.

@@ -6,7 +6,9 @@ use super::draft::{self, Declared, Term};
 use super::fcl_text::{Cursor, without_comments};
 use super::names::{self, DEFUZZIFIERS, FCL_SHAPES, S_NORMS, Spelling::Fcl, T_NORMS};
 use crate::inference::builder::{Parsed, at_line};
-use crate::inference::{Aggregation, FuzzySet, OwnOperators, ParseError, RuleBase, Side, TNorm};
+use crate::inference::{
+    Aggregation, Defuzzifier, FuzzySet, OwnOperators, ParseError, RuleBase, Side, TNorm,
+};
 
 struct Reader<'a> {
     text: Cursor<'a>,
@@ -169,6 +171,20 @@ impl Reader<'_> {
                     }
                 }
                 _ => return Err(unsupported(&key)),
+            }
+        }
+        let by_maxima = [
+            Defuzzifier::MeanOfMaxima,
+            Defuzzifier::SmallestOfMaxima,
+            Defuzzifier::LargestOfMaxima,
+        ];
+        if declared.variable.operators.defuzzifier.is_some_and(|own| by_maxima.contains(&own)) {
+            for (.., term) in &mut declared.terms {
+                if let Term::Constant(value) = *term {
+                    // Only a set has maxima, so a singleton becomes the narrowest one.
+                    *term =
+                        Term::Set(FuzzySet::Triangle([value.next_down(), value, value.next_up()]));
+                }
             }
         }
         Ok(())

@@ -86,7 +86,12 @@ impl<'a> Cursor<'a> {
         self.expect(sign)?;
         // A colon shows that the next statement has begun.
         let length = self.rest.find([';', ':']).filter(|&at| self.rest[at..].starts_with(';'));
-        let length = length.ok_or("the statement does not end in a semicolon")?;
+        let is_initialised =
+            sign == ":" && self.rest[first_word(self.rest).len()..].trim_start().starts_with(":=");
+        let length = length.ok_or(match is_initialised {
+            true => "an initial value is not supported; an output takes DEFAULT",
+            false => "the statement does not end in a semicolon",
+        })?;
         Ok(self.advance(length + 1)[..length].trim_end())
     }
 

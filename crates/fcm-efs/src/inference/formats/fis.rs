@@ -57,7 +57,10 @@ pub(super) fn read(text: &str) -> Result<RuleBase, ParseError> {
     builder.base.reasoning = operators.over(builder.base.reasoning);
     for (line, text) in rules {
         rule(&mut builder, text, is_fuzzylite)
-            .and_then(|rule| builder.add_rule(rule))
+            // A rule whose outputs are all 0 concludes nothing.
+            .and_then(
+                |rule| if rule.conclusions.is_empty() { Ok(()) } else { builder.add_rule(rule) },
+            )
             .map_err(at_line(line))?;
     }
     draft::finish(builder)
@@ -264,9 +267,6 @@ fn rule(builder: &mut Builder, text: &str, is_fuzzylite: bool) -> Parsed<FuzzyRu
                 }
             },
         ));
-    }
-    if rule.conclusions.is_empty() {
-        return Err("the rule names no output".into());
     }
     draft::carry_hedges(&mut rule).map(|()| rule)
 }

@@ -153,7 +153,13 @@ fn clause(own: &Clause, base: &RuleBase) -> Parsed<String> {
         Clause::All(none) if none.is_empty() => Ok(format!("{} is any", base.inputs[0].name)),
         Clause::All(parts) => all(parts, " and "),
         Clause::Any(parts) => all(parts, " or "),
-        Clause::Not(_) => Err("NOT before a whole clause".into()),
+        Clause::Not(inner) => match &**inner {
+            Clause::Is(own) => {
+                let hedges = [&[Hedge::Not], &own.hedges[..]].concat();
+                Ok(statement(&base.variables(own.side)[own.variable], &hedges, own.term))
+            }
+            _ => Err("NOT before several conditions".into()),
+        },
     }
 }
 

@@ -71,12 +71,14 @@ pub(super) const T_NORMS: [Spellings<TNorm>; 7] = [
     (["DrasticProduct", "drastic_product", "DPROD"], TNorm::Drastic),
     (["NilpotentMinimum", "nilpotent_minimum", "NMIN"], TNorm::Nilpotent),
 ];
-pub(super) const S_NORMS: [Spellings<Aggregation>; 9] = [
+pub(super) const S_NORMS: [Spellings<Aggregation>; 10] = [
     (["Maximum", "max", "MAX"], Aggregation::Max),
     (["UnboundedSum", "sum", "SUM"], Aggregation::Sum),
     (["AlgebraicSum", "probor", "ASUM"], Aggregation::Probabilistic),
     (["", "algebraic_sum", "PROBOR"], Aggregation::Probabilistic),
     (["BoundedSum", "bounded_sum", "BSUM"], Aggregation::BoundedSum),
+    // fuzzylite divides each sum of two by itself where it is above 1.
+    (["NormalizedSum", "normalized_sum", "NSUM"], Aggregation::BoundedSum),
     (["EinsteinSum", "einstein_sum", "ESUM"], Aggregation::Einstein),
     (["HamacherSum", "hamacher_sum", "HSUM"], Aggregation::Hamacher),
     (["DrasticSum", "drastic_sum", "DSUM"], Aggregation::Drastic),

@@ -15,7 +15,9 @@ const MOST_SURPRISE: f64 = 16.0;
 const MOST_CREEP: f64 = 6.0;
 /// The evidence that sounds it for numbers. It is high, since real errors come in bursts.
 const NUMBER_EVIDENCE: f64 = 45.0;
-/// The same for classes. There it grows with the logarithm of the age, so that false alarms grow ever rarer.
+/// Chance seldom gives this much, so a change is dated from here, and no row from before it is kept.
+const NUMBER_ONSET: f64 = 5.0;
+/// The evidence that sounds it for classes. There it grows with the logarithm of the age, so that false alarms grow ever rarer.
 const CLASS_EVIDENCE: f64 = 6.5;
 /// A change is taken to spoil this share of the classes that were right. At least so many are usually wrong.
 const MORE_WRONG: f64 = 0.15;
@@ -32,7 +34,7 @@ pub(super) struct Alarm {
     pub(super) usual: f64,
     /// The log of the likelihood ratio for a change, since it was last 0.
     evidence: f64,
-    /// The rows that have passed since then.
+    /// The rows since the onset of that change.
     rows: f64,
 }
 
@@ -58,7 +60,8 @@ impl Alarm {
         };
         self.usual += error_rate(age) * (counted - self.usual);
         self.evidence = if is_young { 0.0 } else { (self.evidence + evidence).max(0.0) };
-        self.rows = if self.evidence > 0.0 { self.rows + 1.0 } else { 0.0 };
+        let onset = if loss == Loss::Squares { NUMBER_ONSET } else { 0.0 };
+        self.rows = if self.evidence > onset { self.rows + 1.0 } else { 0.0 };
         (self.evidence > threshold).then(|| {
             self.evidence = 0.0;
             std::mem::take(&mut self.rows) as usize

@@ -14,6 +14,8 @@ use crate::{Result, Rls};
 const LEAST_PENALTY: f64 = 1e-9;
 /// The prior variance of the intercept, and the most that any coefficient keeps in a filter.
 pub(super) const VAGUE: f64 = 100.0;
+/// A target that only some rows have needs so many to show its noise.
+const LEAST_KNOWN: f64 = 8.0;
 /// A classifier's conjugate steps stop once one gains less deviance than this.
 const LEAST_GAIN: f64 = 0.3;
 /// Its curvature is measured again, a few times, while a step gains so much.
@@ -77,10 +79,10 @@ impl Variances {
         self.noise() / self.local + LEAST_PENALTY
     }
 
-    fn penalties(&self, inputs: usize, size: usize) -> Vec<f64> {
-        let mut penalties = vec![self.local_penalty(); size];
-        penalties[0] = self.noise() / VAGUE + LEAST_PENALTY;
-        penalties[1..=inputs].fill(self.noise() / self.linear + LEAST_PENALTY);
+    pub(super) fn penalties(&self, noise: f64, inputs: usize, size: usize) -> Vec<f64> {
+        let mut penalties = vec![noise / self.local + LEAST_PENALTY; size];
+        penalties[0] = noise / VAGUE + LEAST_PENALTY;
+        penalties[1..=inputs].fill(noise / self.linear + LEAST_PENALTY);
         penalties
     }
 }
@@ -111,7 +113,7 @@ impl Fit {
         mut coefficients: Mat<f64>,
         variances: &Variances,
     ) -> Result<Self> {
-        let penalties = variances.penalties(rows.spreads.len(), terms.ncols());
+        let penalties = variances.penalties(variances.noise(), rows.spreads.len(), terms.ncols());
         let problem = Problem { rows, terms: terms.as_ref(), penalties: &penalties, variances };
         let mut state = problem.state(coefficients.as_ref());
         let mut steps_left = MOST_NEWTON_STEPS;
@@ -169,14 +171,19 @@ impl Fit {
         let (size, count) = (self.terms.ncols(), rows.len() as f64);
         let tuned: usize = self.rules.iter().map(|rule| 2 * rule.sloped().count()).sum();
         let freedom = (count - used(0..size) - tuned as f64).max(count / 4.0);
-        let noise = |residuals: faer::RowRef<'_, f64>| {
-            (residuals.squared_norm_l2() / freedom).max(LEAST_NOISE)
+        let noise = |(output, residuals): (usize, faer::RowRef<'_, f64>)| {
+            let share = rows.known_share(output);
+            let freedom = (count - (count - freedom) / share).max(count / 4.0);
+            match share < 1.0 && share * count < LEAST_KNOWN {
+                true => old.noises[output],
+                false => (residuals.squared_norm_l2() / freedom).max(LEAST_NOISE),
+            }
         };
         match rows.loss {
             Loss::Squares => Variances {
                 linear: variance(1..linear, 0.05).min(VAGUE),
                 local: old.local,
-                noises: self.state.residuals.row_iter().map(noise).collect(),
+                noises: self.state.residuals.row_iter().enumerate().map(noise).collect(),
             },
             Loss::CrossEntropy => Variances {
                 linear: variance(1..linear, 1.0).min(VAGUE),

@@ -22,6 +22,8 @@ const NUMBER_DRIFT: f64 = 3e-5;
 const CLASS_DRIFT: f64 = 3e-4;
 /// One wrong class must not settle which part predicts.
 const MOST_CLASS_LOSS: f64 = 5.0;
+/// A squared error that is so many times the most that is believed brings the next review forward.
+const SHOCK: f64 = 25.0;
 /// So many errors show what a usual one is.
 const FIRST_ERRORS: f64 = 10.0;
 /// The most rows that outlast a change of the relation.
@@ -82,7 +84,11 @@ impl ShortRulesModel {
         let losses = scores.each_ref().map(|scores| self.loss.of(scores, targets));
         // A row that every part misses by far says little of which is best.
         let least = losses.into_iter().fold(f64::MAX, f64::min);
-        let most = OUTLIER * self.errors.into_iter().fold(LEAST_NOISE, f64::max);
+        let most = self.believed.max(OUTLIER * self.errors.into_iter().fold(LEAST_NOISE, f64::max));
+        // The filters doubt such a row, and only a review can tell whether its inputs explain it.
+        if least > SHOCK * most {
+            self.due = (self.due / 4).min(LEAST_GAP as u32);
+        }
         let weight = if self.age > FIRST_ERRORS && least > most { most / least } else { 1.0 };
         for (error, loss) in self.errors.iter_mut().zip(losses) {
             let loss =
@@ -115,10 +121,11 @@ impl ShortRulesModel {
         let least = if self.count < 4.0 { 1.0 } else { LEAST_NOISE };
         let noises = [self.errors[0], usual, usual].map(|noise| noise.max(least));
         let drift = if loss == Loss::Squares { NUMBER_DRIFT * usual } else { CLASS_DRIFT };
+        let believed = self.believed;
         self.correction.add_process_noise(drift);
         [&mut self.plain, &mut self.joint].into_iter().for_each(|filter| filter.forget(forgetting));
         for ((filter, scores), noise) in self.filters().into_iter().zip(&work.scores).zip(noises) {
-            loss.step(filter, &work.terms, [scores, targets], noise, &mut work.steps);
+            loss.step(filter, &work.terms, [scores, targets], [noise, believed], &mut work.steps);
         }
     }
 
@@ -165,6 +172,16 @@ impl ShortRulesModel {
         }
         let mut variances = self.variances.clone();
         let mut fit = review.refit(self.rules.clone(), &self.joint, &mut variances)?;
+        if self.loss == Loss::Squares {
+            self.believed = review.rows.believed;
+            // The alarm caps each error, so by itself it would take rare large ones for a change.
+            self.alarm.usual = self.alarm.usual.max(variances.noise());
+            // The first fit after a change has learned what the correction made up for until now.
+            if self.age <= LEAST_GAP && self.age < self.count {
+                self.correction.coefficients_mut().for_each(|row| row.fill(0.0));
+                (self.errors[2], self.alarm.usual) = (self.errors[1], variances.noise());
+            }
+        }
         if is_whole && self.rules.is_empty() {
             self.plain = fit.filter(&variances);
         }

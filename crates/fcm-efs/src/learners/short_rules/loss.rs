@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Rls;
-use crate::vector::{dot, softmax, squared_distance};
+use crate::vector::{dot, softmax};
 
 /// An error counts in full up to so many of its variances.
 pub(super) const OUTLIER: f64 = 9.0;
@@ -25,7 +25,13 @@ impl Loss {
     /// One row's mean squared error, or its cross-entropy.
     pub(super) fn of(self, scores: &[f64], targets: &[f64]) -> f64 {
         match self {
-            Self::Squares => squared_distance(scores, targets) / scores.len().max(1) as f64,
+            Self::Squares => {
+                let known = scores.iter().zip(targets).filter(|(_, target)| !target.is_nan());
+                let squares = known.map(|(score, target)| (score - target).powi(2));
+                let (sum, count) =
+                    squares.fold((0.0, 0), |(sum, count), own| (sum + own, count + 1));
+                sum / f64::from(count.max(1))
+            }
             Self::CrossEntropy => {
                 let most = scores.iter().copied().fold(f64::MIN, f64::max);
                 let sum: f64 = scores.iter().map(|score| (score - most).exp()).sum();
@@ -35,13 +41,13 @@ impl Loss {
     }
 
     /// Moves a filter, whose part in `scores` is linear in `terms`, toward the targets. `noise` is the
-    /// variance of a number's error.
+    /// variance of a number's error, and up to `believed` its square always counts in full.
     pub(super) fn step(
         self,
         filter: &mut Rls,
         terms: &[f64],
         [scores, targets]: [&[f64]; 2],
-        noise: f64,
+        [noise, believed]: [f64; 2],
         scratch: &mut [Vec<f64>; 2],
     ) {
         let [steps, moved] = scratch;
@@ -50,10 +56,13 @@ impl Loss {
         if self == Self::CrossEntropy {
             softmax(steps);
         }
-        steps.iter_mut().zip(targets).for_each(|(step, target)| *step = target - *step);
+        steps
+            .iter_mut()
+            .zip(targets)
+            .for_each(|(step, target)| *step = if target.is_nan() { 0.0 } else { target - *step });
         filter.observe(terms, steps, |leverage, residuals| match self {
             Self::Squares => {
-                let excess = self.of(scores, targets) / OUTLIER - leverage;
+                let excess = self.of(scores, targets) / OUTLIER.max(believed / noise) - leverage;
                 let rate = (noise.max(excess).max(LEAST_NOISE) + leverage).recip();
                 [rate, rate]
             }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::vector::{Scratch, squared_distance};
+use crate::vector::{Scratch, rows_with_gaps, squared_distance};
 
 pub(super) const MOST_RECENT: usize = 700;
 const MOST_ARCHIVED: usize = 300;
@@ -13,11 +13,13 @@ const NEIGHBOURS: usize = 15;
 /// With forgetting, it still keeps so many rows.
 const LEAST_RECENT: f64 = 50.0;
 
-/// Each row holds the inputs and then the targets. The oldest come first.
+/// Each row holds the inputs and then the targets, of which some may be NaN. The oldest come first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Memory {
+    #[serde(deserialize_with = "rows_with_gaps")]
     archive: Vec<Vec<f64>>,
+    #[serde(deserialize_with = "rows_with_gaps")]
     recent: VecDeque<Vec<f64>>,
     #[serde(skip)]
     distances: Scratch<Vec<(f64, usize)>>,

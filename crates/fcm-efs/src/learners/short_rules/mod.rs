@@ -77,6 +77,8 @@ pub struct ShortRulesModel {
     errors: [f64; 3],
     alarm: Alarm,
     variances: Variances,
+    /// The squared error up to which the last review believed a number.
+    believed: f64,
     damping: f64,
     /// The rows between the last review and the next, and those that are still to come.
     gap: u32,
@@ -150,6 +152,7 @@ impl ShortRules {
             errors: [0.0; 3],
             alarm: Alarm::default(),
             variances,
+            believed: 0.0,
             damping: tuning::FIRST_DAMPING,
             gap: 0,
             due: learning::FIRST_REVIEW,
@@ -253,6 +256,10 @@ impl Online for ShortRulesModel {
         true
     }
 
+    fn takes_unknown_targets(&self) -> bool {
+        true
+    }
+
     fn has_probabilities(&self) -> bool {
         self.loss == Loss::CrossEntropy
     }
@@ -309,7 +316,7 @@ impl Online for ShortRulesModel {
         }
         let changes = [change.inputs, change.outputs].concat();
         self.memory.rows_mut().for_each(|row| Affine::apply_each(&changes, row));
-        let errors = self.errors.iter_mut().chain([&mut self.alarm.usual]);
+        let errors = self.errors.iter_mut().chain([&mut self.alarm.usual, &mut self.believed]);
         errors.chain(&mut self.variances.noises).for_each(|error| *error *= factor);
         true
     }

@@ -38,6 +38,7 @@ impl Review<'_> {
         filter: &Rls,
         variances: &mut Variances,
     ) -> Result<Fit> {
+        self.rows.fill_unknown(&rules, variances)?;
         let mut fit =
             Fit::new(&self.rows, rules, filter.coefficient_matrix().to_owned(), variances)?;
         let estimates = SETTLING_WORK / (fit.terms.nrows() * fit.terms.ncols().pow(2));

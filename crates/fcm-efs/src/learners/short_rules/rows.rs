@@ -1,18 +1,20 @@
 //! The stored rows, as a review sees them.
 
 use faer::{Mat, MatRef};
-use fcm_data::numeric::Standard;
+use fcm_data::numeric::{Cholesky, Standard};
 
-use super::fit::product;
+use super::fit::{Variances, lower_gram, product};
 use super::loss::{Loss, OUTLIER};
 use super::premise::ShortRule;
 use super::{Memory, columns};
-use crate::Dimensions;
+use crate::{Dimensions, Result};
 
 /// Values that differ by less than this are the same but for rounding.
 const TIE: f64 = 1e-9;
 /// The standard error is estimated so often, each time with the squares capped by the last estimate.
 const CAPPINGS: usize = 4;
+/// The square of the sign test's z at which outliers count as one-sided. Three or fewer never do.
+const ONE_SIDED: f64 = 3.5;
 
 pub(super) struct Rows {
     /// A column for each input.
@@ -22,6 +24,10 @@ pub(super) struct Rows {
     pub(super) loss: Loss,
     /// For each input.
     pub(super) spreads: Vec<Spread>,
+    /// For each target, the rows that have it. The others hold stand-ins.
+    known: Vec<Vec<usize>>,
+    /// The greatest squared error that taming has left as it was, as a mean over the targets.
+    pub(super) believed: f64,
 }
 
 /// How an input varies among the stored rows.
@@ -58,6 +64,10 @@ impl Rows {
             targets: Mat::from_fn(dimensions.outputs, rows.len(), |at, row| {
                 rows[row][dimensions.inputs + at]
             }),
+            known: (dimensions.inputs..dimensions.total())
+                .map(|at| (0..rows.len()).filter(|&row| !rows[row][at].is_nan()).collect())
+                .collect(),
+            believed: 0.0,
             inputs,
             loss,
         }
@@ -113,19 +123,73 @@ impl Rows {
         terms
     }
 
-    /// Moves each number to within three standard errors of what these coefficients make of its row.
+    /// The share of the rows that have this target.
+    pub(super) fn known_share(&self, output: usize) -> f64 {
+        self.known[output].len() as f64 / self.len().max(1) as f64
+    }
+
+    /// Where a target is unknown, puts in what a regression on its own rows says. All targets can then share
+    /// one regression. Stand-ins shrink a target's noise and a rule's gain alike, so their ratio holds.
+    pub(super) fn fill_unknown(
+        &mut self,
+        rules: &[ShortRule],
+        variances: &Variances,
+    ) -> Result<()> {
+        let partial: Vec<_> =
+            (0..self.known.len()).filter(|&at| self.known_share(at) < 1.0).collect();
+        if partial.is_empty() {
+            return Ok(());
+        }
+        let terms = self.terms(rules);
+        for output in partial {
+            let known = &self.known[output];
+            let own = Mat::from_fn(known.len(), terms.ncols(), |row, at| terms[(known[row], at)]);
+            let targets = Mat::from_fn(known.len(), 1, |row, _| self.targets[(output, known[row])]);
+            let noise = (variances.noises[output] / self.known_share(output)).min(1.0);
+            let (mut normal, mut coefficients) =
+                (lower_gram(own.as_ref()), product(own.transpose(), targets.as_ref()));
+            let penalties = variances.penalties(noise, self.spreads.len(), terms.ncols());
+            penalties.iter().enumerate().for_each(|(at, penalty)| normal[(at, at)] += penalty);
+            Cholesky::new(normal.as_ref())?.solve(coefficients.as_mut());
+            let values = product(terms.as_ref(), coefficients.as_ref());
+            for row in (0..self.len()).filter(|row| known.binary_search(row).is_err()) {
+                self.targets[(output, row)] = values[(row, 0)];
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves each number to within its [`reach`] of what these coefficients make of its row.
     pub(super) fn tame(&mut self, terms: MatRef<'_, f64>, coefficients: MatRef<'_, f64>) {
         let scores = product(coefficients.transpose(), terms.transpose());
-        for (targets, scores) in self.targets.row_iter_mut().zip(scores.row_iter()) {
-            let squares: Vec<_> =
-                targets.as_ref().iter().zip(scores.iter()).map(|(a, b)| (a - b).powi(2)).collect();
-            let mean = |most: f64| {
-                squares.iter().map(|square| square.min(most)).sum::<f64>() / squares.len() as f64
-            };
-            let reach = (0..CAPPINGS).fold(f64::INFINITY, |most, _| OUTLIER * mean(most)).sqrt();
-            for (target, score) in targets.iter_mut().zip(scores.iter()) {
+        self.believed = 0.0;
+        for (output, known) in self.known.iter().enumerate() {
+            let residual = |&row: &usize| self.targets[(output, row)] - scores[(output, row)];
+            let reach = reach(&known.iter().map(residual).collect::<Vec<_>>());
+            self.believed += reach * reach / self.known.len() as f64;
+            for &row in known {
+                let (target, score) = (&mut self.targets[(output, row)], scores[(output, row)]);
                 *target = target.max(score - reach).min(score + reach);
             }
         }
     }
+}
+
+/// Three standard errors that resist outliers. If those beyond lie mostly on one side, as claims and floods do,
+/// it is wider, since taming them would move the mean.
+fn reach(residuals: &[f64]) -> f64 {
+    let mean = |most: f64| {
+        residuals.iter().map(|own| (own * own).min(most)).sum::<f64>()
+            / residuals.len().max(1) as f64
+    };
+    let is_one_sided = |reach: f64| {
+        let signs = residuals.iter().filter(|own| own.abs() > reach).map(|own| own.signum());
+        let (sum, count) = signs.fold((0.0, 0.0), |(sum, count), sign| (sum + sign, count + 1.0));
+        sum * sum > ONE_SIDED * count
+    };
+    let mut reach = (0..CAPPINGS).fold(f64::INFINITY, |most, _| OUTLIER * mean(most)).sqrt();
+    while reach > 0.0 && is_one_sided(reach) {
+        reach *= 1.5;
+    }
+    reach
 }
