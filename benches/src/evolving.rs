@@ -15,6 +15,8 @@ use crate::measure::{Peers, ROUNDS, best_time, print_header};
 
 const ROWS: usize = 3000;
 const MANY_ROWS: usize = 200_000;
+/// The forest slows as its trees grow, and would need most of an hour for `MANY_ROWS`.
+const FOREST_ROWS: usize = 20_000;
 
 pub fn run(peers: &Peers, old_peers: &Peers) -> Result<()> {
     let source =
@@ -83,34 +85,31 @@ fn write_raw(path: &Path, rows: &Samples) -> Result<()> {
 }
 
 fn beside_forest(peers: &Peers, folder: &Path) -> Result<()> {
-    let (rows, raw, csv) =
-        (generated(MANY_ROWS, 10), folder.join("many.f64"), folder.join("many.csv"));
-    write_raw(&raw, &rows)?;
-    let forest: f64 =
+    let (raw, csv) = (folder.join("many.f64"), folder.join("many.csv"));
+    write_raw(&raw, &generated(FOREST_ROWS, 10))?;
+    let seconds: f64 =
         peers.run("evolving.py", [&raw.to_string_lossy(), "10", "forest"])?.parse()?;
+    let forest_rate = FOREST_ROWS as f64 / seconds;
+    let speed = |rows: usize, seconds: f64| {
+        let rate = rows as f64 / seconds;
+        format!("{rows} | {rate:.0} | {:.0}×", rate / forest_rate)
+    };
     print_header(
-        "200,000 rows of Friedman's function with 10 inputs, one thread",
-        &["Run", "Seconds", "Beside the forest", "Longest wait, ms", "Peak MB"],
+        "Friedman's function with 10 inputs, one thread",
+        &["Run", "Rows", "Samples a second", "Beside the forest", "Longest wait, ms", "Peak MB"],
     );
-    let Timing { seconds, longest } = stream(&rows)?;
-    println!(
-        "| `Stream::step` | {seconds:.1} | {:.0}× | {:.0} | |",
-        forest / seconds,
-        1e3 * longest
-    );
-    for (name, rows) in
-        [("`fcm stream`", rows), ("the same on five times the rows", generated(5 * MANY_ROWS, 10))]
-    {
+    println!("| river's adaptive forest | {} | | |", speed(FOREST_ROWS, seconds));
+    let Timing { seconds, longest } = stream(&generated(MANY_ROWS, 10))?;
+    println!("| `Stream::step` | {} | {:.0} | |", speed(MANY_ROWS, seconds), 1e3 * longest);
+    for rows in [MANY_ROWS, 5 * MANY_ROWS] {
         let line = |row: &[f64]| {
             row.iter().map(|value| format!("{value:.4}")).collect::<Vec<_>>().join(",") + "\n"
         };
-        fs::write(&csv, rows.rows().map(line).collect::<String>())?;
+        fs::write(&csv, generated(rows, 10).rows().map(line).collect::<String>())?;
         let [seconds, peak, _] =
             peers.measure_fcm(&["stream", &csv.to_string_lossy(), "--target", "11"])?;
-        let ratio = (rows.len() == MANY_ROWS).then(|| format!("{:.0}× ", forest / seconds));
-        println!("| {name} | {seconds:.1} | {}| | {:.0} |", ratio.unwrap_or_default(), peak / 1e6);
+        println!("| `fcm stream` | {} | | {:.0} |", speed(rows, seconds), peak / 1e6);
     }
-    println!("| river's adaptive forest | {forest:.1} | 1× | | |");
     Ok(())
 }
 

@@ -79,7 +79,8 @@ impl Benchmark {
                  columns, so it is a smaller model."
             }
             Self::Evolving => {
-                "Each sample is predicted and then learned. exTS is from the `evolvingfuzzysystems` package, on NumPy 1."
+                "Each sample is predicted and then learned. exTS is from the `evolvingfuzzysystems` package, on NumPy 1.\n\
+                 The forest slows as its trees grow, so giving it fewer rows favours it."
             }
             Self::Bootstrap => {
                 "Each sample draws the people anew, combines their maps, and runs the baseline and one scenario.\n\
