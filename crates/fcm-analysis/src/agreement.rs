@@ -57,33 +57,23 @@ impl Agreement {
     /// ```
     pub fn of(panel: &Panel) -> Self {
         let people = panel.people();
-        let square = |person: &Person| {
-            person.edges.iter().map(|(_, parts)| parts[CENTRE].powi(2)).sum::<f64>()
-        };
-        let cosines = |person: &Person| {
-            let (mut weights, size) = (vec![0.0; panel.edges().len()], square(person));
-            person.edges.iter().for_each(|&(edge, parts)| weights[edge] = parts[CENTRE]);
-            let cosine = |other: &Person| {
-                let products =
-                    other.edges.iter().map(|&(edge, parts)| weights[edge] * parts[CENTRE]);
-                let cosine = products.sum::<f64>() / (size * square(other)).sqrt();
-                // Adding 0 removes the sign of a negative zero.
-                if cosine.is_finite() { cosine + 0.0 } else { 0.0 }
-            };
-            people.iter().map(cosine).collect()
-        };
         let sets: Vec<HashSet<_>> =
             people.iter().map(|person| person.concepts().iter().collect()).collect();
         let jaccard = |set: &HashSet<_>| {
             let share = |other: &HashSet<_>, shared: usize| {
-                shared as f64 / (set.len() + other.len() - shared) as f64
+                shared as f64 / (set.len() + other.len() - shared).max(1) as f64
             };
             sets.iter().map(|other| share(other, set.intersection(other).count())).collect()
         };
-        let similarity: Vec<_> = people.par_iter().map(cosines).collect();
+        let similarity = similarity(panel);
         let (clusters, shared_concepts) =
             (clusters(&similarity), sets.par_iter().map(jaccard).collect());
-        Self { similarity, shared_concepts, clusters, edges: votes(panel) }
+        let (mut edges, minority) =
+            (votes(panel), |votes: &Votes| votes.positive.min(votes.negative));
+        edges.sort_by(|a, b| {
+            minority(b).cmp(&minority(a)).then(b.deviation.total_cmp(&a.deviation))
+        });
+        Self { similarity, shared_concepts, clusters, edges }
     }
 
     /// A person's mean similarity to the others.
@@ -93,7 +83,27 @@ impl Agreement {
     }
 }
 
-fn votes(panel: &Panel) -> Vec<Votes> {
+/// For each two people, the cosine of their weights.
+pub(crate) fn similarity(panel: &Panel) -> Vec<Vec<f64>> {
+    let square =
+        |person: &Person| person.edges.iter().map(|(_, parts)| parts[CENTRE].powi(2)).sum::<f64>();
+    let (people, squares) = (panel.people(), panel.people().iter().map(square).collect::<Vec<_>>());
+    let cosines = |(person, size): (&Person, &f64)| {
+        let mut weights = vec![0.0; panel.edges().len()];
+        person.edges.iter().for_each(|&(edge, parts)| weights[edge] = parts[CENTRE]);
+        let cosine = |(other, other_size): (&Person, &f64)| {
+            let products = other.edges.iter().map(|&(edge, parts)| weights[edge] * parts[CENTRE]);
+            let cosine = products.sum::<f64>() / (size * other_size).sqrt();
+            // Adding 0 removes the sign of a negative zero.
+            if cosine.is_finite() { cosine + 0.0 } else { 0.0 }
+        };
+        people.iter().zip(&squares).map(cosine).collect()
+    };
+    people.par_iter().zip(&squares).map(cosines).collect()
+}
+
+/// What people said of each of the panel's edges, in its order.
+pub fn votes(panel: &Panel) -> Vec<Votes> {
     let (pool, count) = (Pool::new(panel, Pooling::default()), panel.people().len() as f64);
     let votes = |(edge, &LaggedEdge { from, to, .. })| {
         let drawn: Vec<_> = pool.centres(edge).iter().map(|vote| vote.value).collect();
@@ -105,10 +115,7 @@ fn votes(panel: &Panel) -> Vec<Votes> {
             ([drawn[0], drawn[drawn.len() - 1]], (square - mean * mean).max(0.0).sqrt());
         Votes { from, to, positive, negative, range, deviation }
     };
-    let mut all: Vec<_> = panel.edges().iter().enumerate().map(votes).collect();
-    let minority = |votes: &Votes| votes.positive.min(votes.negative);
-    all.sort_by(|a, b| minority(b).cmp(&minority(a)).then(b.deviation.total_cmp(&a.deviation)));
-    all
+    panel.edges().iter().enumerate().map(votes).collect()
 }
 
 fn clusters(similarity: &[Vec<f64>]) -> Vec<Vec<usize>> {

@@ -4,6 +4,8 @@ use fcm_data::observer::Watch;
 pub const MAX_CONCEPTS: usize = 2000;
 /// The most maps in a panel.
 pub const MAX_MAPS: usize = 1000;
+/// The most groups of people.
+pub const MAX_GROUPS: usize = 50;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -24,6 +26,9 @@ pub enum Error {
 
     #[error("{name:?} is merged into both {first:?} and {second:?}; keep one of them")]
     TwoGroups { name: String, first: String, second: String },
+
+    #[error("{0:?} is to be an opposite, but is merged into no other concept")]
+    NotMerged(String),
 
     /// `answer` counts from 0 among the survey's answers.
     #[error("{term:?} is not a term; choose from {known}")]

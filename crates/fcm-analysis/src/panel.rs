@@ -1,11 +1,11 @@
 //! Many people's maps over one list of concepts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fcm_core::{Concept, Map, Matrix, Weights, name_key};
 
 use crate::error::{check_limit, require};
-use crate::{Error, MAX_CONCEPTS, MAX_MAPS, Result, Synonyms};
+use crate::{Error, MAX_CONCEPTS, MAX_GROUPS, MAX_MAPS, Result, Synonyms};
 
 /// A weight's lower end, centre and upper end. A crisp one has the same three.
 pub(crate) type Parts = [f64; 3];
@@ -33,6 +33,9 @@ pub struct Panel {
     parts: usize,
     lags: usize,
     inner_edges: usize,
+    /// In the order in which they first appear. Empty unless every person has one.
+    pub(crate) groups: Vec<String>,
+    pub(crate) are_groups_equal: bool,
 }
 
 /// One map of a [`Panel`].
@@ -40,14 +43,19 @@ pub struct Panel {
 pub struct Person {
     name: String,
     pub(crate) weight: f64,
+    pub(crate) group: usize,
+    /// For each concept of their file, the panel's, unless that was dropped.
+    places: Vec<Option<usize>>,
+    /// Sorted.
     concepts: Vec<usize>,
     /// By the index of the panel's edge, sorted.
     pub(crate) edges: Vec<(usize, Parts)>,
 }
 
 impl Panel {
-    /// A panel of named maps. Where synonyms merge two concepts of one map, edges that then coincide are
-    /// averaged, and those between the two are dropped. Only a lone map may have lags, biases or units.
+    /// A panel of named maps. Where synonyms merge concepts of one map, its edges are summed over the
+    /// cause's members and averaged over the effect's, so the merged concept acts as they did together.
+    /// Edges among the members become a self-loop. Only a lone map may have lags, biases or units.
     ///
     /// # Errors
     /// For no map, too many maps or concepts, or [`Error::NotPlain`].
@@ -67,6 +75,8 @@ impl Panel {
             parts: 1,
             lags: maps[0].1.lags().len(),
             inner_edges: 0,
+            groups: Vec::new(),
+            are_groups_equal: false,
         };
         let (mut index, mut drawn) = (HashMap::new(), Vec::new());
         for (name, map) in maps {
@@ -81,8 +91,11 @@ impl Panel {
                 false => panel.enrol(&map, synonyms, &mut index),
             };
             check_limit("concepts", panel.concepts.len(), MAX_CONCEPTS)?;
-            drawn.push(panel.read(&map, &places));
-            panel.people.push(Person { name, weight: 1.0, concepts: places, edges: Vec::new() });
+            let signs: Vec<_> = map.labels().iter().map(|label| synonyms.sign(label)).collect();
+            drawn.push(panel.read(&map, &places, &signs));
+            let places: Vec<_> = places.into_iter().map(Some).collect();
+            let (concepts, edges) = (distinct(&places), Vec::new());
+            panel.people.push(Person { name, weight: 1.0, group: 0, places, concepts, edges });
         }
         panel.edges = drawn.iter().flat_map(BTreeMap::keys).copied().collect();
         panel.edges.sort_unstable();
@@ -116,7 +129,7 @@ impl Panel {
         self.parts == 1
     }
 
-    /// How many edges were dropped since both of their ends became one concept.
+    /// How many edges went into self-loops, since both of their ends became one concept.
     pub fn inner_edges(&self) -> usize {
         self.inner_edges
     }
@@ -134,6 +147,99 @@ impl Panel {
             self.people.get_mut(person).ok_or(Error::Unsupported("there is no such person"))?;
         person.weight = weight;
         Ok(())
+    }
+
+    /// The panel without some concepts, and without anyone's edges to or from them.
+    ///
+    /// # Errors
+    /// If no concept would be left.
+    pub fn without(mut self, is_dropped: impl Fn(usize) -> bool) -> Result<Self> {
+        let kept: Vec<_> = (0..self.concepts.len()).filter(|&at| !is_dropped(at)).collect();
+        require(!kept.is_empty(), "no concept would be left")?;
+        let place = |concept: usize| kept.binary_search(&concept).ok();
+        let moved = |&LaggedEdge { lag, from, to }: &LaggedEdge| {
+            Some(LaggedEdge { lag, from: place(from)?, to: place(to)? })
+        };
+        let edges: Vec<_> = self.edges.iter().filter_map(moved).collect();
+        for person in &mut self.people {
+            person.places.iter_mut().for_each(|at| *at = at.and_then(place));
+            person.concepts = distinct(&person.places);
+            let renumbered = |&(edge, parts): &(usize, Parts)| {
+                Some((edges.binary_search(&moved(&self.edges[edge])?).ok()?, parts))
+            };
+            person.edges = person.edges.iter().filter_map(renumbered).collect();
+        }
+        self.concepts = kept.iter().map(|&at| self.concepts[at].clone()).collect();
+        Ok(Self { edges, ..self })
+    }
+
+    /// One person's map, with each weight's centre. Its concepts are their [`Person::concepts`].
+    ///
+    /// # Errors
+    /// If they have no concept left.
+    pub fn own_map(&self, person: &Person) -> Result<Map> {
+        let place = |concept| person.concepts.partition_point(|&other| other < concept);
+        let own = |&(edge, _): &(usize, Parts)| {
+            let LaggedEdge { lag, from, to } = self.edges[edge];
+            LaggedEdge { lag, from: place(from), to: place(to) }
+        };
+        let edges: Vec<_> = person.edges.iter().map(own).collect();
+        let weights = || person.edges.iter().map(|(_, parts)| parts[CENTRE]);
+        let lag = |lag| matrix(person.concepts.len(), lag, &edges, weights()).map(Weights::from);
+        let concepts = person.concepts.iter().map(|&at| self.concepts[at].clone()).collect();
+        Ok(Map::new(concepts, (0..self.lags).map(lag).collect::<Result<_>>()?)?)
+    }
+
+    /// Everyone's weights, by their centres, over all of the panel's concepts. Further lags are left out.
+    ///
+    /// # Errors
+    /// If a person's weights are no valid matrix.
+    pub fn matrices(&self) -> Result<Vec<Matrix>> {
+        let of_person = |person: &Person| {
+            let edges: Vec<_> = person.edges.iter().map(|&(edge, _)| self.edges[edge]).collect();
+            matrix(
+                self.concepts.len(),
+                0,
+                &edges,
+                person.edges.iter().map(|(_, parts)| parts[CENTRE]),
+            )
+        };
+        self.people.iter().map(of_person).collect()
+    }
+
+    /// Puts each person, in order, into a named group. Names match as those of concepts do.
+    ///
+    /// # Errors
+    /// If there is not one name for each person, or they make more than [`MAX_GROUPS`] groups.
+    pub fn set_groups(&mut self, names: &[impl AsRef<str>]) -> Result<()> {
+        require(names.len() == self.people.len(), "each person needs one group")?;
+        let (mut groups, mut index) = (Vec::new(), HashMap::new());
+        let mut place = |name: &str| {
+            *index.entry(name_key(name)).or_insert_with(|| {
+                groups.push(name.to_owned());
+                groups.len() - 1
+            })
+        };
+        let places: Vec<_> = names.iter().map(|name| place(name.as_ref())).collect();
+        check_limit("groups", groups.len(), MAX_GROUPS)?;
+        self.people.iter_mut().zip(places).for_each(|(person, group)| person.group = group);
+        self.groups = groups;
+        Ok(())
+    }
+
+    /// The groups' names. There are none before [`set_groups`](Self::set_groups).
+    pub fn groups(&self) -> &[String] {
+        &self.groups
+    }
+
+    /// The name of a person's group, if there are groups.
+    pub fn group_of(&self, person: &Person) -> Option<&String> {
+        self.groups.get(person.group)
+    }
+
+    /// Makes each group count the same in the combined map, however many people it has.
+    pub fn weigh_groups_equally(&mut self) {
+        self.are_groups_equal = true;
     }
 
     /// Makes every concept use the shared value of an activation parameter.
@@ -172,24 +278,31 @@ impl Panel {
         map.labels().iter().map(place).collect()
     }
 
-    fn read(&mut self, map: &Map, places: &[usize]) -> BTreeMap<LaggedEdge, Parts> {
-        let mut sums = BTreeMap::<_, (Parts, f64)>::new();
+    fn read(&mut self, map: &Map, places: &[usize], signs: &[f64]) -> BTreeMap<LaggedEdge, Parts> {
+        let mut members = vec![0.0; self.concepts.len()];
+        places.iter().for_each(|&place| members[place] += 1.0);
+        let mut sums = BTreeMap::<_, Parts>::new();
         for (lag, weights) in map.lags().iter().enumerate() {
             self.parts = self.parts.max(weights.parts().len());
             for (from, to) in weights.pairs() {
-                if from != to && places[from] == places[to] {
-                    self.inner_edges += 1;
-                    continue;
+                self.inner_edges += usize::from(from != to && places[from] == places[to]);
+                let (given, sign) = (weights.get(from, to), signs[from] * signs[to]);
+                let mut parts = [given[0], Weights::centre(&given), given[given.len() - 1]];
+                if sign < 0.0 {
+                    parts.reverse();
                 }
-                let (given, edge) =
-                    (weights.get(from, to), LaggedEdge { lag, from: places[from], to: places[to] });
-                let (sum, count) = sums.entry(edge).or_default();
-                let parts = [given[0], Weights::centre(&given), given[given.len() - 1]];
-                (*sum, *count) = (std::array::from_fn(|at| sum[at] + parts[at]), *count + 1.0);
+                let sum =
+                    sums.entry(LaggedEdge { lag, from: places[from], to: places[to] }).or_default();
+                *sum = std::array::from_fn(|at| sum[at] + sign * parts[at] / members[places[to]]);
             }
         }
-        sums.into_iter().map(|(edge, (sum, count))| (edge, sum.map(|part| part / count))).collect()
+        sums.retain(|_, parts| *parts != [0.0; 3]);
+        sums
     }
+}
+
+fn distinct(places: &[Option<usize>]) -> Vec<usize> {
+    BTreeSet::from_iter(places.iter().flatten().copied()).into_iter().collect()
 }
 
 impl Person {
@@ -203,7 +316,17 @@ impl Person {
         self.weight
     }
 
-    /// For each of its own concepts, the panel's.
+    /// The panel's concept for the one at this index in the map that was given.
+    pub fn place(&self, index: usize) -> Option<usize> {
+        self.places.get(index).copied().flatten()
+    }
+
+    /// Whether it has this concept of the panel.
+    pub fn has(&self, concept: usize) -> bool {
+        self.concepts.binary_search(&concept).is_ok()
+    }
+
+    /// The panel's concepts that it has, sorted.
     pub fn concepts(&self) -> &[usize] {
         &self.concepts
     }

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use fcm_core::Map;
+use fcm_core::{Map, Matrix, Weights};
 use serde::{Deserialize, Serialize};
 
 use crate::panel::{CENTRE, Parts};
-use crate::{Panel, Result};
+use crate::{Panel, Person, Result};
 
 /// How people's weights are combined. Intervals and triangles are combined end by end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +40,16 @@ pub enum Absent {
     Skip,
 }
 
+/// Whether words and tables may tell of single people.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Disclosure {
+    /// No names, no row for one person, and nothing on fewer than [`Disclosure::FEWEST`] people.
+    #[default]
+    Anonymous,
+    /// Everything.
+    Named,
+}
+
 /// A panel's weights edge by edge, ready to be pooled many times.
 pub(crate) struct Pool {
     pooling: Pooling,
@@ -60,27 +70,63 @@ impl Panel {
     /// # Errors
     /// If the combined weights are no valid map.
     pub fn aggregate(&self, pooling: Pooling) -> Result<Map> {
-        let (pool, shares) = (Pool::new(self, pooling), self.shares());
-        let weights = (0..self.edges().len()).map(|edge| pool.parts(edge, &shares, 1.0));
-        self.map(&weights.collect::<Vec<_>>())
+        self.map(&Pool::new(self, pooling).all_parts(&self.shares()))
     }
 
-    /// How the combined map comes about, with the people who count more or less than 1.
-    pub fn pooling_in_words(&self, pooling: Pooling) -> String {
+    /// How the combined map comes about, with whoever counts more or less than 1.
+    pub fn pooling_in_words(&self, pooling: Pooling, disclosure: Disclosure) -> String {
         let unusual = self.people().iter().filter(|person| person.weight != 1.0);
-        let weighted: Vec<_> =
+        let mut clauses: Vec<_> =
             unusual.map(|person| format!("{} counts {}", person.name(), person.weight)).collect();
-        if weighted.is_empty() {
-            pooling.to_string()
-        } else {
-            format!("{pooling}, weighted so that {}", weighted.join(", "))
+        if disclosure == Disclosure::Anonymous && !clauses.is_empty() {
+            clauses = vec!["some people count more than others".into()];
+        }
+        clauses.extend(self.are_groups_equal.then(|| "each group counts the same".into()));
+        match clauses.is_empty() {
+            true => pooling.to_string(),
+            false => format!("{pooling}, weighted so that {}", clauses.join(", ")),
         }
     }
 
-    /// Each person's weight, as a share of all.
-    pub(crate) fn shares(&self) -> Vec<f64> {
-        let total: f64 = self.people().iter().map(|person| person.weight).sum();
-        self.people().iter().map(|person| person.weight / total).collect()
+    /// Each person's share of the combined map. They sum to 1.
+    pub fn shares(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.groups.len().max(1)];
+        self.people().iter().for_each(|person| totals[person.group] += person.weight);
+        let everyone: f64 = totals.iter().sum();
+        let share = |person: &Person| match self.are_groups_equal {
+            true => person.weight / totals[person.group] / totals.len() as f64,
+            false => person.weight / everyone,
+        };
+        self.people().iter().map(share).collect()
+    }
+}
+
+/// The map without the edges whose centre is at most this far from 0, as a run leaves them out.
+///
+/// # Errors
+/// None for a valid map.
+pub fn thinned(map: &Map, threshold: f64) -> Result<Map> {
+    if threshold <= 0.0 {
+        return Ok(map.clone());
+    }
+    let lag = |weights: &Weights| {
+        let is_kept = |from, to| Weights::centre(&weights.get(from, to)).abs() > threshold;
+        let part = |part: &Matrix| {
+            Matrix::sparse(map.size(), part.edges().filter(|&(from, to, _)| is_kept(from, to)))
+        };
+        Ok(Weights::from_parts(weights.parts().into_iter().map(part).collect::<Result<_, _>>()?))
+    };
+    let lags = map.lags().iter().map(lag).collect::<Result<Vec<_>>>()?;
+    Ok(Map::new(map.concepts().to_vec(), lags.into_iter().flatten().collect())?)
+}
+
+impl Disclosure {
+    /// The smallest group that an anonymous report describes.
+    pub const FEWEST: usize = 3;
+
+    /// Whether something may be said of so few people.
+    pub fn allows(self, people: usize) -> bool {
+        self == Self::Named || people >= Self::FEWEST
     }
 }
 
@@ -101,6 +147,19 @@ impl Pool {
     /// Each centre that was drawn for an edge.
     pub(crate) fn centres(&self, edge: usize) -> &[Vote] {
         &self.votes[edge][CENTRE]
+    }
+
+    /// Every edge, under these weights of the people. Weights that cancel out leave no rounding error
+    /// that would count as an edge.
+    pub(crate) fn all_parts(&self, weights: &[f64]) -> Vec<Parts> {
+        let total = weights.iter().sum();
+        let parts = |edge: usize| {
+            let largest =
+                self.centres(edge).iter().fold(0.0, |most, vote| vote.value.abs().max(most));
+            let parts = self.parts(edge, weights, total);
+            parts.map(|part| if part.abs() < 1e-14 * largest { 0.0 } else { part })
+        };
+        (0..self.votes.len()).map(parts).collect()
     }
 
     pub(crate) fn parts(&self, edge: usize, weights: &[f64], total: f64) -> Parts {

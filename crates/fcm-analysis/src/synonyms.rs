@@ -1,6 +1,6 @@
 //! Names that mean one concept, and names that only look as if they did.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use fcm_core::name_key;
 
@@ -11,12 +11,16 @@ use crate::{Error, Result};
 pub struct Synonyms {
     /// By the key of the name that is merged.
     merges: HashMap<String, Merge>,
+    /// The keys of the names that mean the opposite of what they are merged into.
+    opposites: HashSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 struct Merge {
     name: String,
     into: String,
+    /// What it was merged into, before that was itself resolved.
+    given: String,
 }
 
 impl Synonyms {
@@ -47,10 +51,37 @@ impl Synonyms {
                         second: kept,
                     });
                 }
-                synonyms.merges.insert(name_key(name), Merge { name: name.to_owned(), into: kept });
+                let merge = Merge { name: name.into(), into: kept, given: first.as_ref().into() };
+                synonyms.merges.insert(name_key(name), merge);
             }
         }
         Ok(synonyms)
+    }
+
+    /// Makes a name the opposite of what it is merged into, so that its edges change sign.
+    ///
+    /// ```
+    /// let mut synonyms = fcm_analysis::Synonyms::new(&[vec!["Forest", "Logging"]])?;
+    /// synonyms.oppose("logging")?;
+    /// assert_eq!(synonyms.sign("Logging"), -1.0);
+    /// # Ok::<(), fcm_analysis::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::NotMerged`] if it is merged into nothing.
+    pub fn oppose(&mut self, name: &str) -> Result<()> {
+        if !self.merges.contains_key(&name_key(name)) {
+            return Err(Error::NotMerged(name.into()));
+        }
+        self.opposites.insert(name_key(name));
+        Ok(())
+    }
+
+    /// -1 if a name means the opposite of the one that it goes by, and otherwise 1.
+    pub fn sign(&self, name: &str) -> f64 {
+        let wider = |key: &String| self.merges.get(key).map(|merge| name_key(&merge.given));
+        let chain = std::iter::successors(Some(name_key(name)), wider);
+        if chain.filter(|key| self.opposites.contains(key)).count() % 2 == 1 { -1.0 } else { 1.0 }
     }
 
     /// The name that a concept goes by.

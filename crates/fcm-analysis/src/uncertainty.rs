@@ -1,6 +1,6 @@
 //! How sure a scenario's result is.
 
-use fcm_core::{Concept, Map, Outcome, Run, Scenario, Settings, Simulator};
+use fcm_core::{Concept, Map, Outcome, Scenario, Settings, Simulator};
 use fcm_data::Random;
 use fcm_data::observer::{Watch, unwatched};
 use serde::{Deserialize, Serialize};
@@ -12,8 +12,8 @@ use crate::panel::{CENTRE, Parts};
 use crate::pooling::{Pool, Vote};
 use crate::{Absent, Panel, Pooling, Result, Variant, Variants};
 
-/// Below this, resampling says little.
-const FEW_PEOPLE: usize = 8;
+/// With fewer people than this, resampling gives intervals that are too narrow.
+pub const FEWEST_PEOPLE: usize = 8;
 
 /// How to draw the maps on which scenarios are run again. The seed is that of the settings.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -62,6 +62,9 @@ pub struct Estimate {
     pub change: Vec<f64>,
     /// The worse outcome of that map's baseline and scenario.
     pub outcome: &'static str,
+    /// Whether `low` and `high` are an interval of the stated coverage. They are not if fewer than
+    /// [`FEWEST_PEOPLE`] were resampled, and then only say how the samples spread.
+    pub has_interval: bool,
     /// The interval's lower end. It is NaN, as are the next three, if no sample settled.
     pub low: Vec<f64>,
     /// Its upper end.
@@ -74,6 +77,45 @@ pub struct Estimate {
     pub cycles: usize,
     /// The samples in which a run did not settle. They are left out.
     pub undecided: usize,
+}
+
+/// Which way a concept goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Its whole interval is above 0.
+    Rises,
+    /// Its whole interval is below 0.
+    Falls,
+    /// Its interval holds 0.
+    Unsure,
+    /// The map, or every sample, did not settle.
+    Unsettled,
+    /// There are too few people for an interval.
+    NoVerdict,
+}
+
+impl Estimate {
+    /// The verdict on one concept.
+    pub fn direction(&self, concept: usize) -> Direction {
+        match (self.low[concept], self.high[concept]) {
+            _ if self.outcome == Outcome::Undecided.name() => Direction::Unsettled,
+            _ if !self.has_interval => Direction::NoVerdict,
+            (low, _) if low.is_nan() => Direction::Unsettled,
+            (low, _) if low > 1e-9 => Direction::Rises,
+            (_, high) if high < -1e-9 => Direction::Falls,
+            _ => Direction::Unsure,
+        }
+    }
+
+    /// The same for readers, to whom ends that are no interval are NaN.
+    #[must_use]
+    pub fn withholding(mut self) -> Self {
+        if !self.has_interval {
+            self.low.fill(f64::NAN);
+            self.high.fill(f64::NAN);
+        }
+        self
+    }
 }
 
 struct Sampler<'a> {
@@ -137,10 +179,11 @@ impl Uncertainty {
         let variants = Variants::new(&map, settings, panel.edges(), scenarios)?;
         let fill = |number, variant: &mut Variant| sampler.fill(number, variant);
         let draws = variants.run_watched(self.samples, fill, watch)?;
-        let tail = self.tail(&sampler.shares);
+        let (tail, has_interval) = (self.tail(&sampler.shares), self.caveat(panel).is_none());
         let estimates = runs.iter().enumerate().map(|(at, run)| {
             let draws = draws.iter().map(|runs| Comparison::new(&runs[0], &runs[at + 1]));
-            estimate(&scenarios[at].name, Comparison::new(simulator.baseline(), run), draws, tail)
+            let combined = Comparison::new(simulator.baseline(), run);
+            Estimate { has_interval, ..estimate(&scenarios[at].name, combined, draws, tail) }
         });
         Ok(estimates.collect())
     }
@@ -158,7 +201,7 @@ impl Uncertainty {
     /// so their tails are narrowed to give Student's t interval where the change is nearly linear.
     fn tail(&self, shares: &[f64]) -> f64 {
         let tail = (1.0 - self.level) / 2.0;
-        let count = shares.iter().map(|share| share * share).sum::<f64>().recip();
+        let count = effective_count(shares);
         let widening = (count / (count - 1.0).max(0.5)).sqrt();
         match StudentsT::new(0.0, 1.0, (count - 1.0).max(1.0)) {
             Ok(student) if self.varies_people => {
@@ -168,12 +211,16 @@ impl Uncertainty {
         }
     }
 
-    /// What a reader of this panel's intervals should know, if anything.
+    /// Why this panel gets no intervals, if it does not.
     pub fn caveat(&self, panel: &Panel) -> Option<String> {
-        let count = panel.people().len();
-        let reason = "as a sample can hold no one else";
-        (self.varies_people && (2..FEW_PEOPLE).contains(&count))
-            .then(|| format!("with only {count} maps the intervals are too narrow, {reason}"))
+        let (count, effective) = (panel.people().len(), effective_count(&panel.shares()));
+        let people = match count < FEWEST_PEOPLE {
+            true => format!("{count} maps are"),
+            false => format!("these weights make {count} maps count as {effective:.1}, which is"),
+        };
+        (self.varies_people && effective.round() < FEWEST_PEOPLE as f64).then(|| {
+            format!("{people} too few for an interval or a verdict; that takes {FEWEST_PEOPLE}")
+        })
     }
 
     /// The method, as it applies to a panel.
@@ -289,6 +336,11 @@ impl Sampler<'_> {
     }
 }
 
+/// How many equal shares would be as informative (Kish).
+fn effective_count(shares: &[f64]) -> f64 {
+    shares.iter().map(|share| share * share).sum::<f64>().recip()
+}
+
 fn triangle([low, mode, high]: Parts, random: &mut Random) -> f64 {
     match random.uniform() * (high - low) {
         at if at < mode - low => low + (at * (mode - low)).sqrt(),
@@ -319,7 +371,18 @@ fn estimate<'a>(
     let cycles = settled.iter().filter(|draw| draw.outcome() != Outcome::FixedPoint).count();
     let (name, outcome, undecided) =
         (name.to_owned(), combined.outcome().name(), count - settled.len());
-    Estimate { name, change, outcome, low, high, mean, quartiles, cycles, undecided }
+    Estimate {
+        name,
+        change,
+        outcome,
+        has_interval: true,
+        low,
+        high,
+        mean,
+        quartiles,
+        cycles,
+        undecided,
+    }
 }
 
 fn quantile(sorted: &[f64], share: f64) -> f64 {
@@ -327,24 +390,4 @@ fn quantile(sorted: &[f64], share: f64) -> f64 {
     let [below, above] = [place.floor(), place.ceil()]
         .map(|at| sorted.get(at as usize).copied().unwrap_or(f64::NAN));
     below + place.fract() * (above - below)
-}
-
-/// For each person, each scenario's change on their own map, or `None` where a run did not settle.
-///
-/// # Errors
-/// For a scenario or settings that do not suit the maps.
-pub fn by_person(
-    panel: &Panel,
-    settings: &Settings,
-    scenarios: &[Scenario],
-) -> Result<Vec<Vec<Option<Vec<f64>>>>> {
-    let map = panel.aggregate(Pooling::default())?;
-    let fill = |person: usize, Variant { weights, .. }: &mut Variant| {
-        panel.people()[person].edges.iter().for_each(|&(edge, parts)| weights[edge] = parts[CENTRE])
-    };
-    let variants = Variants::new(&map, settings, panel.edges(), scenarios)?;
-    let changes = |runs: &Vec<Run>| {
-        runs[1..].iter().map(|run| Comparison::new(&runs[0], run).settled_change()).collect()
-    };
-    Ok(variants.run(panel.people().len(), fill)?.iter().map(changes).collect())
 }

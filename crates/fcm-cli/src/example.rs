@@ -26,7 +26,7 @@ macro_rules! examples {
     };
 }
 
-const EXAMPLES: [Example; 13] = examples! {
+const EXAMPLES: [Example; 14] = examples! {
     "lake.csv": "Farming, water quality and tourism around a lake, as a matrix",
         "fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
     "lake-scenarios.csv": "Three scenarios for the lake",
@@ -49,6 +49,8 @@ const EXAMPLES: [Example; 13] = examples! {
         "fcm predict alarm.txt pump.csv";
     "village.csv": "Twelve made-up people's maps of the lake, in one edge list",
         "fcm report village.csv --clamp \"Fertiliser use=0\" -o report.html";
+    "village-people.csv": "The trade of each of those people",
+        "fcm compare village.csv --people village-people.csv --by trade";
     "lake-ranges.csv": "The lake with an interval for each weight",
         "fcm simulate lake-ranges.csv --clamp \"Fertiliser use=0\"";
     "survey.csv": "Six made-up experts' ratings of four edges",

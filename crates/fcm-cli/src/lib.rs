@@ -74,6 +74,7 @@ fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Forecast(args) => forecast::run(&args, console),
         Command::Stream(args) => stream::run(&args, console),
         Command::Describe(args) => panel::describe(&args, console),
+        Command::Compare(args) => panel::compare(&args, console),
         Command::Aggregate(args) => panel::aggregate(&args, console),
         Command::Elicit(args) => panel::elicit(&args, console),
         Command::Uncertainty(args) => panel::uncertainty(&args, console),

@@ -98,7 +98,7 @@ fn check_extension(path: &Path, kind: FileKind) -> Result<(), Failure> {
         FileKind::Map | FileKind::Collection | FileKind::Chart | FileKind::Page => return Ok(()),
     };
     let is_foreign = Format::from_path(path).is_some_and(|format| format != Format::Json)
-        || has_extension(path, &["xls", "ods", "arff", "parquet", "gz", "svg", "png"]);
+        || has_extension(path, &["xls", "ods", "arff", "parquet", "gz", "svg", "png", "pdf"]);
     if !is_foreign {
         return Ok(());
     }

@@ -18,9 +18,9 @@ impl<'a> PlotFile<'a> {
         console: &Console,
     ) -> Result<Self, Failure> {
         let Some(path) = path else { return Ok(Self(None)) };
-        if !has_extension(path, &["svg", "png"]) {
+        if !has_extension(path, &["svg", "png", "pdf"]) {
             let path = path.display();
-            return Err(Failure::Usage(format!("--plot {path}: end it in .svg or .png")));
+            return Err(Failure::Usage(format!("--plot {path}: end it in .svg, .png or .pdf")));
         }
         Ok(Self(Some(OutputFile::new(path, FileKind::Chart, inputs, console)?)))
     }
@@ -37,9 +37,11 @@ impl<'a> PlotFile<'a> {
     pub fn try_draw(&self, chart: impl FnOnce() -> Result<String, Failure>) -> Result<(), Failure> {
         let Some(file) = self.0 else { return Ok(()) };
         let (svg, path) = (chart()?, file.path());
-        if !has_extension(path, &["png"]) {
-            return file.write(svg.as_bytes());
-        }
-        file.write(&fcm_plot::to_png(&svg).map_err(|error| Failure::at(path.display(), error))?)
+        let bytes = match path {
+            _ if has_extension(path, &["png"]) => fcm_plot::to_png(&svg),
+            _ if has_extension(path, &["pdf"]) => fcm_plot::to_pdf(&svg),
+            _ => Ok(svg.into_bytes()),
+        };
+        file.write(&bytes.map_err(|error| Failure::at(path.display(), error))?)
     }
 }

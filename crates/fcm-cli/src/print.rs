@@ -131,7 +131,7 @@ pub fn compact(out: &mut dyn Write, blocks: &[Block]) -> io::Result<()> {
             }
             Block::Text(text) | Block::Finding(text) => writeln!(out, "{}", printable(text))?,
             Block::Table(rows) => write!(out, "{gap}").and_then(|()| table(out, rows))?,
-            Block::Figure(_) => continue,
+            Block::Figure(_) | Block::Folded(..) => continue,
         }
         gap = if matches!(block, Block::Heading(_)) { "" } else { "\n" };
     }

@@ -5,14 +5,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use fcm_core::Map;
-use fcm_io::ScenarioColumns;
-use fcm_tasks::scenario::ScenarioTable;
+use fcm_tasks::panel::Scenarios;
 use fcm_tasks::simulate::{RunTables, ScenarioRun, SimulateRequest, Simulation};
 
 use crate::advice::note_in_words;
 use crate::args::{self, OutputFormat, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
+use crate::panel;
 use crate::print::{self, CsvRows};
 
 /// Prints results as they come, so that any number of them fits in memory.
@@ -23,27 +23,36 @@ trait Printer {
 }
 
 pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
-    let common = &args.common;
+    if args.each || args.people.is_panel() {
+        return panel::simulate(
+            args,
+            args.people.reading.sheet.clone().filter(|_| args.each),
+            console,
+        );
+    }
+    let (path, Scenarios { clamp, set, combine }) = (&args.people.paths[0], args.inputs.request());
     let request = SimulateRequest {
-        clamp: args.inputs.clamp.clone(),
-        set: args.inputs.set.clone(),
+        clamp,
+        set,
+        combine,
         stored: args.stored.clone(),
         trajectory: args.trajectory,
-        reasoning: common.reasoning.request()?,
+        prefer: args.prefer.clone(),
+        amounts: args.amounts,
+        amount: args.amount.clone(),
+        reasoning: args.reasoning.request()?,
     };
-    let table_path = args.scenarios.as_deref().or(args.starts.as_deref());
-    let inputs: Vec<&Path> = [&*common.map].into_iter().chain(table_path).collect();
+    let inputs: Vec<&Path> = [&**path].into_iter().chain(args.table_path()).collect();
     check_one_pipe(&inputs)?;
-    let plot = common.shown.plot(&inputs, console)?;
-    let (file, source) = common.reading.open(&common.map, console)?;
-    let table = table_path.map(|path| console.open(path)).transpose()?.map(|input| ScenarioTable {
-        input,
-        sheet: args.scenario_sheet.clone(),
-        columns: args.starts.as_ref().map_or(ScenarioColumns::Clamps, |_| ScenarioColumns::Starts),
-    });
+    let (plot, figure) = (args.shown.plot(&inputs, console)?, args.figure.request());
+    let (loaded, source) =
+        args.people.reading.load(path, "--sheet, or run all with --each", console)?;
+    let (file, table) =
+        (loaded.file, args.table_path().map(|path| console.open(path)).transpose()?);
+    console.perform(|_| figure.chosen(&file.map))?;
 
     let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let mut printer: Box<dyn Printer> = match common.shown.format {
+    let mut printer: Box<dyn Printer> = match args.shown.format {
         OutputFormat::Table => {
             let (map, tables) = (&file.map, RunTables::new(&file.map));
             Box::new(TextPrinter { source: &source, map, tables, out })
@@ -58,15 +67,30 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
         printed = begun.and_then(|()| printer.scenario(simulation, result));
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
-    let simulation = console
-        .perform_beside_results(|context| request.run_each(&file, table, context, &mut print))?;
+    let mut names_another_concept = false;
+    let simulation = console.perform_beside_results(|context| {
+        let found =
+            request.run_each(&file, table.map(|input| args.table(input)), context, &mut print);
+        found.inspect_err(|error| names_another_concept = error.is_unknown_concept())
+    });
+    let simulation = match simulation {
+        // One table of scenarios serves a whole panel, so it may name what only the others have.
+        Err(failure)
+            if names_another_concept
+                && loaded.sheet.is_some()
+                && inputs.iter().all(|path| path.is_file()) =>
+        {
+            return panel::simulate(args, loaded.sheet, &console.quiet()).map_err(|_| failure);
+        }
+        found => found?,
+    };
     if simulation.runs.is_empty() {
         printed = printer.begin(&simulation);
     }
     let printed = printed.and_then(|()| printer.end(&simulation)).map_err(Failure::from);
     // A reader such as `head` may stop early, and the chart is still wanted.
     if printed.as_ref().err().is_none_or(Failure::is_closed_pipe) {
-        plot.draw(|| simulation.chart(&source))?;
+        plot.try_draw(|| console.perform(|_| simulation.chart(&figure, &source)))?;
     }
     printed.map(|()| simulation.remarks.iter().for_each(|note| console.note(note_in_words(note))))
 }
@@ -108,6 +132,7 @@ impl<W: Write> Printer for TextPrinter<'_, W> {
         if simulation.runs.is_empty() && simulation.baseline.trajectory.is_none() {
             print::table(&mut self.out, &self.tables.levels(&simulation.baseline))?;
         }
+        print::compact(&mut self.out, simulation.ranking().as_slice())?;
         self.out.flush()
     }
 }

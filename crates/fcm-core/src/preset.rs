@@ -21,11 +21,14 @@ pub enum Preset {
     Fcmpy,
     /// As Mental Modeler, with at most 100 steps.
     Fcmconfr,
+    /// The extended rule from all ones. It runs until it settles, where FCMapper takes a given number of steps.
+    Fcmapper,
 }
 
 impl Preset {
     /// Every preset.
-    pub const ALL: [Self; 4] = [Self::Default, Self::MentalModeler, Self::Fcmpy, Self::Fcmconfr];
+    pub const ALL: [Self; 5] =
+        [Self::Default, Self::MentalModeler, Self::Fcmpy, Self::Fcmconfr, Self::Fcmapper];
 
     /// The name that [`FromStr`] accepts.
     pub fn name(self) -> &'static str {
@@ -34,6 +37,7 @@ impl Preset {
             Self::MentalModeler => "mental-modeler",
             Self::Fcmpy => "fcmpy",
             Self::Fcmconfr => "fcmconfr",
+            Self::Fcmapper => "fcmapper",
         }
     }
 
@@ -51,6 +55,10 @@ impl Preset {
             Self::Fcmconfr => {
                 Settings { conventions: Conventions { max_steps: 100, ..from_ones }, ..classic }
             }
+            Self::Fcmapper => Settings {
+                conventions: Conventions { start: Some(1.0), ..ours },
+                ..Settings::new(Extended::default(), Sigmoid::new(1.0))
+            },
             Self::Fcmpy => Settings {
                 conventions: Conventions {
                     tolerance: 1e-3,

@@ -53,7 +53,12 @@ impl Random {
     /// The indices below `count`, in a random order.
     pub fn permutation(&mut self, count: usize) -> Vec<usize> {
         let mut order: Vec<_> = (0..count).collect();
-        order.shuffle(&mut self.0);
+        self.shuffle(&mut order);
         order
+    }
+
+    /// Puts the items in a random order.
+    pub fn shuffle(&mut self, items: &mut [usize]) {
+        items.shuffle(&mut self.0);
     }
 }

@@ -53,6 +53,10 @@ pub enum Doubt {
     #[error("the column {0:?} could give each edge's direction or its map, or hold mere remarks")]
     KindColumn(String),
 
+    /// A table of people has several columns that could hold their groups. These are its headings.
+    #[error("the groups could be in any of the columns {0}")]
+    GroupColumn(String),
+
     /// One map of several is wanted, but together they could be one.
     #[error("each name under {0:?} could have a map, or have supplied some edges of one map")]
     OneMapOrSeveral(String),

@@ -10,6 +10,7 @@ mod lists;
 mod map;
 pub mod native;
 mod output;
+mod people;
 mod survey;
 mod table;
 mod words;
@@ -22,7 +23,7 @@ pub use frame::{
     SeriesOptions, StreamReader, TableOptions, TimeColumn, read_history, read_series,
 };
 pub use input::{Encoding, Input, IntoInput, Separator, TextOptions};
-pub use lists::{read_named_numbers, read_synonyms};
+pub use lists::{Merges, read_named_numbers, read_synonyms};
 pub use map::{
     COMBINED, ColumnRole, ConceptDetails, ConceptList, Details, EdgeDetails, ExportLoss, Format,
     LoadedMap, LoadedMaps, MapFile, MapRole, ReadOptions, ScenarioColumns, ScenarioReader,
@@ -32,6 +33,7 @@ pub use output::{
     ensure_not_input, ensure_writable, is_open_stream, is_same_file, is_standard_output,
     replace_file, replace_model_and_rows, rows_paths,
 };
+pub use people::read_people;
 pub use survey::{NaAnswer, Rating, Survey, SurveyOptions, read_survey, read_survey_with};
 pub use table::{
     CellRange, ColumnKind, Rows, Selection, TableReader, is_panic_contained, spreadsheet_text,

@@ -6,7 +6,8 @@ use fcm_core::name_key;
 use fcm_data::{Row, looks_like_number};
 
 use crate::error::{Within, quoted, shortened};
-use crate::headings::{has_word, heading_key, is_remark_heading};
+use crate::headings::{has_word, heading_key, is_remark_heading, is_sign_heading};
+use crate::words::{Sign, is_blank};
 use crate::{Doubt, Error, Input, Result, TableReader, limits};
 
 /// Words that head the column whose name is kept, the other names, and either.
@@ -29,7 +30,20 @@ const MERGED: [&str; 8] =
     ["synonym", "alias", "aliases", "from", "old", "variant", "original", "member"];
 const NAMES: [&str; 4] = ["concept", "name", "term", "node"];
 
-/// Reads groups of names to merge, each with the name to keep first.
+/// Words that head a column of ticks for the names that mean the opposite.
+const FLIPPED: [&str; 6] = ["opposite", "flip", "flipped", "reverse", "reversed", "inverted"];
+
+/// Names to merge.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Merges {
+    /// Each with the name to keep first.
+    pub groups: Vec<Vec<String>>,
+    /// The names that mean the opposite of the one that is kept.
+    pub opposites: Vec<String>,
+}
+
+/// Reads groups of names to merge, each with the name to keep first. A row's other names are opposites if it
+/// has a minus under the heading `sign`, or a tick under one such as `opposite`.
 ///
 /// That is a row's first cell, unless a header says otherwise, as `concept,group` and `from,to` do,
 /// or only the second of two columns repeats. `kept` chooses the column by its heading. `is_known`
@@ -41,18 +55,14 @@ pub fn read_synonyms(
     input: Input,
     kept: Option<&str>,
     is_known: impl Fn(&str) -> bool,
-) -> Result<Vec<Vec<String>>> {
+) -> Result<Merges> {
     let name = input.name.clone();
     let mut rows = TableReader::open(input, None)?.into_table()?.into_rows();
     rows.retain(|row| row.filled().count() > 1);
     groups(&rows, kept, &is_known).within(name)
 }
 
-fn groups(
-    rows: &[Row],
-    kept: Option<&str>,
-    is_known: &dyn Fn(&str) -> bool,
-) -> Result<Vec<Vec<String>>> {
+fn groups(rows: &[Row], kept: Option<&str>, is_known: &dyn Fn(&str) -> bool) -> Result<Merges> {
     limits::check("names to merge", rows.iter().map(Row::width).sum(), limits::SYNONYMS)?;
     let Some((first, below)) = rows.split_first() else {
         return Err(Error::malformed("no row has two names to merge"));
@@ -60,9 +70,13 @@ fn groups(
     if kept.is_none() && !is_header(first, is_known) {
         let columns: Vec<_> = first.filled().map(|(column, _)| column).collect();
         let kept = first_unless_second_repeats(&columns, rows);
-        return Ok(rows.iter().filter_map(|row| group(row, kept, |_| true)).collect());
+        let groups = rows.iter().filter_map(|row| group(row, kept, |_| true)).collect();
+        return Ok(Merges { groups, opposites: Vec::new() });
     }
     let holds_known = |column| below.iter().any(|row| is_known(row.text(column)));
+    let says_sign =
+        |&(column, heading): &(usize, &str)| is_about_signs(heading) && !holds_known(column);
+    let signs = first.filled().find(says_sign);
     let kept = match kept {
         Some(wanted) => (first.filled().find(|(_, heading)| name_key(heading) == name_key(wanted)))
             .map(|(column, _)| column)
@@ -73,6 +87,9 @@ fn groups(
     // something else, such as notes or groups of another level.
     let is_member = |column: usize| match first.text(column) {
         "" => column > kept || holds_known(column),
+        heading if is_about_signs(heading) => {
+            signs.is_none_or(|(other, _)| other != column) && holds_known(column)
+        }
         heading if has_word(heading.trim_end_matches(char::is_numeric), &MERGED) => true,
         heading if has_word(heading, &KEPT) => false,
         heading => {
@@ -81,7 +98,40 @@ fn groups(
     };
     let width = rows.iter().map(Row::width).max().unwrap_or(0);
     let members: Vec<_> = (0..width).map(is_member).collect();
-    Ok(below.iter().filter_map(|row| group(row, kept, |column| members[column])).collect())
+    let mut merges = Merges::default();
+    for row in below {
+        let Some(names) = group(row, kept, |column| members[column]) else { continue };
+        // A column such as `opposite` may also list the opposites themselves.
+        let listed =
+            first.filled().filter(|&(column, heading)| members[column] && is_about_signs(heading));
+        merges.opposites.extend(
+            listed.map(|(column, _)| row.text(column).to_owned()).filter(|name| !name.is_empty()),
+        );
+        if let Some((column, heading)) = signs
+            && is_opposite(row.text(column), heading).within(row.place(column))?
+        {
+            merges.opposites.extend_from_slice(&names[1..]);
+        }
+        merges.groups.push(names);
+    }
+    Ok(merges)
+}
+
+fn is_about_signs(heading: &str) -> bool {
+    is_sign_heading(heading) || has_word(heading, &FLIPPED)
+}
+
+fn is_opposite(cell: &str, heading: &str) -> Result<bool> {
+    match (is_sign_heading(heading), Sign::of(cell), name_key(cell).as_str()) {
+        _ if is_blank(cell) => Ok(false),
+        (true, Some(sign), _) => Ok(sign == Sign::Negative),
+        (true, None, _) => {
+            Err(Error::malformed(format!("{} is no sign; write + or -", quoted(cell))))
+        }
+        (false, _, "yes" | "y" | "true" | "x" | "1") => Ok(true),
+        (false, _, "no" | "n" | "false" | "0") => Ok(false),
+        (false, ..) => Err(Error::malformed(format!("{} is neither yes nor no", quoted(cell)))),
+    }
 }
 
 fn group(row: &Row, kept: usize, is_member: impl Fn(usize) -> bool) -> Option<Vec<String>> {
@@ -91,8 +141,10 @@ fn group(row: &Row, kept: usize, is_member: impl Fn(usize) -> bool) -> Option<Ve
 }
 
 fn is_header(row: &Row, is_known: &dyn Fn(&str) -> bool) -> bool {
-    let is_telling =
-        |text: &str| [&KEPT[..], &MERGED, &NAMES].iter().any(|words| has_word(text, words));
+    let is_telling = |text: &str| {
+        is_about_signs(text)
+            || [&KEPT[..], &MERGED, &NAMES].iter().any(|words| has_word(text, words))
+    };
     let is_only_telling = |text: &str| heading_key(text).split(' ').all(is_telling);
     let headings: Vec<_> =
         row.filled().map(|(_, text)| text.trim_end_matches(char::is_numeric)).collect();
@@ -107,7 +159,9 @@ fn kept_column(header: &Row, body: &[Row], holds_known: &dyn Fn(usize) -> bool) 
         body.iter().any(|row| !row.text(column).is_empty() && !looks_like_number(row.text(column)))
     };
     let columns = header.filled().map(|(column, _)| column).filter(is_text);
-    let free: Vec<_> = columns.filter(|&column| !has_word(heading(column), &MERGED)).collect();
+    let free: Vec<_> = columns
+        .filter(|&column| !has_word(heading(column), &MERGED) && !is_about_signs(heading(column)))
+        .collect();
     let those = |is: &dyn Fn(usize) -> bool| -> Vec<_> {
         free.iter().copied().filter(|&column| is(column)).collect()
     };

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use faer::{MatMut, MatRef};
-use fcm_core::Step;
+use fcm_core::{Activation, Step};
 use fcm_data::Series;
 use fcm_data::numeric::add_product;
 
@@ -219,6 +219,14 @@ impl<'a> Rollout<'a> {
                 add_product(pulled.subrows_mut(0, rows), block, weights);
             }
         }
+    }
+
+    /// [`backward`](Self::backward), where all concepts share one activation.
+    pub(crate) fn pull_back(&mut self, pulls: &mut [f64], activation: &dyn Activation) {
+        self.backward(pulls, |raws, pulls, _| {
+            activation.derivative(raws);
+            pulls.iter_mut().zip(raws).for_each(|(pull, slope)| *pull *= *slope);
+        });
     }
 
     /// Adds the derivatives by the matrix and the biases, given those by the raw inputs.

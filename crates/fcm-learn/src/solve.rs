@@ -80,12 +80,15 @@ pub struct Solution {
     pub before: Run,
 }
 
+#[derive(Clone)]
 struct Solver<'a> {
     question: &'a Question,
     simulator: &'a Simulator<'a>,
     ranges: Vec<Bounds>,
     /// The miss, in activation units, that counts as none.
     tolerance: f64,
+    /// How much each goal's miss counts in the loss.
+    emphases: Vec<f64>,
 }
 
 /// Levers as shares of their ranges, and where they lead.
@@ -150,7 +153,7 @@ impl Question {
             if low < high { ((now - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 }
         };
         let present = self.levers.iter().zip(&solver.ranges).map(share).collect();
-        let mut best = solver.refine(solver.try_all(vec![present])?.remove(0))?;
+        let mut best = solver.descend(solver.try_all(vec![present])?.remove(0))?;
         let is_inert = !solver.is_reached(&best) && !solver.restart(&mut best, watch)?;
         let miss =
             |&(at, goal): &(usize, Bounds)| best.run.state[at] - goal.nearest(best.run.state[at]);
@@ -197,7 +200,13 @@ impl<'a> Solver<'a> {
         check("the step", steps as f64, steps <= 10_000, "at most 10,000")?;
         let settled =
             if question.step.is_some() { 0.0 } else { simulator.settings().conventions.tolerance };
-        let solver = Self { question, simulator, ranges, tolerance: settled.max(1e-7) };
+        let solver = Self {
+            question,
+            simulator,
+            ranges,
+            tolerance: settled.max(1e-7),
+            emphases: vec![1.0; question.goals.len()],
+        };
         for end in [0.0, 1.0] {
             simulator.check(&solver.scenario(&vec![end; solver.ranges.len()]))?;
         }
@@ -242,7 +251,11 @@ impl<'a> Solver<'a> {
             };
             let misses: Vec<_> = self.question.goals.iter().map(miss).collect();
             let is_unsettled = self.question.step.is_none() && run.outcome != Outcome::FixedPoint;
-            let loss = misses.iter().map(|miss| miss * miss).sum();
+            let loss = misses
+                .iter()
+                .zip(&self.emphases)
+                .map(|(miss, emphasis)| (miss * emphasis).powi(2))
+                .sum();
             Trial { shares, run, misses, is_unsettled, loss }
         };
         Ok(all.into_iter().zip(runs).map(trial).collect())
@@ -272,12 +285,29 @@ impl<'a> Solver<'a> {
         samples.sort_by(|a, b| a.is_unsettled.cmp(&b.is_unsettled).then(a.loss.total_cmp(&b.loss)));
         for (done, sample) in samples.into_iter().take(REFINED).enumerate() {
             report(watch, (done + 1) as f64 / (REFINED + 1) as f64)?;
-            let refined = self.refine(sample)?;
+            let refined = self.descend(sample)?;
             if refined.beats(best, 1.0 - 1e-6) && !self.is_reached(best) {
                 *best = refined;
             }
         }
         Ok(true)
+    }
+
+    /// A goal on the flat end of its activation hardly shows in the loss beside the others, and the steps
+    /// stall short of it. So a near miss is tried again, with each goal weighed by how slowly it moves.
+    fn descend(&self, start: Trial) -> Result<Trial> {
+        let best = self.refine(start)?;
+        if self.is_reached(&best) || best.is_unsettled || best.misses.len() < 2 {
+            return Ok(best);
+        }
+        let slopes = self.slopes(&best)?;
+        let emphases = slopes
+            .row_iter()
+            .map(|goal| goal.norm_l2().clamp(self.tolerance, 1.0).recip())
+            .collect();
+        let evened = Self { emphases, ..self.clone() };
+        let other = evened.refine(evened.try_all(vec![best.shares.clone()])?.remove(0))?;
+        Ok(if self.is_reached(&other) { self.try_all(vec![other.shares])?.remove(0) } else { best })
     }
 
     fn refine(&self, mut best: Trial) -> Result<Trial> {
@@ -313,7 +343,7 @@ impl<'a> Solver<'a> {
             // A goal that is met with room to spare holds nothing back.
             let counts = |goal: usize| base.misses[goal] != 0.0 || trial.misses[goal] != 0.0;
             for (goal, moved) in self.moves(trial, base).enumerate().filter(|&(at, _)| counts(at)) {
-                slopes[(goal, lever)] = moved / nudge(lever);
+                slopes[(goal, lever)] = self.emphases[goal] * moved / nudge(lever);
             }
         }
         Ok(slopes)
@@ -324,7 +354,9 @@ impl<'a> Solver<'a> {
         let mut slopes = self.slopes(base)?;
         let strongest = slopes.col_iter().map(|lever| lever.norm_l2()).fold(1e-12, f64::max);
         slopes *= faer::Scale(strongest.recip());
-        let wanted = Mat::from_fn(base.misses.len(), 1, |goal, _| -base.misses[goal] / strongest);
+        let wanted = Mat::from_fn(base.misses.len(), 1, |goal, _| {
+            -self.emphases[goal] * base.misses[goal] / strongest
+        });
         let (gram, cross) = (gram(slopes.as_ref()), product(slopes.transpose(), wanted.as_ref()));
         let room = |&share: &f64| Bounds::new(-share, 1.0 - share).unwrap_or(Bounds::ZERO);
         let room: Vec<_> = base.shares.iter().map(room).collect();

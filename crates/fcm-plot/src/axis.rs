@@ -45,6 +45,16 @@ impl Axis {
             .collect()
     }
 
+    pub(crate) fn span(self) -> f64 {
+        (self.high - self.low).min(f64::MAX)
+    }
+
+    /// The longest that [`label`](Self::label) gives.
+    pub(crate) fn widest_label(self) -> String {
+        let [low, high] = [self.low, self.high].map(|end| self.label(end));
+        if low.chars().count() > high.chars().count() { low } else { format!("−{high}") }
+    }
+
     /// A label for a value, precise to about a hundredth of the axis.
     pub(crate) fn label(self, value: f64) -> String {
         label(value, self.high / 100.0 - self.low / 100.0)

@@ -1,12 +1,12 @@
 use crate::axis::Axis;
-use crate::canvas::{Canvas, GRID, HEADING, LABEL, MARGIN, PALETTE, Picture, SMALL, TOP};
+use crate::canvas::{
+    Canvas, GRID, HEADING, LABEL, LINE, MARGIN, PAGE, PALETTE, Picture, SMALL, top_below,
+};
 use crate::{Caption, Panel, XyChart, text};
 
-const ROW: f64 = 20.0;
-const WIDEST_LABEL: f64 = 320.0;
 const GAP: f64 = 16.0;
-/// The room on each side of the bars for their values.
-const VALUE_ROOM: f64 = 56.0;
+/// The room between the longest bar and the edge of its plot.
+const INSET: f64 = 10.0;
 
 /// Horizontal bars on both sides of 0, with a row for each label and up to three panels abreast.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,9 +37,17 @@ pub enum Bar {
     Remark(String),
 }
 
+/// A chart's labels, as they stand to the left of its rows.
+pub(crate) struct RowLabels {
+    lines: Vec<Vec<String>>,
+    /// Where the panels begin.
+    pub(crate) right: f64,
+    pub(crate) row_height: f64,
+}
+
 impl Bar {
     /// The value, and the least and greatest that is drawn.
-    fn extent(&self) -> Option<[f64; 3]> {
+    pub(crate) fn extent(&self) -> Option<[f64; 3]> {
         let extent = match *self {
             Self::Value(value) => [value; 3],
             Self::Ranged { value, low, high } => [value, low.min(value), high.max(value)],
@@ -49,8 +57,35 @@ impl Bar {
     }
 }
 
+impl RowLabels {
+    pub(crate) fn new(labels: &[String], room: f64) -> Self {
+        let lines: Vec<_> =
+            labels.iter().map(|label| text::fitted_lines(label, LABEL.size, room, 2)).collect();
+        let widths = lines.iter().flatten().map(|line| text::width(line, LABEL.size));
+        let right = MARGIN + widths.fold(60.0, f64::max) + GAP;
+        let row_height = 6.0 + LINE * lines.iter().map(Vec::len).max().unwrap_or(1) as f64;
+        Self { lines, right, row_height }
+    }
+
+    /// The middle of a row, if the first begins at `top`.
+    pub(crate) fn middle(&self, top: f64, row: usize) -> f64 {
+        top + self.row_height * (row as f64 + 0.5)
+    }
+
+    pub(crate) fn height(&self) -> f64 {
+        self.row_height * self.lines.len() as f64
+    }
+
+    pub(crate) fn draw(&self, canvas: &mut Canvas, top: f64) {
+        for (row, lines) in self.lines.iter().enumerate() {
+            let at = [self.right - GAP / 2.0, self.middle(top, row)];
+            canvas.lines(at, LABEL.right_aligned(), lines);
+        }
+    }
+}
+
 impl BarChart {
-    /// The chart as an SVG document.
+    /// The chart as an SVG document. With up to four panels it is as wide as a page.
     pub fn to_svg(&self) -> String {
         self.draw().svg
     }
@@ -60,79 +95,72 @@ impl BarChart {
         Picture::stacked(&self.caption.title, [self.draw(), other.draw()].into_iter()).svg
     }
 
-    fn draw(&self) -> Picture {
+    /// Spans 0 and all that is drawn.
+    pub(crate) fn axis(&self) -> Axis {
         let bars = self.panels.iter().flat_map(|panel| &panel.items);
-        let axis = Axis::spanning(bars.filter_map(Bar::extent).flatten().chain([0.0]));
-        let widest =
-            self.labels.iter().map(|label| text::width(label, LABEL.size)).fold(60.0, f64::max);
-        let left = MARGIN + widest.min(WIDEST_LABEL) + GAP;
-        let abreast = if self.panels.len() == 4 { 2 } else { self.panels.len().clamp(1, 3) };
-        let panel_width = [520.0, 360.0, 300.0][abreast - 1];
-
-        let (mut canvas, mut top) = (Canvas::default(), TOP);
-        for band in self.panels.chunks(abreast) {
-            for (row, label) in self.labels.iter().enumerate() {
-                let at = [left - GAP / 2.0, top + HEADING + ROW * (row as f64 + 0.5)];
-                canvas.text(at, LABEL.right_aligned(), &text::fit(label, LABEL.size, WIDEST_LABEL));
-            }
-            for (column, panel) in band.iter().enumerate() {
-                let corner = [left + column as f64 * (panel_width + GAP), top];
-                self.draw_panel(&mut canvas, panel, axis, corner, panel_width);
-            }
-            top += HEADING + ROW * self.labels.len() as f64 + 34.0;
-        }
-        let width = left + abreast as f64 * (panel_width + GAP) - GAP + MARGIN;
-        canvas.finish(&self.caption, width, top - 10.0)
+        Axis::spanning(bars.filter_map(Bar::extent).flatten().chain([0.0]))
     }
 
-    fn draw_panel(
-        &self,
-        canvas: &mut Canvas,
-        panel: &Panel<Bar>,
-        axis: Axis,
-        corner: [f64; 2],
-        width: f64,
-    ) {
-        canvas.heading(corner, width, panel);
-        let (left, top) = (corner[0], corner[1] + HEADING);
-        let bottom = top + ROW * self.labels.len() as f64;
-        let x = |value| axis.place(value, left + VALUE_ROOM, left + width - VALUE_ROOM);
-        for row in (0..self.labels.len()).step_by(2) {
-            canvas.rectangle([left, top + ROW * row as f64], [width, ROW], "#f5f5f5");
-        }
-        for (value, label) in axis.ticks(((width - 2.0 * VALUE_ROOM) / 45.0) as usize, 0.0) {
-            canvas.line([[x(value), top], [x(value), bottom + 3.0]], GRID, 1.0);
-            canvas.text([x(value), bottom + 12.0], SMALL.centred(), &label);
-        }
-        let zero = x(0.0);
-        canvas.line([[zero, top], [zero, bottom + 3.0]], "#888888", 1.0);
-        for (row, bar) in panel.items.iter().enumerate().take(self.labels.len()) {
-            let y = top + ROW * (row as f64 + 0.5);
-            if let Bar::Remark(words) = bar {
-                let rooms = [zero - left, left + width - zero];
-                let words = text::fit(words, SMALL.size, rooms[0].max(rooms[1]) - 10.0);
-                match rooms[0] > rooms[1] {
-                    true => canvas.text([zero - 5.0, y], SMALL.right_aligned(), &words),
-                    false => canvas.text([zero + 5.0, y], SMALL, &words),
-                }
+    fn draw(&self) -> Picture {
+        let abreast = if self.panels.len() == 4 { 2 } else { self.panels.len().clamp(1, 3) };
+        let is_wide = self.panels.len() > 4;
+        let room = if is_wide { 320.0 } else { [320.0, 250.0, 170.0][abreast - 1] };
+        let (labels, axis) = (RowLabels::new(&self.labels, room), self.axis());
+        let shared = (PAGE[0] - MARGIN - labels.right + GAP) / abreast as f64 - GAP;
+        let panel_width = if is_wide { 300.0 } else { shared.min(520.0) };
+
+        let (mut canvas, mut top) = (Canvas::default(), top_below(&self.caption));
+        for band in self.panels.chunks(abreast) {
+            labels.draw(&mut canvas, top + HEADING);
+            for (column, panel) in band.iter().enumerate() {
+                let corner = [labels.right + column as f64 * (panel_width + GAP), top];
+                canvas.heading(corner, panel_width, panel);
+                let corner = [corner[0], top + HEADING];
+                draw_bars(&mut canvas, &panel.items, &labels, axis, corner, panel_width);
             }
-            let Some([value, low, high]) = bar.extent() else { continue };
-            let size = [(x(value) - zero).abs(), ROW - 6.0];
-            canvas.rectangle(
-                [x(value).min(zero), y - size[1] / 2.0],
-                size,
-                PALETTE[usize::from(value < 0.0)],
-            );
-            if x(high) - x(low) > 1.0 {
-                let cap = |end| [[x(end), y], [x(end), y - 3.0], [x(end), y + 3.0], [x(end), y]];
-                canvas.line([cap(low), cap(high)].concat(), "#222222", 1.0);
-            }
-            let label = axis.label(value);
-            if label.starts_with('−') {
-                canvas.text([x(low) - 4.0, y], SMALL.right_aligned(), &label);
-            } else {
-                canvas.text([x(high) + 4.0, y], SMALL, &label);
-            }
+            top += HEADING + labels.height() + 34.0;
         }
+        let width = labels.right + abreast as f64 * (panel_width + GAP) - GAP + MARGIN;
+        canvas.finish(&self.caption, width, top - 10.0)
+    }
+}
+
+/// The values stand in a column of their own, where none can be taken for the end of a range.
+fn draw_bars(
+    canvas: &mut Canvas,
+    bars: &[Bar],
+    labels: &RowLabels,
+    axis: Axis,
+    [left, top]: [f64; 2],
+    width: f64,
+) {
+    let bars = &bars[..bars.len().min(labels.lines.len())];
+    let value_room = 6.0 + text::width(&axis.widest_label(), SMALL.size);
+    let (right, bottom) = (left + width - value_room, top + labels.height());
+    let x = |value| axis.place(value, left + INSET, right - INSET);
+    for row in (0..labels.lines.len()).step_by(2) {
+        let height = labels.row_height;
+        canvas.rectangle([left, top + height * row as f64], [width, height], "#f5f5f5");
+    }
+    for (value, label) in axis.ticks((((right - left) / 52.0) as usize).max(2), 0.0) {
+        canvas.line([[x(value), top], [x(value), bottom + 3.0]], GRID, 1.0);
+        canvas.text([x(value), bottom + 12.0], SMALL.centred(), &label);
+    }
+    let zero = x(0.0);
+    canvas.line([[zero, top], [zero, bottom + 3.0]], "#888888", 1.0);
+    for (row, bar) in bars.iter().enumerate() {
+        let y = labels.middle(top, row);
+        if let Bar::Remark(words) = bar {
+            let words = text::fit(words, SMALL.size, width - 4.0);
+            canvas.text([left + width - 2.0, y], SMALL.right_aligned(), &words);
+        }
+        let Some([value, low, high]) = bar.extent() else { continue };
+        let (size, colour) = ([(x(value) - zero).abs(), 14.0], PALETTE[usize::from(value < 0.0)]);
+        canvas.rectangle([x(value).min(zero), y - size[1] / 2.0], size, colour);
+        if x(high) - x(low) > 1.0 {
+            let cap = |end| [[x(end), y], [x(end), y - 3.0], [x(end), y + 3.0], [x(end), y]];
+            canvas.line([cap(low), cap(high)].concat(), "#222222", 1.0);
+        }
+        canvas.text([left + width - 2.0, y], SMALL.right_aligned(), &axis.label(value));
     }
 }

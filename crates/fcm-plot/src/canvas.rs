@@ -2,6 +2,8 @@
 
 use crate::{Caption, Panel, text};
 
+/// The largest picture whose smallest text prints at 7 points, within the margins of A4 or Letter.
+pub(crate) const PAGE: [f64; 2] = [790.0, 1010.0];
 pub(crate) const MARGIN: f64 = 20.0;
 /// Where a chart begins, below its title.
 pub(crate) const TOP: f64 = 52.0;
@@ -26,6 +28,9 @@ pub(crate) const SMALL: Style = Style { size: 11.0, colour: "#595959", ..LABEL }
 const BOLD: Style = Style { size: 13.0, weight: "bold", ..LABEL };
 /// How much wider bold text is.
 const BOLD_WIDTH: f64 = 1.14;
+/// From one line of a label to the next.
+pub(crate) const LINE: f64 = 14.0;
+const NOTE_LINE: f64 = 16.0;
 
 #[derive(Default)]
 pub(crate) struct Canvas {
@@ -35,6 +40,10 @@ pub(crate) struct Canvas {
 impl Style {
     pub(crate) fn centred(self) -> Self {
         Self { anchor: "middle", ..self }
+    }
+
+    pub(crate) fn small(self) -> Self {
+        Self { size: SMALL.size, ..self }
     }
 
     pub(crate) fn right_aligned(self) -> Self {
@@ -51,6 +60,35 @@ impl Canvas {
             y + 0.35 * size,
             text::escape(content)
         ));
+    }
+
+    /// Lines of text whose middle is at height `y`.
+    pub(crate) fn lines(&mut self, [x, y]: [f64; 2], style: Style, lines: &[String]) {
+        for (row, line) in lines.iter().enumerate() {
+            self.text([x, y + LINE * (row as f64 + 0.5 - lines.len() as f64 / 2.0)], style, line);
+        }
+    }
+
+    /// A key to the `labels`, from height `y` on. `sample` draws each one's mark around a point. Returns
+    /// the height of the last line.
+    pub(crate) fn legend<'a>(
+        &mut self,
+        labels: impl Iterator<Item = &'a String>,
+        [width, mut y]: [f64; 2],
+        sample: impl Fn(&mut Self, usize, [f64; 2]),
+    ) -> f64 {
+        let mut x = MARGIN;
+        for (index, label) in labels.enumerate() {
+            let label = text::fit(label, LABEL.size, 320.0);
+            let needed = 24.0 + text::width(&label, LABEL.size);
+            if x + needed > width - MARGIN {
+                (x, y) = (MARGIN, y + 20.0);
+            }
+            sample(self, index, [x + 9.0, y]);
+            self.text([x + 24.0, y], LABEL, &label);
+            x += needed + 18.0;
+        }
+        y
     }
 
     /// Markup that the caller has made safe.
@@ -124,17 +162,22 @@ impl Canvas {
         self.text([MARGIN, 28.0], title, &text::fit(&caption.title, title.size * BOLD_WIDTH, room));
         let mut y = bottom + 4.0;
         for line in caption.notes.iter().flat_map(|note| text::wrap(note, SMALL.size, room)) {
-            y += 16.0;
+            y += NOTE_LINE;
             self.text([MARGIN, y], SMALL, &line);
         }
         Picture::new(&caption.title, [width, y + MARGIN], &self.elements)
     }
 }
 
+/// Where a chart begins, which is higher up if it has no title.
+pub(crate) fn top_below(caption: &Caption) -> f64 {
+    if caption.title.is_empty() { 4.0 } else { TOP }
+}
+
 /// A whole SVG document.
 pub(crate) struct Picture {
     pub(crate) svg: String,
-    size: [f64; 2],
+    pub(crate) size: [f64; 2],
 }
 
 impl Picture {
@@ -160,6 +203,6 @@ impl Picture {
     }
 }
 
-fn coordinates(points: impl IntoIterator<Item = [f64; 2]>) -> Vec<String> {
+pub(crate) fn coordinates(points: impl IntoIterator<Item = [f64; 2]>) -> Vec<String> {
     points.into_iter().map(|[x, y]| format!("{x:.1},{y:.1}")).collect()
 }

@@ -20,8 +20,11 @@ th { border-bottom-color: #888; vertical-align: bottom }
 figure { margin: 1em 0 }
 figure, tr { break-inside: avoid }
 figure > svg { max-width: 100%; height: auto }
+details { margin: .6em 0 }
+details[open] { border-left: 2px solid #e4e4e4; padding-left: 1em }
+summary { color: #005a8d; cursor: pointer }
 @page { margin: 15mm }
-@media print { body { font-size: 10pt; margin: 0; max-width: none } nav { display: none } figure > svg { max-height: 230mm } }
+@media print { body { font-size: 10pt; margin: 0; max-width: none } nav, details:not([open]) { display: none } details[open] { border: 0; padding: 0 } h2 { margin-top: 1.2em } h2 + p { break-after: avoid } table { margin: .6em 0; break-inside: avoid } figure > svg { max-height: 230mm; zoom: .86 } }
 ";
 
 /// A page with a heading and a list of contents.
@@ -48,6 +51,8 @@ pub enum Block {
     Table(ResultTable),
     /// The SVG of one of this crate's charts, which is taken as it is.
     Figure(String),
+    /// Detail under a heading, which a reader opens. It prints only if it is open.
+    Folded(String, Vec<Block>),
 }
 
 impl Block {
@@ -70,6 +75,10 @@ impl Block {
             Self::Text(text) => format!("<p>{}</p>\n", escape(text)),
             Self::Finding(text) => format!("<p class=\"finding\">{}</p>\n", escape(text)),
             Self::Figure(svg) => format!("<figure>{svg}</figure>\n"),
+            Self::Folded(heading, blocks) => {
+                let body: String = blocks.iter().map(|block| block.to_html(number)).collect();
+                format!("<details><summary>{}</summary>\n{body}</details>\n", escape(heading))
+            }
             Self::Table(table) if table.rows() == 0 => String::new(),
             Self::Table(table) => {
                 let head = html_row(table, "th", |column| column.name.clone());

@@ -34,6 +34,35 @@ pub(crate) fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
     lines
 }
 
+/// At most `most` lines of about this `room`. It breaks at spaces and after punctuation, and inside a word
+/// only if that is far too long.
+pub(crate) fn label_lines(label: &str, size: f64, room: f64, most: usize) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    let label: Vec<_> = label.trim().chars().take(200).collect();
+    let words = label.split_inclusive(|mark| mark.is_whitespace() || "._-/:".contains(*mark));
+    for piece in words.flat_map(|word| word.chunks(20)).map(String::from_iter) {
+        let has_room = |line: &&mut String| {
+            line.chars().count() < 3 || width(&format!("{line}{}", piece.trim_end()), size) <= room
+        };
+        match lines.last_mut().filter(has_room) {
+            Some(line) => line.push_str(&piece),
+            None => lines.push(piece),
+        }
+    }
+    if lines.len() > most {
+        lines[most - 1] = format!("{}…", lines[most - 1].trim_end());
+    }
+    lines.iter().take(most).map(|line| line.trim().to_owned()).collect()
+}
+
+/// The same, with each line cut to the `room`.
+pub(crate) fn fitted_lines(label: &str, size: f64, room: f64, most: usize) -> Vec<String> {
+    if width(label, size) <= room {
+        return vec![label.to_owned()];
+    }
+    label_lines(label, size, room, most).iter().map(|line| fit(line, size, room)).collect()
+}
+
 /// The text on one line, safe inside an XML element.
 pub(crate) fn escape(text: &str) -> String {
     let text = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");

@@ -1,5 +1,5 @@
 use crate::axis::Axis;
-use crate::canvas::{Canvas, GRID, HEADING, LABEL, MARGIN, PALETTE, Picture, SMALL, TOP};
+use crate::canvas::{Canvas, GRID, HEADING, MARGIN, PALETTE, Picture, SMALL, TOP};
 use crate::{Caption, Panel, text};
 
 /// The room left of a plot for the labels of its ticks.
@@ -201,20 +201,12 @@ impl XyChart {
     }
 
     /// Returns the height of the legend's last line.
-    fn draw_legend(&self, canvas: &mut Canvas, mut y: f64, width: f64) -> f64 {
+    fn draw_legend(&self, canvas: &mut Canvas, y: f64, width: f64) -> f64 {
         let others = format!("{} more", self.labels.len().saturating_sub(PALETTE.len()));
-        let others = (self.labels.len() > PALETTE.len()).then_some((&others, OTHERS));
-        let mut x = MARGIN;
-        for (label, colour) in self.labels.iter().zip(PALETTE).chain(others) {
-            let label = text::fit(label, LABEL.size, 320.0);
-            let needed = 24.0 + text::width(&label, LABEL.size);
-            if x + needed > width - MARGIN {
-                (x, y) = (MARGIN, y + 20.0);
-            }
-            canvas.line([[x, y], [x + 18.0, y]], colour, 3.0);
-            canvas.text([x + 24.0, y], LABEL, &label);
-            x += needed + 18.0;
-        }
-        y
+        let others = (self.labels.len() > PALETTE.len()).then_some(&others);
+        let labels = self.labels.iter().take(PALETTE.len()).chain(others);
+        canvas.legend(labels, [width, y], |canvas, index, [x, y]| {
+            canvas.line([[x - 9.0, y], [x + 9.0, y]], PALETTE.get(index).unwrap_or(&OTHERS), 3.0);
+        })
     }
 }

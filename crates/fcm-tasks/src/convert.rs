@@ -6,6 +6,7 @@ use fcm_core::{Named, Preset, SettingsSpec, Weights};
 use fcm_io::{ExportLoss, Format, MapFile};
 use serde::{Deserialize, Serialize};
 
+use crate::figure::laid_out;
 use crate::reasoning::{Reasoning, spelt_out};
 use crate::{About, Context, ErrorKind, Result};
 
@@ -92,7 +93,8 @@ impl Export {
         if !grave.is_empty() && !is_forced {
             return Err(ErrorKind::Lossy(grave)).about("output");
         }
-        let bytes = format.write(file).about("output")?;
+        let placed = (format == Format::Mmp).then(|| laid_out(file)).flatten();
+        let bytes = format.write(placed.as_ref().unwrap_or(file)).about("output")?;
         Ok(Self { bytes, losses, overrides: overrides_to_run(file, format) })
     }
 }

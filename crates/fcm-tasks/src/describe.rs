@@ -1,12 +1,13 @@
 //! A map's structure and loops, and how several maps differ.
 
 use fcm_analysis::agreement::Agreement;
-use fcm_analysis::report;
-use fcm_analysis::structure::Structure;
+use fcm_analysis::structure::{ConceptIndices, Structure};
 use fcm_analysis::walks::{self, Loops, Walk};
-use fcm_plot::{Block, ResultTable, cells};
+use fcm_analysis::{Disclosure, report};
+use fcm_plot::{Block, Cell, ResultTable, cells};
 use serde::{Deserialize, Serialize};
 
+use crate::figure::Figure;
 use crate::panel::{CombinedMaps, PanelSummary};
 use crate::{About, Context, Result};
 
@@ -51,6 +52,8 @@ pub struct Description<'a> {
     combined: &'a CombinedMaps,
     #[serde(skip)]
     ends: Vec<usize>,
+    #[serde(skip)]
+    edge_counts: String,
 }
 
 impl DescribeRequest {
@@ -67,35 +70,28 @@ impl DescribeRequest {
         }
         let (summary, structure, loops) = (maps.summary(), Structure::of(map)?, walks::loops(map)?);
         let agreement = (maps.files.len() > 1).then(|| Agreement::of(&maps.panel));
-        Ok(Description { summary, structure, loops, paths, agreement, combined: maps, ends })
+        let edge_counts = report::edge_counts(map, &maps.panel, maps.pooling)?;
+        Ok(Description {
+            summary,
+            structure,
+            loops,
+            paths,
+            agreement,
+            combined: maps,
+            ends,
+            edge_counts,
+        })
     }
 }
 
 impl Description<'_> {
     /// A row for each concept.
     pub fn table(&self) -> ResultTable {
-        let rows = self.summary.concepts.iter().zip(&self.structure.concepts).map(|(name, of)| {
-            let role = of.role.name();
-            cells![
-                name,
-                role,
-                of.in_degree,
-                of.out_degree,
-                of.centrality,
-                of.betweenness,
-                of.closeness
-            ]
-        });
-        let headings = [
-            "concept",
-            "role",
-            "in_degree",
-            "out_degree",
-            "centrality",
-            "betweenness",
-            "closeness",
-        ];
-        ResultTable::from_rows(headings, rows)
+        let rows = self.summary.concepts.iter().zip(&self.structure.concepts);
+        ResultTable::from_rows(
+            INDEX_HEADINGS,
+            rows.map(|(name, indices)| index_cells(name, indices)),
+        )
     }
 
     /// Words and tables for people.
@@ -104,7 +100,11 @@ impl Description<'_> {
         let mut blocks = report::structure(map, &self.structure, MOST_CONCEPTS);
         blocks.extend(report::loops(map, &self.loops));
         blocks.extend(self.paths.iter().map(|paths| report::paths(map, paths)));
-        blocks.extend(self.agreement.iter().flat_map(|found| report::agreement(map, panel, found)));
+        if let Some(found) = &self.agreement {
+            blocks.push(Block::Text(self.edge_counts.clone()));
+            blocks.extend(report::agreement(map, panel, found, Disclosure::Named));
+            blocks.push(Block::Text(report::accumulation_in_words(panel)));
+        }
         blocks
     }
 
@@ -112,7 +112,16 @@ impl Description<'_> {
     ///
     /// # Errors
     /// As for [`CombinedMaps::chart`].
-    pub fn chart(&self, source: &str) -> Result<String> {
-        self.combined.chart(&self.ends, source)
+    pub fn chart(&self, figure: &Figure, source: &str) -> Result<String> {
+        self.combined.chart(&self.ends, figure, source)
     }
+}
+
+pub(crate) const INDEX_HEADINGS: [&str; 7] =
+    ["concept", "role", "in_degree", "out_degree", "centrality", "betweenness", "closeness"];
+
+pub(crate) fn index_cells(concept: &str, indices: &ConceptIndices) -> Vec<Cell> {
+    let ConceptIndices { role, in_degree, out_degree, centrality, betweenness, closeness } =
+        indices;
+    cells![concept, role.name(), in_degree, out_degree, centrality, betweenness, closeness]
 }

@@ -1,15 +1,15 @@
 //! A map from experts' linguistic ratings.
 
+use fcm_analysis::near_duplicates;
 use fcm_analysis::survey::{
     Aggregation, Answer, Defuzzifier, Elicitation, Elicited, FuzzySet, RatedEdge, TNorm, TermShape,
 };
-use fcm_analysis::{near_duplicates, report};
 use fcm_core::Map;
 use fcm_io::{NaAnswer, Survey};
 use fcm_plot::{Block, ResultTable, cells};
 use serde::{Deserialize, Serialize};
 
-use crate::present::title;
+use crate::figure::Figure;
 use crate::{About, Context, ErrorKind, NoteKind, Result};
 
 /// How ratings become weights. See [`Elicitation`].
@@ -119,7 +119,8 @@ impl ElicitedMap {
     ///
     /// # Errors
     /// For a map that is too large to analyse.
-    pub fn chart(&self, source: &str) -> Result<String> {
-        Ok(report::network(&self.map, &[], &[], title("Map", source))?.to_svg())
+    pub fn chart(&self, figure: &Figure, source: &str) -> Result<String> {
+        let drawing = figure.drawing(&self.map, &Default::default(), &[])?;
+        Ok(drawing.network(&self.map, None, figure.title("Map", source))?.to_svg())
     }
 }

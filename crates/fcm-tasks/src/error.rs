@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::note::first_names;
 use crate::registry::Kind;
 
 /// The result of a task.
@@ -54,10 +55,22 @@ pub enum ErrorKind {
     TooManyScenarios(usize),
     #[error("{0:?} and {1:?} imply different settings, as an .mmp file and a table do")]
     MapsDisagree(String, String),
-    #[error("there is no map {name:?} to weigh; they have names such as {nearest:?}")]
+    #[error("there is no map {name:?}; they have names such as {nearest:?}")]
     UnknownMap { name: String, nearest: String },
     #[error("{0:?} is given a weight twice")]
     WeighedTwice(String),
+    #[error("these people are in no group: {}", first_names(.0))]
+    InNoGroup(Vec<String>),
+    #[error("these people have no map: {}", first_names(.0))]
+    WithoutMap(Vec<String>),
+    #[error("these people are in no group: {}; and these have no map: {}", first_names(.0), first_names(.1))]
+    Unmatched(Vec<String>, Vec<String>),
+    #[error("{0:?} is in two groups, {1:?} and {2:?}")]
+    InTwoGroups(String, String, String),
+    #[error("there is no group {name:?} among {}", first_names(known))]
+    UnknownGroup { name: String, known: Vec<String> },
+    #[error("it has none of the maps' concepts")]
+    UnrelatedReference,
     #[error("no map stores a named group")]
     NoGroups,
     #[error("this format cannot hold {}, so it would be another model", crate::present::listed(.0))]
@@ -165,6 +178,16 @@ pub enum Misuse {
     NoLambda(String),
     #[error("there is no scenario")]
     NoScenario,
+    #[error("the people are not in groups")]
+    NoPeopleGroups,
+    #[error(
+        "amounts need changes that can be 0 or negative, as under exp-norm, and concepts without units"
+    )]
+    NoAmounts,
+    #[error("combinations cannot go with a table or with stored scenarios")]
+    CombinationsBesideOthers,
+    #[error("learning one map takes two or more, whose weights are no ranges")]
+    NothingToLearnFrom,
 
     // Learning maps
     #[error(transparent)]
@@ -235,6 +258,20 @@ impl ErrorKind {
 }
 
 impl Error {
+    /// Whether a name was no concept's, in the request or in a table.
+    pub fn is_unknown_concept(&self) -> bool {
+        match &*self.kind {
+            ErrorKind::Map(error) => matches!(error, fcm_core::Error::UnknownConcept { .. }),
+            ErrorKind::File(error) => {
+                matches!(
+                    error.problem(),
+                    fcm_io::FileProblem::Map(fcm_core::Error::UnknownConcept { .. })
+                )
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the observer stopped the task.
     pub fn is_cancelled(&self) -> bool {
         matches!(

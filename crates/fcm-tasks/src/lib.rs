@@ -2,6 +2,7 @@
 
 pub mod aggregate;
 pub mod check;
+pub mod compare;
 mod context;
 pub mod convert;
 pub mod describe;
@@ -9,6 +10,7 @@ pub mod elicit;
 mod error;
 pub mod evaluate;
 pub mod explain;
+pub mod figure;
 pub mod fit;
 pub mod forecast;
 pub mod learn;
@@ -19,6 +21,7 @@ pub mod panel;
 pub mod predict;
 pub mod present;
 pub mod reasoning;
+pub mod reference;
 pub mod registry;
 pub mod report;
 pub mod rules;
@@ -27,6 +30,7 @@ pub mod sensitivity;
 pub mod simulate;
 pub mod solve;
 pub mod stream;
+pub mod tabulate;
 pub mod uncertainty;
 
 pub use context::Context;

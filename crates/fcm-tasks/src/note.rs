@@ -54,8 +54,10 @@ pub enum NoteKind {
     UnknownSynonyms(Vec<String>),
     #[error("these maps have no edges, and count all the same: {}", first_names(.0))]
     EmptyMaps(Vec<String>),
-    #[error("edges within a merged concept were dropped: {0}")]
+    #[error("edges within a merged concept became a part of its self-loop: {0}")]
     InnerEdges(usize),
+    #[error("these concepts have no edge in the combined map, and were dropped: {}", first_names(.0))]
+    DroppedConcepts(Vec<String>),
     #[error("the choice for absent edges can change results severalfold. The other is {other}")]
     AbsentEdges { other: fcm_analysis::Pooling },
     #[error("one map shows no disagreement, so its weights were varied by ±0.1")]
@@ -182,7 +184,7 @@ impl fmt::Display for Note {
     }
 }
 
-fn first_names(names: &[String]) -> String {
+pub(crate) fn first_names(names: &[String]) -> String {
     first_few(names.iter().map(|name| format!("{name:?}")))
 }
 

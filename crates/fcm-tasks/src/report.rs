@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use fcm_analysis::Disclosure;
+use fcm_analysis::groups::GroupTest;
 use fcm_analysis::report::{InputFile, Provenance, StudyReport};
-use fcm_io::LoadedMaps;
+use fcm_io::{LoadedMaps, checksum};
 use fcm_plot::Page;
 use serde::{Deserialize, Serialize};
 
+use crate::figure::Figure;
 use crate::panel::{CombinedMaps, Scenarios, Study};
-use crate::scenario::ScenarioTable;
+use crate::scenario::{Assignment, ScenarioTable, preferred};
 use crate::uncertainty::Resampling;
 use crate::{Context, NoteKind, Result};
 
@@ -35,6 +38,14 @@ pub struct ReportRequest {
     pub target: Option<String>,
     /// How the intervals are drawn.
     pub sampling: Resampling,
+    /// How often people are shuffled among their groups, if they are in any. 9,999 by default.
+    pub permutations: Option<usize>,
+    /// Which way concepts should go: up for a number above 0. By default it is what the maps store.
+    pub prefer: Vec<Assignment>,
+    /// Whether to name people, give each a row, and describe groups of fewer than three.
+    pub names: bool,
+    /// What is drawn. Its title is not used.
+    pub figure: Figure,
     /// What the front end knows of the inputs, for the section on methods.
     pub provenance: Provenance,
 }
@@ -63,10 +74,14 @@ impl ReportRequest {
         if study.scenarios.is_empty() {
             context.note(NoteKind::ReportWithoutScenario);
         }
+        let details = maps.details();
         let report = StudyReport {
             title: self.title.clone(),
             panel: &study.panel,
-            positions: &maps.positions(),
+            drawing: &self.figure.drawing(&study.map, &details, &[])?,
+            permutations: self.permutations.unwrap_or(GroupTest::default().permutations),
+            preferred: &preferred(&study.map, &details, &self.prefer)?,
+            disclosure: if self.names { Disclosure::Named } else { Disclosure::Anonymous },
             settings: &study.resolved,
             scenarios: &study.scenarios,
             uncertainty: self.sampling.resolve(&study, context),
@@ -79,7 +94,7 @@ impl ReportRequest {
 }
 
 /// What `program` read from the `given` files and folders. A report is passed on, so this names files
-/// without their folders.
+/// without their folders. The checksum of several files is that of their sorted checksums, one on each line.
 pub fn provenance(program: &str, loaded: &LoadedMaps, given: &[PathBuf]) -> Provenance {
     let name = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
     let paths: Vec<_> =
@@ -91,7 +106,13 @@ pub fn provenance(program: &str, loaded: &LoadedMaps, given: &[PathBuf]) -> Prov
     };
     let input =
         |(path, sum): &(PathBuf, String)| InputFile { name: name(path), sha256: sum.clone() };
+    let mut sums: Vec<_> = loaded.files.iter().map(|(_, sum)| format!("{sum}\n")).collect();
+    sums.sort();
     Provenance {
+        checksum: match &sums[..] {
+            [only] => only.trim().into(),
+            all => checksum(all.concat().as_bytes()),
+        },
         program: program.into(),
         inputs: loaded.files.iter().map(input).collect(),
         notes: loaded.notes.iter().map(shortened).collect(),

@@ -1,10 +1,14 @@
 //! Scenarios by the names of concepts.
 
+use std::collections::BTreeMap;
+
 use fcm_core::{Map, Scenario, Simulator};
-use fcm_io::{Input, ScenarioColumns, ScenarioReader};
+use fcm_io::{Details, Input, ScenarioColumns, ScenarioReader};
 use serde::{Deserialize, Serialize};
 
-use crate::{About, Context, ErrorKind, NoteKind, Result};
+use crate::{About, Context, ErrorKind, Misuse, NoteKind, Result};
+
+const MOST_COMBINATIONS: usize = 1 << 20;
 
 /// A number for something that has a name, such as a concept's level.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,14 +43,71 @@ pub(crate) fn from_request(
     set: &[Assignment],
     simulator: &Simulator<'_>,
 ) -> Result<Scenario> {
-    let (map, labels) = (simulator.map(), simulator.map().labels());
+    let map = simulator.map();
     let (clamps, starts) = (resolve(map, "clamp", clamp)?, resolve(map, "set", set)?);
-    let held = clamps.iter().map(|&(at, level)| format!("{} = {level}", labels[at]));
-    let started = starts.iter().map(|&(at, value)| format!("{} starts at {value}", labels[at]));
-    let name = held.chain(started).collect::<Vec<_>>().join(", ");
-    let scenario = Scenario { name, starts, clamps };
+    let scenario = named(Scenario { name: String::new(), starts, clamps }, map);
     simulator.check(&scenario)?;
     Ok(scenario)
+}
+
+fn named(scenario: Scenario, map: &Map) -> Scenario {
+    let (Scenario { clamps, starts, .. }, labels) = (&scenario, map.labels());
+    let held = clamps.iter().map(|&(at, level)| format!("{} = {level}", labels[at]));
+    let started = starts.iter().map(|&(at, value)| format!("{} starts at {value}", labels[at]));
+    Scenario { name: held.chain(started).collect::<Vec<_>>().join(", "), ..scenario }
+}
+
+/// Every scenario in which each concept of a request's `combine` is free or at one of its levels, with the
+/// blanks filled from `shared`.
+pub(crate) fn combinations<'a>(
+    combine: &[Assignment],
+    shared: Scenario,
+    has_other_scenarios: bool,
+    simulator: &'a Simulator<'_>,
+) -> Result<Queue<'a>> {
+    if has_other_scenarios {
+        return Err(Misuse::CombinationsBesideOthers).about("combine");
+    }
+    let mut choices: Vec<(usize, Vec<f64>)> = Vec::new();
+    for (concept, level) in resolve(simulator.map(), "combine", combine)? {
+        simulator.check(&Scenario::default().clamp(concept, level)).about("combine")?;
+        match choices.iter_mut().find(|(other, _)| *other == concept) {
+            Some((_, levels)) => levels.extend((!levels.contains(&level)).then_some(level)),
+            None => choices.push((concept, vec![level])),
+        }
+    }
+    let count =
+        choices.iter().fold(1_usize, |count, (_, levels)| count.saturating_mul(levels.len() + 1));
+    if count > MOST_COMBINATIONS {
+        return Err(ErrorKind::TooManyScenarios(MOST_COMBINATIONS)).about("combine");
+    }
+    // With nothing else given, the combination in which all are free is the baseline.
+    let numbers = usize::from(shared.is_empty())..count;
+    let estimated_len = Some(numbers.len() as u64);
+    let scenarios = numbers.map(move |mut number| {
+        let mut scenario = Scenario::default();
+        for (concept, levels) in &choices {
+            let choice = number % (levels.len() + 1);
+            scenario.clamps.extend(choice.checked_sub(1).map(|at| (*concept, levels[at])));
+            number /= levels.len() + 1;
+        }
+        scenario.fill_from(&shared);
+        Ok(named(scenario, simulator.map()))
+    });
+    Ok(Queue { scenarios: Box::new(scenarios), estimated_len })
+}
+
+/// The directions that a request's `prefer` gives or, without any, those that are stored.
+pub(crate) fn preferred(
+    map: &Map,
+    details: &Details,
+    prefer: &[Assignment],
+) -> Result<Vec<(usize, f64)>> {
+    let mut given: BTreeMap<_, _> = resolve(map, "prefer", prefer)?.into_iter().collect();
+    if given.is_empty() {
+        given.extend(details.concepts.iter().map(|(&at, concept)| (at, concept.preferred)));
+    }
+    Ok(given.into_iter().filter(|&(_, preference)| preference != 0.0).collect())
 }
 
 /// A table with a scenario in each row. It is read as its scenarios run, so it may be of any length.

@@ -245,7 +245,14 @@ impl SolveResult {
             let wanted = Bounds::new(goal.low, goal.high).map(|wanted| wanted.to_string());
             let places = decimals[goal.index];
             let [before, after] = [goal.before, goal.value].map(|value| fixed(value, places, ""));
-            cells![&goal.concept, wanted, before, after, fixed(goal.miss, places, "+")]
+            let miss = match fixed(goal.miss, places, "+") {
+                // Beside "out of reach", a miss must not read as none.
+                text if !self.reached && text.parse() == Ok(0.0) && goal.miss.abs() > 1e-9 => {
+                    format!("{:+.1e}", goal.miss)
+                }
+                text => text,
+            };
+            cells![&goal.concept, wanted, before, after, miss]
         };
         let headings = ["Goal", "Wanted", "Before", "After", "Miss"];
         let goals = ResultTable::from_rows(headings, self.goals.iter().map(goal));

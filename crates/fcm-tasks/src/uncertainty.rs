@@ -5,8 +5,8 @@ use fcm_analysis::uncertainty::{Distribution, Estimate, Uncertainty};
 use fcm_plot::{Block, Caption, ResultTable, cells};
 use serde::{Deserialize, Serialize};
 
+use crate::figure::{Figure, MOST_ROWS, MOST_SCENARIOS, first_scenarios};
 use crate::panel::{CombinedMaps, Scenarios, Study};
-use crate::present::title;
 use crate::scenario::ScenarioTable;
 use crate::{Context, Misuse, NoteKind, Result};
 
@@ -91,7 +91,11 @@ impl UncertaintyRequest {
             &study.scenarios,
             context.watch(),
         )?;
-        Ok(Estimates { study, sampling, runs })
+        Ok(Estimates {
+            study,
+            sampling,
+            runs: runs.into_iter().map(Estimate::withholding).collect(),
+        })
     }
 }
 
@@ -131,9 +135,12 @@ impl Resampling {
 }
 
 impl Estimates {
-    /// How the intervals were drawn.
+    /// How the intervals were drawn, or why there are none.
     pub fn method_in_words(&self) -> String {
-        self.sampling.in_words(&self.study.panel)
+        match self.sampling.caveat(&self.study.panel) {
+            Some(caveat) => format!("No intervals: {caveat}"),
+            None => self.sampling.in_words(&self.study.panel),
+        }
     }
 
     /// A row for each concept in each scenario.
@@ -169,11 +176,25 @@ impl Estimates {
     }
 
     /// The largest changes with their intervals, as SVG. `source` names the maps.
-    pub fn chart(&self, source: &str) -> String {
+    ///
+    /// # Errors
+    /// For an unknown concept.
+    pub fn chart(&self, figure: &Figure, source: &str) -> Result<String> {
         let Study { map, scenarios, resolved, .. } = &self.study;
-        let method = format!("The lines are {}.", self.method_in_words());
-        let notes = vec![method, format!("Settings: {}", resolved.spec())];
-        let caption = Caption { title: title("Uncertainty", source), notes };
-        report::estimate_chart(map, scenarios, &self.runs, caption).to_svg()
+        let method = match self.runs.len() {
+            _ if !self.runs[0].has_interval => self.method_in_words(),
+            ..=3 => format!("The lines are {}", self.method_in_words()),
+            _ => format!(
+                "A change is in brackets if its interval holds 0. These are {}",
+                self.method_in_words()
+            ),
+        };
+        let mut notes = vec![method + ".", format!("Settings: {}", resolved.spec())];
+        notes.extend(first_scenarios(self.runs.len()));
+        let caption = Caption { title: figure.title("Uncertainty", source), notes };
+        let (drawn, chosen) =
+            (&scenarios[..scenarios.len().min(MOST_SCENARIOS)], figure.chosen(map)?);
+        Ok(report::estimate_chart(map, drawn, &self.runs, caption, &chosen, MOST_ROWS)
+            .to_compact_svg())
     }
 }

@@ -1,22 +1,23 @@
 //! Scenarios' results, their intervals and their drivers, for reading.
 
+use std::collections::HashSet;
+
 use fcm_core::{Map, Scenario};
 use fcm_plot::numbers::counted;
 use fcm_plot::{Bar, BarChart, Block, Caption, Mark, Panel, Vertical, XyChart, XySeries};
 
 use super::words::{arrows, change, listed, signed};
+use crate::individual::LEAST_CHANGE;
 use crate::sensitivity::{Alternative, Sensitivity, Sweep, by_size};
-use crate::uncertainty::Estimate;
+use crate::uncertainty::{Direction, Estimate};
 
 const MOST_ROWS: usize = 10;
-const MOST_BARS: usize = 20;
-const MOST_PANELS: usize = 6;
 
 /// The concepts that a scenario leaves free and that it changes, or may, the most changed first.
 pub(super) fn moved(map: &Map, scenario: &Scenario, estimate: &Estimate) -> Vec<usize> {
     let Estimate { change, low, high, .. } = estimate;
     let size = |values: &[f64], at: usize| values[at].abs() / map.concepts()[at].scaling.factor;
-    let is_moved = |at| [change, low, high].iter().any(|values| size(values, at) >= 5e-5);
+    let is_moved = |at| [change, low, high].iter().any(|values| size(values, at) >= LEAST_CHANGE);
     let mut moved: Vec<_> =
         (0..map.size()).filter(|&at| !is_clamped(scenario, at) && is_moved(at)).collect();
     moved.sort_by(|&a, &b| by_size(size(change, a), size(change, b)));
@@ -27,12 +28,13 @@ fn is_clamped(scenario: &Scenario, concept: usize) -> bool {
     scenario.clamps.iter().any(|&(clamped, _)| clamped == concept)
 }
 
-pub(super) fn direction(estimate: &Estimate, concept: usize) -> &'static str {
-    match (estimate.low[concept] > 1e-9, estimate.high[concept] < -1e-9) {
-        _ if estimate.outcome == "undecided" || estimate.low[concept].is_nan() => "unsettled",
-        (true, _) => "rises",
-        (_, true) => "falls",
-        _ => "unsure",
+fn direction_in_words(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Rises => "rises",
+        Direction::Falls => "falls",
+        Direction::Unsure => "unsure",
+        Direction::Unsettled => "unsettled",
+        Direction::NoVerdict => "no verdict",
     }
 }
 
@@ -50,7 +52,15 @@ pub fn estimate(map: &Map, scenario: &Scenario, estimate: &Estimate, most: usize
     let rows = moved.iter().take(most).map(|&at| {
         let [middle, low, high] = [&estimate.change, &estimate.low, &estimate.high]
             .map(|values| change(map, at, values[at]));
-        [map.labels()[at].clone(), middle, low, high, direction(estimate, at).into()]
+        let [low, high] =
+            if estimate.has_interval { [low, high] } else { ["n/a", "n/a"].map(String::from) };
+        [
+            map.labels()[at].clone(),
+            middle,
+            low,
+            high,
+            direction_in_words(estimate.direction(at)).into(),
+        ]
     });
     blocks.push(Block::table(&["Concept", "Change", "Low", "High", "Direction"], 1..4, rows));
     let (lesser, still) =
@@ -61,32 +71,49 @@ pub fn estimate(map: &Map, scenario: &Scenario, estimate: &Estimate, most: usize
     blocks
 }
 
-/// The largest changes with their intervals, in a panel for each of the first scenarios.
+/// The rows of a chart of scenarios: the `chosen` concepts, or else the `most` that change most. `rankings`
+/// has, for each scenario, the concepts that it moves, largest first. They take turns, so that a weak
+/// scenario is not crowded out. The caption owns up to the rest.
+pub fn changing_most(
+    rankings: &[Vec<usize>],
+    chosen: &[usize],
+    most: usize,
+    caption: &mut Caption,
+) -> Vec<usize> {
+    if !chosen.is_empty() {
+        return chosen.to_vec();
+    }
+    let (ranks, mut seen) = (0..rankings.iter().map(Vec::len).max().unwrap_or(0), HashSet::new());
+    let in_turn = ranks.flat_map(|rank| rankings.iter().filter_map(move |moved| moved.get(rank)));
+    let mut shown: Vec<_> = in_turn.copied().filter(|&at| seen.insert(at)).collect();
+    caption.notes.extend(match shown.len() {
+        0 => Some("No free concept changes.".into()),
+        count => (count > most).then(|| {
+            format!("Of {count} concepts that change, the {most} that change most are drawn.")
+        }),
+    });
+    shown.truncate(most);
+    shown
+}
+
+/// The changes with their intervals, in a panel for each scenario. See [`changing_most`] for the rows.
 pub fn estimate_chart(
     map: &Map,
     scenarios: &[Scenario],
     all: &[Estimate],
     mut caption: Caption,
+    chosen: &[usize],
+    most: usize,
 ) -> BarChart {
-    let drawn = || scenarios.iter().zip(all).take(MOST_PANELS);
+    let drawn = || scenarios.iter().zip(all);
     let rankings: Vec<_> =
         drawn().map(|(scenario, estimate)| moved(map, scenario, estimate)).collect();
-    let mut shown = Vec::new();
-    for &at in
-        (0..map.size()).flat_map(|rank| rankings.iter().filter_map(move |moved| moved.get(rank)))
-    {
-        shown.extend((!shown.contains(&at)).then_some(at));
-    }
-    caption.notes.extend((shown.len() > MOST_BARS).then(|| {
-        format!("The {MOST_BARS} of {} concepts that change most are drawn.", shown.len())
-    }));
-    shown.truncate(MOST_BARS);
+    let shown = changing_most(&rankings, chosen, most, &mut caption);
     let panel = |(scenario, estimate): (&Scenario, &Estimate)| {
-        let bar = |&at: &usize| match is_clamped(scenario, at) {
-            true => Bar::Remark("clamped".into()),
-            _ if estimate.outcome == "undecided" || estimate.low[at].is_nan() => {
-                Bar::Remark("unsettled".into())
-            }
+        let bar = |&at: &usize| match estimate.direction(at) {
+            _ if is_clamped(scenario, at) => Bar::Remark("clamped".into()),
+            Direction::Unsettled => Bar::Remark("unsettled".into()),
+            Direction::NoVerdict => Bar::Value(estimate.change[at]),
             _ => Bar::Ranged {
                 value: estimate.change[at],
                 low: estimate.low[at],
@@ -145,7 +172,8 @@ pub fn sweep_chart(map: &Map, found: &Sensitivity, title: String) -> XyChart {
     let changes = || sweeps.iter().flat_map(|sweep| &sweep.changes);
     let size = |at: usize| changes().map(|change| change[at].abs()).fold(0.0, f64::max);
     let is_other = |at| at != *target && sweeps.iter().all(|sweep| sweep.concept != at);
-    let mut shown: Vec<_> = (0..map.size()).filter(|&at| is_other(at) && size(at) > 5e-5).collect();
+    let mut shown: Vec<_> =
+        (0..map.size()).filter(|&at| is_other(at) && size(at) > LEAST_CHANGE).collect();
     shown.sort_by(|&a, &b| by_size(size(a), size(b)));
     shown.truncate(4);
     shown.insert(0, *target);

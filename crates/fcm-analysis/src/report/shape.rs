@@ -1,20 +1,15 @@
-//! A map's structure, and how maps differ, for reading.
+//! A map's structure, for reading.
 
 use fcm_core::Map;
 use fcm_plot::numbers::counted;
-use fcm_plot::{Block, Caption, Link, Network, Node, cells};
+use fcm_plot::{Block, cells};
 
-use super::words::{arrows, listed, signed};
-use crate::agreement::Agreement;
-use crate::graph::Graph;
+use super::words::{arrows, signed};
 use crate::sensitivity::by_size;
 use crate::structure::{ConceptRole, Structure};
 use crate::walks::{Loops, Walk};
-use crate::{Panel, Result};
 
 const MOST_ROWS: usize = 10;
-const MOST_DRAWN: usize = 120;
-const MOST_LINKS: usize = 1500;
 
 /// The indices, and the `most` concepts with the highest centrality.
 pub fn structure(map: &Map, structure: &Structure, most: usize) -> Vec<Block> {
@@ -86,96 +81,4 @@ pub fn paths(map: &Map, paths: &[Walk]) -> Block {
         [] => Block::Text("No path leads from the one concept to the other.".into()),
         _ => Block::table(&["Gain", "Strongest paths"], 0..1, paths.iter().map(row)),
     }
-}
-
-/// The groups of similar maps, the most disputed edges, and each map's likeness to the others.
-pub fn agreement(map: &Map, panel: &Panel, agreement: &Agreement) -> Vec<Block> {
-    let (people, Agreement { edges, clusters, .. }) = (panel.people(), agreement);
-    let mean = (0..people.len()).map(|at| agreement.mean_similarity(at)).sum::<f64>()
-        / people.len() as f64;
-    let disputed = edges.iter().filter(|edge| edge.positive.min(edge.negative) > 0).count();
-    let lone = edges.iter().filter(|edge| edge.positive + edge.negative == 1).count();
-    let mut blocks = vec![
-        Block::Text(format!(
-            "Two maps have a mean similarity of {mean:.2}, where 1 is the same map and 0 is no shared edge."
-        )),
-        Block::Text(format!(
-            "Of {}, {disputed} had both signs, and {lone} came from one person alone.",
-            counted(edges.len(), "edge")
-        )),
-    ];
-    let groups = (1..).zip(clusters).map(|(number, group)| {
-        let names = listed(group.iter().map(|&at| people[at].name()), 15);
-        Block::Text(format!("Group {number}: {names}."))
-    });
-    match clusters.len() {
-        1 => blocks.push(Block::Text("The maps fall into no clear groups.".into())),
-        _ => blocks.extend(groups),
-    }
-    let rows = edges.iter().filter(|edge| edge.deviation > 1e-6).take(MOST_ROWS).map(|edge| {
-        let undrawn = people.len() - edge.positive - edge.negative;
-        let [least, most] = edge.range.map(|weight| signed(weight, 2));
-        cells![
-            arrows(map, [edge.from, edge.to]),
-            edge.positive,
-            edge.negative,
-            undrawn,
-            least,
-            most
-        ]
-    });
-    let headings = ["Most disputed edges", "Raises", "Lowers", "Not drawn", "Least", "Most"];
-    blocks.push(Block::table(&headings, 1..6, rows));
-    let rows = people.iter().enumerate().map(|(at, person)| {
-        let group = 1 + clusters.iter().position(|group| group.contains(&at)).unwrap_or(0);
-        let similarity = format!("{:.2}", agreement.mean_similarity(at));
-        cells![person.name(), person.concepts().len(), person.edge_count(), group, similarity]
-    });
-    let headings = ["Map", "Concepts", "Edges", "Group", "Similarity to the others"];
-    blocks.push(Block::table(&headings, 1..5, rows));
-    blocks
-}
-
-/// The map as a drawing. Its concepts keep their positions if they all have one. Those in `marked` stand out.
-///
-/// # Errors
-/// For more than [`MAX_CONCEPTS`](crate::MAX_CONCEPTS) concepts.
-pub fn network(
-    map: &Map,
-    positions: &[Option<[f64; 2]>],
-    marked: &[usize],
-    title: String,
-) -> Result<Network> {
-    let (graph, mut sizes, mut notes) = (Graph::new(map)?, vec![0.0; map.size()], Vec::new());
-    graph.edges().for_each(|(from, to, weight)| {
-        [from, to].into_iter().for_each(|at| sizes[at] += weight.abs())
-    });
-    let mut shown: Vec<_> = (0..map.size()).collect();
-    shown.sort_by(|&a, &b| {
-        marked.contains(&b).cmp(&marked.contains(&a)).then(by_size(sizes[a], sizes[b]))
-    });
-    shown.truncate(MOST_DRAWN);
-    shown.sort_unstable();
-    let link = |(from, to, weight)| {
-        let [from, to] = [from, to].map(|concept| shown.binary_search(&concept).ok());
-        Some(Link { from: from?, to: to?, weight })
-    };
-    let mut links: Vec<_> = graph.edges().filter_map(link).collect();
-    links.sort_by(|a, b| by_size(a.weight, b.weight));
-    let legend = "A solid blue arrow raises its effect, and a dashed orange one lowers it.";
-    notes.push(format!("{legend} The thicker, the stronger."));
-    if map.size() > MOST_DRAWN {
-        notes.push(format!("The {MOST_DRAWN} most central of {} concepts are drawn.", map.size()));
-    }
-    if links.len() > MOST_LINKS {
-        notes.push(format!("The {MOST_LINKS} strongest of their edges are drawn."));
-    }
-    links.truncate(MOST_LINKS);
-    let node = |&at: &usize| Node {
-        label: map.labels()[at].clone(),
-        position: positions.get(at).copied().flatten(),
-        is_marked: marked.contains(&at),
-    };
-    let nodes = shown.iter().map(node).collect();
-    Ok(Network { caption: Caption { title, notes }, nodes, links })
 }

@@ -74,10 +74,11 @@ fn other_settings(settings: &Settings) -> Result<Vec<(String, Settings)>> {
         }
     }
     for lambda in usual.parameters.get("lambda").iter().flat_map(|&old| [old / 2.0, old * 2.0]) {
-        add(
-            format!("lambda {}", (lambda * 1e4).round() / 1e4),
-            usual.clone().with("lambda", lambda),
-        );
+        let name = match (1e-2..1e9).contains(&lambda) {
+            true => format!("lambda {}", (lambda * 1e4).round() / 1e4),
+            false => format!("lambda {lambda:e}"),
+        };
+        add(name, usual.clone().with("lambda", lambda));
     }
     Ok(all)
 }

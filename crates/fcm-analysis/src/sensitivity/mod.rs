@@ -1,12 +1,14 @@
 //! Which concepts, edges and settings drive a result.
 
 mod alternatives;
+mod importance;
 mod intervention;
 mod shapley;
 
 pub use alternatives::{Alternative, alternatives};
 use fcm_core::{Map, Run, Scenario, Settings, Simulator};
 use fcm_data::observer::{Watch, part, unwatched};
+pub use importance::{DynamicImportance, Importance};
 pub use intervention::Intervention;
 use serde::Serialize;
 pub use shapley::shapley;

@@ -86,6 +86,7 @@ fn for_doubt(doubt: &Doubt) -> String {
         Doubt::HiddenSheet(sheet) => {
             format!("unhide it, or leave it out with --skip-sheet {sheet:?}")
         }
+        Doubt::GroupColumn(_) => "choose with --by COLUMN".into(),
         Doubt::KeptColumn(..) => "choose with --merge-into COLUMN".into(),
         Doubt::NotAvailable => "choose with --na blank or --na no-causality".into(),
         Doubt::Stem(stem) => {

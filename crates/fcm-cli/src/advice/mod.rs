@@ -24,6 +24,15 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
             "; choose with --preset default or --preset mental-modeler".into()
         }
         ErrorKind::NoGroups => "; give the groups in a table, with --groups FILE".into(),
+        ErrorKind::Misuse(Misuse::NoPeopleGroups) => {
+            "; name their column with --by COLUMN, or give --people FILE".into()
+        }
+        ErrorKind::InNoGroup(_) => {
+            "; fill that in, or leave them out with --skip-sheet NAME".into()
+        }
+        ErrorKind::WithoutMap(_) => {
+            "; add their maps, or pass over them with --skip-unmapped".into()
+        }
         ErrorKind::Lossy(_) => "; write .json to keep everything".into(),
         ErrorKind::Misuse(Misuse::TrajectoryOfCentres) => "; leave out one of them".into(),
         ErrorKind::Misuse(Misuse::NoScenario) => {

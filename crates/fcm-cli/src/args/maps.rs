@@ -1,10 +1,16 @@
 //! The arguments of the commands for one map.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
+use fcm_io::{Input, ScenarioColumns};
+use fcm_tasks::panel::Scenarios;
+use fcm_tasks::scenario::ScenarioTable;
 
-use super::{Assignment, Reading, Reasoning, Shown, assignment, number, plot_help};
+use super::{
+    Assignment, ChartFlags, People, Reading, Reasoning, Shown, assignment, number, plot_help,
+    preference,
+};
 
 #[derive(Args)]
 pub struct OneMap {
@@ -30,10 +36,28 @@ pub struct ScenarioInputs {
     /// Start a concept at a value, and leave it free; may be repeated
     #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
     pub set: Vec<Assignment>,
+
+    /// Run all combinations of these clamps, each on or off; may be repeated, also for one concept
+    #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
+    pub combine: Vec<Assignment>,
+}
+
+impl ScenarioInputs {
+    pub fn request(&self) -> Scenarios {
+        Scenarios {
+            clamp: self.clamp.clone(),
+            set: self.set.clone(),
+            combine: self.combine.clone(),
+        }
+    }
 }
 
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the changes, or with --trajectory the steps")))]
+#[command(mut_arg("paths", |paths| paths.help(
+    "A matrix or edge list (CSV, TSV, XLSX), an .mmp file or fcm's JSON; - is standard input. \
+     With several, or a folder, each map runs on its own"
+)))]
 pub struct Simulate {
     #[command(flatten)]
     pub inputs: ScenarioInputs,
@@ -59,8 +83,48 @@ pub struct Simulate {
     #[arg(long)]
     pub trajectory: bool,
 
+    /// Run every map of the file, as for several files or a folder
+    #[arg(long)]
+    pub each: bool,
+
+    /// Which way a concept should go, to score the scenarios by: up, down or a signed weight; may be repeated
+    /// [default: as the map stores]
+    #[arg(long, value_name = "NAME=WAY", value_parser = preference, allow_hyphen_values = true)]
+    pub prefer: Vec<Assignment>,
+
+    /// Take --set as a relative change that spreads, and show where amounts end; it runs from 0 under the
+    /// classic rule with exp-norm
+    #[arg(long)]
+    pub amounts: bool,
+
+    /// The same, with this amount at the start; may be repeated [default: 1]
+    #[arg(long, value_name = "NAME=R", value_parser = assignment)]
+    pub amount: Vec<Assignment>,
+
     #[command(flatten)]
-    pub common: OneMap,
+    pub shown: Shown,
+
+    #[command(flatten)]
+    pub figure: ChartFlags,
+
+    #[command(flatten)]
+    pub reasoning: Reasoning,
+
+    #[command(flatten)]
+    pub people: People,
+}
+
+impl Simulate {
+    pub fn table_path(&self) -> Option<&Path> {
+        self.scenarios.as_deref().or(self.starts.as_deref())
+    }
+
+    /// That file's table.
+    pub fn table(&self, input: Input) -> ScenarioTable {
+        let columns =
+            if self.starts.is_some() { ScenarioColumns::Starts } else { ScenarioColumns::Clamps };
+        ScenarioTable { input, sheet: self.scenario_sheet.clone(), columns }
+    }
 }
 
 #[derive(Args)]

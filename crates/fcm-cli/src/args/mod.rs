@@ -1,5 +1,6 @@
 //! The command line, as plain data.
 
+mod figure;
 mod forecast;
 mod fuzzy;
 mod learn;
@@ -7,10 +8,12 @@ mod maps;
 mod models;
 mod panel;
 pub mod params;
+mod people;
 mod reading;
 mod reasoning;
 mod solve;
 mod stream;
+mod survey;
 mod table;
 
 use std::path::{Path, PathBuf};
@@ -19,15 +22,18 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fcm_data::{Decimal, parse_number};
 pub use fcm_tasks::scenario::Assignment;
+pub use figure::{ChartFlags, DrawingFlags};
 pub use forecast::Forecast;
 pub use learn::Learn;
 pub use maps::{Check, Convert, Simulate};
 pub use models::{Evaluate, Explain, Fit, Predict};
-pub use panel::{Aggregate, Describe, Elicit, Maps, Questions, Report, Sensitivity, Uncertainty};
+pub use panel::{Aggregate, Compare, Describe, Questions, Report, Sensitivity, Uncertainty};
+pub use people::{Combining, Maps, People};
 pub use reading::Reading;
 pub use reasoning::Reasoning;
 pub use solve::Solve;
 pub use stream::Stream;
+pub use survey::Elicit;
 pub use table::{Resuming, TableFlags, column_choice};
 
 use crate::console::Console;
@@ -72,7 +78,7 @@ pub struct Cli {
 pub enum Command {
     /// List the built-in examples, or write one to the current folder
     Example(Example),
-    /// Run a map's baseline and scenarios
+    /// Run a map's baseline and scenarios, or those of each person's
     Simulate(Box<Simulate>),
     /// Will a map converge, to what, and at which lambda?
     Check(Box<Check>),
@@ -96,6 +102,8 @@ pub enum Command {
     Stream(Box<Stream>),
     /// Show a map's structure and loops, and how several maps differ
     Describe(Box<Describe>),
+    /// How do groups of people differ, or maps from a reference?
+    Compare(Box<Compare>),
     /// Combine many maps into one
     Aggregate(Box<Aggregate>),
     /// Make a map from experts' linguistic ratings
@@ -157,6 +165,17 @@ fn assignment(text: &str) -> Result<Assignment, String> {
     Ok(Assignment { name: name.to_owned(), value: number(value)? })
 }
 
+/// An assignment whose value may be `up` for 1, or `down` for -1.
+fn preference(text: &str) -> Result<Assignment, String> {
+    let (name, value) = text.rsplit_once('=').ok_or("write it as NAME=up or NAME=down")?;
+    let value = match value.trim().to_lowercase().as_str() {
+        "up" => 1.0,
+        "down" => -1.0,
+        other => number(other).map_err(|_| "give up, down or a signed number")?,
+    };
+    Ok(Assignment::new(name, value))
+}
+
 /// A parser for a library's enum, which knows nothing of clap.
 fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(&'static str, T); N],
@@ -176,7 +195,7 @@ pub struct Shown {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: OutputFormat,
 
-    /// Draw them, in an .svg or .png file
+    /// Draw them, in an .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
 }
@@ -193,5 +212,5 @@ impl Shown {
 
 /// Words the help of `--plot` for one command.
 fn plot_help(drawn: &'static str) -> impl FnOnce(clap::Arg) -> clap::Arg {
-    move |flag| flag.help(format!("{drawn}, in an .svg or .png file"))
+    move |flag| flag.help(format!("{drawn}, in an .svg, .png or .pdf file"))
 }

@@ -3,63 +3,34 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use fcm_analysis::survey::{Aggregation, Defuzzifier, FuzzySet, TNorm, TermShape};
 use fcm_analysis::uncertainty::Distribution;
-use fcm_analysis::{Absent, Average};
-use fcm_io::{CellRange, NaAnswer, Selection, SurveyOptions};
+use fcm_tasks::compare::GroupChart;
 use fcm_tasks::panel::Scenarios;
+use fcm_tasks::tabulate::TableKind;
 use fcm_tasks::uncertainty::{Resampling, Varied};
 
 use super::maps::ScenarioInputs;
-use super::{Assignment, Reading, Reasoning, Shown, assignment, choice, number};
+use super::{
+    Assignment, ChartFlags, DrawingFlags, Maps, Reasoning, Shown, assignment, choice, number,
+    plot_help, preference,
+};
 
-#[derive(Args)]
-pub struct Maps {
-    /// Map files, or folders of them. Each sheet of a workbook is a map, and so is each value of an edge
-    /// list's "map" column
-    #[arg(required = true, value_name = "MAP")]
-    pub paths: Vec<PathBuf>,
-
-    #[command(flatten)]
-    pub combining: Combining,
-
-    #[command(flatten)]
-    pub reading: Reading,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Combining the maps")]
-pub struct Combining {
-    /// A table of names to merge: in each row, the name to keep and then the others
-    #[arg(long, value_name = "FILE", visible_alias = "groups")]
-    pub synonyms: Option<PathBuf>,
-
-    /// The column of that table whose names are kept [default: by its heading, or else the first]
-    #[arg(long, value_name = "COLUMN", requires = "synonyms")]
-    pub merge_into: Option<String>,
-
-    /// Merge the concepts of each named group that the files store, as Mental Modeler's do
-    #[arg(long)]
-    pub merge_groups: bool,
-
-    /// How people's weights are averaged
-    #[arg(long, default_value = "mean")]
-    #[arg(value_parser = choice([("mean", Average::Mean), ("median", Average::Median)]))]
-    pub average: Average,
-
-    /// Whether an edge that someone did not draw counts as 0, or only those who drew it count
-    /// [default: zero, but skip under --preset fcmconfr]
-    #[arg(long, value_parser = choice([("zero", Absent::Zero), ("skip", Absent::Skip)]))]
-    pub absent: Option<Absent>,
-
-    /// How much a map counts, by its file's or sheet's name; may be repeated [default: 1]
-    #[arg(long, value_name = "NAME=W", value_parser = assignment)]
-    pub weight: Vec<Assignment>,
-
-    /// The same, from a table with a name and a number in each row
-    #[arg(long, value_name = "FILE")]
-    pub weights: Option<PathBuf>,
-}
+const TABLES: [(&str, TableKind); 8] = [
+    ("maps", TableKind::Maps),
+    ("centralities", TableKind::Centralities),
+    ("concepts", TableKind::Concepts),
+    ("edges", TableKind::Edges),
+    ("accumulation", TableKind::Accumulation),
+    ("consonance", TableKind::Consonance),
+    ("influence", TableKind::Influence),
+    ("reduction", TableKind::Reduction),
+];
+const CHARTS: [(&str, GroupChart); 4] = [
+    ("edges", GroupChart::Edges),
+    ("results", GroupChart::Results),
+    ("maps", GroupChart::Maps),
+    ("people", GroupChart::People),
+];
 
 #[derive(Args)]
 pub struct Questions {
@@ -100,7 +71,7 @@ pub struct Sampling {
 
 impl Questions {
     pub fn request(&self) -> Scenarios {
-        Scenarios { clamp: self.inputs.clamp.clone(), set: self.inputs.set.clone() }
+        self.inputs.request()
     }
 }
 
@@ -113,6 +84,7 @@ impl Sampling {
 }
 
 #[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw the map, or with --table accumulation its curves")))]
 pub struct Describe {
     /// With --to, list the strongest paths from this concept
     #[arg(long, value_name = "NAME", requires = "to")]
@@ -122,11 +94,67 @@ pub struct Describe {
     #[arg(long, value_name = "NAME", requires = "from")]
     pub to: Option<String>,
 
+    /// Print one whole table instead: each person's structure (maps) or centralities; how often concepts or
+    /// edges are named; their accumulation; consonance or influence; or concepts to merge (reduction)
+    #[arg(long, value_name = "NAME", value_parser = choice(TABLES), ignore_case = true, conflicts_with = "from")]
+    pub table: Option<TableKind>,
+
+    /// For --table reduction: how far apart the concepts of a cluster may be [default: 0.01]
+    #[arg(long, value_name = "D", value_parser = number, requires = "table")]
+    pub distance: Option<f64>,
+
+    /// Leave out edges whose magnitude is at most this
+    #[arg(long, value_name = "W", value_parser = number, allow_negative_numbers = true)]
+    pub weight_threshold: Option<f64>,
+
+    /// Drop the concepts that have no edge in the combined map
+    #[arg(long)]
+    pub drop_isolated: bool,
+
     #[command(flatten)]
     pub shown: Shown,
 
     #[command(flatten)]
+    pub figure: DrawingFlags,
+
+    #[command(flatten)]
     pub maps: Maps,
+}
+
+#[derive(Args)]
+#[command(mut_arg("plot", plot_help("Draw what --chart names")))]
+pub struct Compare {
+    #[command(flatten)]
+    pub questions: Questions,
+
+    /// How often people are shuffled among the groups [default: 9999]
+    #[arg(long, value_name = "N", value_parser = permutations)]
+    pub permutations: Option<usize>,
+
+    /// What --plot draws: the edges or results that differ most, each group's map, or the people by similarity
+    /// [default: edges]
+    #[arg(long, value_name = "NAME", value_parser = choice(CHARTS), ignore_case = true, requires = "plot")]
+    pub chart: Option<GroupChart>,
+
+    /// In place of all that, score each map, each group's and the combined one against this map
+    #[arg(long, value_name = "MAP", conflicts_with_all = ["permutations", "chart", "clamp", "set", "combine", "scenarios", "show"])]
+    pub reference: Option<PathBuf>,
+
+    /// Which map of that file, if it has several
+    #[arg(long, value_name = "SHEET", requires = "reference")]
+    pub reference_sheet: Option<String>,
+
+    #[command(flatten)]
+    pub shown: Shown,
+
+    #[command(flatten)]
+    pub figure: DrawingFlags,
+
+    #[command(flatten)]
+    pub maps: Maps,
+
+    #[command(flatten)]
+    pub reasoning: Reasoning,
 }
 
 #[derive(Args)]
@@ -135,9 +163,24 @@ pub struct Aggregate {
     #[arg(short, long, value_name = "MAP")]
     pub output: PathBuf,
 
-    /// Draw the map, in an .svg or .png file
+    /// Draw the map, in an .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
+
+    /// Drop the concepts that have no edge in the combined map
+    #[arg(long)]
+    pub drop_isolated: bool,
+
+    /// Learn weights near the mean, under which the map runs as people's own do on average
+    #[arg(long, conflicts_with_all = ["average", "absent"])]
+    pub learn: bool,
+
+    /// For --learn: from 0 for the mean to 1 for the runs alone [default: 0.5]
+    #[arg(long, value_name = "A", value_parser = number, requires = "learn")]
+    pub balance: Option<f64>,
+
+    #[command(flatten)]
+    pub figure: DrawingFlags,
 
     #[command(flatten)]
     pub maps: Maps,
@@ -153,6 +196,9 @@ pub struct Uncertainty {
 
     #[command(flatten)]
     pub shown: Shown,
+
+    #[command(flatten)]
+    pub figure: ChartFlags,
 
     #[command(flatten)]
     pub maps: Maps,
@@ -172,18 +218,29 @@ pub struct Sensitivity {
 
     /// In place of all that, run an intervention that acts on a concept with this weight; may be repeated
     #[arg(long, value_name = "NAME=W", value_parser = assignment, allow_hyphen_values = true)]
-    #[arg(conflicts_with_all = ["target", "clamp", "set", "scenarios"])]
+    #[arg(conflicts_with_all = ["target", "clamp", "set", "combine", "scenarios"])]
     pub impact: Vec<Assignment>,
 
     /// How fully that intervention is carried out, from 0 to 1 [default: 1]
     #[arg(long, value_name = "E", value_parser = number, requires = "impact")]
     pub effectiveness: Option<f64>,
 
+    /// In place of all that, rate how much each concept's start matters to the others, step by step
+    #[arg(long, conflicts_with_all = ["target", "clamp", "set", "combine", "scenarios", "impact"])]
+    pub importance: bool,
+
+    /// How many steps count for that [default: 10]
+    #[arg(long, value_name = "N", requires = "importance")]
+    pub steps: Option<usize>,
+
     #[command(flatten)]
     pub questions: Questions,
 
     #[command(flatten)]
     pub shown: Shown,
+
+    #[command(flatten)]
+    pub figure: ChartFlags,
 
     #[command(flatten)]
     pub maps: Maps,
@@ -198,9 +255,18 @@ pub struct Report {
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
 
-    /// Its heading [default: from the first file's name]
+    /// Name people, give each a row, and describe groups of fewer than three
     #[arg(long)]
-    pub title: Option<String>,
+    pub names: bool,
+
+    /// Which way a concept should go, to score the scenarios by: up, down or a signed weight; may be repeated
+    /// [default: as the maps store]
+    #[arg(long, value_name = "NAME=WAY", value_parser = preference, allow_hyphen_values = true)]
+    pub prefer: Vec<Assignment>,
+
+    /// How often people are shuffled among their groups [default: 9999]
+    #[arg(long, value_name = "N", value_parser = permutations)]
+    pub permutations: Option<usize>,
 
     /// The concept whose result is traced [default: the one that each scenario changes most]
     #[arg(long, value_name = "NAME")]
@@ -208,6 +274,9 @@ pub struct Report {
 
     #[command(flatten)]
     pub questions: Questions,
+
+    #[command(flatten)]
+    pub figure: DrawingFlags,
 
     #[command(flatten)]
     pub maps: Maps,
@@ -219,96 +288,6 @@ pub struct Report {
     pub reasoning: Reasoning,
 }
 
-#[derive(Args)]
-pub struct Elicit {
-    /// Ratings in one of FCMpy's layouts: CSV, XLSX or JSON; - is standard input
-    pub survey: PathBuf,
-
-    /// The map to write: .json, .csv, .tsv, .xlsx, .mmp, .graphml or .dot
-    #[arg(short, long, value_name = "MAP")]
-    pub output: PathBuf,
-
-    /// The shape of the terms VL, L, M, H and VH
-    #[arg(long, default_value = "triangle", value_parser = choice([("triangle", TermShape::Triangle), ("trapezoid", TermShape::Trapezoid), ("gaussian", TermShape::Gaussian)]))]
-    pub membership: TermShape,
-
-    /// A term of your own, such as "+some: triangle 0 0.4 0.8"; may be repeated. It replaces one of that name
-    #[arg(long, value_name = "NAME: SET", value_parser = term, allow_hyphen_values = true)]
-    pub term: Vec<(String, FuzzySet)>,
-
-    /// How a term is cut by its share of the experts: min is Mamdani's, and product Larsen's
-    #[arg(long, default_value = "min", value_parser = choice(TNorm::ALL))]
-    pub implication: TNorm,
-
-    /// How the terms are joined
-    #[arg(long, default_value = "max", value_parser = choice(Aggregation::ALL))]
-    pub aggregation: Aggregation,
-
-    /// How they become a weight
-    #[arg(long, default_value = "centroid", value_parser = choice(Defuzzifier::ALL))]
-    pub defuzzifier: Defuzzifier,
-
-    /// Count as FCMpy does, where "no causality" does not weaken an edge
-    #[arg(long, value_name = "TOOL", value_parser = ["fcmpy"], ignore_case = true)]
-    pub preset: Option<String>,
-
-    #[command(flatten)]
-    pub shown: Shown,
-
-    #[command(flatten)]
-    pub reading: SurveyReading,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Reading the survey")]
-pub struct SurveyReading {
-    /// What the answer NA means [default: what the other answers show]
-    #[arg(long, value_name = "MEANING", value_parser = choice([("blank", NaAnswer::Blank), ("no-causality", NaAnswer::NoCausality)]))]
-    na: Option<NaAnswer>,
-
-    /// The wording before the cause in headings; may be repeated [default: a question that all share]
-    #[arg(long, value_name = "TEXT")]
-    stem: Vec<String>,
-
-    /// Take all that stands before an arrow as the cause's name, even a number
-    #[arg(long, conflicts_with = "stem")]
-    whole_headings: bool,
-
-    /// Leave out a sheet; may be repeated
-    #[arg(long, value_name = "NAME")]
-    skip_sheet: Vec<String>,
-
-    /// Leave out the column with this heading; may be repeated
-    #[arg(long, value_name = "HEADING")]
-    skip_column: Vec<String>,
-
-    /// Leave out a row, such as a further one of the header; may be repeated
-    #[arg(long, value_name = "N")]
-    skip_row: Vec<usize>,
-
-    /// Read only these cells of each table, such as B2:F40
-    #[arg(long, value_name = "CELLS")]
-    range: Option<CellRange>,
-
-    /// Each edge has a row, and each expert a column
-    #[arg(long)]
-    transpose: bool,
-}
-
-impl SurveyReading {
-    pub fn options(&self, usual_na: Option<NaAnswer>) -> SurveyOptions {
-        SurveyOptions {
-            selection: Selection { range: self.range, transpose: self.transpose },
-            na: self.na.or(usual_na),
-            stems: self.stem.clone(),
-            whole_headings: self.whole_headings,
-            skipped_sheets: self.skip_sheet.clone(),
-            skipped_columns: self.skip_column.clone(),
-            skipped_rows: self.skip_row.clone(),
-        }
-    }
-}
-
 fn level(text: &str) -> Result<f64, String> {
     let share = number(text).map(|level| if level > 1.0 { level / 100.0 } else { level })?;
     Some(share)
@@ -316,7 +295,10 @@ fn level(text: &str) -> Result<f64, String> {
         .ok_or("give a share such as 0.9, or a percentage such as 90".into())
 }
 
-fn term(text: &str) -> Result<(String, FuzzySet), String> {
-    let (name, set) = text.rsplit_once(':').ok_or("write it as \"+some: triangle 0 0.4 0.8\"")?;
-    Ok((name.trim().to_owned(), set.parse().map_err(|error| format!("{error}"))?))
+fn permutations(text: &str) -> Result<usize, String> {
+    let most = fcm_analysis::groups::MAX_PERMUTATIONS;
+    text.parse()
+        .ok()
+        .filter(|count| (19..=most).contains(count))
+        .ok_or(format!("give a whole number from 19 to {most}"))
 }

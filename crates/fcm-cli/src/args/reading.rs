@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use fcm_io::{
-    CellRange, ColumnRole, Doubt, FileProblem, LoadedMap, MapFile, ReadOptions, WeightRange,
+    CellRange, ColumnRole, Doubt, FileProblem, Input, LoadedMap, MapFile, ReadOptions, WeightRange,
     WordScale,
 };
 
@@ -17,7 +17,7 @@ pub struct Reading {
     /// The workbook's sheet, by name or number, or a value of an edge list's "map" column
     /// [default: the first map, or all for a command that takes many]
     #[arg(long)]
-    sheet: Option<String>,
+    pub sheet: Option<String>,
 
     /// Leave out a sheet, a value of the "map" column, or a folder's file; may be repeated
     #[arg(long, value_name = "NAME")]
@@ -57,7 +57,7 @@ pub struct WeightReading {
     #[arg(long, value_name = "WORD=SIGN,...", allow_hyphen_values = true)]
     sign_words: Option<WordScale>,
 
-    /// What a column of a map holds: from, to, weight, sign, direction, lag, map, name or skip;
+    /// What a column of a map holds: from, to, weight, sign, direction, lag, map, group, name or skip;
     /// may be repeated
     #[arg(long, value_name = "COLUMN=ROLE", allow_hyphen_values = true)]
     column_role: Vec<ColumnRole>,
@@ -75,14 +75,47 @@ impl Reading {
         })
     }
 
+    /// A map that the others are scored against. Of the flags, only those on weights apply to it.
+    pub fn reference(
+        &self,
+        (path, input): (&Path, Input),
+        sheet: &Option<String>,
+        console: &Console,
+    ) -> Result<MapFile, Failure> {
+        let name = path.display().to_string();
+        let loaded = fcm_io::read_map(
+            input,
+            &ReadOptions { column_roles: Vec::new(), ..self.weights.options(sheet) },
+        )?;
+        if loaded.is_first_of_several {
+            return Err(Failure::at(
+                name,
+                "this holds several maps; choose one with --reference-sheet",
+            ));
+        }
+        console.notes_in(&name, &loaded.notes);
+        console.name_input("reference", name);
+        Ok(loaded.file)
+    }
+
     /// A task's input `map`, and what results call it: its file, and its sheet if the file has several.
     pub fn open(&self, path: &Path, console: &Console) -> Result<(MapFile, String), Failure> {
+        self.load(path, "--sheet", console).map(|(loaded, source)| (loaded.file, source))
+    }
+
+    /// The same, with all that the reader gave. `advice` says how to choose another map of the file.
+    pub fn load(
+        &self,
+        path: &Path,
+        advice: &str,
+        console: &Console,
+    ) -> Result<(LoadedMap, String), Failure> {
         let loaded = fcm_io::read_map(console.open(path)?, &self.options(console)?)?;
-        show_notes(&loaded, "--sheet", console);
-        let sheet = loaded.sheet.map(|sheet| format!(" ({sheet})")).unwrap_or_default();
+        show_notes(&loaded, advice, console);
+        let sheet = loaded.sheet.as_ref().map(|sheet| format!(" ({sheet})")).unwrap_or_default();
         let source = format!("{}{sheet}", path.display());
         console.name_input("map", &source);
-        Ok((loaded.file, source))
+        Ok((loaded, source))
     }
 }
 

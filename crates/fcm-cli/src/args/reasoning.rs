@@ -10,7 +10,7 @@ use crate::failure::Failure;
 #[derive(Args)]
 #[command(next_help_heading = "Reasoning (the defaults come from the map's file)")]
 pub struct Reasoning {
-    /// Begin from a tool's conventions: mental-modeler, fcmpy, fcmconfr, or default for ours
+    /// Begin from a tool's conventions: mental-modeler, fcmpy, fcmconfr, fcmapper, or default for ours
     #[arg(long, value_name = "TOOL")]
     preset: Option<Preset>,
 

@@ -49,7 +49,7 @@ pub struct Stream {
     #[arg(long, value_enum, default_value = "csv", ignore_case = true)]
     pub format: OutputFormat,
 
-    /// At the end, draw the predictions, errors and rule count in an .svg or .png file
+    /// At the end, draw the predictions, errors and rule count in an .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     pub plot: Option<PathBuf>,
 

@@ -5,11 +5,13 @@ use std::path::Path;
 
 use fcm_io::{Format, MapFile};
 use fcm_plot::numbers::counted;
-use fcm_tasks::FileKind;
 use fcm_tasks::describe::DescribeRequest;
 use fcm_tasks::elicit::ElicitRequest;
+use fcm_tasks::reasoning::Reasoning;
+use fcm_tasks::tabulate::TableRequest;
+use fcm_tasks::{FileKind, aggregate};
 
-use super::Gathered;
+use super::Gathering;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::OutputFile;
@@ -17,29 +19,54 @@ use crate::plot::PlotFile;
 use crate::{args, convert, print};
 
 pub fn describe(args: &args::Describe, console: &Console) -> Result<(), Failure> {
-    let read = Gathered::read(&args.maps, Default::default(), None, false, console)?;
-    let plot = args.shown.plot(&read.inputs(), console)?;
+    let reasoning = Reasoning { weight_threshold: args.weight_threshold, ..Reasoning::default() };
+    let gathering = Gathering::new(&args.maps.people, &args.maps.combining, reasoning);
+    let read = Gathering { drops_isolated: args.drop_isolated, ..gathering }.read(console)?;
+    let (plot, figure) = (args.shown.plot(&read.inputs(), console)?, args.figure.request());
+    if let Some(table) = args.table {
+        let request = TableRequest { table, distance: args.distance };
+        let table = console.perform(|_| request.run(&read.maps))?;
+        plot.try_draw(|| console.perform(|_| request.chart(&read.maps, &figure, &read.source)))?;
+        let text = |out: &mut dyn Write| {
+            writeln!(out, "{}\n", read.in_words()).and_then(|()| print::table(out, &table))
+        };
+        return print::show_long(args.shown.format, &table, [table.clone()].into_iter(), text);
+    }
     let request = DescribeRequest { from: args.from.clone(), to: args.to.clone() };
     let found = console.perform(|context| request.run(&read.maps, context))?;
-    plot.try_draw(|| console.perform(|_| found.chart(&read.source)))?;
+    plot.try_draw(|| console.perform(|_| found.chart(&figure, &read.source)))?;
     let text = |out: &mut dyn Write| print::blocks(out, &(read.in_words() + "\n"), &found.blocks());
     print::show(args.shown.format, &found, || found.table(), text)
 }
 
 pub fn aggregate(args: &args::Aggregate, console: &Console) -> Result<(), Failure> {
     let (format, saved) = (convert::format_of(&args.output)?, args.output.display().to_string());
-    let read = Gathered::read(&args.maps, args.reasoning.request()?, None, true, console)?;
+    let gathering =
+        Gathering::new(&args.maps.people, &args.maps.combining, args.reasoning.request()?);
+    let mut read =
+        Gathering { expects_several_maps: true, drops_isolated: args.drop_isolated, ..gathering }
+            .read(console)?;
     let output = OutputFile::new(&args.output, FileKind::Map, &read.inputs(), console)?;
     let plot = PlotFile::new(args.plot.as_deref(), &read.inputs(), console)?;
-    let file = console.perform(|context| fcm_tasks::aggregate::run(&read.maps, context))?;
+    let learn = |context: &mut fcm_tasks::Context<'_>| {
+        aggregate::learn(&mut read.maps, args.balance, context)
+    };
+    let fit = args
+        .learn
+        .then(|| console.perform(learn))
+        .transpose()?
+        .map_or(String::new(), |fit| fit + "\n");
+    let file = console.perform(|context| aggregate::run(&read.maps, context))?;
+    plot.try_draw(|| console.perform(|_| read.maps.chart(&[], &args.figure.request(), &saved)))?;
     convert::save(&file, format, output, console)?;
-    plot.try_draw(|| console.perform(|_| read.maps.chart(&[], &saved)))?;
-    if format != Format::Json && args.maps.paths.iter().any(|path| lies_in(&args.output, path)) {
+    if format != Format::Json
+        && args.maps.people.paths.iter().any(|path| lies_in(&args.output, path))
+    {
         console.note(format!(
             "{saved} now lies among the maps, and would count as one of them; move it out"
         ));
     }
-    Ok(writeln!(io::stdout(), "{}\nSaved to {saved}", read.in_words())?)
+    Ok(writeln!(io::stdout(), "{}\n{fit}Saved to {saved}", read.in_words())?)
 }
 
 fn lies_in(file: &Path, folder: &Path) -> bool {
@@ -65,7 +92,7 @@ pub fn elicit(args: &args::Elicit, console: &Console) -> Result<(), Failure> {
     console.notes_in(&source, &survey.notes);
     let found = console.perform(|context| request.run(&survey, context))?;
     convert::save(&MapFile::new(found.map.clone()), format, output, console)?;
-    plot.try_draw(|| console.perform(|_| found.chart(&source)))?;
+    plot.try_draw(|| console.perform(|_| found.chart(&args.figure.request(), &source)))?;
     let text = |out: &mut dyn Write| {
         let (summary, experts) =
             (print::map_in_words(&source, &found.map), counted(found.experts, "expert"));

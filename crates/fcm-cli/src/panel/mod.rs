@@ -6,17 +6,33 @@ mod study;
 use std::path::{Path, PathBuf};
 
 pub use commands::{aggregate, describe, elicit};
-use fcm_io::{LoadedMaps, ReadOptions};
+use fcm_analysis::Disclosure;
+use fcm_io::{ColumnRole, LoadedMaps, MapRole, ReadOptions};
 use fcm_tasks::Context;
-use fcm_tasks::panel::{CombinedMaps, PanelRequest, concept_lookup, find_map};
+use fcm_tasks::panel::{
+    CombinedMaps, Grouping, Membership, PanelRequest, concept_lookup, map_lookup,
+};
 use fcm_tasks::reasoning::Reasoning;
 use fcm_tasks::scenario::Assignment;
-pub use study::{report, sensitivity, uncertainty};
+pub use study::{compare, report, sensitivity, simulate, uncertainty};
 
 use crate::advice::note_in_words;
-use crate::args::{Maps, check_one_pipe};
+use crate::args::{Combining, People, check_one_pipe};
 use crate::console::{Console, printable};
 use crate::failure::Failure;
+
+/// How a command reads its maps.
+struct Gathering<'a> {
+    people: &'a People,
+    combining: &'a Combining,
+    reasoning: Reasoning,
+    /// A further input, which is not taken for a map if it lies in a folder of them. No flag's table is.
+    other: Option<&'a Path>,
+    expects_several_maps: bool,
+    /// Whether to read all of a file's maps, whatever `--sheet` says.
+    reads_every_sheet: bool,
+    drops_isolated: bool,
+}
 
 /// The maps of a command line, matched and combined.
 struct Gathered {
@@ -27,41 +43,121 @@ struct Gathered {
     source: String,
 }
 
-impl Gathered {
-    /// No table, of `scenarios` or of a flag, is taken for a map if it lies in a folder of them.
-    fn read(
-        args: &Maps,
-        reasoning: Reasoning,
-        scenarios: Option<&Path>,
-        expects_several_maps: bool,
-        console: &Console,
-    ) -> Result<Self, Failure> {
-        let tables = [&args.combining.synonyms, &args.combining.weights, &args.reading.nodes];
+impl<'a> Gathering<'a> {
+    fn new(people: &'a People, combining: &'a Combining, reasoning: Reasoning) -> Self {
+        let (expects_several_maps, reads_every_sheet, drops_isolated) = (false, false, false);
+        Self {
+            people,
+            combining,
+            reasoning,
+            other: None,
+            expects_several_maps,
+            reads_every_sheet,
+            drops_isolated,
+        }
+    }
+
+    fn read(self, console: &Console) -> Result<Gathered, Failure> {
+        let People { paths, groups, merging, reading } = self.people;
+        let tables = [&merging.synonyms, &self.combining.weights, &groups.people, &reading.nodes];
         let others: Vec<_> =
-            tables.into_iter().filter_map(Option::as_deref).chain(scenarios).collect();
-        let inputs = args.paths.iter().map(PathBuf::as_path).chain(others.iter().copied());
-        check_one_pipe(&inputs.collect::<Vec<_>>())?;
-        let options = ReadOptions { expects_several_maps, ..args.reading.options(console)? };
-        let mut loaded =
-            fcm_io::read_maps_with(&args.paths, &others, &options, console.text_options())?;
+            tables.into_iter().filter_map(Option::as_deref).chain(self.other).collect();
+        check_one_pipe(
+            &paths.iter().map(PathBuf::as_path).chain(others.iter().copied()).collect::<Vec<_>>(),
+        )?;
+        let mut options = ReadOptions {
+            expects_several_maps: self.expects_several_maps,
+            ..reading.options(console)?
+        };
+        options.sheet.take_if(|_| self.reads_every_sheet);
+        let column = groups.by.clone().filter(|_| groups.people.is_none());
+        options
+            .column_roles
+            .extend(column.map(|column| ColumnRole { column, role: MapRole::Group }));
+        let mut loaded = fcm_io::read_maps_with(paths, &others, &options, console.text_options())?;
         // It is among the inputs, which a report lists and no output may replace.
-        args.reading.nodes.iter().try_for_each(|path| loaded.open(path).map(drop))?;
+        reading.nodes.iter().try_for_each(|path| loaded.open(path).map(drop))?;
+        let source = match paths.len() - 1 {
+            0 => paths[0].display().to_string(),
+            more => format!("{} and {more} more", paths[0].display()),
+        };
+        console.name_input("maps", &source);
+        console.name_input(
+            "people",
+            groups.people.as_ref().map_or(source.clone(), |path| path.display().to_string()),
+        );
 
         let (request, mut context) =
-            (request(args, reasoning, &mut loaded, console)?, Context::default());
+            (self.request(&options, &mut loaded, console)?, Context::default());
         let maps = request.run(std::mem::take(&mut loaded.maps), &mut context);
         let maps = maps.map_err(|error| console.failure(error))?;
         // What concerns the whole panel comes first, since only the first notes are shown.
         loaded.notes.splice(0..0, context.notes().iter().map(|note| note_in_words(&note.kind)));
         console.notes(&loaded.notes);
-        let source = match args.paths.len() - 1 {
-            0 => args.paths[0].display().to_string(),
-            more => format!("{} and {more} more", args.paths[0].display()),
-        };
-        console.name_input("maps", &source);
-        Ok(Self { maps, loaded, source })
+        Ok(Gathered { maps, loaded, source })
     }
 
+    /// The flags, with the tables that they name.
+    fn request(
+        &self,
+        options: &ReadOptions,
+        loaded: &mut LoadedMaps,
+        console: &Console,
+    ) -> Result<PanelRequest, Failure> {
+        let (People { groups, merging, .. }, combining) = (self.people, self.combining);
+        let (mut merges, mut weights, find) =
+            (fcm_io::Merges::default(), Vec::new(), map_lookup(&loaded.maps));
+        if let Some(path) = &merging.synonyms {
+            console.name_input("synonyms", path.display());
+            let is_concept = concept_lookup(&loaded.maps);
+            merges = fcm_io::read_synonyms(
+                loaded.open(path)?,
+                merging.merge_into.as_deref(),
+                is_concept,
+            )?;
+        }
+        if let Some(path) = &combining.weights {
+            let listed =
+                fcm_io::read_named_numbers(loaded.open(path)?, |name| find(name).is_some())?;
+            weights.extend(listed.into_iter().map(|(name, value)| Assignment { name, value }));
+        }
+        let people = match &groups.people {
+            Some(path) => fcm_io::read_people(loaded.open(path)?, groups.by.as_deref(), |name| {
+                find(name).is_some()
+            })?,
+            None if options.column_roles.iter().all(|given| given.role != MapRole::Group) => {
+                Vec::new()
+            }
+            None => loaded
+                .maps
+                .iter()
+                .map(|(name, _)| name.clone())
+                .zip(loaded.groups.clone())
+                .collect(),
+        };
+        Ok(PanelRequest {
+            synonyms: merges.groups,
+            opposites: [merges.opposites, merging.opposite.clone()].concat(),
+            merge_groups: merging.merge_groups,
+            average: combining.average,
+            absent: combining.absent,
+            weights: [weights, combining.weight.clone()].concat(),
+            grouping: Grouping {
+                people: people
+                    .into_iter()
+                    .map(|(name, group)| Membership { name, group })
+                    .collect(),
+                skip_unmapped: groups.skip_unmapped,
+                only: groups.only.clone(),
+                equal_groups: combining.equal_groups,
+            },
+            drop_isolated: self.drops_isolated,
+            reasoning: self.reasoning.clone(),
+        })
+    }
+}
+
+impl Gathered {
     fn inputs(&self) -> Vec<&Path> {
         self.loaded.files.iter().map(|(path, _)| path.as_path()).collect()
     }
@@ -69,35 +165,11 @@ impl Gathered {
     /// The first lines of a result.
     fn in_words(&self) -> String {
         let first = crate::print::map_in_words(&self.source, self.maps.map());
-        let (count, weights) = (self.maps.panel().people().len(), self.maps.pooling_in_words());
+        let (count, weights) =
+            (self.maps.panel().people().len(), self.maps.pooling_in_words(Disclosure::Named));
         match count {
             1 => first,
             _ => format!("{first}, from {count} maps\nWeights: {}", printable(&weights)),
         }
     }
-}
-
-/// The flags for combining, with the tables that they name.
-fn request(
-    args: &Maps,
-    reasoning: Reasoning,
-    loaded: &mut LoadedMaps,
-    console: &Console,
-) -> Result<PanelRequest, Failure> {
-    let (flags, mut synonyms, mut weights) = (&args.combining, Vec::new(), Vec::new());
-    if let Some(path) = &flags.synonyms {
-        console.name_input("synonyms", path.display());
-        let is_concept = concept_lookup(&loaded.maps);
-        synonyms =
-            fcm_io::read_synonyms(loaded.open(path)?, flags.merge_into.as_deref(), is_concept)?;
-    }
-    if let Some(path) = &flags.weights {
-        let input = loaded.open(path)?;
-        let listed =
-            fcm_io::read_named_numbers(input, |name| find_map(&loaded.maps, name).is_ok())?;
-        weights.extend(listed.into_iter().map(|(name, value)| Assignment { name, value }));
-    }
-    weights.extend_from_slice(&flags.weight);
-    let (merge_groups, average, absent) = (flags.merge_groups, flags.average, flags.absent);
-    Ok(PanelRequest { synonyms, merge_groups, average, absent, weights, reasoning })
 }

@@ -1,11 +1,13 @@
 //! Learning by exact gradients, from backpropagation through time.
 
 mod adam;
+mod consensus;
 mod descent;
 mod nonsynaptic;
 mod synaptic;
 
 pub use adam::Adam;
+pub use consensus::{Consensus, LearnedConsensus};
 pub use descent::{Descended, Descent, LossFunction, Optimiser};
 pub use nonsynaptic::Nonsynaptic;
 pub use synaptic::{Gradient, Penalties};

@@ -106,10 +106,7 @@ impl LossFunction for WeightLoss<'_> {
         problem.lower(0..size, [weights, levels], &mut rollout.matrix, &mut rollout.biases);
         rollout.forward(|block, _| activation.apply(block));
         let mut loss = rollout.squared_error(pulls);
-        rollout.backward(pulls, |raws, pulls, _| {
-            activation.derivative(raws);
-            pulls.iter_mut().zip(raws).for_each(|(pull, slope)| *pull *= *slope);
-        });
+        rollout.pull_back(pulls, activation.as_ref());
         gradient.fill(0.0);
         let (by_weight, by_level) = gradient.split_at_mut(size * inputs);
         rollout.add_gradient(pulls, by_weight, by_level);

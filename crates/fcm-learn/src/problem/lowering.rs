@@ -8,7 +8,7 @@ use crate::error::check;
 use crate::{Error, Fit, Result};
 
 /// The rule's coefficients, if weights can be learned under it.
-pub(super) fn learnable(settings: &Settings, order: usize) -> Result<Lowering> {
+pub(crate) fn learnable(settings: &Settings, order: usize) -> Result<Lowering> {
     let lowering = Lowering::of(settings.rule.as_ref(), order)?
         .ok_or_else(|| Error::NotLinear(settings.rule.named().name))?;
     let share = lowering.gain * lowering.phi;

@@ -9,6 +9,7 @@ use fcm_core::rule::Lowering;
 use fcm_core::{Concept, Map, Matrix, Settings};
 use fcm_data::statistics::critical_t;
 use fcm_data::{Bounds, Series, SeriesRun};
+pub(crate) use lowering::learnable;
 pub use setup::{Horizon, MAX_INPUTS, MAX_VALUES, Scale, Setup};
 
 use crate::rollout::Windows;

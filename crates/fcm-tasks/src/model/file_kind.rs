@@ -55,7 +55,7 @@ impl FileKind {
         let has_tag = |tag| text.starts_with('<') && text.contains(tag);
         if has_tag("<html") {
             Some(Self::Page)
-        } else if head.starts_with(b"\x89PNG") || has_tag("<svg") {
+        } else if head.starts_with(b"\x89PNG") || head.starts_with(b"%PDF") || has_tag("<svg") {
             Some(Self::Chart)
         } else {
             (text.starts_with("digraph") || has_tag("<graphml")).then_some(Self::Map)

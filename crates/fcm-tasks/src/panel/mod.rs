@@ -1,17 +1,21 @@
 //! Matches and combines many maps, for the tasks that describe and study them.
 
+mod groups;
 mod study;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use fcm_analysis::{Absent, Average, Panel, Pooling, Synonyms, near_duplicates, report};
+use fcm_analysis::{
+    Absent, Average, Disclosure, Panel, Pooling, Synonyms, near_duplicates, thinned,
+};
 use fcm_core::{Map, Preset, SettingsSpec, name_key, nearest_name};
-use fcm_io::MapFile;
+use fcm_io::{Details, MapFile};
+pub use groups::{Grouping, Membership};
 use serde::{Deserialize, Serialize};
 pub use study::{Scenarios, Study};
 
-use crate::present::title;
+use crate::figure::Figure;
 use crate::reasoning::Reasoning;
 use crate::scenario::Assignment;
 use crate::{About, Context, ErrorKind, NoteKind, Result};
@@ -33,6 +37,8 @@ use crate::{About, Context, ErrorKind, NoteKind, Result};
 pub struct PanelRequest {
     /// Names to merge: in each group, the name to keep and then the others.
     pub synonyms: Vec<Vec<String>>,
+    /// Those of the merged names that mean the opposite of the one that is kept.
+    pub opposites: Vec<String>,
     /// Whether to merge the concepts of each named group that the files store.
     pub merge_groups: bool,
     /// How people's weights are averaged.
@@ -41,7 +47,11 @@ pub struct PanelRequest {
     pub absent: Option<Absent>,
     /// How much a map counts, by its name; 1 by default.
     pub weights: Vec<Assignment>,
-    /// How the maps run.
+    /// Which groups the people are in.
+    pub grouping: Grouping,
+    /// Whether to drop the concepts that have no edge in the combined map, from everyone's.
+    pub drop_isolated: bool,
+    /// How the maps run. Its weight threshold also thins the combined map.
     pub reasoning: Reasoning,
 }
 
@@ -52,7 +62,11 @@ pub struct CombinedMaps {
     pub(crate) files: Vec<(String, MapFile)>,
     pub(crate) panel: Panel,
     pub(crate) pooling: Pooling,
+    pub(crate) synonyms: Synonyms,
+    pub(crate) threshold: f64,
     pub(crate) map: Map,
+    /// How the map came about, if it was learned.
+    pub(crate) learned: Option<String>,
 }
 
 /// What every result on combined maps says of them.
@@ -70,34 +84,65 @@ impl PanelRequest {
     /// Combines named maps.
     ///
     /// # Errors
-    /// For no map, several of which one has lags, biases or units, contradictory synonyms, or a weight
-    /// that is out of range, given twice or for an unknown map.
+    /// For no map, several of which one has lags, biases or units, contradictory synonyms, a weight that is
+    /// out of range, given twice or for an unknown map, or groups that do not match the maps.
     pub fn run(
         &self,
         files: Vec<(String, MapFile)>,
         context: &mut Context<'_>,
     ) -> Result<CombinedMaps> {
         self.reasoning.check()?;
+        let weights = self.weight_of_each(&files)?;
+        let kept = self.grouping.assign(&files).about("people")?;
+        let people = files
+            .into_iter()
+            .zip(weights)
+            .zip(kept)
+            .filter_map(|(person, kept)| Some((person, kept?)));
+        let ((files, weights), groups): ((Vec<_>, Vec<_>), Vec<_>) = people.unzip();
         let synonyms = self.all_synonyms(&files)?;
         let mut panel =
             Panel::new(files.iter().map(|(name, file)| (name, file.map.clone())), &synonyms)?;
-        let mut weighed = HashSet::new();
-        for Assignment { name, value } in &self.weights {
-            let person = find_map(&files, name)?;
-            if !weighed.insert(person) {
-                return Err(ErrorKind::WeighedTwice(name.clone()).into());
-            }
-            panel
-                .weigh(person, *value)
-                .map_err(|error| ErrorKind::within(format!("{name:?}"), error))?;
+        for (person, weight) in weights.into_iter().enumerate() {
+            let named = |error| ErrorKind::within(format!("{:?}", files[person].0), error);
+            panel.weigh(person, weight.unwrap_or(1.0)).map_err(named)?;
         }
+        self.grouping.apply(&groups, &mut panel)?;
+
         let is_fcmconfr = self.reasoning.preset == Some(Preset::Fcmconfr);
         let absent = self.absent.unwrap_or(if is_fcmconfr { Absent::Skip } else { Absent::Zero });
         let pooling = Pooling { average: self.average, absent };
-        let map = panel.aggregate(pooling)?;
-        let maps = CombinedMaps { request: self.clone(), files, panel, pooling, map };
-        maps.remarks(&synonyms).for_each(|note| context.note(note));
-        Ok(maps)
+        let threshold = self.reasoning.apply(&files[0].1.settings).conventions.weight_threshold;
+        let map = thinned(&panel.aggregate(pooling)?, threshold)?;
+        let request = self.clone();
+        let maps = CombinedMaps {
+            request,
+            files,
+            panel,
+            pooling,
+            synonyms,
+            threshold,
+            map,
+            learned: None,
+        };
+        maps.remarks().for_each(|note| context.note(note));
+        if self.drop_isolated { maps.without_isolated(context) } else { Ok(maps) }
+    }
+
+    fn weight_of_each(&self, files: &[(String, MapFile)]) -> Result<Vec<Option<f64>>> {
+        let (mut weights, find) = (vec![None; files.len()], map_lookup(files));
+        for Assignment { name, value } in &self.weights {
+            let person = find(name).ok_or_else(|| {
+                let mut names = files.iter().map(|(name, _)| name.as_str());
+                let nearest =
+                    nearest_name(name, names.clone()).or(names.next()).unwrap_or_default().into();
+                ErrorKind::UnknownMap { name: name.into(), nearest }
+            })?;
+            if weights[person].replace(*value).is_some() {
+                return Err(ErrorKind::WeighedTwice(name.clone()).into());
+            }
+        }
+        Ok(weights)
     }
 
     fn all_synonyms(&self, files: &[(String, MapFile)]) -> Result<Synonyms> {
@@ -112,11 +157,10 @@ impl PanelRequest {
         if self.merge_groups && groups.len() == self.synonyms.len() {
             return Err(ErrorKind::NoGroups).about("merge_groups");
         }
-        Synonyms::new(&groups).about(if self.synonyms.is_empty() {
-            "merge_groups"
-        } else {
-            "synonyms"
-        })
+        let field = if self.synonyms.is_empty() { "merge_groups" } else { "synonyms" };
+        let mut synonyms = Synonyms::new(&groups).about(field)?;
+        self.opposites.iter().try_for_each(|name| synonyms.oppose(name)).about("opposite")?;
+        Ok(synonyms)
     }
 }
 
@@ -132,16 +176,31 @@ impl CombinedMaps {
     }
 
     /// How the combined map's weights come about.
-    pub fn pooling_in_words(&self) -> String {
-        self.panel.pooling_in_words(self.pooling)
+    pub fn pooling_in_words(&self, disclosure: Disclosure) -> String {
+        let pooled = self.panel.pooling_in_words(self.pooling, disclosure);
+        self.learned.as_ref().map_or(pooled.clone(), |how| format!("{how} from {pooled}"))
     }
 
     /// The combined map as SVG, in which the `marked` concepts stand out. `source` names it.
     ///
     /// # Errors
-    /// For a map that is too large to analyse.
-    pub fn chart(&self, marked: &[usize], source: &str) -> Result<String> {
-        Ok(report::network(&self.map, &self.positions(), marked, title("Map", source))?.to_svg())
+    /// For an unknown concept, or a map that is too large to analyse.
+    pub fn chart(&self, marked: &[usize], figure: &Figure, source: &str) -> Result<String> {
+        let drawing = figure.drawing(&self.map, &self.details(), marked)?;
+        Ok(drawing.network(&self.map, Some(&self.panel), figure.title("Map", source))?.to_svg())
+    }
+
+    fn without_isolated(mut self, context: &mut Context<'_>) -> Result<Self> {
+        let pairs = self.map.lags().iter().flat_map(|weights| weights.pairs());
+        let linked: HashSet<_> = pairs.flat_map(|(from, to)| [from, to]).collect();
+        let isolated = (0..self.map.size()).filter(|at| !linked.contains(at));
+        let names: Vec<_> = isolated.map(|at| self.map.labels()[at].clone()).collect();
+        if !names.is_empty() {
+            self.panel = self.panel.without(|at| !linked.contains(&at)).about("drop_isolated")?;
+            self.map = thinned(&self.panel.aggregate(self.pooling)?, self.threshold)?;
+            context.note(NoteKind::DroppedConcepts(names));
+        }
+        Ok(self)
     }
 
     pub(crate) fn summary(&self) -> PanelSummary {
@@ -161,24 +220,55 @@ impl CombinedMaps {
         reasoning.choose_lambda(&self.map, &mut spec).map(|()| spec)
     }
 
-    /// Each concept's place in the first file that has one for all of them.
-    pub(crate) fn positions(&self) -> Vec<Option<[f64; 2]>> {
-        let mut layouts = self.panel.people().iter().zip(&self.files).map(|(person, (_, file))| {
+    /// The concepts' places, from the first file that has one for all of them, their groups, and the
+    /// directions that most people prefer. Notes are a person's own, and are left out.
+    pub(crate) fn details(&self) -> Details {
+        let (mut details, mut numbers) = (Details::default(), Vec::<(String, u32)>::new());
+        for (person, (_, file)) in self.panel.people().iter().zip(&self.files) {
             let mut positions = vec![None; self.map.size()];
-            for (&at, concept) in &file.details.concepts {
-                positions[person.concepts()[at]] = concept.position;
+            for (&index, own) in &file.details.concepts {
+                let Some(at) = person.place(index) else { continue };
+                let (shared, name) = (
+                    details.concepts.entry(at).or_default(),
+                    file.details.group_names.get(&own.group),
+                );
+                positions[at] = own.position;
+                shared.preferred += own.preferred * self.synonyms.sign(&file.map.labels()[index]);
+                // One person's group 1 is another's group 2, so a name counts before a number.
+                let name = name.filter(|name| !name.trim().is_empty());
+                let key = name.map_or(format!("#{}", own.group), |name| name_key(name));
+                if shared.group == 0 && (own.group != 0 || name.is_some()) {
+                    let is_free = numbers.iter().all(|(_, taken)| *taken != own.group);
+                    let unused = numbers.iter().map(|(_, taken)| taken + 1).max().unwrap_or(1);
+                    let known =
+                        numbers.iter().find(|(other, _)| *other == key).map(|&(_, number)| number);
+                    shared.group = known.unwrap_or(if is_free { own.group } else { unused });
+                    numbers.extend(known.is_none().then_some((key, shared.group)));
+                    details.group_names.extend(name.map(|name| (shared.group, name.clone())));
+                }
             }
-            positions
-        });
-        layouts.find(|positions| positions.iter().all(Option::is_some)).unwrap_or_default()
+            let is_placed = details.concepts.values().any(|concept| concept.position.is_some());
+            if !is_placed && positions.iter().all(Option::is_some) {
+                details
+                    .concepts
+                    .iter_mut()
+                    .for_each(|(&at, concept)| concept.position = positions[at]);
+            }
+        }
+        details
+            .concepts
+            .values_mut()
+            .for_each(|concept| concept.preferred = concept.preferred.clamp(-1.0, 1.0));
+        details
     }
 
-    fn remarks(&self, synonyms: &Synonyms) -> impl Iterator<Item = NoteKind> {
+    fn remarks(&self) -> impl Iterator<Item = NoteKind> + use<> {
         let (labels, people) = (self.map.labels(), self.panel.people());
         let (is_known, inner_edges) = (concept_lookup(&self.files), self.panel.inner_edges());
         let alike: Vec<_> =
             near_duplicates(labels).iter().map(|pair| pair.map(|at| labels[at].clone())).collect();
-        let unknown: Vec<_> = synonyms
+        let unknown: Vec<_> = self
+            .synonyms
             .merged()
             .into_iter()
             .filter(|name| !is_known(name))
@@ -204,15 +294,15 @@ pub fn concept_lookup(files: &[(String, MapFile)]) -> impl Fn(&str) -> bool + us
 }
 
 /// Finds a map by its name, which may be given as its file's.
-///
-/// # Errors
-/// [`ErrorKind::UnknownMap`], with the nearest name.
-pub fn find_map(files: &[(String, MapFile)], wanted: &str) -> Result<usize> {
-    let names = || files.iter().map(|(name, _)| name.as_str());
-    let find = |wanted: &str| names().position(|name| name_key(name) == name_key(wanted));
-    let stem = Path::new(wanted).file_stem().unwrap_or_default().to_string_lossy();
-    find(wanted).or_else(|| find(&stem)).ok_or_else(|| {
-        let nearest = nearest_name(wanted, names()).or(names().next()).unwrap_or_default().into();
-        ErrorKind::UnknownMap { name: wanted.into(), nearest }.into()
-    })
+pub fn map_lookup(files: &[(String, MapFile)]) -> impl Fn(&str) -> Option<usize> + use<> {
+    let names = || files.iter().enumerate().rev().map(|(at, (name, _))| (name, at));
+    let exact: HashMap<_, _> = names().map(|(name, at)| (name.clone(), at)).collect();
+    let loose: HashMap<_, _> = names().map(|(name, at)| (name_key(name), at)).collect();
+    move |wanted| {
+        let stem = Path::new(wanted).file_stem().unwrap_or_default().to_string_lossy();
+        // A score of 2.5 is no file of the person 2.
+        let by_file =
+            || loose.get(&name_key(&stem)).filter(|_| !wanted.ends_with(char::is_numeric));
+        exact.get(wanted).or_else(|| loose.get(&name_key(wanted))).or_else(by_file).copied()
+    }
 }

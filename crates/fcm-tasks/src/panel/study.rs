@@ -1,6 +1,6 @@
 //! Combined maps with the settings and scenarios to run them under.
 
-use fcm_analysis::Panel;
+use fcm_analysis::{Panel, thinned};
 use fcm_core::{Map, Scenario, Settings, Simulator};
 use serde::{Deserialize, Serialize};
 
@@ -20,6 +20,8 @@ pub struct Scenarios {
     pub clamp: Vec<Assignment>,
     /// Concepts to start at a value, and leave free.
     pub set: Vec<Assignment>,
+    /// Clamps to run in all combinations: each concept free, and at each of its levels here.
+    pub combine: Vec<Assignment>,
 }
 
 /// What was run.
@@ -50,10 +52,15 @@ impl Study {
     ) -> Result<Self> {
         let (resolved, mut panel) = (maps.spec(context)?.resolve()?, maps.panel.clone());
         maps.request.reasoning.parameters().for_each(|(name, _)| panel.share_parameter(name));
-        let map = panel.aggregate(maps.pooling)?.centred()?;
+        let map = thinned(&panel.aggregate(maps.pooling)?, maps.threshold)?.centred()?;
         let simulator = Simulator::new(&map, &resolved).about("maps")?;
         let shared = scenario::from_request(&asked.clamp, &asked.set, &simulator)?;
         let mut scenarios = match table {
+            _ if !asked.combine.is_empty() => {
+                let all =
+                    scenario::combinations(&asked.combine, shared, table.is_some(), &simulator)?;
+                all.scenarios.take(MOST_SCENARIOS + 1).collect::<Result<_>>()?
+            }
             Some(table) => {
                 let rows = table.read(shared, &simulator, context)?.scenarios;
                 rows.take(MOST_SCENARIOS + 1).collect::<Result<_>>()?

@@ -6,8 +6,9 @@ use fcm_plot::numbers::fixed;
 use fcm_plot::{Bar, BarChart, Block, Caption, Panel, ResultTable, cells};
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::figure::Figure;
 use crate::panel::{CombinedMaps, Scenarios, Study};
-use crate::present::{decimals, largest, outcome_in_words, title};
+use crate::present::{decimals, largest, outcome_in_words};
 use crate::scenario::{Assignment, resolve};
 use crate::{About, Context, NoteKind, Result};
 
@@ -100,9 +101,9 @@ impl InterventionEffect {
     }
 
     /// The largest changes, as SVG. `source` names the maps.
-    pub fn chart(&self, source: &str) -> String {
+    pub fn chart(&self, figure: &Figure, source: &str) -> String {
         let notes = vec![format!("Settings: {}", self.study.resolved.spec())];
-        let mut caption = Caption { title: title("Intervention", source), notes };
+        let mut caption = Caption { title: figure.title("Intervention", source), notes };
         let bar = |at: usize| (self.study.map.labels()[at].clone(), Bar::Value(self.change[at]));
         let (labels, bars) =
             self.most_changed(MOST_BARS, &mut caption).into_iter().map(bar).unzip();

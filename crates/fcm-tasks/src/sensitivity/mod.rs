@@ -1,5 +1,6 @@
 //! Which concepts, edges and settings drive a result.
 
+mod importance;
 mod intervention;
 
 use fcm_analysis::report;
@@ -7,11 +8,12 @@ use fcm_analysis::sensitivity::Sensitivity;
 use fcm_core::Scenario;
 use fcm_data::observer::step;
 use fcm_plot::{Block, Cell, ResultTable, XyChart, cells};
+pub use importance::{ConceptImportance, ImportanceRequest};
 pub use intervention::{InterventionEffect, InterventionRequest};
 use serde::{Deserialize, Serialize};
 
+use crate::figure::Figure;
 use crate::panel::{CombinedMaps, Scenarios, Study};
-use crate::present::title;
 use crate::scenario::ScenarioTable;
 use crate::{Context, Result};
 
@@ -99,9 +101,9 @@ impl Drivers {
     }
 
     /// The first scenarios' sweeps, as SVG. `source` names the maps.
-    pub fn chart(&self, source: &str) -> String {
+    pub fn chart(&self, figure: &Figure, source: &str) -> String {
         let charts = self.runs.iter().take(MOST_CHARTS).map(|run| {
-            let title = format!("{}; {}", title("Sweeps", source), run.name);
+            let title = format!("{}; {}", figure.title("Sweeps", source), run.name);
             report::sweep_chart(&self.study.map, &run.sensitivity, title)
         });
         XyChart::stacked(&charts.collect::<Vec<_>>())

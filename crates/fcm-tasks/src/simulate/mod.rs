@@ -1,6 +1,7 @@
 //! Runs a map's baseline and scenarios.
 
 mod chart;
+mod each;
 mod remarks;
 mod result;
 mod runner;
@@ -8,6 +9,7 @@ mod tables;
 
 use std::ops::ControlFlow;
 
+pub use each::{EachRequest, EachRun, EachSimulation};
 use fcm_core::{Preset, Scenario, SettingsSpec, Simulator, name_key};
 use fcm_data::observer::report;
 use fcm_io::{MapFile, StoredScenario};
@@ -17,6 +19,7 @@ use runner::Runner;
 use serde::{Deserialize, Serialize};
 pub use tables::RunTables;
 
+use crate::figure::MOST_SCENARIOS;
 use crate::reasoning::Reasoning;
 use crate::scenario::{self, Assignment, Queue, ScenarioTable};
 use crate::{About, Context, ErrorKind, Misuse, NoteKind, Result};
@@ -39,10 +42,20 @@ pub struct SimulateRequest {
     pub clamp: Vec<Assignment>,
     /// Concepts to start at a value, and leave free.
     pub set: Vec<Assignment>,
+    /// Clamps to run in all combinations: each concept free, and at each of its levels here.
+    pub combine: Vec<Assignment>,
     /// Stored scenarios, by name or by number from 1. A table takes their place.
     pub stored: Vec<String>,
     /// Whether to keep every step of each run.
     pub trajectory: bool,
+    /// Which way concepts should go: up for a number above 0, whose size says how much that matters. By
+    /// default it is what the file stores. With any, each scenario gets a score.
+    pub prefer: Vec<Assignment>,
+    /// Whether activations are relative changes of amounts. Unless `reasoning` says otherwise, the map then
+    /// runs from 0 under the classic rule with exp-norm. Those two settings always give amounts.
+    pub amounts: bool,
+    /// The amounts at the start, which are 1 by default. Any of them implies `amounts`.
+    pub amount: Vec<Assignment>,
     /// How the map runs.
     pub reasoning: Reasoning,
 }
@@ -78,7 +91,7 @@ impl SimulateRequest {
         context: &mut Context<'_>,
         each: &mut dyn FnMut(&Simulation, &ScenarioRun) -> ControlFlow<()>,
     ) -> Result<Simulation> {
-        self.run_keeping(chart::MOST_SCENARIOS + 1, file, table, context, each)
+        self.run_keeping(MOST_SCENARIOS + 1, file, table, context, each)
     }
 
     fn run_keeping(
@@ -102,13 +115,31 @@ impl SimulateRequest {
         let simulator =
             &Simulator::new(centred.as_ref().unwrap_or(&map), &settings).about("map")?;
         let ranged = centred.is_some().then_some(&*map);
-        let runner = Runner { simulator, ranged, is_fcmconfr, keeps_steps: self.trajectory };
+        let (preferred, amounts) = (
+            scenario::preferred(&map, &file.details, &self.prefer)?,
+            self.first_amounts(simulator)?,
+        );
+        let runner = Runner {
+            simulator,
+            ranged,
+            is_fcmconfr,
+            keeps_steps: self.trajectory,
+            preferred,
+            amounts,
+        };
         let mut simulation = runner.baseline()?;
 
         let shared = scenario::from_request(&self.clamp, &self.set, simulator)?;
         let is_start_forgotten = context.wants_notes()
+            && runner.amounts.is_none()
             && remarks::is_start_forgotten(self, &stored, table.as_ref(), &shared, simulator)?;
         let Queue { scenarios, estimated_len } = match table {
+            _ if !self.combine.is_empty() => scenario::combinations(
+                &self.combine,
+                shared,
+                table.is_some() || !stored.is_empty(),
+                simulator,
+            )?,
             Some(table) => table.read(shared, simulator, context)?,
             None => listed(&stored, shared, simulator)?,
         };
@@ -122,6 +153,7 @@ impl SimulateRequest {
             for (run, scenario) in simulator.run_all(&chunk)?.into_iter().zip(chunk) {
                 let result = runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
                 remarks.observe(&result.scenario, &result.run);
+                simulation.rank(&result);
                 let is_enough = each(&simulation, &result).is_break();
                 simulation.runs.extend((simulation.runs.len() < most_kept).then_some(result));
                 if is_enough {
@@ -135,6 +167,27 @@ impl SimulateRequest {
         Ok(simulation)
     }
 
+    fn wants_amounts(&self) -> bool {
+        self.amounts || !self.amount.is_empty()
+    }
+
+    /// Each concept's amount at the start, if activations are changes.
+    fn first_amounts(&self, simulator: &Simulator<'_>) -> Result<Option<Vec<f64>>> {
+        let (map, settings) = (simulator.map(), simulator.settings());
+        let is_possible = settings.activation.range().0 < 0.0
+            && map.concepts().iter().all(|concept| concept.scaling.is_identity());
+        let is_usual = settings.rule.named().name == "classic"
+            && settings.activation.named().name == "exp-norm";
+        if self.wants_amounts() && !is_possible {
+            return Err(Misuse::NoAmounts).about("amounts");
+        }
+        let mut amounts = vec![1.0; map.size()];
+        scenario::resolve(map, "amount", &self.amount)?
+            .into_iter()
+            .for_each(|(at, amount)| amounts[at] = amount);
+        Ok((is_possible && (is_usual || self.wants_amounts())).then_some(amounts))
+    }
+
     /// The stored scenarios that were asked for; all of them if nothing else was.
     fn chosen_stored<'a>(
         &self,
@@ -142,7 +195,9 @@ impl SimulateRequest {
         has_table: bool,
         context: &mut Context<'_>,
     ) -> Result<Vec<&'a StoredScenario>> {
-        if has_table || !(self.stored.is_empty() && self.clamp.is_empty() && self.set.is_empty()) {
+        let has_inputs =
+            [&self.clamp, &self.set, &self.combine].iter().any(|inputs| !inputs.is_empty());
+        if has_table || has_inputs || !self.stored.is_empty() {
             let found = self.stored.iter().map(|wanted| find_stored(&file.scenarios, wanted));
             return Ok(found.collect::<Result<Vec<_>>>()?.concat());
         }
@@ -159,9 +214,15 @@ impl SimulateRequest {
 
     /// One result has one baseline, so its scenarios must agree on their settings.
     fn common_settings(&self, file: &MapFile, stored: &[&StoredScenario]) -> Result<SettingsSpec> {
-        let Some(first) = stored.first() else { return Ok(self.reasoning.apply(&file.settings)) };
+        let mut reasoning = self.reasoning.clone();
+        if self.wants_amounts() {
+            reasoning.rule.get_or_insert_with(|| "classic".into());
+            reasoning.activation.get_or_insert_with(|| "exp-norm".into());
+            reasoning.start.get_or_insert(0.0);
+        }
+        let Some(first) = stored.first() else { return Ok(reasoning.apply(&file.settings)) };
         let settings_of = |stored: &StoredScenario| {
-            self.reasoning.apply(stored.settings.as_ref().unwrap_or(&file.settings))
+            reasoning.apply(stored.settings.as_ref().unwrap_or(&file.settings))
         };
         let spec = settings_of(first);
         let Some(other) = stored.iter().find(|other| settings_of(other) != spec) else {

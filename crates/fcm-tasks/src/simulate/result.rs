@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use fcm_core::{Outcome, Run, Scenario};
-use fcm_plot::{Cell, ResultTable};
+use fcm_analysis::amounts::Amounts;
+use fcm_analysis::preference::PreferenceScore;
+use fcm_analysis::report;
+use fcm_core::{Map, Outcome, Run, Scenario};
+use fcm_plot::{Block, Cell, ResultTable};
 use fcm_theory::Ranges;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -11,6 +14,8 @@ use serde::{Serialize, Serializer};
 use crate::NoteKind;
 use crate::present::{ends, outcome_in_words};
 use crate::reasoning::StatedSettings;
+
+const MOST_RANKED: usize = 10;
 
 /// A map's baseline and scenarios. Each list of values is in the order of the concepts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,7 +37,12 @@ pub struct Simulation {
     #[serde(skip)]
     pub ranges_in_words: Option<String>,
     #[serde(skip)]
-    pub(super) labels: Vec<String>,
+    pub(super) map: Map,
+    #[serde(skip)]
+    pub(super) first_amounts: Option<Vec<f64>>,
+    /// The scenarios with the highest scores, of all that ran.
+    #[serde(skip)]
+    pub(super) best: Vec<(String, PreferenceScore)>,
     #[serde(skip)]
     pub(super) outcome_of_centres: String,
 }
@@ -50,6 +60,10 @@ pub struct ScenarioRun {
     pub trajectory: Option<Vec<Vec<f64>>>,
     /// If the weights are ranges.
     pub ranges: Option<Ranges>,
+    /// If activations are changes.
+    pub amounts: Option<Amounts>,
+    /// If any direction is preferred. It is NaN if a run did not settle.
+    pub score: Option<PreferenceScore>,
     pub(super) baseline: Arc<Run>,
     /// A baseline value within this of 0 has no percentage.
     pub(super) resolution: f64,
@@ -67,16 +81,37 @@ impl Simulation {
 
     /// The headings of [`table`](Self::table).
     pub fn headings(&self) -> Vec<String> {
-        let (labels, has_steps) = (&self.labels, self.baseline.trajectory.is_some());
+        let (labels, has_steps) = (self.map.labels(), self.baseline.trajectory.is_some());
         let leading = ["name", "outcome", if has_steps { "step" } else { "steps" }, "period"];
-        let mut headings = [&leading.map(String::from), &labels[..]].concat();
+        let mut headings = [&leading.map(String::from), labels].concat();
         if !has_steps {
             headings.extend(labels.iter().map(|label| format!("{label} change")));
             for label in labels.iter().filter(|_| self.baseline.ranges.is_some()) {
                 headings.extend(["low", "high"].map(|end| format!("{label} change {end}")));
             }
+            for what in ["amount", "summed change", "growth"]
+                .iter()
+                .filter(|_| self.first_amounts.is_some())
+            {
+                headings.extend(labels.iter().map(|label| format!("{label} {what}")));
+            }
+            headings.extend(self.baseline.score.map(|_| "score".into()));
         }
         headings
+    }
+
+    /// The ten scenarios that best serve the preferred states, if there are any.
+    pub fn ranking(&self) -> Option<Block> {
+        (!self.best.is_empty()).then(|| report::ranking(self.best.clone()))
+    }
+
+    pub(super) fn rank(&mut self, result: &ScenarioRun) {
+        let Some(found) = result.score.filter(|found| !found.score.is_nan()) else { return };
+        let place = self.best.partition_point(|(_, other)| other.score >= found.score);
+        if place < MOST_RANKED {
+            self.best.insert(place, (result.scenario.name.clone(), found));
+            self.best.truncate(MOST_RANKED);
+        }
     }
 }
 
@@ -89,6 +124,11 @@ impl ScenarioRun {
     /// How it ended, and what its values mean if they are no equilibrium.
     pub fn outcome_in_words(&self) -> String {
         let meaning = match self.run.outcome {
+            Outcome::Undecided if self.amounts.is_some() => {
+                "; amounts are those of the steps that were run"
+            }
+            _ if self.amounts.as_ref().is_some_and(Amounts::is_settled) => "; the amounts settle",
+            _ if self.amounts.is_some() => "; amounts keep growing or shrinking",
             Outcome::FixedPoint => "",
             _ if self.trajectory.is_some() => "",
             Outcome::Cycle { .. } => "; values are means over one period",
@@ -113,7 +153,20 @@ impl ScenarioRun {
         trajectory.iter().flatten().enumerate().chain(end).map(move |(step, state)| {
             let leading = [step.into(), run.outcome.period().into()];
             let bounds = bounds.iter().flat_map(|bounds| [&bounds.low, &bounds.high]);
-            leading.into_iter().chain(state.iter().chain(change).chain(bounds).map(Cell::from))
+            let amounts =
+                self.amounts.iter().filter(|_| trajectory.is_none()).flat_map(|amounts| {
+                    let growth = (0..state.len())
+                        .map(|at| amounts.growth.as_ref().map(|all| all[at]).into());
+                    amounts
+                        .amount
+                        .iter()
+                        .chain(&amounts.summed_change)
+                        .map(Cell::from)
+                        .chain(growth)
+                });
+            let score = self.score.filter(|_| trajectory.is_none()).map(|found| found.score.into());
+            let states = state.iter().chain(change).chain(bounds).map(Cell::from);
+            leading.into_iter().chain(states).chain(amounts).chain(score)
         })
     }
 }
@@ -138,6 +191,12 @@ impl Serialize for ScenarioRun {
         if let Some(ranges) = &self.ranges {
             record.serialize_entry("state_bounds", &ends(&ranges.state))?;
             record.serialize_entry("change_bounds", &ends(&ranges.change))?;
+        }
+        if let Some(amounts) = &self.amounts {
+            record.serialize_entry("amounts", amounts)?;
+        }
+        if let Some(score) = &self.score {
+            record.serialize_entry("preferred", score)?;
         }
         record.end()
     }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use fcm_analysis::amounts::Amounts;
 use fcm_analysis::fcmconfr::{self, RangedState};
+use fcm_analysis::preference::PreferenceScore;
 use fcm_core::{Map, Outcome, Run, Scenario, Simulator};
 use fcm_theory::{Interval, Ranges, enclose};
 
@@ -17,6 +19,9 @@ pub(super) struct Runner<'a> {
     pub(super) ranged: Option<&'a Map>,
     pub(super) is_fcmconfr: bool,
     pub(super) keeps_steps: bool,
+    pub(super) preferred: Vec<(usize, f64)>,
+    /// Those at the start, if activations are changes.
+    pub(super) amounts: Option<Vec<f64>>,
 }
 
 impl Runner<'_> {
@@ -33,9 +38,11 @@ impl Runner<'_> {
                 None,
             )?,
             runs: Vec::new(),
+            best: Vec::new(),
             remarks: Vec::new(),
             ranges_in_words: self.ranged.map(|map| self.ranges_in_words(map)),
-            labels: map.labels().to_vec(),
+            map: map.clone(),
+            first_amounts: self.amounts.clone(),
             outcome_of_centres: outcome_in_words(simulator.baseline()),
         })
     }
@@ -48,7 +55,13 @@ impl Runner<'_> {
         baseline: Option<&Arc<Run>>,
     ) -> Result<ScenarioRun> {
         let (simulator, settings) = (self.simulator, self.simulator.settings());
-        let trajectory = self.keeps_steps.then(|| simulator.trajectory(&scenario, run.steps));
+        let needs_steps = self.keeps_steps || self.amounts.is_some();
+        let trajectory =
+            needs_steps.then(|| simulator.trajectory(&scenario, run.steps)).transpose()?;
+        let amounts = self.amounts.as_ref().zip(trajectory.as_ref());
+        let amounts = amounts.map(|(first, states)| {
+            Amounts::of(first, &run, states, settings.conventions.tolerance)
+        });
         let (run, ranges) = match self.ranged {
             None => (run, None),
             Some(map) if self.is_fcmconfr => self.as_fcmconfr(map, &scenario)?,
@@ -57,8 +70,24 @@ impl Runner<'_> {
         // A baseline that is only as far from 0 as the run is from settling has no percentage.
         let resolution = (100.0 * settings.conventions.tolerance).clamp(1e-9, 0.01);
         let baseline = baseline.map_or_else(|| Arc::new(run.clone()), Arc::clone);
-        let (change, trajectory) = (run.change_from(&baseline), trajectory.transpose()?);
-        Ok(ScenarioRun { scenario, run, change, trajectory, ranges, baseline, resolution })
+        let (change, trajectory) =
+            (run.change_from(&baseline), trajectory.filter(|_| self.keeps_steps));
+        let effects = amounts.as_ref().map_or(&change, |amounts| &amounts.summed_change);
+        let mut score = PreferenceScore::of(simulator.map(), &self.preferred, effects);
+        if run.outcome == Outcome::Undecided || baseline.outcome == Outcome::Undecided {
+            score = score.map(|_| PreferenceScore { score: f64::NAN, better: 0, worse: 0 });
+        }
+        Ok(ScenarioRun {
+            scenario,
+            run,
+            change,
+            trajectory,
+            ranges,
+            amounts,
+            score,
+            baseline,
+            resolution,
+        })
     }
 
     fn as_fcmconfr(&self, map: &Map, scenario: &Scenario) -> Result<(Run, Option<Ranges>)> {

@@ -1,7 +1,8 @@
 //! The results in tables for people.
 
+use fcm_analysis::amounts::Amounts;
 use fcm_core::{Map, Run};
-use fcm_plot::numbers::fixed;
+use fcm_plot::numbers::{fixed, significant};
 use fcm_plot::{ResultColumn, ResultTable, Style};
 use fcm_theory::Interval;
 
@@ -47,6 +48,9 @@ impl<'a> RunTables<'a> {
 
     /// A scenario beside the baseline, the greatest change first.
     pub fn changes(&mut self, result: &ScenarioRun) -> ResultTable {
+        if let Some(amounts) = &result.amounts {
+            return self.amounts(amounts);
+        }
         let ScenarioRun { scenario, run, change, ranges, baseline, .. } = result;
         let percent_change = result.percent_change();
         // Sorting the printed sizes keeps rounding noise from shuffling equal changes.
@@ -70,6 +74,34 @@ impl<'a> RunTables<'a> {
         columns.extend(self.swing("Baseline range", baseline));
         columns.extend(self.swing("Scenario range", run));
         columns.push(self.labels("", |at| roles[at].into()));
+        ResultTable::new(columns)
+    }
+
+    fn amounts(&mut self, found: &Amounts) -> ResultTable {
+        let Amounts { summed_change, amount, growth } = found;
+        self.order.sort_by(|&a, &b| {
+            summed_change[b].abs().total_cmp(&summed_change[a].abs()).then(a.cmp(&b))
+        });
+        let shown = |amount: f64| {
+            if (0.01..1e9).contains(&amount.abs()) {
+                fixed(amount, 4, "")
+            } else {
+                significant(amount)
+            }
+        };
+        let mut columns = vec![
+            self.labels("Concept", |at| self.map.labels()[at].clone()),
+            self.figures("Summed change", |at| fixed(summed_change[at], 4, "+")),
+            self.figures(if found.is_settled() { "Amount" } else { "Last amount" }, |at| {
+                shown(amount[at])
+            }),
+        ];
+        let growth = growth.as_ref().filter(|_| !found.is_settled());
+        columns.extend(
+            growth.map(|growth| {
+                self.figures("% in each step", |at| fixed(100.0 * growth[at], 2, "+"))
+            }),
+        );
         ResultTable::new(columns)
     }
 

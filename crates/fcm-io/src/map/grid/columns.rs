@@ -34,6 +34,7 @@ pub(super) struct Columns {
     pub(super) direction: Option<usize>,
     pub(super) lag: Option<usize>,
     pub(super) map: Option<usize>,
+    pub(super) group: Option<usize>,
     pub(super) map_basis: MapBasis,
     is_weight_given: bool,
     /// The columns that the user has left out.
@@ -76,7 +77,8 @@ impl Columns {
     }
 
     pub(super) fn used(&self) -> impl Iterator<Item = usize> {
-        let optional = [self.sign, self.direction, self.lag, self.map].into_iter().flatten();
+        let optional =
+            [self.sign, self.direction, self.lag, self.map, self.group].into_iter().flatten();
         [self.from, self.to].into_iter().chain(self.parts.iter().copied()).chain(optional)
     }
 
@@ -149,6 +151,7 @@ impl Columns {
             direction: given_as(MapRole::Direction),
             lag: given_as(MapRole::Lag).or(find("lag")),
             map: map.or(person),
+            group: given_as(MapRole::Group),
             map_basis: match (given_as(MapRole::Map), map) {
                 (Some(_), _) => MapBasis::Given,
                 (None, Some(_)) => MapBasis::MapHeading,

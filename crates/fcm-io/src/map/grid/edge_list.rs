@@ -40,7 +40,8 @@ pub(super) fn read(sheet: &Sheet, columns: Columns, request: Request) -> Result<
         let mut loaded = edges.finish()?;
         // What concerns the whole list is said once.
         loaded.notes.splice(0..0, notes.drain(..));
-        maps.push(LoadedMap { sheet: part.name.map(str::to_owned), is_first_of_several, ..loaded });
+        let (sheet, group) = (part.name.map(str::to_owned), list.group(&part)?);
+        maps.push(LoadedMap { sheet, group, is_first_of_several, ..loaded });
     }
     Ok(maps)
 }
@@ -123,7 +124,12 @@ impl<'a> EdgeList<'a> {
     }
 
     fn check_rows(&self) -> Result<()> {
-        let last = self.columns.used().max().unwrap_or(0);
+        let last = self
+            .columns
+            .used()
+            .filter(|&column| Some(column) != self.columns.group)
+            .max()
+            .unwrap_or(0);
         for row in self.body() {
             check_not_cut(row, self.sheet.least_width(last))?;
             // To the right of the table, such a cell can be the decimals of a weight like 0,5.

@@ -9,6 +9,7 @@ use super::columns::{Columns, MapBasis};
 use super::edge_list::EdgeList;
 use crate::error::{Within, quoted, quoted_list, shortened};
 use crate::map::request::Wanted;
+use crate::people::group_in;
 use crate::words::{is_blank_mark, is_cell_error};
 use crate::{Doubt, Error, Result, limits};
 
@@ -37,6 +38,22 @@ impl<'a> EdgeList<'a> {
             parts[place].rows.extend(rows);
         }
         Ok(parts)
+    }
+
+    /// A map's group, which need not stand in all of its rows.
+    pub(super) fn group(&self, part: &Part<'a>) -> Result<Option<String>> {
+        let Some(column) = self.columns.group else { return Ok(None) };
+        let mut named = part.rows.iter().filter_map(|row| Some((row, group_in(row.text(column))?)));
+        let Some((_, group)) = named.next() else { return Ok(None) };
+        match named.find(|&(_, other)| other != group && name_key(other) != name_key(group)) {
+            None => Ok(Some(group.to_owned())),
+            Some((row, other)) => {
+                let whose = part.name.map_or("this is one person's map, which".into(), quoted);
+                let message =
+                    format!("{whose} is in two groups, {} and {}", quoted(group), quoted(other));
+                Err(Error::malformed(message).within(row.place(column)))
+            }
+        }
     }
 
     fn check_map_name(&self, name: &str, column: usize) -> Result<()> {

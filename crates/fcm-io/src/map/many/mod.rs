@@ -22,6 +22,8 @@ pub const COMBINED: &str = "combined from";
 pub struct LoadedMaps {
     /// Each with a name of its own: its file's without the extension, or its sheet's.
     pub maps: Vec<(String, MapFile)>,
+    /// For each map, its [`LoadedMap::group`].
+    pub groups: Vec<Option<String>>,
     /// Each file that was read, with its SHA-256.
     pub files: Vec<(PathBuf, String)>,
     /// Whatever the reader skipped or assumed, for the user to see.
@@ -120,7 +122,7 @@ impl LoadedMaps {
         let (stem, options) = (stem(path), choices.options);
         let is_chosen = options.sheet.is_some() || (is_alone && !options.skipped_sheets.is_empty());
         let is_named_by_sheet = maps.len() > 1 || is_chosen;
-        for LoadedMap { file, sheet, notes, .. } in maps {
+        for LoadedMap { file, sheet, group, notes, .. } in maps {
             let (place, name) = match sheet.filter(|_| is_named_by_sheet) {
                 Some(sheet) => (
                     format!("{} ({sheet})", path.display()),
@@ -134,6 +136,7 @@ impl LoadedMaps {
                     .push(format!("{place} was itself combined from maps, so it was skipped"));
             } else {
                 self.maps.push((name, file));
+                self.groups.push(group);
             }
         }
         Ok(())
@@ -151,6 +154,7 @@ impl LoadedMaps {
         let Some(lower) = first else { return Ok(()) };
         let map = Map::new(lower.into_parts().0, Weights::from_parts(parts).into_iter().collect());
         self.maps.push((name, MapFile::new(map.within(paths[0].display())?)));
+        self.groups.push(None);
         Ok(())
     }
 }

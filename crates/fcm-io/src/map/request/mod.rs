@@ -64,6 +64,8 @@ pub struct LoadedMap {
     pub file: MapFile,
     /// Which of the file's maps this is, if it has several.
     pub sheet: Option<String>,
+    /// Its author's group, if a column has the role [`MapRole::Group`] and says it.
+    pub group: Option<String>,
     /// Whether it was taken only for being the first, since none was asked for.
     pub is_first_of_several: bool,
     /// Whatever the reader skipped or assumed, for the user to see.
@@ -97,7 +99,7 @@ pub(crate) struct Request<'a> {
 
 impl LoadedMap {
     pub(crate) fn new(file: MapFile, notes: Vec<String>) -> Self {
-        Self { file, sheet: None, is_first_of_several: false, notes }
+        Self { file, sheet: None, group: None, is_first_of_several: false, notes }
     }
 }
 

@@ -33,13 +33,15 @@ pub enum MapRole {
     Lag,
     /// Which map, or whose, each edge is in.
     Map,
+    /// Which group the person is in.
+    Group,
     /// In a matrix, the names that its codes stand for.
     Name,
     /// Nothing that counts.
     Skip,
 }
 
-const ROLES: [(&str, MapRole); 10] = [
+const ROLES: [(&str, MapRole); 11] = [
     ("from", MapRole::From),
     ("to", MapRole::To),
     ("weight", MapRole::Weight),
@@ -48,6 +50,7 @@ const ROLES: [(&str, MapRole); 10] = [
     ("lag", MapRole::Lag),
     ("map", MapRole::Map),
     ("person", MapRole::Map),
+    ("group", MapRole::Group),
     ("name", MapRole::Name),
     ("skip", MapRole::Skip),
 ];
