@@ -4,6 +4,7 @@ mod boosting;
 mod bootstrap;
 mod check;
 mod classify;
+mod compare;
 mod engine;
 mod evolving;
 mod forecast;
@@ -44,6 +45,7 @@ enum Benchmark {
     Forecast,
     Evolving,
     Bootstrap,
+    Compare,
 }
 
 impl Benchmark {
@@ -86,6 +88,11 @@ impl Benchmark {
                 "Each sample draws the people anew, combines their maps, and runs the baseline and one scenario.\n\
                  NumPy does so in batches. The maps are as dense as fcmconfr's large ones, and the intervals must agree."
             }
+            Self::Compare => {
+                "Two groups of 150 draw from one pool of edges. NumPy tests the edges alone, by matrix products in single\n\
+                 precision, and the overall p must agree. Our call also makes the groups' maps and tests the concepts. The command\n\
+                 reads an edge list too, places the people, and uses all threads."
+            }
         }
     }
 }
@@ -110,6 +117,7 @@ fn main() -> Result<()> {
             Benchmark::LargeFits => classify::large_files(&peers)?,
             Benchmark::Forecast => forecast::run(&peers)?,
             Benchmark::Bootstrap => bootstrap::run(&peers)?,
+            Benchmark::Compare => compare::run(&peers)?,
             Benchmark::Evolving => evolving::run(&peers, &Peers::new(args.old_python.clone()))?,
         }
     }

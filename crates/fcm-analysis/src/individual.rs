@@ -71,7 +71,9 @@ fn run_own(
     settings: &Settings,
     scenarios: &[Scenario],
 ) -> Result<OwnResults> {
-    let place = |concept: usize| person.concepts().binary_search(&concept).ok();
+    let place = |concept: usize| {
+        person.concepts().binary_search(&concept).ok().filter(|_| person.has(concept))
+    };
     let kept = |inputs: &[(usize, f64)]| {
         inputs.iter().filter_map(|&(concept, level)| Some((place(concept)?, level))).collect()
     };

@@ -32,7 +32,7 @@ impl Mentions {
         let mut concepts = vec![0; panel.concepts().len()];
         let mut edges = vec![0; panel.edges().len()];
         for person in panel.people().iter().filter(|person| counts(person)) {
-            person.concepts().iter().for_each(|&concept| concepts[concept] += 1);
+            person.named().iter().for_each(|&concept| concepts[concept] += 1);
             person.edges.iter().for_each(|&(edge, _)| edges[edge] += 1);
         }
         Self { concepts, edges }

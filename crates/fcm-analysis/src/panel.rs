@@ -1,6 +1,6 @@
 //! Many people's maps over one list of concepts.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use fcm_core::{Concept, Map, Matrix, Weights, name_key};
 
@@ -48,6 +48,8 @@ pub struct Person {
     places: Vec<Option<usize>>,
     /// Sorted.
     concepts: Vec<usize>,
+    /// Those of them that have an edge.
+    named: Vec<usize>,
     /// By the index of the panel's edge, sorted.
     pub(crate) edges: Vec<(usize, Parts)>,
 }
@@ -94,8 +96,17 @@ impl Panel {
             let signs: Vec<_> = map.labels().iter().map(|label| synonyms.sign(label)).collect();
             drawn.push(panel.read(&map, &places, &signs));
             let places: Vec<_> = places.into_iter().map(Some).collect();
-            let (concepts, edges) = (distinct(&places), Vec::new());
-            panel.people.push(Person { name, weight: 1.0, group: 0, places, concepts, edges });
+            let (concepts, named, edges) =
+                (distinct(places.iter().flatten().copied()), Vec::new(), Vec::new());
+            panel.people.push(Person {
+                name,
+                weight: 1.0,
+                group: 0,
+                places,
+                concepts,
+                named,
+                edges,
+            });
         }
         panel.edges = drawn.iter().flat_map(BTreeMap::keys).copied().collect();
         panel.edges.sort_unstable();
@@ -105,6 +116,7 @@ impl Panel {
                 .into_iter()
                 .map(|(edge, parts)| (panel.edges.partition_point(|other| *other < edge), parts))
                 .collect();
+            person.find_named(&panel.edges);
         }
         Ok(panel)
     }
@@ -163,11 +175,12 @@ impl Panel {
         let edges: Vec<_> = self.edges.iter().filter_map(moved).collect();
         for person in &mut self.people {
             person.places.iter_mut().for_each(|at| *at = at.and_then(place));
-            person.concepts = distinct(&person.places);
+            person.concepts = distinct(person.places.iter().flatten().copied());
             let renumbered = |&(edge, parts): &(usize, Parts)| {
                 Some((edges.binary_search(&moved(&self.edges[edge])?).ok()?, parts))
             };
             person.edges = person.edges.iter().filter_map(renumbered).collect();
+            person.find_named(&edges);
         }
         self.concepts = kept.iter().map(|&at| self.concepts[at].clone()).collect();
         Ok(Self { edges, ..self })
@@ -301,8 +314,11 @@ impl Panel {
     }
 }
 
-fn distinct(places: &[Option<usize>]) -> Vec<usize> {
-    BTreeSet::from_iter(places.iter().flatten().copied()).into_iter().collect()
+fn distinct(concepts: impl Iterator<Item = usize>) -> Vec<usize> {
+    let mut concepts: Vec<_> = concepts.collect();
+    concepts.sort_unstable();
+    concepts.dedup();
+    concepts
 }
 
 impl Person {
@@ -321,12 +337,23 @@ impl Person {
         self.places.get(index).copied().flatten()
     }
 
-    /// Whether it has this concept of the panel.
-    pub fn has(&self, concept: usize) -> bool {
-        self.concepts.binary_search(&concept).is_ok()
+    /// The panel's concepts that have an edge on it, sorted. Only these count as mentioned, since a matrix
+    /// often has a row for every concept of the study.
+    pub fn named(&self) -> &[usize] {
+        &self.named
     }
 
-    /// The panel's concepts that it has, sorted.
+    /// Whether a concept is among those.
+    pub fn has(&self, concept: usize) -> bool {
+        self.named.binary_search(&concept).is_ok()
+    }
+
+    fn find_named(&mut self, edges: &[LaggedEdge]) {
+        self.named =
+            distinct(self.edges.iter().flat_map(|&(edge, _)| [edges[edge].from, edges[edge].to]));
+    }
+
+    /// The panel's concepts that it lists, with edges or without, sorted.
     pub fn concepts(&self) -> &[usize] {
         &self.concepts
     }

@@ -70,10 +70,10 @@ pub fn clusters(map: &Map, within: f64) -> Result<Vec<Vec<usize>>> {
         let nearest =
             near.iter().min_by(|x, y| distances[x.0][x.1].total_cmp(&distances[y.0][y.1]));
         let Some(&(kept, joining)) = nearest else { break };
-        for other in 0..map.size() {
-            let distance = distances[kept][other].max(distances[joining][other]);
-            (distances[kept][other], distances[other][kept]) = (distance, distance);
-        }
+        let furthest: Vec<_> =
+            distances[kept].iter().zip(&distances[joining]).map(|(a, b)| a.max(*b)).collect();
+        distances.iter_mut().zip(&furthest).for_each(|(row, &distance)| row[kept] = distance);
+        distances[kept] = furthest;
         let members = std::mem::take(&mut clusters[joining]);
         clusters[kept].extend(members);
     }

@@ -13,7 +13,9 @@ use crate::pooling::{Pool, Vote};
 use crate::{Absent, Panel, Pooling, Result, Variant, Variants};
 
 /// With fewer people than this, resampling gives intervals that are too narrow.
-pub const FEWEST_PEOPLE: usize = 8;
+pub const FEWEST_PEOPLE: usize = 6;
+/// A greater skewness comes from a few wild samples.
+const MOST_SKEW: f64 = 2.0;
 
 /// How to draw the maps on which scenarios are run again. The seed is that of the settings.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -180,10 +182,16 @@ impl Uncertainty {
         let fill = |number, variant: &mut Variant| sampler.fill(number, variant);
         let draws = variants.run_watched(self.samples, fill, watch)?;
         let (tail, has_interval) = (self.tail(&sampler.shares), self.caveat(panel).is_none());
+        // Percentiles take a skew into account by (z² - 1) / 6, where an interval needs (2z² + 1) / 6.
+        let z = Normal::standard().inverse_cdf((1.0 - self.level) / 2.0);
+        let stretch = if self.varies_people { (z * z + 2.0) / 6.0 } else { 0.0 };
         let estimates = runs.iter().enumerate().map(|(at, run)| {
             let draws = draws.iter().map(|runs| Comparison::new(&runs[0], &runs[at + 1]));
             let combined = Comparison::new(simulator.baseline(), run);
-            Estimate { has_interval, ..estimate(&scenarios[at].name, combined, draws, tail) }
+            Estimate {
+                has_interval,
+                ..estimate(&scenarios[at].name, combined, draws, [tail, stretch])
+            }
         });
         Ok(estimates.collect())
     }
@@ -348,11 +356,13 @@ fn triangle([low, mode, high]: Parts, random: &mut Random) -> f64 {
     }
 }
 
+/// An effect that few people drew is skewed, and more often too small than too large. The end of its long tail
+/// moves out by the `stretch`, times the skewness and the deviation.
 fn estimate<'a>(
     name: &str,
     combined: Comparison<'_>,
     draws: impl ExactSizeIterator<Item = Comparison<'a>>,
-    tail: f64,
+    [tail, stretch]: [f64; 2],
 ) -> Estimate {
     let count = draws.len();
     let settled: Vec<_> = draws.filter(|draw| draw.outcome() != Outcome::Undecided).collect();
@@ -363,9 +373,20 @@ fn estimate<'a>(
             settled.iter().map(|draw| draw.run.state[concept] - draw.baseline.state[concept]);
         let mut changes: Vec<_> = changes.collect();
         changes.sort_unstable_by(f64::total_cmp);
-        low.push(quantile(&changes, tail));
-        high.push(quantile(&changes, 1.0 - tail));
-        mean.push(changes.iter().sum::<f64>() / changes.len() as f64);
+        let centre = changes.iter().sum::<f64>() / changes.len() as f64;
+        let [variance, third] = [2, 3].map(|power| {
+            changes.iter().map(|change| (change - centre).powi(power)).sum::<f64>()
+                / changes.len() as f64
+        });
+        let skewness = if variance > 0.0 {
+            (third / variance.powf(1.5)).clamp(-MOST_SKEW, MOST_SKEW)
+        } else {
+            0.0
+        };
+        let shift = stretch * skewness * variance.sqrt();
+        low.push(quantile(&changes, tail) + shift.min(0.0));
+        high.push(quantile(&changes, 1.0 - tail) + shift.max(0.0));
+        mean.push(centre);
         quartiles.push([0.25, 0.5, 0.75].map(|share| quantile(&changes, share)));
     }
     let cycles = settled.iter().filter(|draw| draw.outcome() != Outcome::FixedPoint).count();

@@ -47,6 +47,9 @@ impl BarChart {
                     let (words, colour, shade) = match (bar, bar.extent()) {
                         (Bar::Remark(words), _) => (words.clone(), GRID, 0.6),
                         (_, None) => continue,
+                        (_, Some([value, ..])) if axis.label(value) == "0" => {
+                            ("0".into(), GRID, 0.0)
+                        }
                         (_, Some([value, low, high]))
                             if low < high && low <= 0.0 && high >= 0.0 =>
                         {

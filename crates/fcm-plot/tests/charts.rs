@@ -73,3 +73,33 @@ fn a_png_shows_its_text() {
     assert!(png("").starts_with(b"\x89PNG"));
     assert_ne!(png(""), png("Fish"));
 }
+
+#[cfg(feature = "pdf")]
+#[test]
+fn a_pdf_has_its_font() {
+    let pdf = fcm_plot::to_pdf(&bars(vec![Bar::Value(0.3)])).unwrap();
+    assert!(pdf.starts_with(b"%PDF") && String::from_utf8_lossy(&pdf).contains("DejaVuSans"));
+}
+
+#[test]
+fn values_stand_in_one_column_whatever_their_ranges() {
+    let ranged = |value, low, high| Bar::Ranged { value, low, high };
+    let svg = bars(vec![ranged(0.31, 0.1, 0.9), ranged(-0.27, -0.5, 0.0)]);
+    let document = Document::parse(&svg).unwrap();
+    let x = |label| {
+        document.descendants().find(|node| node.text() == Some(label)).unwrap().attribute("x")
+    };
+    assert!(x("0.31").is_some() && x("0.31") == x("−0.27"));
+}
+
+#[test]
+fn a_grid_has_every_panel_within_a_page_s_width_and_brackets_what_is_unsure() {
+    let items = vec![Bar::Ranged { value: 0.31, low: -0.1, high: 0.9 }, Bar::Value(-0.27)];
+    let panels = (0..20).map(|at| Panel::new(format!("<b>{at}"), "", items.clone())).collect();
+    let svg = BarChart { caption: Caption::default(), labels: vec![HOSTILE.into(); 2], panels }
+        .to_compact_svg();
+    let width =
+        Document::parse(&svg).unwrap().root_element().attribute("width").unwrap().parse::<f64>();
+    assert!(width.unwrap() <= 790.0 && svg.contains("&lt;b&gt;19<"));
+    assert_eq!([">(0.31)<", ">−0.27<"].map(|cell| svg.matches(cell).count()), [20, 20]);
+}

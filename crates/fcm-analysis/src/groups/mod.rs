@@ -196,13 +196,16 @@ impl Group {
     /// The indices of its map, over the concepts that its members have.
     ///
     /// # Errors
-    /// If they have none.
+    /// None for a group that [`GroupTest`] gave.
     pub fn structure(&self) -> Result<Structure> {
         let place = |concept| self.concepts.binary_search(&concept).ok();
         let graph = Graph::new(&self.map)?;
         let edges =
             graph.edges().filter_map(|(from, to, weight)| Some((place(from)?, place(to)?, weight)));
-        Structure::of(&Map::unnamed(Matrix::sparse(self.concepts.len(), edges)?)?)
+        let mut structure =
+            Structure::of(&Map::unnamed(Matrix::sparse(self.concepts.len().max(1), edges)?)?)?;
+        structure.concepts.truncate(self.concepts.len());
+        Ok(structure)
     }
 }
 
@@ -210,7 +213,7 @@ impl Group {
 fn concept_measures(panel: &Panel, person: &Person) -> Vec<f64> {
     let size = panel.concepts().len();
     let mut measures = vec![0.0; 2 * size];
-    person.concepts().iter().for_each(|&concept| measures[concept] = 1.0);
+    person.named().iter().for_each(|&concept| measures[concept] = 1.0);
     for &(edge, parts) in &person.edges {
         let edge = panel.edges()[edge];
         [edge.from, edge.to]
@@ -221,7 +224,7 @@ fn concept_measures(panel: &Panel, person: &Person) -> Vec<f64> {
 }
 
 fn size_measures(person: &Person) -> Vec<f64> {
-    let (concepts, edges) = (person.concepts().len() as f64, person.edge_count() as f64);
+    let (concepts, edges) = (person.named().len() as f64, person.edge_count() as f64);
     vec![concepts, edges, edges / (concepts * concepts).max(1.0)]
 }
 

@@ -180,7 +180,6 @@ impl Dealings {
                 other_count = zipped(other_count, count, |all, these| all - these);
             }
             let between = add_squares(between, other_sum, other_count);
-            let larger = |a: f32, b: f32| if a > b { a } else { b };
             outcomes.largest[dealing] = larger(outcomes.largest[dealing], folded(between, larger));
             outcomes.summed[dealing] +=
                 unit * f64::from(folded(zipped(between, divisors, |a, b| a * b), |a, b| a + b));
@@ -236,6 +235,12 @@ impl SubsetSums {
 #[inline(always)]
 fn zipped(a: Lanes, b: Lanes, join: impl Fn(f32, f32) -> f32) -> Lanes {
     std::array::from_fn(|lane| join(a[lane], b[lane]))
+}
+
+/// Unlike `f32::max`, one instruction.
+#[inline(always)]
+fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// By halves, which the compiler can vectorise.

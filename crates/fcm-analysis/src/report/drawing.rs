@@ -16,7 +16,8 @@ use crate::{Panel, Result};
 const LEGIBLE: Budget = Budget { concepts: 36, edges: 56 };
 /// What is drawn on request.
 const MOST: Budget = Budget { concepts: 120, edges: 1500 };
-const LEGEND: &str = "A solid blue arrow raises its effect, and a dashed orange one lowers it. The thicker, the stronger.";
+const LEGEND: &str =
+    "Solid blue arrows raise, and dashed orange ones lower. The thicker, the stronger.";
 
 /// How a map is drawn. By default it is the best-supported part that is legible on a page.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -329,7 +329,7 @@ fn spread(contrast: &Contrast) -> f64 {
 
 /// The surest differences first, and then the largest.
 fn leading(mut rows: Vec<Row<'_>>, fewest: usize) -> Vec<Row<'_>> {
-    let p = |row: &Row<'_>| row.contrast.p.filter(|&p| p <= LEVEL).unwrap_or(1.0);
+    let p = |row: &Row<'_>| row.contrast.p.filter(|&p| p < 0.5).unwrap_or(1.0);
     rows.sort_by(|a, b| {
         p(a).total_cmp(&p(b)).then(by_size(spread(a.contrast), spread(b.contrast)))
     });

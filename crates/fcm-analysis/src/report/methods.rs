@@ -49,7 +49,7 @@ impl StudyReport<'_> {
         if !scenarios.is_empty() && uncertainty.caveat(panel).is_none() {
             text += &format!(" The results have {}.", uncertainty.in_words(panel));
             if uncertainty.varies_people {
-                text += " These are percentile intervals, widened for the panel's size. They are for \
+                text += " These are percentile intervals, widened for the panel's size and for skew. They are for \
                          the result of everyone whom the panel stands for, not for one person's.";
             }
         }

@@ -53,7 +53,7 @@ pub fn agreement(
     let lone = edges.iter().filter(|edge| edge.positive + edge.negative == 1).count();
     let mut blocks = vec![
         Block::Text(format!(
-            "Of those, {disputed} had both signs, and {lone} came from one person alone."
+            "{disputed} of the edges that they drew had both signs, and {lone} came from one person alone."
         )),
         Block::Text(format!(
             "Two maps have a mean similarity of {mean:.2}, where 1 is the same map and 0 is no shared edge."
@@ -77,14 +77,14 @@ pub fn agreement(
     let headings = ["Most disputed edges", "Raises", "Lowers", "Not drawn", "Least", "Most"];
     // The least and the most are single people's weights.
     if disclosure == Disclosure::Anonymous {
-        blocks.push(Block::table(&headings[..4], 1..4, rows));
+        blocks.push(Block::table(&headings[..4], 1..4, rows.take(disputed)));
         return blocks;
     }
     blocks.push(Block::table(&headings, 1..6, rows));
     let rows = people.iter().enumerate().map(|(at, person)| {
         let cluster = 1 + clusters.iter().position(|cluster| cluster.contains(&at)).unwrap_or(0);
         let similarity = format!("{:.2}", agreement.mean_similarity(at));
-        cells![person.name(), person.concepts().len(), person.edge_count(), cluster, similarity]
+        cells![person.name(), person.named().len(), person.edge_count(), cluster, similarity]
     });
     let headings = ["Map", "Concepts", "Edges", "Cluster", "Similarity to the others"];
     blocks.push(Block::table(&headings, 1..5, rows));

@@ -15,9 +15,10 @@ use crate::sensitivity::Sensitivity;
 use crate::uncertainty::{Direction, Estimate};
 use crate::{Result, individual};
 
-/// The concepts in the chart of all scenarios, in one's chart and table, and in its folded table.
+/// The concepts in the chart of all scenarios; and in one's chart, its tally and its folded table.
 const COMPARED: usize = 20;
 const SHOWN: usize = 8;
+const TALLIED: usize = 5;
 const FOLDED: usize = 40;
 /// More sweeps would not fit on a page.
 const MOST_SWEEPS: usize = 2;
@@ -96,7 +97,7 @@ impl StudyReport<'_> {
                 blocks.push(Block::Figure(chart.to_svg()));
             }
             if let Some(people) = people.as_ref().filter(|_| !moved.is_empty()) {
-                blocks.push(tally(map, &moved, people, at));
+                blocks.push(tally(map, &moved[..moved.len().min(TALLIED)], people, at));
                 let otherwise = Comparison::new(other.baseline(), &other.run(scenario)?).change();
                 let rows = moved
                     .iter()
@@ -176,7 +177,12 @@ fn inputs_in_words(map: &Map, Scenario { clamps, starts, .. }: &Scenario) -> Str
 pub(super) fn headline(map: &Map, scenario: &Scenario, estimate: &Estimate) -> String {
     let (moved, name) = (moved(map, scenario, estimate), &scenario.name);
     let clause = |(way, words): (Direction, &str)| {
-        let going = moved.iter().filter(|&&at| estimate.direction(at) == way);
+        // Doubt is news only where the change is among the largest.
+        let is_sure = matches!(way, Direction::Rises | Direction::Falls);
+        let going = moved
+            .iter()
+            .take(if is_sure { usize::MAX } else { 3 })
+            .filter(|&&at| estimate.direction(at) == way);
         let labels: Vec<_> = going.map(|&at| &map.labels()[at]).collect();
         (!labels.is_empty()).then(|| format!(" {words}: {}.", listed(labels.iter(), 3)))
     };

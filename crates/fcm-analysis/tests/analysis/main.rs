@@ -1,6 +1,8 @@
 //! Tests of the public interface.
 
+mod drawn;
 mod enclosures;
+mod groups;
 mod panels;
 mod reference;
 mod results;

@@ -46,16 +46,37 @@ fn names_match_across_case_spaces_and_order_and_lookalikes_stay_apart() {
 }
 
 #[test]
-fn a_group_averages_its_edges_and_drops_its_inner_ones() {
-    let map =
-        Map::from_rows(["Cod", "Eel", "Income"], &[[0.0, -1.0, 0.8], [0.0, 0.0, 0.2], [0.0; 3]])
-            .unwrap();
-    let grouped =
-        Panel::new([("", map)], &Synonyms::new(&[vec!["Fish", "Cod", "Eel"]]).unwrap()).unwrap();
-    assert_eq!(
-        (dense(&grouped.aggregate(Pooling::default()).unwrap()), grouped.inner_edges()),
-        (vec![vec![0.0, 0.5, 0.0, 0.0]], 1)
-    );
+fn merging_sums_over_causes_averages_over_effects_and_keeps_inner_edges() {
+    let rows = [[0.0, -1.0, 0.8], [0.0, 0.0, 0.2], [0.6, 0.0, 0.0]];
+    let map = Map::from_rows(["Cod", "Eel", "Income"], &rows).unwrap();
+    let mut synonyms = Synonyms::new(&[vec!["Fish", "Cod", "Eel"]]).unwrap();
+    let merged = |synonyms: &Synonyms| {
+        let grouped = Panel::new([("", map.clone())], synonyms).unwrap();
+        assert_eq!(grouped.inner_edges(), 1);
+        dense(&grouped.aggregate(Pooling::default()).unwrap()).concat()
+    };
+    assert_close(&merged(&synonyms), &[-0.5, 1.0, 0.3, 0.0], 1e-15);
+    synonyms.oppose("cod").unwrap();
+    assert_close(&merged(&synonyms), &[0.5, -0.6, -0.3, 0.0], 1e-15);
+    assert!(synonyms.oppose("Income").is_err());
+}
+
+#[test]
+fn an_opposite_s_range_turns_over_and_two_opposites_cancel() {
+    let mut synonyms = Synonyms::new(&[vec!["Forest", "Logging"], vec!["Logging", "C1"]]).unwrap();
+    synonyms.oppose("Logging").unwrap();
+    let map = map_of(vec![vec![0.0, 0.2, 0.0, 0.0], vec![0.0, 0.6, 0.0, 0.0]]);
+    let merged = Panel::new([("", map)], &synonyms).unwrap().aggregate(Pooling::default()).unwrap();
+    assert_eq!(merged.lags()[0].get(0, 1), [-0.6, -0.2]);
+    synonyms.oppose("C1").unwrap();
+    assert_eq!(synonyms.sign("C1"), 1.0);
+}
+
+#[test]
+fn weights_that_cancel_leave_no_edge() {
+    let combined = panel([0.1, 0.2, -0.3].map(|weight| edge(["A", "B"], weight)))
+        .aggregate(Pooling::default());
+    assert!(combined.unwrap().lags()[0].pairs().is_empty());
 }
 
 #[test]

@@ -249,9 +249,9 @@ fn fcmappers_indices_match_except_for_its_hierarchys_factor() {
                 .concat(),
             1e-12,
         );
-        let mut settings = settings("extended", "sigmoid", 1.0);
-        settings.conventions.start = Some(1.0);
+        let settings = fcm_core::Preset::Fcmapper.settings();
         let (simulator, run) = (Simulator::new(&map, &settings).unwrap(), &case["scenario"]);
+        assert_close(&simulator.baseline().state, &numbers(&run["baseline"]), 1e-8);
         let scenario = Scenario::default()
             .clamp(numbers(&run["clamp_index"])[0] as usize, numbers(&run["clamp_value"])[0]);
         assert_close(

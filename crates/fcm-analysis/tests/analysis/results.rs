@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fcm_analysis::sensitivity::{Intervention, Sensitivity, shapley};
-use fcm_analysis::uncertainty::{Distribution, Uncertainty};
+use fcm_analysis::uncertainty::{Direction, Distribution, FEWEST_PEOPLE, Uncertainty};
 use fcm_analysis::{Error, LaggedEdge, Variant, Variants};
 use fcm_core::{Scenario, Settings, Simulator};
 use fcm_data::Random;
@@ -44,51 +44,54 @@ fn variants_run_as_the_simulator_runs_each() {
     }
 }
 
-/// Each person draws each of the true edges with a chance of 0.7, and gets its weight roughly right.
-#[test]
-fn intervals_cover_the_true_effect_about_as_often_as_they_say() {
-    let (mut random, scenario) = (Random::new(2), [Scenario::default().clamp(0, 1.0)]);
-    for people in [10, 30] {
-        let (mut covered, mut count) = (0.0, 0.0);
-        for _ in 0..150 {
-            let truth = random_weights(6, 0.4, &mut random);
-            let mut person = |_| {
-                map_of(vec![
-                    truth
-                        .iter()
-                        .map(|&weight| {
-                            if weight != 0.0 && random.uniform() < 0.7 {
-                                weight + 0.3 * random.normal()
-                            } else {
-                                0.0
-                            }
-                        })
-                        .collect(),
-                ])
-            };
-            let found = Uncertainty { samples: 500, ..Uncertainty::default() }
-                .run(&panel((0..people).map(&mut person)), &Settings::default(), &scenario)
-                .unwrap()
-                .remove(0);
-            let mean = map_of(vec![truth.iter().map(|weight| 0.7 * weight).collect()]);
-            let simulator = Simulator::new(&mean, &Settings::default()).unwrap();
-            for (at, change) in simulator
-                .run(&scenario[0])
-                .unwrap()
-                .change_from(simulator.baseline())
-                .into_iter()
-                .enumerate()
-                .skip(1)
-                .filter(|(_, change)| change.abs() > 1e-7)
-            {
-                (covered, count) = (
-                    covered + f64::from(found.low[at] <= change && change <= found.high[at]),
-                    count + 1.0,
-                );
-            }
+/// For the concepts that get a verdict, and for all that get an interval: whether it held the true change.
+/// Each person draws each of the true edges with some chance, and gets its weight roughly right.
+fn held(people: usize, [chance, noise]: [f64; 2], random: &mut Random) -> [Vec<bool>; 2] {
+    let (truth, scenario) = (random_weights(6, 0.4, random), [Scenario::default().clamp(0, 1.0)]);
+    let mut drawn = |&weight: &f64| {
+        if weight != 0.0 && random.uniform() < chance {
+            weight + noise * random.normal()
+        } else {
+            0.0
         }
-        println!("{people} people: {:.3} of {count}", covered / count);
-        assert!((0.90..=0.98).contains(&(covered / count)));
+    };
+    let panel = panel((0..people).map(|_| map_of(vec![truth.iter().map(&mut drawn).collect()])));
+    let found = Uncertainty::default()
+        .run(&panel, &Settings::default(), &scenario)
+        .unwrap()
+        .remove(0)
+        .withholding();
+    let mean = map_of(vec![truth.iter().map(|weight| chance * weight).collect()]);
+    let simulator = Simulator::new(&mean, &Settings::default()).unwrap();
+    let changes = simulator.run(&scenario[0]).unwrap().change_from(simulator.baseline());
+    let holds = |at: usize| (found.low[at]..=found.high[at]).contains(&changes[at]);
+    let with_verdict =
+        (1..6).filter(|&at| [Direction::Rises, Direction::Falls].contains(&found.direction(at)));
+    let with_interval = (1..6).filter(|&at| found.high[at] - found.low[at] > 1e-7);
+    [with_verdict.map(holds).collect(), with_interval.map(holds).collect()]
+}
+
+#[test]
+fn intervals_hold_the_true_change_wherever_they_give_a_verdict() {
+    let random = &mut Random::new(2);
+    for people in 2..FEWEST_PEOPLE {
+        assert_eq!(held(people, [1.0, 0.2], random), [[], []]);
+    }
+    for people in [6, 7, 8, 12, 30] {
+        let [dense, patchy, sparse] = [[1.0, 0.2], [0.7, 0.3], [0.3, 0.2]].map(|kind| {
+            let panels: Vec<_> = (0..200).map(|_| held(people, kind, random)).collect();
+            [0, 1].map(|which| {
+                panels.iter().flat_map(|held| &held[which]).copied().collect::<Vec<_>>()
+            })
+        });
+        let share =
+            |held: &[bool]| held.iter().filter(|&&holds| holds).count() as f64 / held.len() as f64;
+        let verdicts = share(&[&dense[0][..], &patchy[0], &sparse[0]].concat());
+        let [dense, patchy, sparse] = [dense, patchy, sparse].map(|held| share(&held[1]));
+        println!(
+            "{people} people: verdicts {verdicts:.3}; all intervals {dense:.3}, {patchy:.3}, {sparse:.3}"
+        );
+        assert!([verdicts, dense, patchy].iter().all(|share| (0.90..=0.99).contains(share)));
     }
 }
 

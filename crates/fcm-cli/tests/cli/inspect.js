@@ -7,7 +7,14 @@ const overlap = (a, b) =>
 const inside = (a, b) =>
   a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
 
+for (const folded of document.querySelectorAll("details")) folded.open = true;
 for (const picture of document.querySelectorAll("figure > svg")) {
+  // Printed within A4's width and Letter's height, and at no more than the page's own scale.
+  const { width, height } = picture.viewBox.baseVal;
+  const points = Math.min(510 / width, 707 / height, 0.645);
+  for (const text of picture.querySelectorAll("text")) {
+    if (points * text.getAttribute("font-size") < 7) faults.push(`prints small: ${text.textContent}`);
+  }
   for (const selector of ["text", ".node rect"]) {
     const all = [...picture.querySelectorAll(selector)];
     all.forEach((own, at) => {

@@ -4,11 +4,14 @@ mod boosted;
 mod browser;
 mod check;
 mod convert;
+mod drawn_maps;
 mod file_cases;
 mod forecast;
 mod forecast_accidents;
 mod forecast_cases;
 mod fuzz;
+mod groups;
+mod handouts;
 mod learn;
 mod long_files;
 mod manual;
@@ -87,9 +90,13 @@ impl Folder {
     }
 
     #[track_caller]
+    fn json(&self, arguments: &str) -> Value {
+        serde_json::from_str(&self.ok(&format!("{arguments} --format json")).stdout).unwrap()
+    }
+
+    #[track_caller]
     fn simulate(&self, arguments: &str) -> Value {
-        serde_json::from_str(&self.ok(&format!("simulate --format json {arguments}")).stdout)
-            .unwrap()
+        self.json(&format!("simulate {arguments}"))
     }
 
     /// Asserts the exit code, that nothing is printed as a result, and parts of the message.

@@ -5,10 +5,6 @@ use serde_json::{Value, json};
 use crate::public_maps::{quoted, reference};
 use crate::{Folder, assert_close};
 
-fn json(folder: &Folder, arguments: &str) -> Value {
-    serde_json::from_str(&folder.ok(&format!("{arguments} --format json")).stdout).unwrap()
-}
-
 fn with_maps(files: &[(&str, &str)]) -> Folder {
     let folder = Folder::with(&[]);
     fs::create_dir_all(folder.path("maps/one")).unwrap();
@@ -35,10 +31,7 @@ fn a_folder_is_combined_by_name_with_synonyms_and_weights() {
         output.stderr
     );
     assert!(folder.ok("convert maps/all.json - --to csv").stdout.contains("-0.65"));
-    assert_eq!(
-        json(&folder, "describe maps --synonyms maps/same.csv")["maps"],
-        json!(["ann", "bo"])
-    );
+    assert_eq!(folder.json("describe maps --synonyms maps/same.csv")["maps"], json!(["ann", "bo"]));
     folder.fails(1, "describe maps", &["same.csv"]);
     folder.fails(1, "aggregate maps/ann.csv maps/bo.csv -o maps/bo.csv", &["also an input"]);
     folder.fails(1, "describe maps/ann.csv maps/./ann.csv", &["twice"]);
@@ -70,7 +63,7 @@ fn intervals_do_not_depend_on_threads_and_do_not_shrink_with_more_samples() {
     let folder = Folder::with(&[]);
     folder.ok("example village");
     let [one, two, many] = ["--threads 1", "--threads 2", "--samples 8000"].map(|flags| {
-        json(&folder, &format!("uncertainty village.csv --clamp 'Fertiliser use=0' {flags}"))
+        folder.json(&format!("uncertainty village.csv --clamp 'Fertiliser use=0' {flags}"))
     });
     let width = |result: &Value| {
         result["runs"][0]["high"][1].as_f64().unwrap()
@@ -110,7 +103,7 @@ fn a_surveys_sign_is_its_last_bracket_and_a_slip_has_its_place() {
         ("s.csv", "Expert;Cost (EUR) -> B (+);B -> C (-)\n1;H;NA\n2;;vh\n"),
         ("bad.csv", "A -> B (+)\nH\nhihg\n"),
     ]);
-    let edges = &json(&folder, "elicit s.csv -o m.json")["edges"];
+    let edges = &folder.json("elicit s.csv -o m.json")["edges"];
     assert_close(
         &json!([edges[0]["weight"], edges[1]["weight"]]),
         &json!([-11.0 / 24.0, 0.75]),
@@ -128,7 +121,7 @@ fn fcmpys_survey_files_give_its_weights() {
     for case in all["files"].as_array().unwrap() {
         let path =
             quoted(&reference(&format!("data/maps/fcmpy/{}", case["file"].as_str().unwrap())));
-        let found = json(&Folder::with(&[]), &format!("elicit {path} --preset fcmpy -o m.json"));
+        let found = Folder::with(&[]).json(&format!("elicit {path} --preset fcmpy -o m.json"));
         let size = case["concepts"].as_array().unwrap().len();
         let mut weights = vec![vec![0.0; size]; size];
         for edge in found["edges"].as_array().unwrap() {
@@ -147,10 +140,7 @@ fn nobody_counts_twice_and_a_table_of_groups_may_have_more_columns() {
         ("g.csv", "No,Concept,Group,Notes\n1,Crop,Farm,x\n2,Rain,Weather,\n"),
         ("w.csv", "Ann,O.5\nBo,1\n"),
     ]);
-    assert_eq!(
-        json(&folder, "describe maps --groups g.csv")["concepts"],
-        json!(["Weather", "Farm"])
-    );
+    assert_eq!(folder.json("describe maps --groups g.csv")["concepts"], json!(["Weather", "Farm"]));
     folder.fails(1, "describe maps --weights w.csv", &["w.csv", "O.5"]);
     for text in ["map,weight\nann,n/a\nbob,2\n", "ann,\nbob,2\n"] {
         let folder = Folder::with(&[
@@ -161,9 +151,9 @@ fn nobody_counts_twice_and_a_table_of_groups_may_have_more_columns() {
         folder.fails(1, "describe ann.csv bob.csv --weights w.csv", &["w.csv", "row"]);
     }
     folder.fails(1, "describe maps --weight ann=2 --weight Ann=3", &["twice"]);
-    folder.ok("report maps --clamp Rain=1 --weight ann=2 -o r.html");
+    folder.ok("report maps --clamp Rain=1 --weight ann=2 --names -o r.html");
     assert!(
-        ["too narrow", "ann counts 2"].iter().all(|phrase| folder.read("r.html").contains(phrase))
+        ["too few", "ann counts 2"].iter().all(|phrase| folder.read("r.html").contains(phrase))
     );
     folder.ok("convert maps/ann.csv maps/ann.xlsx");
     folder.fails(1, "describe maps", &["saved twice"]);

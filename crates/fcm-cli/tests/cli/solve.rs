@@ -33,3 +33,26 @@ fn a_goal_out_of_reach_is_a_result_and_says_why() {
     folder.fails(1, "solve m.csv --goal B=0.7 --lever A=0..5", &["from -1 to 1"]);
     folder.fails(2, "solve m.csv --goal B=0.9..0.1 --lever A", &["low end"]);
 }
+
+#[test]
+fn a_goal_on_the_flat_end_of_the_activation_is_reached() {
+    let rows = [
+        "0,0,0,-0.8,0,-0.7,-0.1,0",
+        "0,0,0,0.4,0.1,0,0,0",
+        "-0.9,0,0,0,0,0,0,-0.5",
+        "0,-0.4,0.2,0,0,-0.2,-0.9,-0.4",
+        "0.8,1,0,0,0,0,-0.2,-0.9",
+        "0,0,0,0,0,0,-0.5,0",
+        "0,0,-0.8,-0.2,0,0,0,0.8",
+        "0,0.8,0,-0.6,-0.1,0,0,0",
+    ];
+    let folder =
+        Folder::with(&[("m.csv", &format!("C0,C1,C2,C3,C4,C5,C6,C7\n{}\n", rows.join("\n")))]);
+    let found = folder.json(
+        "solve m.csv --rule classic --activation tanh --lambda 3 --start 1 \
+         --goal C6=-0.886145153 --goal C7=-0.999989067 --lever C0 --lever C1",
+    );
+    let levels = serde_json::json!([found["levers"][0]["level"], found["levers"][1]["level"]]);
+    crate::assert_close(&levels, &serde_json::json!([0.94, 0.97]), 1e-3);
+    assert_eq!(found["reached"], true);
+}

@@ -14,7 +14,7 @@ fn bad_usage_exits_with_2() {
         ("simulate m.csv --tolerance -1", "0 or more"),
         ("simulate m.csv --max-steps 99999999999", "at most"),
         ("simulate m.csv --threads 0", "--threads"),
-        ("simulate m.csv --plot c.pdf", ".svg or .png"),
+        ("simulate m.csv --plot c.jpg", ".svg, .png or .pdf"),
         ("simulate - --scenarios -", "standard input"),
         ("convert m.csv m.doc", "graphml"),
         ("convert m.csv m.mmp --edges", "--edges"),
@@ -49,7 +49,7 @@ fn a_closed_pipe_ends_quietly() {
 fn every_example_runs_as_it_suggests_and_an_edited_copy_is_kept() {
     let folder = Folder::with(&[]);
     let list = folder.ok("example").stdout;
-    assert_eq!(list.lines().count(), 13);
+    assert_eq!(list.lines().count(), 14);
     for name in list.lines().map(|line| line.split(' ').next().unwrap()) {
         let note = folder.ok(&format!("example {name}")).stderr;
         folder.ok(note.split_once("try: fcm ").unwrap().1.trim());

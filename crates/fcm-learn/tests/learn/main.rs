@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod changes;
+mod consensus;
 mod constraints;
 mod hebbian;
 mod holdout;

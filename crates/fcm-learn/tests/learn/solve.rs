@@ -103,3 +103,30 @@ fn steps_cycles_and_scalings_are_handled() {
     let scaled = solved(&Map::new(concepts, lags).unwrap(), &Settings::default(), &question);
     assert_eq!((scaled.ranges[0], scaled.levels[0]), (Bounds::new(200.0, 400.0).unwrap(), 200.0));
 }
+
+#[test]
+fn goals_that_some_levels_give_are_reached_even_where_the_activation_is_flat() {
+    let mut settings =
+        fcm_core::Settings::new(fcm_core::rule::Classic, fcm_core::activation::Tanh::new(3.0));
+    settings.conventions.start = Some(1.0);
+    let (mut random, mut tried, mut reached) = (fcm_data::Random::new(5), 0, 0);
+    for _ in 0..150 {
+        let weights = (0..64).map(|at| {
+            if at / 8 < at % 8 && random.uniform() < 0.8 { random.signed() } else { 0.0 }
+        });
+        let map =
+            fcm_core::Map::unnamed(fcm_core::Matrix::dense(8, weights.collect()).unwrap()).unwrap();
+        let simulator = Simulator::new(&map, &settings).unwrap();
+        let levels =
+            fcm_core::Scenario::default().clamp(0, random.signed()).clamp(1, random.signed());
+        let state = simulator.run(&levels).unwrap().state;
+        if state[6].abs().max(state[7].abs()) > 0.999 {
+            let goals = [6, 7].map(|at| (at, Bounds::exactly(state[at]).unwrap())).into();
+            let found = Question::new(goals, vec![Lever::clamp(0), Lever::clamp(1)])
+                .solve(&simulator)
+                .unwrap();
+            (tried, reached) = (tried + 1, reached + usize::from(found.is_reached));
+        }
+    }
+    assert!(tried > 40 && reached == tried, "{reached} of {tried}");
+}

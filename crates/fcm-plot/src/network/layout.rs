@@ -3,24 +3,24 @@
 use super::Link;
 use super::route::{Frame, Point, distance};
 
-/// The least room between two boxes, which arrows need to pass.
-const GAP: f64 = 26.0;
-/// The drawing's area over that of its boxes, and its width over its height.
-const AIRINESS: f64 = 3.0;
+/// The drawing's area over that of its boxes, and its width over its height. A small one can afford more.
+const AIRINESS: [f64; 2] = [3.0, 4.2];
 const SHAPE: f64 = 1.35;
 /// A drawing is kept to the page's width while that makes it at most this much higher than wide.
 const TALLEST: f64 = 1.6;
 /// Beyond this many links, trying other places for boxes takes too long.
 const MOST_UNTANGLED: usize = 150;
 
-/// The boxes' centres. Given positions keep their arrangement, stretched to fill the drawing.
+/// The boxes' centres, with at least the `gap` between any two boxes. Given positions keep their arrangement, stretched to fill the drawing.
 pub(super) fn arrange(
     sizes: &[Point],
     given: Option<Vec<Point>>,
     links: &[Link],
     page_width: f64,
+    gap: f64,
 ) -> Vec<Point> {
-    let area = AIRINESS * sizes.iter().map(|size| (size[0] + GAP) * (size[1] + GAP)).sum::<f64>();
+    let boxes = sizes.iter().map(|size| (size[0] + gap) * (size[1] + gap)).sum::<f64>();
+    let area = (0.7 * page_width.powi(2)).clamp(AIRINESS[0] * boxes, AIRINESS[1] * boxes);
     let given = given.filter(|all| {
         all.iter().flatten().all(|coordinate| coordinate.abs() < 1e9)
             && extent(all).iter().any(|&span| span >= 1.0)
@@ -35,9 +35,10 @@ pub(super) fn arrange(
     let room =
         [(width - 90.0).max(1.0), (area / width - 60.0).min(natural / shape.min(0.8)).max(1.0)];
     let mut points = match given {
+        Some(all) if natural > 1.2 * width => stretched(&evened(&all, 0.8), room),
         Some(all) => stretched(&all, room),
         None => {
-            let mut points = stretched(&evened(&by_stress(sizes.len(), links)), room);
+            let mut points = stretched(&evened(&by_stress(sizes.len(), links), 0.5), room);
             untangle(&mut points, sizes, links);
             points
         }
@@ -48,7 +49,7 @@ pub(super) fn arrange(
             let reach = (width - size[0]) / 2.0;
             point[0] = point[0].clamp(-reach, reach);
         }
-        if !push_apart(&mut points, sizes, round > 100) {
+        if !push_apart(&mut points, sizes, gap, round > 100) {
             break;
         } else if round % 50 == 0 {
             points.iter_mut().for_each(|point| point[1] *= 1.02);
@@ -99,12 +100,13 @@ fn by_stress(count: usize, links: &[Link]) -> Vec<[f64; 2]> {
     points
 }
 
-/// Moving each point halfway to its rank thins a crowded centre out.
-fn evened(points: &[Point]) -> Vec<Point> {
+/// Moves each point a share of the way to its rank. That thins crowds out, and keeps left, right, up and down.
+fn evened(points: &[Point], share: f64) -> Vec<Point> {
     let spans = extent(points);
     let place = |point: &Point, axis: usize| {
         let below = points.iter().filter(|other| other[axis] < point[axis]).count();
-        (below as f64 / points.len() as f64).midpoint(point[axis] / spans[axis].max(1e-9))
+        share * below as f64 / points.len() as f64
+            + (1.0 - share) * point[axis] / spans[axis].max(1e-9)
     };
     points.iter().map(|point| [place(point, 0), place(point, 1)]).collect()
 }
@@ -171,11 +173,11 @@ fn untangle(points: &mut [Point], sizes: &[Point], links: &[Link]) {
 }
 
 /// Returns whether any two overlapped. A row that `is_jammed` between the sides can only give way upwards.
-fn push_apart(points: &mut [Point], sizes: &[Point], is_jammed: bool) -> bool {
+fn push_apart(points: &mut [Point], sizes: &[Point], gap: f64, is_jammed: bool) -> bool {
     let mut has_moved = false;
     for (a, b) in (0..points.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
         let overlap = [0, 1].map(|axis| {
-            sizes[a][axis].midpoint(sizes[b][axis]) + GAP
+            sizes[a][axis].midpoint(sizes[b][axis]) + gap
                 - (points[a][axis] - points[b][axis]).abs()
         });
         if overlap[0] > 0.0 && overlap[1] > 0.0 {

@@ -3,7 +3,7 @@ mod route;
 
 use std::collections::HashSet;
 
-use route::{Frame, Point, Router, between, distance, toward};
+use route::{Frame, Point, Router, distance, toward};
 
 use crate::canvas::{
     Canvas, LABEL, LINE, MARGIN, PAGE, PALETTE, Picture, SMALL, coordinates, top_below,
@@ -14,6 +14,8 @@ const WIDEST_LABEL: f64 = 104.0;
 const MOST_LINES: usize = 4;
 /// Room around the boxes for the arrows that pass them, and for self-loops.
 const BORDER: f64 = 20.0;
+/// The least room between two boxes, which arrows need to pass, and the more that their weights need.
+const GAPS: [f64; 2] = [26.0, 40.0];
 const MOST_LISTED: usize = 30;
 const MARKED: &str = "#ffe9a8";
 /// Light enough for black text, and unlike the arrows.
@@ -133,8 +135,13 @@ impl Network {
         };
         let sizes: Vec<_> = self.nodes.iter().map(size).collect();
         let given = self.nodes.iter().map(|node| node.position).collect();
-        let centres =
-            layout::arrange(&sizes, given, links, PAGE[0] - 2.0 * (MARGIN + BORDER) - 1.0);
+        let centres = layout::arrange(
+            &sizes,
+            given,
+            links,
+            PAGE[0] - 2.0 * (MARGIN + BORDER) - 1.0,
+            GAPS[usize::from(self.shows_weights)],
+        );
         let mut frames: Vec<_> =
             centres.into_iter().zip(sizes).map(|(centre, size)| Frame { centre, size }).collect();
         let top = top_below(&self.caption);
@@ -250,16 +257,27 @@ fn arrow(link: &Link, points: &[Point], thickness: f64, opacity: f64) -> String 
     )
 }
 
-/// Each weight takes the place along its arrow that covers the fewest boxes, weights and other arrows.
+/// Each weight takes the place on or beside its arrow that covers the fewest boxes, heads, weights and other
+/// arrows.
 fn draw_weights(canvas: &mut Canvas, links: &[Link], routes: &[Vec<Point>], mut taken: Vec<Frame>) {
+    let along = |points: &[Point], length: f64| cut(points, length).pop().unwrap_or_default();
+    taken.extend(
+        routes
+            .iter()
+            .map(|points| Frame { centre: along(points, length(points) - 6.0), size: [14.0; 2] }),
+    );
     for (at, (link, points)) in links.iter().zip(routes).enumerate() {
         let label = format!("{:+.2}", link.weight).replace('-', "−");
         let size = [text::width(&label, SMALL.size), 13.0];
-        let spots = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.12].map(|share| {
-            let before = cut(points, share * length(points));
-            Frame { centre: before[before.len() - 1], size }
+        let (across, up) = (size[0] / 2.0 + 3.0, size[1] / 2.0 + 3.0);
+        let offsets = [[0.0, 0.0], [across, 0.0], [-across, 0.0], [0.0, -up], [0.0, up]];
+        let spots = offsets.into_iter().flat_map(|[right, down]| {
+            [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8].map(|share| {
+                let [x, y] = along(points, share * length(points));
+                Frame { centre: [x + right, y + down], size }
+            })
         });
-        let covered = |spot: &&Frame| {
+        let covered = |spot: &Frame| {
             let is_covered =
                 |points: &&Vec<Point>| points.windows(2).any(|leg| spot.cuts(leg[0], leg[1]));
             let others = routes[..at].iter().chain(&routes[at + 1..]);
@@ -268,9 +286,9 @@ fn draw_weights(canvas: &mut Canvas, links: &[Link], routes: &[Vec<Point>], mut 
                 others.filter(is_covered).count(),
             )
         };
-        let spot = *spots.iter().min_by_key(covered).unwrap_or(&spots[0]);
+        let Some(spot) = spots.min_by_key(covered) else { continue };
         canvas.raw(format!("<g class=\"link c{} c{}\">", link.from, link.to));
-        let corner = between(spot.centre, [0, 1].map(|axis| spot.centre[axis] - size[axis]), 0.5);
+        let corner = [0, 1].map(|axis| spot.centre[axis] - size[axis] / 2.0);
         canvas.rectangle(corner, size, "#ffffff");
         canvas.text(spot.centre, LABEL.small().centred(), &label);
         canvas.raw("</g>".into());

@@ -32,7 +32,7 @@ pub(super) fn distance(a: Point, b: Point) -> f64 {
     ((b[0] - a[0]).powi(2) + (b[1] - a[1]).powi(2)).sqrt()
 }
 
-pub(super) fn between(a: Point, b: Point, share: f64) -> Point {
+fn between(a: Point, b: Point, share: f64) -> Point {
     [0, 1].map(|axis| a[axis] + share * (b[axis] - a[axis]))
 }
 
@@ -42,7 +42,7 @@ pub(super) fn toward(a: Point, b: Point, length: f64) -> Point {
 }
 
 /// The points of a quadratic curve.
-pub(super) fn curve(start: Point, control: Point, end: Point) -> Vec<Point> {
+fn curve(start: Point, control: Point, end: Point) -> Vec<Point> {
     let point =
         |share| between(between(start, control, share), between(control, end, share), share);
     (0..=8).map(|step| point(f64::from(step) / 8.0)).collect()

@@ -162,7 +162,7 @@ fn one_map_varies_its_weights_and_several_their_people() {
     let maps = combined(&[0.2, 0.6], json!({}));
     let several = estimate.run(&maps, None, &mut context).unwrap();
     assert_close(several.runs[0].change[1], 0.4_f64.tanh());
-    assert_close(several.runs[0].low[1], 0.2_f64.tanh());
+    assert!(several.runs[0].low[1].is_nan() && several.sampling.varies_people);
     let impatient = &mut Context::default().watched_by(|_| ControlFlow::Break(()));
     assert!(estimate.run(&maps, None, impatient).unwrap_err().is_cancelled());
 }
