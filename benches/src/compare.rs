@@ -15,8 +15,16 @@ const MAPS: usize = 300;
 const SIZE: usize = 100;
 
 pub fn run(peers: &Peers) -> Result<()> {
-    let columns =
-        ["Edges in the pool", "In a map", "fcm, s", "NumPy, s", "Speed-up", "`fcm compare`, s"];
+    let columns = [
+        "Edges in all",
+        "In a map",
+        "fcm, s",
+        "NumPy, s",
+        "Speed-up",
+        "In float32, s",
+        "Speed-up",
+        "`fcm compare`, s",
+    ];
     print_header("300 maps of 100 concepts, 9,999 permutations, one thread", &columns);
     [(0.05, 0.5), (0.25, 0.1), (1.0, 0.03), (1.0, 0.3)]
         .into_iter()
@@ -52,22 +60,32 @@ fn row(peers: &Peers, (pooled, drawn): (f64, f64)) -> Result<()> {
     );
     panel.set_groups(&["even", "odd"].repeat(MAPS / 2))?;
 
-    let mut best = [f64::INFINITY; 3];
+    let mut best = [f64::INFINITY; 4];
     for _ in 0..ROUNDS {
         let (ours, found) = best_time(1, || test.run(&panel, &Settings::default(), &[]))?;
-        let report = peers
-            .run("compare.py", [binary.clone(), MAPS.to_string(), test.permutations.to_string()])?;
-        let ((theirs, their_p), p) =
-            (report.split_once(' ').context("two numbers")?, found.p.context("a test")?);
-        ensure!((p - their_p.parse::<f64>()?).abs() < 0.04, "the tests differ: {p} and {their_p}");
+        let numpy = |precision: &str| -> Result<f64> {
+            let report = peers.run(
+                "compare.py",
+                [&binary, &MAPS.to_string(), &test.permutations.to_string(), precision],
+            )?;
+            let ((seconds, their_p), p) =
+                (report.split_once(' ').context("two numbers")?, found.p.context("a test")?);
+            ensure!(
+                (p - their_p.parse::<f64>()?).abs() < 0.04,
+                "the tests differ: {p} and {their_p}"
+            );
+            Ok(seconds.parse()?)
+        };
         let [command, ..] = peers.measure_fcm(&["compare", &list, "--by", "group"])?;
-        best = [best[0].min(ours), best[1].min(theirs.parse()?), best[2].min(command)];
+        let times = [ours, numpy("float64")?, numpy("float32")?, command];
+        best = std::array::from_fn(|at| best[at].min(times[at]));
     }
-    let ([ours, theirs, command], each) = (best, text.lines().count() / MAPS);
+    let ([ours, double, single, command], each) = (best, text.lines().count() / MAPS);
+    let [double, single] =
+        [double, single].map(|theirs| format!("{theirs:.3} | {:.1}×", theirs / ours));
     println!(
-        "| {} | {each} | {ours:.3} | {theirs:.3} | {:.1}× | {command:.2} |",
-        panel.edges().len(),
-        theirs / ours
+        "| {} | {each} | {ours:.3} | {double} | {single} | {command:.2} |",
+        panel.edges().len()
     );
     Ok(())
 }

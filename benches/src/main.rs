@@ -89,9 +89,9 @@ impl Benchmark {
                  NumPy does so in batches. The maps are as dense as fcmconfr's large ones, and the intervals must agree."
             }
             Self::Compare => {
-                "Two groups of 150 draw from one pool of edges. NumPy tests the edges alone, by matrix products in single\n\
-                 precision, and the overall p must agree. Our call also makes the groups' maps and tests the concepts. The command\n\
-                 reads an edge list too, places the people, and uses all threads."
+                "Two groups of 150 draw from one pool of edges. Both sides test the edges, the concepts and the maps' sizes,\n\
+                 and the overall p must agree. NumPy takes matrix products, in its usual double precision and, as we do, in\n\
+                 single. The command also reads an edge list, places the people, and uses all threads."
             }
         }
     }

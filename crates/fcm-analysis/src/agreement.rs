@@ -85,21 +85,25 @@ impl Agreement {
 
 /// For each two people, the cosine of their weights.
 pub(crate) fn similarity(panel: &Panel) -> Vec<Vec<f64>> {
-    let square =
-        |person: &Person| person.edges.iter().map(|(_, parts)| parts[CENTRE].powi(2)).sum::<f64>();
-    let (people, squares) = (panel.people(), panel.people().iter().map(square).collect::<Vec<_>>());
-    let cosines = |(person, size): (&Person, &f64)| {
-        let mut weights = vec![0.0; panel.edges().len()];
-        person.edges.iter().for_each(|&(edge, parts)| weights[edge] = parts[CENTRE]);
-        let cosine = |(other, other_size): (&Person, &f64)| {
-            let products = other.edges.iter().map(|&(edge, parts)| weights[edge] * parts[CENTRE]);
-            let cosine = products.sum::<f64>() / (size * other_size).sqrt();
-            // Adding 0 removes the sign of a negative zero.
-            if cosine.is_finite() { cosine + 0.0 } else { 0.0 }
-        };
-        people.iter().zip(&squares).map(cosine).collect()
+    let centres = |person: &Person| {
+        Vec::from_iter(person.edges.iter().map(|&(edge, parts)| (edge, parts[CENTRE])))
     };
-    people.par_iter().zip(&squares).map(cosines).collect()
+    let people: Vec<_> = panel.people().iter().map(centres).collect();
+    let with_earlier = |at: usize| {
+        let mut weights = vec![0.0; panel.edges().len()];
+        people[at].iter().for_each(|&(edge, weight)| weights[edge] = weight);
+        let product = |other: &Vec<(usize, f64)>| {
+            other.iter().map(|&(edge, weight)| weights[edge] * weight).sum()
+        };
+        people[..=at].iter().map(product).collect()
+    };
+    let products: Vec<Vec<f64>> = (0..people.len()).into_par_iter().map(with_earlier).collect();
+    let cosine = |a: usize, b: usize| {
+        let cosine = products[a.max(b)][a.min(b)] / (products[a][a] * products[b][b]).sqrt();
+        // Adding 0 removes the sign of a negative zero.
+        if cosine.is_finite() { cosine + 0.0 } else { 0.0 }
+    };
+    (0..people.len()).map(|a| (0..people.len()).map(|b| cosine(a, b)).collect()).collect()
 }
 
 /// What people said of each of the panel's edges, in its order.

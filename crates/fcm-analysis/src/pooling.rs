@@ -5,6 +5,7 @@ use std::fmt;
 use fcm_core::{Map, Matrix, Weights};
 use serde::{Deserialize, Serialize};
 
+use crate::mentions::Mentions;
 use crate::panel::{CENTRE, Parts};
 use crate::{Panel, Person, Result};
 
@@ -53,8 +54,9 @@ pub enum Disclosure {
 /// A panel's weights edge by edge, ready to be pooled many times.
 pub(crate) struct Pool {
     pooling: Pooling,
-    /// For each edge and part, sorted by value.
+    /// For each edge and part, sorted by value. Crisp weights have only their centres.
     votes: Vec<[Vec<Vote>; 3]>,
+    is_crisp: bool,
 }
 
 /// What one person drew.
@@ -132,16 +134,21 @@ impl Disclosure {
 
 impl Pool {
     pub(crate) fn new(panel: &Panel, pooling: Pooling) -> Self {
-        let mut votes = vec![<[Vec<_>; 3]>::default(); panel.edges().len()];
-        for (person, drawn) in panel.people().iter().enumerate() {
-            for (edge, parts) in &drawn.edges {
-                for (all, &value) in votes[*edge].iter_mut().zip(parts) {
-                    all.push(Vote { value, person });
+        let (is_crisp, mut votes) =
+            (panel.is_crisp(), vec![<[Vec<_>; 3]>::default(); panel.edges().len()]);
+        for part in (0..3).filter(|&part| part == CENTRE || !is_crisp) {
+            votes
+                .iter_mut()
+                .zip(Mentions::of(panel).edges)
+                .for_each(|(all, count)| all[part].reserve(count));
+            for (person, drawn) in panel.people().iter().enumerate() {
+                for &(edge, parts) in &drawn.edges {
+                    votes[edge][part].push(Vote { value: parts[part], person });
                 }
             }
         }
         votes.iter_mut().flatten().for_each(|all| all.sort_by(|a, b| a.value.total_cmp(&b.value)));
-        Self { pooling, votes }
+        Self { pooling, votes, is_crisp }
     }
 
     /// Each centre that was drawn for an edge.
@@ -163,6 +170,9 @@ impl Pool {
     }
 
     pub(crate) fn parts(&self, edge: usize, weights: &[f64], total: f64) -> Parts {
+        if self.is_crisp {
+            return [self.part(edge, CENTRE, weights, total); 3];
+        }
         let [low, centre, high] = [0, 1, 2].map(|part| self.part(edge, part, weights, total));
         // The parts are summed in different orders, so rounding could swap two that are equal.
         [low.min(centre), centre, high.max(centre)]

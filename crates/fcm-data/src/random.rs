@@ -53,12 +53,12 @@ impl Random {
     /// The indices below `count`, in a random order.
     pub fn permutation(&mut self, count: usize) -> Vec<usize> {
         let mut order: Vec<_> = (0..count).collect();
-        self.shuffle(&mut order);
+        order.shuffle(&mut self.0);
         order
     }
 
-    /// Puts the items in a random order.
-    pub fn shuffle(&mut self, items: &mut [usize]) {
-        items.shuffle(&mut self.0);
+    /// So many of the items, in a random order. The others are moved too.
+    pub fn draw<'a>(&mut self, items: &'a mut [usize], count: usize) -> &'a [usize] {
+        items.partial_shuffle(&mut self.0, count).0
     }
 }

@@ -6,7 +6,7 @@ use crate::{Bar, BarChart, text};
 
 const NARROWEST: f64 = 66.0;
 const WIDEST: f64 = 150.0;
-const HEADING_LINES: usize = 4;
+const HEADING_LINES: usize = 7;
 /// The darkest shade on which black text is still clear.
 const DARKEST: f64 = 0.6;
 

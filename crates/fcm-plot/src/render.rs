@@ -1,5 +1,8 @@
 //! A chart's SVG as a PNG or PDF file.
 
+/// What a PDF says made it.
+const CREATOR: &str = "fcm-plot";
+
 /// Why a picture could not be made.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -29,6 +32,12 @@ pub fn to_png(svg: &str) -> Result<Vec<u8>, RenderError> {
 /// If the SVG cannot be drawn, or the feature `pdf` is off.
 pub fn to_pdf(svg: &str) -> Result<Vec<u8>, RenderError> {
     pdf(svg)
+}
+
+/// Whether these are the bytes of a PDF from [`to_pdf`], and not some other document.
+pub fn is_chart_pdf(bytes: &[u8]) -> bool {
+    let mark = format!("({CREATOR})");
+    bytes.starts_with(b"%PDF") && bytes.windows(mark.len()).any(|window| window == mark.as_bytes())
 }
 
 #[cfg(not(feature = "png"))]
@@ -71,6 +80,7 @@ fn pdf(svg: &str) -> Result<Vec<u8>, RenderError> {
         krilla::geom::Size::from_wh(SCALE * tree.size().width(), SCALE * tree.size().height());
     let size = size.ok_or_else(|| failed("it is empty"))?;
     let mut document = krilla::Document::new();
+    document.set_metadata(krilla::metadata::Metadata::new().creator(CREATOR.into()));
     let mut page = document.start_page_with(krilla::page::PageSettings::new(size));
     let mut surface = page.surface();
     surface.draw_svg(&tree, size, SvgSettings::default()).ok_or_else(|| failed("it is empty"))?;

@@ -12,6 +12,7 @@ use crate::comparison::Comparison;
 use crate::error::{check_limit, require};
 use crate::graph::Graph;
 use crate::individual::{self, LEAST_CHANGE, OwnResults};
+use crate::mentions::Mentions;
 use crate::panel::CENTRE;
 use crate::pooling::{Pool, thinned};
 use crate::structure::Structure;
@@ -136,7 +137,8 @@ impl GroupTest {
         let tester = Tester::new(panel, &groups, self.permutations, settings.conventions.seed)?;
 
         let has_gaps = self.pooling.absent == Absent::Skip;
-        let mut weights = vec![Variable { values: Vec::new(), has_gaps }; edges.len()];
+        let variable = |count| Variable { values: Vec::with_capacity(count), has_gaps };
+        let mut weights: Vec<_> = Mentions::of(panel).edges.into_iter().map(variable).collect();
         for (at, person) in panel.people().iter().enumerate() {
             person
                 .edges

@@ -6,21 +6,24 @@
 
 use fcm_data::Random;
 use fcm_data::observer::Watch;
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::error::{check_limit, report};
 
-/// The variables that are summed side by side.
-const LANES: usize = 16;
-/// The tiles of one task, and the tasks between two reports of progress.
-const TILES: usize = 4;
-const TASKS: usize = 16;
+/// The dealings that are summed side by side.
+const LANES: usize = 32;
+/// The blocks of dealings between two reports of progress.
+const BLOCKS: usize = 64;
 /// Statistics within this share of each other are ties that rounding has split.
-const TIE: f32 = 1e-4;
-const MOST_MASKS: usize = 1 << 29;
+const TIE: f64 = 1e-5;
+const MOST_PLACES: usize = 1 << 29;
 
-type Lanes = [f32; LANES];
+/// A number for each dealing of a block. Aligned, so that no load spans two lines of the cache.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Lanes([f32; LANES]);
 
 /// One number for each person.
 #[derive(Clone, Debug, Default)]
@@ -36,8 +39,8 @@ pub(super) struct Dealings {
     sizes: Vec<usize>,
     people: usize,
     count: usize,
-    /// For each dealing, each group but the last, and each eight people: a bit for each who is in it.
-    masks: Vec<u8>,
+    /// For each block and each person, their group in each of its dealings.
+    groups: Vec<[u8; LANES]>,
 }
 
 /// The tests of one family of variables.
@@ -53,20 +56,22 @@ pub(super) struct Tests {
 /// A variable less its median, which keeps sparse ones sparse and spares sums their rounding.
 struct Centred {
     index: usize,
-    values: Vec<(usize, f64)>,
+    /// Each `(person, value)`, in units of its own deviation.
+    values: Vec<(u32, f32)>,
     has_gaps: bool,
-    squares: f64,
+    sum: f32,
+    variance: f64,
     degrees: f64,
-    /// What its statistic is divided by.
-    divisor: f64,
+    /// What turns its squares into its statistic.
+    factor: f32,
 }
 
-/// For each dealing, over some variables: the largest statistic, and the summed squares between groups.
+/// For each dealing of a block, over all variables: the largest statistic, and the summed squares between groups.
 struct Outcomes {
-    largest: Vec<f32>,
-    summed: Vec<f64>,
-    /// Each variable's index, and its true statistic.
-    observed: Vec<(usize, f32)>,
+    largest: [f32; LANES],
+    summed: [f64; LANES],
+    /// Each variable's statistic in the first dealing, if this is the first block.
+    observed: Vec<f32>,
 }
 
 impl Dealings {
@@ -74,250 +79,269 @@ impl Dealings {
     pub(super) fn new(groups: &[usize], permutations: usize, seed: u64) -> Result<Self> {
         let mut sizes = vec![0; groups.iter().max().map_or(0, |last| last + 1)];
         groups.iter().for_each(|&group| sizes[group] += 1);
-        let (octets, count) = (groups.len().div_ceil(8), permutations.saturating_add(1));
-        let width = (sizes.len() - 1) * octets;
-        check_limit("bytes of permutations", count.saturating_mul(width), MOST_MASKS)?;
-        let mut masks = vec![0; count * width];
-        masks.par_chunks_mut(256 * width).enumerate().for_each(|(chunk, masks)| {
-            let (mut random, mut dealt) = (Random::branch(seed, chunk as u64), groups.to_vec());
-            for (at, masks) in masks.chunks_mut(width).enumerate() {
-                if chunk + at > 0 {
-                    random.shuffle(&mut dealt);
-                }
-                for (person, &group) in dealt.iter().enumerate() {
-                    let place = group.min(sizes.len() - 2) * octets + person / 8;
-                    masks[place] |= u8::from(group + 1 < sizes.len()) << (person % 8);
-                }
+        let (people, count, last) = (groups.len(), permutations.saturating_add(1), sizes.len() - 1);
+        check_limit("people times permutations", count.saturating_mul(people), MOST_PLACES)?;
+        // Whoever is not drawn for another group is in the last.
+        let seats: Vec<_> = (0..last).flat_map(|group| vec![group as u8; sizes[group]]).collect();
+        let mut dealt = vec![[last as u8; LANES]; count.div_ceil(LANES) * people];
+        dealt.par_chunks_mut(people).enumerate().for_each(|(number, block)| {
+            let (mut random, mut everyone) =
+                (Random::branch(seed, number as u64), Vec::from_iter(0..people));
+            for lane in 0..LANES {
+                let drawn = random.draw(&mut everyone, seats.len());
+                drawn.iter().zip(&seats).for_each(|(&person, &group)| block[person][lane] = group);
             }
         });
-        Ok(Self { sizes, people: groups.len(), count, masks })
+        dealt.iter_mut().zip(groups).for_each(|(lanes, &group)| lanes[0] = group as u8);
+        Ok(Self { sizes, people, count, groups: dealt })
     }
 
     pub(super) fn test(&self, variables: &[Variable], watch: Watch<'_>) -> Result<Tests> {
         let centre = |(index, variable)| Centred::new(index, variable, self.people);
         let mut varying: Vec<_> = variables.par_iter().enumerate().filter_map(centre).collect();
         moderate(&mut varying);
-        // Rare variables of the same few people then share a tile, which can skip everyone else.
-        varying.sort_by_key(|variable| (variable.values.len().min(4), variable.values[0].0));
-        let (mut all, mut done) = (Outcomes::new(self.count), 0);
-        for variables in varying.chunks(TASKS * TILES * LANES) {
-            let tasks = variables.par_chunks(TILES * LANES).map(|variables| self.deal(variables));
-            tasks.collect::<Vec<_>>().into_iter().for_each(|outcomes| all.join(outcomes));
-            done += variables.len();
-            report(watch, done as f64 / varying.len() as f64)?;
+        let mut blocks = Vec::new();
+        for some in self.groups.chunks(BLOCKS * self.people) {
+            let is_first = blocks.is_empty();
+            blocks.par_extend(some.par_chunks(self.people).enumerate().map(|(number, block)| {
+                let keeps_observed = is_first && number == 0;
+                pulp::Arch::new().dispatch(Deal {
+                    dealings: self,
+                    variables: &varying,
+                    block,
+                    keeps_observed,
+                })
+            }));
+            report(watch, (blocks.len() * self.people) as f64 / self.groups.len() as f64)?;
         }
-        let (largest, summed) =
-            (all.largest.iter().map(|&value| value.into()), all.summed.iter().copied());
+        let largest = blocks.iter().flat_map(|block| block.largest.map(f64::from)).take(self.count);
+        let summed = blocks.iter().flat_map(|block| block.summed).take(self.count);
         let (largest, summed) = (Ranks::new(largest), Ranks::new(summed));
         let mut p = vec![1.0; variables.len()];
-        all.observed
-            .iter()
-            .for_each(|&(at, statistic)| p[at] = largest.share_from(statistic.into()));
+        for (variable, &statistic) in varying.iter().zip(&blocks[0].observed) {
+            p[variable.index] = largest.share_from(statistic.into());
+        }
         // Many small differences show in the sum, and one large one in the maximum.
-        let least = |at: usize| {
-            largest.share_from(all.largest[at].into()).min(summed.share_from(all.summed[at]))
-        };
-        let observed = least(0);
+        let least: Vec<_> =
+            largest.shares.iter().zip(&summed.shares).map(|(a, b)| a.min(*b)).collect();
         let overall =
-            (0..self.count).filter(|&at| least(at) <= observed).count() as f64 / self.count as f64;
-        let squares: f64 = varying.iter().map(|variable| variable.squares).sum();
-        Ok(Tests {
-            p,
-            overall,
-            explained: if squares > 0.0 { (all.summed[0] / squares).min(1.0) } else { 0.0 },
-        })
+            least.iter().filter(|&&other| other <= least[0]).count() as f64 / self.count as f64;
+        let squares: f64 =
+            varying.iter().map(|variable| variable.variance * variable.degrees).sum();
+        let explained = if squares > 0.0 { (blocks[0].summed[0] / squares).min(1.0) } else { 0.0 };
+        Ok(Tests { p, overall, explained })
     }
+}
 
-    fn deal(&self, variables: &[Centred]) -> Outcomes {
-        let mut outcomes = Outcomes::new(self.count);
-        for tile in variables.chunks(LANES) {
-            pulp::Arch::new().dispatch(
-                #[inline(always)]
-                || self.deal_tile(tile, &mut outcomes),
-            );
+/// One block of dealings for all variables. The work grows with the values that are not 0, which in real maps
+/// are few.
+struct Deal<'a> {
+    dealings: &'a Dealings,
+    variables: &'a [Centred],
+    block: &'a [[u8; LANES]],
+    keeps_observed: bool,
+}
+
+impl WithSimd for Deal<'_> {
+    type Output = Outcomes;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) -> Outcomes {
+        let Self { dealings: Dealings { sizes, people, .. }, variables, block, keeps_observed } =
+            self;
+        let mut members = Vec::with_capacity((sizes.len() - 1) * people);
+        for group in 0..sizes.len() as u8 - 1 {
+            for groups in block {
+                members.push(Lanes::from_fn(|lane| f32::from(groups[lane] == group)));
+            }
+        }
+        let shares: Vec<_> =
+            sizes.iter().map(|&size| [size as f32, (size as f32).recip()]).collect();
+        let mut outcomes =
+            Outcomes { largest: [0.0; LANES], summed: [0.0; LANES], observed: Vec::new() };
+        for variable in variables {
+            let Lanes(between) = match variable.has_gaps {
+                true => variable.squares_with_gaps(simd, members.chunks_exact(*people)),
+                false => variable.squares(simd, members.chunks_exact(*people), &shares),
+            };
+            for ((largest, summed), between) in
+                outcomes.largest.iter_mut().zip(&mut outcomes.summed).zip(between)
+            {
+                let statistic = variable.factor * between;
+                *largest = if statistic > *largest { statistic } else { *largest };
+                *summed += variable.variance * f64::from(between);
+            }
+            if keeps_observed {
+                outcomes.observed.push(variable.factor * between[0]);
+            }
         }
         outcomes
     }
+}
+
+impl Lanes {
+    const ZERO: Self = Self([0.0; LANES]);
 
     #[inline(always)]
-    fn deal_tile(&self, tile: &[Centred], outcomes: &mut Outcomes) {
-        let octets = self.people.div_ceil(8);
-        let (mut values, mut presence) =
-            (vec![[0.0; LANES]; 8 * octets], vec![[0.0; LANES]; 8 * octets]);
-        let (mut divisors, unit) =
-            ([0.0; LANES], tile.iter().fold(0.0, |most, one| one.divisor.max(most)));
-        for (lane, variable) in tile.iter().enumerate() {
-            divisors[lane] = (variable.divisor / unit) as f32;
-            presence[..self.people]
-                .iter_mut()
-                .for_each(|lanes| lanes[lane] = f32::from(!variable.has_gaps));
-            for &(person, value) in &variable.values {
-                (values[person][lane], presence[person][lane]) =
-                    ((value / variable.divisor.sqrt()) as f32, 1.0);
-            }
+    fn from_fn(value: impl Fn(usize) -> f32) -> Self {
+        let mut lanes = Self::ZERO;
+        for (lane, place) in lanes.0.iter_mut().enumerate() {
+            *place = value(lane);
         }
-        let has_gaps = tile.iter().any(|variable| variable.has_gaps);
-        let (sums, counts) =
-            (SubsetSums::new(&values), SubsetSums::new(if has_gaps { &presence } else { &[] }));
-        let everyone = if has_gaps { counts.total } else { [self.people as f32; LANES] };
-        let mean = zipped(sums.total, everyone, |sum, count| sum / count.max(1.0));
-        let add_squares = |between: Lanes, sum: Lanes, count: Lanes| -> Lanes {
-            std::array::from_fn(|at| {
-                between[at] + (sum[at] - count[at] * mean[at]).powi(2) / count[at].max(1.0)
-            })
-        };
-        for (dealing, masks) in self.masks.chunks_exact((self.sizes.len() - 1) * octets).enumerate()
-        {
-            let (mut between, mut other_sum, mut other_count) =
-                ([0.0; LANES], sums.total, everyone);
-            for (masks, &size) in masks.chunks_exact(octets).zip(&self.sizes) {
-                let (sum, count) = (
-                    sums.of(masks),
-                    if has_gaps { counts.of(masks) } else { [size as f32; LANES] },
-                );
-                between = add_squares(between, sum, count);
-                other_sum = zipped(other_sum, sum, |all, these| all - these);
-                other_count = zipped(other_count, count, |all, these| all - these);
-            }
-            let between = add_squares(between, other_sum, other_count);
-            outcomes.largest[dealing] = larger(outcomes.largest[dealing], folded(between, larger));
-            outcomes.summed[dealing] +=
-                unit * f64::from(folded(zipped(between, divisors, |a, b| a * b), |a, b| a + b));
-            if dealing == 0 {
-                outcomes.observed.extend(tile.iter().map(|variable| variable.index).zip(between));
-            }
-        }
+        lanes
     }
-}
 
-/// For each eight people, the sums over all 256 subsets of them. A group's sum then takes an eighth of the
-/// additions (the method of the four Russians).
-struct SubsetSums {
-    /// Those octets in which someone has a value, each with its sums.
-    tables: Vec<(usize, Table)>,
-    total: Lanes,
-}
-
-/// Aligned, so that each entry is one line of the cache.
-#[repr(align(64))]
-struct Table([Lanes; 256]);
-
-impl SubsetSums {
+    /// In each dealing, the sum of a `term` of the members' values. `members` is 1 where a person is one.
     #[inline(always)]
-    fn new(values: &[Lanes]) -> Self {
-        let mut sums = Self { tables: Vec::with_capacity(values.len() / 8), total: [0.0; LANES] };
-        for (octet, values) in values.chunks_exact(8).enumerate() {
-            if values.as_flattened().iter().all(|&value| value == 0.0) {
-                continue;
+    fn sum_over(
+        simd: impl Simd,
+        members: &[Self],
+        values: &[(u32, f32)],
+        term: impl Fn(f32) -> f32,
+    ) -> Self {
+        // Several sums, so that an addition need not wait for the last.
+        let ((fours, rest), mut sums) = (values.as_chunks::<4>(), [Self::ZERO; 4]);
+        for four in fours {
+            for (sum, &(person, value)) in sums.iter_mut().zip(four) {
+                sum.add(simd, term(value), &members[person as usize]);
             }
-            let mut table = [[0.0; LANES]; 256];
-            for subset in 1..256_usize {
-                let (first, others) =
-                    (values[subset.trailing_zeros() as usize], table[subset & (subset - 1)]);
-                table[subset] = zipped(first, others, |a, b| a + b);
-            }
-            sums.total = zipped(sums.total, table[255], |a, b| a + b);
-            sums.tables.push((octet, Table(table)));
         }
-        sums
+        for &(person, value) in rest {
+            sums[0].add(simd, term(value), &members[person as usize]);
+        }
+        Self::from_fn(|lane| {
+            (sums[0].0[lane] + sums[1].0[lane]) + (sums[2].0[lane] + sums[3].0[lane])
+        })
     }
 
+    /// A product with 0 or 1 is exact, so it is the same whether or not the processor fuses it with the sum.
     #[inline(always)]
-    fn of(&self, masks: &[u8]) -> Lanes {
-        let mut sum = [0.0; LANES];
-        for (octet, Table(table)) in &self.tables {
-            sum = zipped(sum, table[usize::from(masks[*octet])], |a, b| a + b);
+    fn add<S: Simd>(&mut self, simd: S, term: f32, member: &Self) {
+        let (sums, member) = (S::as_mut_simd_f32s(&mut self.0).0, S::as_simd_f32s(&member.0).0);
+        for (sum, &member) in sums.iter_mut().zip(member) {
+            *sum = simd.mul_add_e_f32s(simd.splat_f32s(term), member, *sum);
         }
-        sum
     }
-}
-
-#[inline(always)]
-fn zipped(a: Lanes, b: Lanes, join: impl Fn(f32, f32) -> f32) -> Lanes {
-    std::array::from_fn(|lane| join(a[lane], b[lane]))
-}
-
-/// Unlike `f32::max`, one instruction.
-#[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-/// By halves, which the compiler can vectorise.
-#[inline(always)]
-fn folded(mut lanes: Lanes, join: impl Fn(f32, f32) -> f32) -> f32 {
-    for half in [8, 4, 2, 1] {
-        (0..half).for_each(|lane| lanes[lane] = join(lanes[lane], lanes[lane + half]));
-    }
-    lanes[0]
 }
 
 impl Centred {
     /// `None` if everyone has the same value.
-    fn new(index: usize, variable: &Variable, people: usize) -> Option<Self> {
-        let Variable { values, has_gaps } = variable;
-        let (mut values, count) = (values.clone(), if *has_gaps { values.len() } else { people });
-        let plain_squares: f64 = values.iter().map(|(_, value)| value * value).sum();
-        if values.len() == count && count > 0 {
-            let mut sorted: Vec<_> = values.iter().map(|&(_, value)| value).collect();
-            let median = *sorted.select_nth_unstable_by(count / 2, f64::total_cmp).1;
-            values.iter_mut().for_each(|(_, value)| *value -= median);
-        }
-        let [sum, squares] =
-            [1, 2].map(|power| values.iter().map(|(_, value)| value.powi(power)).sum::<f64>());
-        let (squares, degrees) = (squares - sum * sum / count as f64, count as f64 - 1.0);
-        let has_gaps = count < people;
-        (squares > 1e-20 * plain_squares).then_some(Self {
-            index,
-            values,
-            has_gaps,
-            squares,
-            degrees,
-            divisor: 1.0,
+    fn new(index: usize, Variable { values, has_gaps }: &Variable, people: usize) -> Option<Self> {
+        let (count, mut numbers) = (
+            if *has_gaps { values.len() } else { people },
+            Vec::from_iter(values.iter().map(|&(_, value)| value)),
+        );
+        let plain_squares: f64 = numbers.iter().map(|value| value * value).sum();
+        let is_full = numbers.len() == count && count > 0;
+        let median = if is_full {
+            *numbers.select_nth_unstable_by(count / 2, f64::total_cmp).1
+        } else {
+            0.0
+        };
+        let [sum, squares] = [1, 2]
+            .map(|power| numbers.iter().map(|value| (value - median).powi(power)).sum::<f64>());
+        let (squares, degrees, has_gaps) =
+            (squares - sum * sum / count as f64, count as f64 - 1.0, count < people);
+        (squares > 1e-20 * plain_squares).then(|| {
+            let (variance, kept) = (
+                squares / degrees,
+                values.iter().filter(|&&(_, value)| has_gaps || value != median),
+            );
+            let scaled = |value: f64| (value / variance.sqrt()) as f32;
+            let values =
+                kept.map(|&(person, value)| (person as u32, scaled(value - median))).collect();
+            Self { index, values, has_gaps, sum: scaled(sum), variance, degrees, factor: 1.0 }
         })
+    }
+
+    /// Its sum of squares between the groups. `sizes` has each group's, and one over that; `groups` has the
+    /// members of all but the last.
+    #[inline(always)]
+    fn squares<'a>(
+        &self,
+        simd: impl Simd,
+        groups: impl Iterator<Item = &'a [Lanes]>,
+        sizes: &[[f32; 2]],
+    ) -> Lanes {
+        let (mean, mut between, mut others) =
+            (self.sum / (self.degrees as f32 + 1.0), Lanes::ZERO, Lanes::ZERO);
+        for (members, &[size, share]) in groups.zip(sizes) {
+            let sum = Lanes::sum_over(simd, members, &self.values, |value| value);
+            let excess = Lanes::from_fn(|lane| sum.0[lane] - size * mean);
+            between = Lanes::from_fn(|lane| between.0[lane] + excess.0[lane].powi(2) * share);
+            others = Lanes::from_fn(|lane| others.0[lane] + excess.0[lane]);
+        }
+        let [_, last_share] = sizes[sizes.len() - 1];
+        Lanes::from_fn(|lane| between.0[lane] + others.0[lane].powi(2) * last_share)
+    }
+
+    /// The same where the number of a group's values differs from one dealing to the next.
+    #[inline(always)]
+    fn squares_with_gaps<'a>(
+        &self,
+        simd: impl Simd,
+        groups: impl Iterator<Item = &'a [Lanes]>,
+    ) -> Lanes {
+        let (count, mut between, mut others) = (self.values.len() as f32, Lanes::ZERO, Lanes::ZERO);
+        let (mean, mut left) = (self.sum / count, Lanes([count; LANES]));
+        for members in groups {
+            let excess = Lanes::sum_over(simd, members, &self.values, |value| value - mean);
+            let size = Lanes::sum_over(simd, members, &self.values, |_| 1.0);
+            between = Lanes::from_fn(|lane| {
+                between.0[lane] + excess.0[lane].powi(2) / size.0[lane].max(1.0)
+            });
+            others = Lanes::from_fn(|lane| others.0[lane] + excess.0[lane]);
+            left = Lanes::from_fn(|lane| left.0[lane] - size.0[lane]);
+        }
+        Lanes::from_fn(|lane| between.0[lane] + others.0[lane].powi(2) / left.0[lane].max(1.0))
     }
 }
 
-/// Sets each divisor to the variable's variance, drawn towards the typical one. The more the logarithms of
+/// Sets each factor so that the statistic is over the variable's variance, drawn towards the typical one. The more the logarithms of
 /// the variances spread beyond what chance gives, the less.
 fn moderate(variables: &mut [Centred]) {
     let count = variables.len() as f64;
     let mean = |term: &dyn Fn(&Centred) -> f64| variables.iter().map(term).sum::<f64>() / count;
-    let logarithm = |variable: &Centred| (variable.squares / variable.degrees).ln();
+    let logarithm = |variable: &Centred| variable.variance.ln();
     let typical = mean(&logarithm);
     let spread = mean(&|variable| (logarithm(variable) - typical).powi(2)) * count / (count - 1.0);
     let chance = mean(&|variable| 2.0 / variable.degrees + 2.0 / variable.degrees.powi(2));
     let prior = (2.0 / (spread - chance).max(1e-9)).min(2.0 * mean(&|variable| variable.degrees));
     for variable in variables {
-        variable.divisor = (variable.squares + prior * typical.exp()) / (variable.degrees + prior);
+        let drawn = (variable.degrees * variable.variance + prior * typical.exp())
+            / (variable.degrees + prior);
+        variable.factor = (variable.variance / drawn) as f32;
     }
 }
 
-impl Outcomes {
-    fn new(dealings: usize) -> Self {
-        Self { largest: vec![0.0; dealings], summed: vec![0.0; dealings], observed: Vec::new() }
-    }
-
-    fn join(&mut self, other: Self) {
-        self.largest.iter_mut().zip(other.largest).for_each(|(own, other)| *own = own.max(other));
-        self.summed.iter_mut().zip(other.summed).for_each(|(own, other)| *own += other);
-        self.observed.extend(other.observed);
-    }
+/// The dealings' statistics.
+struct Ranks {
+    sorted: Vec<f64>,
+    /// For each dealing, the share of all that are at least as large.
+    shares: Vec<f64>,
 }
-
-/// The dealings' statistics, sorted.
-struct Ranks(Vec<f64>);
 
 impl Ranks {
     fn new(statistics: impl Iterator<Item = f64>) -> Self {
-        let mut sorted: Vec<_> = statistics.collect();
-        sorted.sort_unstable_by(f64::total_cmp);
-        Self(sorted)
+        let mut order: Vec<_> = statistics.zip(0..).collect();
+        order.sort_unstable_by_key(|(statistic, _)| statistic.to_bits());
+        let (mut shares, mut below) = (vec![0.0; order.len()], 0);
+        for &(statistic, dealing) in &order {
+            below += order[below..]
+                .iter()
+                .take_while(|(other, _)| *other < least_tie(statistic))
+                .count();
+            shares[dealing] = (order.len() - below) as f64 / order.len() as f64;
+        }
+        Self { sorted: order.into_iter().map(|(statistic, _)| statistic).collect(), shares }
     }
 
-    /// The share of them that are at least this large.
     fn share_from(&self, statistic: f64) -> f64 {
-        let below = self.0.partition_point(|&other| other < statistic * f64::from(1.0 - TIE));
-        (self.0.len() - below) as f64 / self.0.len() as f64
+        let below = self.sorted.partition_point(|&other| other < least_tie(statistic));
+        (self.sorted.len() - below) as f64 / self.sorted.len() as f64
     }
+}
+
+fn least_tie(statistic: f64) -> f64 {
+    statistic * (1.0 - TIE)
 }

@@ -75,7 +75,7 @@ fn held(people: usize, [chance, noise]: [f64; 2], random: &mut Random) -> [Vec<b
 fn intervals_hold_the_true_change_wherever_they_give_a_verdict() {
     let random = &mut Random::new(2);
     for people in 2..FEWEST_PEOPLE {
-        assert_eq!(held(people, [1.0, 0.2], random), [[], []]);
+        assert!(held(people, [1.0, 0.2], random).iter().all(Vec::is_empty));
     }
     for people in [6, 7, 8, 12, 30] {
         let [dense, patchy, sparse] = [[1.0, 0.2], [0.7, 0.3], [0.3, 0.2]].map(|kind| {

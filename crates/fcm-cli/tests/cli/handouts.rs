@@ -245,4 +245,6 @@ fn a_written_mmp_has_a_layout_and_keeps_groups_whose_colours_are_drawn() {
         folder.ok("describe all.json --plot m.pdf");
     }
     assert!(fs::read(folder.path("m.pdf")).unwrap().starts_with(b"%PDF"));
+    fs::write(folder.path("paper.pdf"), "%PDF-1.7 A paper").unwrap();
+    folder.fails(1, "describe all.json --plot paper.pdf", &["--force"]);
 }

@@ -156,7 +156,11 @@ impl Input {
         self.check_size().and_then(|()| self.text(limits::FILE_BYTES)).within(name)
     }
 
-    pub(crate) fn into_bytes(self) -> Result<Vec<u8>> {
+    /// All of its bytes.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is too large.
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
         self.check_size().and_then(|()| read_all(self.reader, limits::FILE_BYTES)).within(self.name)
     }
 

@@ -29,6 +29,10 @@ impl FileKind {
     /// Goes by the content: the file's `head`, and all of it as often as `open` is called.
     /// `None` for a table of data, and all else that fcm does not write.
     pub fn of(head: &[u8], open: impl Fn() -> fcm_io::Result<Input>) -> Option<Self> {
+        if head.starts_with(b"%PDF") {
+            return fcm_plot::is_chart_pdf(&open().and_then(Input::into_bytes).ok()?)
+                .then_some(Self::Chart);
+        }
         if let Ok(document) = open().and_then(Document::open) {
             return match document.kind()?.as_str() {
                 "map" => Some(Self::Map),
@@ -55,7 +59,7 @@ impl FileKind {
         let has_tag = |tag| text.starts_with('<') && text.contains(tag);
         if has_tag("<html") {
             Some(Self::Page)
-        } else if head.starts_with(b"\x89PNG") || head.starts_with(b"%PDF") || has_tag("<svg") {
+        } else if head.starts_with(b"\x89PNG") || has_tag("<svg") {
             Some(Self::Chart)
         } else {
             (text.starts_with("digraph") || has_tag("<graphml")).then_some(Self::Map)
