@@ -67,6 +67,10 @@ pub enum ErrorKind {
     Unmatched(Vec<String>, Vec<String>),
     #[error("{0:?} is in two groups, {1:?} and {2:?}")]
     InTwoGroups(String, String, String),
+    #[error(
+        "{person:?} is alone in the group {group:?}, which looks like {like:?}; spell them alike, or less alike"
+    )]
+    MisspeltGroup { person: String, group: String, like: String },
     #[error("there is no group {name:?} among {}", first_names(known))]
     UnknownGroup { name: String, known: Vec<String> },
     #[error("it has none of the maps' concepts")]

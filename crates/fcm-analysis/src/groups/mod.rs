@@ -2,16 +2,16 @@
 
 mod layout;
 mod permutation;
+mod tester;
 
-use fcm_core::{Map, Matrix, Scenario, Settings, Simulator};
+use fcm_core::{Map, Matrix, Scenario, Settings};
 use fcm_data::observer::{Watch, part, unwatched};
 pub use layout::PeopleMap;
-use permutation::{Dealings, Tests, Variable};
+use permutation::Variable;
+use tester::Tester;
 
-use crate::comparison::Comparison;
 use crate::error::{check_limit, require};
 use crate::graph::Graph;
-use crate::individual::{self, LEAST_CHANGE, OwnResults};
 use crate::mentions::Mentions;
 use crate::panel::CENTRE;
 use crate::pooling::{Pool, thinned};
@@ -87,13 +87,6 @@ pub struct Contrast {
     pub values: Vec<f64>,
     /// Corrected for the number of quantities of its kind. `None` if it was not tested.
     pub p: Option<f64>,
-}
-
-/// Tests quantities of the people who are in groups of two or more.
-struct Tester {
-    /// Each person's place among those.
-    places: Vec<Option<usize>>,
-    dealings: Option<Dealings>,
 }
 
 impl Default for GroupTest {
@@ -228,117 +221,4 @@ fn concept_measures(panel: &Panel, person: &Person) -> Vec<f64> {
 fn size_measures(person: &Person) -> Vec<f64> {
     let (concepts, edges) = (person.named().len() as f64, person.edge_count() as f64);
     vec![concepts, edges, edges / (concepts * concepts).max(1.0)]
-}
-
-impl Tester {
-    fn new(panel: &Panel, groups: &[Group], permutations: usize, seed: u64) -> Result<Self> {
-        let tested: Vec<_> = groups.iter().filter(|group| group.members.len() > 1).collect();
-        let (mut places, mut labels) = (vec![None; panel.people().len()], Vec::new());
-        for (label, group) in tested.iter().enumerate() {
-            for &person in &group.members {
-                places[person] = Some(labels.len());
-                labels.push(label);
-            }
-        }
-        let dealings = (tested.len() > 1).then(|| Dealings::new(&labels, permutations, seed));
-        Ok(Self { places, dealings: dealings.transpose()? })
-    }
-
-    /// Tests one family, and gives each variable's `p` to its contrast.
-    fn test<'a>(
-        &self,
-        mut variables: Vec<Variable>,
-        contrasts: impl Iterator<Item = &'a mut Contrast>,
-        watch: Watch<'_>,
-    ) -> Result<Option<Tests>> {
-        let Some(dealings) = &self.dealings else { return Ok(None) };
-        for Variable { values, .. } in &mut variables {
-            values.retain_mut(|(person, _)| {
-                self.places[*person].map(|place| *person = place).is_some()
-            });
-        }
-        let tests = dealings.test(&variables, watch)?;
-        for ((contrast, &p), variable) in contrasts.zip(&tests.p).zip(&variables) {
-            contrast.p = (!variable.has_gaps || !variable.values.is_empty()).then_some(p);
-        }
-        Ok(Some(tests))
-    }
-
-    /// The groups' means of some measures that every person has.
-    fn test_means(
-        &self,
-        panel: &Panel,
-        groups: &[Group],
-        measures: impl Fn(&Person) -> Vec<f64>,
-    ) -> Result<Vec<Contrast>> {
-        let rows: Vec<_> = panel.people().iter().map(measures).collect();
-        let measure = |at: usize| {
-            let mean = |Group { members, .. }: &Group| {
-                members.iter().map(|&person| rows[person][at]).sum::<f64>() / members.len() as f64
-            };
-            let values = rows.iter().map(|row| row[at]).enumerate().collect();
-            (
-                Contrast { values: groups.iter().map(mean).collect(), p: None },
-                Variable { values, has_gaps: false },
-            )
-        };
-        let (mut contrasts, variables): (Vec<_>, _) = (0..rows[0].len()).map(measure).unzip();
-        self.test(variables, contrasts.iter_mut(), unwatched())?;
-        Ok(contrasts)
-    }
-
-    fn test_results(
-        &self,
-        panel: &Panel,
-        groups: &[Group],
-        settings: &Settings,
-        scenarios: &[Scenario],
-        watch: Watch<'_>,
-    ) -> Result<Vec<Vec<Contrast>>> {
-        if scenarios.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (own, size) = (individual::run(panel, settings, scenarios)?, panel.concepts().len());
-        let mut results = vec![vec![Contrast::default(); size]; scenarios.len()];
-        for Group { concepts, map, .. } in groups {
-            let simulator = Simulator::owning(map.centred()?, settings)?;
-            for (contrasts, (scenario, run)) in
-                results.iter_mut().zip(scenarios.iter().zip(simulator.run_all(scenarios)?))
-            {
-                let is_known = |concept| concepts.binary_search(&concept).is_ok();
-                let applies = scenario.is_empty()
-                    || scenario
-                        .clamps
-                        .iter()
-                        .chain(&scenario.starts)
-                        .any(|&(input, _)| is_known(input));
-                let changes = Comparison::new(simulator.baseline(), &run).change();
-                for (concept, (contrast, change)) in contrasts.iter_mut().zip(changes).enumerate() {
-                    contrast.values.push(if applies && is_known(concept) {
-                        change
-                    } else {
-                        f64::NAN
-                    });
-                }
-            }
-        }
-        let variable = |at: usize| own_changes(&own, &scenarios[at / size], at / size, at % size);
-        let variables = (0..scenarios.len() * size).map(variable).collect();
-        self.test(variables, results.iter_mut().flatten(), watch)?;
-        for Contrast { values, p } in results.iter_mut().flatten() {
-            *p = p.filter(|_| values.iter().filter(|value| !value.is_nan()).count() > 1);
-        }
-        Ok(results)
-    }
-}
-
-/// A concept's changes on the maps that have one. A clamped concept's is an input, and no result.
-fn own_changes(own: &[OwnResults], asked: &Scenario, scenario: usize, concept: usize) -> Variable {
-    let is_clamped = asked.clamps.iter().any(|&(clamped, _)| clamped == concept);
-    let change = |(person, results): (usize, &OwnResults)| {
-        let change = results.runs[scenario].settled_change(concept).filter(|_| !is_clamped)?;
-        // What the stopping rule leaves behind must not pass for a difference.
-        Some((person, (change / LEAST_CHANGE).round() * LEAST_CHANGE))
-    };
-    Variable { values: own.iter().enumerate().filter_map(change).collect(), has_gaps: true }
 }

@@ -94,6 +94,10 @@ fn whoever_is_in_no_group_or_has_no_map_is_named() {
         ("map,g\nP1,A\nP2,A\nP3,B\nP4,B\nP5,B\n", &["no map: \"P5\"", "--skip-unmapped"]),
         ("P9,A\nP1,A\nP2,A\nP3,B\n", &["\"P4\"", "\"P9\""]),
         ("map,g\nP1,A\nP2,A\nP3,B\nP4,B\np1,B\n", &["\"p1\" is in two groups"]),
+        (
+            "map,g\nP1,Growers\nP2,Grower\nP3,Growers\nP4,B\n",
+            &["\"P2\" is alone in the group \"Grower\""],
+        ),
         ("map,g,h\nP1,A,x\n", &["\"g\", \"h\"", "--by"]),
         ("map,g\nAnn,A\n", &["no column holds the maps' names"]),
     ] {

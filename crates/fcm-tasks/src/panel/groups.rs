@@ -1,6 +1,6 @@
 //! Puts a panel's people into groups.
 
-use fcm_analysis::Panel;
+use fcm_analysis::{Panel, near_duplicates};
 use fcm_core::name_key;
 use fcm_io::MapFile;
 use serde::{Deserialize, Serialize};
@@ -91,10 +91,26 @@ impl Grouping {
     pub(super) fn apply(&self, groups: &[String], panel: &mut Panel) -> Result<()> {
         if !self.people.is_empty() {
             panel.set_groups(groups).about("by")?;
+            check_spelling(panel).about("people")?;
         }
         if self.equal_groups {
             panel.weigh_groups_equally();
         }
         Ok(())
     }
+}
+
+/// A slip of the keyboard would make a group of one, and take that person out of the tests.
+fn check_spelling(panel: &Panel) -> Result<()> {
+    let (names, people) = (panel.groups(), panel.people());
+    for [one, other] in near_duplicates(names).into_iter().flat_map(|[a, b]| [[b, a], [a, b]]) {
+        let members: Vec<_> =
+            people.iter().filter(|person| panel.group_of(person) == Some(&names[one])).collect();
+        if let [alone] = members[..] {
+            let (person, group, like) =
+                (alone.name().into(), names[one].clone(), names[other].clone());
+            return Err(ErrorKind::MisspeltGroup { person, group, like }.into());
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Matches and combines many maps, for the tasks that describe and study them.
 
+mod details;
 mod groups;
 mod study;
 
@@ -10,7 +11,7 @@ use fcm_analysis::{
     Absent, Average, Disclosure, Panel, Pooling, Synonyms, near_duplicates, thinned,
 };
 use fcm_core::{Map, Preset, SettingsSpec, name_key, nearest_name};
-use fcm_io::{Details, MapFile};
+use fcm_io::MapFile;
 pub use groups::{Grouping, Membership};
 use serde::{Deserialize, Serialize};
 pub use study::{Scenarios, Study};
@@ -218,48 +219,6 @@ impl CombinedMaps {
         }
         reasoning.note_unused(&spec, context);
         reasoning.choose_lambda(&self.map, &mut spec).map(|()| spec)
-    }
-
-    /// The concepts' places, from the first file that has one for all of them, their groups, and the
-    /// directions that most people prefer. Notes are a person's own, and are left out.
-    pub(crate) fn details(&self) -> Details {
-        let (mut details, mut numbers) = (Details::default(), Vec::<(String, u32)>::new());
-        for (person, (_, file)) in self.panel.people().iter().zip(&self.files) {
-            let mut positions = vec![None; self.map.size()];
-            for (&index, own) in &file.details.concepts {
-                let Some(at) = person.place(index) else { continue };
-                let (shared, name) = (
-                    details.concepts.entry(at).or_default(),
-                    file.details.group_names.get(&own.group),
-                );
-                positions[at] = own.position;
-                shared.preferred += own.preferred * self.synonyms.sign(&file.map.labels()[index]);
-                // One person's group 1 is another's group 2, so a name counts before a number.
-                let name = name.filter(|name| !name.trim().is_empty());
-                let key = name.map_or(format!("#{}", own.group), |name| name_key(name));
-                if shared.group == 0 && (own.group != 0 || name.is_some()) {
-                    let is_free = numbers.iter().all(|(_, taken)| *taken != own.group);
-                    let unused = numbers.iter().map(|(_, taken)| taken + 1).max().unwrap_or(1);
-                    let known =
-                        numbers.iter().find(|(other, _)| *other == key).map(|&(_, number)| number);
-                    shared.group = known.unwrap_or(if is_free { own.group } else { unused });
-                    numbers.extend(known.is_none().then_some((key, shared.group)));
-                    details.group_names.extend(name.map(|name| (shared.group, name.clone())));
-                }
-            }
-            let is_placed = details.concepts.values().any(|concept| concept.position.is_some());
-            if !is_placed && positions.iter().all(Option::is_some) {
-                details
-                    .concepts
-                    .iter_mut()
-                    .for_each(|(&at, concept)| concept.position = positions[at]);
-            }
-        }
-        details
-            .concepts
-            .values_mut()
-            .for_each(|concept| concept.preferred = concept.preferred.clamp(-1.0, 1.0));
-        details
     }
 
     fn remarks(&self) -> impl Iterator<Item = NoteKind> + use<> {
