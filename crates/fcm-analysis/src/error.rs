@@ -30,6 +30,11 @@ pub enum Error {
     #[error("{0:?} is to be an opposite, but is merged into no other concept")]
     NotMerged(String),
 
+    #[error(
+        "the report would give away the maps of the group {0:?}, which has fewer than three people"
+    )]
+    SmallGroup(String),
+
     /// `answer` counts from 0 among the survey's answers.
     #[error("{term:?} is not a term; choose from {known}")]
     UnknownTerm { answer: usize, term: String, known: String },

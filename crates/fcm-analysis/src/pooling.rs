@@ -111,14 +111,20 @@ pub fn thinned(map: &Map, threshold: f64) -> Result<Map> {
     if threshold <= 0.0 {
         return Ok(map.clone());
     }
-    let lag = |weights: &Weights| {
-        let is_kept = |from, to| Weights::centre(&weights.get(from, to)).abs() > threshold;
+    with_edges(map, |lag, from, to| {
+        Weights::centre(&map.lags()[lag].get(from, to)).abs() > threshold
+    })
+}
+
+/// The map with just those edges that are kept, by their lag, cause and effect.
+pub(crate) fn with_edges(map: &Map, is_kept: impl Fn(usize, usize, usize) -> bool) -> Result<Map> {
+    let lag = |(lag, weights): (usize, &Weights)| {
         let part = |part: &Matrix| {
-            Matrix::sparse(map.size(), part.edges().filter(|&(from, to, _)| is_kept(from, to)))
+            Matrix::sparse(map.size(), part.edges().filter(|&(from, to, _)| is_kept(lag, from, to)))
         };
         Ok(Weights::from_parts(weights.parts().into_iter().map(part).collect::<Result<_, _>>()?))
     };
-    let lags = map.lags().iter().map(lag).collect::<Result<Vec<_>>>()?;
+    let lags = map.lags().iter().enumerate().map(lag).collect::<Result<Vec<_>>>()?;
     Ok(Map::new(map.concepts().to_vec(), lags.into_iter().flatten().collect())?)
 }
 
@@ -134,6 +140,24 @@ impl Disclosure {
 
 impl Pool {
     pub(crate) fn new(panel: &Panel, pooling: Pooling) -> Self {
+        let mut pool = Self::unsorted(panel, pooling);
+        pool.votes
+            .iter_mut()
+            .flatten()
+            .for_each(|all| all.sort_by(|a, b| a.value.total_cmp(&b.value)));
+        pool
+    }
+
+    /// One that is only pooled, and so is sorted only for the median.
+    pub(crate) fn for_pooling(panel: &Panel, pooling: Pooling) -> Self {
+        if pooling.average == Average::Mean {
+            Self::unsorted(panel, pooling)
+        } else {
+            Self::new(panel, pooling)
+        }
+    }
+
+    fn unsorted(panel: &Panel, pooling: Pooling) -> Self {
         let (is_crisp, mut votes) =
             (panel.is_crisp(), vec![<[Vec<_>; 3]>::default(); panel.edges().len()]);
         for part in (0..3).filter(|&part| part == CENTRE || !is_crisp) {
@@ -147,7 +171,6 @@ impl Pool {
                 }
             }
         }
-        votes.iter_mut().flatten().for_each(|all| all.sort_by(|a, b| a.value.total_cmp(&b.value)));
         Self { pooling, votes, is_crisp }
     }
 

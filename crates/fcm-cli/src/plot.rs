@@ -9,20 +9,20 @@ use crate::failure::Failure;
 use crate::output::{OutputFile, has_extension};
 
 /// Where a chart goes, if one was asked for. It is checked before any work is done.
-pub struct PlotFile<'a>(Option<OutputFile<'a>>);
+pub struct PlotFile<'a>(Option<OutputFile<'a>>, &'a Console<'a>);
 
 impl<'a> PlotFile<'a> {
     pub fn new(
         path: Option<&'a Path>,
         inputs: &[&Path],
-        console: &Console,
+        console: &'a Console,
     ) -> Result<Self, Failure> {
-        let Some(path) = path else { return Ok(Self(None)) };
+        let Some(path) = path else { return Ok(Self(None, console)) };
         if !has_extension(path, &["svg", "png", "pdf"]) {
             let path = path.display();
             return Err(Failure::Usage(format!("--plot {path}: end it in .svg, .png or .pdf")));
         }
-        Ok(Self(Some(OutputFile::new(path, FileKind::Chart, inputs, console)?)))
+        Ok(Self(Some(OutputFile::new(path, FileKind::Chart, inputs, console)?), console))
     }
 
     pub fn is_wanted(&self) -> bool {
@@ -37,6 +37,12 @@ impl<'a> PlotFile<'a> {
     pub fn try_draw(&self, chart: impl FnOnce() -> Result<String, Failure>) -> Result<(), Failure> {
         let Some(file) = self.0 else { return Ok(()) };
         let (svg, path) = (chart()?, file.path());
+        if !has_extension(path, &["svg"])
+            && let Some(letter) = fcm_plot::first_without_font(&svg)
+        {
+            let path = path.display();
+            self.1.note(format!("{path}: no font here has {letter:?}, so it shows as a box; install one, or draw .svg"));
+        }
         let bytes = match path {
             _ if has_extension(path, &["png"]) => fcm_plot::to_png(&svg),
             _ if has_extension(path, &["pdf"]) => fcm_plot::to_pdf(&svg),

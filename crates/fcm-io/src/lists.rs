@@ -7,7 +7,7 @@ use fcm_data::{Row, looks_like_number};
 
 use crate::error::{Within, quoted, shortened};
 use crate::headings::{has_word, heading_key, is_remark_heading, is_sign_heading};
-use crate::words::{Sign, is_blank};
+use crate::words::{Sign, is_blank, is_dash};
 use crate::{Doubt, Error, Input, Result, TableReader, limits};
 
 /// Words that head the column whose name is kept, the other names, and either.
@@ -74,9 +74,6 @@ fn groups(rows: &[Row], kept: Option<&str>, is_known: &dyn Fn(&str) -> bool) -> 
         return Ok(Merges { groups, opposites: Vec::new() });
     }
     let holds_known = |column| below.iter().any(|row| is_known(row.text(column)));
-    let says_sign =
-        |&(column, heading): &(usize, &str)| is_about_signs(heading) && !holds_known(column);
-    let signs = first.filled().find(says_sign);
     let kept = match kept {
         Some(wanted) => (first.filled().find(|(_, heading)| name_key(heading) == name_key(wanted)))
             .map(|(column, _)| column)
@@ -87,9 +84,7 @@ fn groups(rows: &[Row], kept: Option<&str>, is_known: &dyn Fn(&str) -> bool) -> 
     // something else, such as notes or groups of another level.
     let is_member = |column: usize| match first.text(column) {
         "" => column > kept || holds_known(column),
-        heading if is_about_signs(heading) => {
-            signs.is_none_or(|(other, _)| other != column) && holds_known(column)
-        }
+        heading if is_about_signs(heading) => holds_known(column),
         heading if has_word(heading.trim_end_matches(char::is_numeric), &MERGED) => true,
         heading if has_word(heading, &KEPT) => false,
         heading => {
@@ -98,7 +93,8 @@ fn groups(rows: &[Row], kept: Option<&str>, is_known: &dyn Fn(&str) -> bool) -> 
     };
     let width = rows.iter().map(Row::width).max().unwrap_or(0);
     let members: Vec<_> = (0..width).map(is_member).collect();
-    let mut merges = Merges::default();
+    let spare = first.filled().filter(|&(column, _)| column != kept && !members[column]);
+    let (signs, mut merges) = (sign_column(spare, first, below)?, Merges::default());
     for row in below {
         let Some(names) = group(row, kept, |column| members[column]) else { continue };
         // A column such as `opposite` may also list the opposites themselves.
@@ -107,8 +103,8 @@ fn groups(rows: &[Row], kept: Option<&str>, is_known: &dyn Fn(&str) -> bool) -> 
         merges.opposites.extend(
             listed.map(|(column, _)| row.text(column).to_owned()).filter(|name| !name.is_empty()),
         );
-        if let Some((column, heading)) = signs
-            && is_opposite(row.text(column), heading).within(row.place(column))?
+        if let Some(column) = signs
+            && is_opposite(row.text(column), first.text(column)).within(row.place(column))?
         {
             merges.opposites.extend_from_slice(&names[1..]);
         }
@@ -121,17 +117,51 @@ fn is_about_signs(heading: &str) -> bool {
     is_sign_heading(heading) || has_word(heading, &FLIPPED)
 }
 
-fn is_opposite(cell: &str, heading: &str) -> Result<bool> {
-    match (is_sign_heading(heading), Sign::of(cell), name_key(cell).as_str()) {
-        _ if is_blank(cell) => Ok(false),
-        (true, Some(sign), _) => Ok(sign == Sign::Negative),
-        (true, None, _) => {
-            Err(Error::malformed(format!("{} is no sign; write + or -", quoted(cell))))
+/// The spare column that marks opposites, by its heading or by the minus among its signs. Ticks under another
+/// heading could mean anything.
+fn sign_column<'a>(
+    spare: impl Iterator<Item = (usize, &'a str)>,
+    header: &Row,
+    rows: &[Row],
+) -> Result<Option<usize>> {
+    let mut found = None;
+    for (column, heading) in spare.filter(|(_, heading)| !is_remark_heading(heading)) {
+        let cells = || rows.iter().map(|row| row.text(column)).filter(|text| !is_blank(text));
+        let is_minus = |text: &str| Sign::of(text) == Some(Sign::Negative);
+        let has_signs = cells().all(|text| Sign::of(text).is_some()) && cells().any(is_minus);
+        // The first column may number the rows.
+        let has_ticks = column > 0
+            && cells().all(|text| tick(text).is_some())
+            && cells().any(|text| tick(text) == Some(true));
+        // A dash alone is also how people leave a cell empty.
+        if (is_about_signs(heading) || (has_signs && !cells().all(is_dash))) && found.is_none() {
+            found = Some(column);
+        } else if has_signs || has_ticks {
+            let message = format!(
+                "{} could mark opposites; head just that one \"opposite\", and any other \"notes\"",
+                quoted(heading)
+            );
+            return Err(Error::malformed(message).within(header.place(column)));
         }
-        (false, _, "yes" | "y" | "true" | "x" | "1") => Ok(true),
-        (false, _, "no" | "n" | "false" | "0") => Ok(false),
-        (false, ..) => Err(Error::malformed(format!("{} is neither yes nor no", quoted(cell)))),
     }
+    Ok(found)
+}
+
+fn tick(cell: &str) -> Option<bool> {
+    match name_key(cell).as_str() {
+        "yes" | "y" | "true" | "x" | "1" => Some(true),
+        "no" | "n" | "false" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn is_opposite(cell: &str, heading: &str) -> Result<bool> {
+    let (found, wanted) = match has_word(heading, &FLIPPED) {
+        _ if is_blank(cell) => return Ok(false),
+        true => (tick(cell), "yes or no"),
+        false => (Sign::of(cell).map(|sign| sign == Sign::Negative), "+ or -"),
+    };
+    found.ok_or_else(|| Error::malformed(format!("{} is not {wanted}", quoted(cell))))
 }
 
 fn group(row: &Row, kept: usize, is_member: impl Fn(usize) -> bool) -> Option<Vec<String>> {

@@ -79,7 +79,7 @@ impl Canvas {
     ) -> f64 {
         let mut x = MARGIN;
         for (index, label) in labels.enumerate() {
-            let label = text::fit(label, LABEL.size, 320.0);
+            let label = text::fit(label, LABEL.size, width - 2.0 * MARGIN - 25.0);
             let needed = 24.0 + text::width(&label, LABEL.size);
             if x + needed > width - MARGIN {
                 (x, y) = (MARGIN, y + 20.0);

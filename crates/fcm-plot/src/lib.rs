@@ -18,7 +18,7 @@ pub use bars::{Bar, BarChart};
 pub use effects::{Effect, EffectChart, Values};
 pub use network::{Link, Network, Node};
 pub use page::{Block, Page};
-pub use render::{RenderError, is_chart_pdf, to_pdf, to_png};
+pub use render::{RenderError, first_without_font, is_chart_pdf, to_pdf, to_png};
 pub use scatter::{Dot, Scatter};
 pub use table::{Cell, ResultColumn, ResultTable, Style};
 pub use xy::{Mark, Vertical, XyChart, XySeries};

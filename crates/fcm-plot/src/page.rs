@@ -18,6 +18,7 @@ table { border-collapse: collapse; margin: 1.2em 0; font-size: .93em }
 th, td { text-align: left; vertical-align: top; padding: .2em .8em; border-bottom: 1px solid #e4e4e4 }
 th { border-bottom-color: #888; vertical-align: bottom }
 .number { text-align: right; font-variant-numeric: tabular-nums; overflow-wrap: normal }
+td:first-child { min-width: 7em }
 figure { margin: 1em 0 }
 figure, tr { break-inside: avoid }
 figure > svg { max-width: 100%; height: auto }

@@ -34,6 +34,16 @@ pub fn to_pdf(svg: &str) -> Result<Vec<u8>, RenderError> {
     pdf(svg)
 }
 
+/// The first letter of a chart that [`to_png`] and [`to_pdf`] have no font for.
+pub fn first_without_font(svg: &str) -> Option<String> {
+    #[cfg(feature = "png")]
+    if needs_other_fonts(svg) {
+        return lacking(parse(svg).ok()?.root());
+    }
+    let _ = svg;
+    None
+}
+
 /// Whether these are the bytes of a PDF from [`to_pdf`], and not some other document.
 pub fn is_chart_pdf(bytes: &[u8]) -> bool {
     let mark = format!("({CREATOR})");
@@ -95,7 +105,7 @@ fn parse(svg: &str) -> Result<resvg::usvg::Tree, RenderError> {
     let fonts = options.fontdb_mut();
     fonts.load_font_data(dejavu::sans::regular().to_vec());
     fonts.load_font_data(dejavu::sans::bold().to_vec());
-    if !svg.chars().all(|c| c.is_ascii() || matches!(c, '−' | '…' | '→')) {
+    if needs_other_fonts(svg) {
         fonts.load_system_fonts();
     }
     resvg::usvg::Tree::from_str(svg, &options).map_err(failed)
@@ -104,4 +114,22 @@ fn parse(svg: &str) -> Result<resvg::usvg::Tree, RenderError> {
 #[cfg(feature = "png")]
 fn failed(error: impl ToString) -> RenderError {
     RenderError::Drawing(error.to_string())
+}
+
+#[cfg(feature = "png")]
+fn needs_other_fonts(svg: &str) -> bool {
+    !svg.chars().all(|c| c.is_ascii() || matches!(c, '−' | '…' | '→' | '±'))
+}
+
+/// Glyph 0 is a font's box for what it lacks.
+#[cfg(feature = "png")]
+fn lacking(group: &resvg::usvg::Group) -> Option<String> {
+    group.children().iter().find_map(|node| match node {
+        resvg::usvg::Node::Group(inner) => lacking(inner),
+        resvg::usvg::Node::Text(text) => {
+            let mut glyphs = text.layouted().iter().flat_map(|span| &span.positioned_glyphs);
+            glyphs.find(|glyph| glyph.id.0 == 0).map(|glyph| glyph.text.clone())
+        }
+        _ => None,
+    })
 }

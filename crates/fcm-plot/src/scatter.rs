@@ -75,7 +75,8 @@ impl Scatter {
 
 /// Shapes differ too, so that the kinds stay apart in grey.
 fn marker(canvas: &mut Canvas, kind: usize, [x, y]: [f64; 2]) {
-    let (corners, turn) = [(16, 0.0), (3, 0.0), (4, 0.5), (3, 0.5), (4, 0.0)][kind % 5];
+    let (corners, turn) =
+        [(16, 0.0), (3, 0.0), (4, 0.5), (3, 0.5), (4, 0.0)][(kind + kind / 5) % 5];
     let corner = |at: u32| {
         let (sine, cosine) = (TAU * (f64::from(at) + turn) / f64::from(corners)).sin_cos();
         [x + RADIUS * sine, y - RADIUS * cosine]

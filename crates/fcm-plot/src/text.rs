@@ -39,7 +39,10 @@ pub(crate) fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
 pub(crate) fn label_lines(label: &str, size: f64, room: f64, most: usize) -> Vec<String> {
     let mut lines = vec![String::new()];
     let label: Vec<_> = label.trim().chars().take(200).collect();
-    let words = label.split_inclusive(|mark| mark.is_whitespace() || "._-/:".contains(*mark));
+    // A number such as -0.5 stays whole.
+    let words = label.chunk_by(|mark, next| {
+        !mark.is_whitespace() && (!"._-/:".contains(*mark) || next.is_numeric())
+    });
     for piece in words.flat_map(|word| word.chunks(20)).map(String::from_iter) {
         let has_room = |line: &&mut String| {
             line.chars().count() < 3 || width(&format!("{line}{}", piece.trim_end()), size) <= room

@@ -109,6 +109,7 @@ impl Comparison {
             panel,
             scenarios,
             disclosure: Disclosure::Named,
+            absent: self.study.summary.pooling.absent,
             chosen,
         }
     }
@@ -116,8 +117,15 @@ impl Comparison {
     /// Words and tables for people.
     pub fn blocks(&self) -> Vec<Block> {
         let report = self.report();
-        let lead = vec![Block::Finding(report.finding()), report.structure(&self.structures)];
-        [lead, report.edges(), report.concepts(), report.results()].concat()
+        let finding = vec![Block::Finding(report.finding())];
+        [
+            finding,
+            report.structure(&self.structures),
+            report.edges(),
+            report.concepts(),
+            report.results(),
+        ]
+        .concat()
     }
 
     /// A row for each quantity, and a column for each group.

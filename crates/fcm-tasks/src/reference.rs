@@ -86,7 +86,7 @@ impl ReferenceScores {
 
     /// The same for people.
     pub fn blocks(&self) -> Vec<Block> {
-        let counts = ["", "", "Concepts", "Correct", "Wrong sign", "Missing", "Extra"];
+        let counts = ["", "", "Shared concepts", "Correct", "Wrong sign", "Missing", "Extra"];
         let headings =
             counts.into_iter().chain(["Net", "Precision", "Recall", "Similarity", "Weight error"]);
         let styles =

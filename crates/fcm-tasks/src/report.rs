@@ -78,6 +78,7 @@ impl ReportRequest {
         let report = StudyReport {
             title: self.title.clone(),
             panel: &study.panel,
+            only: &maps.request.grouping.only,
             drawing: &self.figure.drawing(&study.map, &details, &[])?,
             permutations: self.permutations.unwrap_or(GroupTest::default().permutations),
             preferred: &preferred(&study.map, &details, &self.prefer)?,

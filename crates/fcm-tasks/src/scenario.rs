@@ -103,7 +103,13 @@ pub(crate) fn preferred(
     details: &Details,
     prefer: &[Assignment],
 ) -> Result<Vec<(usize, f64)>> {
-    let mut given: BTreeMap<_, _> = resolve(map, "prefer", prefer)?.into_iter().collect();
+    let mut given = BTreeMap::new();
+    for (at, preference) in resolve(map, "prefer", prefer)? {
+        if given.insert(at, preference).is_some() {
+            let concept = map.labels()[at].clone();
+            return Err(fcm_core::Error::SetTwice { what: "preference", concept }).about("prefer");
+        }
+    }
     if given.is_empty() {
         given.extend(details.concepts.iter().map(|(&at, concept)| (at, concept.preferred)));
     }

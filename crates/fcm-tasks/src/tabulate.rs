@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::describe::{INDEX_HEADINGS, index_cells};
 use crate::figure::Figure;
 use crate::panel::CombinedMaps;
-use crate::{About, Result};
+use crate::{About, Misuse, Result};
 
 /// Which table to make.
 ///
@@ -65,6 +65,10 @@ impl TableRequest {
     /// # Errors
     /// For a distance out of range.
     pub fn run(&self, maps: &CombinedMaps) -> Result<ResultTable> {
+        if self.distance.is_some() && self.table != TableKind::Reduction {
+            return Err(Misuse::MustBe("left out, except for the table of a reduction"))
+                .about("distance");
+        }
         let mut table = match self.table {
             TableKind::Maps => people(maps)?,
             TableKind::Centralities => centralities(maps)?,

@@ -54,7 +54,8 @@ pub struct GroupComparison {
     pub p: Option<f64>,
     /// The share of the weights' variance that lies between the tested groups.
     pub explained: Option<f64>,
-    /// For each of the panel's edges, its weight in each group's map. No `p` is below the overall one.
+    /// For each of the panel's edges, its weight in each group before any threshold. Under [`Absent::Skip`] it is
+    /// NaN where nobody drew it. No `p` is below the overall one.
     pub edges: Vec<Contrast>,
     /// For each concept, the share of each group who have it.
     pub named: Vec<Contrast>,
@@ -164,13 +165,15 @@ impl GroupTest {
 
     /// Each group with its map, and each edge's weights in those maps.
     fn combine(&self, panel: &Panel, threshold: f64) -> Result<(Vec<Group>, Vec<Contrast>)> {
-        let (pool, people) = (Pool::new(panel, self.pooling), panel.people());
+        let (pool, people) = (Pool::for_pooling(panel, self.pooling), panel.people());
         let (mut groups, mut edges) = (Vec::new(), vec![Contrast::default(); panel.edges().len()]);
         for (group, name) in panel.groups().iter().enumerate() {
             let weight = |person: &Person| if person.group == group { person.weight } else { 0.0 };
             let parts = pool.all_parts(&people.iter().map(weight).collect::<Vec<_>>());
-            for (edge, parts) in edges.iter_mut().zip(&parts) {
-                edge.values.push(if parts[CENTRE].abs() > threshold { parts[CENTRE] } else { 0.0 });
+            let drawers = Mentions::among(panel, |person| person.group == group).edges;
+            for ((edge, parts), drawers) in edges.iter_mut().zip(&parts).zip(drawers) {
+                let is_unknown = drawers == 0 && self.pooling.absent == Absent::Skip;
+                edge.values.push(if is_unknown { f64::NAN } else { parts[CENTRE] });
             }
             let members: Vec<_> =
                 (0..people.len()).filter(|&at| people[at].group == group).collect();
@@ -188,6 +191,11 @@ impl GroupTest {
 }
 
 impl Group {
+    /// Whether it has more than one member.
+    pub fn can_be_tested(&self) -> bool {
+        self.members.len() > 1
+    }
+
     /// The indices of its map, over the concepts that its members have.
     ///
     /// # Errors

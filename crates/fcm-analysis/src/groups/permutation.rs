@@ -87,10 +87,10 @@ impl Dealings {
         dealt.par_chunks_mut(people).enumerate().for_each(|(number, block)| {
             let (mut random, mut everyone) =
                 (Random::branch(seed, number as u64), Vec::from_iter(0..people));
-            for lane in 0..LANES {
+            (0..LANES).for_each(|lane| {
                 let drawn = random.draw(&mut everyone, seats.len());
                 drawn.iter().zip(&seats).for_each(|(&person, &group)| block[person][lane] = group);
-            }
+            });
         });
         dealt.iter_mut().zip(groups).for_each(|(lanes, &group)| lanes[0] = group as u8);
         Ok(Self { sizes, people, count, groups: dealt })
@@ -152,30 +152,29 @@ impl WithSimd for Deal<'_> {
         let mut members = Vec::with_capacity((sizes.len() - 1) * people);
         for group in 0..sizes.len() as u8 - 1 {
             for groups in block {
-                members.push(Lanes::from_fn(|lane| f32::from(groups[lane] == group)));
+                members.push(Lanes::from_fn(|lane| if groups[lane] == group { 1.0 } else { 0.0 }));
             }
         }
         let shares: Vec<_> =
             sizes.iter().map(|&size| [size as f32, (size as f32).recip()]).collect();
-        let mut outcomes =
-            Outcomes { largest: [0.0; LANES], summed: [0.0; LANES], observed: Vec::new() };
+        let (mut largest, mut summed, mut observed) = (Lanes::ZERO, [0.0; LANES], Vec::new());
         for variable in variables {
             let Lanes(between) = match variable.has_gaps {
                 true => variable.squares_with_gaps(simd, members.chunks_exact(*people)),
                 false => variable.squares(simd, members.chunks_exact(*people), &shares),
             };
-            for ((largest, summed), between) in
-                outcomes.largest.iter_mut().zip(&mut outcomes.summed).zip(between)
-            {
-                let statistic = variable.factor * between;
-                *largest = if statistic > *largest { statistic } else { *largest };
+            largest = Lanes::from_fn(|lane| {
+                let statistic = variable.factor * between[lane];
+                if statistic > largest.0[lane] { statistic } else { largest.0[lane] }
+            });
+            for (summed, between) in summed.iter_mut().zip(between) {
                 *summed += variable.variance * f64::from(between);
             }
             if keeps_observed {
-                outcomes.observed.push(variable.factor * between[0]);
+                observed.push(variable.factor * between[0]);
             }
         }
-        outcomes
+        Outcomes { largest: largest.0, summed, observed }
     }
 }
 
@@ -238,8 +237,9 @@ impl Centred {
         } else {
             0.0
         };
-        let [sum, squares] = [1, 2]
-            .map(|power| numbers.iter().map(|value| (value - median).powi(power)).sum::<f64>());
+        let offsets = numbers.iter().map(|value| value - median);
+        let (sum, squares) = offsets
+            .fold((0.0, 0.0), |(sum, squares), offset| (sum + offset, squares + offset * offset));
         let (squares, degrees, has_gaps) =
             (squares - sum * sum / count as f64, count as f64 - 1.0, count < people);
         (squares > 1e-20 * plain_squares).then(|| {
@@ -247,9 +247,10 @@ impl Centred {
                 squares / degrees,
                 values.iter().filter(|&&(_, value)| has_gaps || value != median),
             );
-            let scaled = |value: f64| (value / variance.sqrt()) as f32;
-            let values =
-                kept.map(|&(person, value)| (person as u32, scaled(value - median))).collect();
+            let scale = variance.sqrt().recip();
+            let scaled = |value: f64| (value * scale) as f32;
+            let mut values = Vec::with_capacity(numbers.len());
+            values.extend(kept.map(|&(person, value)| (person as u32, scaled(value - median))));
             Self { index, values, has_gaps, sum: scaled(sum), variance, degrees, factor: 1.0 }
         })
     }

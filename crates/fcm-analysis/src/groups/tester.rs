@@ -13,6 +13,8 @@ use crate::{Panel, Person, Result};
 pub(super) struct Tester {
     /// Each person's place among those.
     places: Vec<Option<usize>>,
+    /// For each group.
+    is_tested: Vec<bool>,
     dealings: Option<Dealings>,
 }
 
@@ -23,7 +25,7 @@ impl Tester {
         permutations: usize,
         seed: u64,
     ) -> Result<Self> {
-        let tested: Vec<_> = groups.iter().filter(|group| group.members.len() > 1).collect();
+        let tested: Vec<_> = groups.iter().filter(|group| group.can_be_tested()).collect();
         let (mut places, mut labels) = (vec![None; panel.people().len()], Vec::new());
         for (label, group) in tested.iter().enumerate() {
             for &person in &group.members {
@@ -32,7 +34,11 @@ impl Tester {
             }
         }
         let dealings = (tested.len() > 1).then(|| Dealings::new(&labels, permutations, seed));
-        Ok(Self { places, dealings: dealings.transpose()? })
+        Ok(Self {
+            places,
+            is_tested: groups.iter().map(Group::can_be_tested).collect(),
+            dealings: dealings.transpose()?,
+        })
     }
 
     /// Tests one family, and gives each variable's `p` to its contrast.
@@ -50,7 +56,13 @@ impl Tester {
         }
         let tests = dealings.test(&variables, watch)?;
         for ((contrast, &p), variable) in contrasts.zip(&tests.p).zip(&variables) {
-            contrast.p = (!variable.has_gaps || !variable.values.is_empty()).then_some(p);
+            let known = contrast
+                .values
+                .iter()
+                .zip(&self.is_tested)
+                .filter(|(value, is_tested)| **is_tested && !value.is_nan());
+            contrast.p = (known.count() > 1 && (!variable.has_gaps || !variable.values.is_empty()))
+                .then_some(p);
         }
         Ok(Some(tests))
     }
@@ -116,9 +128,6 @@ impl Tester {
         let variable = |at: usize| own_changes(&own, &scenarios[at / size], at / size, at % size);
         let variables = (0..scenarios.len() * size).map(variable).collect();
         self.test(variables, results.iter_mut().flatten(), watch)?;
-        for Contrast { values, p } in results.iter_mut().flatten() {
-            *p = p.filter(|_| values.iter().filter(|value| !value.is_nan()).count() > 1);
-        }
         Ok(results)
     }
 }

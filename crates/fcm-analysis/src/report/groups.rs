@@ -8,14 +8,17 @@ use super::words::{arrows, change, listed, signed};
 use crate::groups::{Contrast, Group, GroupComparison, PeopleMap};
 use crate::individual::LEAST_CHANGE;
 use crate::mentions::Mentions;
+use crate::pooling::with_edges;
 use crate::sensitivity::by_size;
 use crate::structure::Structure;
-use crate::{Disclosure, Panel, Person, Result};
+use crate::{Absent, Disclosure, LaggedEdge, Panel, Person, Result};
 
 const LEVEL: f64 = 0.05;
 /// A table has every difference up to the most rows, and is filled up to the fewest with the next largest.
 const FEWEST_ROWS: usize = 5;
 const MOST_ROWS: usize = 12;
+/// More groups than this go on in a further table.
+pub(super) const MOST_COLUMNS: usize = 5;
 const NOT_IN_MAPS: &str = "n/a";
 
 /// A comparison with what it takes to put it into words, tables and charts.
@@ -27,6 +30,8 @@ pub struct GroupReport<'a> {
     pub panel: &'a Panel,
     /// Under which scenarios.
     pub scenarios: &'a [Scenario],
+    /// What an edge that someone did not draw counted as.
+    pub absent: Absent,
     /// Whether people are named, and edges of very few shown.
     pub disclosure: Disclosure,
     /// If there are any, tables and charts keep to these concepts and their edges.
@@ -34,22 +39,19 @@ pub struct GroupReport<'a> {
 }
 
 /// One quantity in a table or chart.
-struct Row<'a> {
+struct Row {
     label: String,
     /// Its index among those of its kind.
     at: usize,
-    contrast: &'a Contrast,
+    contrast: Contrast,
 }
 
 impl<'a> GroupReport<'a> {
     /// Whether the groups differ.
     pub fn finding(&self) -> String {
         let GroupComparison { groups, p, explained, edges, .. } = self.comparison;
-        let untested: Vec<_> = groups
-            .iter()
-            .filter(|group| group.members.len() < 2)
-            .map(|group| &group.name)
-            .collect();
+        let untested: Vec<_> =
+            groups.iter().filter(|group| !group.can_be_tested()).map(|group| &group.name).collect();
         let aside = match untested.len() {
             0 => String::new(),
             _ => format!(" A group of one gets no test: {}.", listed(untested.iter(), 10)),
@@ -57,7 +59,7 @@ impl<'a> GroupReport<'a> {
         let verdict = match p.zip(*explained) {
             None => "The groups cannot be tested, as that takes two of at least two people.".into(),
             Some((p, share)) if p <= LEVEL => format!(
-                "The groups' maps differ ({}), clearly so in {} of {}. The groups account for {:.0}% of the \
+                "The groups' maps differ ({}), clearly so in {} of the {} that people drew. The groups account for {:.0}% of the \
                  variance in the weights.",
                 p_in_words(p),
                 differing(edges),
@@ -73,7 +75,7 @@ impl<'a> GroupReport<'a> {
     }
 
     /// The groups' sizes, the structure of their members' maps, and that of their `combined` ones.
-    pub fn structure(&self, combined: &[Structure]) -> Block {
+    pub fn structure(&self, combined: &[Structure]) -> Vec<Block> {
         let GroupComparison { groups, structure, .. } = self.comparison;
         let row = |label: &str, cell: &dyn Fn(usize) -> String, p: Option<f64>| -> Vec<_> {
             [label.to_owned()]
@@ -103,9 +105,10 @@ impl<'a> GroupReport<'a> {
 
     /// The edges that differ most.
     pub fn edges(&self) -> Vec<Block> {
-        let rows = self.edge_rows();
-        let table = self.contrasts("Edge", &rows, |weight, _| signed(weight, 2));
-        vec![self.count_in_words(&self.comparison.edges, "edge"), table]
+        let cell =
+            |weight: f64, _| if weight.is_nan() { NOT_IN_MAPS.into() } else { signed(weight, 2) };
+        let tables = self.contrasts("Edge", &self.edge_rows(), cell);
+        [vec![self.count_in_words(&self.comparison.edges, "edge")], tables].concat()
     }
 
     /// The concepts that differ most, in how often they are named and in their centrality.
@@ -114,22 +117,25 @@ impl<'a> GroupReport<'a> {
         let mentions = Mentions::of(self.panel).concepts;
         let rows = |all: &'a [Contrast]| {
             let is_shown = |&at: &usize| {
-                self.is_chosen(at) && self.disclosure.allows(mentions[at]) && spread(&all[at]) > 0.0
+                self.is_chosen(at)
+                    && self.disclosure.allows(mentions[at])
+                    && self.spread(&all[at]) > 0.0
             };
             let row = |at: usize| Row {
                 label: self.panel.concepts()[at].name.clone(),
                 at,
-                contrast: &all[at],
+                contrast: all[at].clone(),
             };
-            leading((0..all.len()).filter(is_shown).map(row).collect(), self.fewest())
+            self.leading((0..all.len()).filter(is_shown).map(row).collect(), self.fewest())
         };
-        vec![
-            self.count_in_words(named.iter().chain(centrality), "concept measure"),
+        [
+            vec![self.count_in_words(named.iter().chain(centrality), "concept measure")],
             self.contrasts("Share who name", &rows(named), |share, _| {
                 format!("{:.0}%", 100.0 * share)
             }),
             self.contrasts("Mean centrality of", &rows(centrality), |mean, _| format!("{mean:.2}")),
         ]
+        .concat()
     }
 
     /// The scenarios' changes that differ most.
@@ -144,10 +150,8 @@ impl<'a> GroupReport<'a> {
         let rows = self.result_rows();
         let has_gap = rows.iter().flat_map(|row| &row.contrast.values).any(|value| value.is_nan());
         let gap = "n/a: nobody in the group has the concept or the scenario's, or its map does not settle.";
-        let mut blocks = vec![
-            self.count_in_words(results.iter().flatten(), "scenario result"),
-            self.contrasts("Change on the group's map", &rows, cell),
-        ];
+        let mut blocks = vec![self.count_in_words(results.iter().flatten(), "scenario result")];
+        blocks.extend(self.contrasts("Change on the group's map", &rows, cell));
         blocks.extend(has_gap.then(|| Block::Text(gap.into())));
         blocks
     }
@@ -191,39 +195,51 @@ impl<'a> GroupReport<'a> {
         if self.chosen.is_empty() { FEWEST_ROWS } else { 3 * MOST_ROWS }
     }
 
-    fn edge_rows(&self) -> Vec<Row<'a>> {
+    fn edge_rows(&self) -> Vec<Row> {
         let (map, mentions) = (&self.comparison.groups[0].map, Mentions::of(self.panel).edges);
         let edges = self.panel.edges().iter().zip(&self.comparison.edges).enumerate();
         let shown = edges.filter(|(at, (edge, _))| {
             (self.is_chosen(edge.from) || self.is_chosen(edge.to))
                 && self.disclosure.allows(mentions[*at])
         });
-        let rows = shown.map(|(at, (edge, contrast))| Row {
-            label: arrows(map, [edge.from, edge.to]),
-            at,
-            contrast,
+        let drawers = self.drawers();
+        let rows = shown.map(|(at, (edge, contrast))| {
+            // Where only those who drew it count, a group's weight can be one member's.
+            let mut contrast = contrast.clone();
+            for (value, drawers) in contrast.values.iter_mut().zip(&drawers) {
+                if self.absent == Absent::Skip && !self.disclosure.allows(drawers[at]) {
+                    *value = f64::NAN;
+                }
+            }
+            Row { label: arrows(map, [edge.from, edge.to]), at, contrast }
         });
-        leading(rows.collect(), self.fewest())
+        self.leading(rows.collect(), self.fewest())
     }
 
     /// Each scenario has a share of the rows.
-    fn result_rows(&self) -> Vec<Row<'a>> {
+    fn result_rows(&self) -> Vec<Row> {
         let (labels, count) = (self.comparison.groups[0].map.labels(), self.scenarios.len().max(1));
         let mentions = Mentions::of(self.panel).concepts;
         let of_scenario = |(scenario, contrasts): (&Scenario, &'a Vec<Contrast>)| {
+            let mut inputs = scenario.clamps.iter().chain(&scenario.starts);
+            let is_widely_run = inputs.any(|&(input, _)| self.disclosure.allows(mentions[input]));
             let is_shown = |&at: &usize| {
                 let moves = contrasts[at].values.iter().any(|change| change.abs() >= LEAST_CHANGE);
                 let is_free = scenario.clamps.iter().all(|&(clamped, _)| clamped != at);
-                moves && is_free && self.is_chosen(at) && self.disclosure.allows(mentions[at])
+                moves
+                    && is_free
+                    && is_widely_run
+                    && self.is_chosen(at)
+                    && self.disclosure.allows(mentions[at])
             };
             let row = |at| Row {
                 label: format!("{}: {}", scenario.name, labels[at]),
                 at,
-                contrast: &contrasts[at],
+                contrast: contrasts[at].clone(),
             };
             let fewest = self.fewest().div_ceil(count);
             let mut rows =
-                leading((0..contrasts.len()).filter(is_shown).map(row).collect(), fewest);
+                self.leading((0..contrasts.len()).filter(is_shown).map(row).collect(), fewest);
             rows.truncate(MOST_ROWS.div_ceil(count).max(fewest));
             rows
         };
@@ -249,36 +265,85 @@ impl<'a> GroupReport<'a> {
     fn contrasts(
         &self,
         heading: &str,
-        rows: &[Row<'_>],
+        rows: &[Row],
         cell: impl Fn(f64, usize) -> String,
-    ) -> Block {
-        let row = |Row { label, at, contrast }: &Row<'_>| {
+    ) -> Vec<Block> {
+        let row = |Row { label, at, contrast }: &Row| {
             let values = contrast.values.iter().map(|&value| cell(value, *at));
             [label.clone()].into_iter().chain(values).chain([p_cell(contrast.p)]).collect()
         };
         self.table(heading, rows.iter().map(row))
     }
 
-    fn table(&self, heading: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Block {
-        let names = self.comparison.groups.iter().map(|group| group.name.as_str());
-        let headings: Vec<_> =
-            [heading].into_iter().chain(names).chain(self.comparison.p.map(|_| "p")).collect();
-        Block::table(&headings, 1..headings.len(), rows)
+    /// Each row has its label, a cell for each group, and its p.
+    fn table(&self, heading: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Vec<Block> {
+        let (groups, rows) = (&self.comparison.groups, Vec::from_iter(rows));
+        let width = groups.len().div_ceil(groups.len().div_ceil(MOST_COLUMNS));
+        let table = |(band, some): (usize, &[Group])| {
+            let names = some.iter().map(|group| group.name.as_str());
+            let headings: Vec<_> =
+                [heading].into_iter().chain(names).chain(self.comparison.p.map(|_| "p")).collect();
+            let cells = |row: &Vec<String>| {
+                [&row[..1], &row[1 + band * width..][..some.len()], &row[row.len() - 1..]].concat()
+            };
+            Block::table(&headings, 1..headings.len(), rows.iter().map(cells))
+        };
+        groups.chunks(width).enumerate().map(table).collect()
     }
 
-    fn chart(&self, title: String, what: &str, rows: &[Row<'_>]) -> String {
+    /// The surest differences first, and then the largest among the groups that were tested.
+    fn leading(&self, mut rows: Vec<Row>, fewest: usize) -> Vec<Row> {
+        let p = |row: &Row| row.contrast.p.filter(|&p| p < 0.5).unwrap_or(1.0);
+        rows.sort_by(|a, b| {
+            p(a).total_cmp(&p(b)).then(by_size(self.spread(&a.contrast), self.spread(&b.contrast)))
+        });
+        rows.truncate(differing(rows.iter().map(|row| &row.contrast)).min(MOST_ROWS).max(fewest));
+        rows
+    }
+
+    fn spread(&self, contrast: &Contrast) -> f64 {
+        let GroupComparison { groups, p, .. } = self.comparison;
+        let counted = contrast
+            .values
+            .iter()
+            .zip(groups)
+            .filter(|(_, group)| p.is_none() || group.can_be_tested());
+        let values = counted.map(|(&value, _)| value);
+        values.clone().fold(f64::NAN, f64::max) - values.fold(f64::NAN, f64::min)
+    }
+
+    /// For each group, how many of its members drew each edge.
+    fn drawers(&self) -> Vec<Vec<usize>> {
+        let groups = 0..self.comparison.groups.len();
+        groups
+            .map(|group| Mentions::among(self.panel, |person| person.group == group).edges)
+            .collect()
+    }
+
+    /// The groups, each with just those edges on its map that may be shown.
+    pub(super) fn with_shown_edges(&self) -> Result<Vec<Group>> {
+        let shown = |(group, drawers): (&Group, Vec<usize>)| {
+            let is_shown = |lag, from, to| {
+                let edge = self.panel.edges().binary_search(&LaggedEdge { lag, from, to });
+                edge.is_ok_and(|edge| self.disclosure.allows(drawers[edge]))
+            };
+            Ok(Group { map: with_edges(&group.map, is_shown)?, ..group.clone() })
+        };
+        self.comparison.groups.iter().zip(self.drawers()).map(shown).collect()
+    }
+
+    fn chart(&self, title: String, what: &str, rows: &[Row]) -> String {
         let panel = |(at, group): (usize, &Group)| {
-            let bar = |row: &Row<'_>| match row.contrast.values[at] {
+            let bar = |row: &Row| match row.contrast.values[at] {
                 value if value.is_nan() => Bar::Remark(NOT_IN_MAPS.into()),
                 value => Bar::Value(value),
             };
             let subtitle = format!("{what}; {}", counted(group.members.len(), "map"));
             ChartPanel::new(&group.name, subtitle, rows.iter().map(bar).collect())
         };
-        let label = |row: &Row<'_>| {
-            format!("{}{}", if differs(row.contrast) { "* " } else { "" }, row.label)
-        };
-        let note = match rows.iter().any(|row| differs(row.contrast)) {
+        let label =
+            |row: &Row| format!("{}{}", if differs(&row.contrast) { "* " } else { "" }, row.label);
+        let note = match rows.iter().any(|row| differs(&row.contrast)) {
             true => "* The groups differ at 5%, after correcting for the number of tests.",
             false => "These are the largest differences. None is shown to be more than chance.",
         };
@@ -320,21 +385,6 @@ fn differs(contrast: &Contrast) -> bool {
 
 fn differing<'a>(all: impl IntoIterator<Item = &'a Contrast>) -> usize {
     all.into_iter().filter(|contrast| differs(contrast)).count()
-}
-
-fn spread(contrast: &Contrast) -> f64 {
-    let values = || contrast.values.iter().copied();
-    values().fold(f64::NAN, f64::max) - values().fold(f64::NAN, f64::min)
-}
-
-/// The surest differences first, and then the largest.
-fn leading(mut rows: Vec<Row<'_>>, fewest: usize) -> Vec<Row<'_>> {
-    let p = |row: &Row<'_>| row.contrast.p.filter(|&p| p < 0.5).unwrap_or(1.0);
-    rows.sort_by(|a, b| {
-        p(a).total_cmp(&p(b)).then(by_size(spread(a.contrast), spread(b.contrast)))
-    });
-    rows.truncate(differing(rows.iter().map(|row| row.contrast)).min(MOST_ROWS).max(fewest));
-    rows
 }
 
 fn p_cell(p: Option<f64>) -> String {

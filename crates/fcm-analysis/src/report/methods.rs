@@ -66,24 +66,38 @@ impl StudyReport<'_> {
 
     fn inputs(&self) -> Vec<Block> {
         let Provenance { inputs, checksum, notes, .. } = self.provenance;
-        if self.disclosure == Disclosure::Named || self.panel.people().len() == 1 {
-            let files = inputs.iter().map(|input| [&input.name, &input.sha256]);
+        let files = Block::table(
+            &["Input", "SHA-256"],
+            0..0,
+            inputs.iter().map(|input| [&input.name, &input.sha256]),
+        );
+        if self.disclosure == Disclosure::Named {
             return vec![
                 Block::table(&["Notes on the inputs"], 0..0, notes.iter().map(|note| [note])),
-                Block::table(&["Input", "SHA-256"], 0..0, files),
+                files,
             ];
         }
-        let mut text =
-            "This report names nobody, and describes no group of fewer than three.".to_owned();
-        if !notes.is_empty() {
-            text += &format!(" So it leaves out {} on the inputs.", counted(notes.len(), "note"));
-        }
-        if !inputs.is_empty() {
-            text += &format!(
-                " It was made from {}, with the SHA-256 {checksum}.",
-                counted(inputs.len(), "file")
-            );
-        }
-        vec![Block::Text(text)]
+        let left_out = format!(
+            "Notes on the inputs can name people, so {} left out.",
+            match notes.len() {
+                1 => "one is".into(),
+                count => format!("{count} are"),
+            }
+        );
+        let source = format!(
+            "It was made from {}, with the SHA-256 {checksum}.",
+            counted(inputs.len(), "file")
+        );
+        let mut blocks = vec![match self.panel.people().len() {
+            1 => files,
+            2 => Block::Text(format!(
+                "This report names nobody, but each of the two can work out the other's map. {source}"
+            )),
+            _ => Block::Text(format!(
+                "This report names nobody, and describes no group of fewer than three. {source}"
+            )),
+        }];
+        blocks.extend((!notes.is_empty()).then_some(Block::Text(left_out)));
+        blocks
     }
 }

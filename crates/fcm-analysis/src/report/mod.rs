@@ -28,7 +28,7 @@ use crate::error::check_limit;
 use crate::groups::{Group, GroupTest, PeopleMap};
 use crate::structure::Structure;
 use crate::uncertainty::{Estimate, Uncertainty};
-use crate::{Disclosure, Panel, Result, thinned, walks};
+use crate::{Disclosure, Error, Panel, Result, thinned, walks};
 
 /// The most scenarios on one page.
 pub const MAX_SCENARIOS: usize = 20;
@@ -42,6 +42,8 @@ pub struct StudyReport<'a> {
     pub title: String,
     /// The maps. If they are in groups, those are compared.
     pub panel: &'a Panel,
+    /// The groups that the panel was narrowed to, if it was.
+    pub only: &'a [String],
     /// How the map is drawn. Its chosen concepts are also those of the charts.
     pub drawing: &'a Drawing,
     /// How the maps run.
@@ -73,7 +75,7 @@ impl StudyReport<'_> {
     /// Runs every analysis, and gives the page.
     ///
     /// # Errors
-    /// For more than [`MAX_SCENARIOS`], or as [`Uncertainty::run`] and [`GroupTest::run`] fail.
+    /// For more than [`MAX_SCENARIOS`], [`Error::SmallGroup`], or as [`Uncertainty::run`] and [`GroupTest::run`] fail.
     pub fn page(&self) -> Result<Page> {
         self.page_watched(unwatched())
     }
@@ -85,6 +87,7 @@ impl StudyReport<'_> {
     pub fn page_watched(&self, watch: Watch<'_>) -> Result<Page> {
         let Self { panel, settings, scenarios, uncertainty, .. } = *self;
         check_limit("scenarios in a report", scenarios.len(), MAX_SCENARIOS)?;
+        self.check_disclosure()?;
         let map = &thinned(
             &panel.aggregate(uncertainty.pooling)?,
             settings.conventions.weight_threshold,
@@ -128,6 +131,24 @@ impl StudyReport<'_> {
         Ok(Page { title: self.title.clone(), blocks })
     }
 
+    /// Small groups can be joined, but not where one of them makes up the combined map, or a fixed share of it.
+    fn check_disclosure(&self) -> Result<()> {
+        let panel = self.panel;
+        let small = panel.groups().iter().find(|group| !self.may_name(group));
+        match small
+            .filter(|_| panel.are_groups_equal || !self.disclosure.allows(panel.people().len()))
+        {
+            Some(group) => Err(Error::SmallGroup(group.clone())),
+            None => Ok(()),
+        }
+    }
+
+    fn may_name(&self, group: &String) -> bool {
+        let members =
+            self.panel.people().iter().filter(|person| self.panel.group_of(person) == Some(group));
+        self.disclosure.allows(members.count())
+    }
+
     fn introduction(&self, map: &Map) -> String {
         let edges = map.lags().iter().map(|weights| weights.pairs().len()).sum();
         let size = format!("{} and {}", counted(map.size(), "concept"), counted(edges, "edge"));
@@ -135,8 +156,15 @@ impl StudyReport<'_> {
             1 => format!("One map, with {size}."),
             count => format!("{count} maps were combined into one, with {size}."),
         };
+        let selection = match self.only {
+            [] => String::new(),
+            groups if self.panel.groups().iter().all(|name| self.may_name(name)) => {
+                format!(" Only these groups count: {}.", groups.join(", "))
+            }
+            _ => " Only some of the groups count.".into(),
+        };
         format!(
-            "{source} The results follow from what the maps say; they are no measurement or forecast. A change is \
+            "{source}{selection} The results follow from what the maps say; they are no measurement or forecast. A change is \
              where a concept ends under a scenario, minus where it ends without. Compare changes by their direction \
              and relative size."
         )
@@ -175,25 +203,38 @@ impl StudyReport<'_> {
         }
         let test = GroupTest { permutations, pooling: self.uncertainty.pooling };
         let comparison = &test.run_watched(panel, settings, scenarios, watch)?;
-        let report =
-            GroupReport { comparison, panel, scenarios, disclosure, chosen: &self.drawing.chosen };
+        let report = GroupReport {
+            comparison,
+            panel,
+            scenarios,
+            disclosure,
+            absent: test.pooling.absent,
+            chosen: &self.drawing.chosen,
+        };
         let mut blocks = vec![Block::Heading("How the groups differ".into())];
         if panel.groups() != self.panel.groups() {
             blocks.push(Block::Text("Groups of fewer than three were joined with others.".into()));
         }
-        blocks.push(report.structure(
-            &comparison.groups.iter().map(Group::structure).collect::<Result<Vec<_>>>()?,
-        ));
-        blocks.extend(report.edges());
-        blocks.extend(report.results());
+        let structures =
+            comparison.groups.iter().map(Group::structure).collect::<Result<Vec<_>>>()?;
+        let tables = [report.structure(&structures), report.edges(), report.results()].concat();
+        match comparison.groups.len() > groups::MOST_COLUMNS {
+            true => blocks.push(Block::Folded("Structure, edges and results".into(), tables)),
+            false => blocks.extend(tables),
+        }
         blocks.push(Block::Figure(
             report.people_chart(&PeopleMap::of(panel)?, "People by similarity".into()).to_svg(),
         ));
         blocks.push(Block::Folded("Concepts".into(), report.concepts()));
-        let drawn = &comparison.groups[..comparison.groups.len().min(MOST_GROUP_MAPS)];
-        let maps = self
-            .drawing
-            .group_networks(drawn, panel)?
+        let (mut drawn, mut drawing) = (report.with_shown_edges()?, self.drawing.clone());
+        drawn.truncate(MOST_GROUP_MAPS);
+        if disclosure == Disclosure::Anonymous {
+            drawing.note =
+                "Only edges that three or more of the group drew are shown and counted here."
+                    .into();
+        }
+        let maps = drawing
+            .group_networks(&drawn, panel)?
             .into_iter()
             .map(|map| Block::Figure(map.to_svg()));
         let heading = if drawn.len() < comparison.groups.len() {

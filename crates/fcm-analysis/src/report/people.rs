@@ -60,8 +60,12 @@ pub fn agreement(
         )),
     ];
     blocks.extend(clusters_in_words(panel, clusters, disclosure).into_iter().map(Block::Text));
-    let is_shown =
-        |edge: &&Votes| edge.deviation > 1e-6 && disclosure.allows(edge.positive + edge.negative);
+    let is_shown = |edge: &&Votes| match disclosure {
+        Disclosure::Named => edge.deviation > 1e-6,
+        Disclosure::Anonymous => {
+            edge.positive.min(edge.negative) > 0 && disclosure.allows(edge.positive + edge.negative)
+        }
+    };
     let rows = edges.iter().filter(is_shown).take(MOST_ROWS).map(|edge| {
         let undrawn = people.len() - edge.positive - edge.negative;
         let [least, most] = edge.range.map(|weight| signed(weight, 2));
@@ -77,7 +81,7 @@ pub fn agreement(
     let headings = ["Most disputed edges", "Raises", "Lowers", "Not drawn", "Least", "Most"];
     // The least and the most are single people's weights.
     if disclosure == Disclosure::Anonymous {
-        blocks.push(Block::table(&headings[..4], 1..4, rows.take(disputed)));
+        blocks.push(Block::table(&headings[..4], 1..4, rows));
         return blocks;
     }
     blocks.push(Block::table(&headings, 1..6, rows));

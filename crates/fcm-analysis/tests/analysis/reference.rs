@@ -143,7 +143,9 @@ fn fcmconfrs_monte_carlo_matches_within_sampling_error_and_its_interval_is_far_t
             ["expected_value", "0.025_CI", "0.975_CI"].map(|key| numbers(&row[key])[0]);
         assert_close(&[edges.mean[at]], &[mean], high - low);
     }
-    assert_close(&[people.low[6], people.high[6]], &[-0.069, -0.037], 0.004);
+    // Plain percentiles give -0.069 and -0.037. The upper tail is the long one, so that end lies further out.
+    assert_close(&[people.low[6]], &[-0.069], 0.004);
+    assert!((-0.037..-0.031).contains(&people.high[6]), "{}", people.high[6]);
 }
 
 #[test]

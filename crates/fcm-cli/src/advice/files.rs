@@ -87,7 +87,9 @@ fn for_doubt(doubt: &Doubt) -> String {
             format!("unhide it, or leave it out with --skip-sheet {sheet:?}")
         }
         Doubt::GroupColumn(_) => "choose with --by COLUMN".into(),
-        Doubt::KeptColumn(..) => "choose with --merge-into COLUMN".into(),
+        Doubt::KeptColumn(..) => {
+            "choose with --merge-into COLUMN, or give a table of people as --people".into()
+        }
         Doubt::NotAvailable => "choose with --na blank or --na no-causality".into(),
         Doubt::Stem(stem) => {
             format!("drop it with --stem {stem:?}, or keep it with --whole-headings")

@@ -27,6 +27,9 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Misuse(Misuse::NoPeopleGroups) => {
             "; name their column with --by COLUMN, or give --people FILE".into()
         }
+        ErrorKind::Analysis(fcm_analysis::Error::SmallGroup(_)) => {
+            "; join it with another group, or allow that with --names".into()
+        }
         ErrorKind::InNoGroup(_) => {
             "; fill that in, or leave them out with --skip-sheet NAME".into()
         }

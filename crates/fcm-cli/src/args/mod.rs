@@ -201,7 +201,11 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn plot(&self, inputs: &[&Path], console: &Console) -> Result<PlotFile<'_>, Failure> {
+    pub fn plot<'a>(
+        &'a self,
+        inputs: &[&Path],
+        console: &'a Console,
+    ) -> Result<PlotFile<'a>, Failure> {
         PlotFile::new(self.plot.as_deref(), inputs, console)
     }
 

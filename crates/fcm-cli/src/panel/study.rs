@@ -1,6 +1,7 @@
 //! The commands that run scenarios on many maps.
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use fcm_plot::numbers::counted;
 use fcm_plot::{Block, ResultTable};
@@ -137,9 +138,7 @@ pub fn report(args: &args::Report, console: &Console) -> Result<(), Failure> {
     }
     let (read, table) = read(&args.maps, &args.questions, &args.reasoning, console)?;
     let output = OutputFile::new(&args.output, FileKind::Page, &read.inputs(), console)?;
-    let (paths, first) =
-        (&args.maps.people.paths, std::path::absolute(&args.maps.people.paths[0])?);
-    let source = first.parent().filter(|_| paths.len() > 1).unwrap_or(&first).display().to_string();
+    let (paths, source) = (&args.maps.people.paths, common_path(&args.maps.people.paths)?);
     let figure = args.figure.request();
     let request = ReportRequest {
         title: figure.title.clone().unwrap_or_else(|| title("Fuzzy cognitive map", &source)),
@@ -156,6 +155,14 @@ pub fn report(args: &args::Report, console: &Console) -> Result<(), Failure> {
     output.write(report.page.to_html().as_bytes())?;
     let header = header(&read, &report.study);
     Ok(writeln!(io::stdout(), "{header}\nSaved to {}", args.output.display())?)
+}
+
+/// The file or folder that holds them all. One that holds only some may be named after a person.
+fn common_path(paths: &[PathBuf]) -> io::Result<String> {
+    let paths = paths.iter().map(std::path::absolute).collect::<io::Result<Vec<_>>>()?;
+    let common =
+        paths[0].ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)));
+    Ok(common.map_or(String::new(), |path| path.display().to_string()))
 }
 
 fn read(

@@ -208,6 +208,8 @@ fn a_table_of_synonyms_can_mark_opposites() {
         ("concept,group,sign\nLogging,Forest,-\n", ""),
         ("original;final;Opposite?\nLogging;Forest;yes\nForest;Forest;\n", ""),
         ("name,synonym,opposite\nForest,Woods,Logging\n", ""),
+        ("original,final,reverse sign\nLogging,Forest,1\n", ""),
+        ("original,final,multiplier\nLogging,Forest,-1\nForest,Forest,1\n", ""),
         ("Forest,Logging\n", "--opposite logging"),
     ] {
         let found = Folder::with(&[("m.csv", maps), ("t.csv", table)])
@@ -220,4 +222,22 @@ fn a_table_of_synonyms_can_mark_opposites() {
     }
     Folder::with(&[("m.csv", maps), ("t.csv", "concept,group,sign\nLogging,Forest,maybe\n")])
         .fails(1, "describe m.csv --groups t.csv", &["row 2", "maybe"]);
+}
+
+#[test]
+fn ticks_beside_synonyms_are_not_passed_over() {
+    let folder =
+        Folder::with(&[("m.csv", PANEL), ("t.csv", "original,final,negate\nSubsidy,Rain,TRUE\n")]);
+    folder.fails(1, "describe m.csv --groups t.csv", &["\"negate\" could mark opposites"]);
+}
+
+#[test]
+fn where_only_those_who_drew_an_edge_count_a_group_can_have_no_weight() {
+    let found = Folder::with(&[("m.csv", &format!("{PANEL}P5,Officials,Rain,Harvest,-0.2\n"))])
+        .json("compare m.csv --by group --absent skip");
+    assert_eq!(
+        json!([found["edges"][1]["means"], found["edges"][1]["p"]]),
+        json!([[null, 0.5], null])
+    );
+    assert!(found["edges"][0]["p"].is_number());
 }

@@ -248,3 +248,71 @@ fn a_written_mmp_has_a_layout_and_keeps_groups_whose_colours_are_drawn() {
     fs::write(folder.path("paper.pdf"), "%PDF-1.7 A paper").unwrap();
     folder.fails(1, "describe all.json --plot paper.pdf", &["--force"]);
 }
+
+/// Ten growers, three traders and a mayor, who alone draws one edge.
+fn town() -> Folder {
+    let groups = [&["Growers"; 10][..], &["Traders"; 3], &["Mayor"]].concat();
+    let rows: String = groups
+        .iter()
+        .enumerate()
+        .map(|(at, group)| format!("Zq{at},{group},Rain,Crop,0.{}\n", at + 11))
+        .collect();
+    Folder::with(&[(
+        "m.csv",
+        &format!("map,sector,from,to,weight\n{rows}Zq13,Mayor,Graft,Crop,-0.83\n"),
+    )])
+}
+
+#[test]
+fn no_choice_of_groups_gives_a_small_one_away() {
+    let folder = town();
+    for flags in ["--only Mayor", "--equal-groups"] {
+        folder.fails(
+            1,
+            &format!("report m.csv --by sector {flags} -o r.html"),
+            &["\"Mayor\"", "--names"],
+        );
+        report(&folder, &format!("m.csv --by sector {flags} --names"));
+    }
+    assert!(
+        report(&folder, "m.csv --by sector --only Traders")
+            .contains("Only these groups count: Traders.")
+    );
+    assert!(!report(&folder, "m.csv --sheet Zq13").contains("Zq"));
+    let page = report(&folder, "m.csv --by sector --absent skip --clamp Graft=1");
+    let groups =
+        page.split("<h2").find(|section| section.contains(">How the groups differ</h2>")).unwrap();
+    assert!(
+        groups.contains("Rain → Crop")
+            && !groups.contains("Graft →")
+            && !groups.contains("Graft = 1")
+    );
+}
+
+#[test]
+fn a_report_s_title_is_no_person_s_folder() {
+    let folder = Folder::with(&[]);
+    for (name, jobs, _) in PEOPLE {
+        fs::create_dir_all(folder.path(&format!("study/{name}"))).unwrap();
+        fs::write(
+            folder.path(&format!("study/{name}/{jobs}.csv")),
+            format!("from,to,weight\nMine,Jobs,{jobs}\n"),
+        )
+        .unwrap();
+    }
+    let page = report(
+        &folder,
+        &PEOPLE.map(|(name, jobs, _)| format!("study/{name}/{jobs}.csv")).join(" "),
+    );
+    assert!(page.contains("<h1>Fuzzy cognitive map: study</h1>") && !page.contains("Ada"));
+}
+
+#[test]
+fn a_letter_that_no_font_has_is_pointed_out() {
+    let folder = Folder::with(&[
+        ("m.csv", "from,to,weight\nPluie d'été,\u{10fffd},0.5\n"),
+        ("n.csv", "from,to,weight\nÉté,Дождь,0.5\n"),
+    ]);
+    assert!(folder.ok("describe m.csv --plot m.pdf").stderr.contains("no font here"));
+    assert_eq!(folder.ok("describe n.csv --plot n.png").stderr, "");
+}

@@ -4,7 +4,7 @@ use fcm_analysis::individual::{self, LEAST_CHANGE, OwnResults};
 use fcm_analysis::preference::PreferenceScore;
 use fcm_analysis::report::{self, changing_most};
 use fcm_core::Outcome;
-use fcm_plot::numbers::fixed;
+use fcm_plot::numbers::{counted, fixed};
 use fcm_plot::{Bar, BarChart, Block, Caption, Cell, Panel, ResultTable, cells};
 use serde::{Deserialize, Serialize};
 
@@ -237,8 +237,9 @@ impl EachSimulation {
                     high: all.iter().copied().fold(f64::MIN, f64::max),
                 },
             };
+            let count = self.results.iter().filter(|own| own.runs[at].outcome.is_some()).count();
             Panel::new(
-                &scenarios[at].name,
+                format!("{} ({})", scenarios[at].name, counted(count, "map")),
                 "change from the baseline",
                 shown.iter().map(bar).collect(),
             )

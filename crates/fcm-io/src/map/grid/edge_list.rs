@@ -35,12 +35,12 @@ pub(super) fn read(sheet: &Sheet, columns: Columns, request: Request) -> Result<
     let is_first_of_several = request.wanted == Wanted::First && parts.len() > 1;
     let mut maps = Vec::new();
     for part in list.choose(parts, request.wanted, &mut notes)? {
+        let (sheet, group) = (part.name.map(str::to_owned), list.group(&part)?);
         let mut edges = Edges::new(&list, request.concepts, request.is_only_table && count == 1);
         part.rows.iter().try_for_each(|row| edges.add(row))?;
         let mut loaded = edges.finish()?;
         // What concerns the whole list is said once.
         loaded.notes.splice(0..0, notes.drain(..));
-        let (sheet, group) = (part.name.map(str::to_owned), list.group(&part)?);
         maps.push(LoadedMap { sheet, group, is_first_of_several, ..loaded });
     }
     Ok(maps)
