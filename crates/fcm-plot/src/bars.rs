@@ -1,10 +1,13 @@
 use crate::axis::Axis;
 use crate::canvas::{
-    Canvas, GRID, HEADING, LABEL, LINE, MARGIN, PAGE, PALETTE, Picture, SMALL, top_below,
+    Canvas, GRID, HEADING, LABEL, LINE, MARGIN, PAGE, PALETTE, Picture, SMALL, heading_width,
+    top_below,
 };
 use crate::{Caption, Panel, XyChart, text};
 
 const GAP: f64 = 16.0;
+/// The width of a panel in a chart that is wider than a page.
+const WIDE_PANEL: f64 = 300.0;
 /// The room between the longest bar and the edge of its plot.
 const INSET: f64 = 10.0;
 
@@ -85,7 +88,7 @@ impl RowLabels {
 }
 
 impl BarChart {
-    /// The chart as an SVG document. With up to four panels it is as wide as a page.
+    /// The chart as an SVG document. Up to four panels with short titles are as wide as a page.
     pub fn to_svg(&self) -> String {
         self.draw().svg
     }
@@ -101,15 +104,26 @@ impl BarChart {
         Axis::spanning(bars.filter_map(Bar::extent).flatten().chain([0.0]))
     }
 
-    fn draw(&self) -> Picture {
-        let abreast = if self.panels.len() == 4 { 2 } else { self.panels.len().clamp(1, 3) };
-        let is_wide = self.panels.len() > 4;
-        let room = if is_wide { 320.0 } else { [320.0, 250.0, 170.0][abreast - 1] };
-        let (labels, axis) = (RowLabels::new(&self.labels, room), self.axis());
-        let shared = (PAGE[0] - MARGIN - labels.right + GAP) / abreast as f64 - GAP;
-        let panel_width = if is_wide { 300.0 } else { shared.min(520.0) };
+    fn abreast(&self) -> usize {
+        if self.panels.len() == 4 { 2 } else { self.panels.len().clamp(1, 3) }
+    }
 
-        let (mut canvas, mut top) = (Canvas::default(), top_below(&self.caption));
+    /// The labels and the panels' width that fill a page's width, unless that cuts a title short.
+    pub(crate) fn on_page(&self) -> Option<(RowLabels, f64)> {
+        let abreast = self.abreast();
+        let labels = RowLabels::new(&self.labels, [320.0, 250.0, 170.0][abreast - 1]);
+        let width = ((PAGE[0] - MARGIN - labels.right + GAP) / abreast as f64 - GAP).min(520.0);
+        let titles_fit = self.panels.iter().all(|panel| heading_width(&panel.title) <= width);
+        (self.panels.len() <= 4 && (titles_fit || width >= WIDE_PANEL)).then_some((labels, width))
+    }
+
+    fn draw(&self) -> Picture {
+        let abreast = self.abreast();
+        let (labels, panel_width) =
+            self.on_page().unwrap_or_else(|| (RowLabels::new(&self.labels, 320.0), WIDE_PANEL));
+
+        let (mut canvas, mut top, axis) =
+            (Canvas::default(), top_below(&self.caption), self.axis());
         for band in self.panels.chunks(abreast) {
             labels.draw(&mut canvas, top + HEADING);
             for (column, panel) in band.iter().enumerate() {

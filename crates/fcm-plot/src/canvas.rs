@@ -169,6 +169,11 @@ impl Canvas {
     }
 }
 
+/// The room that a panel's title needs.
+pub(crate) fn heading_width(title: &str) -> f64 {
+    text::width(title, BOLD.size * BOLD_WIDTH)
+}
+
 /// Where a chart begins, which is higher up if it has no title.
 pub(crate) fn top_below(caption: &Caption) -> f64 {
     if caption.title.is_empty() { 4.0 } else { TOP }

@@ -11,10 +11,11 @@ const HEADING_LINES: usize = 7;
 const DARKEST: f64 = 0.6;
 
 impl BarChart {
-    /// The chart as an SVG document that is no wider than a page: bars for up to three panels, and otherwise
-    /// [a grid](Self::to_grid_svg).
+    /// The chart as an SVG document that is no wider than a page: bars for up to three panels whose
+    /// titles fit, and otherwise [a grid](Self::to_grid_svg).
     pub fn to_compact_svg(&self) -> String {
-        if self.panels.len() > 3 { self.to_grid_svg() } else { self.to_svg() }
+        let has_room_for_bars = self.panels.len() <= 3 && self.on_page().is_some();
+        if has_room_for_bars { self.to_svg() } else { self.to_grid_svg() }
     }
 
     /// The chart as an SVG document with a column for each panel, and a shaded number for each bar. A

@@ -26,7 +26,7 @@ details { margin: .6em 0 }
 details[open] { border-left: 2px solid #e4e4e4; padding-left: 1em }
 summary { color: #005a8d; cursor: pointer }
 @page { margin: 15mm }
-@media print { body { font-size: 9.5pt; line-height: 1.35; margin: 0; max-width: none } nav, details:not([open]) { display: none } details[open] { border: 0; padding: 0 } h2 { margin-top: 1.2em } h2 + p { break-after: avoid } th, td { padding: .1em .6em } figure { margin: .3em 0 } table { margin: .6em 0; break-inside: avoid } figure > svg { zoom: .86 } }
+@media print { body { font-size: 9.5pt; line-height: 1.35; margin: 0; padding: 0; max-width: none } nav, details:not([open]) { display: none } details[open] { border: 0; padding: 0 } h2 { margin-top: 1.2em } h2 + p { break-after: avoid } th, td { padding: .1em .6em } figure { margin: .3em 0 } table { margin: .6em 0; break-inside: avoid } figure > svg { zoom: .86 } }
 ";
 
 /// A page with a heading and a list of contents.

@@ -103,3 +103,13 @@ fn a_grid_has_every_panel_within_a_page_s_width_and_brackets_what_is_unsure() {
     assert!(width.unwrap() <= 790.0 && svg.contains("&lt;b&gt;19<"));
     assert_eq!([">(0.31)<", ">−0.27<"].map(|cell| svg.matches(cell).count()), [20, 20]);
 }
+
+#[test]
+fn a_panels_title_is_not_cut_to_fit_three_panels_on_a_page() {
+    let title = |row| format!("Row {row}: Bloom is yes with 0.93");
+    let panels = (1..=3).map(|row| Panel::new(title(row), "", vec![Bar::Value(0.5)])).collect();
+    let labels = vec!["Phosphorus in the inflow".into()];
+    let chart = BarChart { caption: Caption::default(), labels, panels };
+    assert!(chart.to_svg().contains(&title(3)));
+    assert!(!chart.to_compact_svg().contains('…'));
+}
