@@ -44,7 +44,7 @@ fn variants_run_as_the_simulator_runs_each() {
     }
 }
 
-/// For the concepts that get a verdict, and for all that get an interval: whether it held the true change.
+/// For the concepts that get a verdict, and for all that truly change: whether the interval held the change.
 /// Each person draws each of the true edges with some chance, and gets its weight roughly right.
 fn held(people: usize, [chance, noise]: [f64; 2], random: &mut Random) -> [Vec<bool>; 2] {
     let (truth, scenario) = (random_weights(6, 0.4, random), [Scenario::default().clamp(0, 1.0)]);
@@ -67,7 +67,7 @@ fn held(people: usize, [chance, noise]: [f64; 2], random: &mut Random) -> [Vec<b
     let holds = |at: usize| (found.low[at]..=found.high[at]).contains(&changes[at]);
     let with_verdict =
         (1..6).filter(|&at| [Direction::Rises, Direction::Falls].contains(&found.direction(at)));
-    let with_interval = (1..6).filter(|&at| found.high[at] - found.low[at] > 1e-7);
+    let with_interval = (1..6).filter(|&at| !found.low[at].is_nan() && changes[at].abs() > 1e-7);
     [with_verdict.map(holds).collect(), with_interval.map(holds).collect()]
 }
 
@@ -77,7 +77,7 @@ fn intervals_hold_the_true_change_wherever_they_give_a_verdict() {
     for people in 2..FEWEST_PEOPLE {
         assert!(held(people, [1.0, 0.2], random).iter().all(Vec::is_empty));
     }
-    for people in [6, 7, 8, 12, 30] {
+    for people in [6, 7, 8, 12, 30, 10] {
         let [dense, patchy, sparse] = [[1.0, 0.2], [0.7, 0.3], [0.3, 0.2]].map(|kind| {
             let panels: Vec<_> = (0..200).map(|_| held(people, kind, random)).collect();
             [0, 1].map(|which| {
@@ -91,7 +91,9 @@ fn intervals_hold_the_true_change_wherever_they_give_a_verdict() {
         println!(
             "{people} people: verdicts {verdicts:.3}; all intervals {dense:.3}, {patchy:.3}, {sparse:.3}"
         );
-        assert!([verdicts, dense, patchy].iter().all(|share| (0.90..=0.99).contains(share)));
+        assert!([verdicts, dense, patchy].iter().all(|share| (0.90..=0.98).contains(share)));
+        // A path that nobody drew is beyond any resampling, as the manual says.
+        assert!(sparse >= 0.75);
     }
 }
 
