@@ -63,6 +63,21 @@ impl Example {
     }
 }
 
+fn find(name: &str) -> Result<&'static Example, Failure> {
+    let is_named = |example: &&Example| {
+        [example.name(), example.file].iter().any(|known| known.eq_ignore_ascii_case(name))
+    };
+    EXAMPLES.iter().find(is_named).ok_or_else(|| {
+        let names = EXAMPLES.map(|example| example.name()).join(", ");
+        Failure::Usage(format!("there is no example {name:?}; choose from {names}"))
+    })
+}
+
+/// An example's file name and its content.
+pub fn file(name: &str) -> Result<[&'static str; 2], Failure> {
+    find(name).map(|example| [example.file, example.content])
+}
+
 pub fn run(args: &args::Example, console: &Console) -> Result<(), Failure> {
     let mut out = std::io::stdout();
     let Some(name) = &args.name else {
@@ -72,13 +87,7 @@ pub fn run(args: &args::Example, console: &Console) -> Result<(), Failure> {
         console.note("write one to this folder with: fcm example NAME");
         return Ok(());
     };
-    let is_named = |example: &&Example| {
-        [example.name(), example.file].iter().any(|known| known.eq_ignore_ascii_case(name))
-    };
-    let Some(example) = EXAMPLES.iter().find(is_named) else {
-        let names = EXAMPLES.map(|example| example.name()).join(", ");
-        return Err(Failure::Usage(format!("there is no example {name:?}; choose from {names}")));
-    };
+    let example = find(name)?;
     let path = Path::new(example.file);
     let is_same = || std::fs::read(path).is_ok_and(|bytes| bytes == example.content.as_bytes());
     if path.exists() && !args.force && !is_same() {

@@ -1,5 +1,4 @@
 use std::io;
-use std::process::ExitCode;
 
 /// Why a command gave no result.
 #[derive(Debug, thiserror::Error)]
@@ -17,12 +16,12 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn exit_code(&self) -> ExitCode {
-        ExitCode::from(match self {
+    pub fn exit_code(&self) -> u8 {
+        match self {
             Self::Input(_) | Self::Output(_) => 1,
             Self::Usage(_) => 2,
             Self::Partial(_) => 3,
-        })
+        }
     }
 
     pub fn is_closed_pipe(&self) -> bool {

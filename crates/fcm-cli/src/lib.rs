@@ -13,6 +13,7 @@ mod args;
 mod check;
 mod console;
 mod convert;
+pub mod embedding;
 mod example;
 mod failure;
 mod forecast;
@@ -28,6 +29,7 @@ mod simulate;
 mod solve;
 mod stream;
 
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -42,12 +44,17 @@ use fcm_tasks::Registry;
 /// It prints any error itself. The exit code is 1 for bad input, 2 for flags that make no sense, and 3 if
 /// only some of many series failed.
 pub fn run(registry: &Registry) -> ExitCode {
+    run_with(std::env::args_os(), registry).into()
+}
+
+/// As [`run`], for a program whose own arguments are others, such as an interpreter. The first is its name.
+pub fn run_with(args: impl IntoIterator<Item = OsString>, registry: &Registry) -> u8 {
     console::hide_contained_panics();
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(args);
     let console = Console::for_command(&cli, registry);
     match dispatch(cli, &console) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) if failure.is_closed_pipe() => ExitCode::SUCCESS,
+        Ok(()) => 0,
+        Err(failure) if failure.is_closed_pipe() => 0,
         Err(failure) => {
             console.error(&failure);
             failure.exit_code()

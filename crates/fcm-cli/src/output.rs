@@ -37,20 +37,7 @@ impl<'a> OutputFile<'a> {
         resumed: Option<&Path>,
         console: &Console,
     ) -> Result<Self, Failure> {
-        fcm_io::ensure_not_input(path, inputs.iter().copied())?;
-        check_extension(path, kind)?;
-        fcm_io::ensure_writable(path)?;
-        let is_resumed = resumed.is_some_and(|resumed| fcm_io::is_same_file(path, resumed));
-        if !console.is_forced() && !is_resumed && has_content(path) {
-            check_replaces(path, kind)?;
-        }
-        if matches!(kind, FileKind::Forecaster | FileKind::Checkpoint)
-            && !fcm_io::is_open_stream(path)
-        {
-            fcm_io::rows_paths(path)
-                .iter()
-                .try_for_each(|rows| check_rows_file(rows, inputs, console))?;
-        }
+        check(path, kind, inputs, resumed, console.is_forced())?;
         Ok(Self { path })
     }
 
@@ -75,14 +62,34 @@ impl<'a> OutputFile<'a> {
     }
 }
 
+pub fn check(
+    path: &Path,
+    kind: FileKind,
+    inputs: &[&Path],
+    resumed: Option<&Path>,
+    is_forced: bool,
+) -> Result<(), Failure> {
+    fcm_io::ensure_not_input(path, inputs.iter().copied())?;
+    check_extension(path, kind)?;
+    fcm_io::ensure_writable(path)?;
+    let is_resumed = resumed.is_some_and(|resumed| fcm_io::is_same_file(path, resumed));
+    if !is_forced && !is_resumed && has_content(path) {
+        check_replaces(path, kind)?;
+    }
+    if matches!(kind, FileKind::Forecaster | FileKind::Checkpoint) && !fcm_io::is_open_stream(path)
+    {
+        fcm_io::rows_paths(path)
+            .iter()
+            .try_for_each(|rows| check_rows_file(rows, inputs, is_forced))?;
+    }
+    Ok(())
+}
+
 /// Only a file that fcm saved gives way to a model's rows.
-fn check_rows_file(path: &Path, inputs: &[&Path], console: &Console) -> Result<(), Failure> {
+fn check_rows_file(path: &Path, inputs: &[&Path], is_forced: bool) -> Result<(), Failure> {
     fcm_io::ensure_not_input(path, inputs.iter().copied())?;
     fcm_io::ensure_writable(path)?;
-    if !console.is_forced()
-        && has_content(path)
-        && Input::open(path).and_then(Document::open).is_err()
-    {
+    if !is_forced && has_content(path) && Input::open(path).and_then(Document::open).is_err() {
         let problem =
             "the model's rows would replace this file; choose another name, or add --force";
         return Err(Failure::at(path.display(), problem));
@@ -106,12 +113,17 @@ fn check_extension(path: &Path, kind: FileKind) -> Result<(), Failure> {
     Err(Failure::Usage(format!("-o {path}: {kind} is saved as {form}, so end it in .{ending}")))
 }
 
-/// One kind of file never replaces another without `--force`.
-fn check_replaces(path: &Path, kind: FileKind) -> Result<(), Failure> {
+/// What a file holds, if it is one that fcm writes.
+pub fn kind_of(path: &Path) -> Option<FileKind> {
     let mut head = Vec::new();
     let _ = File::open(path).and_then(|file| file.take(FileKind::HEAD).read_to_end(&mut head));
     // Joined, so that a file named `-` is not taken for standard input.
-    let why = match FileKind::of(&head, || Input::open(&Path::new(".").join(path))) {
+    FileKind::of(&head, || Input::open(&Path::new(".").join(path)))
+}
+
+/// One kind of file never replaces another without `--force`.
+fn check_replaces(path: &Path, kind: FileKind) -> Result<(), Failure> {
+    let why = match kind_of(path) {
         Some(FileKind::Checkpoint) if kind == FileKind::Checkpoint => {
             "this holds a trained stream model; go on from it with --resume,".into()
         }

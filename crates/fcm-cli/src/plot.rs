@@ -18,10 +18,7 @@ impl<'a> PlotFile<'a> {
         console: &'a Console,
     ) -> Result<Self, Failure> {
         let Some(path) = path else { return Ok(Self(None, console)) };
-        if !has_extension(path, &["svg", "png", "pdf"]) {
-            let path = path.display();
-            return Err(Failure::Usage(format!("--plot {path}: end it in .svg, .png or .pdf")));
-        }
+        check_extension(path).map_err(|why| Failure::Usage(format!("--plot {why}")))?;
         Ok(Self(Some(OutputFile::new(path, FileKind::Chart, inputs, console)?), console))
     }
 
@@ -36,18 +33,31 @@ impl<'a> PlotFile<'a> {
 
     pub fn try_draw(&self, chart: impl FnOnce() -> Result<String, Failure>) -> Result<(), Failure> {
         let Some(file) = self.0 else { return Ok(()) };
-        let (svg, path) = (chart()?, file.path());
-        if !has_extension(path, &["svg"])
-            && let Some(letter) = fcm_plot::first_without_font(&svg)
-        {
-            let path = path.display();
-            self.1.note(format!("{path}: no font here has {letter:?}, so it shows as a box; install one, or draw .svg"));
-        }
-        let bytes = match path {
-            _ if has_extension(path, &["png"]) => fcm_plot::to_png(&svg),
-            _ if has_extension(path, &["pdf"]) => fcm_plot::to_pdf(&svg),
-            _ => Ok(svg.into_bytes()),
-        };
-        file.write(&bytes.map_err(|error| Failure::at(path.display(), error))?)
+        file.write(&render(chart()?, file.path(), |note| self.1.note(note))?)
     }
+}
+
+pub fn check_extension(path: &Path) -> Result<(), Failure> {
+    let is_known = has_extension(path, &["svg", "png", "pdf"]);
+    is_known
+        .then_some(())
+        .ok_or_else(|| Failure::at(path.display(), "end it in .svg, .png or .pdf"))
+}
+
+/// A chart in the format that a path's ending asks for.
+pub fn render(svg: String, path: &Path, note: impl FnOnce(String)) -> Result<Vec<u8>, Failure> {
+    if !has_extension(path, &["svg"])
+        && let Some(letter) = fcm_plot::first_without_font(&svg)
+    {
+        let path = path.display();
+        note(format!(
+            "{path}: no font here has {letter:?}, so it shows as a box; install one, or draw .svg"
+        ));
+    }
+    let bytes = match path {
+        _ if has_extension(path, &["png"]) => fcm_plot::to_png(&svg),
+        _ if has_extension(path, &["pdf"]) => fcm_plot::to_pdf(&svg),
+        _ => Ok(svg.into_bytes()),
+    };
+    bytes.map_err(|error| Failure::at(path.display(), error))
 }

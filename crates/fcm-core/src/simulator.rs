@@ -1,11 +1,14 @@
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 
 use crate::error::check_index;
 use crate::step::{incoming_magnitudes, kept_weights};
-use crate::{Batch, Engine, Error, Map, Outcome, Result, Run, Scenario, Settings, Stop};
+use crate::{
+    Batch, Concept, Engine, Error, Map, Outcome, Result, Run, Runs, Scenario, Settings, Stop,
+};
 
 /// The largest nudge, as a share of the activation's range.
 const NUDGE: f64 = 0.005;
@@ -26,6 +29,8 @@ pub struct Simulator<'a> {
     start: Vec<f64>,
     nudged_start: Option<Vec<f64>>,
     held_sources: Vec<usize>,
+    /// The values that each concept may be given, in the user's units.
+    allowed: Vec<RangeInclusive<f64>>,
     baseline: Run,
 }
 
@@ -59,17 +64,21 @@ impl<'a> Simulator<'a> {
     }
 
     fn prepare(map: Cow<'a, Map>, settings: &Settings) -> Result<Self> {
-        let size = map.size();
+        let (size, (low, high)) = (map.size(), settings.activation.range());
+        let reach = settings.conventions.reach.unwrap_or(1.0);
+        let allowed = |Concept { scaling, .. }: &Concept| {
+            scaling.to_user(low.min(-reach))..=scaling.to_user(high.max(reach))
+        };
         let mut simulator = Self {
             settings: settings.clone(),
             engine: Engine::new(&map, settings)?,
             start: Vec::new(),
             nudged_start: None,
             held_sources: held_sources(&map, settings)?,
+            allowed: map.concepts().iter().map(allowed).collect(),
             baseline: Run { outcome: Outcome::Undecided, steps: 0, state: Vec::new(), range: None },
             map,
         };
-        let (low, high) = settings.activation.range();
         simulator.start = match settings.conventions.start {
             Some(value) => (0..size)
                 .map(|concept| simulator.to_activation("start", concept, value))
@@ -113,9 +122,9 @@ impl<'a> Simulator<'a> {
     /// scenarios clamp below a sigmoid's range.
     pub fn check(&self, scenario: &Scenario) -> Result<()> {
         for (what, values) in [("start value", &scenario.starts), ("clamp", &scenario.clamps)] {
-            for &(concept, value) in values {
-                self.to_activation(what, concept, value)?;
-            }
+            values
+                .iter()
+                .try_for_each(|&(concept, value)| self.check_value(what, concept, value))?;
             if !values.is_sorted_by(|a, b| a.0 < b.0) {
                 let mut concepts: Vec<_> = values.iter().map(|&(concept, _)| concept).collect();
                 concepts.sort_unstable();
@@ -151,16 +160,18 @@ impl<'a> Simulator<'a> {
     /// # Errors
     /// If [`check`](Self::check) refuses a scenario.
     pub fn run_all(&self, scenarios: &[Scenario]) -> Result<Vec<Run>> {
-        let runs = self.engine.settle(&self.batch(scenarios)?, self.settings.conventions.stop())?;
-        let in_user_units = |mut run: Run| {
-            self.map.to_user_units(&mut run.state);
-            if let Some(range) = &mut run.range {
-                self.map.to_user_units(&mut range.low);
-                self.map.to_user_units(&mut range.high);
-            }
-            run
-        };
-        Ok(runs.iter().map(in_user_units).collect())
+        Ok(self.settle(scenarios)?.iter().collect())
+    }
+
+    /// As [`run_all`](Self::run_all), with all states in one block of memory.
+    ///
+    /// # Errors
+    /// If [`check`](Self::check) refuses a scenario.
+    pub fn settle(&self, scenarios: &[Scenario]) -> Result<Runs> {
+        let mut runs =
+            self.engine.settle(&self.batch(scenarios)?, self.settings.conventions.stop())?;
+        runs.each_state(|state| self.map.to_user_units(state));
+        Ok(runs)
     }
 
     /// Runs any number of scenarios in bounded memory, and hands each result to `report` in order.
@@ -219,7 +230,7 @@ impl<'a> Simulator<'a> {
     /// # Errors
     /// If [`check`](Self::check) refuses a scenario.
     pub fn batch(&self, scenarios: &[Scenario]) -> Result<Batch> {
-        let mut batch = Batch::new(self.map.size());
+        let mut batch = Batch::with_capacity(self.map.size(), scenarios.len());
         let (mut anchor, mut first, mut clamps) = (Vec::new(), Vec::new(), Vec::new());
         for scenario in scenarios {
             self.check(scenario)?;
@@ -244,14 +255,22 @@ impl<'a> Simulator<'a> {
     }
 
     fn to_activation(&self, what: &str, concept: usize, value: f64) -> Result<f64> {
-        check_index(concept, self.map.size())?;
-        let scaling = self.map.concepts()[concept].scaling;
-        let (low, high) = self.settings.activation.range();
-        let reach = self.settings.conventions.reach.unwrap_or(1.0);
-        let (low, high) = (scaling.to_user(low.min(-reach)), scaling.to_user(high.max(reach)));
-        if (low..=high).contains(&value) {
-            return Ok(scaling.to_activation(value));
+        self.check_value(what, concept, value)?;
+        Ok(self.map.concepts()[concept].scaling.to_activation(value))
+    }
+
+    #[inline]
+    fn check_value(&self, what: &str, concept: usize, value: f64) -> Result<()> {
+        match self.allowed.get(concept) {
+            Some(allowed) if allowed.contains(&value) => Ok(()),
+            _ => self.refuse(what, concept, value),
         }
+    }
+
+    #[cold]
+    fn refuse(&self, what: &str, concept: usize, value: f64) -> Result<()> {
+        check_index(concept, self.map.size())?;
+        let (low, high) = self.allowed[concept].clone().into_inner();
         let what = format!("the {what} of {:?}", self.map.labels()[concept]);
         Err(Error::invalid(what, value, format!("from {low} to {high}")))
     }

@@ -121,8 +121,8 @@ fn an_intercept_that_is_not_penalised_is_the_same_as_centring() {
 
 #[test]
 fn validation_keeps_runs_whole_and_takes_the_first_best_penalty() {
-    assert_eq!(validation_blocks(7, 2, None), [0..3, 3..7]);
-    assert_eq!(validation_blocks(7, 2, Some(&[0, 0, 0, 0, 1, 1, 1])), [0..4, 4..7]);
+    assert_eq!(validation_blocks(7, 2, &[]), [0..3, 3..7]);
+    assert_eq!(validation_blocks(7, 2, &[0, 4, 7]), [0..4, 4..7]);
     let errors = [f64::NAN, 1.0, 1.0, 2.0, 3.0];
     let search = PenaltySearch::over(&[5.0, 4.0, 3.0, 2.0, 1.0], &|at| errors[at]);
     assert_eq!((search.best(), search.worse_in_a_row()), (Some(1), 2));

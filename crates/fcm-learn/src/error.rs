@@ -34,6 +34,11 @@ pub enum Error {
     #[error("the rule {0} is not linear in the weights, so they cannot be learned")]
     NotLinear(String),
 
+    #[error(
+        "{0:?} wanders or grows, so its level would mislead, and partitions cannot be learned on changes"
+    )]
+    WandersInPartitions(String),
+
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
 

@@ -70,7 +70,7 @@ pub fn learn_watched(
     let untested = |fit| LearnedMap { fit, held_out: None, is_refitted: false };
     let learned = if !learner.needs_steps() && whole.steps() == 0 {
         untested(learner.fit_watched(&whole, watch)?)
-    } else if let Some(kept) = training_lengths(series, setup)? {
+    } else if let Some(kept) = checked_training_lengths(series, setup)? {
         Split { series, setup, kept, whole }.fit_and_test(learner, watch)?
     } else {
         let mut fit = with_remarks(
@@ -128,7 +128,7 @@ impl Split<'_> {
     }
 }
 
-fn with_remarks(mut fit: Fit, problem: &Problem, learner: &dyn Learner) -> Result<Fit> {
+pub(crate) fn with_remarks(mut fit: Fit, problem: &Problem, learner: &dyn Learner) -> Result<Fit> {
     let mut remarks = if learner.needs_steps() { problem.remarks() } else { Vec::new() };
     let has_enough = !remarks.iter().any(|remark| matches!(remark, Remark::TooFewSteps { .. }));
     if learner.needs_steps() && has_enough && is_collinear(problem)? {
@@ -138,11 +138,14 @@ fn with_remarks(mut fit: Fit, problem: &Problem, learner: &dyn Learner) -> Resul
     Ok(fit)
 }
 
-/// How many rows of each run to learn from, unless that is all of them.
-fn training_lengths(series: &Series, setup: &Setup) -> Result<Option<Vec<usize>>> {
-    let (order, share) = (setup.order, setup.holdout);
-    check_lengths(series, order)?;
-    let mut kept: Vec<_> = series.lengths().collect();
+fn checked_training_lengths(series: &Series, setup: &Setup) -> Result<Option<Vec<usize>>> {
+    check_lengths(series, setup.order)?;
+    Ok(training_lengths(&series.lengths().collect::<Vec<_>>(), setup))
+}
+
+/// How many rows of each run to learn from, unless that is all of them. Each run is longer than the order.
+pub(crate) fn training_lengths(lengths: &[usize], setup: &Setup) -> Option<Vec<usize>> {
+    let (order, share, mut kept) = (setup.order, setup.holdout, lengths.to_vec());
     let mut wanted = share * kept.iter().map(|rows| rows - order).sum::<usize>() as f64;
     let last = kept.len() - 1;
     // Whole runs, if the last is not far more than is wanted.
@@ -157,5 +160,5 @@ fn training_lengths(series: &Series, setup: &Setup) -> Result<Option<Vec<usize>>
     } else {
         kept.iter_mut().for_each(|rows| *rows -= (share * (*rows - order) as f64) as usize);
     }
-    Ok(series.lengths().ne(kept.iter().copied()).then_some(kept))
+    (kept != lengths).then_some(kept)
 }

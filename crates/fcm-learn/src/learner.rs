@@ -49,6 +49,12 @@ pub trait Learner: Debug + Send + Sync {
         false
     }
 
+    /// Whether the moments of the rows are all that it needs, so that it can learn from
+    /// [partitions](crate::partitioned). Only this crate's regressions can read them there.
+    fn takes_moments(&self) -> bool {
+        false
+    }
+
     /// Whether it searches at random, so that fitting again to more rows would give an unrelated map.
     fn is_random(&self) -> bool {
         false

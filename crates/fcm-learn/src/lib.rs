@@ -10,6 +10,7 @@ mod holdout;
 mod learner;
 pub mod objective;
 pub mod optimise;
+pub mod partitioned;
 mod prediction;
 mod prior;
 mod problem;

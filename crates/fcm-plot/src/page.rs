@@ -70,6 +70,11 @@ impl Block {
         Self::Table(ResultTable::from_rows(headings.iter().copied(), rows).styled(styles))
     }
 
+    /// Some blocks as HTML without any style, for a page of another's, such as a notebook.
+    pub fn all_to_html(blocks: &[Self]) -> String {
+        blocks.iter().enumerate().map(|(number, block)| block.to_html(number)).collect()
+    }
+
     fn to_html(&self, number: usize) -> String {
         match self {
             Self::Heading(text) => format!("<h2 id=\"s{number}\">{}</h2>\n", escape(text)),
@@ -112,8 +117,7 @@ impl Page {
             escape(&self.title),
             self.blocks.iter().enumerate().filter_map(link).collect::<String>(),
         );
-        let body: String =
-            self.blocks.iter().enumerate().map(|(number, block)| block.to_html(number)).collect();
+        let body = Block::all_to_html(&self.blocks);
         format!(
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
              <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n\

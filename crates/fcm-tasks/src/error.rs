@@ -208,6 +208,12 @@ pub enum Misuse {
     GroupInUse,
     #[error("{0} takes no weights")]
     TakesNoWeights(&'static str),
+
+    #[error("{0} takes only whole weights, as that many copies of each row")]
+    TakesWholeWeights(&'static str),
+
+    #[error("{0} is no stream learner, so it cannot learn further rows")]
+    CannotLearnOn(String),
     #[error("intervals are for numbers, and this model predicts classes")]
     IntervalOfClasses,
     #[error("it is {0}, and must be from 50 to 99.5 percent")]

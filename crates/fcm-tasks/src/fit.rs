@@ -15,6 +15,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use fcm_data::Frame;
 use fcm_data::model::{Estimator, Predictor, Targets};
 use fcm_data::observer::part;
 use fcm_data::params::{Params, as_typed};
@@ -59,6 +60,8 @@ pub struct FitRequest {
     pub group: ColumnChoice,
     /// The column that holds each row's weight, for a model that takes those.
     pub weight: Option<String>,
+    /// Whether any other model takes whole weights too, as that many copies of each row. Only a frame has them.
+    pub repeats_rows: bool,
     /// Whether to cross-validate a regressor that does not do so itself, so that it can give intervals.
     pub intervals: bool,
     /// Whether rows are held out in blocks. By default they are if neighbours are alike.
@@ -115,6 +118,9 @@ impl FitRequest {
     }
 
     fn fit(&self, data: TableSource<'_>, context: &mut Context<'_>) -> Result<Fitted> {
+        if let Some((request, repeated)) = self.with_rows_repeated(&data, context.registry())? {
+            return request.run(&repeated, context);
+        }
         let estimator = self.estimator(context.registry())?;
         let task = self.read(data, context)?;
         if self.intervals && matches!(task.targets(), Targets::Classes { .. }) {
@@ -150,6 +156,30 @@ impl FitRequest {
             context.note(NoteKind::TuningChose(chosen));
         }
         Ok(Fitted { summary: model.summary(), model, training: TrainingTable::of(&task) })
+    }
+
+    /// The request without its weights, and the frame that stands for them, where the model needs that.
+    fn with_rows_repeated(
+        &self,
+        data: &TableSource<'_>,
+        registry: &Registry,
+    ) -> Result<Option<(Self, Frame)>> {
+        let (true, Some(column), TableSource::Frame(frame)) =
+            (self.repeats_rows, &self.weight, data)
+        else {
+            return Ok(None);
+        };
+        let unweighted = Self { weight: None, ..self.clone() };
+        let estimator = unweighted.estimator(registry)?;
+        if estimator.intake().takes_weights {
+            return Ok(None);
+        }
+        let task = self.read(TableSource::Frame(frame), &mut Context::new(registry))?;
+        let repeated = task.repeating_rows(frame).about("weight")?;
+        let repeated =
+            repeated.ok_or(Misuse::TakesWholeWeights(estimator.name())).about("weight")?;
+        let ignore = [&self.ignore[..], std::slice::from_ref(column)].concat();
+        Ok(Some((Self { ignore, ..unweighted }, repeated)))
     }
 
     pub(crate) fn estimator<'a>(&self, registry: &'a Registry) -> Result<AnyEstimator<'a>> {
@@ -242,6 +272,7 @@ impl Default for FitRequest {
             task,
             group,
             weight: None,
+            repeats_rows: false,
             intervals: false,
             blocked,
             spelling,

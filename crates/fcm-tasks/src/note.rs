@@ -153,6 +153,9 @@ pub enum NoteKind {
     ClassNeverCame(fcm_data::Error),
     #[error("{0} has another model's rows, so it was not used")]
     RowsOfAnother(String),
+
+    #[error("{0}; it was not used")]
+    UnreadableRows(String),
     #[error(
         "row {line}: {column:?} is not of the kind that its first cells suggested, so the rows so far were learned again"
     )]

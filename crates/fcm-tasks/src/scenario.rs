@@ -92,9 +92,9 @@ pub(crate) fn combinations<'a>(
             number /= levels.len() + 1;
         }
         scenario.fill_from(&shared);
-        Ok(named(scenario, simulator.map()))
+        named(scenario, simulator.map())
     });
-    Ok(Queue { scenarios: Box::new(scenarios), estimated_len })
+    Ok(Queue::of(scenarios, estimated_len))
 }
 
 /// The directions that a request's `prefer` gives or, without any, those that are stored.
@@ -128,8 +128,45 @@ pub struct ScenarioTable {
 
 /// Checked scenarios, in the order in which they run.
 pub(crate) struct Queue<'a> {
-    pub(crate) scenarios: Box<dyn Iterator<Item = Result<Scenario>> + 'a>,
-    pub(crate) estimated_len: Option<u64>,
+    next: NextScenario<'a>,
+    estimated_len: Option<u64>,
+}
+
+/// Puts the next scenario in the place of an old one, if there is any.
+type NextScenario<'a> = Box<dyn FnMut(&mut Scenario) -> Result<bool> + 'a>;
+
+impl<'a> Queue<'a> {
+    pub(crate) fn of(
+        mut scenarios: impl Iterator<Item = Scenario> + 'a,
+        estimated_len: Option<u64>,
+    ) -> Self {
+        let next = move |old: &mut Scenario| Ok(scenarios.next().map(|next| *old = next).is_some());
+        Self { next: Box::new(next), estimated_len }
+    }
+
+    /// Puts at most so many of the next in the memory of a chunk. Returns whether there were any.
+    pub(crate) fn refill(&mut self, chunk: &mut Vec<Scenario>, most: usize) -> Result<bool> {
+        for count in 0..most {
+            chunk.resize_with(chunk.len().max(count + 1), Scenario::default);
+            if !(self.next)(&mut chunk[count])? {
+                chunk.truncate(count);
+                self.next = Box::new(|_| Ok(false));
+                break;
+            }
+        }
+        Ok(!chunk.is_empty())
+    }
+
+    /// At most so many of the first.
+    pub(crate) fn first(mut self, most: usize) -> Result<Vec<Scenario>> {
+        let mut first = Vec::new();
+        self.refill(&mut first, most).map(|_| first)
+    }
+
+    /// How far the work is after so many runs, the baseline among them.
+    pub(crate) fn share(&self, runs: usize) -> f64 {
+        self.estimated_len.map_or(0.0, |all| (runs as f64 / (all + 1) as f64).min(1.0))
+    }
 }
 
 impl ScenarioTable {
@@ -145,19 +182,19 @@ impl ScenarioTable {
         simulator: &'a Simulator<'_>,
         context: &mut Context<'_>,
     ) -> Result<Queue<'a>> {
-        let reader =
+        let mut reader =
             ScenarioReader::open(self.input, self.sheet.as_deref(), simulator.map(), self.columns)?;
         let (place, estimated_len) = (reader.place().to_owned(), reader.estimated_len());
         for note in reader.notes() {
             context.note(NoteKind::ScenarioTable { place: place.clone(), note: note.clone() });
         }
-        let scenarios = reader.map(move |row| {
-            let (line, mut scenario) = row?;
+        let next = move |scenario: &mut Scenario| {
+            let Some(line) = reader.read_into(scenario)? else { return Ok(false) };
             scenario.fill_from(&shared);
             let in_row = |error| ErrorKind::within(format!("{place}: row {line}"), error);
-            simulator.check(&scenario).map_err(in_row)?;
-            Ok(scenario)
-        });
-        Ok(Queue { scenarios: Box::new(scenarios), estimated_len })
+            simulator.check(scenario).map_err(in_row)?;
+            Ok(true)
+        };
+        Ok(Queue { next: Box::new(next), estimated_len })
     }
 }

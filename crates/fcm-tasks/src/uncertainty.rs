@@ -1,7 +1,7 @@
 //! How sure a scenario's result is.
 
 use fcm_analysis::report;
-use fcm_analysis::uncertainty::{Distribution, Estimate, Uncertainty};
+use fcm_analysis::uncertainty::{Distribution, Estimate, Sample, Uncertainty};
 use fcm_plot::{Block, Caption, ResultTable, cells};
 use serde::{Deserialize, Serialize};
 
@@ -80,22 +80,67 @@ impl UncertaintyRequest {
         table: Option<ScenarioTable>,
         context: &mut Context<'_>,
     ) -> Result<Estimates> {
-        let study = Study::new(maps, &self.scenarios, table, context)?;
-        if study.scenarios.is_empty() {
-            return Err(Misuse::NoScenario.into());
-        }
-        let sampling = self.sampling.resolve(&study, context);
+        let (study, sampling) = self.plan(maps, table, context)?;
         let runs = sampling.run_watched(
             &study.panel,
             &study.resolved,
             &study.scenarios,
             context.watch(),
         )?;
-        Ok(Estimates {
-            study,
-            sampling,
-            runs: runs.into_iter().map(Estimate::withholding).collect(),
-        })
+        Ok(Estimates::new(study, sampling, runs))
+    }
+
+    /// Draws one of so many equal parts of the samples, counted from 0, for [`join`](Self::join).
+    ///
+    /// # Errors
+    /// As [`run`](Self::run).
+    pub fn draw_part(
+        &self,
+        maps: &CombinedMaps,
+        table: Option<ScenarioTable>,
+        [part, parts]: [usize; 2],
+        context: &mut Context<'_>,
+    ) -> Result<Vec<Sample>> {
+        let (study, sampling) = self.plan(maps, table, context)?;
+        let [first, end] =
+            [part, part + 1].map(|part| part.saturating_mul(sampling.samples) / parts.max(1));
+        Ok(sampling.draw(
+            &study.panel,
+            &study.resolved,
+            &study.scenarios,
+            first..end,
+            context.watch(),
+        )?)
+    }
+
+    /// What [`run`](Self::run) gives, from the samples of all parts in their order.
+    ///
+    /// # Errors
+    /// Also if those are another request's.
+    pub fn join(
+        &self,
+        maps: &CombinedMaps,
+        table: Option<ScenarioTable>,
+        samples: &[Sample],
+        context: &mut Context<'_>,
+    ) -> Result<Estimates> {
+        let (study, sampling) = self.plan(maps, table, context)?;
+        let runs = sampling.estimates(&study.panel, &study.resolved, &study.scenarios, samples)?;
+        Ok(Estimates::new(study, sampling, runs))
+    }
+
+    fn plan(
+        &self,
+        maps: &CombinedMaps,
+        table: Option<ScenarioTable>,
+        context: &mut Context<'_>,
+    ) -> Result<(Study, Uncertainty)> {
+        let study = Study::new(maps, &self.scenarios, table, context)?;
+        if study.scenarios.is_empty() {
+            return Err(Misuse::NoScenario.into());
+        }
+        let sampling = self.sampling.resolve(&study, context);
+        Ok((study, sampling))
     }
 }
 
@@ -135,6 +180,10 @@ impl Resampling {
 }
 
 impl Estimates {
+    fn new(study: Study, sampling: Uncertainty, runs: Vec<Estimate>) -> Self {
+        Self { study, sampling, runs: runs.into_iter().map(Estimate::withholding).collect() }
+    }
+
     /// How the intervals were drawn, or why there are none.
     pub fn method_in_words(&self) -> String {
         match self.sampling.caveat(&self.study.panel) {

@@ -2,7 +2,9 @@
 
 mod sampler;
 
-use fcm_core::{Outcome, Scenario, Settings, Simulator};
+use std::ops::Range;
+
+use fcm_core::{Outcome, Run, Scenario, Settings, Simulator};
 use fcm_data::observer::{Watch, unwatched};
 use sampler::Sampler;
 use serde::{Deserialize, Serialize};
@@ -82,6 +84,16 @@ pub struct Estimate {
     pub undecided: usize,
 }
 
+/// What each scenario did on one drawn map, unless a run did not settle.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sample(Vec<Option<Draw>>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Draw {
+    change: Vec<f64>,
+    has_cycle: bool,
+}
+
 /// Which way a concept goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -95,6 +107,20 @@ pub enum Direction {
     Unsettled,
     /// There are too few people for an interval.
     NoVerdict,
+}
+
+impl Sample {
+    /// The baseline is the first of the runs.
+    fn of(runs: Vec<Run>) -> Self {
+        let draw = |run| {
+            let pair = Comparison::new(&runs[0], run);
+            Some(Draw {
+                change: pair.settled_change()?,
+                has_cycle: pair.outcome() != Outcome::FixedPoint,
+            })
+        };
+        Self(runs[1..].iter().map(draw).collect())
+    }
 }
 
 impl Estimate {
@@ -161,30 +187,72 @@ impl Uncertainty {
         scenarios: &[Scenario],
         watch: Watch<'_>,
     ) -> Result<Vec<Estimate>> {
+        self.estimates(
+            panel,
+            settings,
+            scenarios,
+            &self.draw(panel, settings, scenarios, 0..self.samples, watch)?,
+        )
+    }
+
+    /// Runs the samples with these numbers. Each is the same wherever it is drawn, so machines can share them.
+    ///
+    /// # Errors
+    /// As [`run_watched`](Self::run_watched).
+    pub fn draw(
+        &self,
+        panel: &Panel,
+        settings: &Settings,
+        scenarios: &[Scenario],
+        numbers: Range<usize>,
+        watch: Watch<'_>,
+    ) -> Result<Vec<Sample>> {
         self.check(panel)?;
         let combined = panel.aggregate(self.pooling)?;
         let (map, has_triangles) = (combined.centred()?, combined.lags()[0].parts().len() == 3);
         let (pool, shares) = (Pool::new(panel, self.pooling), panel.shares());
         let sampler =
             Sampler { plan: self, panel, map: &map, settings, pool, shares, has_triangles };
-        let simulator = Simulator::new(&map, settings)?;
-        let runs = simulator.run_all(scenarios)?;
         let variants = Variants::new(&map, settings, panel.edges(), scenarios)?;
-        let fill = |number, variant: &mut Variant| sampler.fill(number, variant);
-        let draws = variants.run_watched(self.samples, fill, watch)?;
-        let (tail, has_interval) = (self.tail(&sampler.shares), self.caveat(panel).is_none());
+        let fill = |number, variant: &mut Variant| sampler.fill(numbers.start + number, variant);
+        Ok(variants.run_watched(numbers.len(), fill, watch)?.into_iter().map(Sample::of).collect())
+    }
+
+    /// An estimate for each scenario, from all the samples that were [drawn](Self::draw), in their order.
+    ///
+    /// # Errors
+    /// If those are not of these scenarios, or not all.
+    pub fn estimates(
+        &self,
+        panel: &Panel,
+        settings: &Settings,
+        scenarios: &[Scenario],
+        samples: &[Sample],
+    ) -> Result<Vec<Estimate>> {
+        self.check(panel)?;
+        let map = panel.aggregate(self.pooling)?.centred()?;
+        let fits = |Sample(draws): &Sample| {
+            draws.len() == scenarios.len()
+                && draws.iter().flatten().all(|draw| draw.change.len() == map.size())
+        };
+        require(
+            samples.len() == self.samples && samples.iter().all(fits),
+            "the samples are another study's",
+        )?;
+        let simulator = Simulator::new(&map, settings)?;
+        let (tail, has_interval) = (self.tail(&panel.shares()), self.caveat(panel).is_none());
         // Percentiles take a skew into account by (z² - 1) / 6, where an interval needs (2z² + 1) / 6.
         let z = Normal::standard().inverse_cdf((1.0 - self.level) / 2.0);
         let stretch = if self.varies_people { (z * z + 2.0) / 6.0 } else { 0.0 };
-        let estimates = runs.iter().enumerate().map(|(at, run)| {
-            let draws = draws.iter().map(|runs| Comparison::new(&runs[0], &runs[at + 1]));
+        let estimate = |(at, run): (usize, &Run)| {
+            let draws = samples.iter().map(|Sample(draws)| draws[at].as_ref());
             let combined = Comparison::new(simulator.baseline(), run);
             Estimate {
                 has_interval,
                 ..estimate(&scenarios[at].name, combined, draws, [tail, stretch])
             }
-        });
-        Ok(estimates.collect())
+        };
+        Ok(simulator.run_all(scenarios)?.iter().enumerate().map(estimate).collect())
     }
 
     fn check(&self, panel: &Panel) -> Result<()> {
@@ -260,17 +328,15 @@ fn effective_count(shares: &[f64]) -> f64 {
 fn estimate<'a>(
     name: &str,
     combined: Comparison<'_>,
-    draws: impl ExactSizeIterator<Item = Comparison<'a>>,
+    draws: impl ExactSizeIterator<Item = Option<&'a Draw>>,
     [tail, stretch]: [f64; 2],
 ) -> Estimate {
     let count = draws.len();
-    let settled: Vec<_> = draws.filter(|draw| draw.outcome() != Outcome::Undecided).collect();
+    let settled: Vec<_> = draws.flatten().collect();
     let change = combined.run.change_from(combined.baseline);
     let (mut low, mut high, mut mean, mut quartiles) = (vec![], vec![], vec![], vec![]);
     for concept in 0..change.len() {
-        let changes =
-            settled.iter().map(|draw| draw.run.state[concept] - draw.baseline.state[concept]);
-        let mut changes: Vec<_> = changes.collect();
+        let mut changes: Vec<_> = settled.iter().map(|draw| draw.change[concept]).collect();
         changes.sort_unstable_by(f64::total_cmp);
         let centre = changes.iter().sum::<f64>() / changes.len() as f64;
         let [variance, third] = [2, 3].map(|power| {
@@ -288,7 +354,7 @@ fn estimate<'a>(
         mean.push(centre);
         quartiles.push([0.25, 0.5, 0.75].map(|share| quantile(&changes, share)));
     }
-    let cycles = settled.iter().filter(|draw| draw.outcome() != Outcome::FixedPoint).count();
+    let cycles = settled.iter().filter(|draw| draw.has_cycle).count();
     let (name, outcome, undecided) =
         (name.to_owned(), combined.outcome().name(), count - settled.len());
     Estimate {

@@ -44,6 +44,9 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Learning(fcm_learn::Error::OutsideRange { .. }) => {
             "; such data needs scaling, so leave out --scale none".into()
         }
+        ErrorKind::Learning(fcm_learn::Error::WandersInPartitions(_)) => {
+            "; give its changes in its place, or learn the levels with --changes never".into()
+        }
         ErrorKind::Misuse(Misuse::NeedsPrior) => "; give one with --prior MAP".into(),
         ErrorKind::Misuse(Misuse::Learner(fcm_learn::Error::NeedsSetting { name, .. })) => {
             match *name {
@@ -97,7 +100,7 @@ pub fn note_in_words(kind: &NoteKind) -> String {
 }
 
 /// What follows a note's message.
-fn for_note(kind: &NoteKind) -> &'static str {
+pub fn for_note(kind: &NoteKind) -> &'static str {
     match kind {
         NoteKind::Table(note) => tables::for_note(note),
         NoteKind::InSeries { note, .. } | NoteKind::Repeated { note, .. } => for_note(note),

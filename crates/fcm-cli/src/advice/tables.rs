@@ -4,7 +4,8 @@ use fcm_data::schema::Role;
 use fcm_data::{Error, Fault, Note};
 
 /// The commands differ in their flags.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "each is what a table is read for")]
 pub enum Use {
     Training,
     NewRows,
@@ -14,7 +15,7 @@ pub enum Use {
 }
 
 impl Use {
-    pub fn advice(self, error: &Error) -> String {
+    pub(crate) fn advice(self, error: &Error) -> String {
         let advice = match error {
             Error::At { fault, .. } => self.for_fault(fault),
             Error::Resuming(conflict) => self.for_fault(&conflict.fault),

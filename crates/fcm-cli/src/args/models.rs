@@ -256,6 +256,7 @@ impl Training {
             task: self.task,
             group: column_choice(self.group.as_deref()),
             weight: self.weight.clone(),
+            repeats_rows: false,
             intervals: false,
             blocked: self.is_blocked,
             spelling: self.table.spelling(),

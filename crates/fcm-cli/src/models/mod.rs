@@ -42,23 +42,6 @@ pub fn open_rows(
     Ok(reader)
 }
 
-/// The file beside a saved stream or forecaster that has its rows, if there is one.
-fn rows_beside(
-    path: &Path,
-    model: &Document,
-    console: &Console,
-) -> Result<Option<Document>, Failure> {
-    let present = fcm_io::rows_paths(path).into_iter().filter(|rows| rows.is_file());
-    let opened = present.filter_map(|rows| {
-        Input::open(&rows)
-            .and_then(Document::open)
-            .inspect_err(|error| console.note(format!("{error}; it was not used")))
-            .ok()
-    });
-    let candidates = opened.collect();
-    console.perform(|context| Ok(SavedFiles::rows_of(model, candidates, context)))
-}
-
 /// Loads a stream or a forecaster, with its rows if they are beside it.
 pub fn load_with_rows<T>(
     path: &Path,
@@ -66,7 +49,7 @@ pub fn load_with_rows<T>(
     console: &Console,
     load: fn(&Document, &Registry) -> fcm_tasks::Result<T>,
 ) -> Result<T, Failure> {
-    let rows = rows_beside(path, model, console)?;
+    let rows = console.perform(|context| Ok(SavedFiles::rows_beside(path, model, context)))?;
     load(rows.as_ref().unwrap_or(model), console.registry()).map_err(|error| console.failure(error))
 }
 

@@ -9,11 +9,8 @@ pub use commands::{aggregate, describe, elicit};
 use fcm_analysis::Disclosure;
 use fcm_io::{ColumnRole, LoadedMaps, MapRole, ReadOptions};
 use fcm_tasks::Context;
-use fcm_tasks::panel::{
-    CombinedMaps, Grouping, Membership, PanelRequest, concept_lookup, map_lookup,
-};
+use fcm_tasks::panel::{CombinedMaps, Grouping, PanelRequest, PanelTables};
 use fcm_tasks::reasoning::Reasoning;
-use fcm_tasks::scenario::Assignment;
 pub use study::{compare, report, sensitivity, simulate, uncertainty};
 
 use crate::advice::note_in_words;
@@ -105,55 +102,34 @@ impl<'a> Gathering<'a> {
         console: &Console,
     ) -> Result<PanelRequest, Failure> {
         let (People { groups, merging, .. }, combining) = (self.people, self.combining);
-        let (mut merges, mut weights, find) =
-            (fcm_io::Merges::default(), Vec::new(), map_lookup(&loaded.maps));
-        if let Some(path) = &merging.synonyms {
-            console.name_input("synonyms", path.display());
-            let is_concept = concept_lookup(&loaded.maps);
-            merges = fcm_io::read_synonyms(
-                loaded.open(path)?,
-                merging.merge_into.as_deref(),
-                is_concept,
-            )?;
-        }
-        if let Some(path) = &combining.weights {
-            let listed =
-                fcm_io::read_named_numbers(loaded.open(path)?, |name| find(name).is_some())?;
-            weights.extend(listed.into_iter().map(|(name, value)| Assignment { name, value }));
-        }
-        let people = match &groups.people {
-            Some(path) => fcm_io::read_people(loaded.open(path)?, groups.by.as_deref(), |name| {
-                find(name).is_some()
-            })?,
-            None if options.column_roles.iter().all(|given| given.role != MapRole::Group) => {
-                Vec::new()
-            }
-            None => loaded
-                .maps
-                .iter()
-                .map(|(name, _)| name.clone())
-                .zip(loaded.groups.clone())
-                .collect(),
+        merging.synonyms.iter().for_each(|path| console.name_input("synonyms", path.display()));
+        let mut open =
+            |path: &Option<PathBuf>| path.as_ref().map(|path| loaded.open(path)).transpose();
+        let tables = PanelTables {
+            synonyms: open(&merging.synonyms)?,
+            merge_into: merging.merge_into.clone(),
+            weights: open(&combining.weights)?,
+            people: open(&groups.people)?,
+            by: groups.by.clone(),
+            has_group_column: options.column_roles.iter().any(|given| given.role == MapRole::Group),
         };
-        Ok(PanelRequest {
-            synonyms: merges.groups,
-            opposites: [merges.opposites, merging.opposite.clone()].concat(),
+        let request = PanelRequest {
+            synonyms: Vec::new(),
+            opposites: merging.opposite.clone(),
             merge_groups: merging.merge_groups,
             average: combining.average,
             absent: combining.absent,
-            weights: [weights, combining.weight.clone()].concat(),
+            weights: combining.weight.clone(),
             grouping: Grouping {
-                people: people
-                    .into_iter()
-                    .map(|(name, group)| Membership { name, group })
-                    .collect(),
+                people: Vec::new(),
                 skip_unmapped: groups.skip_unmapped,
                 only: groups.only.clone(),
                 equal_groups: combining.equal_groups,
             },
             drop_isolated: self.drops_isolated,
             reasoning: self.reasoning.clone(),
-        })
+        };
+        request.with_tables(tables, loaded).map_err(|error| console.failure(error))
     }
 }
 

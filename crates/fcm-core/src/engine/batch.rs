@@ -13,7 +13,7 @@ pub struct Batch {
     clamp_ends: Vec<usize>,
 }
 
-/// The results of a [`Batch`], in its order and in activation units.
+/// The results of a [`Batch`], in its order. An engine gives activations, and a simulator the user's units.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Runs {
     pub(super) size: usize,
@@ -32,6 +32,14 @@ impl Batch {
     /// An empty batch for a map of `size` concepts.
     pub fn new(size: usize) -> Self {
         Self { size, starts: vec![], anchors: vec![], clamps: vec![], clamp_ends: vec![] }
+    }
+
+    pub(crate) fn with_capacity(size: usize, runs: usize) -> Self {
+        Self {
+            starts: Vec::with_capacity(size * runs),
+            clamp_ends: Vec::with_capacity(runs),
+            ..Self::new(size)
+        }
     }
 
     /// Runs without clamps, from start states that lie end to end.
@@ -128,6 +136,20 @@ impl Runs {
         self.endings.iter().map(|ending| ending.outcome)
     }
 
+    /// The steps that each run took.
+    pub fn steps(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.endings.iter().map(|ending| ending.steps)
+    }
+
+    /// Changes each state, and both ends of each cycle's range.
+    pub(crate) fn each_state(&mut self, change: impl Fn(&mut [f64])) {
+        self.states.chunks_exact_mut(self.size).for_each(&change);
+        for range in self.endings.iter_mut().filter_map(|ending| ending.range.as_mut()) {
+            change(&mut range.low);
+            change(&mut range.high);
+        }
+    }
+
     /// A copy of each whole result.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Run> {
         self.states().zip(&self.endings).map(|(state, ending)| Run {
@@ -140,5 +162,11 @@ impl Runs {
 }
 
 fn check_values(values: &[f64]) -> Result<()> {
-    values.iter().try_for_each(|&value| check_finite(|| "a start value".into(), value))
+    // One pass without a branch, which vectorises.
+    match values.iter().fold(true, |all, value| all & value.is_finite()) {
+        true => Ok(()),
+        false => {
+            values.iter().try_for_each(|&value| check_finite(|| "a start value".into(), value))
+        }
+    }
 }

@@ -61,7 +61,8 @@ impl Cells {
         (0..self.len()).map(|row| self.get(row))
     }
 
-    pub(crate) fn kind(&self) -> Option<CellKind> {
+    /// What they are known to hold.
+    pub fn kind(&self) -> Option<CellKind> {
         self.kind
     }
 

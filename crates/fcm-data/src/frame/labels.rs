@@ -15,6 +15,19 @@ impl Labels {
         Self { is_exact: true, ..Self::default() }
     }
 
+    /// Declared categories, as for [`exact`](Self::exact), from each row's index among the `levels`. A row whose
+    /// index is no level's has no value.
+    pub fn from_codes(levels: &[String], codes: impl Iterator<Item = usize>) -> Self {
+        let (mut labels, mut known) = (Self::exact(), vec![None; levels.len()]);
+        for code in codes {
+            let own = known
+                .get_mut(code)
+                .map(|own| *own.get_or_insert_with(|| labels.code(&levels[code])));
+            labels.codes.push(own);
+        }
+        labels
+    }
+
     /// Adds a row, which may have no value.
     pub fn push(&mut self, label: Option<&str>) {
         let code = label.map(|label| self.code(label));

@@ -10,7 +10,7 @@ pub use labels::Labels;
 use crate::error::check_len;
 use crate::schema::fold_label;
 use crate::text::date;
-use crate::{Decimal, Error, Fault, Place, Result};
+use crate::{Decimal, Error, Fault, Place, Result, Row};
 
 /// Named columns, all of one length.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +23,8 @@ pub struct Frame {
     decimal: Decimal,
     /// How many of its file's columns lie left of the table.
     margin: usize,
+    /// Whether its columns' types were declared, as a data frame's are.
+    is_typed: bool,
 }
 
 /// One column of a [`Frame`].
@@ -55,7 +57,14 @@ impl Frame {
         let check =
             |column: &Column| check_len("values in each column", lines.len(), column.values.len());
         columns.iter().try_for_each(check)?;
-        Ok(Self { columns, lines, file_width, decimal: Decimal::Unknown, margin: 0 })
+        Ok(Self {
+            columns,
+            lines,
+            file_width,
+            decimal: Decimal::Unknown,
+            margin: 0,
+            is_typed: false,
+        })
     }
 
     /// A frame of named columns.
@@ -84,6 +93,49 @@ impl Frame {
     #[must_use]
     pub fn with_margin(self, margin: usize) -> Self {
         Self { margin, ..self }
+    }
+
+    /// Says that its columns' types were declared, as a data frame's are, and so outrank guesses. Exact labels
+    /// are then never IDs, and numbers are dates only as the times of a series. A number is a code for a
+    /// missing value only where that is beyond doubt, and its column has no missing value of its own.
+    #[must_use]
+    pub fn with_declared_types(self) -> Self {
+        Self { is_typed: true, ..self }
+    }
+
+    /// The frame without the `ignored` columns, and with the `categorical` ones as labels.
+    ///
+    /// # Errors
+    /// [`Error::NoColumn`].
+    pub fn declaring(&self, ignored: &[String], categorical: &[String]) -> Result<Cow<'_, Self>> {
+        let find =
+            |names: &[String]| names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>();
+        let (ignored, categorical) = (find(ignored)?, find(categorical)?);
+        if ignored.is_empty() && categorical.is_empty() {
+            return Ok(Cow::Borrowed(self));
+        }
+        let kept = self.columns.iter().enumerate().filter(|(index, _)| !ignored.contains(index));
+        let columns = kept.map(|(index, column)| match categorical.contains(&index) {
+            true => column.with(Values::Labels(column.values.as_labels().into_owned())),
+            false => column.clone(),
+        });
+        Ok(Cow::Owned(self.with_columns(columns.collect())))
+    }
+
+    /// One row's cells, under its line. Like indexing, it panics if there is no such row.
+    pub fn row(&self, row: usize) -> Row {
+        let mut cells = Row::new(self.lines[row]);
+        for Column { values, .. } in &self.columns {
+            match values {
+                Values::Numbers(numbers) if numbers[row].is_finite() => {
+                    cells.push_number(numbers[row])
+                }
+                Values::Labels(labels) => cells.push_text(labels.get(row).unwrap_or_default()),
+                Values::Cells(texts) => cells.push_text(texts.get(row)),
+                _ => cells.push_text(&values.text(row)),
+            }
+        }
+        cells
     }
 
     /// The columns, from the left.
@@ -125,6 +177,10 @@ impl Frame {
 
     pub(crate) fn column(&self, name: &str) -> Result<&Column> {
         Ok(&self.columns[self.find(name)?])
+    }
+
+    pub(crate) fn is_typed(&self) -> bool {
+        self.is_typed
     }
 
     pub(crate) fn decimal(&self) -> Decimal {

@@ -33,9 +33,14 @@ impl Standard {
         let mean = centre.unwrap_or_else(|| column.iter().sum::<f64>() / rows);
         column.iter_mut().for_each(|value| *value -= mean);
         let spread = (faer::ColRef::from_slice(column).squared_norm_l2() / rows).sqrt();
-        let factor = if spread > LEAST_SPREAD { spread.recip() } else { 0.0 };
+        let factor = if Self::varies(spread) { spread.recip() } else { 0.0 };
         column.iter_mut().for_each(|value| *value *= factor);
-        Self { mean, deviation: if spread > LEAST_SPREAD { spread } else { 1.0 } }
+        Self { mean, deviation: if Self::varies(spread) { spread } else { 1.0 } }
+    }
+
+    /// Whether a column of values of order 1, with this deviation, holds more than rounding.
+    pub fn varies(deviation: f64) -> bool {
+        deviation > LEAST_SPREAD
     }
 }
 

@@ -128,14 +128,7 @@ impl<M: Predictor> Pipeline<M> {
     /// As [`evaluate`](Self::evaluate).
     pub fn evaluate_spelt(&self, frame: &Frame, spelling: &Spelling) -> Result<Evaluation> {
         self.check()?;
-        let mut schema = self.schema().into_owned();
-        // A test table may have classes that are no numbers, though all in training were.
-        for field in
-            schema.fields.iter_mut().skip(self.columns.len()).filter(|_| self.classes().is_some())
-        {
-            field.notation = crate::schema::Notation::Label(field.case());
-        }
-        let Reading { frame, mut notes } = schema.read(frame, spelling)?;
+        let Reading { frame, mut notes } = self.read_with_targets(frame, spelling)?;
         let frame = &frame;
         let rows = labelled_rows(frame, &self.target_columns(frame)?, &mut notes)?;
         let overall = match self.classes() {
@@ -151,8 +144,56 @@ impl<M: Predictor> Pipeline<M> {
             let unseen = names[self.classes.len()..].iter();
             notes.extend(unseen.map(|name| Note::UnseenClass { name: name.clone() }));
         }
-        notes.extend(schema.far_values(frame));
+        notes.extend(self.schema().far_values(frame));
         Ok(Evaluation { notes, ..all })
+    }
+
+    /// The rows of another table that have every target, as the model's features and then its outputs, for a
+    /// model that learns on. A class is 1 in its own output, and 0 in the others.
+    ///
+    /// # Errors
+    /// As [`evaluate`](Self::evaluate), and for a class that training did not show.
+    pub fn further_rows(&self, frame: &Frame, spelling: &Spelling) -> Result<Samples> {
+        let Reading { frame, mut notes } = self.read_with_targets(frame, spelling)?;
+        let targets = self.target_columns(&frame)?;
+        let rows = labelled_rows(&frame, &targets, &mut notes)?;
+        let outputs = match self.classes() {
+            None => values(&frame, &targets, &rows)?,
+            Some(classes) => {
+                let case = self.schema().fields[self.columns.len()].case();
+                let index = LabelIndex::new(classes.iter().map(String::as_str), case);
+                let class = |&row: &usize| {
+                    let name = targets[0].values.text(row);
+                    let unknown = || {
+                        format!(
+                            "the model was fitted without the class {name:?}, and cannot add it"
+                        )
+                    };
+                    index.find(&name).ok_or_else(|| Error::Unsupported(unknown()))
+                };
+                let labels = rows.iter().map(class).collect::<Result<Vec<_>>>()?;
+                Samples::from_fn(rows.len(), classes.len(), |row, at| f64::from(labels[row] == at))
+            }
+        };
+        let features = self.features_in(&frame, &rows)?;
+        Ok(Samples::from_fn(rows.len(), features.width() + outputs.width(), |row, at| {
+            features
+                .row(row)
+                .get(at)
+                .copied()
+                .unwrap_or_else(|| outputs.row(row)[at - features.width()])
+        }))
+    }
+
+    fn read_with_targets(&self, frame: &Frame, spelling: &Spelling) -> Result<Reading> {
+        let mut schema = self.schema().into_owned();
+        // A test table may have classes that are no numbers, though all in training were.
+        for field in
+            schema.fields.iter_mut().skip(self.columns.len()).filter(|_| self.classes().is_some())
+        {
+            field.notation = crate::schema::Notation::Label(field.case());
+        }
+        schema.read(frame, spelling)
     }
 
     fn target_columns<'a>(&self, frame: &'a Frame) -> Result<Vec<&'a Column>> {

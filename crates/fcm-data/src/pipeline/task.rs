@@ -1,13 +1,12 @@
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::targets::{labelled_rows, targets, weights};
 use crate::model::{Folds, Targets};
-use crate::schema::roles::is_unnamed;
+use crate::schema::roles::{are_whole, is_unnamed};
 use crate::schema::{ColumnChoice, Field, Hints, Inferred, Role, Schema, Spelling, Together};
-use crate::{Column, Error, Frame, Note, Result, Values};
+use crate::{Column, Error, Frame, Note, Result, TooLarge, Values};
 
 /// What to predict from a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,7 +84,8 @@ impl Task {
             is_beginning: false,
             is_series: false,
         };
-        let table = Schema::infer(&*declared(frame, options)?, &hints)?;
+        let table =
+            Schema::infer(&*frame.declaring(&options.ignore, &options.categorical)?, &hints)?;
         let (frame, mut inputs, mut notes) =
             (&table.frame, table.inputs().collect::<Vec<_>>(), table.notes.clone());
         // A column of slips alone seems empty.
@@ -198,6 +198,22 @@ impl Task {
         self.weights.as_deref()
     }
 
+    /// The table that the task was made of, with each row as often as its weight says, for a model that takes no
+    /// weights. `None` unless all of them are whole numbers.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] beyond [`MAX_VALUES`](super::MAX_VALUES).
+    pub fn repeating_rows(&self, source: &Frame) -> Result<Option<Frame>> {
+        let Some(weights) = self.weights().filter(|weights| are_whole(weights)) else {
+            return Ok(None);
+        };
+        let values = weights.iter().sum::<f64>() * source.columns().len() as f64;
+        TooLarge::check("values in the repeated rows", values as usize, super::MAX_VALUES)?;
+        let in_source: Vec<_> = self.frame().rows_in(source).collect();
+        let copies = |(&row, &weight): (&usize, &f64)| vec![in_source[row]; weight as usize];
+        Ok(Some(source.pick(&self.rows.iter().zip(weights).flat_map(copies).collect::<Vec<_>>())))
+    }
+
     /// The number of columns that give features.
     pub fn columns(&self) -> usize {
         self.inputs.len()
@@ -262,22 +278,6 @@ impl Task {
         let count = smooth.iter().filter(|&&is_smooth| is_smooth).count();
         count > 1 && 2 * count > smooth.len()
     }
-}
-
-/// The frame without its ignored columns, and with its categorical ones as labels.
-fn declared<'a>(frame: &'a Frame, options: &TaskOptions) -> Result<Cow<'a, Frame>> {
-    let find =
-        |names: &[String]| names.iter().map(|name| frame.find(name)).collect::<Result<Vec<_>>>();
-    let (ignored, categorical) = (find(&options.ignore)?, find(&options.categorical)?);
-    if ignored.is_empty() && categorical.is_empty() {
-        return Ok(Cow::Borrowed(frame));
-    }
-    let kept = frame.columns().iter().enumerate().filter(|(index, _)| !ignored.contains(index));
-    let columns = kept.map(|(index, column)| match categorical.contains(&index) {
-        true => column.with(Values::Labels(column.values.as_labels().into_owned())),
-        false => column.clone(),
-    });
-    Ok(Cow::Owned(frame.with_columns(columns.collect())))
 }
 
 /// Whether neighbours differ by far less than other rows of their class. `None` if it is constant.

@@ -47,7 +47,9 @@ impl Schema {
         let find = |names: &[String]| {
             names.iter().map(|name| frame.find(name)).collect::<Result<Vec<_>>>()
         };
-        let (targets, kept) = (find(&hints.targets)?, find(&hints.keep)?);
+        let (targets, mut kept) = (find(&hints.targets)?, find(&hints.keep)?);
+        let is_category = |&index: &usize| matches!(&frame.columns()[index].values, Values::Labels(labels) if labels.is_exact());
+        kept.extend((0..frame.columns().len()).filter(|_| frame.is_typed()).filter(is_category));
         for given in &hints.spelling.units {
             frame.find(&given.column)?;
         }

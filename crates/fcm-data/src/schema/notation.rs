@@ -153,7 +153,9 @@ impl Guesser<'_> {
             self.filled_texts()
                 .filter(|text| text.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
         };
-        let is_free = !self.is_target && !roles::is_id_heading(&self.source.name);
+        let is_free = !self.is_target
+            && (self.hints.is_series || !self.frame.is_typed())
+            && !roles::is_id_heading(&self.source.name);
         if !is_free || !numbers().all(|text| could_be_date(&text)) {
             return false;
         }
@@ -197,6 +199,9 @@ impl Guesser<'_> {
     fn without_codes(&self, mut typed: Typed) -> Typed {
         typed.blank_codes();
         let numbers = typed.column.values.numbers().unwrap_or_default();
+        if self.frame.is_typed() && numbers.iter().any(|number| number.is_nan()) {
+            return typed;
+        }
         let mut suspects = suspects(numbers);
         suspects.retain(|suspect| self.missing.verdict(suspect.number).is_none());
         // The first rows of a stream do not show how high its values go.
@@ -210,7 +215,9 @@ impl Guesser<'_> {
                 if suspect.verdict == Verdict::Code { Verdict::Unclear } else { suspect.verdict };
         }
         let unclear = suspects.iter().find(|suspect| suspect.verdict == Verdict::Unclear);
-        if let Some(suspect) = unclear.filter(|_| !self.hints.is_beginning) {
+        if let Some(suspect) =
+            unclear.filter(|_| !self.hints.is_beginning && !self.frame.is_typed())
+        {
             let row = numbers.iter().position(|&number| number == suspect.number).unwrap_or(0);
             let (low, high) = (suspect.others.low, suspect.others.high);
             let fault = Fault::UnclearCode { found: self.source.excerpt(row), low, high };

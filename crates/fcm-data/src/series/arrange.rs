@@ -29,6 +29,10 @@ pub struct Arranged {
     pub names: Vec<String>,
     /// The runs.
     pub stretches: Vec<Stretch>,
+    /// The columns that name them.
+    pub run_columns: Vec<String>,
+    /// The columns that tell the time.
+    pub time_columns: Vec<String>,
     /// What each of the table's columns is.
     pub schema: Schema,
     /// What was left out or assumed.
@@ -84,6 +88,10 @@ pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
     }
     taken.iter().try_for_each(|&index| table.check(index).map(drop))?;
     let runs = runs::grouped(frame, &taken)?;
+    let headings =
+        |indices: &[usize]| indices.iter().map(|&index| columns.get(index).name.clone()).collect();
+    let (run_columns, time_columns) =
+        (headings(&taken), headings(clock.as_ref().map_or(&[], |clock| &clock.columns)));
     let runs = match &clock {
         Some(clock) => {
             notes.extend(
@@ -114,6 +122,8 @@ pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
     Ok(Arranged {
         names,
         stretches: runs.iter().map(stretch).collect(),
+        run_columns,
+        time_columns,
         schema: table.schema.clone(),
         notes,
     })

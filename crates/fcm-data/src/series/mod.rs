@@ -4,6 +4,7 @@ mod arrange;
 mod calendar;
 mod clock;
 mod history;
+mod partitions;
 mod runs;
 mod variables;
 
@@ -15,6 +16,7 @@ pub use history::{
     Histories, History, HistoryHints, HistoryReader, KnownColumn, Learned, LearnedPart,
     SERIES_HEADING, SeriesHistory, histories,
 };
+pub use partitions::{PartitionColumns, PartitionRuns};
 
 use crate::error::check_rows;
 use crate::{Error, Result};

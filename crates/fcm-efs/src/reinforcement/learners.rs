@@ -1,4 +1,5 @@
 use fcm_data::{Random, argmax};
+use serde::{Deserialize, Serialize};
 
 use super::policy::Firing;
 use super::{Environment, Policy};
@@ -21,7 +22,8 @@ pub trait Learning {
 
 /// Fuzzy Q-learning (Jouffe, 1998), with Watkins's traces. A preference is the return that an action is expected to
 /// bring. All rules take the same action, where Jouffe's each take their own and blend them.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct QLearning {
     /// Of each sense, from 2 to 7. 3 by default.
     pub terms: usize,
@@ -39,7 +41,8 @@ pub struct QLearning {
 
 /// Fuzzy actor-critic learning (Jouffe, 1998). The critic's rules learn each state's value, and its temporal-difference error
 /// moves the actor's preferences. Actions are drawn by the softmax of those.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct ActorCritic {
     /// Of each sense, from 2 to 7. 3 by default.
     pub terms: usize,
@@ -58,7 +61,8 @@ pub struct ActorCritic {
 /// Policy search by a particle swarm (after Hein and others, 2017), which scores each candidate on the same episodes. It
 /// searches the preferences, and leaves the terms as they are.
 #[cfg(feature = "evolutionary")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct SwarmSearch {
     /// Of each sense, from 2 to 7. 2 by default.
     pub terms: usize,

@@ -1,4 +1,5 @@
 use fcm_data::{Random, argmax};
+use serde::{Deserialize, Serialize};
 
 use super::Environment;
 use crate::Result;
@@ -12,7 +13,8 @@ use crate::vector::add_scaled;
 const MOST_RULES: usize = 100_000;
 
 /// A preference for each action in each rule.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Policy {
     senses: Vec<(String, [f64; 2])>,
     actions: Vec<String>,
@@ -37,6 +39,14 @@ impl Policy {
             "there must be an action, and each sense's range must rise",
         )?;
         Ok(Self { preferences: vec![0.0; rules * actions.len()], senses, actions, terms })
+    }
+
+    /// Whether its parts fit each other. Ask this of a policy that was loaded.
+    pub fn is_consistent(&self) -> bool {
+        let rules = self.terms.saturating_pow(self.senses.len().min(64) as u32);
+        self.terms >= 2
+            && !self.actions.is_empty()
+            && self.preferences.len() == rules.saturating_mul(self.actions.len())
     }
 
     /// The index of the action for a state.

@@ -119,6 +119,10 @@ impl Encoder {
         encoder
     }
 
+    pub(super) fn add_column(&mut self) {
+        self.columns.push(Column::Unseen);
+    }
+
     pub(super) fn width(&self) -> usize {
         self.slots.len()
     }

@@ -76,6 +76,19 @@ impl Layout {
         self.inputs.iter().map(|input| input.lag).max().unwrap_or(0)
     }
 
+    /// Gives its index. The targets come after it.
+    pub(super) fn add_column(&mut self, name: String) -> usize {
+        let column = self.columns.len();
+        self.inputs
+            .iter_mut()
+            .for_each(|input| input.column += usize::from(input.column >= column));
+        self.inputs.push(Lagged { column, lag: 0 });
+        self.columns.push(name);
+        self.kinds.resize(column, ColumnKind::Numbers);
+        self.kinds.push(ColumnKind::Unseen);
+        column
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         let is_known = |input: &Lagged| {
             input.column < if input.lag == 0 { self.columns.len() } else { self.width() }
@@ -105,6 +118,10 @@ impl Past {
             0 => Some(columns[input.column]),
             lag => self.0.get(lag - 1).map(|row| row[input.column]),
         }
+    }
+
+    pub(super) fn add_column(&mut self, column: usize) {
+        self.0.iter_mut().for_each(|row| row.insert(column, 0.0));
     }
 
     /// Gives a column that starts late one value in all rows so far.

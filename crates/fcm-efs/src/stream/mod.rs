@@ -28,7 +28,7 @@ pub use encoder::{MAX_LEVELS, Value};
 use fcm_data::argmax;
 use fcm_data::numeric::Errors;
 use fcm_data::resume::Ledger;
-use fcm_data::schema::{Schema, loose_key};
+use fcm_data::schema::{Field, Schema, loose_key};
 use follower::Follower;
 use layout::Past;
 pub use layout::{ColumnKind, Lagged, Layout, MAX_LAG};
@@ -238,6 +238,19 @@ impl Stream {
     /// Whether it has [forgotten its rows](Self::forget_rows), and learned none since.
     pub fn lacks_rows(&self) -> bool {
         self.lacks_rows
+    }
+
+    /// Adds a last column, which no row has had so far. It becomes an input with its first value.
+    pub fn add_column(&mut self, field: Field) {
+        let column = self.layout.add_column(field.name.clone());
+        self.past.add_column(column);
+        self.encoder.add_column();
+        if !self.source.schema.is_empty() {
+            self.source.schema.fields.insert(column, field);
+        }
+        if self.replay.is_none() && !self.model.clone().add_input() {
+            self.replay = Some(Replay::default());
+        }
     }
 
     /// Forgets the recent rows, before rows that do not follow them.

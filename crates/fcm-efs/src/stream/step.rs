@@ -95,6 +95,16 @@ impl Stream {
         Ok(())
     }
 
+    /// Predicts a row as [`step`](Self::step) would, and changes nothing else.
+    ///
+    /// # Errors
+    /// As [`step`](Self::step).
+    pub fn peek<'a>(&mut self, columns: &[impl Into<Value<'a>> + Copy]) -> Result<()> {
+        let cells = || columns.iter().map(|&cell| cell.into());
+        self.check_row(&mut cells(), Truth::Unknown)?;
+        self.predict(&mut cells(), Turn::Step).map(drop)
+    }
+
     fn check_row(
         &mut self,
         cells: &mut dyn ExactSizeIterator<Item = Value<'_>>,

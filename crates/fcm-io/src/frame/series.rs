@@ -8,7 +8,7 @@ use fcm_data::schema::{Schema, Spelling};
 use fcm_data::series::{
     self, Arranged, Histories, HistoryHints, HistoryReader, Learned, SERIES_HEADING, SeriesHints,
 };
-use fcm_data::{Note, Series, SeriesRun, TimeStep, Timeline};
+use fcm_data::{Frame, Note, Series, SeriesRun, TimeStep, Timeline};
 
 pub use fcm_data::schema::ColumnChoice as TimeColumn;
 
@@ -120,6 +120,12 @@ pub fn read_series(
 }
 
 fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)> {
+    if let Some(frame) = typed_frame(&input, &options.table) {
+        let SeriesOptions { spelling, runs, time, keep, splits_at_gaps, .. } = options.clone();
+        let frame = frame.declaring(&options.ignore, &runs).within(&input.name)?;
+        let hints = SeriesHints { spelling, runs, time, keep, splits_at_gaps };
+        return Ok((input.name.clone(), series::arrange(&frame, &hints).within(&input.name)?));
+    }
     let mut reader = open(input, &options.table, &options.ignore)?;
     let hints = SeriesHints {
         spelling: reader.named_in(&options.spelling)?,
@@ -139,6 +145,10 @@ fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)
 /// # Errors
 /// If the file cannot be read as a table, or it is unclear what its columns are.
 pub fn read_history(input: Input, options: &HistoryOptions) -> Result<LoadedHistory> {
+    if let Some(frame) = typed_frame(&input, &options.table) {
+        let histories = histories_in(frame, options.clone()).within(&input.name)?;
+        return Ok(LoadedHistory { histories, place: input.name });
+    }
     let mut reader = open(input, &options.table, &options.ignore)?;
     let hints = hints(&mut reader, options)?;
     let usual = reader
@@ -164,6 +174,31 @@ pub fn read_history(input: Input, options: &HistoryOptions) -> Result<LoadedHist
     let mut histories = all.finish();
     histories.notes.splice(..0, notes);
     Ok(LoadedHistory { histories, place })
+}
+
+/// A data frame that is read as it stands, and not by way of text.
+fn typed_frame<'a>(input: &'a Input, table: &TableOptions) -> Option<&'a Frame> {
+    input.frame.as_deref().filter(|_| *table == TableOptions::default())
+}
+
+fn histories_in(frame: &Frame, options: HistoryOptions) -> fcm_data::Result<Histories> {
+    let HistoryOptions {
+        spelling,
+        time,
+        columns,
+        series,
+        known,
+        is_missing_zero,
+        after,
+        known_rows,
+        ignore,
+        ..
+    } = options;
+    let mut keys = after.as_ref().map_or(&series, |after| &after.series).clone();
+    keys.extend(frame.find(SERIES_HEADING).ok().map(|_| SERIES_HEADING.into()));
+    let hints =
+        HistoryHints { spelling, time, columns, series, known, is_missing_zero, after, known_rows };
+    series::histories(&*frame.declaring(&ignore, &keys)?, &hints)
 }
 
 fn hints(reader: &mut FrameReader, options: &HistoryOptions) -> Result<HistoryHints> {

@@ -1,6 +1,8 @@
 //! Reads a table of observations row by row, without waiting for more than the next.
 
 use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use fcm_data::schema::{Spelling, is_error_mark, is_missing_mark, looks_like_amount};
@@ -9,7 +11,7 @@ use fcm_data::{Decimal, Frame, Note, Row};
 use super::header::Header;
 use super::{Builder, check_fits, named_in};
 use crate::error::Within;
-use crate::table::{LineParser, Lines, Sheet, TITLE_ROWS};
+use crate::table::{LineParser, Lines, Sheet, TITLE_ROWS, typed};
 use crate::{ColumnKind, Error, Input, IntoInput, Result, TableOptions, limits};
 
 /// The most lines from which the dialect and the schema are told.
@@ -44,11 +46,11 @@ pub enum Arrival {
     End,
 }
 
-/// The lines that follow the first ones.
+/// The rows that follow the first ones.
 #[derive(Debug)]
-struct Rest {
-    lines: Lines,
-    parser: LineParser,
+enum Rest {
+    Text { lines: Lines, parser: Box<LineParser> },
+    Frame { frame: Arc<Frame>, rows: Range<usize> },
 }
 
 /// A table's first rows, and by their lines those that are blank or cannot be read.
@@ -77,14 +79,13 @@ impl StreamReader {
             && input.is_delimited().within(&place)?
         {
             Beginning::of_text(input)?
+        } else if let Some(frame) = input.frame.take_if(|_| *options == TableOptions::default()) {
+            let sheet = typed::read(&frame, HEAD_LINES - 1).within(&place)?;
+            let rest = Rest::Frame { rows: HEAD_LINES - 1..frame.rows(), frame };
+            Beginning::of_sheet(place, sheet, Some(rest))
         } else {
             let reader = options.open(input, &mut notes)?;
-            Beginning {
-                place: reader.place().to_owned(),
-                sheet: reader.into_sheet()?,
-                others: Vec::new(),
-                rest: None,
-            }
+            Beginning::of_sheet(reader.place().to_owned(), reader.into_sheet()?, None)
         };
         Self::new(beginning, options, notes)
     }
@@ -170,14 +171,15 @@ impl StreamReader {
     pub fn preview(&self, ignored: &[usize]) -> Result<Frame> {
         let mut builder = Builder::new(&self.header, 0).without(ignored);
         self.first_rows().try_for_each(|row| builder.push(row)).within(&self.place)?;
-        builder.finish(self.decimal()).within(&self.place)
+        let frame = builder.finish(self.decimal()).within(&self.place)?;
+        Ok(if self.sheet.is_typed { frame.with_declared_types() } else { frame })
     }
 
     /// A reader with the same header and no rows, for a second look at a stream that showed few at first.
     pub fn emptied(&self) -> Self {
         let mut sheet = Sheet::default();
-        (sheet.omits_blanks, sheet.has_semicolons) =
-            (self.sheet.omits_blanks, self.sheet.has_semicolons);
+        (sheet.omits_blanks, sheet.has_semicolons, sheet.is_typed) =
+            (self.sheet.omits_blanks, self.sheet.has_semicolons, self.sheet.is_typed);
         let (place, header) = (self.place.clone(), self.header.clone());
         Self {
             place,
@@ -200,7 +202,10 @@ impl StreamReader {
 
     /// Whether the first rows are all that there are.
     pub fn is_all_read(&self) -> bool {
-        self.rest.as_ref().is_none_or(|rest| rest.lines.is_over())
+        self.rest.as_ref().is_none_or(|rest| match rest {
+            Rest::Text { lines, .. } => lines.is_over(),
+            Rest::Frame { rows, .. } => rows.is_empty(),
+        })
     }
 
     /// The decimal mark that the table has shown so far.
@@ -214,7 +219,15 @@ impl StreamReader {
             if let Some(row) = self.head.pop_front() {
                 break row;
             }
-            let Some(Rest { lines, parser }) = &mut self.rest else { return Ok(Arrival::End) };
+            let (lines, parser) = match &mut self.rest {
+                Some(Rest::Text { lines, parser }) => (lines, parser),
+                Some(Rest::Frame { frame, rows }) => {
+                    return Ok(rows
+                        .next()
+                        .map_or(Arrival::End, |row| Arrival::Row(frame.row(row))));
+                }
+                None => return Ok(Arrival::End),
+            };
             let Some(record) = lines.next(patience)? else {
                 return Ok(if lines.is_over() { Arrival::End } else { Arrival::Pause });
             };
@@ -245,6 +258,13 @@ impl StreamReader {
 }
 
 impl Beginning {
+    /// Where columns are declared, a row without any value is a record too.
+    fn of_sheet(place: String, sheet: Sheet, rest: Option<Rest>) -> Self {
+        let blanks = sheet.blank_records.iter().filter(|_| !sheet.declared.is_empty());
+        let others = blanks.map(|blank| (blank.line, Ok(Row::new(blank.line)))).collect();
+        Self { place, sheet, others, rest }
+    }
+
     fn of_text(input: Input) -> Result<Self> {
         let (place, is_pipe, separator) =
             (input.name.clone(), input.is_pipe(), input.options.separator);
@@ -262,7 +282,7 @@ impl Beginning {
             }
         }
         others.extend(sheet.table.separator_lines().iter().map(|&line| (line, Ok(Row::new(line)))));
-        Ok(Self { place, sheet, others, rest: Some(Rest { lines, parser }) })
+        Ok(Self { place, sheet, others, rest: Some(Rest::Text { lines, parser: parser.into() }) })
     }
 }
 

@@ -7,7 +7,9 @@ mod text;
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
+use std::sync::Arc;
 
+use fcm_data::Frame;
 pub(crate) use foreign::Foreign;
 pub use text::{Encoding, Separator, TextOptions};
 
@@ -24,7 +26,7 @@ const PARQUET_MAGIC: &[u8] = b"PAR1";
 
 type Source = Box<dyn Read + Send>;
 
-/// Bytes to read, and the name that messages give them. gzip is unpacked as it is read.
+/// Bytes or a data frame to read, and the name that messages give them. gzip is unpacked as it is read.
 pub struct Input {
     pub(crate) name: String,
     pub(crate) size: Option<u64>,
@@ -32,6 +34,8 @@ pub struct Input {
     is_pipe: bool,
     is_unpacked: bool,
     reader: Source,
+    /// In place of any bytes.
+    pub(crate) frame: Option<Arc<Frame>>,
 }
 
 /// An [`Input`], or the path of one.
@@ -47,6 +51,7 @@ pub(crate) enum Content {
     Xml(String),
     Html(String),
     Arff(String),
+    Frame(Arc<Frame>),
     Delimited(Option<Separator>, Box<dyn Read>),
 }
 
@@ -85,6 +90,7 @@ impl Input {
             is_pipe: true,
             is_unpacked: false,
             reader,
+            frame: None,
         }
     }
 
@@ -96,6 +102,22 @@ impl Input {
             is_pipe: false,
             ..Self::new(name, Cursor::new(bytes))
         }
+    }
+
+    /// A table whose header and types are known, for any reader of tables.
+    ///
+    /// ```
+    /// use fcm_data::{Frame, Values};
+    /// use fcm_io::{Input, ReadOptions, read_map};
+    ///
+    /// let name = |text| Values::Labels([text].into_iter().collect());
+    /// let edges = Frame::new([("from", name("Nets")), ("to", name("Fish")), ("weight", Values::Numbers(vec![-0.8]))])?;
+    /// let map = read_map(Input::from_frame("edges", edges), &ReadOptions::default())?.file.map;
+    /// assert_eq!(map.lags()[0].get(0, 1), [-0.8]);
+    /// # Ok::<(), fcm_io::Error>(())
+    /// ```
+    pub fn from_frame(name: impl Into<String>, frame: impl Into<Arc<Frame>>) -> Self {
+        Self { frame: Some(frame.into()), ..Self::from_bytes(name, []) }
     }
 
     /// Reads text in this encoding. JSON is always UTF-8, and a workbook names its own encoding.
@@ -126,6 +148,9 @@ impl Input {
 
     /// Whether it can be read line by line. A pipe is not made to wait for the answer.
     pub(crate) fn is_delimited(&mut self) -> Result<bool> {
+        if self.frame.is_some() {
+            return Ok(false);
+        }
         self.unpack()?;
         let first = self.peek(FIRST_BYTES)?;
         let may_be_binary = WORKBOOK_MAGIC.contains(&&*first)
@@ -175,6 +200,9 @@ impl Input {
     }
 
     pub(crate) fn content(mut self) -> Result<Content> {
+        if let Some(frame) = self.frame {
+            return Ok(Content::Frame(frame));
+        }
         Ok(match self.kind()? {
             Kind::Workbook => Content::Workbook(read_all(self.reader, limits::FILE_BYTES)?),
             Kind::Parquet => Content::Parquet(read_all(self.reader, limits::FILE_BYTES)?),

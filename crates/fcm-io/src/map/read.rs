@@ -1,11 +1,15 @@
 //! Reads a map in any format.
 
+use fcm_core::{Concept, Map, Matrix};
+
 use super::request::{Choices, Request, Wanted};
 use super::{graphml, grid, json, mmp};
 use crate::error::Within;
 use crate::input::Content;
 use crate::table::{self, Workbook, no_sheets};
-use crate::{Error, Input, LoadedMap, ReadOptions, Result, native, xml};
+use crate::{
+    Error, Input, LoadedMap, MapFile, ReadOptions, Result, WeightRange, limits, native, xml,
+};
 
 /// Reads a map. The format is told from the content.
 ///
@@ -31,6 +35,27 @@ pub fn read_map(input: Input, options: &ReadOptions) -> Result<LoadedMap> {
         Ok(loaded)
     };
     read().within(name)
+}
+
+/// The map of these concepts and `(cause, effect, weight)` edges, whose weights are checked and scaled as a file's.
+///
+/// # Errors
+/// For too many concepts, an edge that is given twice or has no such concept, or a weight out of range.
+pub fn map_from_edges(
+    names: &[String],
+    edges: &[(usize, usize, f64)],
+    weights: WeightRange,
+) -> Result<LoadedMap> {
+    Choices::new(&ReadOptions { weights, ..ReadOptions::default() })?;
+    limits::check("concepts", names.len(), limits::CONCEPTS)?;
+    let matrix = Matrix::sparse(names.len(), edges.iter().copied())?;
+    let mut map = Map::new(Concept::numbered(names), vec![matrix.into()])?;
+    for &(from, to, weight) in edges {
+        let place = || format!("the edge from {:?} to {:?}", names[from], names[to]);
+        weights.check(weight).map_err(|error| error.within(place()))?;
+    }
+    let notes = weights.rescale(&mut [&mut map])?.into_iter().collect();
+    Ok(LoadedMap::new(MapFile::new(map), notes))
 }
 
 /// The map that was asked for, or else the first. Its weights are as written.

@@ -1,4 +1,4 @@
-//! The one reader of tables: delimited text, workbooks, ARFF, HTML and Parquet.
+//! The one reader of tables: delimited text, workbooks, ARFF, HTML, Parquet and data frames.
 
 mod arff;
 mod contain;
@@ -13,6 +13,7 @@ mod parquet;
 mod selection;
 mod spaced;
 mod times;
+pub(crate) mod typed;
 mod workbook;
 
 pub use contain::is_panic_contained;
@@ -99,9 +100,11 @@ pub(crate) struct Sheet {
     pub(crate) omits_blanks: bool,
     /// Each column's kind, if the file says.
     pub(crate) declared: Vec<ColumnKind>,
+    /// Whether those kinds are a data frame's, which outrank more guesses than a file's.
+    pub(crate) is_typed: bool,
     /// Semicolons come from places where a point separates thousands.
     pub(crate) has_semicolons: bool,
-    blank_records: Vec<BlankRecord>,
+    pub(crate) blank_records: Vec<BlankRecord>,
     cells: usize,
     bytes: usize,
 }
@@ -205,6 +208,7 @@ impl TableReader {
             |sheet| Self { place: String::new(), sheet, rest: None, size, has_other_sheets: false };
         let mut rows = match content {
             Content::Delimited(separator, reader) => Delimited::new(reader, separator)?,
+            Content::Frame(frame) => return Ok(whole(typed::read(&frame, usize::MAX)?)),
             Content::Arff(text) => return Ok(whole(arff::read(&text)?)),
             #[cfg(feature = "parquet")]
             Content::Parquet(bytes) => return Ok(whole(parquet::read(bytes)?)),

@@ -16,6 +16,7 @@ use fcm_data::{Bounds, Series};
 use serde::{Deserialize, Serialize};
 
 use self::form::Form;
+pub(crate) use self::wandering::wanders;
 use self::wandering::{Motion, drifts, motions};
 use crate::regression::confidence;
 use crate::{Error, Fit, Horizon, Learner, Problem, Result, Scale, Setup, Watch, predict};
@@ -60,12 +61,17 @@ impl Method<'_> {
         self.fit_form(&Form::of(&motions), series, problem, watch)
     }
 
-    fn motions(self, series: &Series, problem: &Problem) -> Result<Vec<Motion>> {
+    /// Whether a problem, in runs of these lengths, is of the kind that can be learned on changes.
+    pub(crate) fn may_learn_changes(
+        self,
+        mut lengths: impl Iterator<Item = usize>,
+        problem: &Problem,
+    ) -> bool {
         let Self { learner, setup, .. } = self;
         let is_constant = |at: usize| {
             problem.is_constant[at / problem.inputs()] || problem.is_constant[at % problem.size()]
         };
-        let is_plain = learner.is_regression()
+        learner.is_regression()
             && (setup.scale, setup.has_bias, setup.horizon)
                 == (Scale::Middle, true, Horizon::OneStep)
             && setup.settings.rule.named() == Classic.named()
@@ -75,8 +81,12 @@ impl Method<'_> {
                 .iter()
                 .enumerate()
                 .all(|(at, bounds)| *bounds == Bounds::FREE || is_constant(at))
-            && series.lengths().all(|rows| rows > setup.order + 1);
-        match setup.changes {
+            && lengths.all(|rows| rows > setup.order + 1)
+    }
+
+    fn motions(self, series: &Series, problem: &Problem) -> Result<Vec<Motion>> {
+        let is_plain = self.may_learn_changes(series.lengths(), problem);
+        match self.setup.changes {
             Changes::Always if !is_plain => Err(Error::Unsupported(
                 "changes need a regression, the classic rule, a scaling and a bias, no prior or bounds, \
                  and runs of two rows more than the order",
@@ -167,7 +177,7 @@ impl Method<'_> {
         form.in_levels(concepts, &changes, &on_changes, on_levels.as_ref())
     }
 
-    fn fit_problem(self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
+    pub(crate) fn fit_problem(self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let fit = self.learner.fit_watched(problem, watch)?;
         let resamples =
             if self.learner.fits_targets() && !fit.is_cancelled { self.resamples } else { 0 };

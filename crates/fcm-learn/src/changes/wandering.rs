@@ -16,13 +16,18 @@ const FOLLOWS: f64 = 4.3 * 4.3;
 /// Changes grow with the level if their correlation is strong, and has a p-value below this.
 const GROWS: f64 = 0.01;
 
-/// Whether each column moves as far as a random walk would, for the size of its steps. This is the test of
-/// Sargan and Bhargava, which a walk fails about once in 1,000 times.
-fn wandering(series: &Series) -> Vec<bool> {
-    let (runs, rows) = (series.runs().len(), series.lengths().sum::<usize>());
+/// Whether a column moves as far as a random walk would, for the size of its steps. This is the test of
+/// Sargan and Bhargava, which a walk fails about once in 1,000 times. It takes the column's squared steps, and
+/// its squares around each run's mean.
+pub(crate) fn wanders([runs, rows]: [usize; 2], [steps, spread]: [f64; 2]) -> bool {
     let is_telling = rows >= runs + LEAST_STEPS && (runs < 5 || rows >= runs * LONG_RUN);
     let most = (6.0 + 46.0 / (runs as f64).powf(0.8)) * runs as f64 / rows as f64;
-    let wanders = |column: usize| {
+    is_telling && steps > 0.0 && steps < most.min(1.0) * spread
+}
+
+fn wandering(series: &Series) -> Vec<bool> {
+    let size = [series.runs().len(), series.lengths().sum()];
+    let motion = |column: usize| {
         let (mut steps, mut spread) = (0.0, 0.0);
         for run in series.runs() {
             let values = || run.values.iter().copied().skip(column).step_by(series.width());
@@ -33,9 +38,9 @@ fn wandering(series: &Series) -> Vec<bool> {
                 .sum::<f64>();
             spread += values().map(|value| (value - mean).powi(2)).sum::<f64>();
         }
-        steps > 0.0 && steps < most.min(1.0) * spread
+        [steps, spread]
     };
-    (0..series.width()).map(|column| is_telling && wanders(column)).collect()
+    (0..series.width()).map(|column| wanders(size, motion(column))).collect()
 }
 
 /// How a column moves.

@@ -4,14 +4,17 @@ mod lowering;
 mod setup;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fcm_core::rule::Lowering;
 use fcm_core::{Concept, Map, Matrix, Settings};
 use fcm_data::statistics::critical_t;
 use fcm_data::{Bounds, Series, SeriesRun};
 pub(crate) use lowering::learnable;
+pub(crate) use setup::MAX_ORDER;
 pub use setup::{Horizon, MAX_INPUTS, MAX_VALUES, Scale, Setup};
 
+use crate::partitioned::SummedRows;
 use crate::rollout::Windows;
 use crate::{Error, Fit, Remark, Result};
 
@@ -35,6 +38,8 @@ pub struct Problem {
     pub(crate) is_constant: Vec<bool>,
     /// The least t statistic with which an edge survives pruning, whatever validation says.
     pub(crate) least_evidence: f64,
+    /// What stands in for rows that lie in partitions. The series then holds only each column's two ends.
+    pub(crate) summed: Option<Arc<SummedRows>>,
 }
 
 impl Problem {
@@ -81,6 +86,7 @@ impl Problem {
             prior,
             means,
             least_evidence: 0.0,
+            summed: None,
         }
         .without_edges_of_constants())
     }
@@ -92,6 +98,10 @@ impl Problem {
             self.steps().saturating_sub(self.inputs() + 1).max(self.steps() / 2),
         );
         Self { least_evidence: critical_t(chance / edges.max(1) as f64, freedom as f64), ..self }
+    }
+
+    pub(crate) fn with_summed_rows(self, summed: SummedRows) -> Self {
+        Self { summed: Some(summed.into()), ..self }
     }
 
     pub(crate) fn concepts(&self) -> &[Concept] {
@@ -123,7 +133,10 @@ impl Problem {
 
     /// The number of rows that follow enough others to be predicted.
     pub fn steps(&self) -> usize {
-        self.series.lengths().map(|rows| rows.saturating_sub(self.order)).sum()
+        match &self.summed {
+            Some(summed) => summed.steps(),
+            None => self.series.lengths().map(|rows| rows.saturating_sub(self.order)).sum(),
+        }
     }
 
     /// The series, in activation units.

@@ -12,7 +12,7 @@ use crate::{Changes, Constraints, Error, Prior, Result};
 pub const MAX_INPUTS: usize = 5000;
 /// The most values in a series, times lags.
 pub const MAX_VALUES: usize = 100_000_000;
-const MAX_ORDER: usize = 100;
+pub(crate) const MAX_ORDER: usize = 100;
 
 /// The kind of map to learn, and what is known of it.
 #[derive(Clone, Debug)]

@@ -43,6 +43,10 @@ impl Learner for MinimaxConcave {
         true
     }
 
+    fn takes_moments(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         params::check(self)?;
         let design = Design::new(problem, problem.bounds())?;

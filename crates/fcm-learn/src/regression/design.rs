@@ -1,5 +1,6 @@
 //! A problem as standardised inputs and targets, and the way back to a map.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use faer::{Mat, MatRef, Scale};
@@ -16,8 +17,8 @@ pub(super) struct Design<'a> {
     pub(super) problem: &'a Problem,
     inputs: Standardised,
     targets: Standardised,
-    /// The run of each row.
-    pub(super) runs: Vec<usize>,
+    /// From 0, where each run's rows end.
+    pub(super) run_ends: Vec<usize>,
     /// The bounds of the weights, and those of the standardised coefficients.
     weight_bounds: &'a [Bounds],
     pub(super) bounds: Vec<Bounds>,
@@ -28,6 +29,7 @@ pub(super) struct Design<'a> {
 
 /// Columns with a mean square of 1, or of 0 if they are constant.
 struct Standardised {
+    /// Empty if the problem has only its rows' sums.
     values: Vec<f64>,
     rows: usize,
     centres: Vec<f64>,
@@ -36,14 +38,27 @@ struct Standardised {
 
 impl<'a> Design<'a> {
     pub(super) fn new(problem: &'a Problem, weight_bounds: &'a [Bounds]) -> Result<Self> {
-        let windows = problem.windows(Horizon::OneStep)?;
-        let (raws, clipped) = raw_targets(problem, &windows);
-        let runs: Vec<_> = windows.origins.iter().map(|&(run, _)| run).collect();
-        let targets = Standardised::new(raws, runs.len(), (!problem.has_bias).then_some(0.0));
-        let inputs = standardised_inputs(problem, windows);
+        let (inputs, targets, run_ends, clipped) = match &problem.summed {
+            Some(summed) => {
+                let inputs = Standardised::without_rows(summed.standards().take(problem.inputs()));
+                let targets = Standardised::without_rows(summed.standards().skip(problem.inputs()));
+                (inputs, targets, summed.run_ends.clone(), 0)
+            }
+            None => {
+                let windows = problem.windows(Horizon::OneStep)?;
+                let (raws, clipped) = raw_targets(problem, &windows);
+                let targets =
+                    Standardised::new(raws, windows.rows(), (!problem.has_bias).then_some(0.0));
+                let mut run_ends = vec![0];
+                for run in windows.origins.chunk_by(|(run, _), (next, _)| run == next) {
+                    run_ends.push(run_ends[run_ends.len() - 1] + run.len());
+                }
+                (standardised_inputs(problem, windows), targets, run_ends, clipped)
+            }
+        };
         let (bounds, moments) = (weight_bounds.to_vec(), OnceLock::new());
         let mut design =
-            Self { problem, inputs, targets, runs, weight_bounds, bounds, clipped, moments };
+            Self { problem, inputs, targets, run_ends, weight_bounds, bounds, clipped, moments };
         for at in (0..weight_bounds.len()).filter(|&at| weight_bounds[at] != Bounds::FREE) {
             let (effect, input) = (at / problem.inputs(), at % problem.inputs());
             design.bounds[at] =
@@ -79,14 +94,28 @@ impl<'a> Design<'a> {
     pub(super) fn all(&self) -> &Moments {
         // Computed outside the cell: rayon may run another of our jobs while this one waits.
         self.moments.get().unwrap_or_else(|| {
-            let moments = Moments::of(self.inputs(), self.targets());
+            let moments = self.moments_of(&(0..self.rows()));
             self.moments.get_or_init(|| moments)
         })
     }
 
+    /// The moments of one of the blocks of validation or resampling.
+    pub(super) fn moments_of(&self, block: &Range<usize>) -> Moments {
+        if let Some(summed) = &self.problem.summed {
+            return summed.moments(block);
+        }
+        let [inputs, targets] =
+            [self.inputs(), self.targets()].map(|all| all.subrows(block.start, block.len()));
+        Moments::of(inputs, targets)
+    }
+
+    pub(super) fn rows(&self) -> usize {
+        self.run_ends[self.run_ends.len() - 1]
+    }
+
     /// A ridge penalty that only keeps inputs which move together from cancelling each other.
     pub(super) fn light_penalty(&self) -> f64 {
-        (self.problem.inputs() as f64 / self.runs.len() as f64).powi(2).clamp(1e-8, 1.0) / 10.0
+        (self.problem.inputs() as f64 / self.rows() as f64).powi(2).clamp(1e-8, 1.0) / 10.0
     }
 
     pub(super) fn zeros(&self) -> Mat<f64> {
@@ -127,6 +156,11 @@ impl Standardised {
         Self { values, rows, centres, spreads }
     }
 
+    fn without_rows(standards: impl Iterator<Item = Standard>) -> Self {
+        let (centres, spreads) = standards.map(|column| (column.mean, column.deviation)).unzip();
+        Self { values: Vec::new(), rows: 0, centres, spreads }
+    }
+
     fn view(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.values, self.rows, self.centres.len())
     }
@@ -134,15 +168,21 @@ impl Standardised {
 
 /// Whether some input that is to be learned is all but a linear function of the others.
 pub(crate) fn is_collinear(problem: &Problem) -> Result<bool> {
-    let inputs = standardised_inputs(problem, problem.windows(Horizon::OneStep)?);
-    let mut gram = gram(inputs.view());
-    gram *= Scale((inputs.rows as f64).recip());
+    let gram = match &problem.summed {
+        Some(summed) => summed.moments(&(0..summed.steps())).gram,
+        None => {
+            let inputs = standardised_inputs(problem, problem.windows(Horizon::OneStep)?);
+            let mut gram = gram(inputs.view());
+            gram *= Scale((inputs.rows as f64).recip());
+            gram
+        }
+    };
     let ridge = RidgeSolver::new(gram.as_ref(), 0.0)?;
     let is_learned = |input: usize| {
         problem.bounds.iter().skip(input).step_by(problem.inputs()).any(|bounds| !bounds.is_fixed())
     };
     let is_blurred = |at: usize| gram[(at, at)] > 0.5 && ridge.inverse()[(at, at)] > 1e6;
-    Ok(inputs.rows > problem.inputs()
+    Ok(problem.steps() > problem.inputs()
         && (0..problem.inputs()).any(|at| is_blurred(at) && is_learned(at)))
 }
 

@@ -83,6 +83,10 @@ impl Learner for Ridge {
         true
     }
 
+    fn takes_moments(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         params::check(self)?;
         self.fit_design(&Design::new(problem, problem.bounds())?, watch)
@@ -124,6 +128,10 @@ impl Learner for ElasticNet {
         true
     }
 
+    fn takes_moments(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let share = self.l1_share;
         params::check(self)?;
@@ -159,6 +167,10 @@ impl Learner for BayesianRidge {
         true
     }
 
+    fn takes_moments(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let design = Design::new(problem, problem.bounds())?;
         finish(&design, &solvers::bayesian_ridge(&design)?).map(|fit| reported(fit, watch))
@@ -191,6 +203,10 @@ impl Learner for BoundedLeastSquares {
         "bounded-least-squares"
     }
 
+    fn takes_moments(&self) -> bool {
+        true
+    }
+
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         params::check(self)?;
         let bounds = closed(problem.bounds(), self.limit)?;
@@ -198,6 +214,16 @@ impl Learner for BoundedLeastSquares {
         finish(&design, &solvers::ridge(design.all(), &design.bounds, 0.0)?.coefficients)
             .map(|fit| reported(fit, watch))
     }
+}
+
+/// Every place at which validation or resampling cuts the steps, in runs that end at these places from 0.
+pub(crate) fn block_edges(run_ends: &[usize]) -> Vec<usize> {
+    let blocks = [validation::blocks(run_ends), resampling::blocks(run_ends)].concat();
+    let mut edges: Vec<_> =
+        blocks.iter().map(|block| block.end).chain([0]).chain(run_ends.last().copied()).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    edges
 }
 
 /// A fit of one solve can only be cancelled at its end.

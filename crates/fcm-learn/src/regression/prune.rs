@@ -6,10 +6,11 @@
 
 use faer::Mat;
 use fcm_data::Bounds;
-use fcm_data::numeric::{Quadratic, product};
+use fcm_data::numeric::Quadratic;
 
+use super::Design;
 use super::solvers::{self, RidgeFit, each_effect};
-use super::validation::{Validator, mean};
+use super::validation::{Fold, FoldErrors, Validator, mean_error, mean_squared_errors};
 use crate::Result;
 
 const THRESHOLDS: [f64; 13] = [1e3, 30.0, 12.0, 8.0, 6.0, 5.0, 4.0, 3.5, 3.0, 2.5, 2.0, 1.5, 1.0];
@@ -25,11 +26,11 @@ struct Ranked<'a> {
     evidence: Mat<f64>,
 }
 
-/// One way to prune, with each validated row's error.
+/// One way to prune, with its errors on each fold.
 struct Pruning {
     threshold: f64,
     penalty: f64,
-    errors: Vec<f64>,
+    errors: Vec<FoldErrors>,
     mean_error: f64,
 }
 
@@ -49,9 +50,9 @@ pub(super) fn prune(
     let validate = |threshold: f64, penalty: f64| -> Result<Pruning> {
         let mut errors = Vec::new();
         for (fold, fit) in folds.iter().zip(&ranked) {
-            errors.extend(fold.errors(design, &fit.above(threshold, penalty)?));
+            errors.push(fold.errors(design, &fit.above(threshold, penalty)?));
         }
-        Ok(Pruning { threshold, penalty, mean_error: mean(&errors), errors })
+        Ok(Pruning { threshold, penalty, mean_error: mean_error(&errors), errors })
     };
 
     let (mut trials, mut least) = (Vec::new(), f64::INFINITY);
@@ -75,35 +76,59 @@ pub(super) fn prune(
             break;
         }
     }
-    let best = trials.iter().min_by(|a, b| a.mean_error.total_cmp(&b.mean_error));
-    match best.and_then(|best| trials.iter().find(|trial| is_as_good(&trial.errors, &best.errors)))
-    {
-        Some(&Pruning { threshold, penalty, .. }) if threshold > 0.0 => {
+    let best = (0..trials.len())
+        .min_by(|&a, &b| trials[a].mean_error.total_cmp(&trials[b].mean_error))
+        .unwrap_or(0);
+    let (excess, rows) = (
+        excess(design, &folds, &trials, best)?,
+        folds.iter().map(|fold| fold.rows.len()).sum::<usize>(),
+    );
+    // One row with a huge excess would otherwise excuse itself by the variance that it adds.
+    let is_as_good = |&(_, [typical, variance]): &(&Pruning, [f64; 2])| {
+        typical <= (variance / rows as f64).sqrt().min(0.05 * least) + EXACT
+    };
+    match trials.iter().zip(excess).find(is_as_good) {
+        Some((&Pruning { threshold, penalty, .. }, _)) if threshold > 0.0 => {
             Ranked::new(dense, &design.bounds).above(threshold, penalty).map(Some)
         }
         _ => Ok(None),
     }
 }
 
-fn is_as_good(errors: &[f64], best: &[f64]) -> bool {
-    let excess: Vec<_> = errors.iter().zip(best).map(|(error, best)| error - best).collect();
-    let (typical, rows) = (mean(&excess), excess.len() as f64);
-    let variance = excess.iter().map(|row| (row - typical).powi(2)).sum::<f64>() / (rows - 1.0);
-    // One row with a huge excess would otherwise excuse itself by the variance that it adds.
-    typical <= (variance / rows).sqrt().min(0.05 * mean(best)) + EXACT
+/// For each trial, the mean and the variance of what a row's error exceeds the best trial's by.
+fn excess(
+    design: &Design<'_>,
+    folds: &[Fold],
+    trials: &[Pruning],
+    best: usize,
+) -> Result<Vec<[f64; 2]>> {
+    let rows = folds.iter().map(|fold| fold.rows.len()).sum::<usize>() as f64;
+    if let Some(summed) = &design.problem.summed {
+        let blocks = folds.iter().map(|fold| fold.rows.clone()).collect();
+        let each = trials
+            .iter()
+            .map(|trial| trial.errors.iter().filter_map(FoldErrors::coefficients).collect());
+        let moments = |[sum, squares]: [f64; 2]| {
+            [sum / rows, (squares - sum * sum / rows).max(0.0) / (rows - 1.0)]
+        };
+        return Ok(summed.excess(blocks, each.collect(), best)?.into_iter().map(moments).collect());
+    }
+    let moments = |trial: &Pruning| {
+        let [errors, least] =
+            [trial, &trials[best]].map(|trial| trial.errors.iter().flat_map(FoldErrors::terms));
+        let excess = errors.zip(least).map(|(error, least)| error - least);
+        let typical = excess.clone().sum::<f64>() / rows;
+        [typical, excess.map(|row| (row - typical).powi(2)).sum::<f64>() / (rows - 1.0)]
+    };
+    Ok(trials.iter().map(moments).collect())
 }
 
 /// The size of each coefficient over its standard error.
 pub(super) fn evidence(fit: &RidgeFit<'_>) -> Mat<f64> {
     let RidgeFit { moments, ridge, coefficients } = fit;
     let spare_rows = (moments.rows as f64 - ridge.degrees_of_freedom() - 1.0).max(1.0);
-    let (variances, fitted) =
-        (ridge.variances(), product(moments.gram.as_ref(), coefficients.as_ref()));
-    let mut evidence = coefficients.clone();
-    for (effect, square) in moments.squares.iter().enumerate() {
-        let column = coefficients.col(effect).transpose();
-        let error =
-            square - 2.0 * (column * moments.cross.col(effect)) + column * fitted.col(effect);
+    let (variances, mut evidence) = (ridge.variances(), coefficients.clone());
+    for (effect, error) in mean_squared_errors(moments, coefficients).into_iter().enumerate() {
         let noise = error.max(EXACT) / spare_rows;
         let each = evidence.col_as_slice_mut(effect).iter_mut().zip(&variances);
         for (input, (value, variance)) in each.enumerate() {

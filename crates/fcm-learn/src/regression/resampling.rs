@@ -16,7 +16,7 @@ const LEAST_ROWS: usize = 8;
 /// An edge is found if its weight lies so many standard errors from 0.
 const FOUND: f64 = 2.0;
 /// With more inputs than these, the blocks' moments would take too much memory.
-const MOST_KEPT_INPUTS: usize = 300;
+const MOST_KEPT_INPUTS: usize = crate::partitioned::MAX_INPUTS;
 
 /// For each lag and each edge of the fit, the share of resamples in which a regression finds that edge with
 /// that sign. A resample draws blocks of neighbouring steps, which are whole runs where it can. It is empty if
@@ -26,12 +26,11 @@ pub(crate) fn confidence(problem: &Problem, fit: &Fit, resamples: usize) -> Resu
         return Ok(Vec::new());
     }
     let (design, inputs) = (Design::new(problem, problem.bounds())?, problem.inputs());
-    let blocks =
-        validation_blocks(design.runs.len(), BLOCKS.min(design.runs.len() / 2), Some(&design.runs));
+    let blocks = blocks(&design.run_ends);
     let kept: Vec<_> = blocks
         .iter()
         .filter(|_| inputs <= MOST_KEPT_INPUTS)
-        .map(|block| moments(&design, &[block]))
+        .map(|block| design.moments_of(block))
         .collect();
     let mut edges = Vec::new();
     for (lag, weights) in fit.map.crisp_lags()?.iter().enumerate() {
@@ -63,6 +62,11 @@ pub(crate) fn confidence(problem: &Problem, fit: &Fit, resamples: usize) -> Resu
         shares[effect * inputs + input] = f64::from(count) / resamples as f64;
     }
     problem.matrices(&shares)
+}
+
+pub(super) fn blocks(run_ends: &[usize]) -> Vec<Range<usize>> {
+    let rows = run_ends.last().copied().unwrap_or(0);
+    validation_blocks(rows, BLOCKS.min(rows / 2), run_ends)
 }
 
 fn moments(design: &Design<'_>, blocks: &[&Range<usize>]) -> Moments {

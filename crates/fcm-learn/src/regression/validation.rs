@@ -29,8 +29,18 @@ pub(super) struct Validator<'a> {
 
 /// Rows to predict, and the moments of all the others.
 pub(super) struct Fold {
-    rows: Range<usize>,
+    pub(super) rows: Range<usize>,
+    /// Their own moments, where those stand in for them.
+    own: Option<Moments>,
     pub(super) training: Moments,
+}
+
+/// How some coefficients fare on a fold.
+pub(super) enum FoldErrors {
+    /// Each row's mean squared error, in standardised units.
+    EachRow(Vec<f64>),
+    /// Where the rows are not at hand: the sum of those, and the coefficients, to ask for more.
+    Summed { sum: f64, rows: usize, coefficients: Mat<f64> },
 }
 
 impl<'a> Validator<'a> {
@@ -87,12 +97,12 @@ impl<'a> Validator<'a> {
         &mut self,
         penalties: impl Iterator<Item = f64>,
         patience: usize,
-        mut errors: impl FnMut(usize, &Fold, f64) -> Result<Vec<f64>>,
+        mut errors: impl FnMut(usize, &Fold, f64) -> Result<FoldErrors>,
     ) -> Result<f64> {
         let folds = self.folds.clone();
         for penalty in penalties.filter(|_| !folds.is_empty()) {
             let each = folds.iter().enumerate().map(|(at, fold)| errors(at, fold, penalty));
-            let error = mean(&each.collect::<Result<Vec<_>>>()?.concat());
+            let error = mean_error(&each.collect::<Result<Vec<_>>>()?);
             self.search.trials.push(Trial { penalty, error });
             if !self.goes_on() || self.search.worse_in_a_row() >= patience {
                 break;
@@ -103,8 +113,16 @@ impl<'a> Validator<'a> {
 }
 
 impl Fold {
-    /// Each row's mean squared error, in standardised units.
-    pub(super) fn errors(&self, design: &Design<'_>, coefficients: &Mat<f64>) -> Vec<f64> {
+    pub(super) fn errors(&self, design: &Design<'_>, coefficients: &Mat<f64>) -> FoldErrors {
+        let Some(own) = &self.own else {
+            return FoldErrors::EachRow(self.row_errors(design, coefficients));
+        };
+        let (rows, errors) = (self.rows.len(), mean_squared_errors(own, coefficients));
+        let sum = rows as f64 * errors.iter().sum::<f64>().max(0.0) / errors.len() as f64;
+        FoldErrors::Summed { sum, rows, coefficients: coefficients.clone() }
+    }
+
+    fn row_errors(&self, design: &Design<'_>, coefficients: &Mat<f64>) -> Vec<f64> {
         let (first, rows) = (self.rows.start, self.rows.len());
         let (inputs, targets) =
             (design.inputs().subrows(first, rows), design.targets().subrows(first, rows));
@@ -138,21 +156,55 @@ pub(super) fn falling_penalties(l1_share: f64) -> impl Iterator<Item = f64> {
     (0..=24).map(move |step| 10_f64.powf(-f64::from(step) / 4.0) / l1_share)
 }
 
-pub(super) fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
+impl FoldErrors {
+    pub(super) fn rows(&self) -> usize {
+        match self {
+            Self::EachRow(errors) => errors.len(),
+            Self::Summed { rows, .. } => *rows,
+        }
+    }
+
+    pub(super) fn coefficients(&self) -> Option<&Mat<f64>> {
+        if let Self::Summed { coefficients, .. } = self { Some(coefficients) } else { None }
+    }
+
+    /// What adds up to the sum of the rows' errors.
+    pub(super) fn terms(&self) -> &[f64] {
+        match self {
+            Self::EachRow(errors) => errors,
+            Self::Summed { sum, .. } => std::slice::from_ref(sum),
+        }
+    }
+}
+
+pub(super) fn mean_error(folds: &[FoldErrors]) -> f64 {
+    folds.iter().flat_map(FoldErrors::terms).sum::<f64>()
+        / folds.iter().map(FoldErrors::rows).sum::<usize>() as f64
+}
+
+/// For each target, on the rows that have these moments.
+pub(super) fn mean_squared_errors(moments: &Moments, coefficients: &Mat<f64>) -> Vec<f64> {
+    let fitted = product(moments.gram.as_ref(), coefficients.as_ref());
+    let error = |(effect, square): (usize, &f64)| {
+        let column = coefficients.col(effect).transpose();
+        square - 2.0 * (column * moments.cross.col(effect)) + column * fitted.col(effect)
+    };
+    moments.squares.iter().enumerate().map(error).collect()
+}
+
+pub(super) fn blocks(run_ends: &[usize]) -> Vec<Range<usize>> {
+    let rows = run_ends.last().copied().unwrap_or(0);
+    validation_blocks(rows, if rows < 4 { 0 } else { FOLDS.min(rows) }, run_ends)
 }
 
 /// The last block of rows comes first.
 fn folds(design: &Design<'_>) -> Vec<Fold> {
-    let rows = design.runs.len();
-    let count = if rows < 4 { 0 } else { FOLDS.min(rows) };
     let is_needed =
-        |block: &Range<usize>| (rows - block.end) * design.problem.size() < ENOUGH_VALUES;
+        |block: &Range<usize>| (design.rows() - block.end) * design.problem.size() < ENOUGH_VALUES;
     let fold = |rows: Range<usize>| {
-        let [inputs, targets] =
-            [design.inputs(), design.targets()].map(|all| all.subrows(rows.start, rows.len()));
-        Fold { rows, training: design.all().without(&Moments::of(inputs, targets)) }
+        let own = design.moments_of(&rows);
+        let training = design.all().without(&own);
+        Fold { rows, own: design.problem.summed.is_some().then_some(own), training }
     };
-    let blocks = validation_blocks(rows, count, Some(&design.runs));
-    blocks.into_iter().rev().take_while(is_needed).map(fold).collect()
+    blocks(&design.run_ends).into_iter().rev().take_while(is_needed).map(fold).collect()
 }

@@ -151,7 +151,7 @@ fn parts(data: &Dataset) -> (Vec<Vec<usize>>, bool) {
     }
     let count =
         if data.is_ordered() || data.rows() > 4 * BLOCK { PARTS.min(data.rows()) } else { 1 };
-    let blocks = validation_blocks(data.rows(), count, None);
+    let blocks = validation_blocks(data.rows(), count, &[]);
     (blocks.into_iter().map(Vec::from_iter).collect(), data.is_ordered())
 }
 

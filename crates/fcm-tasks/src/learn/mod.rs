@@ -14,6 +14,7 @@
 //! ```
 
 mod chart;
+mod partitioned;
 mod result;
 mod setup;
 mod tables;
@@ -26,6 +27,7 @@ use fcm_data::{Frame, Series, SeriesRun};
 use fcm_io::MapFile;
 use fcm_learn::flow::Filtered;
 use fcm_learn::{Changes, Drawn, Horizon, Learner, NamedRange, PriorUse, Scale, Setup, Undrawn};
+pub use partitioned::{PartitionSummary, PartitionedInput, PartitionedResult};
 pub use result::{LearnResult, LearnedEdge};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 use fcm_data::Series;
 use fcm_data::schema::Schema;
 use fcm_io::MapFile;
-use fcm_learn::{LearnedMap, PredictedRows, Rmse, Setup};
+use fcm_learn::{Fit, LearnedMap, PredictedRows, Rmse, Setup};
 use fcm_plot::{ResultTable, cells};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
@@ -64,8 +64,7 @@ struct FrontRow {
 impl LearnResult {
     /// The map with its settings, ready to be written or simulated.
     pub fn map_file(&self) -> MapFile {
-        let fit = &self.learned.fit;
-        MapFile { settings: fit.settings.spec(), ..MapFile::new(fit.map.clone()) }
+        map_file(&self.learned.fit)
     }
 
     /// The settings under which the map predicts the series.
@@ -81,17 +80,7 @@ impl LearnResult {
 
     /// The weights that are not 0, lag by lag.
     pub fn edges(&self) -> Vec<LearnedEdge<'_>> {
-        let (fit, mut edges) = (&self.learned.fit, Vec::new());
-        let labels = fit.map.labels();
-        for (lag, weights) in fit.map.lags().iter().enumerate() {
-            edges.extend(weights.parts()[0].edges().map(|(from, to, weight)| {
-                let standardised = fit.strengths.get(lag).map(|matrix| matrix.get(from, to));
-                let confidence = fit.confidence.get(lag).map(|matrix| matrix.get(from, to));
-                let (from, to) = (&labels[from], &labels[to]);
-                LearnedEdge { from, to, lag: lag + 1, weight, standardised, confidence }
-            }));
-        }
-        edges
+        edges_of(&self.learned.fit)
     }
 
     /// A row for each concept, with its held-out errors in its own units.
@@ -106,6 +95,24 @@ impl LearnResult {
         let headings = ["concept", "rmse", "last_step_rmse", "free_rmse", "free_last_step_rmse"];
         ResultTable::from_rows(headings, rows)
     }
+}
+
+pub(super) fn map_file(fit: &Fit) -> MapFile {
+    MapFile { settings: fit.settings.spec(), ..MapFile::new(fit.map.clone()) }
+}
+
+pub(super) fn edges_of(fit: &Fit) -> Vec<LearnedEdge<'_>> {
+    let mut edges = Vec::new();
+    let labels = fit.map.labels();
+    for (lag, weights) in fit.map.lags().iter().enumerate() {
+        edges.extend(weights.parts()[0].edges().map(|(from, to, weight)| {
+            let standardised = fit.strengths.get(lag).map(|matrix| matrix.get(from, to));
+            let confidence = fit.confidence.get(lag).map(|matrix| matrix.get(from, to));
+            let (from, to) = (&labels[from], &labels[to]);
+            LearnedEdge { from, to, lag: lag + 1, weight, standardised, confidence }
+        }));
+    }
+    edges
 }
 
 impl Error {

@@ -1,11 +1,13 @@
 //! What was learned, for people.
 
-use fcm_learn::{Fit, FrontPoint, HeldOut, Horizon, Rmse};
+use fcm_learn::{Fit, FrontPoint, HeldOut, Horizon, Rmse, Setup};
 use fcm_plot::Style::{Fixed, Label, Percent, Plain, Signed, Significant};
 use fcm_plot::numbers::{counted, significant};
 use fcm_plot::{Block, ResultTable, cells};
 
 use super::LearnResult;
+use super::result::edges_of;
+use crate::reasoning::StatedSettings;
 
 const MOST_CONCEPTS: usize = 30;
 const MOST_EDGES: usize = 20;
@@ -14,16 +16,15 @@ impl LearnResult {
     /// For people: the data, which `source` names, the method, its errors and the strongest edges.
     pub fn blocks(&self, source: &str) -> Vec<Block> {
         let Self { series, learned, .. } = self;
-        let concepts = counted(series.width(), "concept");
-        let (runs, rows) =
-            (counted(series.runs().len(), "run"), counted(series.rows().count(), "row"));
-        let mut blocks = vec![
-            Block::Text(format!("{source}: {concepts}, {runs}, {rows}")),
-            Block::Text(format!("Method: {}", method_in_words(self))),
-            Block::Text(format!("Settings: {}", self.settings())),
-        ];
-        if let Some(held_out) = &learned.held_out {
-            blocks.extend(errors(learned.fit.map.labels(), held_out));
+        let size = [series.runs().len(), series.rows().count()];
+        let mut blocks = heading(source, size, self.method, &learned.fit, &self.setup);
+        if let Some(HeldOut { one_step, free_running }) = &learned.held_out {
+            let overall = [
+                ("All, in activation units", one_step.overall_errors()),
+                ("All, running freely", free_running.overall_errors()),
+            ];
+            let rows = counted(one_step.rows.len(), "held-out row");
+            blocks.extend(errors(learned.fit.map.labels(), one_step.errors(), &overall, &rows));
         }
         if self.beats_last_step() == Some(false) {
             blocks
@@ -32,15 +33,31 @@ impl LearnResult {
         if !learned.fit.front.is_empty() {
             blocks.extend(front(&learned.fit));
         }
-        blocks.extend(edges(self));
+        let is_as_tested = learned.held_out.is_some() && !learned.is_refitted;
+        blocks.extend(edges(&learned.fit, self.setup.order, is_as_tested));
         blocks
     }
 }
 
-fn method_in_words(result: &LearnResult) -> String {
-    let (fit, order) = (&result.learned.fit, result.setup.order);
+pub(super) fn heading(
+    source: &str,
+    [runs, rows]: [usize; 2],
+    method: &str,
+    fit: &Fit,
+    setup: &Setup,
+) -> Vec<Block> {
+    let (concepts, runs, rows) =
+        (counted(fit.map.size(), "concept"), counted(runs, "run"), counted(rows, "row"));
+    vec![
+        Block::Text(format!("{source}: {concepts}, {runs}, {rows}")),
+        Block::Text(format!("Method: {}", method_in_words(method, fit, setup))),
+        Block::Text(format!("Settings: {}", StatedSettings::new(&fit.map, &fit.settings))),
+    ]
+}
+
+fn method_in_words(method: &str, fit: &Fit, setup: &Setup) -> String {
     let penalty = fit.penalty.map(|penalty| format!(" (penalty {})", significant(penalty)));
-    let error = match result.setup.horizon {
+    let error = match setup.horizon {
         Horizon::OneStep => String::new(),
         Horizon::Steps(steps) => format!(", error over {steps} free steps"),
         Horizon::FreeRunning => ", free-running error".to_owned(),
@@ -50,23 +67,25 @@ fn method_in_words(result: &LearnResult) -> String {
     let bias = if has_bias { "with a bias" } else { "no bias" };
     let scale = if is_plain { "not scaled" } else { "scaled" };
     format!(
-        "{}{}, order {order}{error}, {bias}, {scale}",
-        result.method,
-        penalty.unwrap_or_default()
+        "{method}{}, order {}{error}, {bias}, {scale}",
+        penalty.unwrap_or_default(),
+        setup.order
     )
 }
 
-fn errors(concepts: &[String], held_out: &HeldOut) -> [Block; 2] {
-    let HeldOut { one_step, free_running } = held_out;
-    let each = concepts.iter().map(String::as_str).zip(one_step.errors());
-    let rows = each.filter(|_| concepts.len() <= MOST_CONCEPTS).chain([
-        ("All, in activation units", one_step.overall_errors()),
-        ("All, running freely", free_running.overall_errors()),
-    ]);
+pub(super) fn errors(
+    concepts: &[String],
+    each: Vec<Rmse>,
+    overall: &[(&str, Rmse)],
+    count: &str,
+) -> [Block; 2] {
+    let each = concepts.iter().map(String::as_str).zip(each);
+    let rows = each
+        .filter(|_| concepts.len() <= MOST_CONCEPTS || overall.is_empty())
+        .chain(overall.iter().copied());
     let rows = rows.map(|(name, Rmse { map, last_step })| {
         cells![name, map, last_step, (last_step > 0.0).then_some(map / last_step)]
     });
-    let count = counted(one_step.rows.len(), "held-out row");
     let heading = format!("RMSE on {count}, beside \"same as the last step\":");
     let errors = ResultTable::from_rows(["Concept", "Map", "Last step", "Ratio"], rows);
     [
@@ -84,11 +103,10 @@ fn front(fit: &Fit) -> [Block; 2] {
     [Block::Heading(heading.into()), Block::Table(front.styled([Plain, Significant]))]
 }
 
-fn edges(result: &LearnResult) -> Vec<Block> {
+pub(super) fn edges(fit: &Fit, order: usize, is_as_tested: bool) -> Vec<Block> {
     // A further lag only completes the edges from changes.
-    let edges = result.edges().into_iter().filter(|edge| edge.lag <= result.setup.order);
+    let edges = edges_of(fit).into_iter().filter(|edge| edge.lag <= order);
     let (loops, mut between): (Vec<_>, Vec<_>) = edges.partition(|edge| edge.from == edge.to);
-    let is_as_tested = result.learned.held_out.is_some() && !result.learned.is_refitted;
     let rows = if is_as_tested { "as tested" } else { "fitted to all rows" };
     let (count, loops) = (counted(between.len(), "edge"), counted(loops.len(), "self-loop"));
     let heading = format!("The map, {rows}, has {loops} and {count} between concepts");
@@ -104,13 +122,10 @@ fn edges(result: &LearnResult) -> Vec<Block> {
         .map(|edge| cells![edge.from, edge.to, edge.weight, edge.lag, edge.confidence]);
     let mut table = ResultTable::from_rows(["From", "To", "Weight", "Lag", "Confidence"], rows)
         .styled([Label, Label, Signed(3), Plain, Percent(0)]);
-    table.columns.truncate(4 + usize::from(!result.learned.fit.confidence.is_empty()));
-    table.columns.retain(|column| column.name != "Lag" || result.setup.order > 1);
+    table.columns.truncate(4 + usize::from(!fit.confidence.is_empty()));
+    table.columns.retain(|column| column.name != "Lag" || order > 1);
     let mut blocks = vec![Block::Heading(heading), Block::Table(table)];
     let further = "An edge between columns that wander acts by its cause's change: the map has its opposite one lag later.";
-    blocks.extend(
-        (result.learned.fit.map.lags().len() > result.setup.order)
-            .then(|| Block::Text(further.into())),
-    );
+    blocks.extend((fit.map.lags().len() > order).then(|| Block::Text(further.into())));
     blocks
 }

@@ -10,9 +10,12 @@ mod upgrade;
 use std::path::Path;
 
 use fcm_data::model::Predictor;
-use fcm_data::params::Params;
+use fcm_data::observer::report;
+use fcm_data::params::{NamedModel, Params};
 use fcm_data::pipeline::Pipeline;
+use fcm_data::schema::Spelling;
 use fcm_data::{Frame, Samples};
+use fcm_efs::Online;
 use fcm_io::Input;
 use fcm_io::native::{self, Document};
 pub use file_kind::FileKind;
@@ -26,7 +29,7 @@ pub(crate) use summary::targets_in_words;
 use crate::fit::FitRequest;
 use crate::predict::{PredictRequest, Predictions};
 use crate::registry::AnyModel;
-use crate::{About, Context, ErrorKind, Registry, Result};
+use crate::{About, Context, ErrorKind, Misuse, Registry, Result};
 
 /// A fitted classifier or regressor, with how it reads a table.
 ///
@@ -56,6 +59,31 @@ impl Model {
     /// As [`PredictRequest::run`].
     pub fn predict(&self, frame: &Frame) -> Result<Predictions> {
         PredictRequest::default().run(self, frame, &mut Context::default())
+    }
+
+    /// The model once it has learned further rows, in their order. It reads them as it did its first ones.
+    ///
+    /// # Errors
+    /// Unless it is a stream learner's; also for a cell that cannot be read, or a new class.
+    pub fn learning_on(
+        &self,
+        frame: &Frame,
+        spelling: &Spelling,
+        context: &mut Context<'_>,
+    ) -> Result<Self> {
+        let model = self.pipeline.model();
+        let mut online =
+            model.online().ok_or_else(|| Misuse::CannotLearnOn(self.name().into()))?.clone();
+        let rows = self.pipeline.further_rows(frame, spelling).about("data")?;
+        for (index, row) in rows.rows().enumerate() {
+            report(context.watch(), index as f64 / rows.len() as f64)?;
+            let (inputs, targets) = row.split_at(online.dimensions().inputs.min(row.len()));
+            online.learn(inputs, targets).about("data")?;
+        }
+        let unsavable = |error| ErrorKind::Unsavable { name: self.name().into(), error };
+        let state = serde_json::value::to_raw_value(&online).map_err(unsavable)?;
+        let stored = NamedModel { name: self.name().into(), params: self.params().cloned(), state };
+        Ok(Self { pipeline: self.pipeline.with_model(context.registry().load_model(&stored)?) })
     }
 
     /// Writes a built-in model to a file, whole or not at all.

@@ -3,6 +3,7 @@
 mod details;
 mod groups;
 mod study;
+mod tables;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -15,6 +16,7 @@ use fcm_io::MapFile;
 pub use groups::{Grouping, Membership};
 use serde::{Deserialize, Serialize};
 pub use study::{Scenarios, Study};
+pub use tables::PanelTables;
 
 use crate::figure::Figure;
 use crate::reasoning::Reasoning;
@@ -246,14 +248,14 @@ impl CombinedMaps {
 }
 
 /// Tells whether one of these maps has a concept of some name.
-pub fn concept_lookup(files: &[(String, MapFile)]) -> impl Fn(&str) -> bool + use<> {
+fn concept_lookup(files: &[(String, MapFile)]) -> impl Fn(&str) -> bool + use<> {
     let labels = files.iter().flat_map(|(_, file)| file.map.labels());
     let known: HashSet<_> = labels.map(|label| name_key(label)).collect();
     move |name| known.contains(&name_key(name))
 }
 
 /// Finds a map by its name, which may be given as its file's.
-pub fn map_lookup(files: &[(String, MapFile)]) -> impl Fn(&str) -> Option<usize> + use<> {
+pub(crate) fn map_lookup(files: &[(String, MapFile)]) -> impl Fn(&str) -> Option<usize> + use<> {
     let names = || files.iter().enumerate().rev().map(|(at, (name, _))| (name, at));
     let exact: HashMap<_, _> = names().map(|(name, at)| (name.clone(), at)).collect();
     let loose: HashMap<_, _> = names().map(|(name, at)| (name_key(name), at)).collect();

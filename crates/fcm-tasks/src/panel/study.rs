@@ -59,12 +59,9 @@ impl Study {
             _ if !asked.combine.is_empty() => {
                 let all =
                     scenario::combinations(&asked.combine, shared, table.is_some(), &simulator)?;
-                all.scenarios.take(MOST_SCENARIOS + 1).collect::<Result<_>>()?
+                all.first(MOST_SCENARIOS + 1)?
             }
-            Some(table) => {
-                let rows = table.read(shared, &simulator, context)?.scenarios;
-                rows.take(MOST_SCENARIOS + 1).collect::<Result<_>>()?
-            }
+            Some(table) => table.read(shared, &simulator, context)?.first(MOST_SCENARIOS + 1)?,
             None if shared.is_empty() => stored(maps, &resolved, context),
             None => vec![shared],
         };

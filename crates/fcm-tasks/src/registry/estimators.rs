@@ -250,6 +250,11 @@ impl AnyModel {
         self.0.state.as_any().downcast_ref().filter(|_| self.shape().is_some())
     }
 
+    /// The model itself, if it is a stream learner's.
+    pub(crate) fn online(&self) -> Option<&fcm_efs::OnlineModel> {
+        self.0.state.as_any().downcast_ref()
+    }
+
     /// Its rules in these names, if it has any.
     pub fn rules(&self, names: &ModelNames) -> Option<ModelRules> {
         let rules = self.shape().and_then(|_| self.0.state.rules())?;

@@ -5,6 +5,7 @@ mod each;
 mod remarks;
 mod result;
 mod runner;
+mod states;
 mod tables;
 
 use std::ops::ControlFlow;
@@ -17,6 +18,7 @@ use remarks::Remarks;
 pub use result::{ScenarioRun, Simulation};
 use runner::Runner;
 use serde::{Deserialize, Serialize};
+pub use states::States;
 pub use tables::RunTables;
 
 use crate::figure::MOST_SCENARIOS;
@@ -58,6 +60,14 @@ pub struct SimulateRequest {
     pub amount: Vec<Assignment>,
     /// How the map runs.
     pub reasoning: Reasoning,
+}
+
+/// A request's map and baseline, and the scenarios that are still to run.
+struct Prepared<'a> {
+    runner: Runner<'a>,
+    simulation: Simulation,
+    queue: Queue<'a>,
+    remarks: Remarks<'a>,
 }
 
 impl SimulateRequest {
@@ -102,6 +112,38 @@ impl SimulateRequest {
         context: &mut Context<'_>,
         each: &mut dyn FnMut(&Simulation, &ScenarioRun) -> ControlFlow<()>,
     ) -> Result<Simulation> {
+        self.prepare(file, table, context, |prepared, context| {
+            let Prepared { runner, mut simulation, mut queue, mut remarks } = prepared;
+            let mut chunk = Vec::new();
+            while queue.refill(&mut chunk, runner.simulator.chunk_size())? {
+                for (run, scenario) in
+                    runner.simulator.run_all(&chunk)?.into_iter().zip(chunk.drain(..))
+                {
+                    let result =
+                        runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
+                    remarks.observe(&result.scenario, result.run.outcome);
+                    simulation.rank(&result);
+                    let is_enough = each(&simulation, &result).is_break();
+                    simulation.runs.extend((simulation.runs.len() < most_kept).then_some(result));
+                    if is_enough {
+                        return Ok(simulation);
+                    }
+                }
+                report(context.watch(), queue.share(remarks.runs))?;
+            }
+            simulation.remarks = remarks.notes().collect();
+            Ok(simulation)
+        })
+    }
+
+    /// What is prepared borrows a map that lives only here, so it is handed to `work`.
+    fn prepare<T>(
+        &self,
+        file: &MapFile,
+        table: Option<ScenarioTable>,
+        context: &mut Context<'_>,
+        work: impl FnOnce(Prepared<'_>, &mut Context<'_>) -> Result<T>,
+    ) -> Result<T> {
         self.reasoning.check()?;
         let stored = self.chosen_stored(file, table.is_some(), context)?;
         let mut spec = self.common_settings(file, &stored)?;
@@ -127,13 +169,13 @@ impl SimulateRequest {
             preferred,
             amounts,
         };
-        let mut simulation = runner.baseline()?;
+        let simulation = runner.baseline()?;
 
         let shared = scenario::from_request(&self.clamp, &self.set, simulator)?;
         let is_start_forgotten = context.wants_notes()
             && runner.amounts.is_none()
             && remarks::is_start_forgotten(self, &stored, table.as_ref(), &shared, simulator)?;
-        let Queue { scenarios, estimated_len } = match table {
+        let queue = match table {
             _ if !self.combine.is_empty() => scenario::combinations(
                 &self.combine,
                 shared,
@@ -143,28 +185,8 @@ impl SimulateRequest {
             Some(table) => table.read(shared, simulator, context)?,
             None => listed(&stored, shared, simulator)?,
         };
-        let (mut scenarios, mut remarks) = (scenarios.fuse(), Remarks::new(simulator));
-        loop {
-            let chunk =
-                scenarios.by_ref().take(simulator.chunk_size()).collect::<Result<Vec<_>>>()?;
-            if chunk.is_empty() {
-                break;
-            }
-            for (run, scenario) in simulator.run_all(&chunk)?.into_iter().zip(chunk) {
-                let result = runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
-                remarks.observe(&result.scenario, &result.run);
-                simulation.rank(&result);
-                let is_enough = each(&simulation, &result).is_break();
-                simulation.runs.extend((simulation.runs.len() < most_kept).then_some(result));
-                if is_enough {
-                    return Ok(simulation);
-                }
-            }
-            let done = estimated_len.map_or(0.0, |all| remarks.runs as f64 / (all + 1) as f64);
-            report(context.watch(), done.min(1.0))?;
-        }
-        simulation.remarks = remarks.notes(is_start_forgotten).collect();
-        Ok(simulation)
+        let remarks = Remarks::new(simulator, is_start_forgotten);
+        work(Prepared { runner, simulation, queue, remarks }, context)
     }
 
     fn wants_amounts(&self) -> bool {
@@ -247,7 +269,7 @@ fn listed(
     }
     scenarios.extend((scenarios.is_empty() && !shared.is_empty()).then_some(shared));
     let estimated_len = Some(scenarios.len() as u64);
-    Ok(Queue { scenarios: Box::new(scenarios.into_iter().map(Ok)), estimated_len })
+    Ok(Queue::of(scenarios.into_iter(), estimated_len))
 }
 
 fn find_stored<'a>(all: &'a [StoredScenario], wanted: &str) -> Result<Vec<&'a StoredScenario>> {

@@ -1,6 +1,6 @@
 //! What a reader could misunderstand about a batch, said once however many runs it has.
 
-use fcm_core::{Outcome, Run, Scenario, Simulator};
+use fcm_core::{Outcome, Scenario, Simulator};
 use fcm_io::{ScenarioColumns, StoredScenario};
 use fcm_theory::{System, Test, certify, certify_for_any_clamps, passes_on_box};
 
@@ -20,17 +20,25 @@ pub(super) struct Remarks<'a> {
     lowering: Option<NoteKind>,
     /// On the first clamp that the activation itself could never reach.
     out_of_range: Option<NoteKind>,
+    is_start_forgotten: bool,
 }
 
 impl<'a> Remarks<'a> {
-    pub(super) fn new(simulator: &'a Simulator<'a>) -> Self {
+    pub(super) fn new(simulator: &'a Simulator<'a>, is_start_forgotten: bool) -> Self {
         let undecided = usize::from(simulator.baseline().outcome == Outcome::Undecided);
-        Self { simulator, runs: 1, undecided, lowering: None, out_of_range: None }
+        Self {
+            simulator,
+            runs: 1,
+            undecided,
+            lowering: None,
+            out_of_range: None,
+            is_start_forgotten,
+        }
     }
 
-    pub(super) fn observe(&mut self, scenario: &Scenario, run: &Run) {
+    pub(super) fn observe(&mut self, scenario: &Scenario, outcome: Outcome) {
         self.runs += 1;
-        self.undecided += usize::from(run.outcome == Outcome::Undecided);
+        self.undecided += usize::from(outcome == Outcome::Undecided);
         let (map, settings) = (self.simulator.map(), self.simulator.settings());
         let (least, _) = settings.activation.range();
         for &(at, level) in &scenario.clamps {
@@ -49,8 +57,8 @@ impl<'a> Remarks<'a> {
         }
     }
 
-    pub(super) fn notes(self, is_start_forgotten: bool) -> impl Iterator<Item = NoteKind> {
-        let Self { simulator, runs, undecided, lowering, out_of_range } = self;
+    pub(super) fn notes(self) -> impl Iterator<Item = NoteKind> {
+        let Self { simulator, runs, undecided, lowering, out_of_range, is_start_forgotten } = self;
         let nudged = simulator.is_nudged().then_some(NoteKind::Nudged);
         let unsettled = (undecided > 0).then_some(NoteKind::Unsettled { undecided, runs });
         let forgotten = is_start_forgotten.then_some(NoteKind::StartForgotten);

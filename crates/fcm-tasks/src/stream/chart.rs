@@ -10,6 +10,7 @@ use super::{StreamMeasure, StreamSummary};
 pub(super) const MOST_POINTS: usize = 2000;
 
 /// One row, for the first target. What is unknown, or a glitch, is NaN.
+#[derive(Clone, Debug)]
 pub(super) struct Point {
     row: f64,
     predicted: f64,

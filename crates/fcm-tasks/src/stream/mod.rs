@@ -24,6 +24,7 @@ mod checkpoint;
 pub(crate) mod columns;
 mod guesses;
 mod inputs;
+mod named;
 pub(crate) mod record;
 mod resume;
 mod session;
@@ -39,14 +40,16 @@ use fcm_data::params::Params;
 use fcm_data::pipeline::TaskKind;
 use fcm_data::resume::KnownRows;
 use fcm_data::schema::Spelling;
-use fcm_efs::stream::Stream;
+use fcm_efs::stream::{Stream, Trace};
 use fcm_io::{Arrival, StreamReader};
-use fcm_plot::ResultTable;
+use fcm_plot::{ResultTable, XyChart};
+pub use named::NamedStream;
 pub use resume::Mismatch;
 use serde::{Deserialize, Serialize};
 pub use session::{RowCounts, Session};
 pub use summary::{StreamMeasure, StreamSummary};
 
+use crate::present::title;
 use crate::registry::Kind;
 use crate::{About, Context, Result};
 
@@ -107,6 +110,15 @@ pub struct StreamResult {
     /// The model at the end.
     #[serde(skip)]
     pub checkpoint: Checkpoint,
+    #[serde(skip)]
+    trace: Trace<chart::Point>,
+}
+
+impl StreamResult {
+    /// As [`Session::chart`].
+    pub fn chart(&self, source: &str) -> XyChart {
+        chart::draw(&self.trace, &self.checkpoint.stream, &self.summary, title("Stream", source))
+    }
 }
 
 impl StreamRequest {
@@ -164,6 +176,7 @@ impl StreamRequest {
             rows,
             summary: session.summary(),
             checkpoint: session.checkpoint()?.clone(),
+            trace: session.trace,
         })
     }
 }

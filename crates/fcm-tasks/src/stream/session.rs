@@ -30,7 +30,7 @@ pub struct Session {
     overlap: Overlap,
     summary_rows: SummaryRows,
     counts: RowCounts,
-    trace: Trace<Point>,
+    pub(super) trace: Trace<Point>,
     headings: Vec<String>,
     copied: Vec<usize>,
     /// Those that have a column for their probability.

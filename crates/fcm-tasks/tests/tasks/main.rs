@@ -3,9 +3,11 @@
 mod conformance;
 mod downstream;
 mod forecast;
+mod frames;
 mod fuzzy;
 mod kernels;
 mod learn;
 mod maps;
+mod partitions;
 mod reloading;
 mod tables;

@@ -42,15 +42,15 @@ impl PenaltySearch {
     }
 }
 
-/// `count` blocks of consecutive rows, of about one size. Neighbouring rows are alike, so where `runs`
-/// gives each row's run, a block is made of whole runs wherever one ends near its edge.
-pub fn validation_blocks(rows: usize, count: usize, runs: Option<&[usize]>) -> Vec<Range<usize>> {
+/// `count` blocks of consecutive rows, of about one size. Neighbouring rows are alike, so a block is made of
+/// whole runs wherever one of the rising `run_ends` lies near its edge.
+pub fn validation_blocks(rows: usize, count: usize, run_ends: &[usize]) -> Vec<Range<usize>> {
     let edge = |block: usize| {
         let (even, slack) = (block * rows / count, rows / count / 3);
-        let Some(runs) = runs else { return even };
-        let near = even.saturating_sub(slack)..=(even + slack).min(rows);
-        let ends = near.filter(|&row| row == 0 || row == rows || runs[row - 1] != runs[row]);
-        ends.min_by_key(|row| row.abs_diff(even)).unwrap_or(even)
+        let after = run_ends.partition_point(|&end| end < even);
+        let nearest =
+            run_ends[after.saturating_sub(1)..].iter().take(2).min_by_key(|end| end.abs_diff(even));
+        nearest.copied().filter(|end| end.abs_diff(even) <= slack).unwrap_or(even)
     };
     (0..count).map(|block| edge(block)..edge(block + 1)).collect()
 }

@@ -63,16 +63,17 @@ pub fn read_maps_with(
         }
         limits::check("maps", all.maps.len(), limits::MAPS)?;
     }
-    choices.check_names_were_found()?;
-    if all.maps.is_empty() {
-        return Err(Error::malformed(
-            "there is no map to read; a folder's aggregates are skipped unless they are named",
-        ));
-    }
-    let mut maps: Vec<_> = all.maps.iter_mut().map(|(_, file)| &mut file.map).collect();
-    all.notes.splice(0..0, options.weights.rescale(&mut maps)?);
-    all.tell_apart()?;
-    Ok(all)
+    all.finish(&choices)
+}
+
+/// As [`read_maps`], for every map of one input, such as an edge list with a `map` column.
+pub fn read_maps_in(input: Input, options: &ReadOptions) -> Result<LoadedMaps> {
+    let (mut all, choices, name) =
+        (LoadedMaps::default(), Choices::new(options)?, input.name.clone());
+    let maps = read_every(&choices, input, true).within(&name)?;
+    all.add_maps(maps, &MapPath { path: name.into(), is_from_folder: false }, true, options);
+    limits::check("maps", all.maps.len(), limits::MAPS)?;
+    all.finish(&choices)
 }
 
 /// The SHA-256 of some bytes, in hexadecimal.
@@ -87,6 +88,18 @@ impl LoadedMaps {
         let (name, bytes) = (input.name.clone(), input.into_bytes()?);
         self.files.push((path.to_owned(), checksum(&bytes)));
         Ok(Input::from_bytes(name, bytes).with_text_options(self.text))
+    }
+
+    fn finish(mut self, choices: &Choices) -> Result<Self> {
+        choices.check_names_were_found()?;
+        if self.maps.is_empty() {
+            return Err(Error::malformed(
+                "there is no map to read; a folder's aggregates are skipped unless they are named",
+            ));
+        }
+        let mut maps: Vec<_> = self.maps.iter_mut().map(|(_, file)| &mut file.map).collect();
+        self.notes.splice(0..0, choices.options.weights.rescale(&mut maps)?);
+        self.tell_apart().map(|()| self)
     }
 
     /// Gives each map a name of its own. One that repeats both a name and a map is one person, saved twice.
@@ -117,9 +130,20 @@ impl LoadedMaps {
     }
 
     fn add(&mut self, file: &MapPath, is_alone: bool, choices: &Choices) -> Result<()> {
-        let MapPath { path, is_from_folder } = file;
-        let maps = read_every(choices, self.open(path)?, is_alone).within(path.display())?;
-        let (stem, options) = (stem(path), choices.options);
+        let maps =
+            read_every(choices, self.open(&file.path)?, is_alone).within(file.path.display())?;
+        self.add_maps(maps, file, is_alone, choices.options);
+        Ok(())
+    }
+
+    fn add_maps(
+        &mut self,
+        maps: Vec<LoadedMap>,
+        file: &MapPath,
+        is_alone: bool,
+        options: &ReadOptions,
+    ) {
+        let (MapPath { path, is_from_folder }, stem) = (file, stem(&file.path));
         let is_chosen = options.sheet.is_some() || (is_alone && !options.skipped_sheets.is_empty());
         let is_named_by_sheet = maps.len() > 1 || is_chosen;
         for LoadedMap { file, sheet, group, notes, .. } in maps {
@@ -139,7 +163,6 @@ impl LoadedMaps {
                 self.groups.push(group);
             }
         }
-        Ok(())
     }
 
     fn add_parts(&mut self, name: String, paths: &[&Path], choices: &Choices) -> Result<()> {

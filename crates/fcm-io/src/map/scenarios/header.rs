@@ -1,169 +1,36 @@
-//! Reads a table with one scenario in each row.
+//! Matches the header of a table of scenarios to a map's concepts.
 
 use std::collections::{HashMap, HashSet};
 
-use fcm_core::{Map, Scenario};
-use fcm_data::{Decimal, Row, Table, looks_like_number};
+use fcm_core::Map;
+use fcm_data::{Row, Table, looks_like_number};
 
 use crate::error::{Within, quoted};
 use crate::headings::is_name_heading;
 use crate::map::grid;
 use crate::map::request::{Choices, Request, Wanted};
-use crate::table::{Sheet, TITLE_ROWS, check_not_cut, is_total, title_note};
-use crate::{Error, Input, ReadOptions, Result, Rows, TableReader, WeightRange};
+use crate::table::{Sheet, TITLE_ROWS, title_note};
+use crate::{Error, ReadOptions, Result, WeightRange};
 
-/// What the numbers in a scenario file are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ScenarioColumns {
-    /// Levels to hold. A blank leaves the concept free.
-    Clamps,
-    /// Start values. A blank leaves the concept at the common start.
-    Starts,
-}
-
-/// Yields the scenarios of a file one at a time, each with the line that it is on.
-///
-/// The header names concepts, in any order, and perhaps a column of scenario names. A file without
-/// a header needs one column for each of the map's concepts.
-#[derive(Debug)]
-pub struct ScenarioReader {
-    place: String,
-    rows: Rows,
-    kind: ScenarioColumns,
-    decimal: Decimal,
-    header: Header,
-    least_width: usize,
-    count: usize,
-    /// Each column's sum so far, by which a row of totals is known.
-    sums: Vec<f64>,
-    estimated_len: Option<u64>,
-    notes: Vec<String>,
-}
+pub(super) const NO_CONCEPT: &str = "no column is named after a concept of the map";
 
 #[derive(Debug)]
-struct Header {
+pub(super) struct Header {
     /// The role of each column, from the left.
-    roles: Vec<Role>,
-    first_row: usize,
+    pub(super) roles: Vec<Role>,
+    pub(super) first_row: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Role {
+pub(super) enum Role {
     Concept(usize),
     Name,
     Skipped,
     Unnamed,
 }
 
-impl ScenarioReader {
-    /// Opens a file and matches its header to the map's concepts. In a workbook it reads the given
-    /// sheet, or else the first that names a concept and is no map.
-    ///
-    /// # Errors
-    /// If the file is damaged or too large, or its header does not match the map's concepts.
-    pub fn open(
-        input: Input,
-        sheet: Option<&str>,
-        map: &Map,
-        kind: ScenarioColumns,
-    ) -> Result<Self> {
-        // A workbook often holds the map too, and its header names the same concepts.
-        let is_wanted = |candidate: &Sheet| {
-            header_row(&candidate.table, map).is_some()
-                && !grid::is_labelled(candidate)
-                && !is_the_map(candidate, map)
-        };
-        let reader = TableReader::open_where(input, sheet, None, is_wanted)?;
-        let (place, mut notes) = (reader.place().to_owned(), Vec::new());
-        if sheet.is_none() && is_the_map(reader.sheet(), map) {
-            return Err(Error::malformed(
-                "this is the map itself; give the file or sheet of scenarios",
-            )
-            .within(place));
-        }
-        if sheet.is_none() && reader.sheet().omits_blanks {
-            notes.push("this sheet gave the scenarios".to_owned());
-        }
-        let header = Header::find(reader.head(), map, &mut notes).within(&place)?;
-        let last = header.roles.iter().rposition(|role| matches!(role, Role::Concept(_)));
-        Ok(Self {
-            place,
-            kind,
-            decimal: reader.head().decimal(),
-            least_width: reader.sheet().least_width(last.unwrap_or(0)),
-            count: 0,
-            sums: vec![0.0; header.roles.len()],
-            estimated_len: reader
-                .estimated_rows()
-                .map(|n| n.saturating_sub(header.first_row as u64)),
-            notes,
-            rows: reader.rows_from(header.first_row),
-            header,
-        })
-    }
-
-    /// The file and sheet, as messages name them.
-    pub fn place(&self) -> &str {
-        &self.place
-    }
-
-    /// Whatever the reader skipped or assumed, for the user to see.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    /// About how many scenarios there are, for showing progress.
-    pub fn estimated_len(&self) -> Option<u64> {
-        self.estimated_len
-    }
-
-    fn scenario(&mut self, row: &Row) -> Result<Scenario> {
-        check_not_cut(row, self.least_width)?;
-        let (mut name, mut values) = ("", Vec::with_capacity(row.width().min(64)));
-        let mut is_sum = self.count > 1;
-        for (column, text) in row.filled() {
-            match self.header.roles.get(column).unwrap_or(&Role::Unnamed) {
-                // R writes a blank so.
-                Role::Concept(_) if text == "NA" => {}
-                Role::Concept(concept) => {
-                    let value = row.number(column, self.decimal)?.unwrap_or_default();
-                    is_sum &= (value - self.sums[column]).abs() < 1e-6;
-                    self.sums[column] += value;
-                    values.push((*concept, value));
-                }
-                Role::Name => name = text,
-                Role::Skipped => {}
-                Role::Unnamed => return Err(crate::table::outside_header(row, column, text)),
-            }
-        }
-        if is_sum && !values.is_empty() && is_total(name) {
-            let message =
-                format!("{} adds up the rows above it; remove it, or rename it", quoted(name));
-            return Err(Error::malformed(message).within(format_args!("row {}", row.line())));
-        }
-        self.count += 1;
-        let name =
-            |word| if name.is_empty() { format!("{word} {}", self.count) } else { name.to_owned() };
-        Ok(match self.kind {
-            ScenarioColumns::Clamps => {
-                Scenario { clamps: values, ..Scenario::new(name("scenario")) }
-            }
-            ScenarioColumns::Starts => Scenario { starts: values, ..Scenario::new(name("start")) },
-        })
-    }
-}
-
-impl Iterator for ScenarioReader {
-    type Item = Result<(usize, Scenario)>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let row = self.rows.next()?;
-        Some(row.and_then(|row| Ok((row.line(), self.scenario(&row).within(&self.place)?))))
-    }
-}
-
 impl Header {
-    fn find(table: &Table, map: &Map, notes: &mut Vec<String>) -> Result<Self> {
+    pub(super) fn find(table: &Table, map: &Map, notes: &mut Vec<String>) -> Result<Self> {
         let rows = table.rows();
         let first = rows.first().ok_or_else(|| Error::malformed("the table is empty"))?;
         let found = header_row(table, map);
@@ -192,8 +59,9 @@ impl Header {
         let at = found.unwrap_or(above_numbers.unwrap_or(0).saturating_sub(1));
         let roles = roles(&rows[at], &rows[at + 1..], map, notes)?;
         if found.is_none() {
-            let message = "no column is named after a concept of the map";
-            return Err(Error::malformed(message).within(format_args!("row {}", rows[at].line())));
+            return Err(
+                Error::malformed(NO_CONCEPT).within(format_args!("row {}", rows[at].line()))
+            );
         }
         if rows.len() == at + 1 {
             return Err(Error::malformed("there are no rows below the header"));
@@ -203,7 +71,7 @@ impl Header {
     }
 }
 
-fn is_the_map(sheet: &Sheet, map: &Map) -> bool {
+pub(super) fn is_the_map(sheet: &Sheet, map: &Map) -> bool {
     let options = ReadOptions { weights: WeightRange::Any, ..ReadOptions::default() };
     let maps = Choices::new(&options).and_then(|choices| {
         let request = Request {
@@ -249,7 +117,7 @@ impl<'a> Headings<'a> {
 }
 
 /// The first of the top rows that names the most concepts.
-fn header_row(table: &Table, map: &Map) -> Option<usize> {
+pub(super) fn header_row(table: &Table, map: &Map) -> Option<usize> {
     let (mut best, map) = ((0, None), Headings::new(map));
     for (index, row) in table.rows().iter().enumerate().take(TITLE_ROWS) {
         let concepts: HashSet<_> = row.filled().flat_map(|(_, text)| map.matches(text)).collect();
@@ -266,7 +134,12 @@ fn header_row(table: &Table, map: &Map) -> Option<usize> {
     best.1
 }
 
-fn roles(header: &Row, body: &[Row], map: &Map, notes: &mut Vec<String>) -> Result<Vec<Role>> {
+pub(super) fn roles(
+    header: &Row,
+    body: &[Row],
+    map: &Map,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Role>> {
     let (mut roles, mut seen, map) = (Vec::new(), HashSet::new(), Headings::new(map));
     let is_name = |text: &str| map.matches(text).is_empty() && is_name_heading(text);
     let mut has_name = false;
