@@ -16,7 +16,7 @@ from scipy import sparse
 Array = NDArray[np.float64]
 
 
-def best_time(work: Callable[[], None]) -> float:
+def best_time(work: Callable[[], object]) -> float:
     """The least time of as many calls as fit in a second, and at least one."""
     times: list[float] = []
     while sum(times) < 1.0:

@@ -1,5 +1,6 @@
 //! Benchmarks beside Python peers. Each prints a section of docs/performance.md.
 
+mod binding;
 mod boosting;
 mod bootstrap;
 mod check;
@@ -46,6 +47,8 @@ enum Benchmark {
     Evolving,
     Bootstrap,
     Compare,
+    Python,
+    Cluster,
 }
 
 impl Benchmark {
@@ -88,6 +91,15 @@ impl Benchmark {
                 "Each sample draws the people anew, combines their maps, and runs the baseline and one scenario.\n\
                  NumPy does so in batches. The maps are as dense as fcmconfr's large ones, and the intervals must agree."
             }
+            Self::Python => {
+                "Each side begins with its data in memory, and ends with its table. FCMpy is installed without its dependencies, and\n\
+                 must reach the same state. NumPy works in preallocated arrays, and either tests whether its runs have settled,\n\
+                 as we do, or is told how many steps they need."
+            }
+            Self::Cluster => {
+                "The workers generate their partitions, and that counts in the times. They share two cores with the scheduler and\n\
+                 the client, and no network lies between them."
+            }
             Self::Compare => {
                 "Two groups of 150 draw from one pool of edges. Both sides test the edges, the concepts and the maps' sizes,\n\
                  and the overall p must agree. NumPy takes matrix products, in its usual double precision and, as we do, in\n\
@@ -118,6 +130,8 @@ fn main() -> Result<()> {
             Benchmark::Forecast => forecast::run(&peers)?,
             Benchmark::Bootstrap => bootstrap::run(&peers)?,
             Benchmark::Compare => compare::run(&peers)?,
+            Benchmark::Python => binding::run(&peers)?,
+            Benchmark::Cluster => println!("\n{}", peers.run("cluster.py", [""; 0])?),
             Benchmark::Evolving => evolving::run(&peers, &Peers::new(args.old_python.clone()))?,
         }
     }

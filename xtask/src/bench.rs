@@ -25,6 +25,11 @@ pub fn run(names: &[String]) -> Result<()> {
         environment("peers", "requirements.txt")?,
         environment("stream-peers", "requirements-numpy1.txt")?,
     );
+    let mut install = Command::new(&python);
+    install.args(["-m", "pip", "install", "--quiet", "--no-deps", "--force-reinstall"]);
+    succeed(
+        install.args(["fcmpy==0.0.21", "./crates/fcm-py"]).env("CARGO_TARGET_DIR", crate::target()),
+    )?;
     succeed(Command::new(env!("CARGO")).args([
         "build",
         "--release",

@@ -5,6 +5,7 @@ mod fetch;
 mod package;
 mod process;
 mod repro;
+mod wheel;
 
 use std::path::{Path, PathBuf};
 
@@ -34,6 +35,8 @@ enum Task {
     },
     /// Package the committed crates, build each alone, and install and try the command
     Package,
+    /// Install the Python package from its sdist, its wheel and git, and try each
+    Wheel,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -48,6 +51,7 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Bench { names } => bench::run(&names),
         Task::Package => package::run(),
+        Task::Wheel => wheel::run(),
     }
 }
 

@@ -28,6 +28,8 @@ pub fn run() -> Result<()> {
     for entry in fs::read_dir(crate::root().join("crates"))? {
         crates.push(toml::from_str(&fs::read_to_string(entry?.path().join("Cargo.toml"))?)?);
     }
+    // That one is released as a wheel.
+    crates.retain(|manifest| manifest.package.name != "fcm-py");
     crates.sort_by(|a, b| a.package.name.cmp(&b.package.name));
     let names = crates.iter().map(|manifest| format!("-p={}", manifest.package.name));
     // Building the unpacked crates below is the verification.

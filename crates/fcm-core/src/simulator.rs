@@ -122,6 +122,20 @@ impl<'a> Simulator<'a> {
     /// scenarios clamp below a sigmoid's range.
     pub fn check(&self, scenario: &Scenario) -> Result<()> {
         for (what, values) in [("start value", &scenario.starts), ("clamp", &scenario.clamps)] {
+            // A batch names all concepts in their order, and that needs no branch for each.
+            let is_whole = values.len() == self.allowed.len()
+                && values.iter().zip(&self.allowed).enumerate().fold(
+                    true,
+                    |is_fine, (at, (&(concept, value), allowed))| {
+                        is_fine
+                            & (concept == at)
+                            & (*allowed.start() <= value)
+                            & (value <= *allowed.end())
+                    },
+                );
+            if is_whole {
+                continue;
+            }
             values
                 .iter()
                 .try_for_each(|&(concept, value)| self.check_value(what, concept, value))?;

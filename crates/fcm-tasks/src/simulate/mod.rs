@@ -8,17 +8,19 @@ mod runner;
 mod states;
 mod tables;
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 pub use each::{EachRequest, EachRun, EachSimulation};
-use fcm_core::{Preset, Scenario, SettingsSpec, Simulator, name_key};
+use fcm_core::{Map, Preset, Scenario, SettingsSpec, Simulator, name_key};
 use fcm_data::observer::report;
-use fcm_io::{MapFile, StoredScenario};
+use fcm_io::{Details, MapFile, StoredScenario};
 use remarks::Remarks;
 pub use result::{ScenarioRun, Simulation};
 use runner::Runner;
 use serde::{Deserialize, Serialize};
-pub use states::States;
+pub use states::{PreparedMap, States};
 pub use tables::RunTables;
 
 use crate::figure::MOST_SCENARIOS;
@@ -60,14 +62,6 @@ pub struct SimulateRequest {
     pub amount: Vec<Assignment>,
     /// How the map runs.
     pub reasoning: Reasoning,
-}
-
-/// A request's map and baseline, and the scenarios that are still to run.
-struct Prepared<'a> {
-    runner: Runner<'a>,
-    simulation: Simulation,
-    queue: Queue<'a>,
-    remarks: Remarks<'a>,
 }
 
 impl SimulateRequest {
@@ -112,69 +106,79 @@ impl SimulateRequest {
         context: &mut Context<'_>,
         each: &mut dyn FnMut(&Simulation, &ScenarioRun) -> ControlFlow<()>,
     ) -> Result<Simulation> {
-        self.prepare(file, table, context, |prepared, context| {
-            let Prepared { runner, mut simulation, mut queue, mut remarks } = prepared;
-            let mut chunk = Vec::new();
-            while queue.refill(&mut chunk, runner.simulator.chunk_size())? {
-                for (run, scenario) in
-                    runner.simulator.run_all(&chunk)?.into_iter().zip(chunk.drain(..))
-                {
-                    let result =
-                        runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
-                    remarks.observe(&result.scenario, result.run.outcome);
-                    simulation.rank(&result);
-                    let is_enough = each(&simulation, &result).is_break();
-                    simulation.runs.extend((simulation.runs.len() < most_kept).then_some(result));
-                    if is_enough {
-                        return Ok(simulation);
-                    }
-                }
-                report(context.watch(), queue.share(remarks.runs))?;
-            }
-            simulation.remarks = remarks.notes().collect();
-            Ok(simulation)
-        })
-    }
-
-    /// What is prepared borrows a map that lives only here, so it is handed to `work`.
-    fn prepare<T>(
-        &self,
-        file: &MapFile,
-        table: Option<ScenarioTable>,
-        context: &mut Context<'_>,
-        work: impl FnOnce(Prepared<'_>, &mut Context<'_>) -> Result<T>,
-    ) -> Result<T> {
         self.reasoning.check()?;
         let stored = self.chosen_stored(file, table.is_some(), context)?;
-        let mut spec = self.common_settings(file, &stored)?;
-        let map = self.reasoning.impose(&file.map, &mut spec, context)?;
+        let spec = self.common_settings(file, &stored)?;
+        let runner = self.runner(Cow::Borrowed(&file.map), &file.details, spec, context)?;
+        let mut simulation = runner.baseline()?;
+        let (mut queue, mut remarks) = self.queue(&runner, &stored, table, context)?;
+        let mut chunk = Vec::new();
+        while queue.refill(&mut chunk, runner.simulator.chunk_size())? {
+            for (run, scenario) in
+                runner.simulator.run_all(&chunk)?.into_iter().zip(chunk.drain(..))
+            {
+                let result = runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
+                remarks.observe(&result.scenario, result.run.outcome);
+                simulation.rank(&result);
+                let is_enough = each(&simulation, &result).is_break();
+                simulation.runs.extend((simulation.runs.len() < most_kept).then_some(result));
+                if is_enough {
+                    return Ok(simulation);
+                }
+            }
+            report(context.watch(), queue.share(remarks.runs))?;
+        }
+        simulation.remarks = remarks.notes().collect();
+        Ok(simulation)
+    }
+
+    /// All that the scenarios share. It does not depend on `clamp`, `set` and `combine`.
+    fn runner<'a>(
+        &self,
+        mut map: Cow<'a, Map>,
+        details: &Details,
+        mut spec: SettingsSpec,
+        context: &mut Context<'_>,
+    ) -> Result<Runner<'a>> {
+        if let Cow::Owned(changed) = self.reasoning.impose(&map, &mut spec, context)? {
+            map = Cow::Owned(changed);
+        }
         let centred = map.crisp_lags().is_err().then(|| map.centred()).transpose()?;
         let is_fcmconfr = centred.is_some() && self.reasoning.preset == Some(Preset::Fcmconfr);
         if is_fcmconfr && self.trajectory {
             return Err(Misuse::TrajectoryOfCentres).about("trajectory");
         }
         let settings = spec.resolve().about("map")?;
-        let simulator =
-            &Simulator::new(centred.as_ref().unwrap_or(&map), &settings).about("map")?;
-        let ranged = centred.is_some().then_some(&*map);
-        let (preferred, amounts) = (
-            scenario::preferred(&map, &file.details, &self.prefer)?,
-            self.first_amounts(simulator)?,
-        );
-        let runner = Runner {
+        let (simulator, ranged) = match (centred, map) {
+            (Some(centred), map) => (Simulator::owning(centred, &settings), Some(map)),
+            (None, Cow::Owned(map)) => (Simulator::owning(map, &settings), None),
+            (None, Cow::Borrowed(map)) => (Simulator::new(map, &settings), None),
+        };
+        let simulator = simulator.about("map")?;
+        Ok(Runner {
+            preferred: scenario::preferred(simulator.map(), details, &self.prefer)?,
+            amounts: self.first_amounts(&simulator)?,
             simulator,
             ranged,
             is_fcmconfr,
             keeps_steps: self.trajectory,
-            preferred,
-            amounts,
-        };
-        let simulation = runner.baseline()?;
+            forgets_start: OnceLock::new(),
+        })
+    }
 
+    /// The scenarios that are to run, and what watches them.
+    fn queue<'a>(
+        &self,
+        runner: &'a Runner<'_>,
+        stored: &[&StoredScenario],
+        table: Option<ScenarioTable>,
+        context: &mut Context<'_>,
+    ) -> Result<(Queue<'a>, Remarks<'a>)> {
+        let simulator = &runner.simulator;
         let shared = scenario::from_request(&self.clamp, &self.set, simulator)?;
         let is_start_forgotten = context.wants_notes()
             && runner.amounts.is_none()
-            && remarks::is_start_forgotten(self, &stored, table.as_ref(), &shared, simulator)?;
+            && remarks::is_start_forgotten(self, stored, table.as_ref(), &shared, runner)?;
         let queue = match table {
             _ if !self.combine.is_empty() => scenario::combinations(
                 &self.combine,
@@ -183,10 +187,9 @@ impl SimulateRequest {
                 simulator,
             )?,
             Some(table) => table.read(shared, simulator, context)?,
-            None => listed(&stored, shared, simulator)?,
+            None => listed(stored, shared, simulator)?,
         };
-        let remarks = Remarks::new(simulator, is_start_forgotten);
-        work(Prepared { runner, simulation, queue, remarks }, context)
+        Ok((queue, Remarks::new(simulator, is_start_forgotten)))
     }
 
     fn wants_amounts(&self) -> bool {

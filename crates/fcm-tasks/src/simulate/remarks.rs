@@ -4,7 +4,7 @@ use fcm_core::{Outcome, Scenario, Simulator};
 use fcm_io::{ScenarioColumns, StoredScenario};
 use fcm_theory::{System, Test, certify, certify_for_any_clamps, passes_on_box};
 
-use super::SimulateRequest;
+use super::{Runner, SimulateRequest};
 use crate::scenario::ScenarioTable;
 use crate::{NoteKind, Result};
 
@@ -72,7 +72,7 @@ pub(super) fn is_start_forgotten(
     stored: &[&StoredScenario],
     table: Option<&ScenarioTable>,
     shared: &Scenario,
-    simulator: &Simulator<'_>,
+    Runner { simulator, forgets_start, .. }: &Runner<'_>,
 ) -> Result<bool> {
     let (columns, has_common_start) =
         (table.map(|table| table.columns), request.reasoning.start.is_some());
@@ -94,5 +94,12 @@ pub(super) fn is_start_forgotten(
         true => certify(&system).proof.is_some(),
         false => passes_on_box(&system, Test::LoopGain, 50),
     };
-    Ok(forgets(system(&shared.clamps)?) && (!has_common_start || forgets(system(&[])?)))
+    let forgets_unclamped = || -> Result<bool> {
+        let answer =
+            forgets_start.get().map_or_else(|| system(&[]).map(forgets), |&known| Ok(known))?;
+        Ok(*forgets_start.get_or_init(|| answer))
+    };
+    let is_clamped = !shared.clamps.is_empty();
+    Ok(((is_clamped && !has_common_start) || forgets_unclamped()?)
+        && (!is_clamped || forgets(system(&shared.clamps)?)))
 }

@@ -1,6 +1,7 @@
 //! From the simulator's runs to results, with ranges where the weights are intervals or triangles.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 use fcm_analysis::amounts::Amounts;
 use fcm_analysis::fcmconfr::{self, RangedState};
@@ -13,38 +14,41 @@ use crate::Result;
 use crate::present::outcome_in_words;
 use crate::reasoning::StatedSettings;
 
+#[derive(Debug)]
 pub(super) struct Runner<'a> {
-    pub(super) simulator: &'a Simulator<'a>,
+    pub(super) simulator: Simulator<'a>,
     /// The map as it was read, if its weights are ranges. The simulator runs their centres.
-    pub(super) ranged: Option<&'a Map>,
+    pub(super) ranged: Option<Cow<'a, Map>>,
     pub(super) is_fcmconfr: bool,
     pub(super) keeps_steps: bool,
     pub(super) preferred: Vec<(usize, f64)>,
     /// Those at the start, if activations are changes.
     pub(super) amounts: Option<Vec<f64>>,
+    /// Whether it provably does without clamps, once that has been asked.
+    pub(super) forgets_start: OnceLock<bool>,
 }
 
 impl Runner<'_> {
     /// The simulation before any scenario has run.
     pub(super) fn baseline(&self) -> Result<Simulation> {
-        let (simulator, map) = (self.simulator, self.simulator.map());
+        let (simulator, map) = (&self.simulator, self.simulator.map());
         Ok(Simulation {
             concepts: map.concepts().iter().map(|concept| concept.name.clone()).collect(),
             ids: map.concepts().iter().map(|concept| concept.id.clone()).collect(),
             settings: StatedSettings::new(map, simulator.settings()).nudged(simulator.is_nudged()),
-            baseline: self.complete(
-                Scenario::new("baseline"),
-                simulator.baseline().clone(),
-                None,
-            )?,
+            baseline: self.baseline_run()?,
             runs: Vec::new(),
             best: Vec::new(),
             remarks: Vec::new(),
-            ranges_in_words: self.ranged.map(|map| self.ranges_in_words(map)),
+            ranges_in_words: self.ranged.as_ref().map(|map| self.ranges_in_words(map)),
             map: map.clone(),
             first_amounts: self.amounts.clone(),
             outcome_of_centres: outcome_in_words(simulator.baseline()),
         })
+    }
+
+    pub(super) fn baseline_run(&self) -> Result<ScenarioRun> {
+        self.complete(Scenario::new("baseline"), self.simulator.baseline().clone(), None)
     }
 
     /// Without a `baseline`, the run is the baseline.
@@ -54,7 +58,7 @@ impl Runner<'_> {
         run: Run,
         baseline: Option<&Arc<Run>>,
     ) -> Result<ScenarioRun> {
-        let (simulator, settings) = (self.simulator, self.simulator.settings());
+        let (simulator, settings) = (&self.simulator, self.simulator.settings());
         let needs_steps = self.keeps_steps || self.amounts.is_some();
         let trajectory =
             needs_steps.then(|| simulator.trajectory(&scenario, run.steps)).transpose()?;
@@ -62,7 +66,7 @@ impl Runner<'_> {
         let amounts = amounts.map(|(first, states)| {
             Amounts::of(first, &run, states, settings.conventions.tolerance)
         });
-        let (run, ranges) = match self.ranged {
+        let (run, ranges) = match &self.ranged {
             None => (run, None),
             Some(map) if self.is_fcmconfr => self.as_fcmconfr(map, &scenario)?,
             Some(map) => (run, Some(enclose(map, settings, &scenario)?)),

@@ -10,7 +10,7 @@ use fcm_tasks::fit::FitRequest;
 use fcm_tasks::panel::PanelRequest;
 use fcm_tasks::rules::RuleModel;
 use fcm_tasks::scenario::ScenarioTable;
-use fcm_tasks::simulate::SimulateRequest;
+use fcm_tasks::simulate::{PreparedMap, SimulateRequest};
 use fcm_tasks::stream::{NamedStream, StreamRequest};
 use fcm_tasks::uncertainty::UncertaintyRequest;
 use fcm_tasks::{Context, Registry};
@@ -47,6 +47,40 @@ fn lake() -> MapFile {
 }
 
 #[test]
+fn a_prepared_map_gives_each_request_the_result_and_notes_of_a_fresh_run() {
+    let (nets, fish) =
+        (json!([{"name": "Nets", "value": 1}]), json!([{"name": "Fish", "value": 0.2}]));
+    let mut file = lake();
+    let (scenario, settings) =
+        (Scenario::new("Ban").clamp(0, 0.0), Some(Preset::Fcmpy.settings().spec()));
+    file.scenarios.push(StoredScenario { settings, ..scenario.into() });
+    let requests = [
+        json!({"clamp": nets}),
+        json!({"set": fish}),
+        json!({}),
+        json!({"clamp": nets, "set": fish}),
+        json!({"clamp": nets, "reasoning": {"lambda": 3}}),
+        json!({"set": fish, "reasoning": {"lambda": 30}}),
+        json!({"clamp": nets, "reasoning": {"start": 0, "phi": 0.5}}),
+        json!({"clamp": nets, "amounts": true}),
+    ];
+    let requests =
+        requests.map(|fields| serde_json::from_value::<SimulateRequest>(fields).unwrap());
+    let map = PreparedMap::new(file.clone());
+    for request in
+        requests.iter().flat_map(|first| requests.iter().flat_map(move |next| [first, next]))
+    {
+        let (mut fresh, mut prepared) = (Context::default(), Context::default());
+        let expected = request.run(&file, None, &mut fresh).unwrap();
+        let found = map.run_states(request, None, &mut prepared).unwrap();
+        assert_eq!(found.states, expected.runs[0].run.state, "{request:?}");
+        assert_eq!(found.baseline.state, expected.baseline.run.state, "{request:?}");
+        assert_eq!(prepared.notes(), fresh.notes(), "{request:?}");
+        assert_eq!(map.is_quick(request), *request != SimulateRequest::default());
+    }
+}
+
+#[test]
 fn the_states_of_a_frame_of_scenarios_are_those_of_its_file() {
     let mut fish = uniform(2000, 1);
     fish[7] = f64::NAN;
@@ -55,8 +89,8 @@ fn the_states_of_a_frame_of_scenarios_are_those_of_its_file() {
         let (request, context) = (SimulateRequest::default(), &mut Context::default());
         let table = |input| Some(ScenarioTable { input, sheet: None, columns });
         let expected = request.run(&lake(), table(csv(&frame)), context).unwrap().runs;
-        let found = request
-            .run_states(&lake(), table(Input::from_frame("frame", frame.clone())), context)
+        let found = PreparedMap::new(lake())
+            .run_states(&request, table(Input::from_frame("frame", frame.clone())), context)
             .unwrap();
         assert_eq!((found.outcomes.len(), expected.len()), (2000, 2000));
         for (at, (expected, state)) in expected.iter().zip(found.states.chunks(3)).enumerate() {
