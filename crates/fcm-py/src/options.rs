@@ -90,6 +90,7 @@ impl Options {
             return Ok(());
         };
         let nearest = fcm_core::nearest_name(name, self.known.iter().map(String::as_str));
+        let nearest = nearest.map(|name| if name == "lambda" { "lambda_" } else { name });
         let advice =
             nearest.map(|nearest| format!("; did you mean {nearest:?}?")).unwrap_or_default();
         Err(Failure::Type(format!("there is no keyword {name:?} here{advice}")))

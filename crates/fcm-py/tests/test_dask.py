@@ -96,6 +96,15 @@ def test_forecasts(client):
         pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_exact=True)
 
 
+def test_a_variable_that_one_series_lacks_is_judged_on_the_whole_frame(client):
+    sales = long_sales(list("abcd"))
+    sales["x"] = (2 * sales["y"]).mask(sales["unique_id"] == "b")
+    expected = fcmkit.forecast(sales, 1, model="theta").table
+    for partitions in (4, 16):
+        found = fcmkit.dask.forecast(dd.from_pandas(sales, partitions), 1, model="theta")
+        pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_exact=True)
+
+
 def chain(seed, rows, width=5):
     """A run in which each column drives the next."""
     values = np.random.default_rng(seed).normal(size=(width, rows))

@@ -186,3 +186,50 @@ def test_it_goes_in_a_pipeline_and_a_loaded_one_is_cloned(blooms, tmp_path):
 def test_bad_settings_are_refused_by_the_fit(blooms, estimator, words):
     with pytest.raises(ValueError, match=words):
         estimator.fit(*blooms)
+
+
+def line():
+    x = np.arange(60) % 9 + 1
+    return x.astype(np.int32), 2.0 * x
+
+
+@pytest.mark.parametrize("form", [lambda x: {"a": x}, lambda x: x[:, None]])
+def test_the_integer_na_of_r_is_a_blank(form):
+    x, y = line()
+    x[4] = -(2**31)
+    found = fcmkit.Regressor("linear").fit(form(x), y).predict(form(np.array([1, 9])))
+    assert found == pytest.approx([2, 18], abs=0.05)
+
+
+def test_labels_keep_their_type():
+    x, _ = line()
+    texts = pd.DataFrame({"x": x, "kind": pd.Categorical(np.where(x > 4, "1", "2"))})
+    assert fcmkit.fit(texts, "kind").score(texts[["x"]], texts["kind"]) == 1
+    truths = pd.Series(x > 4, dtype="boolean")
+    assert fcmkit.Classifier().fit(texts[["x"]], truths).predict(texts[["x"]]).dtype == bool
+
+
+def test_a_loaded_model_takes_the_unnamed_frame_that_it_was_fitted_to(tmp_path):
+    x, y = line()
+    fcmkit.Regressor("linear").fit(pd.DataFrame(x), y).save(tmp_path / "line.json")
+    loaded = fcmkit.load(tmp_path / "line.json")
+    assert loaded.predict(pd.DataFrame(x)) == pytest.approx(y, abs=0.05)
+    with pytest.raises(ValueError, match="features"):
+        loaded.predict(pd.DataFrame(np.ones((2, 2))))
+
+
+def test_explanations_and_copies_join_back_to_their_rows(blooms):
+    X, y = blooms
+    rows = X[5:7].assign(day=pd.Timestamp("2024-05-01"))
+    model = fcmkit.Classifier().fit(X, y)
+    assert model.explain(rows).table.index.tolist() == [5, 6]
+    assert model.predictions(rows, copy="day")["day"].equals(rows["day"])
+    rules = fcmkit.RuleBase("input Wind\noutput y\nALWAYS y = 2 * Wind")
+    assert rules.explain(rows).table.index.tolist() == [5, 6]
+
+
+def test_blanks_are_not_counted_as_subjects():
+    regions = pd.Series(["EU", None, "AS"] * 50)
+    X = pd.DataFrame({"a": np.random.default_rng(0).normal(size=150), "region": regions})
+    y = 4.0 * regions.isna() - 4.0 * (regions == "AS")
+    assert fcmkit.Regressor().fit(X, y).score(X, y) > 0.95

@@ -198,3 +198,44 @@ circular.append(circular)
 def test_bad_input_is_named(call, kind, words):
     with pytest.raises(kind, match=words):
         call(Map(MATRIX))
+
+
+def test_a_dictionary_of_dictionaries_is_refused_as_ambiguous():
+    with pytest.raises(ValueError, match="causes or the effects"):
+        fcmkit.Map({"A": {"B": 0.5}, "B": {"A": -0.3}})
+
+
+def test_a_dictionary_of_labelled_columns_keeps_its_rows_names():
+    columns = {"A": pd.Series({"B": -0.3, "A": 0}), "B": pd.Series({"B": 0, "A": 0.5})}
+    assert fcmkit.Map(columns) == fcmkit.Map({("A", "B"): 0.5, ("B", "A"): -0.3})
+
+
+@pytest.mark.parametrize("further", [{"lag": [1, 2]}, {"lower": [0.2, 0.3], "upper": [0.4, 0.5]}])
+def test_a_graph_keeps_lags_ranges_and_lone_concepts(further):
+    drawn = fcmkit.Map({"from": ["B", "A"], "to": ["A", "B"], "weight": [0.3, 0.4], **further})
+    graph = drawn.to_networkx()
+    graph.add_node("Lone")
+    back = fcmkit.Map(graph)
+    assert back.concepts == ["B", "A", "Lone"]
+    pd.testing.assert_frame_equal(back.edges, drawn.edges)
+    assert set(further) < set(back.edges)
+
+
+def test_a_masked_weight_is_no_edge():
+    weights = np.ma.masked_less([[0, 0.5], [-0.3, 0]], 0)
+    assert fcmkit.Map(weights).edges["weight"].tolist() == [0.5]
+
+
+def test_editing_a_result_changes_no_other(lake):
+    for asked in ({"clamp": {"Algae": 1}}, {"scenarios": {"Algae": [1.0]}}):
+        edited = lake.simulate(**asked)
+        edited.state.iloc[:] = 0
+        edited.state.axes[-1].name = "renamed"
+        again = lake.simulate(**asked)
+        assert np.array_equal(edited.change, again.change)
+        assert again.state.axes[-1].name == "concept"
+
+
+def test_the_integer_na_of_r_is_a_blank(lake):
+    levels = pd.DataFrame({"Wetlands": np.array([0, -(2**31)], np.int32)})
+    assert lake.simulate(scenarios=levels).change.abs().sum(axis=1).gt(0).tolist() == [True, False]

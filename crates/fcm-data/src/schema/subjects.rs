@@ -90,8 +90,10 @@ fn judge(
     rows: &[usize],
 ) -> Option<(usize, Evidence)> {
     let subjects = levels(&column.values, rows);
-    let count = count_of(&subjects);
-    if count < FEWEST_SUBJECTS || hardly_repeat(count, rows.len()) {
+    // Each blank is a subject of its own, and yet no value of the column.
+    let blanks = rows.iter().filter(|&&row| column.values.is_missing(row)).count();
+    let count = count_of(&subjects) - blanks;
+    if count < FEWEST_SUBJECTS || hardly_repeat(count + blanks, rows.len()) {
         return None;
     }
     let picked = |numbers: &[f64]| rows.iter().map(|&row| numbers[row]).collect::<Vec<_>>();

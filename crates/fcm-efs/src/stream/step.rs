@@ -119,8 +119,9 @@ impl Stream {
             _ if value.abs() > MAX_VALUE => Err(Error::Numerical),
             _ => Ok(()),
         };
-        let other_kind =
-            |what: &str| Err(Error::Unsupported(format!("{what} is of the other kind")));
+        let other_kind = |what: &str| {
+            Err(Error::Unsupported(format!("{what} is a text where numbers were, or the reverse")))
+        };
         check_size("columns", self.layout.columns.len(), cells.len())?;
         for (at, cell) in cells.enumerate() {
             match (cell, self.encoder.kind(at)) {

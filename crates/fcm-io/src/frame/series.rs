@@ -99,19 +99,17 @@ pub fn read_series(
             (place.clone(), arranged.names.clone(), arranged.schema.clone())
         });
         let order = aligned(&arranged.names, names, source).within(&place)?;
-        for stretch in &arranged.stretches {
-            let name = match arranged.stretches.len() {
-                1 => place.clone(),
-                _ => format!(
-                    "{place}: the run in rows {} to {}",
-                    stretch.first_line, stretch.last_line
-                ),
+        let is_alone = arranged.stretches.len() == 1;
+        for series::Stretch { mut values, first_line, last_line, .. } in arranged.stretches {
+            let name = match is_alone {
+                true => place.clone(),
+                false => format!("{place}: the run in rows {first_line} to {last_line}"),
             };
-            let rows = stretch.values.chunks(order.len());
-            runs.push(SeriesRun {
-                name,
-                values: rows.flat_map(|row| order.iter().map(|&at| row[at])).collect(),
-            });
+            if order.iter().copied().ne(0..order.len()) {
+                let rows = values.chunks(order.len());
+                values = rows.flat_map(|row| order.iter().map(|&at| row[at])).collect();
+            }
+            runs.push(SeriesRun { name, values });
         }
         notes.extend(arranged.notes.into_iter().map(|note| (place.clone(), note)));
     }

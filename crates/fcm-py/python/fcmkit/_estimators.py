@@ -1,9 +1,11 @@
 """Every model of the registry, as scikit-learn's estimators."""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, Self
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -20,7 +22,7 @@ from ._maps import Map, optional_map
 from ._predicting import Predicting, outline_of
 from ._rules import RuleBase
 from ._tables import Block, Source, Table, text_of
-from .errors import InputError
+from .errors import InputError, InputTypeError
 
 
 def _learns_streams(estimator: "_Estimator") -> bool:
@@ -138,7 +140,7 @@ class _Estimator(Predicting, BaseEstimator):  # type: ignore[misc]
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
-        X = self._checked(X, is_first=is_first, least_rows=least_rows)
+        X, y = self._checked(X, is_first=is_first, least_rows=least_rows), _tables.with_blanks(y)
         headings, blocks = self._features(X, is_first=is_first)
         names, targets = self._target_blocks(y, is_first)
         check_consistent_length(X, targets[0][2] if isinstance(targets[0], tuple) else targets[0])
@@ -165,10 +167,18 @@ class _Estimator(Predicting, BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: Table, *, is_first: bool, least_rows: int = 1) -> Table:
         """A frame as it is, or else an array that has the usual shape."""
+        if _tables.is_path(X):
+            raise InputTypeError("X: for a file, use fcmkit.fit and a model's predictions", "X")
+        # One kind of sparse matrix is a dictionary too.
+        if (
+            isinstance(X, Mapping) and not hasattr(X, "nnz")
+        ) or nw.dependencies.is_polars_lazyframe(X):
+            X = _tables.as_pandas(X, "X")
         if _tables.is_frame(X):
-            if is_first or not self._matches_names:
+            if is_first or not self._is_by_name(X):
                 validate_data(self, X, reset=is_first, skip_check_array=True)
             return X
+        X = _tables.with_blanks(X)
         has_text = np.asarray(X).dtype.kind in "OU" and any(
             isinstance(cell, str) for cell in np.asarray(X).flat
         )
@@ -181,8 +191,12 @@ class _Estimator(Predicting, BaseEstimator):  # type: ignore[misc]
         if is_first:
             is_named = hasattr(self, "feature_names_in_")
             return headings if is_named else [f"x{at}" for at in range(len(headings))], blocks
-        is_by_name = self._matches_names and _tables.is_frame(X)
-        return headings if is_by_name else self._columns, blocks
+        return headings if self._is_by_name(X) else self._columns, blocks
+
+    def _is_by_name(self, X: Table) -> bool:
+        if not (self._matches_names and _tables.is_frame(X)):
+            return False
+        return hasattr(self, "feature_names_in_") or _tables.has_names(_tables.as_pandas(X, "X"))
 
     def _rows(self, data: Table) -> Source:
         check_is_fitted(self)
@@ -312,8 +326,13 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return np.array([places[name] for name in self._outline["classes"]])
 
     def _target_blocks(self, y: Table, is_first: bool) -> tuple[list[str], list[Block]]:
+        # scikit-learn would turn a nullable type into floats.
+        is_nullable = hasattr(getattr(y, "dtype", None), "numpy_dtype") and not y.isna().any()
         labels = column_or_1d(
-            check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True
+            check_array(
+                y.tolist() if is_nullable else y, ensure_2d=False, dtype=None, input_name="y"
+            ),
+            warn=True,
         )
         check_classification_targets(labels)
         codes, classes = pd.factorize(labels, sort=True)
@@ -351,7 +370,7 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         return [text_of(name) for name in getattr(y, "columns", numbered)], [values]
 
 
-def estimator_of(model: _native.Model) -> Classifier | Regressor:
+def estimator_of(model: _native.Model, data: Table = None) -> Classifier | Regressor:
     """A fitted estimator around a model that a table or a file gave. It matches columns by name."""
     outline = outline_of(model)
     kind = Regressor if outline["classes"] is None else Classifier
@@ -362,15 +381,19 @@ def estimator_of(model: _native.Model) -> Classifier | Regressor:
     if outline["columns"] != [f"x{at}" for at in range(estimator.n_features_in_)]:
         estimator.feature_names_in_ = np.array(outline["columns"], dtype=object)
     if isinstance(estimator, Classifier):
-        estimator.classes_ = np.unique(_typed(outline["classes"]))
+        estimator.classes_ = np.unique(_typed(outline["classes"], data, outline["targets"][0]))
     else:
         estimator._is_flat = len(outline["targets"]) == 1
     return estimator
 
 
-def _typed(classes: list[str]) -> NDArray[Any]:
-    """A file has its classes as text. Numbers and truth values come back as such."""
+def _typed(classes: list[str], data: Table, target: str) -> NDArray[Any]:
+    """A model has its classes as text. Unless its table did too, numbers and truths come back."""
     texts = np.array(classes, dtype=object)
+    if _tables.is_frame(data) or isinstance(data, Mapping):
+        given = _tables.as_pandas(data, "data").get(target)
+        if given is not None and all(isinstance(label, str) for label in given.dropna().unique()):
+            return texts
     if set(classes) <= {"False", "True"}:
         return np.asarray(texts == "True")
     numbers = pd.to_numeric(texts, errors="coerce")
@@ -398,6 +421,8 @@ def _weights(sample_weight: Table, y: Table) -> Block:
         raise InputError(
             f"sample_weight: it needs one for each row, and has the shape {weights.shape}"
         )
+    if np.isnan(weights).any():
+        raise InputError(f"sample_weight: row {np.isnan(weights).argmax() + 1} has none")
     if not weights.any():
         raise InputError("sample_weight: all weights are zero, so there is no row to learn from")
     return weights[:, None]

@@ -16,6 +16,27 @@ from .errors import InputError
 # The concepts, and each edge's cause, effect and weight.
 Edges: TypeAlias = tuple[list[str], NDArray[np.uintp], NDArray[np.uintp], NDArray[np.float64]]
 
+# What an edge may have that one weight cannot hold.
+_FURTHER = ("lag", "lower", "upper")
+
+
+def in_plain_form(given: Table, reading: Keywords) -> Table:
+    """A dictionary of columns as a frame, as also a graph with lags or ranges; it adds `nodes`."""
+    if isinstance(given, Mapping) and not all(isinstance(key, tuple) for key in given):
+        if any(isinstance(value, Mapping) for value in given.values()):
+            raise InputError(
+                "weights: the outer keys could be the causes or the effects; give "
+                "{(cause, effect): weight}, or a frame whose rows are the causes"
+            )
+        return _tables.as_pandas(given, "weights")
+    if _is_graph(given):
+        edges = given.to_directed(as_view=True).edges(data=True)
+        if further := [key for key in _FURTHER if any(key in held for *_, held in edges)]:
+            reading.setdefault("nodes", pd.DataFrame({"name": names(list(given.nodes))}))
+            rows = [{**held, "from": text_of(a), "to": text_of(b)} for a, b, held in edges]
+            return pd.DataFrame(rows).filter(["from", "to", "weight", *further])
+    return given.filled(0) if np.ma.isMaskedArray(given) else given
+
 
 def edges_of(given: Table, concepts: Sequence[str] | None, reading: Keywords) -> Edges | None:
     """`None` for a table that must be read as a file would. It takes the keyword `transpose`."""
@@ -28,7 +49,7 @@ def edges_of(given: Table, concepts: Sequence[str] | None, reading: Keywords) ->
         edges = _of_matrix(matrix.to_numpy(np.float64, na_value=0.0), list(matrix.columns))
     elif isinstance(given, Mapping) and all(isinstance(key, tuple) for key in given):
         edges = _of_pairs([], [(*pair, weight) for pair, weight in given.items()])
-    elif "networkx" in sys.modules and isinstance(given, sys.modules["networkx"].Graph):
+    elif _is_graph(given):
         edges = _of_pairs(given.nodes, list(given.to_directed(as_view=True).edges(data="weight")))
     else:
         return None
@@ -51,6 +72,10 @@ def to_networkx(concepts: list[str], edges: pd.DataFrame) -> object:
     for edge in edges.to_dict("records"):
         graph.add_edges_from([(edge.pop("from"), edge.pop("to"), edge)])
     return graph
+
+
+def _is_graph(given: object) -> bool:
+    return "networkx" in sys.modules and isinstance(given, sys.modules["networkx"].Graph)
 
 
 def _labelled_matrix(frame: pd.DataFrame) -> pd.DataFrame | None:

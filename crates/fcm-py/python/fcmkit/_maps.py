@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -38,11 +37,15 @@ class Map(Studies):
     True
     """
 
+    _index: "pd.Index[str] | None" = None
+
     def __init__(
         self, weights: Table, concepts: Sequence[str] | None = None, **reading: object
     ) -> None:
+        weights = weights._native if isinstance(weights, Map) else weights
+        weights = _graphs.in_plain_form(weights, reading)
         if isinstance(weights, _native.Map) and concepts is None and not reading:
-            self._native = weights
+            self._native: _native.Map = weights
         elif edges := _graphs.edges_of(weights, concepts, reading):
             self._native = _native.Map.from_edges(*edges, reading)
         else:
@@ -196,9 +199,12 @@ class Map(Studies):
         size = f"{len(self.concepts)} concepts, {len(self.edges)} edges"
         return f"<fcmkit.Map {self._native.source}: {size}>"
 
-    @cached_property
+    @property
     def _concepts(self) -> "pd.Index[str]":
-        return pd.Index(self.concepts, name="concept")
+        """Results share it, until someone renames theirs."""
+        if self._index is None or self._index.name != "concept":
+            self._index = pd.Index(self.concepts, name="concept")
+        return self._index
 
     def _as_panel(self) -> _native.Panel:
         return _native.Panel.of_one(self._native)
@@ -239,7 +245,7 @@ def elicit(survey: Table, *, preset: str | None = None, **options: object) -> Ma
 
 
 def native_map(given: "Map | Table") -> _native.Map:
-    return (given if isinstance(given, Map) else Map(given))._native
+    return Map(given)._native
 
 
 def optional_map(given: "Map | Table") -> _native.Map | None:

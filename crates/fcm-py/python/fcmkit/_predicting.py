@@ -9,6 +9,7 @@ from . import _native, _tables
 from ._keywords import Keywords, items, table_keywords
 from ._results import Result
 from ._tables import Path, Source, Table
+from .errors import InputError
 
 
 class Predicting:
@@ -29,12 +30,18 @@ class Predicting:
         keywords = self._row_keywords(data, options)
         if (threshold := keywords.get("threshold")) is not None:
             is_named = isinstance(threshold, dict)
+            if is_named and len(threshold) != 1:
+                raise InputError("threshold: give it for one class", "threshold")
             ((name, least),) = items(threshold, "threshold") if is_named else [(None, threshold)]
             name = _tables.text_of(name) if is_named else None
             keywords["threshold"] = {"class": name, "probability": least}
         table = _tables.from_columns(self._model().predict(self._rows(data), keywords))
-        has_index = isinstance(data, pd.DataFrame) and len(data) == len(table)
-        return table.set_axis(data.index) if has_index else table
+        if not isinstance(data, pd.DataFrame) or len(data) != len(table):
+            return table
+        table = table.set_axis(data.index)
+        for name in set(keywords.get("copy") or ()) & set(data.columns) & set(table.columns):
+            table[name] = data[name].array
+        return table
 
     def explain(self, data: Table = None, *, background: Table = None, **options: object) -> Result:
         """What the model relies on or, given rows, why it decides on each as it does.
@@ -46,7 +53,10 @@ class Predicting:
             return Result(self._model().explain(options))
         others = None if background is None else self._rows(background)
         keywords = self._row_keywords(data, options)
-        return Result(self._model().explain_rows(self._rows(data), others, keywords))
+        found = Result(self._model().explain_rows(self._rows(data), others, keywords))
+        if isinstance(data, pd.DataFrame):
+            found.table.index = data.index[found.table.iloc[:, 0].to_numpy(int) - 1]
+        return found
 
     def save(self, path: Path, *, force: bool = False) -> None:
         """Write a file that the command and `fcmkit.load` open.

@@ -46,7 +46,7 @@ class Simulation(Result):
     @cached_property
     def state(self) -> Values:
         """Where each concept ends. In a cycle, that is its mean over one period."""
-        return self._labelled(self._states(), "state")
+        return self._labelled(self._states().copy(), "state")
 
     @cached_property
     def change(self) -> Values:
@@ -112,6 +112,8 @@ def scenario_table(
     table, argument = (scenarios, "scenarios") if starts is None else (starts, "starts")
     if table is None:
         return None, None
+    if isinstance(table, pd.Series):
+        raise InputError(f"{argument}: give a row for each; one scenario is clamp or set", argument)
     options["are_starts"] = starts is not None
     if _tables.is_path(table) or isinstance(table, _native.FileContent):
         return table, None

@@ -23,6 +23,8 @@ Block: TypeAlias = NDArray[Any] | tuple[str, list[str], NDArray[np.int64]]
 
 # Past this, floats would merge neighbouring IDs.
 _MOST_WHOLE = 2**53
+# What an integer NA of R's arrives as.
+_INTEGER_NA = np.iinfo(np.int32).min
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "empty")
 
 
@@ -44,7 +46,7 @@ def is_frame(data: object) -> bool:
 
 
 def as_pandas(data: Table, argument: str) -> pd.DataFrame:
-    """An array's columns are named 1, 2, 3 and so on."""
+    """An array's columns are named 1, 2, 3 and so on. A dictionary of single values is one row."""
     if isinstance(data, pd.DataFrame):
         return data
     if isinstance(data, pd.Series):
@@ -57,6 +59,8 @@ def as_pandas(data: Table, argument: str) -> pd.DataFrame:
     if not isinstance(data, np.ndarray | list | tuple | Mapping):
         kind = type(data).__name__
         raise InputTypeError(f"{argument}: give a data frame, an array or a path, not a {kind}")
+    if isinstance(data, Mapping) and not any(map(types.is_list_like, data.values())):
+        data = [data] if data else []
     try:
         table = pd.DataFrame(data, copy=False)
     except ValueError as error:
@@ -66,6 +70,16 @@ def as_pandas(data: Table, argument: str) -> pd.DataFrame:
 
 def has_names(frame: pd.DataFrame) -> bool:
     return not isinstance(frame.columns, pd.RangeIndex)
+
+
+def with_blanks(data: Table) -> Table:
+    """A column or an array, with NaN for what is masked or is R's integer NA."""
+    if np.ma.isMaskedArray(data):
+        return np.ma.filled(data.astype(np.float64), np.nan)
+    is_plain = isinstance(data, np.ndarray | pd.Series) and data.dtype == np.int32
+    if is_plain and (data == _INTEGER_NA).any():
+        return data * np.where(data == _INTEGER_NA, np.nan, 1.0)
+    return data
 
 
 def with_times(frame: pd.DataFrame) -> pd.DataFrame:
@@ -122,7 +136,7 @@ def _block(column: "pd.Series[Any]") -> Block:
     if kind == "datetime64" and column.dt.tz is None:
         return column.to_numpy("datetime64[us]", na_value=np.datetime64("NaT")).view(np.int64)
     if kind in _NUMBERS:
-        numbers = column.to_numpy(np.float64, na_value=np.nan)
+        numbers: NDArray[np.float64] = with_blanks(column).to_numpy(np.float64, na_value=np.nan)
         if kind != "integer" or not (np.abs(numbers) > _MOST_WHOLE).any():
             return numbers[:, None]
     return _coded(column, kind)
@@ -158,7 +172,7 @@ def _column_of(column: "nw.Series[Any]") -> object:
 def numbers_of(data: Table, argument: str) -> NDArray[np.float64]:
     """An array of any real type, or nested lists, as floats."""
     try:
-        values = np.asarray(data)
+        values = np.asarray(with_blanks(data))
         if values.dtype.kind == "c":
             raise TypeError("complex numbers cannot be used")
         return np.require(values, np.float64, "A")

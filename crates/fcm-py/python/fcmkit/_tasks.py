@@ -35,7 +35,8 @@ def fit(
         and the model's own settings.
     """
     keywords = {"target": names(target), **table_keywords(options)}
-    return estimator_of(_native.fit(_tables.source(data, "data"), optional_map(prior), keywords))
+    model = _native.fit(_tables.source(data, "data"), optional_map(prior), keywords)
+    return estimator_of(model, data)
 
 
 def evaluate(
@@ -99,7 +100,7 @@ def stream(
     rows = data if _tables.is_path(data) else _tables.with_times(_tables.as_pandas(data, "data"))
     earlier = None if saved is None else saved._model()
     model, answer = _native.stream(_tables.source(rows, "data"), earlier, keywords)
-    return StreamResult(answer, estimator_of(model))
+    return StreamResult(answer, estimator_of(model, data))
 
 
 def models(name: str | None = None) -> pd.DataFrame:

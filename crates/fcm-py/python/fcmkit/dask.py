@@ -106,6 +106,15 @@ def forecast(
         raise InputError(f'series: there is no column "{absent[0]}"', "series")
     by_series = numbered.shuffle(on=keys, shuffle_method="tasks").to_delayed()
     parts = compute(*(_task(_forecast, part, horizon, keys, options) for part in by_series))
+    # A partition leaves out a variable that is empty there, though the whole frame would not.
+    chosen = [_variables(part, numbered.columns, len(keys)) for part in parts]
+    variables = [name for name in numbered.columns if any(name in own for own in chosen)]
+    again = {
+        at: _task(_forecast, by_series[at], horizon, keys, {**options, "column": names(variables)})
+        for at, own in enumerate(chosen)
+        if 0 < len(own) < len(variables)
+    }
+    parts = (dict(enumerate(parts)) | compute(again)[0]).values()
     tables = [part for part in parts if isinstance(part, tuple)]
     errors = [part for part in parts if isinstance(part, InputError)]
     if not tables:
@@ -242,6 +251,12 @@ def _forecast(
             # All of this partition's series failed, which need not stop the others.
             return error
     return table.merge(rows.drop_duplicates(keys)[[*keys, _ORDER]], on=keys, how="left"), notes
+
+
+def _variables(part: object, columns: Sequence[Any], keys: int) -> list[Any]:
+    """In a table of forecasts, they follow the keys and the time."""
+    shown = part[0].columns[keys + 1 : -1] if isinstance(part, tuple) else []
+    return [name for name in columns if _tables.text_of(name) in shown]
 
 
 def _frame(rows: pd.DataFrame) -> _native.Frame:

@@ -1,10 +1,10 @@
 //! What a front end with data frames needs beside the files' way.
 
-use fcm_core::Map;
+use fcm_core::{Map, Preset, Scenario};
 use fcm_data::schema::Role;
 use fcm_data::{Frame, Labels, Random, Values};
 use fcm_efs::stream::{Truth, Value};
-use fcm_io::{Input, MapFile, ScenarioColumns, StreamReader};
+use fcm_io::{Input, MapFile, ScenarioColumns, StoredScenario, StreamReader};
 use fcm_plot::Cell;
 use fcm_tasks::fit::FitRequest;
 use fcm_tasks::panel::PanelRequest;
@@ -53,7 +53,7 @@ fn a_prepared_map_gives_each_request_the_result_and_notes_of_a_fresh_run() {
     let mut file = lake();
     let (scenario, settings) =
         (Scenario::new("Ban").clamp(0, 0.0), Some(Preset::Fcmpy.settings().spec()));
-    file.scenarios.push(StoredScenario { settings, ..scenario.into() });
+    file.scenarios.push(StoredScenario { scenario, settings, hidden: Vec::new() });
     let requests = [
         json!({"clamp": nets}),
         json!({"set": fish}),

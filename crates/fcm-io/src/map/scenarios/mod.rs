@@ -2,7 +2,6 @@
 
 mod header;
 
-use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -158,7 +157,7 @@ impl ScenarioReader {
         };
         self.count += 1;
         if name.is_empty() {
-            _ = write!(name, "{word} {}", self.count);
+            name.extend([word, " ", itoa::Buffer::new().format(self.count)]);
         }
         Ok(Some(line))
     }
