@@ -16,8 +16,9 @@ import fcmkit.dask
 from conftest import long_sales
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster():
+    """Each test has its own, since a killed worker does not always come back."""
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1"}
     with LocalCluster(**options, dashboard_address="127.0.0.1:0") as local, Client(local) as client:
         yield client
@@ -26,7 +27,6 @@ def cluster():
 @pytest.fixture(params=["whole", "a worker is killed"])
 def client(request, cluster, tmp_path):
     """The first worker that has done two tasks of ours dies as it begins a third."""
-    cluster.wait_for_workers(2)
     if request.param == "whole":
         yield cluster
         return
@@ -131,7 +131,6 @@ def peak_bytes():
 
 @pytest.mark.skipif(not psutil.LINUX, reason="it reads the peak memory in /proc")
 def test_twenty_million_rows_keep_each_worker_small(cluster):
-    cluster.restart()
     series = dd.from_map(chain, range(100), rows=200_000, width=10, meta=chain(0, 2, 10))
     found = fcmkit.dask.learn(series, run="run")
     assert "20000000 rows" in repr(found).replace(",", "")

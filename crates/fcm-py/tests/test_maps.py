@@ -239,3 +239,10 @@ def test_editing_a_result_changes_no_other(lake):
 def test_the_integer_na_of_r_is_a_blank(lake):
     levels = pd.DataFrame({"Wetlands": np.array([0, -(2**31)], np.int32)})
     assert lake.simulate(scenarios=levels).change.abs().sum(axis=1).gt(0).tolist() == [True, False]
+
+
+def test_an_array_may_begin_at_any_byte(lake):
+    levels = np.frombuffer(b"-" + np.array([0.0, 1.0]).tobytes(), offset=1)[:, None]
+    frame = pd.DataFrame(levels, columns=["Wetlands"], copy=False)
+    assert not frame.to_numpy().flags.aligned
+    assert lake.simulate(scenarios=frame).state["Wetlands"].tolist() == [0, 1]

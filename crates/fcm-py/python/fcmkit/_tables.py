@@ -104,7 +104,9 @@ def frame_of(argument: str, headings: list[str], blocks: list[Block]) -> _native
     if len(set(headings)) < len(headings):
         twice = next(name for at, name in enumerate(headings) if name in headings[:at])
         raise InputError(f'{argument}: two columns are named "{twice}"; rename one', argument)
-    return _native.Frame(argument, headings, blocks)
+    # An array that came over a network may begin at any byte, and Rust cannot read that.
+    aligned = [b if isinstance(b, tuple) else np.require(b, requirements="A") for b in blocks]
+    return _native.Frame(argument, headings, aligned)
 
 
 def blocks_of(frame: pd.DataFrame) -> tuple[list[str], list[Block]]:
