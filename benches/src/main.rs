@@ -94,7 +94,8 @@ impl Benchmark {
             Self::Python => {
                 "Each side begins with its data in memory, and ends with its table. FCMpy is installed without its dependencies, and\n\
                  must reach the same state. NumPy works in preallocated arrays, and either tests whether its runs have settled,\n\
-                 as we do, or is told how many steps they need."
+                 as we do, or is told how many steps they need. A map keeps its engine between calls; \"a new map\" also reads the frame and prepares it.\n\
+                 The forest of river 0.28 is about three times as fast as that of 0.27."
             }
             Self::Cluster => {
                 "The workers generate their partitions, and that counts in the times. They share two cores with the scheduler and\n\

@@ -11,7 +11,7 @@ use crate::process::{printed, succeed};
 const INTRODUCTION: &str = "\
 # Performance
 
-`cargo xtask bench` writes this page, in about half an hour; with a section's name it only prints that one. It builds
+`cargo xtask bench` writes this page, in about 45 minutes; with a section's name it only prints that one. It builds
 in release mode, and installs the peers into Python environments under `target/`. Beside a peer, a time is the best
 of the rounds in which the rivals take turns. From run to run, ratios move by 5 to 20%.
 
