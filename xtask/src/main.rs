@@ -5,6 +5,7 @@ mod fetch;
 mod package;
 mod process;
 mod repro;
+mod web;
 mod wheel;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +36,8 @@ enum Task {
     },
     /// Package the committed crates, build each alone, and install and try the command
     Package,
+    /// Make the editor as one HTML file, which needs no server and no network
+    Web,
     /// Install the Python package from its sdist, its wheel and git, and try each
     Wheel,
 }
@@ -51,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Bench { names } => bench::run(&names),
         Task::Package => package::run(),
+        Task::Web => web::run().map(drop),
         Task::Wheel => wheel::run(),
     }
 }

@@ -1,7 +1,7 @@
 //! Feedback loops, and the strongest paths between two concepts. A range of weights counts as its centre.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use fcm_core::Map;
 use serde::Serialize;
@@ -41,7 +41,7 @@ pub struct Loops {
 
 struct Search<'a> {
     graph: &'a Graph,
-    /// The steps from each concept back to the path's first, through later concepts only.
+    /// The steps from each concept back to the path's first, through those that the loop may pass.
     steps_back: &'a [f64],
     length: usize,
     path: Vec<usize>,
@@ -69,14 +69,30 @@ struct PathStep {
 /// For more than [`MAX_CONCEPTS`](crate::MAX_CONCEPTS) concepts.
 pub fn loops(map: &Map) -> Result<Loops> {
     let graph = Graph::new(map)?;
-    let (causes, mut budget, mut found, mut up_to) = (graph.reversed(), BUDGET, Vec::new(), None);
+    let causes = graph.reversed();
+    // A loop is found once, from its earliest concept.
     let back = |first| causes.reach(first, |to, _| if to > first { 1.0 } else { f64::INFINITY });
-    let backs: Vec<_> = (0..map.size()).map(back).collect();
-    for length in 1..=map.size() {
+    Ok(count_loops(&graph, &(0..map.size()).map(back).collect::<Vec<_>>()))
+}
+
+/// As [`loops`], for those that pass one concept. Each begins there.
+///
+/// # Errors
+/// Also for an unknown concept.
+pub fn loops_through(map: &Map, concept: usize) -> Result<Loops> {
+    check_concept(concept, map.size())?;
+    let graph = Graph::new(map)?;
+    Ok(count_loops(&graph, &[graph.reversed().reach(concept, |_, _| 1.0)]))
+}
+
+/// `backs` has the steps back to each concept at which loops may begin.
+fn count_loops(graph: &Graph, backs: &[Reach]) -> Loops {
+    let (mut budget, mut found, mut up_to) = (BUDGET, Vec::new(), None);
+    for length in 1..=graph.outgoing.len() {
         let before = found.len();
-        let mut firsts = backs.iter().enumerate().filter(|(_, back)| back.order.len() >= length);
-        let is_complete = firsts.all(|(first, Reach { distances: steps_back, .. })| {
-            let (graph, budget, found) = (&graph, &mut budget, &mut found);
+        let mut firsts = backs.iter().filter(|back| back.order.len() >= length);
+        let is_complete = firsts.all(|Reach { distances: steps_back, order }| {
+            let (first, budget, found) = (order[0], &mut budget, &mut found);
             Search { graph, steps_back, length, path: vec![first], budget, found }
                 .extend(first, 1.0)
         });
@@ -90,7 +106,7 @@ pub fn loops(map: &Map) -> Result<Loops> {
     let balancing = found.iter().filter(|walk| walk.gain.is_sign_negative()).count();
     let reinforcing = found.len() - balancing;
     found.truncate(MOST_KEPT);
-    Ok(Loops { strongest: found, reinforcing, balancing, up_to })
+    Loops { strongest: found, reinforcing, balancing, up_to }
 }
 
 impl Search<'_> {
@@ -121,7 +137,43 @@ impl Search<'_> {
 pub fn strongest_paths(map: &Map, from: usize, to: usize, most: usize) -> Result<Vec<Walk>> {
     check_concept(from.max(to), map.size())?;
     require(from != to, "a path needs two different concepts")?;
-    let graph = Graph::new(map)?;
+    Ok(paths_in(&Graph::new(map)?, from, to, most))
+}
+
+/// Why a concept changed: up to `most` paths to it from the `held` concepts, each of which comes with its own
+/// change. A held concept ignores its causes, so no path passes one. The paths are ranked by their gain times
+/// their first concept's change. That leaves out the activation, so it tells routes and signs, and not amounts.
+///
+/// ```
+/// let rows = [[0.0, -0.8, 0.1], [0.0, 0.0, 0.5], [0.0; 3]];
+/// let map = fcm_core::Map::from_rows(["Nets", "Fish", "Income"], &rows)?;
+/// let paths = fcm_analysis::walks::paths_of_change(&map, &[(0, 0.5)], 2, 10)?;
+/// assert_eq!((&paths[0].concepts[..], paths[0].gain), (&[0, 1, 2][..], -0.4));
+/// # Ok::<(), fcm_analysis::Error>(())
+/// ```
+///
+/// # Errors
+/// For more than [`MAX_CONCEPTS`](crate::MAX_CONCEPTS) concepts, or an unknown one.
+pub fn paths_of_change(
+    map: &Map,
+    held: &[(usize, f64)],
+    to: usize,
+    most: usize,
+) -> Result<Vec<Walk>> {
+    check_concept(held.iter().fold(to, |last, &(concept, _)| last.max(concept)), map.size())?;
+    let (mut graph, changes) = (Graph::new(map)?, BTreeMap::from_iter(held.iter().copied()));
+    for edges in &mut graph.outgoing {
+        edges.retain(|(effect, _)| !changes.contains_key(effect));
+    }
+    let moved = held.iter().filter(|&&(from, change)| from != to && change != 0.0);
+    let mut paths: Vec<_> = moved.flat_map(|&(from, _)| paths_in(&graph, from, to, most)).collect();
+    let push = |path: &Walk| (path.gain * changes[&path.concepts[0]]).abs();
+    paths.sort_by(|a, b| push(b).total_cmp(&push(a)));
+    paths.truncate(most);
+    Ok(paths)
+}
+
+fn paths_in(graph: &Graph, from: usize, to: usize, most: usize) -> Vec<Walk> {
     // The constant makes the shorter of two equally strong paths come first.
     let cost = |_, weight: f64| 1e-9 - weight.abs().min(1.0).ln();
     let rest = graph.reversed().reach(to, cost).distances;
@@ -151,5 +203,5 @@ pub fn strongest_paths(map: &Map, from: usize, to: usize, most: usize) -> Result
         }
     }
     found.sort_by(|a, b| b.gain.abs().total_cmp(&a.gain.abs()));
-    Ok(found)
+    found
 }

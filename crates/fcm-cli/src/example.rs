@@ -26,11 +26,13 @@ macro_rules! examples {
     };
 }
 
-const EXAMPLES: [Example; 14] = examples! {
+const EXAMPLES: [Example; 15] = examples! {
     "lake.csv": "Farming, water quality and tourism around a lake, as a matrix",
         "fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
     "lake-scenarios.csv": "Three scenarios for the lake",
         "fcm simulate lake.csv --scenarios lake-scenarios.csv";
+    "lake-study.json": "The lake as it was drawn in the editor, with groups, notes and scenarios",
+        "fcm edit lake-study.json";
     "traffic.json": "A town's traffic, with its own settings and stored scenarios",
         "fcm simulate traffic.json";
     "boom-bust.csv": "Prices and harvests that can cycle, as an edge list",

@@ -13,6 +13,7 @@ mod args;
 mod check;
 mod console;
 mod convert;
+mod edit;
 pub mod embedding;
 mod example;
 mod failure;
@@ -69,6 +70,7 @@ fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
     }
     match cli.command {
         Command::Example(args) => example::run(&args, console),
+        Command::Edit(args) => edit::run(&args, console),
         Command::Simulate(args) => simulate::run(&args, console),
         Command::Check(args) => check::run(&args, console),
         Command::Convert(args) => convert::run(&args, console),

@@ -16,7 +16,7 @@ mod xy;
 
 pub use bars::{Bar, BarChart};
 pub use effects::{Effect, EffectChart, Values};
-pub use network::{Link, Network, Node};
+pub use network::{Link, Network, Node, place_boxes};
 pub use page::{Block, Page};
 pub use render::{RenderError, first_without_font, is_chart_pdf, to_pdf, to_png};
 pub use scatter::{Dot, Scatter};

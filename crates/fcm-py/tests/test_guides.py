@@ -52,4 +52,4 @@ def test_the_profiles_are_those_of_the_workspace():
         tomllib.loads((folder / "Cargo.toml").read_text())["profile"]
         for folder in (ROOT, ROOT / "crates/fcm-py")
     )
-    assert own == workspace
+    assert own == {name: workspace[name] for name in ("dev", "release")}

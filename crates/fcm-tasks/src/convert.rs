@@ -1,12 +1,10 @@
 //! Writes a map in another format, and says what that loses.
 
-use std::borrow::Cow;
-
 use fcm_core::{Named, Preset, SettingsSpec, Weights};
 use fcm_io::{ExportLoss, Format, MapFile};
 use serde::{Deserialize, Serialize};
 
-use crate::figure::laid_out;
+use crate::layout::place_loose;
 use crate::reasoning::{Reasoning, spelt_out};
 use crate::{About, Context, ErrorKind, Result};
 
@@ -60,16 +58,7 @@ impl ConvertRequest {
         format: Format,
         context: &mut Context<'_>,
     ) -> Result<Export> {
-        let reasoning = &self.reasoning;
-        reasoning.check()?;
-        for spec in file.scenarios.iter_mut().filter_map(|stored| stored.settings.as_mut()) {
-            *spec = reasoning.apply(spec);
-            reasoning.choose_lambda(&file.map, spec)?;
-        }
-        file.settings = reasoning.apply(&file.settings);
-        if let Cow::Owned(map) = reasoning.impose(&file.map, &mut file.settings, context)? {
-            file.map = map;
-        }
+        self.reasoning.store_in(&mut file, context)?;
         Export::new(&file, format, self.force)
     }
 }
@@ -93,7 +82,8 @@ impl Export {
         if !grave.is_empty() && !is_forced {
             return Err(ErrorKind::Lossy(grave)).about("output");
         }
-        let placed = (format == Format::Mmp).then(|| laid_out(file)).flatten();
+        let mut placed = (format == Format::Mmp).then(|| file.clone());
+        placed.iter_mut().for_each(place_loose);
         let bytes = format.write(placed.as_ref().unwrap_or(file)).about("output")?;
         Ok(Self { bytes, losses, overrides: overrides_to_run(file, format) })
     }

@@ -1,9 +1,8 @@
 //! What the user asks of a map's drawing or chart.
 
 use fcm_analysis::report::Drawing;
-use fcm_core::{Map, Weights};
-use fcm_io::{Details, MapFile};
-use fcm_plot::{Link, Network, Node};
+use fcm_core::Map;
+use fcm_io::Details;
 use serde::{Deserialize, Serialize};
 
 use crate::{About, Result, present};
@@ -11,10 +10,6 @@ use crate::{About, Result, present};
 /// The most scenarios and concepts in one chart of changes.
 pub(crate) const MOST_SCENARIOS: usize = 16;
 pub(crate) const MOST_ROWS: usize = 25;
-/// A larger map takes too long to lay out, and its writer puts it on a circle.
-const MOST_LAID_OUT: usize = 400;
-/// Mental Modeler's boxes are about this much larger than ours.
-const BOX_SCALE: f64 = 1.8;
 
 /// Choices for a figure. By default it shows what matters most and is legible on a page.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,38 +78,4 @@ impl Figure {
 pub(crate) fn first_scenarios(count: usize) -> Option<String> {
     (count > MOST_SCENARIOS)
         .then(|| format!("Only the first {MOST_SCENARIOS} scenarios are drawn."))
-}
-
-/// The file with a place for each concept that has none, to the right of those that have one. `None` if
-/// there is nothing to do.
-pub(crate) fn laid_out(file: &MapFile) -> Option<MapFile> {
-    let position = |at: usize| file.details.concepts.get(&at)?.position;
-    let loose: Vec<_> = (0..file.map.size()).filter(|&at| position(at).is_none()).collect();
-    if !(1..=MOST_LAID_OUT).contains(&loose.len()) {
-        return None;
-    }
-    let (weights, place) = (&file.map.lags()[0], |concept| loose.binary_search(&concept).ok());
-    let link = |(from, to)| {
-        Some(Link {
-            from: place(from)?,
-            to: place(to)?,
-            weight: Weights::centre(&weights.get(from, to)),
-        })
-    };
-    let network = Network {
-        nodes: loose
-            .iter()
-            .map(|&at| Node { label: file.map.labels()[at].clone(), ..Node::default() })
-            .collect(),
-        links: weights.pairs().into_iter().filter_map(link).collect(),
-        ..Network::default()
-    };
-    let left =
-        (0..file.map.size()).filter_map(position).map(|[x, _]| x + 200.0).fold(0.0, f64::max);
-    let mut placed = file.clone();
-    for (&at, [x, y]) in loose.iter().zip(network.centres()) {
-        let position = [left + BOX_SCALE * x, BOX_SCALE * y].map(f64::round);
-        placed.details.concepts.entry(at).or_default().position = Some(position);
-    }
-    Some(placed)
 }

@@ -13,6 +13,7 @@ pub mod explain;
 pub mod figure;
 pub mod fit;
 pub mod forecast;
+pub mod layout;
 pub mod learn;
 mod model;
 pub mod models;

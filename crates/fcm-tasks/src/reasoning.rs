@@ -96,6 +96,23 @@ impl Reasoning {
         spec
     }
 
+    /// Makes the overrides a file's own settings, and those of its stored scenarios.
+    ///
+    /// # Errors
+    /// As for [`check`](Self::check).
+    pub fn store_in(&self, file: &mut MapFile, context: &mut Context<'_>) -> Result<()> {
+        self.check()?;
+        for spec in file.scenarios.iter_mut().filter_map(|stored| stored.settings.as_mut()) {
+            *spec = self.apply(spec);
+            self.choose_lambda(&file.map, spec)?;
+        }
+        file.settings = self.apply(&file.settings);
+        if let Cow::Owned(map) = self.impose(&file.map, &mut file.settings, context)? {
+            file.map = map;
+        }
+        Ok(())
+    }
+
     /// A file's map and settings under the overrides. Errors are about the argument `map`.
     pub(crate) fn configure<'a>(
         &self,
@@ -177,7 +194,7 @@ impl Reasoning {
 }
 
 /// The settings with each built-in name in its usual spelling, and with all its parameters.
-pub(crate) fn spelt_out(spec: SettingsSpec) -> SettingsSpec {
+pub fn spelt_out(spec: SettingsSpec) -> SettingsSpec {
     SettingsSpec {
         rule: rule::built_in(&spec.rule).map_or(spec.rule, |rule| rule.named()),
         activation: activation::built_in(&spec.activation)

@@ -1,5 +1,5 @@
 use fcm_analysis::structure::{ConceptRole, Structure};
-use fcm_analysis::walks::{MAX_LOOPS, loops, strongest_paths};
+use fcm_analysis::walks::{MAX_LOOPS, loops, loops_through, paths_of_change, strongest_paths};
 use fcm_data::Random;
 
 use crate::{assert_close, map_of, random_weights};
@@ -41,6 +41,14 @@ fn loops_and_paths_equal_those_of_brute_force() {
             &all[..all.len().min(100)],
             1e-12,
         );
+        let sorted = |mut gains: Vec<f64>| {
+            gains.sort_by(f64::total_cmp);
+            gains
+        };
+        let through = loops_through(&map, 3).unwrap().strongest;
+        assert!(through.iter().all(|walk| walk.concepts[0] == 3));
+        let through = sorted(through.iter().map(|walk| walk.gain).collect());
+        assert_close(&through, &sorted(gains(&weights, &[3], 3, 0)), 1e-12);
         let (found, all) = (strongest_paths(&map, 0, 5, 4).unwrap(), gains(&weights, &[0], 5, 0));
         assert_close(
             &found.iter().map(|walk| walk.gain).collect::<Vec<_>>(),
@@ -48,6 +56,22 @@ fn loops_and_paths_equal_those_of_brute_force() {
             1e-12,
         );
     }
+}
+
+#[test]
+fn a_change_comes_by_paths_that_pass_no_held_concept() {
+    // 0 acts on 3 directly, and more strongly through 1. 2 acts on 3 too.
+    let mut weights = vec![0.0; 16];
+    (weights[1], weights[3], weights[4 + 3], weights[8 + 3]) = (1.0, 0.2, 0.9, -0.5);
+    let map = map_of(vec![weights]);
+    let paths = |held: &[(usize, f64)]| -> Vec<_> {
+        let found = paths_of_change(&map, held, 3, 5).unwrap();
+        found.into_iter().map(|path| path.concepts).collect()
+    };
+    assert_eq!(paths(&[(0, 0.5)]), [vec![0, 1, 3], vec![0, 3]]);
+    assert_eq!(paths(&[(0, 0.5), (1, 0.0), (2, 0.1)]), [vec![0, 3], vec![2, 3]]);
+    assert_eq!(paths(&[(0, 0.1), (1, 0.0), (2, 0.5)]), [vec![2, 3], vec![0, 3]]);
+    assert!(paths(&[(0, 0.5), (3, 0.2)]).is_empty());
 }
 
 #[test]

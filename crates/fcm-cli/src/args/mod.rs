@@ -1,5 +1,6 @@
 //! The command line, as plain data.
 
+mod edit;
 mod figure;
 mod forecast;
 mod fuzzy;
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use edit::Edit;
 use fcm_data::{Decimal, parse_number};
 pub use fcm_tasks::scenario::Assignment;
 pub use figure::{ChartFlags, DrawingFlags};
@@ -78,6 +80,8 @@ pub struct Cli {
 pub enum Command {
     /// List the built-in examples, or write one to the current folder
     Example(Example),
+    /// Draw a map in the browser, and see each what-if at once
+    Edit(Box<Edit>),
     /// Run a map's baseline and scenarios, or those of each person's
     Simulate(Box<Simulate>),
     /// Will a map converge, to what, and at which lambda?

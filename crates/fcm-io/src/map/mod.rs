@@ -14,7 +14,9 @@ mod scenarios;
 
 pub use export::{ExportLoss, Format};
 pub use file::{ConceptDetails, Details, EdgeDetails, MapFile, StoredScenario};
-pub use many::{COMBINED, LoadedMaps, checksum, read_maps, read_maps_in, read_maps_with};
+pub use many::{
+    COMBINED, LoadedMaps, checksum, read_maps, read_maps_among, read_maps_in, read_maps_with,
+};
 pub use read::{map_from_edges, read_map};
 pub use request::{
     ColumnRole, ConceptList, LoadedMap, MapRole, ReadOptions, WeightRange, read_concept_list,

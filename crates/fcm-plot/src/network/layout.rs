@@ -10,6 +10,17 @@ const SHAPE: f64 = 1.35;
 const TALLEST: f64 = 1.6;
 /// Beyond this many links, trying other places for boxes takes too long.
 const MOST_UNTANGLED: usize = 150;
+/// The greatest distance that is wanted, where the strongest link has 1.
+const UNLINKED: f64 = 5.0;
+/// Past 300 boxes, stress majorisation takes fewer rounds, so as to compare about this many pairs in all.
+const PAIRS: usize = 27_000_000;
+
+/// The centres of so many boxes of one size, for a drawing that no page bounds. At least the `gap` lies
+/// between any two. A link that names no box is left out.
+pub fn place_boxes(count: usize, size: [f64; 2], gap: f64, links: &[Link]) -> Vec<[f64; 2]> {
+    let area = AIRINESS[0] * count as f64 * (size[0] + gap) * (size[1] + gap);
+    arrange(&vec![size; count], None, &super::drawable(links, count), (SHAPE * area).sqrt(), gap)
+}
 
 /// The boxes' centres, with at least the `gap` between any two boxes. Given positions keep their arrangement, stretched to fill the drawing.
 pub(super) fn arrange(
@@ -68,7 +79,7 @@ fn extent(points: &[[f64; 2]]) -> [f64; 2] {
 /// Stress majorisation: distances in the plane follow those along the links, of which strong ones are short.
 fn by_stress(count: usize, links: &[Link]) -> Vec<[f64; 2]> {
     let (mut wanted, strongest) = (
-        vec![vec![5.0_f64; count]; count],
+        vec![vec![UNLINKED; count]; count],
         links.iter().map(|link| link.weight.abs()).fold(1e-12, f64::max),
     );
     for link in links {
@@ -76,20 +87,25 @@ fn by_stress(count: usize, links: &[Link]) -> Vec<[f64; 2]> {
             wanted[link.from][link.to].min(3.0 - 2.0 * (link.weight.abs() / strongest).sqrt());
         (wanted[link.from][link.to], wanted[link.to][link.from]) = (length, length);
     }
-    for (via, a, b) in (0..count)
-        .flat_map(|via| (0..count * count).map(move |pair| (via, pair / count, pair % count)))
-    {
-        wanted[a][b] = wanted[a][b].min(wanted[a][via] + wanted[via][b]);
+    for via in 0..count {
+        let onward = wanted[via].clone();
+        // No link is shorter than 1, so a longer first leg leads to nothing nearer than the unlinked are.
+        for row in wanted.iter_mut().filter(|row| row[via] < UNLINKED - 1.0) {
+            let first_leg = row[via];
+            row.iter_mut().zip(&onward).for_each(|(far, rest)| *far = far.min(first_leg + rest));
+        }
     }
     let spiral =
         |at: f64| [(2.4 * at).cos(), (2.4 * at).sin()].map(|unit| unit * (at + 0.5).sqrt());
     let mut points: Vec<_> = (0..count).map(|at| spiral(at as f64)).collect();
-    for at in (0..300).flat_map(|_| 0..count).filter(|_| count > 1) {
+    let rounds = (PAIRS / count.pow(2).max(1)).clamp(20, 300);
+    for at in (0..rounds).flat_map(|_| 0..count).filter(|_| count > 1) {
         let (mut sum, mut total) = ([0.0; 2], 0.0);
         for (other, point) in points.iter().enumerate().filter(|&(other, _)| other != at) {
             let (offset, weight) =
                 ([points[at][0] - point[0], points[at][1] - point[1]], wanted[at][other].powi(-2));
-            let reach = wanted[at][other] / offset[0].hypot(offset[1]).max(1e-9);
+            let reach =
+                wanted[at][other] / (offset[0].powi(2) + offset[1].powi(2)).sqrt().max(1e-9);
             (sum, total) = (
                 [0, 1].map(|axis| sum[axis] + weight * (point[axis] + reach * offset[axis])),
                 total + weight,

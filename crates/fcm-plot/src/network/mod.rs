@@ -3,6 +3,7 @@ mod route;
 
 use std::collections::HashSet;
 
+pub use layout::place_boxes;
 use route::{Frame, Point, Router, distance, toward};
 
 use crate::canvas::{
@@ -119,12 +120,8 @@ impl Network {
         size[0] <= PAGE[0] && size[1] <= PAGE[1]
     }
 
-    /// The strongest first, so that those get the straightest ways.
     fn drawable_links(&self) -> Vec<Link> {
-        let mut links = self.links.clone();
-        links.retain(|link| link.from.max(link.to) < self.nodes.len() && link.weight.is_finite());
-        links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
-        links
+        drawable(&self.links, self.nodes.len())
     }
 
     fn frames(&self, links: &[Link]) -> Vec<Frame> {
@@ -207,6 +204,14 @@ impl Node {
     fn lines(&self) -> Vec<String> {
         text::label_lines(&self.label, LABEL.size, WIDEST_LABEL, MOST_LINES)
     }
+}
+
+/// The strongest first, so that those get the straightest ways.
+fn drawable(links: &[Link], nodes: usize) -> Vec<Link> {
+    let mut links = links.to_vec();
+    links.retain(|link| link.from.max(link.to) < nodes && link.weight.is_finite());
+    links.sort_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
+    links
 }
 
 /// Dims all but the arrows and the neighbours of the box that is pointed at.

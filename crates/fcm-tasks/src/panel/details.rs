@@ -14,6 +14,9 @@ impl CombinedMaps {
     /// The concepts' places, from the first file that has one for all of them, their groups, and the
     /// directions that most people prefer. Notes are a person's own, and are left out.
     pub(crate) fn details(&self) -> Details {
+        if let Some(file) = &self.annotated {
+            return file.details.clone();
+        }
         let (mut details, mut numbers) = (Details::default(), GroupNumbers::default());
         for (person, (_, file)) in self.panel.people().iter().zip(&self.files) {
             let mut positions = vec![None; self.map.size()];

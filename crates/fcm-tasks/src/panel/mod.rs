@@ -70,6 +70,8 @@ pub struct CombinedMaps {
     pub(crate) map: Map,
     /// How the map came about, if it was learned.
     pub(crate) learned: Option<String>,
+    /// The combined map's own file, once someone has worked on that.
+    pub(crate) annotated: Option<MapFile>,
 }
 
 /// What every result on combined maps says of them.
@@ -127,6 +129,7 @@ impl PanelRequest {
             threshold,
             map,
             learned: None,
+            annotated: None,
         };
         maps.remarks().for_each(|note| context.note(note));
         if self.drop_isolated { maps.without_isolated(context) } else { Ok(maps) }
@@ -178,6 +181,12 @@ impl CombinedMaps {
         &self.panel
     }
 
+    /// The same people, under the settings, scenarios and details of a `file` that holds their combined
+    /// map. `None` if its concepts or weights are others.
+    pub fn annotated_by(&self, file: &MapFile) -> Option<Self> {
+        (file.map == self.map).then(|| Self { annotated: Some(file.clone()), ..self.clone() })
+    }
+
     /// How the combined map's weights come about.
     pub fn pooling_in_words(&self, disclosure: Disclosure) -> String {
         let pooled = self.panel.pooling_in_words(self.pooling, disclosure);
@@ -214,9 +223,9 @@ impl CombinedMaps {
     /// The files' settings, with the overrides. The maps must agree on them.
     pub(crate) fn spec(&self, context: &mut Context<'_>) -> Result<SettingsSpec> {
         let (reasoning, (first, file)) = (&self.request.reasoning, &self.files[0]);
-        let mut spec = reasoning.apply(&file.settings);
+        let mut spec = reasoning.apply(&self.annotated.as_ref().unwrap_or(file).settings);
         let differing = self.files.iter().find(|(_, file)| reasoning.apply(&file.settings) != spec);
-        if let Some((other, _)) = differing {
+        if let (Some((other, _)), None) = (differing, &self.annotated) {
             return Err(ErrorKind::MapsDisagree(first.clone(), other.clone()).into());
         }
         reasoning.note_unused(&spec, context);

@@ -82,10 +82,11 @@ impl Study {
     }
 }
 
-/// A lone map's scenarios, if its concepts are the panel's.
+/// The combined map's scenarios, or a lone map's if its concepts are the panel's.
 fn stored(maps: &CombinedMaps, settings: &Settings, context: &mut Context<'_>) -> Vec<Scenario> {
-    let all = match &maps.files[..] {
-        [(_, only)] if only.map.concepts() == maps.map.concepts() => &only.scenarios[..],
+    let all = match (&maps.annotated, &maps.files[..]) {
+        (Some(file), _) => &file.scenarios[..],
+        (_, [(_, only)]) if only.map.concepts() == maps.map.concepts() => &only.scenarios[..],
         _ => &[],
     };
     let (mut scenarios, reasoning) = (Vec::new(), &maps.request.reasoning);

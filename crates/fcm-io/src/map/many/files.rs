@@ -33,6 +33,12 @@ pub(super) enum Source<'a> {
     },
 }
 
+impl MapPath {
+    pub(super) fn is_left_out(&self, choices: &Choices) -> bool {
+        choices.leaves_out(&stem(&self.path)) || choices.leaves_out(&file_name(&self.path))
+    }
+}
+
 /// The files among `paths` and in its folders, except those that the user leaves out.
 pub(super) fn find(
     paths: &[PathBuf],
@@ -58,9 +64,7 @@ pub(super) fn find(
         };
         files.extend(found.into_iter().map(|path| MapPath { path, is_from_folder }));
     }
-    files.retain(|MapPath { path, .. }| {
-        !choices.leaves_out(&stem(path)) && !choices.leaves_out(&file_name(path))
-    });
+    files.retain(|file| !file.is_left_out(choices));
     limits::check("files", files.len(), limits::MAPS)?;
     check_distinct(&files)?;
     Ok(files)

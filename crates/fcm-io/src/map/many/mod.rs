@@ -28,7 +28,11 @@ pub struct LoadedMaps {
     pub files: Vec<(PathBuf, String)>,
     /// Whatever the reader skipped or assumed, for the user to see.
     pub notes: Vec<String>,
+    /// Whether any of them was an edge list.
+    pub has_edge_lists: bool,
     text: TextOptions,
+    /// Files that came as bytes, until they are opened.
+    unopened: Vec<(PathBuf, Vec<u8>)>,
 }
 
 /// Reads every map in some files and folders. One that cannot be read ends it, and is named.
@@ -56,14 +60,20 @@ pub fn read_maps_with(
     let mut all = LoadedMaps { text, ..LoadedMaps::default() };
     let choices = Choices::new(options)?;
     let files = files::find(paths, skipped, &choices, text, &mut all.notes)?;
-    for source in files::sources(&files) {
-        match source {
-            Source::Whole(file) => all.add(file, files.len() == 1, &choices)?,
-            Source::Parts { name, paths } => all.add_parts(name, &paths, &choices)?,
-        }
-        limits::check("maps", all.maps.len(), limits::MAPS)?;
-    }
-    all.finish(&choices)
+    all.read(&files, &choices)
+}
+
+/// As [`read_maps_with`], for files that are in memory, each with its name.
+pub fn read_maps_among(
+    files: Vec<(PathBuf, Vec<u8>)>,
+    options: &ReadOptions,
+    text: TextOptions,
+) -> Result<LoadedMaps> {
+    limits::check("files", files.len(), limits::MAPS)?;
+    let choices = Choices::new(options)?;
+    let named = files.iter().map(|(path, _)| MapPath { path: path.clone(), is_from_folder: false });
+    let paths: Vec<_> = named.filter(|file| !file.is_left_out(&choices)).collect();
+    LoadedMaps { text, unopened: files, ..LoadedMaps::default() }.read(&paths, &choices)
 }
 
 /// As [`read_maps`], for every map of one input, such as an edge list with a `map` column.
@@ -84,10 +94,26 @@ pub fn checksum(bytes: &[u8]) -> String {
 impl LoadedMaps {
     /// Opens a file, and keeps its checksum.
     pub fn open(&mut self, path: &Path) -> Result<Input> {
-        let input = Input::open(path)?;
-        let (name, bytes) = (input.name.clone(), input.into_bytes()?);
+        let (name, bytes) = match self.unopened.iter().position(|(name, _)| name == path) {
+            Some(at) => (path.display().to_string(), self.unopened.remove(at).1),
+            None => {
+                let input = Input::open(path)?;
+                (input.name.clone(), input.into_bytes()?)
+            }
+        };
         self.files.push((path.to_owned(), checksum(&bytes)));
         Ok(Input::from_bytes(name, bytes).with_text_options(self.text))
+    }
+
+    fn read(mut self, files: &[MapPath], choices: &Choices) -> Result<Self> {
+        for source in files::sources(files) {
+            match source {
+                Source::Whole(file) => self.add(file, files.len() == 1, choices)?,
+                Source::Parts { name, paths } => self.add_parts(name, &paths, choices)?,
+            }
+            limits::check("maps", self.maps.len(), limits::MAPS)?;
+        }
+        self.finish(choices)
     }
 
     fn finish(mut self, choices: &Choices) -> Result<Self> {
@@ -146,7 +172,8 @@ impl LoadedMaps {
         let (MapPath { path, is_from_folder }, stem) = (file, stem(&file.path));
         let is_chosen = options.sheet.is_some() || (is_alone && !options.skipped_sheets.is_empty());
         let is_named_by_sheet = maps.len() > 1 || is_chosen;
-        for LoadedMap { file, sheet, group, notes, .. } in maps {
+        for LoadedMap { file, sheet, group, notes, is_edge_list, .. } in maps {
+            self.has_edge_lists |= is_edge_list;
             let (place, name) = match sheet.filter(|_| is_named_by_sheet) {
                 Some(sheet) => (
                     format!("{} ({sheet})", path.display()),

@@ -68,6 +68,8 @@ pub struct LoadedMap {
     pub group: Option<String>,
     /// Whether it was taken only for being the first, since none was asked for.
     pub is_first_of_several: bool,
+    /// Whether a table listed its edges, and so says nothing of the pairs that it leaves out.
+    pub is_edge_list: bool,
     /// Whatever the reader skipped or assumed, for the user to see.
     pub notes: Vec<String>,
 }
@@ -99,7 +101,14 @@ pub(crate) struct Request<'a> {
 
 impl LoadedMap {
     pub(crate) fn new(file: MapFile, notes: Vec<String>) -> Self {
-        Self { file, sheet: None, group: None, is_first_of_several: false, notes }
+        Self {
+            file,
+            sheet: None,
+            group: None,
+            is_first_of_several: false,
+            is_edge_list: false,
+            notes,
+        }
     }
 }
 

@@ -1,0 +1,121 @@
+// The document, which the engine owns. This sends it the user's edits, and takes up its answers.
+
+/** @import { Origin } from "./store.js" */
+/** @import { Edit, Snapshot, State } from "./types.js" */
+
+import { fitOnceShown } from "./camera.js";
+import { keepDraft } from "./drafts.js";
+import { sentence } from "./format.js";
+import { Lane } from "./lane.js";
+import { forgetAnswers } from "./questions.js";
+import { app, complain, conceptOf, edgeOf, freshView, isUnsaved, set } from "./store.js";
+
+/** @type {Lane | undefined} */
+let lane;
+
+/** @type {(message: object) => Promise<State>} */
+function send(message) {
+  lane ??= new Lane(app.host.connect());
+  return lane.send(message, () => ({ snapshot: snapshot(), person: app.state.person }));
+}
+
+/** @returns {Snapshot} */
+const snapshot = () => ({ text: app.state.text, people: app.people });
+
+/** Commits what is being typed, and waits until the engine has every edit. */
+export async function finishEdits() {
+  const field = document.activeElement;
+  if (field instanceof HTMLElement && field.matches("input, textarea")) {
+    field.blur();
+    field.focus();
+  }
+  await lane?.idle;
+}
+
+/**
+ * Replaces the document, unless the engine refuses the message.
+ * @param {{ type: "restore", snapshot: Snapshot } | { type: "open", files: unknown, reading: unknown }} message
+ * @param {Omit<Origin, "savedText"> & { savedText?: string }} origin
+ * @param {number | null} [scenario] By default the first that holds something.
+ */
+export async function replaceDocument(message, origin, scenario) {
+  const state = await send(message);
+  const people = state.people_texts ?? (message.type === "restore" ? message.snapshot.people : null) ?? [];
+  const first =
+    state.map?.scenarios.findIndex((stored) => stored.clamps.length + stored.starts.length > 0) ?? -1;
+  forgetAnswers();
+  set({ ...freshView(), vocabulary: state.vocabulary, people, origin: { savedText: state.text, ...origin } });
+  set({ scenario: scenario === undefined ? (first < 0 ? null : first) : scenario });
+  if (app.scenario !== null) set({ panel: "what-if" });
+  takeUp(state);
+  fitOnceShown();
+  return state;
+}
+
+/**
+ * Makes some edits as one step. Gives the new state, or nothing if they were refused.
+ * @param {Edit[]} edits
+ */
+export const edit = (...edits) => change({ type: "edit", edits });
+
+export const undo = () => change({ type: "undo" });
+
+export const redo = () => change({ type: "redo" });
+
+/** @param {number | null} person */
+export const showPerson = (person) => change({ type: "show", person });
+
+/** Stores the draft. That of a given file is kept only while the file lacks something. */
+export function storeDraft() {
+  const isWorthKeeping = isUnsaved() || (!app.host.given && !app.host.isServed && app.state.map);
+  keepDraft(
+    isWorthKeeping ? { snapshot: snapshot(), origin: app.origin, scenario: app.scenario } : null,
+  ).then(
+    () => app.keepsDrafts || set({ keepsDrafts: true }),
+    () => set({ keepsDrafts: false }),
+  );
+}
+
+/** @param {object} message */
+async function change(message) {
+  try {
+    const state = await send(message);
+    if (state.notes?.length) set({ notice: { text: state.notes.map(sentence).join(" ") } });
+    else if (app.notice?.isError) set({ notice: null });
+    takeUp(state);
+    return state;
+  } catch (error) {
+    complain(error);
+  }
+}
+
+/**
+ * Shows a new state, and lets go of whatever is not in it.
+ * @param {State} state
+ */
+function takeUp(state) {
+  const before = app.state.map?.scenarios ?? [];
+  set({ state });
+  /** @type {(id: string | null) => string | null} */
+  const kept = (id) => conceptOf(id)?.id ?? null;
+  const scenarios = state.map?.scenarios ?? [];
+  // Undo can bring back or take away an earlier scenario, which moves the chosen one.
+  const named = scenarios.findIndex(
+    (stored) => app.scenario !== null && stored.name === before[app.scenario]?.name,
+  );
+  const scenario = named >= 0 && scenarios.length !== before.length ? named : app.scenario;
+  set({
+    selection: new Set([...app.selection].filter(conceptOf)),
+    edge: edgeOf(app.edge) ? app.edge : null,
+    cursor: kept(app.cursor),
+
+    linking: app.linking && kept(app.linking.from) ? app.linking : null,
+    held: app.held && kept(app.held[0]) ? app.held : null,
+    scenario: scenario === null || scenarios.length === 0 ? null : Math.min(scenario, scenarios.length - 1),
+    goals: app.goals.filter(({ id }) => conceptOf(id)),
+    levers: app.levers.filter(({ id }) => conceptOf(id)),
+    matrix: { ...app.matrix, lag: Math.min(app.matrix.lag, state.map?.lags ?? 1) },
+  });
+  if (!state.map) set({ view: "map", panel: "edit" });
+  storeDraft();
+}

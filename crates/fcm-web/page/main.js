@@ -1,0 +1,55 @@
+// Starts the editor.
+
+import { applyCamera, fitOnceShown } from "./camera.js";
+import { isDialogOpen } from "./dialog.js";
+import { edit } from "./document.js";
+import { h, patch } from "./dom.js";
+import { sentence } from "./format.js";
+import { findHost } from "./host.js";
+import { onKeyAnywhere } from "./keys.js";
+import { openAtStart, openFiles } from "./opening.js";
+import { shell } from "./shell.js";
+import { app, complain, drawWith, isUnsaved, set } from "./store.js";
+
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+
+function draw() {
+  patch(root, shell());
+  applyCamera();
+  document.title = `${isUnsaved() ? "• " : ""}${app.origin.name} – fcm`;
+}
+
+function listen() {
+  addEventListener("keydown", onKeyAnywhere);
+  // The canvas gives the focus itself, so the browser cannot tell whether to show it.
+  for (const type of ["keydown", "pointerdown"]) {
+    addEventListener(type, () => root.toggleAttribute("data-keyboard", type === "keydown"), true);
+  }
+  addEventListener(
+    "dragover",
+    (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault(),
+  );
+  addEventListener("drop", (event) => {
+    if (!event.dataTransfer?.files.length) return;
+    event.preventDefault();
+    if (!isDialogOpen()) openFiles([...event.dataTransfer.files]);
+  });
+  // A matrix with its names can be pasted anywhere but into a field.
+  addEventListener("paste", async (event) => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    const isInField = event.target instanceof Element && event.target.matches("input, textarea");
+    if (isInField || isDialogOpen() || !text.includes("\n")) return;
+    if (await edit({ op: "paste", text })) fitOnceShown();
+  });
+  addEventListener("beforeunload", (event) => isUnsaved() && !app.keepsDrafts && event.preventDefault());
+  addEventListener("unhandledrejection", (event) => complain(event.reason));
+}
+
+try {
+  set({ host: await findHost() });
+  await openAtStart();
+  drawWith(draw);
+  listen();
+} catch (error) {
+  patch(root, h("p", { class: "starting" }, `The editor could not start. ${sentence(String(error))}`));
+}

@@ -1,0 +1,117 @@
+//! Files, pictures and the report.
+
+use fcm_analysis::report::Provenance;
+use fcm_io::{Format, MapFile, checksum};
+use fcm_tasks::figure::Figure;
+use fcm_tasks::report::ReportRequest;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::context;
+use super::what_if::simulate;
+use crate::document::Document;
+use crate::{Bytes, Error, Result};
+
+/// With more edges than this, their weights would hide the drawing.
+const MOST_WEIGHTS_SHOWN: usize = 60;
+
+const OFFERED: [(&str, &str, bool); 8] = [
+    ("fcm's own file", "json", false),
+    ("Mental Modeler", "mmp", false),
+    ("Excel matrix", "xlsx", false),
+    ("Excel list of edges", "xlsx", true),
+    ("CSV matrix", "csv", false),
+    ("CSV list of edges", "csv", true),
+    ("GraphML, for Gephi and yEd", "graphml", false),
+    ("Graphviz", "dot", false),
+];
+
+/// A format, as a file's name and layout tell it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FileFormat {
+    /// Without its dot.
+    pub extension: String,
+    /// Whether a table lists the edges, in place of a matrix.
+    pub is_edge_list: bool,
+}
+
+impl FileFormat {
+    /// `None` unless it can be written.
+    pub(crate) fn resolve(&self) -> Option<Format> {
+        let format = Format::from_extension(&self.extension)?;
+        Some(format.as_edge_list().filter(|_| self.is_edge_list).unwrap_or(format))
+    }
+}
+
+pub(super) fn formats(file: &MapFile) -> Value {
+    let offer = |(title, extension, is_edge_list): (&str, &str, bool)| {
+        let format = FileFormat { extension: extension.into(), is_edge_list };
+        let losses = format.resolve().map(|format| losses(format, file));
+        json!({"title": title, "format": format, "losses": losses})
+    };
+    OFFERED.into_iter().map(offer).collect()
+}
+
+pub(super) fn file(file: &MapFile, format: &FileFormat) -> Result<Value> {
+    let format = format.resolve().ok_or_else(|| Error::NoFormat(format.extension.clone()))?;
+    let mut file = file.clone();
+    if format == Format::Mmp {
+        shift_into_view(&mut file);
+    }
+    Ok(json!({"bytes": Bytes(format.write(&file)?), "losses": losses(format, &file)}))
+}
+
+/// Mental Modeler cannot scroll above or left of 0.
+fn shift_into_view(file: &mut MapFile) {
+    let positions =
+        file.details.concepts.values_mut().filter_map(|concept| concept.position.as_mut());
+    let mut positions: Vec<_> = positions.collect();
+    for axis in 0..2 {
+        let least = positions.iter().map(|position| position[axis]).fold(0.0, f64::min);
+        positions.iter_mut().for_each(|position| position[axis] -= least);
+    }
+}
+
+fn losses(format: Format, file: &MapFile) -> Vec<String> {
+    format.losses(file).iter().map(ToString::to_string).collect()
+}
+
+/// The scenario's clamps are marked.
+pub(super) fn drawing(document: &Document, file: &MapFile, title: String) -> Result<Value> {
+    let edges: usize = file.map.lags().iter().map(|weights| weights.pairs().len()).sum();
+    let figure = Figure {
+        title: Some(title),
+        show_weights: edges <= MOST_WEIGHTS_SHOWN,
+        show_all: true,
+        ..Figure::default()
+    };
+    let maps = document.with_people(file)?;
+    let place = |&(at, _): &(usize, f64)| maps.map().find(&file.map.labels()[at]).ok();
+    let marked: Vec<_> = file.scenarios[0].scenario.clamps.iter().filter_map(place).collect();
+    Ok(maps.chart(&marked, &figure, "")?.into())
+}
+
+pub(super) fn chart(file: &MapFile, title: String) -> Result<Value> {
+    let mut figure = Figure { title: Some(title), ..Figure::default() };
+    if let [only] = &file.scenarios[..]
+        && !only.hidden.is_empty()
+    {
+        let shown = (0..file.map.size()).filter(|at| !only.hidden.contains(at));
+        figure.show = shown.map(|at| file.map.labels()[at].clone()).collect();
+    }
+    Ok(simulate(file)?.chart(&figure, "")?.into())
+}
+
+pub(super) fn report(document: &Document, file: &MapFile, title: String) -> Result<Value> {
+    let provenance = Provenance {
+        program: concat!("the editor of fcm ", env!("CARGO_PKG_VERSION")).into(),
+        checksum: checksum(document.text.as_bytes()),
+        ..Provenance::default()
+    };
+    let (request, mut context) =
+        (ReportRequest { title, provenance, ..Default::default() }, context());
+    let page = request.run(&document.with_people(file)?, None, &mut context)?.page;
+    let notes: Vec<_> = context.notes().iter().map(|note| note.kind.to_string()).collect();
+    Ok(json!({"html": page.to_html(), "notes": notes}))
+}
