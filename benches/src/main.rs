@@ -6,6 +6,7 @@ mod bootstrap;
 mod check;
 mod classify;
 mod compare;
+mod editor;
 mod engine;
 mod evolving;
 mod forecast;
@@ -49,6 +50,7 @@ enum Benchmark {
     Compare,
     Python,
     Cluster,
+    Editor,
 }
 
 impl Benchmark {
@@ -101,6 +103,11 @@ impl Benchmark {
                 "The workers generate their partitions, and that counts in the times. They share two cores with the scheduler and\n\
                  the client, and no network lies between them."
             }
+            Self::Editor => {
+                "The maps are generated, and the browser is headless, at 1366 × 768 and without a graphics card. A browser hands over a slider's\n\
+                 move as a frame begins. *To layout* ends when the answer is laid out, so below 16.7 the very next frame shows it; *to paint* ends when\n\
+                 that frame has been painted. *Frames* are the gaps between them, where 16.7 is 60 a second."
+            }
             Self::Compare => {
                 "Two groups of 150 draw from one pool of edges. Both sides test the edges, the concepts and the maps' sizes,\n\
                  and the overall p must agree. NumPy takes matrix products, in its usual double precision and, as we do, in\n\
@@ -133,6 +140,7 @@ fn main() -> Result<()> {
             Benchmark::Compare => compare::run(&peers)?,
             Benchmark::Python => binding::run(&peers)?,
             Benchmark::Cluster => println!("\n{}", peers.run("cluster.py", [""; 0])?),
+            Benchmark::Editor => editor::run()?,
             Benchmark::Evolving => evolving::run(&peers, &Peers::new(args.old_python.clone()))?,
         }
     }

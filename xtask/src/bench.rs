@@ -36,6 +36,10 @@ pub fn run(names: &[String]) -> Result<()> {
         "-p=fcm-cli",
         "-p=fcm-benches",
     ]))?;
+    if names.is_empty() || names.iter().any(|name| name == "editor") {
+        crate::web::run()?;
+        succeed(Command::new("npm").args(["ci", "--silent", "--prefix", "crates/fcm-web"]))?;
+    }
     let mut benches = Command::new(crate::target().join("release/fcm-benches"));
     benches.arg("--python").arg(python).arg("--old-python").arg(old_python).args(names);
     let mut child = benches.current_dir(crate::root()).stdout(Stdio::piped()).spawn()?;

@@ -54,7 +54,7 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Bench { names } => bench::run(&names),
         Task::Package => package::run(),
-        Task::Web => web::run().map(drop),
+        Task::Web => web::run(),
         Task::Wheel => wheel::run(),
     }
 }

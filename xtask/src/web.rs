@@ -20,8 +20,7 @@ const MOST_BYTES: usize = 3_000_000;
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval' data:; \
     style-src 'unsafe-inline'; worker-src blob:; img-src data: blob:; base-uri 'none'; form-action 'none'";
 
-/// Gives the file's path.
-pub fn run() -> Result<PathBuf> {
+pub fn run() -> Result<()> {
     let folder = crate::target().join("web");
     let wasm = compile(&folder)?;
     let mut bindgen = Command::new(bindgen(&folder)?);
@@ -33,7 +32,7 @@ pub fn run() -> Result<PathBuf> {
     fcm_io::replace_file(&path, page.as_bytes())?;
     println!("{} has {:.2} MB", path.display(), page.len() as f64 / 1e6);
     ensure!(page.len() < MOST_BYTES, "that is too large to send round");
-    Ok(path)
+    Ok(())
 }
 
 /// `FCM_WASM_RUST` may name the folder of another Rust, for a machine whose own cannot get the target.

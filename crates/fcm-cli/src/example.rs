@@ -31,8 +31,8 @@ const EXAMPLES: [Example; 15] = examples! {
         "fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
     "lake-scenarios.csv": "Three scenarios for the lake",
         "fcm simulate lake.csv --scenarios lake-scenarios.csv";
-    "lake-study.json": "The lake as it was drawn in the editor, with groups, notes and scenarios",
-        "fcm edit lake-study.json";
+    "lake-study.json": "The lake with positions, groups and scenarios, for `fcm edit`",
+        "fcm simulate lake-study.json";
     "traffic.json": "A town's traffic, with its own settings and stored scenarios",
         "fcm simulate traffic.json";
     "boom-bust.csv": "Prices and harvests that can cycle, as an edge list",

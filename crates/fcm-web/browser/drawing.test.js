@@ -35,7 +35,7 @@ for (const way of WAYS) {
       await desk.concept("Nets").hover();
       await desk.dragMouse(await knob(desk, "Nets"), await centre(desk.concept("Fish")));
       await desk.button("Strong").click();
-      await page.locator(".arrow text", { hasText: "+0.75" }).first().waitFor();
+      await page.locator(".weight", { hasText: "+0.75" }).first().waitFor();
       await desk.button("Lowers it").click();
       await desk.concept("Fish").hover();
       await desk.dragMouse(await knob(desk, "Fish"), [800, 560]);
@@ -51,7 +51,7 @@ for (const way of WAYS) {
       await eventually(async () => isNear(await centre(desk.concept("Income")), [740, 580]));
       isNear(await centre(desk.concept("Nets")), nets);
 
-      await page.mouse.click(...(await centre(page.locator(".arrow text", { hasText: "−0.75" }).first())));
+      await page.mouse.click(...(await centre(page.locator(".weight", { hasText: "−0.75" }).first())));
       await desk.button("Delete the edge").click();
       await desk.concept("Nets").dblclick();
       await name(desk, "Boats");

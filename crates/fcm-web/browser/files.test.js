@@ -96,7 +96,7 @@ for (const way of WAYS) {
       assert.equal((await desk.names()).length, 9);
       await desk.field(/weights run from/).fill("10");
       await desk.button("Try again").click();
-      await page.locator(".arrow text", { hasText: "+0.5" }).waitFor();
+      await page.locator(".weight", { hasText: "+0.5" }).waitFor();
 
       await drop(desk, desk.write("cut.xlsx", readFileSync(workbook).subarray(0, 900)));
       await desk.button("Close").click();
@@ -108,9 +108,9 @@ for (const way of WAYS) {
       const page = await desk.start();
       const drawn = (weight) => `from,to,weight\nNets,Fish,${weight}\n`;
       await drop(desk, desk.write("first.csv", drawn(-0.2)), desk.write("second.csv", drawn(-0.6)));
-      await page.locator(".arrow text", { hasText: "−0.4" }).waitFor();
+      await page.locator(".weight", { hasText: "−0.4" }).waitFor();
       await desk.field("Whose map").selectOption("second");
-      await page.locator(".arrow text", { hasText: "−0.6" }).waitFor();
+      await page.locator(".weight", { hasText: "−0.6" }).waitFor();
       assert.deepEqual(await desk.barriers(), []);
       assert(!/first|second/.test(text(await desk.download(() => desk.button("Save").click()))));
     }));

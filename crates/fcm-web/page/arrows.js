@@ -1,6 +1,5 @@
 // The edges, in two layers. The lower has all that stands still, so a slider or a drag need not draw it again.
 
-/** @import { View } from "./dom.js" */
 /** @import { Curve } from "./geometry.js" */
 /** @import { Edge, MapView, Point } from "./types.js" */
 
@@ -9,12 +8,16 @@ import { weightLabel } from "./format.js";
 import { along, between, bowed, centreOf, conceptAt, curveOf, distance, leaving } from "./geometry.js";
 import { app, conceptOf, edgeKey, edgeOf } from "./store.js";
 
+/** @typedef {{ tone: string, width: number, shaft: string, head: string }} Outline */
+
 /** More would be slow to draw, and only hide each other. */
 export const MOST_DRAWN = 3000;
 const MOST_LABELLED = 70;
 const LABEL_SHARES = [0.47, 0.33, 0.6, 0.22, 0.72];
 /** Dashes are slow to draw, and cannot be told apart in a crowd. */
 const MOST_DASHED = 600;
+/** A longer path is slow to fill. */
+const MOST_JOINED = 16;
 
 const strongest = remembered((/** @type {MapView | null} */ map) => {
   const edges = map?.edges ?? [];
@@ -34,8 +37,8 @@ const inMotion = remembered((/** @type {MapView | null} */ map, /** @type {Set<s
   strongest(map).filter((edge) => touches(edge, ids)),
 );
 
-/** @type {WeakMap<Edge, View>} An edge that stands still looks the same for as long as its state lasts. */
-const stillViews = new WeakMap();
+/** @type {WeakMap<Edge, Outline>} An edge that stands still looks the same for as long as its state lasts. */
+const stillOutlines = new WeakMap();
 
 /** How far along each edge its weight is written: at the first of some places that no other has taken. */
 const labelShares = remembered((/** @type {MapView | null} */ map) => {
@@ -56,19 +59,15 @@ const labelShares = remembered((/** @type {MapView | null} */ map) => {
 
 const stillArrows = remembered(
   (/** @type {MapView | null} */ map, /** @type {Set<string> | undefined} */ moving) => {
-    const edges = strongest(map);
-    const views = edges
-      .filter((edge) => !touches(edge, moving))
-      .map((edge) => {
-        const view = stillViews.get(edge) ?? arrow(edge, edges.length <= MOST_LABELLED);
-        stillViews.set(edge, view);
-        return view;
-      });
-    const strength = Math.max(0.3, Math.min(1, Math.sqrt(90 / edges.length)));
+    const all = strongest(map);
+    const edges = all.filter((edge) => !touches(edge, moving));
+    for (const edge of edges) if (!stillOutlines.has(edge)) stillOutlines.set(edge, outlineOf(edge));
+    const strength = Math.max(0.3, Math.min(1, Math.sqrt(90 / all.length)));
     return h(
       "g",
-      { class: edges.length > MOST_DASHED && "crowded", style: `--strength: ${strength}` },
-      views,
+      { class: all.length > MOST_DASHED && "crowded", style: `--strength: ${strength}` },
+      shapes(edges.flatMap((edge) => stillOutlines.get(edge) ?? [])),
+      all.length <= MOST_LABELLED && edges.map(label),
     );
   },
 );
@@ -86,41 +85,46 @@ export function arrowLayers(lit) {
     ...(lit ?? ofSelection(map, app.selection)).slice(0, MOST_DRAWN),
     ...(chosen ? [chosen] : []),
   ]);
-  const live = [...raised].map((edge) => arrow(edge, raised.size <= MOST_LABELLED, edge === chosen));
+  const live = [
+    chosen && h("path", { key: "halo", class: "halo", d: path(curveOf(chosen)) }),
+    shapes([...[...raised].map(outlineOf), ...arrowBeingDrawn()]),
+    raised.size <= MOST_LABELLED && [...raised].map(label),
+  ];
   return [
     h(
       "svg",
       { key: "still", class: lit ? "layer faded" : "layer", "aria-hidden": true },
       stillArrows(map, app.moving?.ids),
     ),
-    h("svg", { key: "live", class: "layer", "aria-hidden": true }, live, arrowBeingDrawn()),
+    h("svg", { key: "live", class: "layer", "aria-hidden": true }, live),
   ];
 }
 
+/** @returns {Outline[]} */
 function arrowBeingDrawn() {
   const [from, at] = [conceptOf(app.linking?.from ?? null), app.linking?.at];
-  if (!from || !at) return null;
+  if (!from || !at) return [];
   const [centre, target] = [centreOf(from), conceptAt(at)];
-  if (target === from) return null;
+  if (target === from) return [];
   const end = target ? leaving(centreOf(target), centre) : at;
   const start = leaving(centre, end);
-  return h("g", { key: "new", class: "arrow new" }, shapes(bowed(start, between(start, end, 0.5), end), 2.5));
+  return [outline(bowed(start, between(start, end, 0.5), end), "zero", 2.5)];
 }
 
-/**
- * @param {Edge} edge
- * @param {boolean} isLabelled
- */
-function arrow(edge, isLabelled, isSelected = false) {
-  const curve = curveOf(edge);
-  const kind = edge.weight > 0 ? "up" : edge.weight < 0 ? "down" : "zero";
-  const [x, y] = along(curve, labelShares(app.state.map).get(edge) ?? LABEL_SHARES[0]);
+/** @type {(edge: Edge) => string} */
+const toneOf = ({ weight }) => (weight > 0 ? "up" : weight < 0 ? "down" : "zero");
+
+/** @type {(edge: Edge) => Outline} */
+const outlineOf = (edge) =>
+  outline(curveOf(edge), toneOf(edge), 1 + Math.round(6 * Math.min(1, Math.abs(edge.weight))) / 2);
+
+/** @param {Edge} edge */
+function label(edge) {
+  const [x, y] = along(curveOf(edge), labelShares(app.state.map).get(edge) ?? LABEL_SHARES[0]);
   return h(
-    "g",
-    { key: edgeKey(edge), class: `arrow ${kind}` },
-    isSelected && h("path", { key: "halo", class: "halo", d: path(curve) }),
-    shapes(curve, 1.2 + 2.8 * Math.min(1, Math.abs(edge.weight))),
-    isLabelled && h("text", { x: x.toFixed(1), y: y.toFixed(1) }, weightLabel(edge)),
+    "text",
+    { key: edgeKey(edge), class: `weight ${toneOf(edge)}`, x: x.toFixed(1), y: y.toFixed(1) },
+    weightLabel(edge),
   );
 }
 
@@ -133,14 +137,45 @@ const path = ([start, ...rest]) => `M${pair(start)}C${rest.map(pair).join(" ")}`
 /**
  * A line, and a head that begins where the line ends.
  * @param {Curve} curve
+ * @param {string} tone
  * @param {number} width
+ * @returns {Outline}
  */
-function shapes([start, first, second, tip], width) {
+function outline([start, first, second, tip], tone, width) {
   const base = between(tip, second, (8 + 1.5 * width) / (distance(tip, second) || 1));
   /** @type {(side: number) => Point} */
   const wing = (side) => [base[0] + side * (tip[1] - base[1]), base[1] - side * (tip[0] - base[0])];
-  return [
-    h("path", { class: "shaft", d: path([start, first, second, base]), "stroke-width": width.toFixed(1) }),
-    h("path", { class: "head", d: `M${[tip, wing(0.45), wing(-0.45)].map(pair).join("L")}Z` }),
-  ];
+  return {
+    tone,
+    width,
+    shaft: path([start, first, second, base]),
+    head: `M${[tip, wing(0.45), wing(-0.45)].map(pair).join("L")}Z`,
+  };
+}
+
+/**
+ * Arrows that look alike share their paths, since each element costs the browser time in every frame.
+ * @param {Outline[]} outlines
+ */
+function shapes(outlines) {
+  /** @type {Map<string, Outline[]>} */
+  const alike = new Map();
+  for (const each of outlines) {
+    const look = `${each.tone} ${each.width}`;
+    if (!alike.get(look)?.push(each)) alike.set(look, [each]);
+  }
+  return [...alike.values()].flatMap((all) =>
+    Array.from({ length: Math.ceil(all.length / MOST_JOINED) }, (_, at) => {
+      const joined = all.slice(at * MOST_JOINED, (at + 1) * MOST_JOINED);
+      const [{ tone, width }] = joined;
+      return [
+        h("path", {
+          class: `shaft ${tone}`,
+          d: joined.map(({ shaft }) => shaft).join(""),
+          "stroke-width": width,
+        }),
+        h("path", { class: `head ${tone}`, d: joined.map(({ head }) => head).join("") }),
+      ];
+    }),
+  );
 }

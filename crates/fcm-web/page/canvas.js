@@ -9,7 +9,7 @@ import { changesOf, fullScale } from "./changes.js";
 import { finishNaming, focusCanvas } from "./commands.js";
 import { groupColour } from "./controls.js";
 import { h, remembered } from "./dom.js";
-import { fixed, plain, searchKey } from "./format.js";
+import { fixed, searchKey } from "./format.js";
 import { cornerOf } from "./geometry.js";
 import { gestures } from "./gestures.js";
 import { canvasKeys } from "./keys.js";
@@ -19,7 +19,9 @@ import { app, heldLevels, isReadOnly, set } from "./store.js";
 import { welcome } from "./welcome.js";
 
 /** A longer name gets smaller letters and a third line. */
-const LONG_NAME = 28;
+const LONG_NAME = 26;
+/** How many sizes of change a box tells apart. */
+const SIZES = 20;
 
 export function mapView() {
   const { map } = app.state;
@@ -85,31 +87,23 @@ function concepts(map, lit) {
   ];
   const cursor = app.cursor ?? map.concepts[0].id;
   const boxes = map.concepts.map((concept) => {
-    const { id, label } = concept;
+    const { id } = concept;
     const [[x, y], changed] = [cornerOf(concept), changes.get(id)];
-    const classes = [
-      "concept",
-      label.length > LONG_NAME && "long",
-      lit && !lit.has(id) && "faded",
-      held.has(id) && "held",
-      changed && (changed.share > 0 ? "up" : "down"),
-    ];
-    const props = {
-      key: id,
-      class: classes.filter(Boolean).join(" "),
-      style: `left: ${x}px; top: ${y}px; --group: ${groupColour(concept.group)}; --size: ${(Math.abs(changed?.share ?? 0) / full).toFixed(2)}`,
-      role: "option",
-      tabindex: id === cursor ? 0 : -1,
-      title: concept.notes ? `${label}\n${concept.notes}` : label,
-      "aria-selected": app.selection.has(id),
-      "data-id": id,
-    };
-    return h(
-      "div",
-      props,
-      h("span", { class: "name" }, label),
+    const tone = held.has(id) ? "held" : !changed ? "" : changed.share > 0 ? "up" : "down";
+    const size = Math.round((SIZES * Math.abs(changed?.share ?? 0)) / full) / SIZES;
+    const box = boxViews.get(concept) ?? remembered(boxView);
+    boxViews.set(concept, box);
+    const isFaded = lit !== undefined && !lit.has(id);
+    return box(
+      concept,
+      x,
+      y,
+      tone,
+      size,
       badge(held.get(id), changed),
-      !isReadOnly() && KNOB,
+      isFaded,
+      id === cursor,
+      app.selection.has(id),
     );
   });
   const props = {
@@ -120,6 +114,40 @@ function concepts(map, lit) {
     mounted: followFocus,
   };
   return h("div", { key: "concepts", ...props }, boxes);
+}
+
+/** @type {WeakMap<Concept, typeof boxView>} Most boxes stay as they are from one frame to the next. */
+const boxViews = new WeakMap();
+
+/**
+ * @param {Concept} concept
+ * @param {number} x
+ * @param {number} y
+ * @param {string} tone
+ * @param {number} size Of its change, from 0 to 1.
+ * @param {string} badge
+ * @param {boolean} isFaded
+ * @param {boolean} isCursor
+ * @param {boolean} isSelected
+ */
+function boxView({ id, label, group, notes }, x, y, tone, size, badge, isFaded, isCursor, isSelected) {
+  const props = {
+    key: id,
+    class: `concept ${tone}${label.length > LONG_NAME ? " long" : ""}${isFaded ? " faded" : ""}`,
+    style: `left: ${x}px; top: ${y}px; --group: ${groupColour(group)}; --size: ${size}`,
+    role: "option",
+    tabindex: isCursor ? 0 : -1,
+    title: notes ? `${label}\n${notes}` : label,
+    "aria-selected": isSelected,
+    "data-id": id,
+  };
+  return h(
+    "div",
+    props,
+    h("span", { class: "name" }, label),
+    badge && h("span", { key: "badge", class: "badge" }, badge),
+    !isReadOnly() && KNOB,
+  );
 }
 
 const KNOB = h("span", {
@@ -142,19 +170,14 @@ function followFocus(list) {
  * @param {Change | undefined} changed
  */
 function badge(level, changed) {
-  if (level !== undefined)
-    return h("span", { key: "badge", class: "badge" }, `held at ${plain(Number(level.toPrecision(3)))}`);
-  if (!changed) return null;
+  if (level !== undefined) return `held at ${Number(level.toPrecision(3))}`;
+  if (!changed) return "";
   // Two digits are enough at a glance, and the chart has the rest.
   const decimals = Math.min(
     changed.concept.decimals,
     Math.max(0, 1 - Math.floor(Math.log10(Math.abs(changed.value)))),
   );
-  return h(
-    "span",
-    { key: "badge", class: "badge" },
-    `${changed.share > 0 ? "▲" : "▼"} ${fixed(changed.value, decimals, "+")}`,
-  );
+  return `${changed.share > 0 ? "▲" : "▼"} ${fixed(changed.value, decimals, "+")}`;
 }
 
 function nameField() {

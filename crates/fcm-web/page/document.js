@@ -12,6 +12,8 @@ import { app, complain, conceptOf, edgeOf, freshView, isUnsaved, set } from "./s
 
 /** @type {Lane | undefined} */
 let lane;
+/** @type {Promise<unknown>} Changes take their turns, so that each sees what the last has done. */
+let lastChange = Promise.resolve();
 
 /** @type {(message: object) => Promise<State>} */
 function send(message) {
@@ -29,7 +31,7 @@ export async function finishEdits() {
     field.blur();
     field.focus();
   }
-  await lane?.idle;
+  await lastChange;
 }
 
 /**
@@ -56,14 +58,21 @@ export async function replaceDocument(message, origin, scenario) {
  * Makes some edits as one step. Gives the new state, or nothing if they were refused.
  * @param {Edit[]} edits
  */
-export const edit = (...edits) => change({ type: "edit", edits });
+export const edit = (...edits) => editInTurn(() => edits);
 
-export const undo = () => change({ type: "undo" });
+/**
+ * The same, for edits that depend on those still under way.
+ * @param {() => Edit[]} edits
+ * @param {() => void} [then] Runs with the new state, before any later change.
+ */
+export const editInTurn = (edits, then) => change(() => ({ type: "edit", edits: edits() }), then);
 
-export const redo = () => change({ type: "redo" });
+export const undo = () => change(() => ({ type: "undo" }));
+
+export const redo = () => change(() => ({ type: "redo" }));
 
 /** @param {number | null} person */
-export const showPerson = (person) => change({ type: "show", person });
+export const showPerson = (person) => change(() => ({ type: "show", person }));
 
 /** Stores the draft. That of a given file is kept only while the file lacks something. */
 export function storeDraft() {
@@ -76,17 +85,21 @@ export function storeDraft() {
   );
 }
 
-/** @param {object} message */
-async function change(message) {
-  try {
-    const state = await send(message);
-    if (state.notes?.length) set({ notice: { text: state.notes.map(sentence).join(" ") } });
-    else if (app.notice?.isError) set({ notice: null });
-    takeUp(state);
-    return state;
-  } catch (error) {
-    complain(error);
-  }
+/**
+ * @param {() => object} message
+ * @param {() => void} [then]
+ */
+function change(message, then) {
+  const state = lastChange
+    .then(() => send(message()))
+    .then((state) => {
+      if (state.notes?.length) set({ notice: { text: state.notes.map(sentence).join(" ") } });
+      else if (app.notice?.isError) set({ notice: null });
+      takeUp(state);
+      then?.();
+      return state;
+    });
+  return (lastChange = state.catch((error) => void complain(error)));
 }
 
 /**

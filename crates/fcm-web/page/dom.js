@@ -9,14 +9,19 @@
 /** @typedef {HTMLInputElement & { isTyping?: boolean }} Field */
 
 const SVG_TAGS = new Set(["svg", "g", "path", "text"]);
-/** @type {WeakMap<Node, View>} */
+/** @type {WeakMap<Node, View | string>} */
 const shown = new WeakMap();
 /** @type {(() => void)[]} */
 const mounting = [];
 
-/** @type {(children: Child[]) => (View | string)[]} */
-const flatten = (children) =>
-  /** @type {(View | string)[]} */ (/** @type {unknown[]} */ (children).flat(Infinity).filter(Boolean));
+/** @type {(children: Child[], into?: (View | string)[]) => (View | string)[]} */
+function flatten(children, into = []) {
+  for (const child of children) {
+    if (Array.isArray(child)) flatten(child, into);
+    else if (child) into.push(child);
+  }
+  return into;
+}
 
 /** @type {(tag: string, props?: Props, ...children: Child[]) => View} */
 export const h = (tag, props = {}, ...children) => ({ tag, props, children: flatten(children) });
@@ -36,7 +41,7 @@ export function patch(parent, ...children) {
  * @param {Field} field
  */
 export function restoreValue(field) {
-  const props = shown.get(field)?.props ?? {};
+  const { props } = /** @type {View} */ (shown.get(field));
   if ("checked" in props) field.checked = props.checked;
   else if (!field.isTyping) field.value = props.value;
 }
@@ -62,27 +67,38 @@ export function remembered(make) {
  * @param {(View | string)[]} views
  */
 function patchChildren(parent, views) {
-  // Children without a key are matched by their tag, in order.
-  /** @type {(view: View | string | undefined) => string} */
-  const identity = (view) => (typeof view === "object" ? `${view.tag} ${view.props.key ?? ""}` : "");
-  /** @type {Map<string, ChildNode[]>} */
-  const spare = new Map();
-  for (let node = parent.lastChild; node; node = node.previousSibling) {
-    const name = identity(shown.get(node));
-    if (node instanceof Element && !shown.has(node)) spare.set(`foreign ${spare.size}`, [node]);
-    else if (!spare.get(name)?.push(node)) spare.set(name, [node]);
+  let [next, at] = [parent.firstChild, 0];
+  // Mostly the children are the same ones.
+  for (; next && at < views.length && isSame(shown.get(next), views[at]); next = next.nextSibling) {
+    update(next, views[at++]);
   }
-  const nodes = views.map((view) => spare.get(identity(view))?.pop() ?? create(view));
+  if (!next && at === views.length) return;
+
+  /** @type {Map<string, ChildNode[]>} Those without a key are matched by their tag, in order. */
+  const spare = new Map();
+  for (let node = next; node; node = node.nextSibling) {
+    const name = identity(shown.get(node));
+    if (!spare.get(name)?.push(node)) spare.set(name, [node]);
+  }
+  const [last, rest] = [next ? next.previousSibling : parent.lastChild, views.slice(at)];
+  const nodes = rest.map((view) => spare.get(identity(view))?.shift() ?? create(view));
   for (const unused of spare.values()) for (const node of unused) node.remove();
-  let next = parent.firstChild;
-  nodes.forEach((node, at) => {
-    const view = views[at];
-    if (typeof view !== "string") update(/** @type {Field} */ (node), view);
-    else if (node.nodeValue !== view) node.nodeValue = view;
+  next = last ? last.nextSibling : parent.firstChild;
+  nodes.forEach((node, index) => {
+    update(node, rest[index]);
     if (node === next) next = node.nextSibling;
     else parent.insertBefore(node, next);
   });
 }
+
+/** @type {(view: View | string | undefined) => string} */
+const identity = (view) => (typeof view === "object" ? `${view.tag} ${view.props.key ?? ""}` : typeof view);
+
+/** @type {(old: View | string | undefined, view: View | string) => boolean} */
+const isSame = (old, view) =>
+  typeof old === "object" && typeof view === "object"
+    ? old.tag === view.tag && old.props.key === view.props.key
+    : typeof old === typeof view;
 
 /** @param {View | string} view */
 function create(view) {
@@ -95,14 +111,16 @@ function create(view) {
 }
 
 /**
- * @param {Field} element
- * @param {View} view
+ * @param {Node} node
+ * @param {View | string} view
  */
-function update(element, view) {
-  const before = shown.get(element);
+function update(node, view) {
+  const before = shown.get(node);
   if (before === view) return;
-  shown.set(element, view);
-  const [old, props] = [before?.props ?? {}, view.props];
+  shown.set(node, view);
+  if (typeof view === "string") return void (node.nodeValue = view);
+  const element = /** @type {Field} */ (node);
+  const [old, props] = [typeof before === "object" ? before.props : {}, view.props];
   for (const name in old) if (!(name in props)) setProperty(element, name, undefined);
   for (const name in props) if (props[name] !== old[name]) setProperty(element, name, props[name]);
   patchChildren(element, view.children);

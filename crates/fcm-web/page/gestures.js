@@ -92,6 +92,11 @@ export const gestures = {
     abandon();
   },
 
+  /** A quick drag would end in an unseen fling, which swallows the next tap. @param {TouchEvent} event */
+  ontouchmove(event) {
+    if (pointers.size > 0) event.preventDefault();
+  },
+
   /** @param {WheelEvent} event */
   onwheel(event) {
     event.preventDefault();

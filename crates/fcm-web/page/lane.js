@@ -54,11 +54,6 @@ export class Lane {
     });
   }
 
-  /** Waits for all that has been sent. */
-  get idle() {
-    return this.#last;
-  }
-
   close() {
     this.#channel.close();
   }

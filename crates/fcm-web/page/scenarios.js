@@ -3,7 +3,7 @@
 /** @import { Edit, Level } from "./types.js" */
 
 import { showDialog } from "./dialog.js";
-import { edit, storeDraft } from "./document.js";
+import { edit, editInTurn, storeDraft } from "./document.js";
 import { h } from "./dom.js";
 import { app, currentScenario, set } from "./store.js";
 
@@ -23,11 +23,15 @@ export function chooseScenario(scenario) {
  * @param {{ name?: string, copy?: number | null }} origin
  * @param {[string, number | null][]} [levels] A concept without a level is freed.
  */
-export async function addScenario(origin, levels = []) {
-  const index = count();
-  const holds = levels.map(([id, level]) => inScenario({ op: "hold", id, level }, index));
-  if (await edit({ op: "add_scenario", ...origin }, ...holds)) chooseScenario(index);
-}
+export const addScenario = (origin, levels = []) => editInTurn(() => adding(origin, levels), chooseLast);
+
+/** @type {(origin: object, levels: [string, number | null][]) => Edit[]} */
+const adding = (origin, levels) => [
+  { op: "add_scenario", ...origin },
+  ...levels.map(([id, level]) => inScenario({ op: "hold", id, level }, count())),
+];
+
+const chooseLast = () => chooseScenario(count() - 1);
 
 export async function renameScenario() {
   const field = h("input", {
@@ -42,22 +46,24 @@ export async function renameScenario() {
   if (reply) await edit(inScenario({ op: "rename", name: reply.form.get("name") }));
 }
 
-/** @type {Promise<unknown>} The first of several quick changes may have to make the scenario for the rest. */
-let storing = Promise.resolve();
-
 /**
  * Stores a slider's level in the chosen scenario or, at the baseline, in a new one.
  * @param {string} id
  * @param {number | null} level
  */
-export function hold(id, level) {
+export async function hold(id, level) {
+  if (level === null && app.scenario === null) return;
   /** @type {Level | null} */
   const held = level === null ? null : [id, level];
+  const chosen = app.scenario;
   set({ held });
-  storing = storing.then(async () => {
-    if (app.scenario !== null) await edit(inScenario({ op: "hold", id, level }));
-    else if (held) await addScenario({}, [held]);
-    if (app.held === held) set({ held: null });
-  });
-  return storing;
+  // The first of several quick changes makes the scenario for the rest.
+  await editInTurn(
+    () =>
+      (chosen ?? app.scenario) === null
+        ? adding({}, [[id, level]])
+        : [inScenario({ op: "hold", id, level }, chosen ?? app.scenario)],
+    () => chosen === null && app.scenario === null && chooseLast(),
+  );
+  if (app.held === held) set({ held: null });
 }

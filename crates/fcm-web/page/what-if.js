@@ -41,19 +41,23 @@ export function whatIf(map) {
   };
   return h(
     "div",
-    { key: "what-if" },
+    { key: "what-if", class: "halves" },
     h("h2", { class: "unseen" }, "What if"),
-    scenarioRow(map),
-    ownParts(),
-    sliders.map((concept) => slider(map, concept, held.get(concept.id), answer.value)),
-    // This is as high as a slider, so that the chart stays put when one of its concepts is selected.
-    sliders.every(({ id }) => held.has(id)) &&
-      h(
-        "p",
-        { key: "invitation", class: "aside invitation" },
-        "Select a concept, and move its slider. It is held there, and the rest respond.",
-      ),
-    conceptPicker("Add a slider…", addSlider),
+    h(
+      "div",
+      { class: "stack" },
+      scenarioRow(map),
+      ownParts(),
+      sliders.map((concept) => slider(map, concept, held.get(concept.id), answer.value)),
+      // This is as high as a slider, so that the chart stays put when one of its concepts is selected.
+      sliders.every(({ id }) => held.has(id)) &&
+        h(
+          "p",
+          { key: "invitation", class: "aside invitation" },
+          "Select a concept, and move its slider. It is held there, and the rest respond.",
+        ),
+      conceptPicker("Add a slider…", addSlider),
+    ),
     answered(answer, results, { key: "results", class: "results" }),
   );
 }

@@ -44,6 +44,7 @@ use crate::plot::PlotFile;
 
 const FIRST_STEPS: &str = "\
 To begin:
+  fcm edit
   fcm example lake
   fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
 

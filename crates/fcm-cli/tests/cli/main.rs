@@ -5,6 +5,7 @@ mod browser;
 mod check;
 mod convert;
 mod drawn_maps;
+mod edit;
 mod file_cases;
 mod forecast;
 mod forecast_accidents;
