@@ -10,16 +10,14 @@ import { Lane } from "./lane.js";
 import { forgetAnswers } from "./questions.js";
 import { app, complain, conceptOf, edgeOf, freshView, isUnsaved, set } from "./store.js";
 
-/** @type {Lane | undefined} */
+/** @type {Lane} */
 let lane;
 /** @type {Promise<unknown>} Changes take their turns, so that each sees what the last has done. */
 let lastChange = Promise.resolve();
 
-/** @type {(message: object) => Promise<State>} */
-function send(message) {
-  lane ??= new Lane(app.host.connect());
-  return lane.send(message, () => ({ snapshot: snapshot(), person: app.state.person }));
-}
+/** @type {(message: object, to?: Lane) => Promise<State>} */
+const send = (message, to = lane) =>
+  to.send(message, () => ({ snapshot: snapshot(), person: app.state.person }));
 
 /** @returns {Snapshot} */
 const snapshot = () => ({ text: app.state.text, people: app.people });
@@ -41,7 +39,15 @@ export async function finishEdits() {
  * @param {number | null} [scenario] By default the first that holds something.
  */
 export async function replaceDocument(message, origin, scenario) {
-  const state = await send(message);
+  // A damaged file can bring an engine down, and the open map's has the history.
+  const fresh = new Lane(app.host.connect());
+  const state = await send(message, fresh).catch((error) => {
+    fresh.close();
+    throw error;
+  });
+  await lastChange;
+  lane?.close();
+  lane = fresh;
   const people = state.people_texts ?? (message.type === "restore" ? message.snapshot.people : null) ?? [];
   const first =
     state.map?.scenarios.findIndex((stored) => stored.clamps.length + stored.starts.length > 0) ?? -1;
@@ -76,7 +82,7 @@ export const showPerson = (person) => change(() => ({ type: "show", person }));
 
 /** Stores the draft. That of a given file is kept only while the file lacks something. */
 export function storeDraft() {
-  const isWorthKeeping = isUnsaved() || (!app.host.given && !app.host.isServed && app.state.map);
+  const isWorthKeeping = isUnsaved() || (!app.host.given && app.state.map);
   keepDraft(
     isWorthKeeping ? { snapshot: snapshot(), origin: app.origin, scenario: app.scenario } : null,
   ).then(
@@ -108,7 +114,7 @@ function change(message, then) {
  */
 function takeUp(state) {
   const before = app.state.map?.scenarios ?? [];
-  set({ state });
+  set({ state, model: app.model + Number(!state.keeps_results) });
   /** @type {(id: string | null) => string | null} */
   const kept = (id) => conceptOf(id)?.id ?? null;
   const scenarios = state.map?.scenarios ?? [];

@@ -74,7 +74,10 @@ export async function openAtStart() {
     return complain(`your unsaved work could not be opened, so it was downloaded: ${error}`);
   }
   if (hasChanges(draft)) {
-    set({ notice: { text: "Your unsaved work is back.", action: ["Discard it", discardDraft] } });
+    const { given, name } = draft.origin;
+    const hasFileChanged = given && given.checksum !== app.host.given?.content?.checksum;
+    const text = `Your unsaved work is back.${hasFileChanged ? ` It does not have the later changes to ${name}.` : ""}`;
+    set({ notice: { text, action: ["Discard it", discardDraft] } });
   }
 }
 

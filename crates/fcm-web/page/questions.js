@@ -54,7 +54,7 @@ function topicOf({ about }) {
  */
 function latest(question, under) {
   const topic = topicOf(question);
-  const key = JSON.stringify([app.state.model, question, under]);
+  const key = JSON.stringify([app.model, question, under]);
   if (topic.key !== key && !topic.isBusy && !app.isDisconnected) {
     topic.isBusy = true;
     /** @param {{ value?: unknown, error?: string, isDisconnected?: boolean }} outcome */

@@ -59,6 +59,8 @@ export const app = {
   vocabulary: /** @type {Vocabulary} */ ({}),
   origin: /** @type {Origin} */ ({}),
   people: /** @type {[string, string][]} */ ([]),
+  /** Rises whenever results may have changed. */
+  model: 0,
   isDisconnected: false,
   keepsDrafts: true,
   showsPanel: true,

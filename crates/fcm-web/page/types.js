@@ -62,7 +62,7 @@
  * @typedef {object} State
  * @property {MapView | null} map
  * @property {string} text
- * @property {number} model
+ * @property {boolean} [keeps_results]
  * @property {boolean} can_undo
  * @property {boolean} can_redo
  * @property {string[]} people

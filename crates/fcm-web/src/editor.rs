@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use crate::document::{Document, to_text};
 use crate::edit::Draft;
 use crate::history::{Direction, History};
+use crate::question::Runner;
 use crate::state::{MapView, vocabulary};
 use crate::{Edit, Error, NamedFile, Question, Result, Snapshot, TypedReading};
 
@@ -19,8 +20,7 @@ pub const MAX_MESSAGE_BYTES: usize = 64 << 20;
 pub struct Editor {
     document: Option<Document>,
     history: History,
-    /// Rises whenever results may have changed, and stays when only the drawing did.
-    model: u64,
+    runner: Runner,
 }
 
 /// What the page sends, with the variant's name in snake case as its `type`. All but `ask` are answered
@@ -61,7 +61,6 @@ enum Answer<T> {
 struct State<'a> {
     map: Option<MapView<'a>>,
     text: &'a str,
-    model: u64,
     can_undo: bool,
     can_redo: bool,
     people: Vec<&'a str>,
@@ -94,7 +93,6 @@ impl Editor {
             }
             Message::Show { person } => {
                 self.document.as_mut().ok_or(Error::NothingOpen)?.show(person)?;
-                self.model += 1;
                 json!({})
             }
             Message::Edit { edits } => self.edit(edits)?,
@@ -102,7 +100,7 @@ impl Editor {
             Message::Redo => self.go(Direction::Forward)?,
             Message::Ask { scenario, held, question } => {
                 let document = self.document.as_ref().ok_or(Error::NothingOpen)?;
-                let found = question.answer(document, scenario, held)?;
+                let found = question.answer(document, &mut self.runner, scenario, held)?;
                 return Ok(serde_json::to_string(&Answer::Ok(found))?);
             }
         };
@@ -112,8 +110,7 @@ impl Editor {
     fn restore(&mut self, snapshot: Snapshot, person: Option<usize>) -> Result<()> {
         let mut document = Document::restore(snapshot)?;
         document.show(person)?;
-        *self =
-            Self { document: Some(document), history: History::default(), model: self.model + 1 };
+        (self.document, self.history) = (Some(document), History::default());
         Ok(())
     }
 
@@ -125,20 +122,19 @@ impl Editor {
         let mut draft = Draft::of(document);
         edits.into_iter().try_for_each(|edit| draft.apply(edit))?;
         let text = draft.file.as_ref().map(to_text).transpose()?.unwrap_or_default();
-        self.model += u64::from(!have_same_results(&document.file, &draft.file));
+        let keeps_results = have_same_results(&document.file, &draft.file);
         self.history.record(&document.text, &text);
         (document.file, document.text) = (draft.file, text);
-        Ok(json!({"created": draft.created, "notes": draft.notes}))
+        Ok(json!({"created": draft.created, "notes": draft.notes, "keeps_results": keeps_results}))
     }
 
     fn go(&mut self, direction: Direction) -> Result<Value> {
         let document = self.document.as_mut().ok_or(Error::NothingOpen)?;
+        let before = document.file.clone();
         if let Some(text) = self.history.go(direction, &document.text) {
-            let before = document.file.clone();
             document.load(text)?;
-            self.model += u64::from(!have_same_results(&before, &document.file));
         }
-        Ok(json!({}))
+        Ok(json!({"keeps_results": have_same_results(&before, &document.file)}))
     }
 
     fn state(&self, more: Value) -> Result<String> {
@@ -148,7 +144,6 @@ impl Editor {
         let state = State {
             map: shown.as_deref().map(MapView::of),
             text: &document.text,
-            model: self.model,
             can_undo: self.history.can_go(Direction::Back),
             can_redo: self.history.can_go(Direction::Forward),
             people: people.iter().flat_map(|all| &all.files).map(|(name, _)| &**name).collect(),
@@ -161,6 +156,7 @@ impl Editor {
     }
 }
 
+/// Whether only the drawing or its notes differ, so that no question need be asked again.
 fn have_same_results(old: &Option<MapFile>, new: &Option<MapFile>) -> bool {
     let preferred = |file: &MapFile| {
         let all = file.details.concepts.iter().map(|(&at, concept)| (at, concept.preferred));

@@ -110,8 +110,18 @@ impl SimulateRequest {
         let stored = self.chosen_stored(file, table.is_some(), context)?;
         let spec = self.common_settings(file, &stored)?;
         let runner = self.runner(Cow::Borrowed(&file.map), &file.details, spec, context)?;
+        let queued = self.queue(&runner, &stored, table, context)?;
+        Self::run_queue(&runner, queued, most_kept, context, each)
+    }
+
+    fn run_queue(
+        runner: &Runner<'_>,
+        (mut queue, mut remarks): (Queue<'_>, Remarks<'_>),
+        most_kept: usize,
+        context: &mut Context<'_>,
+        each: &mut dyn FnMut(&Simulation, &ScenarioRun) -> ControlFlow<()>,
+    ) -> Result<Simulation> {
         let mut simulation = runner.baseline()?;
-        let (mut queue, mut remarks) = self.queue(&runner, &stored, table, context)?;
         let mut chunk = Vec::new();
         while queue.refill(&mut chunk, runner.simulator.chunk_size())? {
             for (run, scenario) in

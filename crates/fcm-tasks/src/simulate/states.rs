@@ -1,14 +1,15 @@
 //! Where scenarios end, for a program that runs many of them, at once or one after another.
 
 use std::borrow::Cow;
+use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use fcm_core::{Outcome, Run, Scenario, SettingsSpec};
 use fcm_data::Cells;
 use fcm_data::observer::report;
-use fcm_io::MapFile;
+use fcm_io::{MapFile, StoredScenario};
 
-use super::{Runner, SimulateRequest};
+use super::{Runner, SimulateRequest, Simulation};
 use crate::scenario::ScenarioTable;
 use crate::{Context, Result};
 
@@ -18,7 +19,7 @@ const MOST_QUICK: usize = 100_000_000;
 /// So many scenarios for each thread still lie in its cache when they are run.
 const CHUNK_FOR_EACH_THREAD: usize = 768;
 
-/// Each scenario's state and outcome, as a [`Simulation`](super::Simulation) has them.
+/// Each scenario's state and outcome, as a [`Simulation`] has them.
 #[derive(Clone, Debug)]
 pub struct States {
     /// The run without any scenario.
@@ -83,6 +84,22 @@ impl PreparedMap {
             })
     }
 
+    /// The map.
+    pub fn file(&self) -> &MapFile {
+        &self.file
+    }
+
+    /// As [`SimulateRequest::run`] without a table, but its `remarks` are not made notes.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn run(&self, request: &SimulateRequest, context: &mut Context<'_>) -> Result<Simulation> {
+        let (prepared, stored) = self.prepared_for(request, false, context)?;
+        let queued = request.queue(&prepared.runner, &stored, None, context)?;
+        let each = &mut |_: &_, _: &_| ControlFlow::Continue(());
+        SimulateRequest::run_queue(&prepared.runner, queued, usize::MAX, context, each)
+    }
+
     /// As [`SimulateRequest::run`], for a caller who wants only the states. It allocates nothing for each scenario.
     ///
     /// # Errors
@@ -93,24 +110,7 @@ impl PreparedMap {
         table: Option<ScenarioTable>,
         context: &mut Context<'_>,
     ) -> Result<States> {
-        let last = self.last_for(request);
-        if last.is_none() {
-            request.reasoning.check()?;
-        }
-        let stored = request.chosen_stored(&self.file, table.is_some(), context)?;
-        // Stored scenarios may have settings of their own.
-        let prepared = match last.filter(|_| stored.is_empty()) {
-            Some(last) => {
-                request.reasoning.note_unused(&last.spec, context);
-                last
-            }
-            None => {
-                self.prepare(request, request.common_settings(&self.file, &stored)?, context)?
-            }
-        };
-        if let (true, Ok(mut last)) = (stored.is_empty(), self.last.try_lock()) {
-            *last = Some(Arc::clone(&prepared));
-        }
+        let (prepared, stored) = self.prepared_for(request, table.is_some(), context)?;
         let (runner, baseline) = (&prepared.runner, Arc::clone(&prepared.baseline));
         let (mut queue, mut remarks) = request.queue(runner, &stored, table, context)?;
         let (names, outcomes, steps, states) = Default::default();
@@ -130,6 +130,33 @@ impl PreparedMap {
         }
         remarks.notes().for_each(|remark| context.note(remark));
         Ok(all)
+    }
+
+    fn prepared_for(
+        &self,
+        request: &SimulateRequest,
+        has_table: bool,
+        context: &mut Context<'_>,
+    ) -> Result<(Arc<Prepared>, Vec<&StoredScenario>)> {
+        let last = self.last_for(request);
+        if last.is_none() {
+            request.reasoning.check()?;
+        }
+        let stored = request.chosen_stored(&self.file, has_table, context)?;
+        // Stored scenarios may have settings of their own.
+        let prepared = match last.filter(|_| stored.is_empty()) {
+            Some(last) => {
+                request.reasoning.note_unused(&last.spec, context);
+                last
+            }
+            None => {
+                self.prepare(request, request.common_settings(&self.file, &stored)?, context)?
+            }
+        };
+        if let (true, Ok(mut last)) = (stored.is_empty(), self.last.try_lock()) {
+            *last = Some(Arc::clone(&prepared));
+        }
+        Ok((prepared, stored))
     }
 
     fn last_for(&self, request: &SimulateRequest) -> Option<Arc<Prepared>> {

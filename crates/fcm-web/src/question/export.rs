@@ -4,11 +4,11 @@ use fcm_analysis::report::Provenance;
 use fcm_io::{Format, MapFile, checksum};
 use fcm_tasks::figure::Figure;
 use fcm_tasks::report::ReportRequest;
+use fcm_tasks::simulate::SimulateRequest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::context;
-use super::what_if::simulate;
 use crate::document::Document;
 use crate::{Bytes, Error, Result};
 
@@ -100,7 +100,7 @@ pub(super) fn chart(file: &MapFile, title: String) -> Result<Value> {
         let shown = (0..file.map.size()).filter(|at| !only.hidden.contains(at));
         figure.show = shown.map(|at| file.map.labels()[at].clone()).collect();
     }
-    Ok(simulate(file)?.chart(&figure, "")?.into())
+    Ok(SimulateRequest::default().run(file, None, &mut context())?.chart(&figure, "")?.into())
 }
 
 pub(super) fn report(document: &Document, file: &MapFile, title: String) -> Result<Value> {

@@ -12,6 +12,7 @@ use fcm_tasks::{Context, Registry};
 use serde::Deserialize;
 use serde_json::Value;
 pub use what_if::Range;
+pub(crate) use what_if::Runner;
 
 use crate::Result;
 use crate::document::Document;
@@ -54,6 +55,7 @@ impl Question {
     pub(crate) fn answer(
         self,
         document: &Document,
+        runner: &mut Runner,
         index: Option<usize>,
         held: Option<(String, f64)>,
     ) -> Result<Value> {
@@ -68,15 +70,17 @@ impl Question {
         }
         let alone = || with_only(&shown, &stored);
         match self {
-            Self::Run => what_if::run(&alone()),
+            Self::Run => what_if::run(&alone(), runner),
             Self::Comparison => {
-                let each =
-                    shown.scenarios.iter().map(|stored| what_if::run(&with_only(&shown, stored)));
+                let each = shown
+                    .scenarios
+                    .iter()
+                    .map(|stored| what_if::run(&with_only(&shown, stored), runner));
                 each.collect()
             }
             Self::Intervals => what_if::intervals(document, &alone()),
             Self::Convergence => what_if::convergence(&alone()),
-            Self::Why { id } => structure::why(&alone(), &id),
+            Self::Why { id } => structure::why(&alone(), &id, runner),
             Self::Goal { goals, levers } => what_if::goal(&alone(), &goals, &levers),
             Self::Structure => structure::measures(&shown.map),
             Self::Loops { id } => structure::loops_through(&shown.map, &id),
@@ -106,8 +110,4 @@ fn with_only(file: &MapFile, stored: &StoredScenario) -> MapFile {
         scenarios: vec![StoredScenario { settings: None, ..stored.clone() }],
         details: file.details.clone(),
     }
-}
-
-fn ids(map: &fcm_core::Map) -> Vec<&str> {
-    map.concepts().iter().map(|concept| concept.id.as_str()).collect()
 }

@@ -8,8 +8,7 @@ use fcm_io::MapFile;
 use fcm_plot::Block;
 use serde_json::{Value, json};
 
-use super::ids;
-use super::what_if::simulate;
+use super::Runner;
 use crate::Result;
 
 const MOST_PATHS: usize = 6;
@@ -17,7 +16,7 @@ const MOST_PATHS: usize = 6;
 pub(super) fn measures(map: &Map) -> Result<Value> {
     let structure = Structure::of(map)?;
     Ok(json!({
-        "ids": ids(map),
+        "ids": map.concepts().iter().map(|concept| &concept.id).collect::<Vec<_>>(),
         "edges_per_concept": structure.edges as f64 / map.size() as f64,
         "structure": structure,
         "loops": loops(map, &walks::loops(map)?),
@@ -28,8 +27,8 @@ pub(super) fn loops_through(map: &Map, id: &str) -> Result<Value> {
     Ok(loops(map, &walks::loops_through(map, map.index_of(id)?)?))
 }
 
-pub(super) fn why(file: &MapFile, id: &str) -> Result<Value> {
-    let (map, found) = (&file.map, simulate(file)?);
+pub(super) fn why(file: &MapFile, id: &str, runner: &mut Runner) -> Result<Value> {
+    let (map, found) = (&file.map, runner.simulate(file)?);
     let run = found.runs.first().unwrap_or(&found.baseline);
     let moved = |&(at, _): &(usize, f64)| (at, run.change[at] / map.concepts()[at].scaling.factor);
     let held: Vec<_> = run.scenario.clamps.iter().map(moved).collect();

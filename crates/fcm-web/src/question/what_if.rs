@@ -1,19 +1,19 @@
 //! Questions about one scenario. Each `file` stores just that one.
 
-use fcm_core::Map;
+use fcm_core::{Map, Outcome};
 use fcm_data::Bounds;
 use fcm_io::MapFile;
 use fcm_learn::NamedRange;
 use fcm_tasks::check::{CheckRequest, Remedy, short_lambda};
 use fcm_tasks::panel::Scenarios;
 use fcm_tasks::scenario::Assignment;
-use fcm_tasks::simulate::{SimulateRequest, Simulation};
+use fcm_tasks::simulate::{PreparedMap, SimulateRequest, Simulation};
 use fcm_tasks::solve::SolveRequest;
 use fcm_tasks::uncertainty::UncertaintyRequest;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{context, ids};
+use super::context;
 use crate::document::Document;
 use crate::{Error, Result};
 
@@ -29,12 +29,27 @@ pub struct Range {
     pub high: Option<f64>,
 }
 
-pub(super) fn simulate(file: &MapFile) -> Result<Simulation> {
-    Ok(SimulateRequest::default().run(file, None, &mut context())?)
+/// Keeps the last engine and baseline, so that a moving slider runs only its scenario.
+#[derive(Debug, Default)]
+pub(crate) struct Runner(Option<PreparedMap>);
+
+impl Runner {
+    pub(super) fn simulate(&mut self, file: &MapFile) -> Result<Simulation> {
+        let bare = MapFile { scenarios: Vec::new(), ..file.clone() };
+        self.0.take_if(|last| *last.file() != bare);
+        let scenario = &file.scenarios[0].scenario;
+        let (clamp, set) =
+            (by_name(&file.map, &scenario.clamps), by_name(&file.map, &scenario.starts));
+        let request = SimulateRequest { clamp, set, ..SimulateRequest::default() };
+        let mut found =
+            self.0.get_or_insert_with(|| PreparedMap::new(bare)).run(&request, &mut context())?;
+        found.runs.iter_mut().for_each(|run| run.scenario.name.clone_from(&scenario.name));
+        Ok(found)
+    }
 }
 
-pub(super) fn run(file: &MapFile) -> Result<Value> {
-    let found = simulate(file)?;
+pub(super) fn run(file: &MapFile, runner: &mut Runner) -> Result<Value> {
+    let found = runner.simulate(file)?;
     let (baseline, run) = (&found.baseline, found.runs.first().unwrap_or(&found.baseline));
     let remarks = found.remarks.iter().map(ToString::to_string);
     Ok(json!({
@@ -44,7 +59,7 @@ pub(super) fn run(file: &MapFile) -> Result<Value> {
         "is_baseline": found.runs.is_empty(),
         "outcome": run.outcome_in_words(),
         "baseline_outcome": baseline.outcome_in_words(),
-        "is_steady": ([baseline, run].iter().all(|each| each.run.outcome == fcm_core::Outcome::FixedPoint)),
+        "is_steady": ([baseline, run].iter().all(|each| each.run.outcome == Outcome::FixedPoint)),
         "notes": remarks.chain(found.ranges_in_words.clone()).collect::<Vec<_>>(),
     }))
 }
@@ -107,7 +122,8 @@ pub(super) fn goal(file: &MapFile, goals: &[Range], levers: &[Range]) -> Result<
         Ok(NamedRange::new(&map.labels()[map.index_of(&range.id)?], bounds))
     };
     // A concept that is asked about is no longer held where the scenario has it.
-    let is_asked = |at: usize| goals.iter().chain(levers).any(|range| range.id == ids(map)[at]);
+    let is_asked =
+        |at: usize| goals.iter().chain(levers).any(|range| range.id == map.concepts()[at].id);
     let kept: Vec<_> = scenario.clamps.iter().copied().filter(|&(at, _)| !is_asked(at)).collect();
     let request = SolveRequest {
         goal: goals.iter().map(named).collect::<Result<_>>()?,

@@ -76,12 +76,9 @@ fn undo_has_no_limit_and_an_edit_ends_redo() {
 }
 
 #[test]
-fn the_model_is_numbered_anew_only_when_results_may_change() {
+fn a_step_tells_whether_results_may_have_changed() {
     let mut page = Page::of(FISHERY);
-    let mut changes = |message: Value| {
-        let before = page.state["model"].clone();
-        page.send(message).unwrap()["model"] != before
-    };
+    let mut changes = |message| page.send(message).unwrap()["keeps_results"] != true;
     let edit = |edit: Value| json!({"type": "edit", "edits": [edit]});
     assert!(!changes(edit(json!({"op": "move", "id": "1", "position": [5, 5]}))));
     assert!(!changes(json!({"type": "undo"})));
