@@ -120,7 +120,8 @@ def test_each_task_gives_the_commands_numbers(fcm, command):
 def test_every_command_is_held_to_that(fcm):
     listed = re.findall(r"^  (\w+)  ", fcm.text("--help"), re.MULTILINE)
     below = {"fit", "predict", "convert", "aggregate", "report", "models", "example"}
-    assert set(listed) - {"completions", "help"} == {line.split()[0] for line in TASKS} | below
+    no_tasks = {"completions", "edit", "help"}
+    assert set(listed) - no_tasks == {line.split()[0] for line in TASKS} | below
 
 
 @pytest.mark.parametrize("model", fcmkit.models().explode("kinds").query("kinds == 'fit'")["name"])

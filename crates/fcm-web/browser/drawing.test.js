@@ -140,11 +140,14 @@ for (const way of WAYS) {
       await name(desk, "Demand");
       await press("ArrowLeft", "e", "ArrowRight", "Enter");
       await page.locator(".claim").waitFor();
-      await press("-");
-      await page.getByText("gives less").waitFor();
-      await press("Enter");
-      await page.keyboard.type("-strong\n");
-      await page.locator(".concept:focus").waitFor();
+      for (const [typed, shown] of [
+        ["strong", "+0.75"],
+        ["-", "−0.75"],
+      ]) {
+        await page.keyboard.type(`${typed}\n`);
+        await page.locator(".weight", { hasText: shown }).first().waitFor();
+        await page.locator(".concept:focus").waitFor();
+      }
       await press("/");
       await page.keyboard.type("pri\n");
       await tabTo("What if");
@@ -179,14 +182,26 @@ for (const way of WAYS) {
         await shows(desk, ["A", "B", "C"]);
         await desk.button("Matrix").click();
         await desk.field("A on B").click();
-        await page.keyboard.type("-weak\n");
-        await page.keyboard.press("ArrowDown");
-        await page.keyboard.press("ArrowLeft");
+        for (const [typed, key] of [
+          ["-weak", "ArrowRight"],
+          ["0.3", "Tab"],
+          ["0.4", "Enter"],
+        ]) {
+          await page.keyboard.type(typed);
+          await page.keyboard.press(key);
+        }
         await paste("0.1\t0.2\n");
         await desk.enter("B on C", "7");
         await page.getByText("outside [-1, 1]").waitFor();
         await eventually(async () => assert.equal(await desk.field("B on C").inputValue(), "-1"));
-        assert.deepEqual(await savedEdges(desk), ["A B -0.25", "B C -1", "C A 0.1", "C B 0.2"]);
+        assert.deepEqual(await savedEdges(desk), [
+          "A B -0.25",
+          "A C 0.3",
+          "B A 0.4",
+          "B C -1",
+          "C A 0.1",
+          "C B 0.2",
+        ]);
       },
     ));
 

@@ -112,6 +112,7 @@ for (const way of WAYS) {
       await desk.field("Whose map").selectOption("second");
       await page.locator(".weight", { hasText: "−0.6" }).waitFor();
       assert.deepEqual(await desk.barriers(), []);
+      assert(text(await desk.export(/Map as SVG/)).includes("by second"));
       assert(!/first|second/.test(text(await desk.download(() => desk.button("Save").click()))));
     }));
 

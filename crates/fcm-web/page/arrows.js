@@ -13,7 +13,14 @@ import { app, conceptOf, edgeKey, edgeOf } from "./store.js";
 /** More would be slow to draw, and only hide each other. */
 export const MOST_DRAWN = 3000;
 const MOST_LABELLED = 70;
-const LABEL_SHARES = [0.47, 0.33, 0.6, 0.22, 0.72];
+/** How far along its edge a weight may stand, and to which side. */
+const SPOTS = [
+  [0, 0],
+  [0, -1],
+  [0, 1],
+  [1, 0],
+  [-1, 0],
+].flatMap((side) => [0.47, 0.33, 0.6, 0.22, 0.72].map((share) => [share, ...side]));
 /** Dashes are slow to draw, and cannot be told apart in a crowd. */
 const MOST_DASHED = 600;
 /** A longer path is slow to fill. */
@@ -40,22 +47,36 @@ const inMotion = remembered((/** @type {MapView | null} */ map, /** @type {Set<s
 /** @type {WeakMap<Edge, Outline>} An edge that stands still looks the same for as long as its state lasts. */
 const stillOutlines = new WeakMap();
 
-/** How far along each edge its weight is written: at the first of some places that no other has taken. */
-const labelShares = remembered((/** @type {MapView | null} */ map) => {
-  /** @type {Point[]} */
-  const taken = [];
-  const edges = map && map.edges.length <= MOST_LABELLED ? map.edges : [];
-  const shares = edges.map((edge) => {
-    const curve = curveOf(edge);
-    /** @param {Point} point */
-    const isFree = ([x, y]) =>
-      taken.every((other) => Math.abs(other[0] - x) > 42 || Math.abs(other[1] - y) > 18);
-    const share = LABEL_SHARES.find((each) => isFree(along(curve, each))) ?? LABEL_SHARES[0];
-    taken.push(along(curve, share));
-    return share;
+/** Each edge's weight takes the place on or beside it that covers the fewest boxes, heads and other weights. */
+const labelSpots = remembered((/** @type {MapView | null} */ map) => {
+  const { edges, concepts } = map && map.edges.length <= MOST_LABELLED ? map : { edges: [], concepts: [] };
+  const [width, height] = app.vocabulary.box;
+  const curves = edges.map(curveOf);
+  /** @type {[centre: Point, halfSize: Point][]} */
+  const taken = concepts.map((concept) => [centreOf(concept), [width / 2, height / 2]]);
+  for (const [, , second, tip] of curves)
+    taken.push([between(tip, second, 6 / (distance(tip, second) || 1)), [6, 6]]);
+  const spots = edges.map((edge, at) => {
+    /** @type {Point} */
+    const half = [4.2 * weightLabel(edge).length + 2, 8];
+    const covered = SPOTS.map((spot) => {
+      const point = labelPoint(curves[at], spot, half);
+      return taken.filter(([centre, size]) =>
+        centre.every((middle, axis) => Math.abs(middle - point[axis]) < size[axis] + half[axis]),
+      ).length;
+    });
+    const spot = SPOTS[covered.indexOf(Math.min(...covered))];
+    taken.push([labelPoint(curves[at], spot, half), half]);
+    return { spot, half };
   });
-  return new Map(edges.map((edge, at) => [edge, shares[at]]));
+  return new Map(edges.map((edge, at) => [edge, spots[at]]));
 });
+
+/** @type {(curve: Curve, spot: number[], half: Point) => Point} */
+function labelPoint(curve, [share, right, down], half) {
+  const [x, y] = along(curve, share);
+  return [x + right * (half[0] + 4), y + down * (half[1] + 4)];
+}
 
 const stillArrows = remembered(
   (/** @type {MapView | null} */ map, /** @type {Set<string> | undefined} */ moving) => {
@@ -120,7 +141,8 @@ const outlineOf = (edge) =>
 
 /** @param {Edge} edge */
 function label(edge) {
-  const [x, y] = along(curveOf(edge), labelShares(app.state.map).get(edge) ?? LABEL_SHARES[0]);
+  const { spot, half } = labelSpots(app.state.map).get(edge) ?? { spot: SPOTS[0], half: [0, 0] };
+  const [x, y] = labelPoint(curveOf(edge), spot, half);
   return h(
     "text",
     { key: edgeKey(edge), class: `weight ${toneOf(edge)}`, x: x.toFixed(1), y: y.toFixed(1) },

@@ -66,3 +66,9 @@ export function bar({ concept, value, share }, full, ends) {
     h("span", { class: "number" }, change(concept, value)),
   ];
 }
+
+/** @type {(concepts: Concept[]) => string} What a reader must know of bars whose concepts have units of their own. */
+export const scaleNote = (concepts) =>
+  new Set(concepts.map(({ range }) => range[1] - range[0])).size > 1
+    ? " Bars are shares of each concept's range."
+    : "";

@@ -1,7 +1,7 @@
 // What the mouse, a finger and the keyboard can each do to the map.
 
 /** @import { Naming } from "./store.js" */
-/** @import { Edit, EdgeName, Point } from "./types.js" */
+/** @import { Edge, Edit, EdgeName, Point } from "./types.js" */
 
 import { fitOnceShown, middle, reveal, toMap } from "./camera.js";
 import { edit } from "./document.js";
@@ -105,6 +105,17 @@ export async function link(from, to) {
   const name = { from, to, lag: 1 };
   set({ linking: null });
   if (edgeOf(name) || (await edit({ op: "set_edge", ...name, weight: FIRST_WEIGHT }))) selectEdge(name);
+}
+
+/**
+ * Makes an edge raise or lower its effect, as strongly as before.
+ * @param {Edge} edge
+ * @param {number} sign
+ */
+export function setSign({ from, to, lag, weight, parts }, sign) {
+  if (Math.sign(weight) === sign) return;
+  const flipped = (parts ?? [weight || -sign / 2]).map((part) => -part).reverse();
+  return edit({ op: "set_edge", from, to, lag, weight: flipped.join("..") });
 }
 
 /** Stores the positions to which concepts have been moved. */

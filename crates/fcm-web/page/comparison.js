@@ -2,7 +2,7 @@
 
 /** @import { MapView, Simulation } from "./types.js" */
 
-import { bar, changesOf, fullScale } from "./changes.js";
+import { bar, changesOf, fullScale, scaleNote } from "./changes.js";
 import { answered, aside, button } from "./controls.js";
 import { h, remembered } from "./dom.js";
 import { fixed, level, plain, sentence } from "./format.js";
@@ -22,7 +22,7 @@ export function comparisonView(map) {
     map.scenarios.length === 0
       ? [aside("There is no scenario yet. Each one that you make gets a column here."), begin]
       : [
-          aside("Each bar is a change from the baseline, and all have one scale."),
+          aside(`Each bar is a change from the baseline, and all have one scale.${scaleNote(map.concepts)}`),
           answered(comparison(), (runs) => table(map, runs, app.scenario)),
         ],
   );

@@ -10,14 +10,30 @@ import { fixed, plain } from "./format.js";
 import { icon } from "./icons.js";
 import { app, labelOf, set } from "./store.js";
 
-/** Okabe and Ito's colours, without the two that mean up and down. Names and the legend tell more groups apart. */
-const GROUP_COLOURS = ["#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#f0e442", "#6a4c93", "#8c613c"];
+/** Mostly Okabe and Ito's, without the two that mean up and down. The exported map has the same hues in this order. */
+const GROUP_COLOURS = [
+  "#009e73",
+  "#7b62b3",
+  "#e69f00",
+  "#56b4e9",
+  "#cc79a7",
+  "#d9cc1e",
+  "#5b6570",
+  "#3fb8af",
+];
 /** A note is stored after this many milliseconds without typing. */
 const PAUSE = 1000;
 
+/** Those that have a concept. Group 0 is where concepts are until someone sorts them, unless it has a name. */
+export const usedGroups = remembered((/** @type {MapView | null} */ map) =>
+  [...new Set(map?.concepts.map(({ group }) => group))]
+    .filter((group) => group !== 0 || map?.groups[0]?.trim())
+    .sort((a, b) => a - b),
+);
+
 /** @type {(group: number) => string} */
 export const groupColour = (group) =>
-  group === 0 ? "#aab3bd" : GROUP_COLOURS[(group - 1) % GROUP_COLOURS.length];
+  GROUP_COLOURS[usedGroups(app.state.map).indexOf(group) % GROUP_COLOURS.length] ?? "#aab3bd";
 
 /** @type {(map: MapView, group: number) => string} */
 export const groupName = (map, group) =>

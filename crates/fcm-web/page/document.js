@@ -10,6 +10,9 @@ import { Lane } from "./lane.js";
 import { forgetAnswers } from "./questions.js";
 import { app, complain, conceptOf, edgeOf, freshView, isUnsaved, set } from "./store.js";
 
+const NO_LONGER_COMBINED =
+  "This is no longer the mean of its people's maps, so intervals and the report no longer tell how far they agree.";
+
 /** @type {Lane} */
 let lane;
 /** @type {Promise<unknown>} Changes take their turns, so that each sees what the last has done. */
@@ -100,7 +103,8 @@ function change(message, then) {
     .then(() => send(message()))
     .then((state) => {
       if (state.notes?.length) set({ notice: { text: state.notes.map(sentence).join(" ") } });
-      else if (app.notice?.isError) set({ notice: null });
+      else if (app.state.is_combined && !state.is_combined) set({ notice: { text: NO_LONGER_COMBINED } });
+      else if (app.notice?.isError || app.notice?.text === NO_LONGER_COMBINED) set({ notice: null });
       takeUp(state);
       then?.();
       return state;

@@ -23,7 +23,7 @@ export async function showExports() {
     /** @type {[string, Offer[]][]} */
     const sections = [
       ["To show", toShow()],
-      ["The map as a file", await asFiles()],
+      [app.people.length ? "The combined map as a file" : "The map as a file", await asFiles()],
     ];
     const body = sections.map(([heading, offers]) =>
       h("section", {}, h("h3", {}, heading), offers.map(offerButton)),
@@ -44,22 +44,33 @@ const offerButton = ({ label, about }) =>
 
 /** @returns {Offer[]} */
 function toShow() {
-  const title = app.state.map?.info.name ?? stem();
-  const changes = currentScenario()
-    ? `The changes under “${currentScenario()?.name}”`
-    : "The changes under each scenario";
-  const chartScenario = app.view === "comparison" ? null : app.scenario;
+  const { map, people, person } = app.state;
+  // A picture of one person's map must not pass for everyone's.
+  const whose = person === null ? "" : `, by ${people[person]}`;
+  const [title, file] = [(map?.info.name ?? stem()) + whose, stem() + whose];
+  const scenario = app.view === "comparison" ? undefined : currentScenario();
+  const hasIntervals =
+    app.wantsIntervals && !!scenario && scenario.clamps.length + scenario.starts.length > 0;
+  const chart = {
+    about: "chart",
+    title: scenario ? `${title}: ${scenario.name}` : title,
+    has_intervals: hasIntervals,
+  };
   const pictures = [
-    { name: "Map", about: "The concepts and their edges", draw: () => ask({ about: "drawing", title }) },
+    {
+      name: "Map",
+      about: `The concepts and their edges${whose}`,
+      draw: () => ask({ about: "drawing", title }),
+    },
     {
       name: "Chart",
-      about: chartScenario === null ? "The changes under each scenario" : changes,
-      draw: () => ask({ about: "chart", title }, { scenario: chartScenario }),
+      about: `The changes under ${scenario ? `“${scenario.name}”` : "each scenario"}${whose}`,
+      draw: () => ask(chart, { scenario: scenario ? app.scenario : null }),
     },
   ];
   const report = async () => {
     const { html, notes } = await ask({ about: "report", title });
-    download(`${stem()} report.html`, html);
+    download(`${file} report.html`, html);
     if (app.notice && notes.length) set({ notice: { ...app.notice, details: notes.map(sentence) } });
   };
   const copy = () => {
@@ -84,12 +95,12 @@ function toShow() {
       {
         label: `${name} as PNG`,
         about,
-        run: async () => download(`${stem()} ${name.toLowerCase()}.png`, await toPng(await draw())),
+        run: async () => download(`${file} ${name.toLowerCase()}.png`, await toPng(await draw())),
       },
       {
         label: `${name} as SVG`,
         about: "The same, sharp at any size",
-        run: async () => download(`${stem()} ${name.toLowerCase()}.svg`, await draw()),
+        run: async () => download(`${file} ${name.toLowerCase()}.svg`, await draw()),
       },
     ]),
   ];

@@ -5,7 +5,7 @@
 
 import { answered, aside, button, conceptPicker, iconButton, numberInput, section } from "./controls.js";
 import { h } from "./dom.js";
-import { level } from "./format.js";
+import { level, plain } from "./format.js";
 import { simulation, solution } from "./questions.js";
 import { addScenario } from "./scenarios.js";
 import { app, conceptOf, currentScenario, heldLevels, labelOf, set } from "./store.js";
@@ -21,7 +21,7 @@ export function goalPanel() {
     return preferred < 0 ? { id, low: null, high: round } : { id, low: round, high: null };
   };
   /** @type {(concept: Concept) => Range} */
-  const firstLever = ({ id, range }) => ({ id, low: range[0], high: range[1] });
+  const firstLever = ({ id }) => ({ id, low: null, high: null });
   const isReady = app.goals.length > 0 && app.levers.length > 0;
   const others = [...heldLevels().keys()].filter(
     (id) => ![...app.goals, ...app.levers].some((range) => range.id === id),
@@ -83,8 +83,8 @@ function ranges(list, now) {
         "label",
         {},
         words,
-        numberInput(range[end], (value) => update({ [end]: value }), {
-          placeholder: "any",
+        numberInput(range[end], (value) => update(withEnd(range, end, value)), {
+          placeholder: list === "goals" ? "any" : "usual",
           "aria-label": `${concept.label} ${words}`,
         }),
       );
@@ -104,6 +104,13 @@ function ranges(list, now) {
   });
 }
 
+/** @type {(range: Range, end: "low" | "high", value: number | null) => Range} An end that is passed gives way. */
+function withEnd(range, end, value) {
+  const changed = { ...range, [end]: value };
+  const isEmpty = (changed.low ?? -Infinity) > (changed.high ?? Infinity);
+  return isEmpty ? { id: range.id, low: null, high: null, [end]: value } : changed;
+}
+
 /** @param {Solution} found */
 function answer(found) {
   /** @type {(id: string, words: (concept: Concept) => string) => import("./dom.js").Leaf} */
@@ -121,10 +128,10 @@ function answer(found) {
   };
   const keep = async () => {
     const name = `Goal for ${found.goals.map(([id]) => labelOf(id)).join(" and ")}`;
-    await addScenario({ name, copy: app.scenario }, [
-      ...found.goals.map(([id]) => /** @type {[string, null]} */ ([id, null])),
-      ...found.levers,
-    ]);
+    /** @type {[string, number | null][]} */
+    const levels = found.levers.map(([id, held]) => [id, held]);
+    for (const [id] of found.goals) levels.push([id, null]);
+    await addScenario({ name, copy: app.scenario }, levels);
     set({ panel: "what-if" });
   };
   return [
@@ -132,9 +139,13 @@ function answer(found) {
     h(
       "ul",
       { class: "rows" },
-      found.levers.map(([id, held]) => row(id, (concept) => `hold at ${level(concept, held)}`)),
+      found.levers.map(([id, held, ends]) => [
+        row(id, (concept) => `hold at ${level(concept, held)}`),
+        h("li", { class: "aside number" }, `within ${ends.map(plain).join(" to ")}`),
+      ]),
       found.goals.map(([id, end]) => row(id, (concept) => `ends at ${level(concept, end)}`)),
     ),
     button("Keep as a scenario", keep, { class: "primary", disabled: solution().isStale }),
+    aside("Goals and levers are not saved with the map; a scenario is."),
   ];
 }

@@ -11,11 +11,12 @@ const ROWS = [
   ["Rename", "Double-click it", "Enter"],
   ["Move", "Drag it", "Shift+arrows"],
   ["Draw an edge", "Drag the round handle, or tap it and then the effect", "E, arrow keys, Enter"],
-  ["Weigh an edge", "In the panel", "+ or −; Enter to type a weight"],
+  ["Weigh an edge", "In the panel", "Type a weight, or only + or −, and Enter"],
   ["Delete", "In the panel", "Delete"],
   ["Pan", "Drag an empty place", "Alt+arrows"],
   ["Zoom", "Wheel, or pinch", "+ and −; F fits the map"],
   ["Find", "The field above the map", "/"],
+  ["Move in the matrix", "Click a cell", "Arrow keys, Tab and Enter; Escape leaves it"],
   ["Undo and redo", "The arrows at the top", "Ctrl+Z and Ctrl+Shift+Z"],
   ["Open and save", "The buttons at the top, or drop files", "Ctrl+O and Ctrl+S"],
 ];

@@ -2,7 +2,7 @@
 
 /** @import { Concept, Edge, MapView } from "./types.js" */
 
-import { arrange, focusCanvas, link, removeSelected, selectEdge } from "./commands.js";
+import { arrange, focusCanvas, link, removeSelected, selectEdge, setSign } from "./commands.js";
 import {
   answered,
   aside,
@@ -23,7 +23,6 @@ import {
 import { edit } from "./document.js";
 import { h } from "./dom.js";
 import { counted, sentence, typedWeight, weightLabel } from "./format.js";
-import { setSign } from "./keys.js";
 import { loopsThrough } from "./questions.js";
 import { app, chosenConcept, conceptOf, edgeKey, edgeOf, isReadOnly, labelOf, set } from "./store.js";
 
@@ -49,7 +48,7 @@ function mapInspector(map) {
   /** @type {(key: string) => [string, (text: string) => unknown]} */
   const info = (key) => [map.info[key] ?? "", (text) => edit({ op: "set_info", key, text })];
   const groups = groupsOf(map)
-    .filter((group) => group !== 0 || map.groups[0])
+    .filter((group) => group !== 0 || map.groups[0]?.trim())
     .map((group) =>
       h(
         "div",
@@ -228,7 +227,10 @@ function conceptInspector(map, concept) {
 function edgeInspector(edge) {
   const { from, to, lag } = edge;
   /** @param {string} weight */
-  const weigh = (weight) => edit({ op: "set_edge", from, to, lag, weight });
+  const weigh = (weight) =>
+    ["+", "-"].includes(weight.trim())
+      ? setSign(edge, weight.trim() === "+" ? 1 : -1)
+      : edit({ op: "set_edge", from, to, lag, weight });
   /** @param {object} fields */
   const describe = (fields) => edit({ op: "describe_edge", from, to, ...fields });
   const reverse = async () =>
@@ -267,7 +269,7 @@ function edgeInspector(edge) {
           [1, "Raises it"],
           [-1, "Lowers it"],
         ],
-        (sign) => setSign(sign > 0 ? 1 : -1),
+        (sign) => setSign(edge, sign),
       ),
       segments(
         "Strength",
@@ -279,7 +281,7 @@ function edgeInspector(edge) {
         "Weight: a number from −1 to 1, a word, or a range such as 0.2..0.6",
         textInput(typedWeight(edge), weigh, { id: "weight", onkeydown }),
       ),
-      h("input", { ...slider, ...committing((field) => weigh(field.value)) }),
+      !edge.parts && h("input", { ...slider, ...committing((field) => weigh(field.value)) }),
       labelled(
         "Confidence",
         choice(

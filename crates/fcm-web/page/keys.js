@@ -15,16 +15,18 @@ import {
   toggle,
 } from "./commands.js";
 import { isDialogOpen } from "./dialog.js";
-import { edit, redo, undo } from "./document.js";
+import { redo, undo } from "./document.js";
 import { centreOf } from "./geometry.js";
 import { showHelp } from "./help.js";
 import { chooseFiles } from "./opening.js";
 import { save } from "./saving.js";
-import { app, conceptOf, edgeOf, set } from "./store.js";
+import { app, conceptOf, set } from "./store.js";
 
 /** @type {Record<string, Point>} */
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const [NUDGE, PAN_STEP, ZOOM_STEP] = [12, 80, 1.25];
+
+const BEGINS_WEIGHT = /^[-+.,0-9wmsv]$/i;
 
 export const zoomIn = () => zoom(ZOOM_STEP);
 export const zoomOut = () => zoom(1 / ZOOM_STEP);
@@ -66,6 +68,8 @@ export const canvasKeys = {
         event,
       );
     }
+    // The key then goes on to the field.
+    if (app.edge && BEGINS_WEIGHT.test(event.key)) return focusWeight();
     /** @type {Record<string, (() => unknown) | false>} */
     const actions = {
       delete: removeSelected,
@@ -78,9 +82,9 @@ export const canvasKeys = {
       " ": cursor !== null && (() => toggle(cursor)),
       e: cursor !== null && (() => startLinking(cursor)),
       f: () => fit(),
-      "+": app.edge ? () => setSign(1) : zoomIn,
-      "=": app.edge ? () => setSign(1) : zoomIn,
-      "-": app.edge ? () => setSign(-1) : zoomOut,
+      "+": zoomIn,
+      "=": zoomIn,
+      "-": zoomOut,
     };
     run(actions[event.key.toLowerCase()], event);
   },
@@ -90,17 +94,6 @@ export const canvasKeys = {
     if (event.key === "Shift") finishMove();
   },
 };
-
-/**
- * Makes the selected edge raise or lower its effect, as strongly as before.
- * @param {1 | -1} sign
- */
-export function setSign(sign) {
-  const edge = edgeOf(app.edge);
-  if (!edge || Math.sign(edge.weight) === sign) return;
-  const flipped = (edge.parts ?? [edge.weight || -sign / 2]).map((part) => -part).reverse();
-  return edit({ op: "set_edge", ...app.edge, weight: flipped.join("..") });
-}
 
 function focusWeight() {
   const field = /** @type {HTMLInputElement | null} */ (document.getElementById("weight"));

@@ -41,6 +41,12 @@ function listen() {
     if (isInField || isDialogOpen() || !text.includes("\n")) return;
     if (await edit({ op: "paste", text })) fitOnceShown();
   });
+  // As when a tablet is turned. Its keyboard changes only the height.
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (width !== innerWidth) fitOnceShown();
+    width = innerWidth;
+  });
   addEventListener("beforeunload", (event) => isUnsaved() && !app.keepsDrafts && event.preventDefault());
   addEventListener("unhandledrejection", (event) => complain(event.reason));
 }

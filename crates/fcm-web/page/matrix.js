@@ -20,7 +20,14 @@ const cellWidth = (map) => (map.edges.some((edge) => edge.parts) ? 104 : 62);
 export function matrixView(map) {
   const { lag, top, left, rows, columns } = app.matrix;
   const [count, width] = [map.concepts.length, cellWidth(map)];
-  const [causes, effects] = [map.concepts.slice(top, top + rows), map.concepts.slice(left, left + columns)];
+  // One more of each is cut by the edge, and so shows that the matrix goes on.
+  const [causes, effects] = [
+    map.concepts.slice(top, top + rows + 1),
+    map.concepts.slice(left, left + columns + 1),
+  ];
+  const inView =
+    count > Math.min(rows, columns) &&
+    `Rows ${top + 1}–${Math.min(count, top + rows)} and columns ${left + 1}–${Math.min(count, left + columns)} of ${count}`;
   const head = h(
     "tr",
     { "aria-rowindex": 1 },
@@ -63,6 +70,7 @@ export function matrixView(map) {
       aside(
         "Type a number or a word, such as −strong. Paste cells from a spreadsheet, with or without their names.",
       ),
+      inView && h("strong", { class: "number" }, inView),
     ),
     h(
       "div",
@@ -100,7 +108,7 @@ function cell(cause, effect, place) {
     value: edge ? typedWeight(edge) : "",
     readonly: isReadOnly(),
     autocomplete: "off",
-    // Tab leaves the matrix, and the arrow keys move within it.
+    // Tab enters the matrix at its first cell in view.
     tabindex: place[0] === app.matrix.top && place[1] === app.matrix.left ? 0 : -1,
     "aria-label": `${cause.label} on ${effect.label}`,
     "data-place": place.join(),
@@ -131,18 +139,18 @@ function cell(cause, effect, place) {
  */
 function onKey(event, [row, column]) {
   const field = event.target;
+  const [sheet, count] = [document.getElementById("sheet"), app.state.map?.concepts.length ?? 0];
   if (event.key === "Escape") {
+    if (!field.isTyping)
+      return /** @type {HTMLElement | null} */ (document.querySelector("nav [aria-pressed=true]"))?.focus();
     field.isTyping = false;
     return restoreValue(field);
   }
-  const [right, down] = ARROWS[event.key === "Enter" ? "ArrowDown" : event.key] ?? [];
-  const [sheet, { map }] = [document.getElementById("sheet"), app.state];
-  if (down === undefined || (right && field.isTyping) || !sheet || !map) return;
+  const [toRow, toColumn] = nextPlace(event, [row, column], count) ?? [];
+  const { map } = app.state;
+  if (toRow === undefined || toColumn === undefined || !sheet || !map) return;
   event.preventDefault();
   field.blur();
-  const [toRow, toColumn] = [row + down, column + right].map((at) =>
-    Math.max(0, Math.min(map.concepts.length - 1, at)),
-  );
   const { top, left, rows, columns } = app.matrix;
   sheet.scrollTop = CELL_HEIGHT * Math.min(toRow, Math.max(top, toRow - rows + 1));
   sheet.scrollLeft = cellWidth(map) * Math.min(toColumn, Math.max(left, toColumn - columns + 1));
@@ -152,4 +160,22 @@ function onKey(event, [row, column]) {
       preventScroll: true,
     }),
   );
+}
+
+/**
+ * Where a key leads, unless it is the field's own or leaves the matrix.
+ * @param {KeyboardEvent & { target: Field }} event
+ * @param {[number, number]} place
+ * @param {number} count
+ */
+function nextPlace({ key, shiftKey, target }, [row, column], count) {
+  if (key === "Tab") {
+    const next = row * count + column + (shiftKey ? -1 : 1);
+    return next >= 0 && next < count * count ? [Math.floor(next / count), next % count] : undefined;
+  }
+  const [right, down] = ARROWS[key === "Enter" ? "ArrowDown" : key] ?? [];
+  const movesCaret =
+    target.isTyping && right && target.selectionStart !== (right > 0 ? target.value.length : 0);
+  if (down === undefined || movesCaret) return undefined;
+  return [row + down, column + right].map((at) => Math.max(0, Math.min(count - 1, at)));
 }

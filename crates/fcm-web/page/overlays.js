@@ -6,7 +6,7 @@
 import { MOST_DRAWN } from "./arrows.js";
 import { fit } from "./camera.js";
 import { addConcept, arrange, goTo } from "./commands.js";
-import { button, groupColour, groupName, iconButton } from "./controls.js";
+import { button, groupColour, groupName, iconButton, usedGroups } from "./controls.js";
 import { h } from "./dom.js";
 import { counted, searchKey } from "./format.js";
 import { icon } from "./icons.js";
@@ -87,9 +87,7 @@ export function hint(map) {
 
 /** @param {MapView} map */
 export function legend(map) {
-  const used = new Set(map.concepts.map((concept) => concept.group));
-  const groups = [...used].filter((group) => group !== 0 || map.groups[0]).sort((a, b) => a - b);
-  const chips = groups.map((group) => {
+  const chips = usedGroups(map).map((group) => {
     const isOn = app.focus?.kind === "group" && app.focus.group === group;
     const swatch = h("span", { class: "swatch", style: `--group: ${groupColour(group)}` });
     return button(

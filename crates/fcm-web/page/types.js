@@ -107,10 +107,10 @@
  * @property {number} undecided
  */
 
-/** @typedef {{ verdict: string, paragraphs: [string, string][], advice: string | null, safe_lambda: number | null }} Convergence */
+/** @typedef {{ verdict: string, is_of_baseline: boolean, paragraphs: [string, string][], advice: string | null, safe_lambda: number | null }} Convergence */
 /** @typedef {{ ids: string[], gain: number, raises?: boolean }} Walk */
 /** @typedef {{ summary: string, strongest: Walk[] }} Loops */
-/** @typedef {{ is_reached: boolean, verdict: string, levers: Level[], goals: Level[] }} Solution */
+/** @typedef {{ is_reached: boolean, verdict: string, levers: [string, number, Point][], goals: Level[] }} Solution */
 /** @typedef {{ role: string } & Record<"in_degree" | "out_degree" | "centrality" | "betweenness" | "closeness", number>} Indices */
 
 /**

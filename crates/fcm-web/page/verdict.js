@@ -39,7 +39,10 @@ export function verdictBar() {
  * @param {Convergence} found
  * @param {boolean} isStale
  */
-function verdict({ verdict: name, paragraphs, advice, safe_lambda: lambda }, isStale) {
+function verdict(
+  { verdict: name, is_of_baseline: isOfBaseline, paragraphs, advice, safe_lambda: lambda },
+  isStale,
+) {
   const [mark, words, tone] = VERDICTS[name];
   const details = [...paragraphs, ...(advice ? [["Advice", advice]] : [])];
   const explain = () =>
@@ -57,6 +60,7 @@ function verdict({ verdict: name, paragraphs, advice, safe_lambda: lambda }, isS
       "p",
       {},
       h("span", { class: "checking" }, "Checking again… "),
+      app.scenario !== null && h("strong", {}, isOfBaseline ? "With nothing held: " : "In this scenario: "),
       paragraphs[0][1].replace(`${name}. `, ""),
       advice && ` ${advice}`,
     ),

@@ -12,13 +12,16 @@ const STEPS = [
   ["Ask what if", "Hold a concept with its slider, and see the rest respond."],
 ];
 
+/** @param {MouseEvent & { target: HTMLElement }} event */
+const ondblclick = ({ target }) => void (target.closest("button") || addConcept());
+
 export function welcome() {
   const examples = app.host.examples.map(({ title, about, file }) =>
     button([h("strong", {}, title), h("small", {}, about)], () => openNamed([file]), { class: "offer" }),
   );
   return h(
     "div",
-    { key: "welcome", class: "welcome" },
+    { key: "welcome", class: "welcome", ondblclick },
     h(
       "div",
       {},

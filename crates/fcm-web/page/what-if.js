@@ -4,7 +4,7 @@
 /** @import { Field } from "./dom.js" */
 /** @import { Concept, MapView, Simulation } from "./types.js" */
 
-import { bar, changesOf, fullScale, shareOf } from "./changes.js";
+import { bar, changesOf, fullScale, scaleNote, shareOf } from "./changes.js";
 import { select } from "./commands.js";
 import {
   answered,
@@ -236,7 +236,9 @@ function chart(found) {
   });
   const unsettled = (sure?.value?.cycles ?? 0) + (sure?.value?.undecided ?? 0);
   return [
-    moved.length === 0 ? aside("Nothing else changes.") : aside("Select one to see why it changes."),
+    moved.length === 0
+      ? aside("Nothing else changes.")
+      : aside(`Select one to see why it changes.${scaleNote(shown.map(({ concept }) => concept))}`),
     h("ul", { class: "rows" }, rows),
     h(
       "div",

@@ -149,7 +149,7 @@ impl Editor {
             people: people.iter().flat_map(|all| &all.files).map(|(name, _)| &**name).collect(),
             person: document.person,
             is_combined: (people.zip(document.file.as_ref()))
-                .is_some_and(|(people, file)| *people.combined.map() == file.map),
+                .is_some_and(|(people, file)| people.combined.combine_to(&file.map)),
             more,
         };
         Ok(serde_json::to_string(&Answer::Ok(state))?)

@@ -29,7 +29,7 @@ impl People {
         Ok(Self { combined: combine(files.clone(), &mut context())?, files })
     }
 
-    /// A person's concepts, weights and notes, with the ids, places, groups, settings and scenarios of
+    /// A person's concepts, weights and notes, with the names, places, groups, settings and scenarios of
     /// the `shared` map. So the drawing stands still, and one scenario goes from person to person.
     pub(crate) fn part_in(&self, person: usize, shared: &MapFile) -> Result<MapFile> {
         let (own, places) = (&self.files[person].1, &self.combined.panel().people()[person]);
@@ -43,6 +43,9 @@ impl People {
             own_index.insert(concept.id.clone(), index);
         }
         let place = |at: usize| own_index.get(&shared.map.concepts()[at].id).copied();
+        for (at, concept) in shared.map.concepts().iter().enumerate() {
+            place(at).into_iter().for_each(|index| concepts[index].name.clone_from(&concept.name));
+        }
 
         let mut details = own.details.clone();
         details.group_names.clone_from(&shared.details.group_names);

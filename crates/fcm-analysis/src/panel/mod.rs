@@ -209,6 +209,11 @@ impl Panel {
         self.are_groups_equal = true;
     }
 
+    /// Gives the concepts these names, in their order. The maps stay matched as they were.
+    pub fn rename_concepts(&mut self, names: impl IntoIterator<Item = String>) {
+        self.concepts.iter_mut().zip(names).for_each(|(concept, name)| concept.name = name);
+    }
+
     /// Makes every concept use the shared value of an activation parameter.
     pub fn share_parameter(&mut self, parameter: &str) {
         self.concepts.iter_mut().for_each(|concept| _ = concept.activation.remove(parameter));

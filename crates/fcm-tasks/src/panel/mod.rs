@@ -11,7 +11,7 @@ use std::path::Path;
 use fcm_analysis::{
     Absent, Average, Disclosure, Panel, Pooling, Synonyms, near_duplicates, thinned,
 };
-use fcm_core::{Map, Preset, SettingsSpec, name_key, nearest_name};
+use fcm_core::{Concept, Map, Preset, SettingsSpec, name_key, nearest_name};
 use fcm_io::MapFile;
 pub use groups::{Grouping, Membership};
 use serde::{Deserialize, Serialize};
@@ -181,10 +181,19 @@ impl CombinedMaps {
         &self.panel
     }
 
-    /// The same people, under the settings, scenarios and details of a `file` that holds their combined
-    /// map. `None` if its concepts or weights are others.
+    /// Whether a map is the combined one, whatever it calls the concepts.
+    pub fn combine_to(&self, map: &Map) -> bool {
+        let unnamed = |concept: &Concept| Concept { name: String::new(), ..concept.clone() };
+        map.lags() == self.map.lags()
+            && map.concepts().iter().map(unnamed).eq(self.map.concepts().iter().map(unnamed))
+    }
+
+    /// The same people, under the names, settings, scenarios and details of a `file`. `None` unless they
+    /// [combine to](Self::combine_to) its map.
     pub fn annotated_by(&self, file: &MapFile) -> Option<Self> {
-        (file.map == self.map).then(|| Self { annotated: Some(file.clone()), ..self.clone() })
+        let mut maps = self.combine_to(&file.map).then(|| self.clone())?;
+        maps.panel.rename_concepts(file.map.concepts().iter().map(|concept| concept.name.clone()));
+        Some(Self { map: file.map.clone(), annotated: Some(file.clone()), ..maps })
     }
 
     /// How the combined map's weights come about.

@@ -1,6 +1,6 @@
 //! Cells that were copied in a spreadsheet.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use fcm_core::{Map, Matrix, Weights};
 use fcm_io::{Input, LoadedMap, MapFile, ReadOptions, read_map};
@@ -52,7 +52,7 @@ fn has_names(text: &str) -> bool {
 
 fn paste_named(draft: &mut Draft, text: &str, first_lag: usize) -> Result<()> {
     let options = ReadOptions { weight_words: weight::SCALE.clone(), ..ReadOptions::default() };
-    let LoadedMap { file: pasted, is_edge_list, notes, .. } =
+    let LoadedMap { file: pasted, listed, notes, .. } =
         read_map(Input::from_bytes("the pasted cells", text), &options)?;
     check_size(&pasted.map)?;
     let map = draft.file.as_ref().map(|file| &file.map);
@@ -64,19 +64,25 @@ fn paste_named(draft: &mut Draft, text: &str, first_lag: usize) -> Result<()> {
         places.push(known.map_or_else(|| draft.add_concept(label), Ok)?);
     }
 
-    let (file, among) = (draft.file()?, HashSet::<_>::from_iter(places.iter().copied()));
+    let (file, pasted_index) =
+        (draft.file()?, HashMap::<_, usize>::from_iter(places.iter().copied().zip(0..)));
     let (mut set, mut removed) = (0, 0);
     for (lag, weights) in (first_lag..).zip(pasted.map.lags()) {
         let placed = |(from, to)| ((places[from], places[to]), weights.get(from, to));
         let mut cells: Cells = weights.pairs().into_iter().map(placed).collect();
         set += cells.len();
-        // A matrix also says where there is no edge.
-        let old = file.map.lags().get(lag.wrapping_sub(1)).filter(|_| !is_edge_list);
-        for pair in old.map(Weights::pairs).unwrap_or_default() {
-            if among.contains(&pair.0) && among.contains(&pair.1) && !cells.contains_key(&pair) {
-                cells.insert(pair, Vec::new());
-                removed += 1;
-            }
+        // A matrix speaks of every pair among its concepts, and a list only of its rows.
+        let is_spoken_of = |&(from, to): &(usize, usize)| {
+            let Some((&from, &to)) = pasted_index.get(&from).zip(pasted_index.get(&to)) else {
+                return false;
+            };
+            listed
+                .as_ref()
+                .is_none_or(|rows| rows.binary_search(&(lag - first_lag + 1, from, to)).is_ok())
+        };
+        let old = file.map.lags().get(lag.wrapping_sub(1)).map(Weights::pairs).unwrap_or_default();
+        for pair in old.into_iter().filter(is_spoken_of) {
+            removed += usize::from(cells.entry(pair).or_default().is_empty());
         }
         write(file, lag, cells)?;
     }

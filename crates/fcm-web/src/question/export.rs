@@ -4,7 +4,6 @@ use fcm_analysis::report::Provenance;
 use fcm_io::{Format, MapFile, checksum};
 use fcm_tasks::figure::Figure;
 use fcm_tasks::report::ReportRequest;
-use fcm_tasks::simulate::SimulateRequest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -77,7 +76,6 @@ fn losses(format: Format, file: &MapFile) -> Vec<String> {
     format.losses(file).iter().map(ToString::to_string).collect()
 }
 
-/// The scenario's clamps are marked.
 pub(super) fn drawing(document: &Document, file: &MapFile, title: String) -> Result<Value> {
     let edges: usize = file.map.lags().iter().map(|weights| weights.pairs().len()).sum();
     let figure = Figure {
@@ -86,21 +84,14 @@ pub(super) fn drawing(document: &Document, file: &MapFile, title: String) -> Res
         show_all: true,
         ..Figure::default()
     };
-    let maps = document.with_people(file)?;
-    let place = |&(at, _): &(usize, f64)| maps.map().find(&file.map.labels()[at]).ok();
-    let marked: Vec<_> = file.scenarios[0].scenario.clamps.iter().filter_map(place).collect();
-    Ok(maps.chart(&marked, &figure, "")?.into())
+    Ok(document.with_people(file)?.chart(&[], &figure, "")?.into())
 }
 
-pub(super) fn chart(file: &MapFile, title: String) -> Result<Value> {
-    let mut figure = Figure { title: Some(title), ..Figure::default() };
-    if let [only] = &file.scenarios[..]
-        && !only.hidden.is_empty()
-    {
-        let shown = (0..file.map.size()).filter(|at| !only.hidden.contains(at));
-        figure.show = shown.map(|at| file.map.labels()[at].clone()).collect();
-    }
-    Ok(SimulateRequest::default().run(file, None, &mut context())?.chart(&figure, "")?.into())
+/// For a chart without the `hidden` concepts.
+pub(super) fn figure(file: &MapFile, hidden: &[usize], title: String) -> Figure {
+    let shown = (0..file.map.size()).filter(|at| !hidden.is_empty() && !hidden.contains(at));
+    let show = shown.map(|at| file.map.labels()[at].clone()).collect();
+    Figure { title: Some(title), show, ..Figure::default() }
 }
 
 pub(super) fn report(document: &Document, file: &MapFile, title: String) -> Result<Value> {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 pub use export::FileFormat;
 use fcm_io::{MapFile, StoredScenario};
+use fcm_tasks::simulate::SimulateRequest;
 use fcm_tasks::{Context, Registry};
 use serde::Deserialize;
 use serde_json::Value;
@@ -29,7 +30,7 @@ pub enum Question {
     Comparison,
     /// The scenario's intervals, as `fcm uncertainty` gives them.
     Intervals,
-    /// The verdict of `fcm check` under the scenario's clamps, and its advice.
+    /// The verdict of `fcm check` under the scenario's clamps or, if that alone is unproved, without them.
     Convergence,
     /// The strongest paths from the scenario's clamps to a concept.
     Why { id: String },
@@ -45,8 +46,8 @@ pub enum Question {
     File { format: FileFormat },
     /// The map as SVG.
     Drawing { title: String },
-    /// The changes as SVG: the scenario's or, without one, those of all.
-    Chart { title: String },
+    /// The changes as SVG: the scenario's or, without one, those of all. Only a scenario's has intervals.
+    Chart { title: String, has_intervals: bool },
     /// The page of `fcm report`, on the stored scenarios.
     Report { title: String },
 }
@@ -88,9 +89,20 @@ impl Question {
             Self::File { format } => {
                 export::file(document.file.as_ref().unwrap_or(&shown), &format)
             }
-            Self::Drawing { title } => export::drawing(document, &alone(), title),
-            Self::Chart { title } if index.is_some() => export::chart(&alone(), title),
-            Self::Chart { title } => export::chart(&shown, title),
+            Self::Drawing { title } => export::drawing(document, &shown, title),
+            Self::Chart { title, has_intervals } => {
+                let figure = export::figure(&shown, &stored.hidden, title);
+                let svg = match index {
+                    Some(_) if has_intervals => {
+                        what_if::estimates(document, &alone())?.chart(&figure, "")
+                    }
+                    Some(_) => runner.simulate(&alone())?.chart(&figure, ""),
+                    None => SimulateRequest::default()
+                        .run(&shown, None, &mut context())?
+                        .chart(&figure, ""),
+                };
+                Ok(svg?.into())
+            }
             Self::Report { title } => export::report(document, &shown, title),
         }
     }

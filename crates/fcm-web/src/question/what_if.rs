@@ -4,12 +4,12 @@ use fcm_core::{Map, Outcome};
 use fcm_data::Bounds;
 use fcm_io::MapFile;
 use fcm_learn::NamedRange;
-use fcm_tasks::check::{CheckRequest, Remedy, short_lambda};
+use fcm_tasks::check::{CheckRequest, Convergence, Remedy, short_lambda};
 use fcm_tasks::panel::Scenarios;
 use fcm_tasks::scenario::Assignment;
 use fcm_tasks::simulate::{PreparedMap, SimulateRequest, Simulation};
 use fcm_tasks::solve::SolveRequest;
-use fcm_tasks::uncertainty::UncertaintyRequest;
+use fcm_tasks::uncertainty::{Estimates, UncertaintyRequest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,6 +34,7 @@ pub struct Range {
 pub(crate) struct Runner(Option<PreparedMap>);
 
 impl Runner {
+    /// The run is named after its clamps.
     pub(super) fn simulate(&mut self, file: &MapFile) -> Result<Simulation> {
         let bare = MapFile { scenarios: Vec::new(), ..file.clone() };
         self.0.take_if(|last| *last.file() != bare);
@@ -41,10 +42,7 @@ impl Runner {
         let (clamp, set) =
             (by_name(&file.map, &scenario.clamps), by_name(&file.map, &scenario.starts));
         let request = SimulateRequest { clamp, set, ..SimulateRequest::default() };
-        let mut found =
-            self.0.get_or_insert_with(|| PreparedMap::new(bare)).run(&request, &mut context())?;
-        found.runs.iter_mut().for_each(|run| run.scenario.name.clone_from(&scenario.name));
-        Ok(found)
+        Ok(self.0.get_or_insert_with(|| PreparedMap::new(bare)).run(&request, &mut context())?)
     }
 }
 
@@ -64,7 +62,7 @@ pub(super) fn run(file: &MapFile, runner: &mut Runner) -> Result<Value> {
     }))
 }
 
-pub(super) fn intervals(document: &Document, file: &MapFile) -> Result<Value> {
+pub(super) fn estimates(document: &Document, file: &MapFile) -> Result<Estimates> {
     let (maps, scenario) = (document.with_people(file)?, &file.scenarios[0].scenario);
     if scenario.is_empty() {
         return Err(Error::NoScenario);
@@ -72,7 +70,11 @@ pub(super) fn intervals(document: &Document, file: &MapFile) -> Result<Value> {
     let (clamp, set) = (by_name(&file.map, &scenario.clamps), by_name(&file.map, &scenario.starts));
     let scenarios = Scenarios { clamp, set, combine: Vec::new() };
     let request = UncertaintyRequest { scenarios, ..UncertaintyRequest::default() };
-    let found = request.run(&maps, None, &mut context())?;
+    Ok(request.run(&maps, None, &mut context())?)
+}
+
+pub(super) fn intervals(document: &Document, file: &MapFile) -> Result<Value> {
+    let found = estimates(document, file)?;
     let (estimate, labels) = (&found.runs[0], &found.study.summary.concepts);
     let id = |label: &String| file.map.find(label).ok().map(|at| &file.map.concepts()[at].id);
     Ok(json!({
@@ -87,7 +89,15 @@ pub(super) fn intervals(document: &Document, file: &MapFile) -> Result<Value> {
 
 pub(super) fn convergence(file: &MapFile) -> Result<Value> {
     let clamp = by_name(&file.map, &file.scenarios[0].scenario.clamps);
-    let found = CheckRequest { clamp, ..CheckRequest::default() }.run(file, &mut context())?;
+    let mut is_of_baseline = clamp.is_empty();
+    let mut found = CheckRequest { clamp, ..CheckRequest::default() }.run(file, &mut context())?;
+    // Changes count from the baseline, and this proof does not cover that.
+    if !is_of_baseline && found.report.proof.is_some() && !is_lambda_safe(&found) {
+        let free = CheckRequest::default().run(file, &mut context())?;
+        if free.report.proof.is_none() {
+            (found, is_of_baseline) = (free, true);
+        }
+    }
     let paragraphs = found.paragraphs().into_iter().map(|part| (part.heading, part.text));
     let (advice, lambda) = match found.remedy() {
         Some(Remedy::LowerLambda(safe)) => {
@@ -107,10 +117,17 @@ pub(super) fn convergence(file: &MapFile) -> Result<Value> {
     };
     Ok(json!({
         "verdict": found.report.verdict.name(),
+        "is_of_baseline": is_of_baseline,
         "paragraphs": paragraphs.collect::<Vec<_>>(),
         "advice": advice,
         "safe_lambda": lambda,
     }))
+}
+
+/// Whether the map converges whatever is clamped.
+fn is_lambda_safe(found: &Convergence) -> bool {
+    let lambda = found.settings.activation.named().get_or("lambda", f64::INFINITY);
+    found.lambda.safe.is_some_and(|safe| lambda <= safe)
 }
 
 pub(super) fn goal(file: &MapFile, goals: &[Range], levers: &[Range]) -> Result<Value> {
@@ -138,7 +155,7 @@ pub(super) fn goal(file: &MapFile, goals: &[Range], levers: &[Range]) -> Result<
     Ok(json!({
         "is_reached": found.reached,
         "verdict": found.verdict.to_string(),
-        "levers": found.levers.iter().map(|lever| (id(lever.index), lever.level)).collect::<Vec<_>>(),
+        "levers": found.levers.iter().map(|lever| (id(lever.index), lever.level, [lever.low, lever.high])).collect::<Vec<_>>(),
         "goals": goals.collect::<Vec<_>>(),
     }))
 }

@@ -117,6 +117,8 @@ fn pasted_names_find_their_concepts() {
     // A list says nothing of the pairs that it leaves out.
     page.edit(paste("from\tto\tweight\nNets\tFish\t-1\n", ["1", "1"]));
     assert_eq!(page.edges()[..3], ["1 2 -1.0", "1 3 0.1", "2 1 0.2"]);
+    page.edit(paste("from\tto\tweight\nNets\tFish\t0\n", ["1", "1"]));
+    assert_eq!(page.edges()[..2], ["1 3 0.1", "2 1 0.2"]);
 
     let mut page = Page::empty();
     page.edit(json!({"op": "paste", "text": FISHERY.replace(',', "\t")}));

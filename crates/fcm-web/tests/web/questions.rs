@@ -36,9 +36,12 @@ fn an_oscillating_map_is_told_and_its_advice_settles_it() {
     let found = page.ask(None, json!({"about": "convergence"}));
     assert_eq!(found["verdict"], "cycle");
     page.hold(&[("1", 0.5)]);
-    assert_eq!(page.ask(Some(0), json!({"about": "convergence"}))["verdict"], "unique");
+    // The scenario itself settles, but its changes count from a baseline that does not.
+    let held = page.ask(Some(0), json!({"about": "convergence"}));
+    assert_eq!(json!([held["verdict"], held["is_of_baseline"]]), json!(["cycle", true]));
     page.edit(json!({"op": "set_settings", "reasoning": {"lambda": found["safe_lambda"]}}));
-    assert_eq!(page.ask(None, json!({"about": "convergence"}))["verdict"], "unique");
+    let held = page.ask(Some(0), json!({"about": "convergence"}));
+    assert_eq!(json!([held["verdict"], held["is_of_baseline"]]), json!(["unique", false]));
 }
 
 #[test]
@@ -66,10 +69,7 @@ fn a_goal_frees_its_lever_and_finds_the_inverse() {
     let mut page = Page::of(FISHERY);
     page.hold(&[("1", 0.0)]);
     let fish = 0.8 * sigmoid(-0.8 * 0.7) + 0.1;
-    let (goals, levers) = (
-        json!([{"id": "2", "low": fish, "high": fish}]),
-        json!([{"id": "1", "low": 0, "high": 1}]),
-    );
+    let (goals, levers) = (json!([{"id": "2", "low": fish, "high": fish}]), json!([{"id": "1"}]));
     let found = page.ask(Some(0), json!({"about": "goal", "goals": goals, "levers": levers}));
     assert!(
         found["is_reached"] == true && (number(&found["levers"][0][1]) - 0.7).abs() < 1e-4,
@@ -117,6 +117,7 @@ fn peoples_maps_are_combined_and_each_runs_the_shared_scenario() {
 fn intervals_and_the_report_rest_on_the_people_until_a_weight_is_edited() {
     let mut page = panel();
     let people = page.state["people_texts"].clone();
+    page.edit(json!({"op": "rename", "id": "1", "name": "Trawls"}));
     page.hold(&[("1", 1.0)]);
     page.edit(
         json!({"op": "scenario", "index": 0, "change": {"op": "rename", "name": "More nets"}}),
@@ -130,7 +131,13 @@ fn intervals_and_the_report_rest_on_the_people_until_a_weight_is_edited() {
         |page: &mut Page| page.ask(Some(0), json!({"about": "intervals"}))["method"].to_string();
     assert!(page.state["is_combined"] == true && method(&mut page).contains("people"));
     let html = page.ask(None, json!({"about": "report", "title": "<b>"}))["html"].to_string();
-    assert!(html.contains("More nets") && html.contains("8 maps") && html.contains("&lt;b&gt;"));
+    assert!(
+        html.contains("More nets")
+            && html.contains("Trawls")
+            && !html.contains("Nets")
+            && html.contains("8 maps")
+            && html.contains("&lt;b&gt;")
+    );
     assert!(!html.contains(">P3") && !page.state["text"].to_string().contains("P3"));
     page.edit(set_edge("1", "2", "-1"));
     assert!(page.state["is_combined"] == false && !method(&mut page).contains("people"));

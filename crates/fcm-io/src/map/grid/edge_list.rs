@@ -41,7 +41,7 @@ pub(super) fn read(sheet: &Sheet, columns: Columns, request: Request) -> Result<
         let mut loaded = edges.finish()?;
         // What concerns the whole list is said once.
         loaded.notes.splice(0..0, notes.drain(..));
-        maps.push(LoadedMap { sheet, group, is_first_of_several, is_edge_list: true, ..loaded });
+        maps.push(LoadedMap { sheet, group, is_first_of_several, ..loaded });
     }
     Ok(maps)
 }

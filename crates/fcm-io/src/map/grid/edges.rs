@@ -87,6 +87,9 @@ impl<'a> Edges<'a> {
         let mut notes = self.roster.notes(self.edges.keys().flat_map(|ends| [ends.from, ends.to]));
         notes.extend(blanks_note(self.blanks));
         let lag_count = self.edges.keys().map(|ends| ends.lag).max().unwrap_or(1);
+        let mut listed: Vec<_> =
+            self.edges.keys().map(|ends| (ends.lag, ends.from, ends.to)).collect();
+        listed.sort_unstable();
         let mut edges = vec![vec![Vec::new(); self.list.columns.parts.len()]; lag_count];
         for (Ends { lag, from, to }, drawn) in self.edges {
             for (edges, part) in edges[lag - 1].iter_mut().zip(drawn.parts) {
@@ -99,7 +102,8 @@ impl<'a> Edges<'a> {
             lags.extend(Weights::from_parts(parts.collect::<Result<_, _>>()?));
         }
         let (concepts, details) = self.roster.finish();
-        Ok(LoadedMap::new(MapFile { details, ..MapFile::new(Map::new(concepts, lags)?) }, notes))
+        let file = MapFile { details, ..MapFile::new(Map::new(concepts, lags)?) };
+        Ok(LoadedMap { listed: Some(listed), ..LoadedMap::new(file, notes) })
     }
 
     fn insert(&mut self, ends: Ends, drawn: Drawn) -> Result<()> {

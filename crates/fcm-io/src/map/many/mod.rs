@@ -172,8 +172,8 @@ impl LoadedMaps {
         let (MapPath { path, is_from_folder }, stem) = (file, stem(&file.path));
         let is_chosen = options.sheet.is_some() || (is_alone && !options.skipped_sheets.is_empty());
         let is_named_by_sheet = maps.len() > 1 || is_chosen;
-        for LoadedMap { file, sheet, group, notes, is_edge_list, .. } in maps {
-            self.has_edge_lists |= is_edge_list;
+        for LoadedMap { file, sheet, group, notes, listed, .. } in maps {
+            self.has_edge_lists |= listed.is_some();
             let (place, name) = match sheet.filter(|_| is_named_by_sheet) {
                 Some(sheet) => (
                     format!("{} ({sheet})", path.display()),

@@ -68,8 +68,8 @@ pub struct LoadedMap {
     pub group: Option<String>,
     /// Whether it was taken only for being the first, since none was asked for.
     pub is_first_of_several: bool,
-    /// Whether a table listed its edges, and so says nothing of the pairs that it leaves out.
-    pub is_edge_list: bool,
+    /// If it was an edge list, each `(lag, cause, effect)` that has a weight there, even one of 0.
+    pub listed: Option<Vec<(usize, usize, usize)>>,
     /// Whatever the reader skipped or assumed, for the user to see.
     pub notes: Vec<String>,
 }
@@ -101,14 +101,7 @@ pub(crate) struct Request<'a> {
 
 impl LoadedMap {
     pub(crate) fn new(file: MapFile, notes: Vec<String>) -> Self {
-        Self {
-            file,
-            sheet: None,
-            group: None,
-            is_first_of_several: false,
-            is_edge_list: false,
-            notes,
-        }
+        Self { file, sheet: None, group: None, is_first_of_several: false, listed: None, notes }
     }
 }
 
