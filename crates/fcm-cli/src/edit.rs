@@ -50,9 +50,12 @@ fn given(path: &Path, args: &args::Edit, console: &Console) -> Result<GivenFile,
     let write =
         |path: &Path, bytes: &[u8]| interrupt::replace(path, || fcm_io::replace_file(path, bytes));
     let file = GivenFile { path: path.into(), reading, write };
-    file.check().map_err(|error| match error {
+    let can_be_saved_to = file.check().map_err(|error| match error {
         fcm_web::Error::Task(error) => console.failure(error),
         error => Failure::at(path.display(), error),
     })?;
+    if !can_be_saved_to {
+        console.note(format!("{} is only read, and saving downloads a copy", path.display()));
+    }
     Ok(file)
 }

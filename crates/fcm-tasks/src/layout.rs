@@ -7,7 +7,7 @@ use fcm_io::MapFile;
 use fcm_plot::{Link, place_boxes};
 
 /// The width and height of a concept in the editor, which are about those in Mental Modeler.
-pub const BOX: [f64; 2] = [136.0, 62.0];
+pub const BOX: [f64; 2] = [132.0, 56.0];
 /// Room for an arrow and its weight.
 const GAP: f64 = 44.0;
 

@@ -105,7 +105,7 @@ for (const way of WAYS) {
         ],
       );
       await eventually(async () =>
-        assert.equal(Math.round((await desk.concept("Rain").boundingBox()).width), 68),
+        assert.equal(Math.round((await desk.concept("Rain").boundingBox()).width), 66),
       );
 
       await desk.button("What if").tap();

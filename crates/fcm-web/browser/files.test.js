@@ -167,6 +167,12 @@ test("offline: a copy of the page carries its map, and can be copied again", () 
       assert.equal(await desk.field("Whose map").count(), 0);
       assert.equal(text(copy).match(/id="carried"/g).length, 1);
     }
+    await rename(desk, "Tourism", "Visitors");
+    await desk.download(() => desk.button("Save").click());
+    await desk.page.reload();
+    await desk.concept("Visitors").waitFor();
+    await desk.button("Go back to the one that was sent").click();
+    await desk.concept("Tourism").waitFor();
   }));
 
 test("served: saving writes the given file, and asks first if that has changed", () =>
@@ -188,7 +194,7 @@ test("served: saving writes the given file, and asks first if that has changed",
     await page.getByText("No unsaved changes").waitFor();
 
     await desk.open(example("traffic.json"));
-    assert(text(await desk.download(() => desk.button("Save").click())).includes("Road charge"));
+    assert(text(await desk.download(() => desk.button("Save a copy").click())).includes("Road charge"));
     assert(text(path).includes("Scum"));
   }));
 
@@ -199,12 +205,22 @@ test("served: what a format cannot hold is said before it is written", () =>
     const page = await desk.start("map.csv");
     await rename(desk, "A", "Rain");
     await desk.button("Save").click();
-    await page.locator("dialog", { hasText: /positions.*titles/ }).waitFor();
+    await page.locator("dialog", { hasText: /titles.*positions/ }).waitFor();
     assert(text(await desk.download(() => desk.button(/Download everything/).click())).includes("position"));
     assert.equal(text(path), before);
     await desk.button("Save").click();
-    await desk.button("Save without them").click();
-    await eventually(() => assert.equal(text(path), ",Rain,B\nRain,0,1\nB,0,0\n"));
+    await desk.button("Replace the whole file").click();
+    await page.getByText("Saved, but for").waitFor();
+    assert.equal(text(path), ",Rain,B\nRain,0,1\nB,0,0\n");
+
+    // A loss that has been accepted is not asked about again, but a new one is.
+    await rename(desk, "B", "Crops");
+    await desk.button("Save").click();
+    await eventually(() => assert(text(path).includes("Crops")));
+    await desk.button("What if").click();
+    await desk.button("New scenario").click();
+    await desk.button("Save").click();
+    await page.locator("dialog", { hasText: "1 of the stored scenarios" }).waitFor();
   }));
 
 test("served: unsaved work survives a stopped server", () =>

@@ -55,6 +55,13 @@ for (const way of WAYS) {
         baseline.state[at].toFixed(4),
         ...changes.map((change) => `+${change.toFixed(4)}`),
       ]);
+
+      await desk.field("Scenario").selectOption("Charge for roads");
+      await desk.button("Delete the scenario").click();
+      await page.getByText("is deleted").waitFor();
+      await desk.field("Scenario").selectOption("Goal for Cycling");
+      await desk.button("Undo").click();
+      await page.locator("thead [aria-pressed=true]", { hasText: "Charge for roads" }).waitFor();
     }));
 
   test(`${way}: an oscillating map is told at once, and its advice settles it`, () =>

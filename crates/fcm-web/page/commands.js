@@ -10,6 +10,8 @@ import { app, complain, conceptOf, edgeOf, isReadOnly, set } from "./store.js";
 
 /** What a new edge weighs until the user says. */
 const FIRST_WEIGHT = "medium";
+/** @type {Set<Point>} The positions of concepts that the engine is still adding. */
+const promised = new Set();
 
 /** @param {Iterable<string>} ids */
 export function select(ids) {
@@ -55,7 +57,7 @@ export function goTo(id) {
  * @param {Point} [centre] By default a free place in view.
  * @param {string} [cause] A concept that is to act on it.
  */
-export function addConcept(centre = freeCentre(toMap(middle())), cause) {
+export function addConcept(centre = freeCentre(toMap(middle()), [...promised]), cause) {
   const position = cornerFor(centre);
   whenEditable(() => set({ naming: { name: "", position, cause } }));
   reveal(position);
@@ -77,11 +79,13 @@ export async function finishNaming(naming, typed) {
   set({ naming: null });
   if (!name || name === conceptOf(id ?? null)?.label) return;
   const isFirst = !app.state.map;
+  promised.add(position);
   const state = await edit(
     id === undefined
       ? { op: "add_concept", name, position, cause: cause === undefined ? null : [cause, FIRST_WEIGHT] }
       : { op: "rename", id, name },
   );
+  promised.delete(position);
   const created = state?.created?.[0];
   if (!state && !app.naming && !app.isDisconnected) set({ naming: { ...naming, name } });
   if (created === undefined) return;

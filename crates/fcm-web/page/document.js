@@ -58,7 +58,7 @@ export async function replaceDocument(message, origin, scenario) {
   set({ ...freshView(), vocabulary: state.vocabulary, people, origin: { savedText: state.text, ...origin } });
   set({ scenario: scenario === undefined ? (first < 0 ? null : first) : scenario });
   if (app.scenario !== null) set({ panel: "what-if" });
-  takeUp(state);
+  takeUp(state, true);
   fitOnceShown();
   return state;
 }
@@ -72,9 +72,8 @@ export const edit = (...edits) => editInTurn(() => edits);
 /**
  * The same, for edits that depend on those still under way.
  * @param {() => Edit[]} edits
- * @param {() => void} [then] Runs with the new state, before any later change.
  */
-export const editInTurn = (edits, then) => change(() => ({ type: "edit", edits: edits() }), then);
+export const editInTurn = (edits) => change(() => ({ type: "edit", edits: edits() }));
 
 export const undo = () => change(() => ({ type: "undo" }));
 
@@ -83,9 +82,9 @@ export const redo = () => change(() => ({ type: "redo" }));
 /** @param {number | null} person */
 export const showPerson = (person) => change(() => ({ type: "show", person }));
 
-/** Stores the draft. That of a given file is kept only while the file lacks something. */
+/** Stores the draft. Beside a file on disk it is kept only while there is something to save. */
 export function storeDraft() {
-  const isWorthKeeping = isUnsaved() || (!app.host.given && app.state.map);
+  const isWorthKeeping = isUnsaved() || (!(app.host.isServed && app.host.given) && app.state.map);
   keepDraft(
     isWorthKeeping ? { snapshot: snapshot(), origin: app.origin, scenario: app.scenario } : null,
   ).then(
@@ -94,11 +93,8 @@ export function storeDraft() {
   );
 }
 
-/**
- * @param {() => object} message
- * @param {() => void} [then]
- */
-function change(message, then) {
+/** @param {() => object} message */
+function change(message) {
   const state = lastChange
     .then(() => send(message()))
     .then((state) => {
@@ -106,7 +102,6 @@ function change(message, then) {
       else if (app.state.is_combined && !state.is_combined) set({ notice: { text: NO_LONGER_COMBINED } });
       else if (app.notice?.isError || app.notice?.text === NO_LONGER_COMBINED) set({ notice: null });
       takeUp(state);
-      then?.();
       return state;
     });
   return (lastChange = state.catch((error) => void complain(error)));
@@ -115,18 +110,19 @@ function change(message, then) {
 /**
  * Shows a new state, and lets go of whatever is not in it.
  * @param {State} state
+ * @param {boolean} [isAnother] Whether it is another document's.
  */
-function takeUp(state) {
+function takeUp(state, isAnother = false) {
   const before = app.state.map?.scenarios ?? [];
   set({ state, model: app.model + Number(!state.keeps_results) });
   /** @type {(id: string | null) => string | null} */
   const kept = (id) => conceptOf(id)?.id ?? null;
   const scenarios = state.map?.scenarios ?? [];
-  // Undo can bring back or take away an earlier scenario, which moves the chosen one.
-  const named = scenarios.findIndex(
-    (stored) => app.scenario !== null && stored.name === before[app.scenario]?.name,
-  );
-  const scenario = named >= 0 && scenarios.length !== before.length ? named : app.scenario;
+  // A scenario that appears, as by undo, is chosen. When one goes, the chosen one may move.
+  const appeared = scenarios.findIndex((stored, at) => stored.name !== before[at]?.name);
+  const named = scenarios.findIndex((stored) => stored.name === before[app.scenario ?? -1]?.name);
+  const growth = isAnother ? 0 : scenarios.length - before.length;
+  const scenario = growth > 0 ? appeared : growth < 0 && named >= 0 ? named : app.scenario;
   set({
     selection: new Set([...app.selection].filter(conceptOf)),
     edge: edgeOf(app.edge) ? app.edge : null,
@@ -135,8 +131,6 @@ function takeUp(state) {
     linking: app.linking && kept(app.linking.from) ? app.linking : null,
     held: app.held && kept(app.held[0]) ? app.held : null,
     scenario: scenario === null || scenarios.length === 0 ? null : Math.min(scenario, scenarios.length - 1),
-    goals: app.goals.filter(({ id }) => conceptOf(id)),
-    levers: app.levers.filter(({ id }) => conceptOf(id)),
     matrix: { ...app.matrix, lag: Math.min(app.matrix.lag, state.map?.lags ?? 1) },
   });
   if (!state.map) set({ view: "map", panel: "edit" });

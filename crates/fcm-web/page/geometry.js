@@ -135,10 +135,13 @@ export const conceptAt = (point) =>
     centreOf(concept).every((centre, axis) => Math.abs(point[axis] - centre) <= app.vocabulary.box[axis] / 2),
   );
 
-/** @type {(wanted: Point) => Point} The centre nearest to this one at which a box has room. */
-export function freeCentre(wanted) {
+/** @type {(wanted: Point, others: Point[]) => Point} The nearest centre with room, also beside boxes at these positions. */
+export function freeCentre(wanted, others) {
   const [width, height] = app.vocabulary.box.map((side) => side + 48);
-  const centres = app.state.map?.concepts.map(centreOf) ?? [];
+  const positions = [...(app.state.map?.concepts.map(cornerOf) ?? []), ...others];
+  const centres = positions.map((position) =>
+    position.map((start, axis) => start + app.vocabulary.box[axis] / 2),
+  );
   for (let turn = 0; ; turn++) {
     const radius = 40 * Math.sqrt(turn);
     const [x, y] = [

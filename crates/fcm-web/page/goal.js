@@ -8,7 +8,7 @@ import { h } from "./dom.js";
 import { level, plain } from "./format.js";
 import { simulation, solution } from "./questions.js";
 import { addScenario } from "./scenarios.js";
-import { app, conceptOf, currentScenario, heldLevels, labelOf, set } from "./store.js";
+import { app, conceptOf, currentScenario, heldLevels, labelOf, set, stillThere } from "./store.js";
 
 export function goalPanel() {
   const found = simulation().value;
@@ -22,7 +22,7 @@ export function goalPanel() {
   };
   /** @type {(concept: Concept) => Range} */
   const firstLever = ({ id }) => ({ id, low: null, high: null });
-  const isReady = app.goals.length > 0 && app.levers.length > 0;
+  const isReady = stillThere(app.goals).length > 0 && stillThere(app.levers).length > 0;
   const others = [...heldLevels().keys()].filter(
     (id) => ![...app.goals, ...app.levers].some((range) => range.id === id),
   );
@@ -68,7 +68,7 @@ function add(list, id, first) {
  * @param {(id: string) => number | undefined} now
  */
 function ranges(list, now) {
-  return app[list].map((range) => {
+  return stillThere(app[list]).map((range) => {
     const [concept, current] = [/** @type {Concept} */ (conceptOf(range.id)), now(range.id)];
     /** @param {Partial<Range> | null} changes */
     const update = (changes) =>

@@ -14,7 +14,12 @@ import { app, complain, drawWith, isUnsaved, set } from "./store.js";
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 
 function draw() {
+  const focused = document.activeElement;
+  const around = focused?.closest(".panel, #sheet");
   patch(root, shell());
+  // The keyboard stays near a control that has gone.
+  const isGone = !focused?.isConnected || focused.matches(":disabled");
+  if (isGone && around instanceof HTMLElement && !app.naming) around.focus({ preventScroll: true });
   applyCamera();
   document.title = `${isUnsaved() ? "• " : ""}${app.origin.name} – fcm`;
 }
@@ -47,7 +52,10 @@ function listen() {
     if (width !== innerWidth) fitOnceShown();
     width = innerWidth;
   });
-  addEventListener("beforeunload", (event) => isUnsaved() && !app.keepsDrafts && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    const field = /** @type {import("./dom.js").Field | null} */ (document.activeElement);
+    if (field?.isTyping || (isUnsaved() && !app.keepsDrafts)) event.preventDefault();
+  });
   addEventListener("unhandledrejection", (event) => complain(event.reason));
 }
 

@@ -74,7 +74,7 @@ export function matrixView(map) {
     ),
     h(
       "div",
-      { key: "sheet", id: "sheet", style: sizes, onscroll: measure, mounted },
+      { key: "sheet", id: "sheet", tabindex: -1, style: sizes, onscroll: measure, mounted },
       h("div", { style: extent }, h("div", { class: "window" }, table)),
     ),
   );
@@ -116,6 +116,7 @@ function cell(cause, effect, place) {
     onfocus(/** @type {{ target: Field }} */ { target }) {
       target.select();
       if (edge && app.panel === "edit" && app.showsPanel) selectEdge(edge);
+      else set({ edge: null });
     },
     onkeydown: (/** @type {KeyboardEvent & { target: Field }} */ event) => onKey(event, place),
     onpaste(/** @type {ClipboardEvent} */ event) {

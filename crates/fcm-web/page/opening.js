@@ -10,7 +10,7 @@ import { counted, sentence } from "./format.js";
 import { Disconnected, findHost } from "./host.js";
 import { Refusal } from "./lane.js";
 import { saveWhole } from "./saving.js";
-import { app, complain, isUnsaved, set } from "./store.js";
+import { app, complain, isSavedInPart, isUnsaved, set } from "./store.js";
 
 const UNTITLED = "Untitled map";
 /** In base64 this is within the engine's limit for a message. */
@@ -63,7 +63,7 @@ const READING = {
 /** Opens the work that was left unsaved, or else the given file. */
 export async function openAtStart() {
   const draft = await adoptDraft(app.host.place).catch(() => undefined);
-  if (!draft || (app.host.given && !hasChanges(draft))) return openGiven();
+  if (!draft || (app.host.isServed && app.host.given && !hasChanges(draft))) return openGiven();
   try {
     await replaceDocument({ type: "restore", snapshot: draft.snapshot }, draft.origin, draft.scenario);
   } catch (error) {
@@ -73,11 +73,19 @@ export async function openAtStart() {
     await openGiven();
     return complain(`your unsaved work could not be opened, so it was downloaded: ${error}`);
   }
-  if (hasChanges(draft)) {
-    const { given, name } = draft.origin;
-    const hasFileChanged = given && given.checksum !== app.host.given?.content?.checksum;
+  const { given, name } = draft.origin;
+  const content = app.host.given?.content;
+  const hasFileChanged = given && given.checksum !== content?.checksum;
+  if (hasFileChanged || (hasChanges(draft) && !isSavedInPart())) {
     const text = `Your unsaved work is back.${hasFileChanged ? ` It does not have the later changes to ${name}.` : ""}`;
     set({ notice: { text, action: ["Discard it", discardDraft] } });
+  } else if (!app.host.isServed && content && content.snapshot.text !== draft.snapshot.text) {
+    set({
+      notice: {
+        text: "This is the map as you left it.",
+        action: ["Go back to the one that was sent", discardDraft],
+      },
+    });
   }
 }
 

@@ -5,7 +5,7 @@
 import { sentence } from "./format.js";
 import { Disconnected } from "./host.js";
 import { Lane } from "./lane.js";
-import { app, set } from "./store.js";
+import { app, set, stillThere } from "./store.js";
 
 /**
  * The latest answer. It is stale while it is for an earlier map or question, or has not come yet.
@@ -93,7 +93,8 @@ export const intervals = () => atRest({ about: "intervals" });
 export const convergence = () => atRest({ about: "convergence" });
 
 /** @type {() => Answer<Solution>} */
-export const solution = () => atRest({ about: "goal", goals: app.goals, levers: app.levers });
+export const solution = () =>
+  atRest({ about: "goal", goals: stillThere(app.goals), levers: stillThere(app.levers) });
 
 /** @type {() => Answer<Simulation[]>} */
 export const comparison = () => latest({ about: "comparison" }, {});

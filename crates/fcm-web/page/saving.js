@@ -38,7 +38,10 @@ export const saveWhole = (name, text) => download(`${withoutExtension(name)}.jso
 
 /** To the given file if the map came from that, and otherwise as a download. */
 export async function save() {
+  const { notice } = app;
   await finishEdits();
+  // What was being typed has been refused, and the user must see that.
+  if (app.notice?.isError && app.notice !== notice) return;
   const { given, name } = app.origin;
   if (!app.state.map) return complain("there is nothing to save, since a map needs a concept");
   if (given && !app.isDisconnected) return saveGiven(given).catch(complain);
@@ -63,8 +66,8 @@ export async function saveAs(format, knowsLosses = false) {
 async function saveGiven(given) {
   const [{ name }, { text }] = [app.origin, app.state];
   const { bytes, losses } = await written(given.format);
-  const rest = "whatever else is in the file now, such as other sheets, columns, titles and formatting";
-  if (!(await acceptsLosses(name, given.holdsMore ? [...losses, rest] : losses))) return;
+  const areKnown = losses.every((loss) => app.origin.written?.losses.includes(loss));
+  if (!(await acceptsLosses(name, areKnown ? [] : losses, given.holdsMore))) return;
   let result = await writeGivenFile(bytes, given.checksum);
   while (!result.isWritten) {
     const body = h(
@@ -82,6 +85,7 @@ async function saveGiven(given) {
   markSaved({
     given: { ...given, checksum: result.checksum, holdsMore: false },
     savedText: isWhole ? text : "",
+    written: isWhole ? undefined : { text, losses },
   });
   set({
     notice: {
@@ -104,16 +108,25 @@ async function written(format) {
 /**
  * @param {string} name
  * @param {string[]} losses
+ * @param {boolean} [holdsMore] Whether the file that is replaced has more in it than the map.
  */
-async function acceptsLosses(name, losses) {
-  if (losses.length === 0) return true;
-  const body = [h("p", {}, `${name} would be written without:`), bullets(losses)];
-  const reply = await showDialog("This format cannot hold everything", body, [
-    DOWNLOAD_WHOLE,
-    "Save without them",
-  ]);
+async function acceptsLosses(name, losses, holdsMore = false) {
+  if (losses.length === 0 && !holdsMore) return true;
+  const [title, goOn] = holdsMore
+    ? ["Replace the whole file?", "Replace the whole file"]
+    : ["This format cannot hold everything", "Save without them"];
+  const body = [
+    holdsMore &&
+      h(
+        "p",
+        { class: "problem" },
+        `${name} will hold this map alone. Any other sheets, columns, titles and formatting in it are deleted.`,
+      ),
+    losses.length > 0 && [h("p", {}, `${name} would be written without:`), bullets(losses)],
+  ];
+  const reply = await showDialog(title, body, [DOWNLOAD_WHOLE, goOn]);
   if (reply?.choice === DOWNLOAD_WHOLE) await saveAs({ extension: "json", is_edge_list: false });
-  return reply?.choice === "Save without them";
+  return reply?.choice === goOn;
 }
 
 /** @param {Partial<typeof app.origin>} changes */

@@ -23,7 +23,7 @@ export function chooseScenario(scenario) {
  * @param {{ name?: string, copy?: number | null }} origin
  * @param {[string, number | null][]} [levels] A concept without a level is freed.
  */
-export const addScenario = (origin, levels = []) => editInTurn(() => adding(origin, levels), chooseLast);
+export const addScenario = (origin, levels = []) => editInTurn(() => adding(origin, levels));
 
 /** @type {(origin: object, levels: [string, number | null][]) => Edit[]} */
 const adding = (origin, levels) => [
@@ -31,7 +31,11 @@ const adding = (origin, levels) => [
   ...levels.map(([id, level]) => inScenario({ op: "hold", id, level }, count())),
 ];
 
-const chooseLast = () => chooseScenario(count() - 1);
+export async function removeScenario() {
+  const name = currentScenario()?.name;
+  if (await edit({ op: "remove_scenario", index: app.scenario }))
+    set({ notice: { text: `“${name}” is deleted. Undo brings it back.` } });
+}
 
 export async function renameScenario() {
   const field = h("input", {
@@ -58,12 +62,10 @@ export async function hold(id, level) {
   const chosen = app.scenario;
   set({ held });
   // The first of several quick changes makes the scenario for the rest.
-  await editInTurn(
-    () =>
-      (chosen ?? app.scenario) === null
-        ? adding({}, [[id, level]])
-        : [inScenario({ op: "hold", id, level }, chosen ?? app.scenario)],
-    () => chosen === null && app.scenario === null && chooseLast(),
+  await editInTurn(() =>
+    (chosen ?? app.scenario) === null
+      ? adding({}, [[id, level]])
+      : [inScenario({ op: "hold", id, level }, chosen ?? app.scenario)],
   );
   if (app.held === held) set({ held: null });
 }

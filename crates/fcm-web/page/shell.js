@@ -17,7 +17,7 @@ import { matrixView } from "./matrix.js";
 import { chooseFiles, openNothing } from "./opening.js";
 import { save, saveWhole } from "./saving.js";
 import { settingsPanel } from "./settings.js";
-import { app, isUnsaved, set } from "./store.js";
+import { app, isSavedInPart, isUnsaved, set } from "./store.js";
 import { structureView } from "./structure.js";
 import { verdictBar } from "./verdict.js";
 import { whatIf } from "./what-if.js";
@@ -55,7 +55,13 @@ export function shell() {
 
 function topBar() {
   const { map, can_undo: canUndo, can_redo: canRedo, people, person } = app.state;
-  const standing = !map ? "" : isUnsaved() ? "Not saved yet" : "No unsaved changes";
+  const standing = !map
+    ? ""
+    : isSavedInPart()
+      ? "Saved, but for what it cannot hold"
+      : isUnsaved()
+        ? "Not saved yet"
+        : "No unsaved changes";
   /** @type {[string, string][]} */
   const whose = [
     ["", `Combined map of ${people.length}`],
@@ -80,7 +86,10 @@ function topBar() {
       button("New", openNothing, { class: "quiet" }),
       button("Open", chooseFiles, { class: "quiet" }),
       button("Export", showExports, { class: "quiet", disabled: !map }),
-      button("Save", save, { class: map && isUnsaved() ? "primary" : "quiet", disabled: !map }),
+      button(app.host.isServed && app.host.given && !app.origin.given ? "Save a copy" : "Save", save, {
+        class: map && isUnsaved() && !isSavedInPart() ? "primary" : "quiet",
+        disabled: !map,
+      }),
       iconButton("undo", "Undo", undo, { disabled: !canUndo }),
       iconButton("redo", "Redo", redo, { disabled: !canRedo }),
     ),
@@ -105,7 +114,12 @@ function panel(map) {
     map,
   );
   const tabs = segments("Panel", app.panel, PANELS, (panel) => set({ panel }), { class: "tabs" });
-  return h("aside", { "aria-label": "Panel" }, tabs, h("div", { key: app.panel, class: "panel" }, content));
+  return h(
+    "aside",
+    { "aria-label": "Panel" },
+    tabs,
+    h("div", { key: app.panel, class: "panel", tabindex: -1 }, content),
+  );
 }
 
 function warning() {

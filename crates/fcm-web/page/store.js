@@ -12,6 +12,7 @@ import { Disconnected } from "./host.js";
  * @typedef {object} Origin
  * @property {string} name
  * @property {string} savedText The document as it was last opened, or saved whole.
+ * @property {{ text: string, losses: string[] }} [written] What was last saved to the given file with a loss.
  * @property {{ checksum: string, format: FileFormat, holdsMore: boolean } | null} given If saving writes the given file.
  */
 
@@ -128,6 +129,12 @@ export const heldLevels = () =>
   new Map([...(currentScenario()?.clamps ?? []), ...(app.held ? [app.held] : [])]);
 
 export const isUnsaved = () => app.state.text !== app.origin.savedText;
+
+/** The given file has all of the map that it can hold. */
+export const isSavedInPart = () => app.state.text === app.origin.written?.text;
+
+/** Goals and levers outlast a deleted concept, in case that is undone. @param {Range[]} ranges */
+export const stillThere = (ranges) => ranges.filter(({ id }) => conceptOf(id));
 
 /** One person's map is shown, and not edited. */
 export const isReadOnly = () => app.state.person !== null;

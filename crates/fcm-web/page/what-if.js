@@ -22,7 +22,14 @@ import { edit } from "./document.js";
 import { h } from "./dom.js";
 import { change, counted, fixed, level, plain, sentence } from "./format.js";
 import { intervals, reasons, simulation } from "./questions.js";
-import { addScenario, chooseScenario, hold, inScenario, renameScenario } from "./scenarios.js";
+import {
+  addScenario,
+  chooseScenario,
+  hold,
+  inScenario,
+  removeScenario,
+  renameScenario,
+} from "./scenarios.js";
 import { app, chosenConcept, conceptOf, currentScenario, heldLevels, labelOf, set } from "./store.js";
 
 const MOST_BARS = 12;
@@ -82,12 +89,7 @@ function scenarioRow(map) {
     iconButton("plus", "New scenario", () => addScenario({})),
     iconButton("pencil", "Rename the scenario", renameScenario, needsOne),
     iconButton("copy", "Copy the scenario", () => addScenario({ copy: app.scenario }), needsOne),
-    iconButton(
-      "trash",
-      "Delete the scenario",
-      () => edit({ op: "remove_scenario", index: app.scenario }),
-      needsOne,
-    ),
+    iconButton("trash", "Delete the scenario", removeScenario, needsOne),
   );
 }
 

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use axum::http::StatusCode;
 use fcm_io::native::Document;
-use fcm_io::{Format, Input, LoadedMaps, ReadOptions, WeightRange, checksum, read_maps_with};
+use fcm_io::{
+    Format, Input, LoadedMaps, ReadOptions, WeightRange, checksum, read_maps, read_maps_with,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -15,7 +17,7 @@ use crate::{FileFormat, Reading, Result, Snapshot};
 pub struct GivenFile {
     /// Where it is.
     pub path: PathBuf,
-    /// How it is read, until the editor has written it.
+    /// How it is read.
     pub reading: Reading,
     /// Replaces it, as [`fcm_io::replace_file`] does.
     pub write: fn(&Path, &[u8]) -> fcm_io::Result<()>,
@@ -27,19 +29,19 @@ struct Content {
     notes: Vec<String>,
     /// Empty if there is no such file yet.
     checksum: String,
-    /// `None` if the editor must not write it: it holds several maps, or its format is only read.
+    /// `None` if the editor must not write it.
     format: Option<FileFormat>,
     /// Whether writing the map alone would drop something, such as a title or another sheet.
     holds_more: bool,
 }
 
 impl GivenFile {
-    /// Reads it as the page will, so that a fault shows before a browser opens.
+    /// Reads it as the page will, so that a fault shows before a browser opens. Gives whether it can be saved to.
     ///
     /// # Errors
     /// If it exists, and is no map that the editor takes.
-    pub fn check(&self) -> Result<()> {
-        self.read().map(drop)
+    pub fn check(&self) -> Result<bool> {
+        Ok(self.read()?.format.is_some())
     }
 
     /// The same however it was named, and whether it exists or not.
@@ -67,9 +69,8 @@ impl GivenFile {
                 return Ok((StatusCode::PRECONDITION_FAILED, found));
             }
             (self.write)(&self.path, bytes)?;
-            // What is written is plain, and a scale must not be applied to it a second time.
-            let options = ReadOptions { weights: WeightRange::Any, ..ReadOptions::default() };
-            self.reading = Reading { options, ..Reading::default() };
+            // The file now has the settings that the user chose.
+            self.reading.preset = None;
             Ok((StatusCode::OK, checksum(bytes)))
         };
         save().unwrap_or_else(|error: fcm_io::Error| (StatusCode::CONFLICT, error.to_string()))
@@ -92,12 +93,26 @@ impl GivenFile {
         let Reading { options, text, .. } = &self.reading;
         let mut loaded = read_maps_with(std::slice::from_ref(&self.path), &[], options, *text)?;
         let snapshot = self.reading.snapshot(&mut loaded)?;
-        let is_one_map = snapshot.people.is_empty() && self.path.is_file();
-        let format = self.format(loaded.has_edge_lists).filter(|_| is_one_map);
+        let format =
+            self.format(loaded.has_edge_lists).filter(|_| self.is_plainly_one_map(&loaded));
         let written_as = format.as_ref().and_then(FileFormat::resolve);
         let holds_more = written_as.is_some_and(|format| self.holds_more(format, &loaded));
         let checksum = loaded.files.pop().map(|(_, checksum)| checksum).unwrap_or_default();
         Ok(Content { snapshot, notes: loaded.notes, checksum, format, holds_more })
+    }
+
+    /// Writing would otherwise delete other maps, or turn a scale or a transposed matrix into something that the
+    /// same flags would misread.
+    fn is_plainly_one_map(&self, loaded: &LoadedMaps) -> bool {
+        let options = ReadOptions { weights: WeightRange::Any, ..ReadOptions::default() };
+        let plainly = || read_maps(std::slice::from_ref(&self.path), &[], &options);
+        let has_no_other_meaning = self.reading.options.transpose != Some(true)
+            && matches!(self.reading.options.weights, WeightRange::Unit | WeightRange::Any);
+        has_no_other_meaning
+            && self.path.is_file()
+            && plainly().is_ok_and(
+                |plain| matches!((&plain.maps[..], &loaded.maps[..]), ([a], [b]) if a.1 == b.1),
+            )
     }
 
     fn holds_more(&self, format: Format, loaded: &LoadedMaps) -> bool {

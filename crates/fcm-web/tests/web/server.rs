@@ -9,7 +9,7 @@ use fcm_web::server::{GivenFile, Server};
 use fcm_web::{MAX_MESSAGE_BYTES, Reading};
 use serde_json::{Value, json};
 
-use crate::{FISHERY, read};
+use crate::FISHERY;
 
 struct Client {
     host: String,
@@ -132,22 +132,26 @@ fn saving_replaces_only_the_file_that_was_read() {
 }
 
 #[test]
-fn a_scale_is_not_applied_again_to_what_was_saved() {
+fn a_file_that_flags_reinterpret_is_never_written() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("rated.csv");
-    fs::write(&path, ",A,B\nA,0,5\nB,0,0\n").unwrap();
-    let options = ReadOptions { weights: WeightRange::Scale(10.0), ..ReadOptions::default() };
-    let client = Client::of(given(&path, Reading { options, ..Reading::default() }));
-    let weight = || {
-        read(client.content()["snapshot"]["text"].as_str().unwrap().as_bytes()).map.lags()[0]
-            .get(0, 1)
-    };
-    assert_eq!(weight(), [0.5]);
-    assert_eq!(
-        client.save(client.content()["checksum"].as_str().unwrap(), ",A,B\nA,0,0.5\nB,0,0\n").0,
-        200
-    );
-    assert_eq!(weight(), [0.5]);
+    let (path, plain) = (folder.path().join("map.csv"), ReadOptions::default);
+    let cases = [
+        (FISHERY, ReadOptions { weights: WeightRange::Scale(10.0), ..plain() }),
+        (FISHERY, ReadOptions { transpose: Some(true), ..plain() }),
+        (FISHERY, ReadOptions { range: Some("A1:C3".parse().unwrap()), ..plain() }),
+        (
+            "map,from,to,weight\nx,A,B,0.5\ny,A,B,1\n",
+            ReadOptions { sheet: Some("y".into()), ..plain() },
+        ),
+    ];
+    for (text, options) in cases {
+        fs::write(&path, text).unwrap();
+        let content = Client::of(given(&path, Reading { options, ..Reading::default() })).content();
+        assert!(
+            content["snapshot"]["text"].is_string() && content["format"].is_null(),
+            "{content}"
+        );
+    }
 }
 
 #[test]
