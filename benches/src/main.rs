@@ -106,7 +106,8 @@ impl Benchmark {
             Self::Editor => {
                 "The maps are generated, and the browser is headless, at 1366 × 768 and without a graphics card. A browser hands over a slider's\n\
                  move as a frame begins. *To layout* ends when the answer is laid out, so below 16.7 the very next frame shows it; *to paint* ends when\n\
-                 that frame has been painted. *Frames* are the gaps between them, where 16.7 is 60 a second."
+                 the page has handed that frame on to be shown. *Frames* are the gaps between them, where 16.7 is 60 a second. Seen *whole*, 500 concepts\n\
+                 are patches of colour without text."
             }
             Self::Compare => {
                 "Two groups of 150 draw from one pool of edges. Both sides test the edges, the concepts and the maps' sizes,\n\

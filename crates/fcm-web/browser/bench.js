@@ -1,6 +1,7 @@
 // Times the editor in a real browser, and prints its section of docs/performance.md.
 
 import { statSync } from "node:fs";
+import { cpus } from "node:os";
 import { Desk, LAPTOP, OFFLINE_FILE, WAYS, centre, launch } from "./harness.js";
 
 const SIZES = [
@@ -26,10 +27,8 @@ function spread(times) {
   return [0.5, 0.95].map((share) => sorted[Math.floor(share * sorted.length)].toFixed(1)).join(" / ");
 }
 
-/** For each move: until the answer is laid out, and until the frame that shows it has been painted. */
-async function slide(desk) {
-  const { page } = desk;
-  const { x, y, width, height } = await page.getByRole("slider").boundingBox();
+/** Reports for each move when the answer is laid out, and when the frame that shows it has been painted. */
+async function watchSlider(page) {
   await page.evaluate(() => {
     const results = document.querySelector(".results");
     let start;
@@ -43,8 +42,13 @@ async function slide(desk) {
         port1.onmessage = () => window.report?.([ready, performance.now() - start]);
         port2.postMessage(null);
       });
-    }).observe(results, { attributeFilter: ["aria-busy"] });
+    }).observe(results, { characterData: true, subtree: true });
   });
+}
+
+async function slide(desk) {
+  const { page } = desk;
+  const { x, y, width, height } = await page.getByRole("slider").boundingBox();
   await page.mouse.move(x + width / 2, y + height / 2);
   await page.mouse.down();
   await page.mouse.move(x + 4, y + height / 2);
@@ -79,12 +83,12 @@ async function drag({ page }, [x, y]) {
 
 const browser = await launch();
 console.log(
-  `Chromium ${browser.version()}, in milliseconds: the median / the 95th percentile of ${MOVES} moves.\n`,
+  `Chromium ${browser.version()} on ${cpus().length} cores of ${cpus()[0].model}, in milliseconds: the median / the 95th percentile of ${MOVES} moves.\n`,
 );
 console.log(
-  "| Way | Concepts | Edges | Opening | Slider to layout | Slider to paint | Frames, dragging | The same, zoomed in | Frames, panning |",
+  "| Way | Concepts | Edges | Opening | View | Slider to layout | Slider to paint | Frames, dragging | Frames, panning |",
 );
-console.log("|---|---:|---:|---:|---:|---:|---:|---:|---:|");
+console.log("|---|---:|---:|---:|---|---:|---:|---:|---:|");
 for (const way of WAYS) {
   for (const [concepts, edges] of SIZES) {
     await Desk.use(browser, way, LAPTOP, async (desk) => {
@@ -95,11 +99,19 @@ for (const way of WAYS) {
       await desk.button("What if").click();
       await desk.concept("Concept 1").click();
       await desk.settled();
-      row.push(...(await slide(desk)), await drag(desk, await centre(desk.concept("Concept 1"))));
-      while ((await desk.concept("Concept 1").boundingBox()).width < 110) await page.mouse.wheel(0, -100);
-      await desk.settled();
-      row.push(await drag(desk, await centre(desk.concept("Concept 1"))), await drag(desk, [4, 300]));
-      console.log(`| ${row.join(" | ")} |`);
+      await watchSlider(page);
+      for (const view of ["whole", "close"]) {
+        const concept = desk.concept("Concept 1");
+        await page.mouse.move(...(await centre(concept)));
+        while (view === "close" && (await concept.boundingBox()).width < 110) await page.mouse.wheel(0, -100);
+        const times = [
+          ...(await slide(desk)),
+          await drag(desk, await centre(concept)),
+          await drag(desk, [4, 300]),
+        ];
+        console.log(`| ${[...row, view, ...times].join(" | ")} |`);
+        await desk.button("Fit the map").click();
+      }
     });
   }
 }

@@ -18,8 +18,8 @@ import { simulation } from "./questions.js";
 import { app, heldLevels, isReadOnly, set } from "./store.js";
 import { welcome } from "./welcome.js";
 
-/** A longer name gets smaller letters and a third line. */
-const LONG_NAME = 26;
+/** @type {(name: string) => boolean} It gets smaller letters and a third line. East Asian letters are twice as wide. */
+const isLong = (name) => name.replace(/[\u2e80-\uffff]/g, "xx").length > 22;
 /** How many sizes of change a box tells apart. */
 const SIZES = 20;
 
@@ -133,7 +133,7 @@ const boxViews = new WeakMap();
 function boxView({ id, label, group, notes }, x, y, tone, size, badge, isFaded, isCursor, isSelected) {
   const props = {
     key: id,
-    class: `concept ${tone}${label.length > LONG_NAME ? " long" : ""}${isFaded ? " faded" : ""}`,
+    class: `concept ${tone}${isLong(label) ? " long" : ""}${isFaded ? " faded" : ""}`,
     style: `left: ${x}px; top: ${y}px; --group: ${groupColour(group)}; --size: ${size}`,
     role: "option",
     tabindex: isCursor ? 0 : -1,

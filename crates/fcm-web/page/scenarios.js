@@ -5,7 +5,11 @@
 import { showDialog } from "./dialog.js";
 import { edit, editInTurn, storeDraft } from "./document.js";
 import { h } from "./dom.js";
+import { simulation } from "./questions.js";
 import { app, currentScenario, set } from "./store.js";
+
+/** In milliseconds. */
+const PATIENCE = 120;
 
 const count = () => app.state.map?.scenarios.length ?? 0;
 
@@ -48,6 +52,19 @@ export async function renameScenario() {
   });
   const reply = await showDialog("Name this scenario", field, ["Rename"]);
   if (reply) await edit(inScenario({ op: "rename", name: reply.form.get("name") }));
+}
+
+let lateDrawing = 0;
+
+/**
+ * Runs a moving slider's level. Drawing now would only delay the answer, so the page waits a moment for that.
+ * @param {Level} held
+ */
+export function preview(held) {
+  app.held = held;
+  simulation();
+  clearTimeout(lateDrawing);
+  lateDrawing = setTimeout(set, PATIENCE, {});
 }
 
 /**

@@ -27,6 +27,7 @@ import {
   chooseScenario,
   hold,
   inScenario,
+  preview,
   removeScenario,
   renameScenario,
 } from "./scenarios.js";
@@ -135,7 +136,7 @@ function slider(map, concept, held, found) {
     step: (range[1] - range[0]) / 100,
     value: String(now),
     "aria-label": label,
-    oninput: (/** @type {{ target: Field }} */ { target }) => set({ held: [id, levelOf(target)] }),
+    oninput: (/** @type {{ target: Field }} */ { target }) => preview([id, levelOf(target)]),
     onchange: (/** @type {{ target: Field }} */ { target }) => void hold(id, levelOf(target)),
     // A slider that ends where it began has no change event.
     onpointerup: () => setTimeout(() => app.held && hold(...app.held)),
