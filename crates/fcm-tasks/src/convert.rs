@@ -4,7 +4,7 @@ use fcm_core::{Named, Preset, SettingsSpec, Weights};
 use fcm_io::{ExportLoss, Format, MapFile};
 use serde::{Deserialize, Serialize};
 
-use crate::layout::place_loose;
+use crate::layout::{place_loose, shift_into_view};
 use crate::reasoning::{Reasoning, spelt_out};
 use crate::{About, Context, ErrorKind, Result};
 
@@ -83,7 +83,10 @@ impl Export {
             return Err(ErrorKind::Lossy(grave)).about("output");
         }
         let mut placed = (format == Format::Mmp).then(|| file.clone());
-        placed.iter_mut().for_each(place_loose);
+        if let Some(file) = &mut placed {
+            shift_into_view(file);
+            place_loose(file);
+        }
         let bytes = format.write(placed.as_ref().unwrap_or(file)).about("output")?;
         Ok(Self { bytes, losses, overrides: overrides_to_run(file, format) })
     }

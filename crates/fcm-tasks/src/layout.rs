@@ -31,6 +31,16 @@ pub fn arrange(file: &mut MapFile, concepts: &BTreeSet<usize>) {
     place(file, &Vec::from_iter(concepts.range(..file.map.size()).copied()), corner);
 }
 
+/// Moves the whole drawing so that nothing lies above or left of 0, where Mental Modeler's page begins.
+pub fn shift_into_view(file: &mut MapFile) {
+    let concepts = &mut file.details.concepts;
+    let positions = concepts.values().filter_map(|concept| concept.position);
+    let least = top_left(positions.chain([[0.0; 2]])).unwrap_or_default();
+    for position in concepts.values_mut().filter_map(|concept| concept.position.as_mut()) {
+        *position = [0, 1].map(|axis| position[axis] - least[axis]);
+    }
+}
+
 /// The `concepts` are sorted.
 fn place(file: &mut MapFile, concepts: &[usize], corner: [f64; 2]) {
     let index = |concept| concepts.binary_search(&concept).ok();

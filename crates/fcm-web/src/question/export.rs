@@ -3,6 +3,7 @@
 use fcm_analysis::report::Provenance;
 use fcm_io::{Format, MapFile, checksum};
 use fcm_tasks::figure::Figure;
+use fcm_tasks::layout::shift_into_view;
 use fcm_tasks::report::ReportRequest;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -59,17 +60,6 @@ pub(super) fn file(file: &MapFile, format: &FileFormat) -> Result<Value> {
         shift_into_view(&mut file);
     }
     Ok(json!({"bytes": Bytes(format.write(&file)?), "losses": losses(format, &file)}))
-}
-
-/// Mental Modeler cannot scroll above or left of 0.
-fn shift_into_view(file: &mut MapFile) {
-    let positions =
-        file.details.concepts.values_mut().filter_map(|concept| concept.position.as_mut());
-    let mut positions: Vec<_> = positions.collect();
-    for axis in 0..2 {
-        let least = positions.iter().map(|position| position[axis]).fold(0.0, f64::min);
-        positions.iter_mut().for_each(|position| position[axis] -= least);
-    }
 }
 
 fn losses(format: Format, file: &MapFile) -> Vec<String> {

@@ -66,7 +66,10 @@ impl Server {
         port: Option<u16>,
     ) -> io::Result<Self> {
         let path = file.as_ref().map(GivenFile::whole_path).unwrap_or_default();
-        let place = fcm_io::checksum(path.as_os_str().as_encoded_bytes());
+        // Each of a file's maps has unsaved work of its own.
+        let sheet = file.as_ref().and_then(|file| file.reading.options.sheet.as_deref());
+        let named = [path.as_os_str().as_encoded_bytes(), sheet.unwrap_or_default().as_bytes()];
+        let place = fcm_io::checksum(&named.join(&0));
         let spread = u16::from_str_radix(&place[..4], 16).unwrap_or_default();
         let usual = USUAL_PORTS.start + spread % (USUAL_PORTS.end - USUAL_PORTS.start);
         let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));

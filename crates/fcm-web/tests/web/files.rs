@@ -1,7 +1,9 @@
 use std::fs;
 use std::path::Path;
 
+use fcm_io::Format;
 use fcm_tasks::Context;
+use fcm_tasks::convert::Export;
 use fcm_tasks::simulate::SimulateRequest;
 use serde_json::json;
 
@@ -72,8 +74,9 @@ fn mental_modeler_gets_every_concept_in_view() {
     for (id, position) in [("1", [-50, 10]), ("2", [100, 20]), ("3", [0, 300])] {
         page.edit(json!({"op": "move", "id": id, "position": position}));
     }
-    let positions =
-        read(&page.written("mmp").0).details.concepts.into_values().map(|each| each.position);
+    let converted = Export::intact(&page.file(), Format::Mmp).unwrap().bytes;
+    assert_eq!(page.written("mmp").0, converted);
+    let positions = read(&converted).details.concepts.into_values().map(|each| each.position);
     assert_eq!(
         json!(positions.collect::<Vec<_>>()),
         json!([[0.0, 10.0], [150.0, 20.0], [50.0, 300.0]])

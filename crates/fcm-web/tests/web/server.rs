@@ -155,6 +155,17 @@ fn a_file_that_flags_reinterpret_is_never_written() {
 }
 
 #[test]
+fn each_map_of_a_file_has_its_own_drafts() {
+    let place = |sheet: &str| {
+        let options = ReadOptions { sheet: Some(sheet.into()), ..ReadOptions::default() };
+        let file = given(Path::new("people.csv"), Reading { options, ..Reading::default() });
+        let host = Client::of(file).send("GET", "host", "", "").1;
+        serde_json::from_str::<Value>(&host).unwrap()["place"].take()
+    };
+    assert!(place("x") == place("x") && place("x") != place("y"));
+}
+
+#[test]
 fn a_file_that_holds_more_than_its_map_is_known() {
     let folder = tempfile::tempdir().unwrap();
     let told = |name: &str, text: &str| {
