@@ -42,7 +42,7 @@ impl<'a> Console<'a> {
         let table_use = match cli.command {
             Command::Fit(_) | Command::Evaluate(_) => Use::Training,
             Command::Stream(_) => Use::Stream,
-            Command::Learn(_) => Use::Learning,
+            Command::Learn(_) | Command::Share(_) => Use::Learning,
             Command::Forecast(_) => Use::Forecast,
             _ => Use::NewRows,
         };
@@ -136,7 +136,7 @@ impl<'a> Console<'a> {
                 (state.elapsed() > PATIENCE).then(|| write!(out, "{}s", state.elapsed().as_secs()));
         };
         let bar = ProgressBar::new(1000).with_style(style("{waited}").with_key("waited", waited));
-        if self.table_use == Use::Learning {
+        if self.table_use == Use::Learning && interrupt::is_caught() {
             bar.set_prefix("; Ctrl-C keeps the best map so far");
         }
         bar.enable_steady_tick(PATIENCE / 2);

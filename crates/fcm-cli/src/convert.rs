@@ -82,6 +82,33 @@ pub fn save(
     Ok(())
 }
 
+/// Where a command's map goes, if it was told.
+pub struct MapOutput<'a>(Option<(Format, OutputFile<'a>)>);
+
+impl<'a> MapOutput<'a> {
+    pub fn new(
+        path: Option<&'a Path>,
+        inputs: &[&Path],
+        console: &Console,
+    ) -> Result<Self, Failure> {
+        let checked = |path| {
+            Ok::<_, Failure>((
+                format_of(path)?,
+                OutputFile::new(path, FileKind::Map, inputs, console)?,
+            ))
+        };
+        path.map(checked).transpose().map(Self)
+    }
+
+    pub fn save(self, file: &MapFile, console: &Console) -> Result<(), Failure> {
+        let Some((format, output)) = self.0 else {
+            console.note("the map was not saved; add -o MAP.json");
+            return Ok(());
+        };
+        save(file, format, output, console)
+    }
+}
+
 pub fn flags(overrides: &[Override]) -> String {
     let words = overrides.iter().flat_map(|Override { name, value }| {
         [format!("--{}", name.replace('_', "-"))].into_iter().chain(value.clone())

@@ -22,6 +22,10 @@ pub fn replace(path: &Path, write: impl FnOnce() -> fcm_io::Result<()>) -> fcm_i
     write()
 }
 
+pub fn is_caught() -> bool {
+    IS_CAUGHT.load(Ordering::Relaxed)
+}
+
 pub fn is_interrupted() -> bool {
     IS_INTERRUPTED.load(Ordering::Relaxed)
 }

@@ -3,32 +3,45 @@
 use std::io::Write;
 use std::path::Path;
 
-use fcm_io::{Format, LoadedSeries, MapFile};
+use fcm_io::{Format, Input, LoadedSeries, MapFile, SeriesOptions};
 use fcm_plot::XyChart;
-use fcm_plot::numbers::counted;
 use fcm_tasks::FileKind;
-use fcm_tasks::learn::LearnInput;
+use fcm_tasks::learn::{JointInput, LearnInput};
 
 use crate::advice::table_note;
 use crate::args::{Learn, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::OutputFile;
-use crate::{interrupt, print};
+use crate::plot::PlotFile;
+use crate::{interrupt, print, sites};
 
 pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
     // No file is read, and no time spent, for a request or a destination that cannot work.
     let request = args.request(&console.quiet())?;
     let learner = request.learner(console.registry(), args.knowledge.prior.is_some());
     let is_plain = request.gives_plain_map(&*learner.map_err(|error| console.failure(error))?);
-    let inputs: Vec<_> =
-        args.series.iter().chain(&args.knowledge.prior).map(AsRef::as_ref).collect();
+    let inputs: Vec<_> = args
+        .series
+        .iter()
+        .chain(&args.knowledge.prior)
+        .chain(&args.ranges)
+        .chain(&args.from)
+        .map(AsRef::as_ref)
+        .collect();
     check_one_pipe(&inputs)?;
     let plot = args.shown.plot(&inputs, console)?;
     let output = args.output.as_deref().map(|path| destination(path, is_plain, &inputs, console));
     let output = output.transpose()?;
 
-    let input = read(args, console)?;
+    let mut first = console.open(&args.series[0]).map_err(|error| console.failure(error))?;
+    let is_joint = first.is_saved();
+    let files =
+        [Ok(first)].into_iter().chain(args.series[1..].iter().map(|path| console.open(path)));
+    if is_joint {
+        return join(args, files, (output, plot), console);
+    }
+    let input = read(args, files, console)?;
     interrupt::catch();
     let request = args.request(console)?;
     let result =
@@ -36,21 +49,46 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
     if result.learned.fit.is_cancelled {
         console.note("learning was interrupted; this is the best map so far");
     }
-    match output {
-        Some((output, format)) => save(&result.map_file(), output, format, console)?,
-        None => console.note("the map was not saved; add -o MAP.json"),
-    }
+    save(&result.map_file(), output, console)?;
 
-    let source = match &args.series[..] {
-        [only] => only.display().to_string(),
-        all => counted(all.len(), "file"),
-    };
+    let source = sites::source_of(&args.series);
     plot.try_draw(|| console.perform(|_| Ok(XyChart::stacked(&result.charts(&source)?))))?;
     if args.shown.is_csv() {
         console.note(format!("settings: {}", result.settings()));
     }
     let text = |out: &mut dyn Write| print::compact(out, &result.blocks(&source));
     print::show(args.shown.format, &result, || result.table(), text)
+}
+
+/// Learns from the sites' summaries.
+fn join(
+    args: &Learn,
+    files: impl Iterator<Item = fcm_io::Result<Input>>,
+    (output, plot): (Option<(OutputFile<'_>, Format)>, PlotFile<'_>),
+    console: &Console,
+) -> Result<(), Failure> {
+    if !args.from.is_empty() {
+        return Err(Failure::Usage(
+            "--from is for series; summaries give their map in one round".into(),
+        ));
+    }
+    let (ranges, prior) =
+        (sites::read_ranges(args.ranges.as_deref(), console)?, read_prior(args, console)?);
+    let request = args.request(console)?;
+    let result = console.perform(|context| {
+        request.run_summaries(JointInput { ranges, prior, ..JointInput::read(files)? }, context)
+    })?;
+    save(&result.map_file(), output, console)?;
+    plot.draw(|| result.chart().to_svg())?;
+    if args.shown.is_csv() {
+        console.note(format!("settings: {}", result.settings()));
+    }
+    print::show(
+        args.shown.format,
+        &result,
+        || result.table(),
+        |out| print::compact(out, &result.blocks()),
+    )
 }
 
 fn destination<'a>(
@@ -70,22 +108,38 @@ fn destination<'a>(
     Ok((OutputFile::new(path, FileKind::Map, inputs, console)?, format))
 }
 
-fn read(args: &Learn, console: &Console) -> Result<LearnInput, Failure> {
-    let inputs = args.series.iter().map(|path| console.open(path));
-    let loaded = fcm_io::read_series(inputs, &args.reading.options());
+fn read(
+    args: &Learn,
+    files: impl Iterator<Item = fcm_io::Result<Input>>,
+    console: &Console,
+) -> Result<LearnInput, Failure> {
+    let ranges = sites::read_ranges(args.ranges.as_deref(), console)?;
+    let concepts = ranges.iter().map(|range| range.concept.clone()).collect();
+    let loaded = fcm_io::read_series(files, &SeriesOptions { concepts, ..args.reading.options() });
     let LoadedSeries { series, schema, notes } = loaded.map_err(|error| console.failure(error))?;
     console.notes(&notes.iter().map(|(place, note)| table_note(place, note)).collect::<Vec<_>>());
-    let known = &args.knowledge;
-    let prior = known.weights.prior(&known.prior, &known.prior_sheet, console)?;
-    Ok(LearnInput { series, schema, prior })
+    let starts =
+        args.from.iter().map(|path| sites::read_learned(path, console).map(|file| file.map));
+    let starts = starts.collect::<Result<_, _>>()?;
+    Ok(LearnInput { series, schema, prior: read_prior(args, console)?, ranges, starts })
+}
+
+fn read_prior(
+    Learn { knowledge: known, .. }: &Learn,
+    console: &Console,
+) -> Result<Option<MapFile>, Failure> {
+    known.weights.prior(&known.prior, &known.prior_sheet, console)
 }
 
 fn save(
     file: &MapFile,
-    output: OutputFile<'_>,
-    format: Format,
+    output: Option<(OutputFile<'_>, Format)>,
     console: &Console,
 ) -> Result<(), Failure> {
+    let Some((output, format)) = output else {
+        console.note("the map was not saved; add -o MAP.json");
+        return Ok(());
+    };
     let path = output.path().display();
     if let Some(loss) = format.losses(file).into_iter().find(|loss| loss.changes_the_model()) {
         return Err(Failure::Input(format!("{path} cannot hold {loss}; write .json")));

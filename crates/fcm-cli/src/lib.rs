@@ -26,7 +26,9 @@ mod output;
 mod panel;
 mod plot;
 mod print;
+mod revise;
 mod simulate;
+mod sites;
 mod solve;
 mod stream;
 
@@ -75,6 +77,11 @@ fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Check(args) => check::run(&args, console),
         Command::Convert(args) => convert::run(&args, console),
         Command::Learn(args) => learn::run(&args, console),
+        Command::Share(args) => sites::share(&args, console),
+        Command::Key(args) => sites::key(&args, console),
+        Command::Deal(args) => sites::deal(&args, console),
+        Command::Federate(args) => sites::federate(&args, console),
+        Command::Revise(args) => revise::run(&args, console),
         Command::Solve(args) => solve::run(&args, console),
         Command::Fit(args) => models::fit::run(&args, console),
         Command::Predict(args) => models::predict::run(&args, console),

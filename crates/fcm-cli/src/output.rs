@@ -100,7 +100,12 @@ fn check_rows_file(path: &Path, inputs: &[&Path], is_forced: bool) -> Result<(),
 /// A model under a table's name would be opened as a table, also by fcm.
 fn check_extension(path: &Path, kind: FileKind) -> Result<(), Failure> {
     let (form, ending) = match kind {
-        FileKind::Model | FileKind::Forecaster | FileKind::Checkpoint => ("JSON", "json"),
+        FileKind::Model
+        | FileKind::Forecaster
+        | FileKind::Checkpoint
+        | FileKind::Summary
+        | FileKind::MaskedColumns
+        | FileKind::Key => ("JSON", "json"),
         FileKind::Rules => ("text", "txt, .fis or .fll"),
         FileKind::Map | FileKind::Collection | FileKind::Chart | FileKind::Page => return Ok(()),
     };

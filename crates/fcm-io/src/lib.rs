@@ -3,6 +3,7 @@
 mod doubt;
 mod error;
 mod frame;
+mod headed;
 mod headings;
 mod input;
 pub mod limits;
@@ -19,9 +20,11 @@ mod xml;
 pub use doubt::Doubt;
 pub use error::{CellFault, Error, FileProblem, Result};
 pub use frame::{
-    Arrival, FrameReader, HeaderRow, HistoryOptions, LoadedFrame, LoadedHistory, LoadedSeries,
-    SeriesOptions, StreamReader, TableOptions, TimeColumn, read_history, read_series,
+    Arrival, FrameReader, HeaderRow, HistoryOptions, Irregular, LoadedFrame, LoadedHistory,
+    LoadedSeries, LongSeries, Piece, SeriesOptions, StreamReader, TableOptions, TimeColumn,
+    read_history, read_runs, read_series,
 };
+pub use headed::{read_ranges, read_statements};
 pub use input::{Encoding, Input, IntoInput, Separator, TextOptions};
 pub use lists::{Merges, read_named_numbers, read_synonyms};
 pub use map::{
@@ -31,8 +34,8 @@ pub use map::{
     read_maps_among, read_maps_in, read_maps_with,
 };
 pub use output::{
-    ensure_not_input, ensure_writable, is_open_stream, is_same_file, is_standard_output,
-    replace_file, replace_model_and_rows, rows_paths,
+    create_secret, ensure_new, ensure_not_input, ensure_writable, is_open_stream, is_same_file,
+    is_standard_output, replace_file, replace_model_and_rows, replace_secret, rows_paths,
 };
 pub use people::read_people;
 pub use survey::{NaAnswer, Rating, Survey, SurveyOptions, read_survey, read_survey_with};

@@ -52,17 +52,44 @@ pub fn replace_model_and_rows(path: &Path, model: &[u8], rows: &[u8]) -> Result<
         return replace_file(path, model);
     }
     let [settled, pending] = rows_paths(path);
-    let write_rows = || {
-        // Such a draft is private from its first moment.
-        let folder =
-            std::path::absolute(&pending)?.parent().map(Path::to_owned).unwrap_or_default();
-        let mut draft = tempfile::Builder::new().prefix(".fcm-").tempfile_in(folder)?;
-        draft.write_all(rows).and_then(|()| draft.as_file().sync_all())?;
-        draft.persist(&pending).map(drop).map_err(io::Error::from)
-    };
+    let write_rows =
+        || private_draft(&pending, rows)?.persist(&pending).map(drop).map_err(io::Error::from);
     write_rows().within(settled.display())?;
     replace_file(path, model).inspect_err(|_| _ = fs::remove_file(&pending))?;
     fs::rename(&pending, &settled).within(settled.display())
+}
+
+/// Writes a new file that only its owner can read.
+///
+/// # Errors
+/// If there is one already, or the system cannot write it.
+pub fn create_secret(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write =
+        || private_draft(path, bytes)?.persist_noclobber(path).map(drop).map_err(io::Error::from);
+    write().within(path.display())
+}
+
+/// Replaces such a file whole or not at all, through any links.
+///
+/// # Errors
+/// If there is none, or the system cannot write it.
+pub fn replace_secret(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = |path: PathBuf| {
+        private_draft(&path, bytes)?.persist(&path).map(drop).map_err(io::Error::from)
+    };
+    path.canonicalize().and_then(write).within(path.display())
+}
+
+/// Refuses a path that has a file, or at which none can be written.
+pub fn ensure_new(path: &Path) -> Result<()> {
+    if path.symlink_metadata().is_ok() {
+        let taken = io::Error::new(
+            ErrorKind::AlreadyExists,
+            "this file exists, and a key or pad replaces none; choose another name",
+        );
+        return Err(taken).within(path.display());
+    }
+    ensure_writable(path)
 }
 
 /// Refuses a path at which [`replace_file`] would fail, so that this shows before any long work.
@@ -167,6 +194,13 @@ fn draft(path: &Path, existing: Option<&Metadata>) -> io::Result<NamedTempFile> 
         draft.as_file().set_permissions(data.permissions())?;
     }
     Ok(draft)
+}
+
+/// A file beside `path` with these bytes. It is private from its first moment.
+fn private_draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = std::path::absolute(path)?.parent().map(Path::to_owned).unwrap_or_default();
+    let mut draft = tempfile::Builder::new().prefix(".fcm-").tempfile_in(folder)?;
+    draft.write_all(bytes).and_then(|()| draft.as_file().sync_all()).map(|()| draft)
 }
 
 /// Gives a draft the old file's owner, and tells whether it can then stand in for that file.

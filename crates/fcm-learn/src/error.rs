@@ -1,6 +1,7 @@
 use fcm_data::{Bounds, TooLarge};
 
-use crate::LearnedMap;
+use crate::learner::first_few;
+use crate::{ConceptRange, LearnedMap};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -24,6 +25,22 @@ pub enum Error {
 
     #[error("{concept:?} reaches {value}, far outside the activation's range of {low} to {high}")]
     OutsideRange { concept: String, value: f64, low: f64, high: f64 },
+
+    #[error("there is no range for {}", first_few(.0))]
+    NoRange(Vec<String>),
+
+    #[error("{:?} reaches {value}, far outside its range of {} to {}", range.concept, range.low, range.high)]
+    OutsideAgreedRange { range: ConceptRange, value: f64 },
+
+    #[error("the map to start from {0}")]
+    UnsuitedStart(String),
+
+    #[error("no weights can keep {concept:?} {target}: {why}")]
+    ImpossibleTarget { concept: String, target: Bounds, why: String },
+
+    #[cfg(feature = "federation")]
+    #[error(transparent)]
+    Federation(#[from] crate::federation::Refusal),
 
     #[error("the expert's concept {concept:?} matches no one column of the data: {cause}")]
     PriorConcept { concept: String, cause: Box<fcm_core::Error> },

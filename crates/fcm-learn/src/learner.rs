@@ -100,13 +100,15 @@ pub struct Fit {
     pub confidence: Vec<Matrix>,
     /// The best maps by number of edges, fewest first, if the learner traces that front.
     pub front: Vec<FrontPoint>,
+    /// Distinct maps that fit nearly as well as each other, the best first, if the learner keeps several.
+    pub alternatives: Vec<FrontPoint>,
     /// What the user should know.
     pub remarks: Vec<Remark>,
     /// Whether the watcher stopped it.
     pub is_cancelled: bool,
 }
 
-/// A map that no other found beats in both error and number of edges.
+/// One of several maps that a search found, with what tells it from the others.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FrontPoint {
     /// Its number of edges.
@@ -145,6 +147,17 @@ pub enum Remark {
         if concepts.len() == 1 { "was" } else { "were" }
     )]
     OnChanges { concepts: Vec<String> },
+    #[error(
+        "{} may wander or grow, and agreed ranges hold levels, which then seem to explain each other; \
+         changes in their place would not",
+        first_few(concepts)
+    )]
+    WandersInRanges { concepts: Vec<String> },
+    #[error(
+        "about {people} people are too few to learn anything through this much noise; \
+         it takes about {needed}"
+    )]
+    TooFewPeople { people: usize, needed: usize },
     #[error("this method fits single steps, not free runs")]
     OneStepOnly,
     #[error("there are too few steps to choose a penalty by validation, so it is 1")]
@@ -157,7 +170,7 @@ pub enum Remark {
     Idle { setting: &'static str },
 }
 
-fn first_few(names: &[String]) -> String {
+pub(crate) fn first_few(names: &[String]) -> String {
     let shown = names.iter().take(6).map(|name| format!("{name:?}")).collect::<Vec<_>>().join(", ");
     if names.len() > 6 { format!("{shown} and {} more", names.len() - 6) } else { shown }
 }
@@ -174,6 +187,7 @@ impl Fit {
             strengths: Vec::new(),
             confidence: Vec::new(),
             front: Vec::new(),
+            alternatives: Vec::new(),
             remarks: Vec::new(),
             is_cancelled: false,
         }

@@ -3,6 +3,8 @@
 mod changes;
 mod constraints;
 mod error;
+#[cfg(feature = "federation")]
+pub mod federation;
 pub mod flow;
 pub mod gradient;
 pub mod hebbian;
@@ -16,9 +18,11 @@ mod prior;
 mod problem;
 mod range;
 pub mod regression;
+pub mod revise;
 mod rollout;
 pub mod search;
 pub mod solve;
+mod summed;
 pub mod synthetic;
 
 pub use changes::Changes;
@@ -31,4 +35,4 @@ pub use learner::{Fit, FrontPoint, Learner, PriorUse, Remark};
 pub use prediction::{PredictedRows, Rmse, predict};
 pub use prior::{Drawn, Prior, Undrawn};
 pub use problem::{Horizon, MAX_INPUTS, MAX_VALUES, Problem, Scale, Setup, columns_as_map};
-pub use range::NamedRange;
+pub use range::{ConceptRange, NamedRange};

@@ -1,9 +1,14 @@
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 
+use fcm_core::name_key;
 use fcm_data::{Bounds, Decimal, parse_number};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::error::check;
 
 /// A name with the values that it may take. It is read and serialised as text: `NAME=V`,
 /// `NAME=LOW..HIGH`, `NAME>=V`, `NAME<=V`, `NAME=+` or `NAME=-`.
@@ -72,5 +77,63 @@ impl TryFrom<String> for NamedRange {
 
     fn try_from(text: String) -> Result<Self, String> {
         text.parse()
+    }
+}
+
+/// The least and the greatest value of a concept, as agreed before anyone looks at the rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ConceptRange {
+    /// It is matched across letter case and spaces.
+    pub concept: String,
+    /// In the user's units.
+    pub low: f64,
+    /// Above `low`.
+    pub high: f64,
+}
+
+impl ConceptRange {
+    /// This concept from `low` to `high`.
+    pub fn new(concept: impl Into<String>, [low, high]: [f64; 2]) -> Self {
+        Self { concept: concept.into(), low, high }
+    }
+
+    /// For each name, its place among the ranges.
+    ///
+    /// # Errors
+    /// A range that is empty or given twice, or [`Error::NoRange`].
+    pub fn places(ranges: &[Self], names: &[String]) -> crate::Result<Vec<usize>> {
+        let mut places = HashMap::new();
+        for (place, Self { concept, low, high }) in ranges.iter().enumerate() {
+            let what = format!("the width of the range of {concept:?}");
+            check(&what, high - low, low < high, "above 0")?;
+            if places.insert(name_key(concept), place).is_some() {
+                return Err(
+                    fcm_core::Error::SetTwice { what: "range", concept: concept.clone() }.into()
+                );
+            }
+        }
+        let place = |name: &String| places.get(&name_key(name)).copied();
+        let lacking: Vec<_> = names.iter().filter(|name| place(name).is_none()).cloned().collect();
+        if lacking.is_empty() {
+            Ok(names.iter().filter_map(place).collect())
+        } else {
+            Err(Error::NoRange(lacking))
+        }
+    }
+
+    /// What is still taken: noise or a new record may carry a value a quarter of the width past an end.
+    pub(crate) fn tolerated(&self) -> [f64; 2] {
+        let leeway = (self.high - self.low) / 4.0;
+        [self.low - leeway, self.high + leeway]
+    }
+
+    pub(crate) fn check_value(&self, value: f64) -> crate::Result<()> {
+        let [least, most] = self.tolerated();
+        if (least..=most).contains(&value) {
+            Ok(())
+        } else {
+            Err(Error::OutsideAgreedRange { range: self.clone(), value })
+        }
     }
 }

@@ -194,6 +194,17 @@ impl<'a> Rollout<'a> {
         &self.states[self.windows.block(step, self.effects.len())][effect * rows..][..rows]
     }
 
+    /// One effect's raw inputs at one step, in a [reversible](Self::reversible) rollout.
+    pub(crate) fn raw_column(&self, step: usize, effect: usize) -> &[f64] {
+        let rows = self.windows.running(step);
+        &self.raws[self.windows.block(step, self.effects.len())][effect * rows..][..rows]
+    }
+
+    /// The states, observed or predicted, that act on one step at one lag. A row is a window.
+    pub(crate) fn causes(&self, step: usize, lag: usize) -> MatRef<'_, f64> {
+        self.windows.before(step, lag, &self.states)
+    }
+
     /// Backpropagation through time, for all concepts. `pulls` comes as the loss's direct derivative
     /// by each state, and leaves as its whole derivative by each raw input. `through` does that for
     /// one block: it gets the raw inputs, the derivatives by the activations, and the number of rows.

@@ -34,6 +34,21 @@ pub fn random_map(size: usize, density: f64, seed: u64) -> Result<Map> {
     Ok(Map::unnamed(Matrix::sparse(size, edges)?)?)
 }
 
+/// A map without self-loops, where each concept has so many causes. Magnitudes are uniform from 0.2 to 1, and
+/// either sign is as likely.
+///
+/// # Errors
+/// A size that no map can have.
+pub fn map_with_causes(size: usize, causes: usize, seed: u64) -> Result<Map> {
+    let (mut random, mut edges) = (Random::new(seed), Vec::new());
+    for to in 0..size {
+        for from in random.permutation(size).into_iter().filter(|&from| from != to).take(causes) {
+            edges.push((from, to, (0.2 + 0.8 * random.uniform()).copysign(random.signed())));
+        }
+    }
+    Ok(Map::unnamed(Matrix::sparse(size, edges)?)?)
+}
+
 /// Runs of the map, in the user's units.
 ///
 /// # Errors

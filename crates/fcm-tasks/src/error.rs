@@ -83,6 +83,15 @@ pub enum ErrorKind {
     // Learning maps
     #[error("learning was cancelled")]
     LearningCancelled { best: Box<crate::learn::LearnResult> },
+    #[error("{}, so it is unclear whose rows are whose", match &.0[..] {
+        [] => "no column names the people".to_owned(),
+        columns => format!("each run is named by {}", first_names(columns)),
+    })]
+    UnclearPerson(Vec<String>),
+    #[error("{0}")]
+    BadNumber(String),
+    #[error("the scenario {0:?} was stored with other settings than the map's")]
+    ScenarioHasOwnSettings(String),
 
     // Classifiers and regressors
     #[error("a table without a header needs {inputs} columns, or {all} with the target")]
@@ -198,6 +207,10 @@ pub enum Misuse {
     Learner(fcm_learn::Error),
     #[error("this method adjusts an expert's map")]
     NeedsPrior,
+    #[error("there is no statement or target to meet")]
+    NothingToMeet,
+    #[error("there is no map to revise, and no target to name the concepts of a new one")]
+    NothingToRevise,
     #[error("it must be {0}")]
     MustBe(&'static str),
 

@@ -19,6 +19,18 @@ pub enum NoteKind {
     #[error("{0}")]
     Table(fcm_data::Note),
 
+    // Many sites, and revisions
+    #[error("a long table is read whole, and so takes more memory: {0}")]
+    ReadWhole(fcm_io::Irregular),
+    #[error("values that lie outside their ranges were clipped: {0}")]
+    Clipped(usize),
+    #[error("at this site {0}; the total hides them only if the other sites' rows vary as much")]
+    ExposedInTotal(fcm_learn::federation::Refusal),
+    #[error("the statements and targets that it has met before still count: {0}")]
+    KeptFromEarlier(usize),
+    #[error("{0} begins from no map, so those to start from have no effect")]
+    IdleStarts(&'static str),
+
     // Maps and panels
     #[error("{name} has no effect under the {rule} rule with {activation}")]
     UnusedParameter { name: &'static str, rule: String, activation: String },

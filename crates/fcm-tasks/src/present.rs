@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use fcm_core::{Map, Outcome, Run};
-use fcm_plot::Caption;
 use fcm_plot::numbers::counted;
+use fcm_plot::{Bar, BarChart, Caption, Panel};
 use fcm_theory::Interval;
+
+const MOST_BARS: usize = 40;
 
 /// A chart is passed on, so its title names the source without its folders.
 pub fn title(what: &str, source: &str) -> String {
@@ -48,4 +50,31 @@ pub(crate) fn ends(intervals: &[Interval]) -> Vec<[f64; 2]> {
 /// A list of phrases that may hold commas themselves.
 pub fn listed(phrases: &[impl ToString]) -> String {
     phrases.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+}
+
+/// A bar for each of the largest values of some edges, which come with their ends and their lag from 1.
+pub(crate) fn weight_bars<'a>(
+    title: String,
+    notes: Vec<String>,
+    measure: &str,
+    edges: impl Iterator<Item = ([&'a str; 2], usize, f64)>,
+) -> BarChart {
+    let (mut edges, mut caption): (Vec<_>, _) = (edges.collect(), Caption { title, notes });
+    edges.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
+    match edges.len() {
+        0 => caption.notes.push("There are none.".into()),
+        1..=MOST_BARS => {}
+        all => caption.notes.push(format!("The largest {MOST_BARS} of {all} are drawn.")),
+    }
+    edges.truncate(MOST_BARS);
+    let label = |&edge: &([&str; 2], usize, f64)| match edge {
+        (ends, 1, _) => ends.join(" → "),
+        (ends, lag, _) => format!("{}, lag {lag}", ends.join(" → ")),
+    };
+    let bars = edges.iter().map(|edge| Bar::Value(edge.2)).collect();
+    BarChart {
+        caption,
+        labels: edges.iter().map(label).collect(),
+        panels: vec![Panel::new("", measure, bars)],
+    }
 }

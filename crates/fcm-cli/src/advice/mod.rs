@@ -3,6 +3,7 @@
 mod files;
 mod tables;
 
+use fcm_learn::federation::Refusal;
 use fcm_tasks::stream::RowFault;
 use fcm_tasks::{ErrorKind, Misuse, NoteKind};
 pub use files::for_file;
@@ -41,11 +42,13 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Misuse(Misuse::NoScenario) => {
             "; give one with --clamp NAME=VALUE, or --scenarios FILE".into()
         }
-        ErrorKind::Learning(fcm_learn::Error::OutsideRange { .. }) => {
-            "; such data needs scaling, so leave out --scale none".into()
+        ErrorKind::Learning(error) => for_learning(error).into(),
+        ErrorKind::Within { error, .. } if table_use == Use::Learning => {
+            for_error(error, table_use)
         }
-        ErrorKind::Learning(fcm_learn::Error::WandersInPartitions(_)) => {
-            "; give its changes in its place, or learn the levels with --changes never".into()
+        ErrorKind::UnclearPerson(_) => "; name their column with --person COLUMN".into(),
+        ErrorKind::Misuse(Misuse::NothingToMeet) => {
+            "; give one with --expect \"NAME=V: CONCEPT rises\" or --target NAME=LOW..HIGH".into()
         }
         ErrorKind::Misuse(Misuse::NeedsPrior) => "; give one with --prior MAP".into(),
         ErrorKind::Misuse(Misuse::Learner(fcm_learn::Error::NeedsSetting { name, .. })) => {
@@ -88,6 +91,35 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
     }
 }
 
+fn for_learning(error: &fcm_learn::Error) -> &'static str {
+    use fcm_learn::Error::*;
+    match error {
+        OutsideRange { .. } | Federation(Refusal::NoInverse { .. }) => {
+            "; such data needs scaling, so leave out --scale none"
+        }
+        WandersInPartitions(_) => {
+            "; give its changes in its place, or learn the levels with --changes never"
+        }
+        NoRange(_) => "; add a row for each to the ranges, or leave it out with --ignore COLUMN",
+        OutsideAgreedRange { .. } => {
+            "; check its unit, agree on a wider range, or mark a code with --missing"
+        }
+        NeedsSetting { name: "penalty", .. } => "; give one with --penalty P",
+        NeedsSetting { name: "round", .. } => "; name it with --round NAME, as all sites do",
+        ImpossibleTarget { .. } => "; widen it, or narrow the starts with --start-range",
+        Federation(Refusal::TooFewSteps { .. } | Refusal::StandsOut { .. }) => {
+            "; hide them among other sites' with --key, or add noise with --epsilon"
+        }
+        Federation(Refusal::TooFewForFolds { .. }) => "; let all sites give fewer --folds",
+        Federation(Refusal::TooFewSites(_)) => "; give the others' public keys with --peer",
+        Federation(Refusal::RoundUsed(_)) => "; send that one, or let all sites name a new --round",
+        Federation(Refusal::Mismatch { difference, .. }) if difference.starts_with("it scales") => {
+            "; learn each map with the same --ranges"
+        }
+        _ => "",
+    }
+}
+
 /// A note with its flag, which mostly follows its message.
 pub fn note_in_words(kind: &NoteKind) -> String {
     match kind {
@@ -108,6 +140,7 @@ pub fn for_note(kind: &NoteKind) -> &'static str {
             "; choose with --outliers follow or --outliers keep"
         }
         NoteKind::Fit(fcm_learn::Remark::OnChanges { .. }) => "; see --changes",
+        NoteKind::KeptFromEarlier(_) => "; --forget drops them",
         NoteKind::OnlyBaseline => "; add a scenario with --clamp NAME=VALUE",
         NoteKind::ReportWithoutScenario => "; add one with --clamp NAME=VALUE",
         NoteKind::Nudged => {

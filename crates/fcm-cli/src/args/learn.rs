@@ -15,7 +15,7 @@ use crate::failure::Failure;
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the fit, the loss and any front")))]
 pub struct Learn {
-    /// Tables with a column for each concept and a row for each step; - is standard input
+    /// Tables with a column for each concept and a row for each step, or summaries from `fcm share`; - is standard input
     #[arg(required = true)]
     pub series: Vec<PathBuf>,
 
@@ -41,6 +41,14 @@ pub struct Learn {
     /// Fit each column into the middle half of the activation's range, or take it as it is
     #[arg(long, default_value = "middle", value_parser = choice([("middle", Scale::Middle), ("none", Scale::None)]))]
     pub scale: Scale,
+
+    /// Scale by agreed ranges, and not by the columns' own: a table with the columns concept, low and high
+    #[arg(long, value_name = "FILE")]
+    pub ranges: Option<PathBuf>,
+
+    /// Let a search or a descent go on from this map, as in a round of `fcm federate`; from their mean, if repeated
+    #[arg(long, value_name = "MAP")]
+    pub from: Vec<PathBuf>,
 
     /// Learn columns on their changes: those that wander or grow, all, or none
     #[arg(long, default_value = "auto")]
@@ -193,6 +201,7 @@ impl SeriesReading {
             time,
             ignore,
             keep,
+            concepts: Vec::new(),
             splits_at_gaps: self.split_at_gaps,
         }
     }
@@ -207,7 +216,7 @@ fn horizon(text: &str) -> Result<Horizon, &'static str> {
     }
 }
 
-fn edge(text: &str) -> Result<NamedRange, String> {
+pub(super) fn edge(text: &str) -> Result<NamedRange, String> {
     let form = "write it in quotes as \"FROM->TO=V\", where V is a number, +, - or LOW..HIGH";
     if text.contains("->") && text.contains('=') { text.parse() } else { Err(form.into()) }
 }

@@ -12,6 +12,8 @@ pub mod params;
 mod people;
 mod reading;
 mod reasoning;
+mod revise;
+mod sites;
 mod solve;
 mod stream;
 mod survey;
@@ -33,6 +35,8 @@ pub use panel::{Aggregate, Compare, Describe, Questions, Report, Sensitivity, Un
 pub use people::{Combining, Maps, People};
 pub use reading::Reading;
 pub use reasoning::Reasoning;
+pub use revise::Revise;
+pub use sites::{Deal, Federate, Key, Share};
 pub use solve::Solve;
 pub use stream::Stream;
 pub use survey::Elicit;
@@ -89,8 +93,18 @@ pub enum Command {
     Check(Box<Check>),
     /// Write a map in another format
     Convert(Box<Convert>),
-    /// Learn a map from time series
+    /// Learn a map from time series, or from many sites' summaries
     Learn(Box<Learn>),
+    /// Summarise one site's series, for a joint map without pooling the rows
+    Share(Box<Share>),
+    /// Make a site's key, so that only the total of the summaries can be read
+    Key(Key),
+    /// Deal pads to sites that hold different columns of the same rows
+    Deal(Box<Deal>),
+    /// Combine the maps that sites have learned, also against bad sites
+    Federate(Box<Federate>),
+    /// Edit a map as little as it takes to meet an expert's statements, or targets
+    Revise(Box<Revise>),
     /// Which clamps, or start values, reach a goal?
     Solve(Box<Solve>),
     /// Train a classifier or regressor

@@ -166,8 +166,8 @@ pub(super) fn is_negative_code(number: f64, count: usize, others: Range) -> bool
     number < 0.0 && is_like_code(number) && is_apart && (count > 1 || number < -90.0)
 }
 
-/// Such as -9, 99, 998, -999.9 and -9999.
-fn is_like_code(number: f64) -> bool {
+/// Whether a number is written as codes for a missing value are, such as -9, 99, 998, -999.9 and -9999.
+pub fn is_like_code(number: f64) -> bool {
     let size = number.abs();
     if !(9.0..1e12).contains(&size) {
         return false;

@@ -46,7 +46,7 @@ pub use hints::{ColumnChoice, Hints, PlainUnit, Spelling, Totals};
 pub use infer::Inferred;
 pub(crate) use labels::fold_label;
 pub use labels::{Case, LabelIndex, loose_key};
-pub use missing::{Missing, is_error_mark, is_missing_mark};
+pub use missing::{Missing, is_error_mark, is_like_code, is_missing_mark};
 pub use numbers::NumberFormat;
 pub(crate) use read::FAR;
 pub use read::Reading;

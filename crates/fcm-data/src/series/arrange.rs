@@ -46,6 +46,10 @@ pub struct Stretch {
     pub first_line: usize,
     /// The line of its newest row.
     pub last_line: usize,
+    /// Its cells in the [columns that name the runs](Arranged::run_columns).
+    pub name: Vec<String>,
+    /// The time of its oldest row, if the table has any.
+    pub first_time: Option<f64>,
     /// A row for each step, oldest first, end to end.
     pub values: Vec<f64>,
 }
@@ -87,7 +91,7 @@ pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
         taken.push(index);
     }
     taken.iter().try_for_each(|&index| table.check(index).map(drop))?;
-    let runs = runs::grouped(frame, &taken)?;
+    let (runs, naming) = (runs::grouped(frame, &taken)?, taken.clone());
     let headings =
         |indices: &[usize]| indices.iter().map(|&index| columns.get(index).name.clone()).collect();
     let (run_columns, time_columns) =
@@ -113,6 +117,8 @@ pub fn arrange(frame: &Frame, hints: &SeriesHints) -> Result<Arranged> {
     let stretch = |rows: &Vec<usize>| Stretch {
         first_line: frame.lines()[rows[0]],
         last_line: frame.lines()[rows[rows.len() - 1]],
+        name: naming.iter().map(|&index| columns.get(index).values.text(rows[0])).collect(),
+        first_time: clock.as_ref().map(|clock| clock.times[rows[0]]),
         values: rows
             .iter()
             .flat_map(|&row| numbers.iter().map(move |column| column[row]))

@@ -16,7 +16,7 @@ pub use history::{
     Histories, History, HistoryHints, HistoryReader, KnownColumn, Learned, LearnedPart,
     SERIES_HEADING, SeriesHistory, histories,
 };
-pub use partitions::{PartitionColumns, PartitionRuns};
+pub use partitions::{PartitionColumns, PartitionRuns, clock_times};
 
 use crate::error::check_rows;
 use crate::{Error, Result};

@@ -130,18 +130,24 @@ impl PartitionColumns {
 
     /// Empty without a time.
     fn times(&self, frame: &Frame) -> Result<Vec<f64>> {
-        if self.time.is_empty() || frame.rows() == 0 {
-            return Ok(Vec::new());
-        }
-        let columns = self.time.fields.iter().map(|field| frame.column(&field.name).cloned());
-        let spelling = Spelling { totals: Some(Totals::Keep), ..Spelling::default() };
-        let hints = Hints { spelling, is_series: true, ..Hints::default() };
-        let table = self
-            .time
-            .infer_further(&frame.with_columns(columns.collect::<Result<_>>()?), &hints)?;
-        let clock = Clock::new(&table, (0..self.time.fields.len()).collect())?;
-        clock.check(&table).map(|()| clock.times)
+        clock_times(&self.time, frame, &Spelling::default())
     }
+}
+
+/// The time of each of some rows, read from the columns of time that earlier rows have shown. It is empty without any.
+///
+/// # Errors
+/// If a row has no time.
+pub fn clock_times(time: &Schema, frame: &Frame, spelling: &Spelling) -> Result<Vec<f64>> {
+    if time.is_empty() || frame.rows() == 0 {
+        return Ok(Vec::new());
+    }
+    let columns = time.fields.iter().map(|field| frame.column(&field.name).cloned());
+    let spelling = Spelling { totals: Some(Totals::Keep), ..spelling.clone() };
+    let hints = Hints { spelling, is_series: true, ..Hints::default() };
+    let table = time.infer_further(&frame.with_columns(columns.collect::<Result<_>>()?), &hints)?;
+    let clock = Clock::new(&table, (0..time.fields.len()).collect())?;
+    clock.check(&table).map(|()| clock.times)
 }
 
 impl PartitionRuns {

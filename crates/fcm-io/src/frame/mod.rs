@@ -2,15 +2,17 @@
 
 mod header;
 mod layout;
+mod long;
 mod series;
 mod stream;
 
 use fcm_data::schema::{ColumnChoice, PlainUnit, Spelling, is_remark, looks_like_amount};
 use fcm_data::{Column, Decimal, Frame, Note, Row, Values};
 use header::Header;
+pub use long::{Irregular, LongSeries, Piece};
 pub use series::{
     HistoryOptions, LoadedHistory, LoadedSeries, SeriesOptions, TimeColumn, read_history,
-    read_series,
+    read_runs, read_series,
 };
 pub use stream::{Arrival, StreamReader};
 

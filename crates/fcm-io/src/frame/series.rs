@@ -18,7 +18,7 @@ use crate::{ColumnKind, Error, FrameReader, Input, LoadedFrame, Result, TableOpt
 /// How `fcm simulate --trajectory --format csv` begins.
 const TRAJECTORY_HEADINGS: [&str; 4] = ["name", "outcome", "step", "period"];
 /// A long file is held as text only so many cells at a time.
-const PIECE_CELLS: usize = 600_000;
+pub(super) const PIECE_CELLS: usize = 600_000;
 
 /// Choices that a file of series cannot make for itself. A column is named by its heading or number.
 #[derive(Clone, Debug, Default)]
@@ -35,6 +35,8 @@ pub struct SeriesOptions {
     pub ignore: Vec<String>,
     /// Columns that are variables, whatever they look like.
     pub keep: Vec<String>,
+    /// Headings that are kept so too, where a table has them.
+    pub concepts: Vec<String>,
     /// Whether a missing value or time ends a run, and so does a blank row if there is no time.
     pub splits_at_gaps: bool,
 }
@@ -117,25 +119,39 @@ pub fn read_series(
     Ok(LoadedSeries { series: Series::new(names, runs)?, schema, notes })
 }
 
-fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)> {
+/// Reads one file, and gives what messages call it.
+///
+/// # Errors
+/// If it cannot be read as a table of series.
+pub fn read_runs(input: Input, options: &SeriesOptions) -> Result<(String, Arranged)> {
     if let Some(frame) = typed_frame(&input, &options.table) {
-        let SeriesOptions { spelling, runs, time, keep, splits_at_gaps, .. } = options.clone();
+        let SeriesOptions { spelling, runs, time, mut keep, splits_at_gaps, .. } = options.clone();
         let frame = frame.declaring(&options.ignore, &runs).within(&input.name)?;
+        keep.extend(options.concepts.iter().filter(|name| frame.find(name).is_ok()).cloned());
         let hints = SeriesHints { spelling, runs, time, keep, splits_at_gaps };
         return Ok((input.name.clone(), series::arrange(&frame, &hints).within(&input.name)?));
     }
-    let mut reader = open(input, &options.table, &options.ignore)?;
-    let hints = SeriesHints {
-        spelling: reader.named_in(&options.spelling)?,
-        time: reader.named_choice(&options.time)?,
-        runs: reader.declare(&options.runs, ColumnKind::Labels)?,
-        keep: reader.declare(&options.keep, ColumnKind::Numbers)?,
-        splits_at_gaps: options.splits_at_gaps,
-    };
+    let (reader, hints) = open(input, options)?;
     let LoadedFrame { frame, place, notes, .. } = reader.read_cells()?;
     let mut arranged = series::arrange(&frame, &hints).within(&place)?;
     arranged.notes.splice(..0, notes);
     Ok((place, arranged))
+}
+
+/// The table, with its columns declared as the options say.
+pub(super) fn open(input: Input, options: &SeriesOptions) -> Result<(FrameReader, SeriesHints)> {
+    let mut reader = open_table(input, &options.table, &options.ignore)?;
+    let (spelling, time) =
+        (reader.named_in(&options.spelling)?, reader.named_choice(&options.time)?);
+    let runs = reader.declare(&options.runs, ColumnKind::Labels)?;
+    let is_free = |name: &&String| {
+        let kind = reader.find_named(name).map(|column| reader.header.kinds[column]);
+        kind.is_ok_and(|kind| !matches!(kind, Some(ColumnKind::Skipped | ColumnKind::Labels)))
+    };
+    let keep: Vec<_> =
+        options.keep.iter().chain(options.concepts.iter().filter(is_free)).cloned().collect();
+    let keep = reader.declare(&keep, ColumnKind::Numbers)?;
+    Ok((reader, SeriesHints { spelling, runs, time, keep, splits_at_gaps: options.splits_at_gaps }))
 }
 
 /// Reads the series that a forecast needs: one, or many in long form.
@@ -147,7 +163,7 @@ pub fn read_history(input: Input, options: &HistoryOptions) -> Result<LoadedHist
         let histories = histories_in(frame, options.clone()).within(&input.name)?;
         return Ok(LoadedHistory { histories, place: input.name });
     }
-    let mut reader = open(input, &options.table, &options.ignore)?;
+    let mut reader = open_table(input, &options.table, &options.ignore)?;
     let hints = hints(&mut reader, options)?;
     let usual = reader
         .find_named(SERIES_HEADING)
@@ -223,7 +239,7 @@ fn hints(reader: &mut FrameReader, options: &HistoryOptions) -> Result<HistoryHi
     })
 }
 
-fn open(input: Input, table: &TableOptions, ignore: &[String]) -> Result<FrameReader> {
+fn open_table(input: Input, table: &TableOptions, ignore: &[String]) -> Result<FrameReader> {
     let mut reader = FrameReader::open_with(input, table)?;
     if reader.names().get(..4).is_some_and(|first| first == TRAJECTORY_HEADINGS) {
         [0, 1, 3].into_iter().for_each(|column| reader.set_kind(column, ColumnKind::Skipped));

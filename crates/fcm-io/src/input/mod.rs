@@ -141,6 +141,13 @@ impl Input {
         Self { options, ..self }
     }
 
+    /// Whether it begins as the files that fcm saves do, and so is no table. Nothing is used up.
+    pub fn is_saved(&mut self) -> bool {
+        let head = self.unpack().and_then(|()| self.peek(HEAD_BYTES)).unwrap_or_default();
+        let head = head.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&head);
+        is_json(head) && head[..].trim_ascii_start()[1..].trim_ascii_start().starts_with(b"\"")
+    }
+
     /// Whether more may be slow to come, as from a pipe.
     pub(crate) fn is_pipe(&self) -> bool {
         self.is_pipe

@@ -254,6 +254,13 @@ impl TableReader {
     }
 }
 
+impl Rows {
+    /// The one mark between the cells of text that is still to be read.
+    pub(crate) fn separator(&self) -> Option<u8> {
+        self.rest.as_ref().map(|rest| rest.separator).filter(|&mark| mark != b' ')
+    }
+}
+
 impl Iterator for Rows {
     type Item = Result<Row>;
 

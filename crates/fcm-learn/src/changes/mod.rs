@@ -19,7 +19,7 @@ use self::form::Form;
 pub(crate) use self::wandering::wanders;
 use self::wandering::{Motion, drifts, motions};
 use crate::regression::confidence;
-use crate::{Error, Fit, Horizon, Learner, Problem, Result, Scale, Setup, Watch, predict};
+use crate::{Error, Fit, Horizon, Learner, Problem, Remark, Result, Scale, Setup, Watch, predict};
 
 /// A column's range fills so many times less of the activation's than it otherwise does.
 const NARROWING: f64 = 250.0;
@@ -42,6 +42,16 @@ pub enum Changes {
     Never,
 }
 
+impl Remark {
+    /// [`WandersInRanges`](Self::WandersInRanges), if that holds of any column.
+    pub fn on_wandering(series: &Series) -> Option<Self> {
+        let each = series.names().iter().zip(motions(series));
+        let free = each.filter(|(_, motion)| matches!(motion, Motion::Free(_)));
+        let concepts: Vec<_> = free.map(|(name, _)| name.clone()).collect();
+        (!concepts.is_empty()).then_some(Self::WandersInRanges { concepts })
+    }
+}
+
 /// A learner with the kind of map that it learns.
 #[derive(Clone, Copy)]
 pub(crate) struct Method<'a> {
@@ -58,7 +68,11 @@ impl Method<'_> {
         if motions.contains(&Motion::Anchored) {
             self.test_anchors(series, &mut motions, &mut part(watch, 0.0..0.0))?;
         }
-        self.fit_form(&Form::of(&motions), series, problem, watch)
+        let mut fit = self.fit_form(&Form::of(&motions), series, problem, watch)?;
+        if !self.setup.ranges.is_empty() && self.setup.changes == Changes::Auto {
+            fit.remarks.extend(Remark::on_wandering(problem.series()));
+        }
+        Ok(fit)
     }
 
     /// Whether a problem, in runs of these lengths, is of the kind that can be learned on changes.
@@ -76,6 +90,8 @@ impl Method<'_> {
                 == (Scale::Middle, true, Horizon::OneStep)
             && setup.settings.rule.named() == Classic.named()
             && setup.prior.is_none()
+            && setup.ranges.is_empty()
+            && setup.starts.is_empty()
             && problem
                 .bounds()
                 .iter()
@@ -88,7 +104,7 @@ impl Method<'_> {
         let is_plain = self.may_learn_changes(series.lengths(), problem);
         match self.setup.changes {
             Changes::Always if !is_plain => Err(Error::Unsupported(
-                "changes need a regression, the classic rule, a scaling and a bias, no prior or bounds, \
+                "changes need a regression, the classic rule, a scaling and a bias, no prior, bounds or ranges, \
                  and runs of two rows more than the order",
             )),
             Changes::Always => Ok(vec![Motion::Free(1.0); series.width()]),

@@ -39,7 +39,7 @@ pub struct Penalties {
 }
 
 /// The loss of weights followed by levels.
-pub(super) struct WeightLoss<'a> {
+pub(crate) struct WeightLoss<'a> {
     problem: &'a Problem,
     penalties: Penalties,
     rollout: Rollout<'a>,
@@ -91,7 +91,7 @@ impl Learner for Gradient {
 }
 
 impl<'a> WeightLoss<'a> {
-    pub(super) fn new(problem: &'a Problem, windows: &'a Windows, penalties: Penalties) -> Self {
+    pub(crate) fn new(problem: &'a Problem, windows: &'a Windows, penalties: Penalties) -> Self {
         let rollout = Rollout::new(windows, 0..problem.size(), problem.lowering.phi).reversible();
         Self { problem, penalties, pulls: rollout.states.clone(), rollout }
     }

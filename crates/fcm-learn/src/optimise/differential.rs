@@ -16,7 +16,7 @@ pub struct DifferentialEvolution {
     pub population: usize,
 }
 
-struct Members {
+pub(super) struct Members {
     members: Generation,
     order: Vec<usize>,
     /// The typical scale and crossover rate, and those that each candidate drew.
@@ -40,22 +40,50 @@ impl Strategy for DifferentialEvolution {
     }
 
     fn begin(&self, first: &Generation) -> Box<dyn Population> {
-        let drawn = vec![[0.0; 2]; first.size()];
-        Box::new(Members { members: first.clone(), order: Vec::new(), typical: [0.5; 2], drawn })
+        Box::new(Members::new(first))
     }
 }
 
 impl Population for Members {
     fn propose(&mut self, candidates: &mut [f64], random: &mut Random) {
+        let mut order = std::mem::take(&mut self.order);
+        self.members.rank(&mut order);
+        self.propose_toward(candidates, random, |_, _, random| {
+            order[random.below(order.len() / 5)]
+        });
+        self.order = order;
+    }
+
+    fn accept(&mut self, scored: &Generation) {
+        self.accept_against(scored, |_, parent| parent);
+    }
+}
+
+impl Members {
+    pub(super) fn new(first: &Generation) -> Self {
+        let drawn = vec![[0.0; 2]; first.size()];
+        Self { members: first.clone(), order: Vec::new(), typical: [0.5; 2], drawn }
+    }
+
+    pub(super) fn points(&self) -> &Generation {
+        &self.members
+    }
+
+    /// Moves each member toward the one that `leader` names for it.
+    pub(super) fn propose_toward(
+        &mut self,
+        candidates: &mut [f64],
+        random: &mut Random,
+        mut leader: impl FnMut(&Generation, usize, &mut Random) -> usize,
+    ) {
         let (members, size) = (&self.members, self.members.size());
-        members.rank(&mut self.order);
         for (index, trial) in candidates.chunks_exact_mut(members.dimensions).enumerate() {
             let cauchy = (std::f64::consts::FRAC_PI_2 * random.signed()).tan();
             let scale = (self.typical[0] + 0.1 * cauchy).abs().min(1.0);
             let rate = (self.typical[1] + 0.1 * random.normal()).clamp(0.0, 1.0);
             self.drawn[index] = [scale, rate];
 
-            let (leader, a) = (self.order[random.below(size / 5)], random.other_than(index, size));
+            let (leader, a) = (leader(members, index, random), random.other_than(index, size));
             let [parent, leader, a, b] =
                 [index, leader, a, random.other_than(a, size)].map(|at| members.point(at));
             let forced = random.below(trial.len());
@@ -68,15 +96,17 @@ impl Population for Members {
         }
     }
 
-    fn accept(&mut self, scored: &Generation) {
+    /// Lets each trial compete with the member that `rival` names for it.
+    pub(super) fn accept_against(
+        &mut self,
+        scored: &Generation,
+        mut rival: impl FnMut(&Generation, usize) -> usize,
+    ) {
         let (mut scales, mut squares, mut rates, mut count) = (0.0, 0.0, 0.0, 0.0);
         for (index, &[scale, rate]) in self.drawn.iter().enumerate() {
-            if scored.costs[index] < self.members.costs[index] {
+            if self.members.improve(rival(&self.members, index), scored, index) {
                 (scales, squares) = (scales + scale, squares + scale * scale);
                 (rates, count) = (rates + rate, count + 1.0);
-            }
-            if scored.costs[index] <= self.members.costs[index] {
-                self.members.replace(index, scored, index);
             }
         }
         if scales > 0.0 {

@@ -31,6 +31,11 @@ impl<O, S: Solver<O, I>, I: State> Driver<O, S, I> {
         &self.state
     }
 
+    /// Counts work that was done for the solver.
+    pub(crate) fn add_evaluations(&mut self, count: usize) {
+        *self.problem.counts.entry("cost_count").or_default() += count as u64;
+    }
+
     pub(crate) fn evaluations(&self) -> usize {
         self.problem.counts.get("cost_count").map_or(0, |&count| count as usize)
     }

@@ -13,8 +13,11 @@ pub struct Genetic {
     pub population: usize,
 }
 
-struct Parents {
+pub(super) struct Parents {
     parents: Generation,
+    /// Points from other tasks, end to end, and the chance that one of them is a child's second parent.
+    migrants: Vec<f64>,
+    transfer: f64,
     order: Vec<usize>,
     child_order: Vec<usize>,
 }
@@ -35,7 +38,14 @@ impl Strategy for Genetic {
     }
 
     fn begin(&self, first: &Generation) -> Box<dyn Population> {
-        Box::new(Parents { parents: first.clone(), order: Vec::new(), child_order: Vec::new() })
+        Box::new(Parents::new(first, 0.0))
+    }
+}
+
+impl Parents {
+    pub(super) fn new(first: &Generation, transfer: f64) -> Self {
+        let (migrants, order, child_order) = Default::default();
+        Self { parents: first.clone(), migrants, transfer, order, child_order }
     }
 }
 
@@ -45,17 +55,24 @@ impl Population for Parents {
         for child in candidates.chunks_exact_mut(parents.dimensions) {
             let is_better = |a: usize, b: usize| parents.costs[a] < parents.costs[b];
             let pair = choose_parents(parents.size(), is_better, random);
-            breed(pair.map(|parent| parents.point(parent)), child, random);
+            let mut pair = pair.map(|parent| parents.point(parent));
+            if !self.migrants.is_empty() && random.uniform() < self.transfer {
+                let migrant = random.below(self.migrants.len() / child.len());
+                pair[1] = &self.migrants[migrant * child.len()..][..child.len()];
+            }
+            breed(pair, child, random);
         }
+    }
+
+    fn receive(&mut self, points: &[f64]) {
+        points.clone_into(&mut self.migrants);
     }
 
     fn accept(&mut self, scored: &Generation) {
         self.parents.rank(&mut self.order);
         scored.rank(&mut self.child_order);
         for (&parent, &child) in self.order.iter().rev().zip(&self.child_order) {
-            if scored.costs[child] <= self.parents.costs[parent] {
-                self.parents.replace(parent, scored, child);
-            }
+            self.parents.improve(parent, scored, child);
         }
     }
 }

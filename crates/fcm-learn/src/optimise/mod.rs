@@ -21,11 +21,22 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod ant_colony;
 mod bee_colony;
+mod cat_swarm;
 mod cma_es;
 mod differential;
+mod directional;
 mod driver;
+mod generation;
 mod genetic;
+mod glowworm;
+mod harmony;
+mod jaya;
+mod memetic;
+mod multi_agent;
+mod multitask;
+mod niching;
 mod nsga2;
 mod space;
 mod swarm;
@@ -33,13 +44,25 @@ mod swarm;
 use std::fmt::Debug;
 use std::sync::Arc;
 
+pub use ant_colony::AntColony;
 use argmin::core::{CostFunction, Error, IterState, KV, Problem, Solver};
 pub use bee_colony::BeeColony;
+pub use cat_swarm::CatSwarm;
 pub use cma_es::CmaEs;
 pub use differential::DifferentialEvolution;
+pub use directional::Directional;
 pub(crate) use driver::Driver;
 pub use fcm_data::Random;
+pub use generation::Generation;
+use generation::{distance, falling, shift_some};
 pub use genetic::Genetic;
+pub use glowworm::Glowworms;
+pub use harmony::Harmony;
+pub use jaya::Jaya;
+pub use memetic::Memetic;
+pub use multi_agent::MultiAgent;
+pub use multitask::Multitask;
+pub use niching::Niching;
 pub use nsga2::Nsga2;
 use space::Scorer;
 pub use space::Space;
@@ -63,6 +86,27 @@ pub trait Strategy: Debug + Send + Sync {
     fn footprint(&self, dimensions: usize) -> usize {
         dimensions.saturating_mul(6 * self.population(dimensions))
     }
+
+    /// Which points it wants to [receive](Population::receive).
+    fn help(&self) -> Help {
+        Help::None
+    }
+
+    /// Which of its [niches](Population::niches) is the result, from 0.
+    fn chosen_niche(&self) -> usize {
+        0
+    }
+}
+
+/// What a strategy cannot find out from costs alone. [`Search`](crate::search::Search) gives it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Help {
+    /// Nothing.
+    None,
+    /// Now and then, its best point after a local descent.
+    Descent,
+    /// The best points of searches for related tasks.
+    OtherTasks,
 }
 
 /// A search in progress. It works in the unit cube, which the solver stretches over the box.
@@ -72,17 +116,17 @@ pub trait Population: Send {
 
     /// Learns what the candidates cost.
     fn accept(&mut self, scored: &Generation);
-}
 
-/// Points in the unit cube, with their costs.
-#[derive(Clone, Debug)]
-pub struct Generation {
-    /// The number of values in a point.
-    pub dimensions: usize,
-    /// The points, end to end.
-    pub points: Vec<f64>,
-    /// Each point's cost. It is never NaN, which counts as infinite.
-    pub costs: Vec<f64>,
+    /// Hears which share of the solver's `max_iters` is over, for steps that shrink on a schedule.
+    fn advance(&mut self, _done: f64) {}
+
+    /// Takes the [help](Strategy::help) that its strategy wants: points, end to end.
+    fn receive(&mut self, _points: &[f64]) {}
+
+    /// Distinct good points, the best first, if it keeps several.
+    fn niches(&self) -> Vec<Vec<f64>> {
+        Vec::new()
+    }
 }
 
 /// A [`Strategy`] as an argmin solver. An iteration is one generation. The results depend on the
@@ -108,6 +152,20 @@ impl Metaheuristic {
         let generation = Generation { dimensions, points, costs };
         Self { strategy, scorer: Scorer::new(space, size), generation, population: None }
     }
+
+    /// Hands points of the box to the search, end to end.
+    pub fn receive(&mut self, points: &[f64]) {
+        if let Some(population) = &mut self.population {
+            population.receive(&self.scorer.space().shares_of(points));
+        }
+    }
+
+    /// The search's [niches](Population::niches), in the box.
+    pub fn niches(&self) -> Vec<Vec<f64>> {
+        let mut niches = self.population.as_ref().map_or(Vec::new(), |all| all.niches());
+        niches.iter_mut().for_each(|point| self.scorer.space().stretch(&point.clone(), point));
+        niches
+    }
 }
 
 impl<O> Solver<O, SearchState> for Metaheuristic
@@ -125,7 +183,10 @@ where
     ) -> Result<(SearchState, Option<KV>), Error> {
         let Generation { points, costs, .. } = &mut self.generation;
         match &mut self.population {
-            Some(population) => population.propose(points, &mut self.scorer.random),
+            Some(population) => {
+                population.advance((state.iter as f64 / state.max_iters as f64).min(1.0));
+                population.propose(points, &mut self.scorer.random);
+            }
             None => self.scorer.scatter(points),
         }
         self.scorer.score(problem, points, costs)?;
@@ -136,36 +197,5 @@ where
         }
         let best = self.generation.best();
         Ok((state.param(self.scorer.point(best).to_vec()).cost(self.generation.costs[best]), None))
-    }
-}
-
-impl Generation {
-    /// The number of points.
-    pub fn size(&self) -> usize {
-        self.costs.len()
-    }
-
-    /// One point.
-    pub fn point(&self, index: usize) -> &[f64] {
-        &self.points[index * self.dimensions..][..self.dimensions]
-    }
-
-    /// The index of the cheapest point.
-    pub fn best(&self) -> usize {
-        (0..self.size()).min_by(|&a, &b| self.costs[a].total_cmp(&self.costs[b])).unwrap_or(0)
-    }
-
-    /// Fills `order` with the indices, cheapest first.
-    pub fn rank(&self, order: &mut Vec<usize>) {
-        order.clear();
-        order.extend(0..self.size());
-        order.sort_unstable_by(|&a, &b| self.costs[a].total_cmp(&self.costs[b]).then(a.cmp(&b)));
-    }
-
-    /// Puts point `from` of `other`, with its cost, in place of point `index`.
-    pub fn replace(&mut self, index: usize, other: &Self, from: usize) {
-        self.points[index * self.dimensions..][..self.dimensions]
-            .copy_from_slice(other.point(from));
-        self.costs[index] = other.costs[from];
     }
 }

@@ -38,10 +38,9 @@ impl Space {
     /// Makes the first generation hold `point`, and lie within `spread` of the box's width of it.
     #[must_use]
     pub fn around(mut self, point: &[f64], spread: f64) -> Self {
-        let share = |(at, &[low, high]): (usize, &[f64; 2])| {
-            point.get(at).filter(|_| low < high).map_or(0.5, |value| (value - low) / (high - low))
-        };
-        self.start = Some((self.ends.iter().enumerate().map(share).collect(), spread));
+        let start =
+            |(at, &ends): (usize, _)| point.get(at).map_or(0.5, |&value| share(value, ends));
+        self.start = Some((self.ends.iter().enumerate().map(start).collect(), spread));
         self
     }
 
@@ -60,6 +59,15 @@ impl Space {
     /// The number of dimensions.
     pub fn dimensions(&self) -> usize {
         self.ends.len()
+    }
+
+    /// Points of the box in the unit cube, end to end.
+    pub(super) fn shares_of(&self, points: &[f64]) -> Vec<f64> {
+        points
+            .iter()
+            .zip(self.ends.iter().cycle())
+            .map(|(&value, &ends)| share(value, ends))
+            .collect()
     }
 
     pub(super) fn stretch(&self, shares: &[f64], point: &mut [f64]) {
@@ -121,4 +129,8 @@ impl Scorer {
             }
         })
     }
+}
+
+fn share(value: f64, [low, high]: [f64; 2]) -> f64 {
+    if low < high { (value - low) / (high - low) } else { 0.5 }
 }

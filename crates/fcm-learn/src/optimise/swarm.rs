@@ -66,10 +66,6 @@ impl Population for Swarm {
     }
 
     fn accept(&mut self, scored: &Generation) {
-        for index in 0..scored.size() {
-            if scored.costs[index] <= self.bests.costs[index] {
-                self.bests.replace(index, scored, index);
-            }
-        }
+        (0..scored.size()).for_each(|index| _ = self.bests.improve(index, scored, index));
     }
 }

@@ -33,7 +33,7 @@
 mod answer;
 mod job;
 mod outline;
-mod summed;
+mod steps;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -44,7 +44,7 @@ use fcm_data::observer::step;
 pub use job::Job;
 use job::Question;
 pub use outline::{Outline, TAIL_ROWS};
-pub(crate) use summed::SummedRows;
+pub(crate) use steps::PartitionedSteps;
 
 use crate::changes::{Method, wanders};
 use crate::error::{check, check_size};
@@ -99,7 +99,7 @@ pub fn learn_partitioned(
     if !learner.takes_moments() || setup.changes == Changes::Always {
         return Err(Error::Unsupported(
             "this needs all rows in one place; from partitions, levels are learned by ridge, lasso, \
-             elastic-net, mcp, bayesian-ridge or bounded-least-squares",
+             elastic-net, mcp, bayesian-ridge, bounded-least-squares or max-entropy",
         ));
     }
     outline.check(setup.order)?;
@@ -122,7 +122,7 @@ pub fn learn_partitioned(
     Ok(PartitionedFit { fit, held_out })
 }
 
-fn finished(fit: Fit) -> Result<Fit> {
+pub(crate) fn finished(fit: Fit) -> Result<Fit> {
     if fit.is_cancelled { Err(fcm_data::Error::Cancelled.into()) } else { Ok(fit) }
 }
 
@@ -153,7 +153,7 @@ impl Rows {
                 return Err(Error::WandersInPartitions(names[column].clone()));
             }
         }
-        let summed = SummedRows::new(Arc::clone(self), lengths, &problem)?;
+        let summed = PartitionedSteps::summed(Arc::clone(self), lengths, &problem)?;
         Ok(problem.with_summed_rows(summed))
     }
 

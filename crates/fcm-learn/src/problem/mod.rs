@@ -2,6 +2,7 @@
 
 mod lowering;
 mod setup;
+pub(crate) mod start;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,9 +15,9 @@ pub(crate) use lowering::learnable;
 pub(crate) use setup::MAX_ORDER;
 pub use setup::{Horizon, MAX_INPUTS, MAX_VALUES, Scale, Setup};
 
-use crate::partitioned::SummedRows;
 use crate::rollout::Windows;
-use crate::{Error, Fit, Remark, Result};
+use crate::summed::SummedRows;
+use crate::{Error, Fit, FrontPoint, Remark, Result};
 
 /// A series in activation units, with the form of the map and the bounds of its weights.
 ///
@@ -34,11 +35,13 @@ pub struct Problem {
     pub(crate) lowering: Lowering,
     /// The prior's weights, or `None` without one.
     prior: Option<Vec<f64>>,
+    /// Where each weight begins, if [`Setup::starts`] say so.
+    starts: Vec<Option<f64>>,
     pub(crate) means: Vec<f64>,
     pub(crate) is_constant: Vec<bool>,
     /// The least t statistic with which an edge survives pruning, whatever validation says.
     pub(crate) least_evidence: f64,
-    /// What stands in for rows that lie in partitions. The series then holds only each column's two ends.
+    /// What stands in for rows that lie elsewhere. The series then holds only each column's two ends.
     pub(crate) summed: Option<Arc<SummedRows>>,
 }
 
@@ -76,6 +79,7 @@ impl Problem {
         Ok(Self {
             lowering: lowering::learnable(&settings, order)?,
             is_constant: ranges.iter().map(|[low, high]| low == high && rows > 1.0).collect(),
+            starts: start::mean_weights(&setup.starts, &concepts, order)?,
             horizon: setup.horizon,
             has_bias: setup.has_bias,
             bounds: table.bounds,
@@ -164,10 +168,11 @@ impl Problem {
         &self.bounds
     }
 
-    /// Where learning may begin: the prior's weights, or else 0, moved within the bounds.
+    /// Where learning may begin: the weights of any starts or of the prior, or else 0, moved within the bounds.
     pub fn start(&self) -> Vec<f64> {
         let prior = |at: usize| self.prior.as_ref().map_or(0.0, |weights| weights[at]);
-        self.bounds.iter().enumerate().map(|(at, bounds)| bounds.nearest(prior(at))).collect()
+        let start = |at: usize| self.starts.get(at).copied().flatten().unwrap_or_else(|| prior(at));
+        self.bounds.iter().enumerate().map(|(at, bounds)| bounds.nearest(start(at))).collect()
     }
 
     /// The fit with these weights, and this bias for each concept.
@@ -175,7 +180,7 @@ impl Problem {
     /// # Errors
     /// Too few or too many values, or one that is not finite.
     pub fn fit(&self, weights: &[f64], biases: &[f64]) -> Result<Fit> {
-        Ok(Fit::new(self.map(weights, biases, |_| ())?, self.settings.clone()))
+        Ok(Fit::new(self.map(weights, biases)?, self.settings.clone()))
     }
 
     /// The mean squared error of these weights and biases in activation units, under the problem's
@@ -184,12 +189,20 @@ impl Problem {
     /// # Errors
     /// As [`fit`](Self::fit).
     pub fn error(&self, weights: &[f64], biases: &[f64]) -> Result<f64> {
-        let map = self.map(weights, biases, |concept| concept.scaling = Default::default())?;
-        let all = crate::predict(&map, &self.settings, &self.series, self.horizon(), &[])?;
-        Ok(all.overall_errors().map.powi(2))
+        Ok(self.scored(self.map(weights, biases)?)?.error)
     }
 
-    fn map(&self, weights: &[f64], biases: &[f64], adjust: fn(&mut Concept)) -> Result<Map> {
+    /// One of this problem's maps, with its edges counted and its error measured.
+    pub(crate) fn scored(&self, map: Map) -> Result<FrontPoint> {
+        let (mut concepts, lags) = map.clone().into_parts();
+        concepts.iter_mut().for_each(|concept| concept.scaling = Default::default());
+        let unscaled = Map::new(concepts, lags)?;
+        let all = crate::predict(&unscaled, &self.settings, &self.series, self.horizon(), &[])?;
+        let edges = map.crisp_lags()?.iter().map(|lag| lag.edge_count()).sum();
+        Ok(FrontPoint { edges, error: all.overall_errors().map.powi(2), map })
+    }
+
+    fn map(&self, weights: &[f64], biases: &[f64]) -> Result<Map> {
         let expected = self.bounds.len() + self.size();
         if (weights.len(), biases.len()) != (self.bounds.len(), self.size()) {
             let (what, found) = ("weights and biases", weights.len() + biases.len());
@@ -197,7 +210,6 @@ impl Problem {
         }
         let mut concepts = self.concepts.clone();
         concepts.iter_mut().zip(biases).for_each(|(concept, &bias)| concept.bias = bias);
-        concepts.iter_mut().for_each(adjust);
         let lags = self.matrices(weights)?.into_iter().map(Into::into).collect();
         Ok(Map::new(concepts, lags)?)
     }

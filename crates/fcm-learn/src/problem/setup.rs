@@ -1,12 +1,12 @@
 use fcm_core::activation::Sigmoid;
 use fcm_core::rule::Classic;
-use fcm_core::{Concept, Scaling, Settings};
+use fcm_core::{Concept, Map, Scaling, Settings};
 use fcm_data::Series;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{check, check_size};
-use crate::{Changes, Constraints, Error, Prior, Result};
+use crate::{Changes, ConceptRange, Constraints, Error, Prior, Result};
 
 /// The most concepts times lags.
 pub const MAX_INPUTS: usize = 5000;
@@ -26,12 +26,18 @@ pub struct Setup {
     pub horizon: Horizon,
     /// How the user's units become activations.
     pub scale: Scale,
+    /// Ranges that scale the columns in place of their own, so that maps from different rows can be compared.
+    /// Every column then needs one, and is learned on its levels.
+    pub ranges: Vec<ConceptRange>,
     /// Whether each concept gets a bias, as by default.
     pub has_bias: bool,
     /// Bounds on weights.
     pub constraints: Constraints,
     /// An expert's map, which adds bounds and a start.
     pub prior: Option<Prior>,
+    /// Maps of any concepts, scaled as these are. A search or a descent begins each weight at its mean among
+    /// those that have both of its ends.
+    pub starts: Vec<Map>,
     /// The share of the steps, up to 0.9, on which [`learn`](crate::learn) tests the method; 0.2 by default.
     pub holdout: f64,
     /// Which columns [`learn`](crate::learn) learns on their changes.
@@ -72,6 +78,8 @@ impl Default for Setup {
             order: 1,
             horizon: Horizon::default(),
             scale: Scale::default(),
+            ranges: Vec::new(),
+            starts: Vec::new(),
             has_bias: true,
             constraints: Constraints::default(),
             prior: None,
@@ -119,14 +127,17 @@ impl Setup {
     pub(super) fn concepts(&self, series: &Series, ranges: &[[f64; 2]]) -> Result<Vec<Concept>> {
         let (low, high) = self.settings.activation.range();
         let mut concepts = Concept::numbered(series.names());
+        let agreed = self.agreed_ranges(series.names(), ranges)?;
         if self.scale == Scale::Middle {
-            for (concept, &[least, most]) in concepts.iter_mut().zip(ranges) {
+            for (concept, &[least, most]) in
+                concepts.iter_mut().zip(agreed.as_deref().unwrap_or(ranges))
+            {
                 let span = if least < most { most - least } else { least.abs().max(1.0) };
                 let factor = 2.0 * span / (high - low);
                 let offset = least.midpoint(most) - factor * low.midpoint(high);
                 concept.scaling = Scaling { offset, factor };
             }
-            if let Some(prior) = &self.prior {
+            if let (Some(prior), None) = (&self.prior, agreed) {
                 let drawn = prior.map.concepts().iter().zip(prior.columns(series.names())?);
                 for (concept, column) in drawn.filter(|(concept, _)| !concept.scaling.is_identity())
                 {
@@ -135,6 +146,21 @@ impl Setup {
             }
         }
         Ok(concepts)
+    }
+
+    /// The agreed range of each column, if there are any, once its own is found to lie near enough.
+    fn agreed_ranges(&self, names: &[String], own: &[[f64; 2]]) -> Result<Option<Vec<[f64; 2]>>> {
+        if self.ranges.is_empty() {
+            return Ok(None);
+        }
+        let agreed = |(place, ends): (usize, &[f64; 2])| {
+            let range = &self.ranges[place];
+            ends.iter()
+                .try_for_each(|&end| range.check_value(end))
+                .map(|()| [range.low, range.high])
+        };
+        let places = ConceptRange::places(&self.ranges, names)?;
+        places.into_iter().zip(own).map(agreed).collect::<Result<_>>().map(Some)
     }
 
     /// Refuses columns that these scalings leave outside the activation's range.

@@ -11,6 +11,7 @@ use fcm_data::numeric::{Moments, RidgeSolver, Standard, gram};
 use rayon::prelude::*;
 
 use crate::rollout::Windows;
+use crate::summed::{Source, edges_of, grouped};
 use crate::{Fit, Horizon, Problem, Result};
 
 pub(super) struct Design<'a> {
@@ -42,17 +43,15 @@ impl<'a> Design<'a> {
             Some(summed) => {
                 let inputs = Standardised::without_rows(summed.standards().take(problem.inputs()));
                 let targets = Standardised::without_rows(summed.standards().skip(problem.inputs()));
-                (inputs, targets, summed.run_ends.clone(), 0)
+                (inputs, targets, summed.run_ends().to_vec(), 0)
             }
             None => {
                 let windows = problem.windows(Horizon::OneStep)?;
                 let (raws, clipped) = raw_targets(problem, &windows);
                 let targets =
                     Standardised::new(raws, windows.rows(), (!problem.has_bias).then_some(0.0));
-                let mut run_ends = vec![0];
-                for run in windows.origins.chunk_by(|(run, _), (next, _)| run == next) {
-                    run_ends.push(run_ends[run_ends.len() - 1] + run.len());
-                }
+                let runs = windows.origins.chunk_by(|(run, _), (next, _)| run == next);
+                let run_ends = edges_of(runs.map(<[_]>::len));
                 (standardised_inputs(problem, windows), targets, run_ends, clipped)
             }
         };
@@ -113,6 +112,31 @@ impl<'a> Design<'a> {
         self.run_ends[self.run_ends.len() - 1]
     }
 
+    /// Whether there is nothing but sums, which cannot be cut anywhere else than they are.
+    pub(super) fn is_summarised(&self) -> bool {
+        self.problem
+            .summed
+            .as_ref()
+            .is_some_and(|summed| matches!(summed.source, Source::Summaries { .. }))
+    }
+
+    /// At most so many blocks of the summaries' stretches. There are none if they are fewer than `least`.
+    pub(super) fn summarised_blocks(&self, least: usize, most: usize) -> Vec<Range<usize>> {
+        let (ends, groups) = (&self.run_ends, grouped(&self.run_ends, most));
+        let blocks = groups.iter().map(|group| ends[group.start]..ends[group.end]);
+        blocks.filter(|_| groups.len() >= least).collect()
+    }
+
+    /// The standard error that noise on the sums gives a coefficient.
+    pub(super) fn noise(&self, input: usize, effect: usize) -> f64 {
+        match self.problem.summed.as_ref().map(|summed| &summed.source) {
+            Some(Source::Summaries { noise: Some(errors) }) => {
+                errors[(input, effect)] * self.inputs.spreads[input] / self.targets.spreads[effect]
+            }
+            _ => 0.0,
+        }
+    }
+
     /// A ridge penalty that only keeps inputs which move together from cancelling each other.
     pub(super) fn light_penalty(&self) -> f64 {
         (self.problem.inputs() as f64 / self.rows() as f64).powi(2).clamp(1e-8, 1.0) / 10.0
@@ -142,7 +166,7 @@ impl<'a> Design<'a> {
         self.problem.fit(&weights, &biases)
     }
 
-    fn coefficient_per_weight(&self, input: usize, effect: usize) -> f64 {
+    pub(super) fn coefficient_per_weight(&self, input: usize, effect: usize) -> f64 {
         self.problem.lowering.gain * self.inputs.spreads[input] / self.targets.spreads[effect]
     }
 }

@@ -6,6 +6,7 @@
 mod adaptive;
 mod concave;
 mod design;
+mod entropy;
 mod prune;
 mod resampling;
 mod solvers;
@@ -15,6 +16,7 @@ pub use adaptive::AdaptiveLoss;
 pub use concave::MinimaxConcave;
 use design::Design;
 pub(crate) use design::is_collinear;
+pub use entropy::MaximumEntropy;
 use fcm_data::{Bounds, params};
 pub(crate) use resampling::confidence;
 use schemars::JsonSchema;

@@ -2,22 +2,27 @@
 //!
 //! An edge's evidence is its coefficient over that coefficient's standard error. Edges below a
 //! threshold are dropped and the rest are fitted again. The highest threshold wins whose validation
-//! error is within one standard error of the best one's.
+//! error is within one standard error of the best one's. Sums that have no folds are pruned by evidence alone.
 
 use faer::Mat;
 use fcm_data::Bounds;
-use fcm_data::numeric::Quadratic;
+use fcm_data::numeric::{Quadratic, product};
+use statrs::function::erf::erfc;
 
 use super::Design;
 use super::solvers::{self, RidgeFit, each_effect};
 use super::validation::{Fold, FoldErrors, Validator, mean_error, mean_squared_errors};
 use crate::Result;
+use crate::summed::Source;
 
 const THRESHOLDS: [f64; 13] = [1e3, 30.0, 12.0, 8.0, 6.0, 5.0, 4.0, 3.5, 3.0, 2.5, 2.0, 1.5, 1.0];
 /// A concept that keeps more edges than this is not fitted again, which would take cubic time.
 const MOST_REFITTED: usize = 150;
 /// Standardised errors below this are rounding, and tell no two fits apart.
 const EXACT: f64 = 1e-16;
+
+/// Without validation, about this share of the edges that are kept may be false.
+const FALSE_DISCOVERIES: f64 = 0.1;
 
 /// A ridge fit with the evidence for each of its edges.
 struct Ranked<'a> {
@@ -41,7 +46,9 @@ pub(super) fn prune(
     penalty: f64,
 ) -> Result<Option<Mat<f64>>> {
     let (design, folds) = (validator.design, validator.folds.clone());
-    if folds.is_empty() || !validator.goes_on() {
+    if folds.is_empty() && design.is_summarised() {
+        return by_evidence(design, dense, penalty).map(Some);
+    } else if folds.is_empty() || !validator.goes_on() {
         return Ok(None);
     }
     let fits = folds.iter().map(|fold| solvers::ridge(&fold.training, &design.bounds, penalty));
@@ -95,6 +102,26 @@ pub(super) fn prune(
     }
 }
 
+/// Keeps the edges that pass the test of Benjamini and Hochberg, against sampling and any noise together.
+fn by_evidence(design: &Design<'_>, dense: &RidgeFit<'_>, penalty: f64) -> Result<Mat<f64>> {
+    let (mut ranked, mut tested) = (Ranked::new(dense, &design.bounds), Vec::new());
+    for (at, bounds) in design.bounds.iter().enumerate() {
+        let (effect, input) = (at / design.problem.inputs(), at % design.problem.inputs());
+        let blur = design.noise(input, effect) / dense.coefficients[(input, effect)];
+        let evidence = &mut ranked.evidence[(input, effect)];
+        *evidence = evidence.recip().hypot(blur).recip().max(0.0);
+        tested.extend((!bounds.is_fixed() && input != effect).then_some(*evidence));
+    }
+    tested.sort_by(|a, b| b.total_cmp(a));
+    let passes = |&(rank, evidence): &(usize, &f64)| {
+        erfc(evidence / std::f64::consts::SQRT_2)
+            <= FALSE_DISCOVERIES * (rank + 1) as f64 / tested.len() as f64
+    };
+    let weakest = tested.iter().enumerate().rfind(passes).map(|(_, &evidence)| evidence);
+    let strongest = tested.first().map_or(0.0, |evidence| evidence.next_up());
+    ranked.above(weakest.unwrap_or(strongest.max(3.0)), penalty)
+}
+
 /// For each trial, the mean and the variance of what a row's error exceeds the best trial's by.
 fn excess(
     design: &Design<'_>,
@@ -104,6 +131,12 @@ fn excess(
 ) -> Result<Vec<[f64; 2]>> {
     let rows = folds.iter().map(|fold| fold.rows.len()).sum::<usize>() as f64;
     if let Some(summed) = &design.problem.summed {
+        let Source::Partitions(steps) = &summed.source else {
+            return Ok(trials
+                .iter()
+                .map(|trial| normal_excess(folds, trial, &trials[best]))
+                .collect());
+        };
         let blocks = folds.iter().map(|fold| fold.rows.clone()).collect();
         let each = trials
             .iter()
@@ -111,7 +144,11 @@ fn excess(
         let moments = |[sum, squares]: [f64; 2]| {
             [sum / rows, (squares - sum * sum / rows).max(0.0) / (rows - 1.0)]
         };
-        return Ok(summed.excess(blocks, each.collect(), best)?.into_iter().map(moments).collect());
+        return Ok(steps
+            .excess(summed, blocks, each.collect(), best)?
+            .into_iter()
+            .map(moments)
+            .collect());
     }
     let moments = |trial: &Pruning| {
         let [errors, least] =
@@ -121,6 +158,27 @@ fn excess(
         [typical, excess.map(|row| (row - typical).powi(2)).sum::<f64>() / (rows - 1.0)]
     };
     Ok(trials.iter().map(moments).collect())
+}
+
+/// The same from moments alone, as if the residuals were normal and independent. Where the predictions differ by
+/// `d` and the best one misses by `e`, the excess is `d² + 2de`.
+fn normal_excess(folds: &[Fold], trial: &Pruning, best: &Pruning) -> [f64; 2] {
+    let (mut sum, mut rows) = (0.0, 0.0);
+    for ((fold, own), least) in folds.iter().zip(&trial.errors).zip(&best.errors) {
+        if let (Some(moments), Some(own), Some(least)) =
+            (&fold.own, own.coefficients(), least.coefficients())
+        {
+            let (apart, misses) = (own - least, mean_squared_errors(moments, least));
+            let moved = product(moments.gram.as_ref(), apart.as_ref());
+            for (effect, miss) in misses.iter().enumerate() {
+                let square = (apart.col(effect).transpose() * moved.col(effect)).max(0.0);
+                let variance = 2.0 * square * (square + 2.0 * miss.max(0.0));
+                sum += variance * moments.rows as f64 / (misses.len() as f64).powi(2);
+            }
+            rows += moments.rows as f64;
+        }
+    }
+    [trial.mean_error - best.mean_error, sum / rows]
 }
 
 /// The size of each coefficient over its standard error.

@@ -12,7 +12,8 @@ use super::{Design, prune, solvers};
 use crate::{Fit, Problem, Result};
 
 const BLOCKS: usize = 20;
-const LEAST_ROWS: usize = 8;
+const LEAST_BLOCKS: usize = 4;
+const LEAST_ROWS: usize = 2 * LEAST_BLOCKS;
 /// An edge is found if its weight lies so many standard errors from 0.
 const FOUND: f64 = 2.0;
 /// With more inputs than these, the blocks' moments would take too much memory.
@@ -26,7 +27,13 @@ pub(crate) fn confidence(problem: &Problem, fit: &Fit, resamples: usize) -> Resu
         return Ok(Vec::new());
     }
     let (design, inputs) = (Design::new(problem, problem.bounds())?, problem.inputs());
-    let blocks = blocks(&design.run_ends);
+    let blocks = match design.is_summarised() {
+        true => design.summarised_blocks(LEAST_BLOCKS, BLOCKS),
+        false => blocks(&design.run_ends),
+    };
+    if blocks.is_empty() {
+        return Ok(Vec::new());
+    }
     let kept: Vec<_> = blocks
         .iter()
         .filter(|_| inputs <= MOST_KEPT_INPUTS)

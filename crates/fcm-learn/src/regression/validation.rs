@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::design::Design;
 use super::solvers;
-use crate::{Fit, Progress, Remark, Result, Watch};
+use crate::{Error, Fit, Progress, Remark, Result, Watch};
 
 const FOLDS: usize = 5;
 /// All concepts share one penalty, so further folds add little once this many values are predicted.
@@ -31,7 +31,7 @@ pub(super) struct Validator<'a> {
 pub(super) struct Fold {
     pub(super) rows: Range<usize>,
     /// Their own moments, where those stand in for them.
-    own: Option<Moments>,
+    pub(super) own: Option<Moments>,
     pub(super) training: Moments,
 }
 
@@ -52,6 +52,9 @@ impl<'a> Validator<'a> {
 
     pub(super) fn ridge_penalty(&mut self) -> Result<f64> {
         let design = self.design;
+        if self.folds.is_empty() && design.is_summarised() {
+            return Ok(design.light_penalty());
+        }
         let patience = if design.problem.inputs() <= FEW_INPUTS { usize::MAX } else { 2 };
         let penalties = (0..=20).map(|step| 10_f64.powf(2.0 - f64::from(step) / 2.0)).chain([0.0]);
         self.descend(penalties, patience, |_, fold, penalty| {
@@ -69,6 +72,12 @@ impl<'a> Validator<'a> {
         improve: impl Fn(&Moments, f64, &mut Mat<f64>) -> Result<()>,
     ) -> Result<(f64, Mat<f64>)> {
         let design = self.design;
+        if self.folds.is_empty() && design.is_summarised() {
+            return Err(Error::NeedsSetting {
+                what: "method, on sums without folds,",
+                name: "penalty",
+            });
+        }
         let mut each = vec![design.zeros(); self.folds.len().max(1)];
         let best = self.descend(falling_penalties(l1_share), patience, |at, fold, penalty| {
             improve(&fold.training, penalty, &mut each[at])?;
@@ -87,7 +96,8 @@ impl<'a> Validator<'a> {
     }
 
     pub(super) fn describe(self, mut fit: Fit, penalty: f64, is_chosen: bool) -> Fit {
-        fit.remarks.extend((is_chosen && self.folds.is_empty()).then_some(Remark::NotValidated));
+        let is_blind = is_chosen && self.folds.is_empty() && !self.design.is_summarised();
+        fit.remarks.extend(is_blind.then_some(Remark::NotValidated));
         let Self { search, is_cancelled, .. } = self;
         Fit { penalty: Some(penalty), validation: search.trials, is_cancelled, ..fit }
     }
@@ -206,5 +216,9 @@ fn folds(design: &Design<'_>) -> Vec<Fold> {
         let training = design.all().without(&own);
         Fold { rows, own: design.problem.summed.is_some().then_some(own), training }
     };
-    blocks(&design.run_ends).into_iter().rev().take_while(is_needed).map(fold).collect()
+    let blocks = match design.is_summarised() {
+        true => design.summarised_blocks(2, FOLDS),
+        false => blocks(&design.run_ends),
+    };
+    blocks.into_iter().rev().take_while(is_needed).map(fold).collect()
 }

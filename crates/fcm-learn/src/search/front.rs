@@ -59,7 +59,7 @@ impl Learner for Front {
             Driver::new(Costs(Scoring::new(genome, &parts.windows)), solver, SearchState::new())
         };
         let mut drivers = parts.genomes.iter().map(begin).collect::<Result<Vec<_>>>()?;
-        let (losses, is_cancelled) = run_in_step(&mut drivers, &parts, watch)?;
+        let (losses, is_cancelled) = run_in_step(&mut drivers, &parts, |_, _| Ok(()), watch)?;
         let fronts: Vec<PartFront> = drivers
             .iter()
             .map(|driver| driver.solver.front().into_iter().rev().collect())

@@ -22,7 +22,7 @@ const DEAD_ZONE: f64 = 0.5;
 
 /// A problem cut into searches that do not depend on each other.
 pub(super) struct Parts<'a> {
-    problem: &'a Problem,
+    pub(super) problem: &'a Problem,
     pub(super) windows: Windows,
     pub(super) genomes: Vec<Genome<'a>>,
     budget: Budget,
@@ -70,8 +70,7 @@ impl<'a> Parts<'a> {
         let evaluations = budget.evaluations.unwrap_or(1);
         check("the number of evaluations", evaluations as f64, evaluations > 0, "at least 1")?;
         let windows = problem.windows(problem.horizon)?;
-        let (bounds, start) =
-            (closed(problem.bounds(), 1.25 * problem.unit_weight())?, problem.start());
+        let (bounds, start) = (weight_bounds(problem)?, problem.start());
         let width = if budget.decomposes && windows.steps() == 1 { 1 } else { problem.size() };
         let genome = |first: usize| {
             let effects = first..first + width;
@@ -88,9 +87,7 @@ impl<'a> Parts<'a> {
     }
 
     pub(super) fn space(&self, genome: &Genome<'_>) -> Result<Space> {
-        let mut start: Vec<_> =
-            genome.free.iter().map(|gene| gene.encode(genome.start[gene.at])).collect();
-        start.extend(genome.effects.clone().map(|_| 0.0));
+        let start = genome.encode(&genome.start, &vec![0.0; genome.effects.len()]);
         // Wider draws would drive every concept to an end of its range, where all look equally bad.
         let spread = 0.5 / (genome.free.len() as f64 / genome.effects.len() as f64).sqrt().max(1.0);
         let spread =
@@ -114,11 +111,32 @@ impl<'a> Parts<'a> {
 
     /// The fit for each part's genes.
     pub(super) fn fit<'g>(&self, genes: impl Iterator<Item = &'g [f64]>) -> Result<Fit> {
+        let [weights, levels] = self.express(genes);
+        self.problem.fit_at_levels(&weights, &levels)
+    }
+
+    /// All weights and levels, from each part's genes.
+    pub(super) fn express<'g>(&self, genes: impl Iterator<Item = &'g [f64]>) -> [Vec<f64>; 2] {
         let (mut weights, mut levels) = (vec![0.0; self.problem.bounds().len()], Vec::new());
         for (genome, genes) in self.genomes.iter().zip(genes) {
             levels.extend(genome.express(genes, &mut weights[self.problem.span(&genome.effects)]));
         }
-        self.problem.fit_at_levels(&weights, &levels)
+        [weights, levels]
+    }
+
+    /// The genes with which one part comes nearest to what a part of these weights and levels has.
+    pub(super) fn genes(&self, [of, like]: [usize; 2], [weights, levels]: [&[f64]; 2]) -> Vec<f64> {
+        let effects = &self.genomes[like].effects;
+        self.genomes[of].encode(&weights[self.problem.span(effects)], &levels[effects.clone()])
+    }
+
+    /// What the search keeps each weight within, and then each level.
+    pub(super) fn bounds(&self) -> Result<Vec<Bounds>> {
+        let mut bounds = weight_bounds(self.problem)?;
+        let reach = level_reach(self.problem);
+        bounds
+            .extend(vec![Bounds::new(-reach, reach).unwrap_or(Bounds::ZERO); self.problem.size()]);
+        Ok(bounds)
     }
 }
 
@@ -137,13 +155,17 @@ impl<'a> Genome<'a> {
         };
         let free: Vec<_> =
             (0..bounds.len()).filter(|&at| !bounds[at].is_fixed()).map(gene).collect();
-        let reach =
-            if problem.has_bias { (problem.raw_at(0.9) - problem.raw_at(0.1)) / 2.0 } else { 0.0 };
+        let reach = level_reach(problem);
         let ends_of =
             |gene: &Gene| [gene.encode(gene.bounds.low()), gene.encode(gene.bounds.high())];
         let mut ends: Vec<_> = free.iter().map(ends_of).collect();
         ends.extend(effects.clone().map(|_| [-reach, reach]));
         Self { problem, effects, start: start.to_vec(), free, ends }
+    }
+
+    fn encode(&self, weights: &[f64], levels: &[f64]) -> Vec<f64> {
+        let genes = self.free.iter().map(|gene| gene.encode(gene.bounds.nearest(weights[gene.at])));
+        genes.chain(levels.iter().copied()).collect()
     }
 
     /// Fills in the weights, and returns the levels.
@@ -212,4 +234,12 @@ impl<'a> Scoring<'a> {
         let rows = windows.rows();
         verdict(&Candidate { first: effects.start, squared, absolute, rows, weights })
     }
+}
+
+fn weight_bounds(problem: &Problem) -> Result<Vec<Bounds>> {
+    closed(problem.bounds(), 1.25 * problem.unit_weight())
+}
+
+fn level_reach(problem: &Problem) -> f64 {
+    if problem.has_bias { (problem.raw_at(0.9) - problem.raw_at(0.1)) / 2.0 } else { 0.0 }
 }

@@ -5,6 +5,7 @@
 
 mod front;
 mod genome;
+mod help;
 mod settings;
 
 use std::sync::Arc;
@@ -49,6 +50,9 @@ pub struct Budget {
 /// A candidate's cost under one objective.
 struct Cost<'a>(Scoring<'a>, &'a dyn Objective);
 
+/// The search for one part.
+type Searching<'a> = Driver<Cost<'a>, Metaheuristic, SearchState>;
+
 impl Default for Budget {
     fn default() -> Self {
         Self { evaluations: None, decomposes: true }
@@ -60,6 +64,20 @@ impl Search {
     pub fn new(strategy: impl Strategy + 'static) -> Self {
         let (strategy, objective) = (Arc::new(strategy), Arc::new(Mse));
         Self { strategy, objective, selects_edges: false, budget: Budget::default() }
+    }
+
+    /// The best map or, of several niches, the chosen one with all as its alternatives. A part that has
+    /// fewer niches than the others stays at its best.
+    fn chosen(&self, drivers: &[Searching<'_>], parts: &Parts<'_>) -> Result<Fit> {
+        let niches: Vec<_> = drivers.iter().map(|driver| driver.solver.niches()).collect();
+        let fit = |rank: usize| {
+            let each = drivers.iter().zip(&niches);
+            parts.fit(each.map(|(driver, own)| own.get(rank).map_or(best(driver), Vec::as_slice)))
+        };
+        let count = niches.iter().map(Vec::len).max().unwrap_or(0);
+        let alternatives = (0..count).map(|rank| parts.problem.scored(fit(rank)?.map));
+        let alternatives = alternatives.collect::<Result<_>>()?;
+        Ok(Fit { alternatives, ..fit(self.strategy.chosen_niche().min(count.saturating_sub(1)))? })
     }
 
     /// Structure optimisation (SOGA): a genetic algorithm that also selects the edges, by [`Bic`].
@@ -76,18 +94,23 @@ impl Learner for Search {
 
     fn fit_watched(&self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let footprint = |genes| self.strategy.footprint(genes);
-        let parts = Parts::new(problem, self.budget, self.selects_edges, footprint)?;
+        let decomposes = self.budget.decomposes && self.objective.is_separable();
+        let budget = Budget { decomposes, ..self.budget };
+        let parts = Parts::new(problem, budget, self.selects_edges, footprint)?;
         let begin = |genome| {
             let cost = Cost(Scoring::new(genome, &parts.windows), self.objective.as_ref());
-            let solver = Metaheuristic::shared(self.strategy.clone(), parts.space(genome)?);
-            Driver::new(cost, solver, SearchState::new())
+            let space = parts.space(genome)?;
+            let size = self.strategy.population(space.dimensions()).max(4);
+            let state =
+                SearchState::new().max_iters(parts.evaluations(genome).div_ceil(size) as u64);
+            Driver::new(cost, Metaheuristic::shared(self.strategy.clone(), space), state)
         };
         let mut drivers = parts.genomes.iter().map(begin).collect::<Result<Vec<_>>>()?;
-        let (losses, is_cancelled) = run_in_step(&mut drivers, &parts, watch)?;
-        let best = drivers
-            .iter()
-            .map(|driver| driver.state().get_best_param().map_or(&[][..], Vec::as_slice));
-        Ok(Fit { losses, is_cancelled, ..parts.fit(best)? })
+        let help = |drivers: &mut [_], generations| {
+            help::give(self.strategy.help(), drivers, &parts, generations)
+        };
+        let (losses, is_cancelled) = run_in_step(&mut drivers, &parts, help, watch)?;
+        Ok(Fit { losses, is_cancelled, ..self.chosen(&drivers, &parts)? })
     }
 
     fn is_random(&self) -> bool {
@@ -104,6 +127,10 @@ impl CostFunction for Cost<'_> {
     }
 }
 
+fn best<'a>(driver: &'a Searching<'_>) -> &'a [f64] {
+    driver.state().get_best_param().map_or(&[], Vec::as_slice)
+}
+
 fn name(strategy: &dyn Strategy, selects_edges: bool) -> &'static str {
     if strategy.name() == "rcga" && selects_edges { "soga" } else { strategy.name() }
 }
@@ -113,6 +140,7 @@ fn name(strategy: &dyn Strategy, selects_edges: bool) -> &'static str {
 fn run_in_step<O: Send, S: Solver<O, SearchState> + Send>(
     drivers: &mut [Driver<O, S, SearchState>],
     parts: &Parts<'_>,
+    mut after_generation: impl FnMut(&mut [Driver<O, S, SearchState>], usize) -> Result<()>,
     watch: Watch<'_>,
 ) -> Result<(Vec<f64>, bool)> {
     let budgets: Vec<_> = parts.genomes.iter().map(|genome| parts.evaluations(genome)).collect();
@@ -140,5 +168,6 @@ fn run_in_step<O: Send, S: Solver<O, SearchState> + Send>(
         if is_cancelled || done >= 1.0 {
             return Ok((losses, is_cancelled));
         }
+        after_generation(drivers, losses.len())?;
     }
 }

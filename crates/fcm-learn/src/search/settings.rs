@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Budget, Search};
 use crate::error::check;
-use crate::objective::{Bic, Combined, Elastic, Mae, Mse, Objective, Regularised, ScaledMae};
+use crate::objective::{
+    Bic, Combined, Consonant, Elastic, Mae, Mse, Objective, Regularised, ScaledMae,
+};
 use crate::optimise::{Genetic, Strategy};
 use crate::{Error, Fit, Learner, NamedRange, Problem, Remark, Result, Watch};
 
@@ -18,7 +20,7 @@ pub struct SearchSettings<S> {
     pub strategy: S,
     /// What the search minimises.
     pub objective: ObjectiveName,
-    /// The factor that density, scaled-mae, ridge and elastic-net need.
+    /// The factor that density, scaled-mae, ridge and elastic-net need. For consonance it is 0.1 by default.
     #[serde(serialize_with = "params::optional_number")]
     #[schemars(range(min = 0))]
     pub penalty: Option<f64>,
@@ -26,7 +28,7 @@ pub struct SearchSettings<S> {
     #[serde(serialize_with = "params::optional_number")]
     #[schemars(range(min = 0, max = 1))]
     pub l1_share: Option<f64>,
-    /// Under mae, how much some concepts count, as NAME=V. The others count 1.
+    /// Under mae and consonance, how much some concepts count, as NAME=V. The others count 1.
     pub importance: Vec<NamedRange>,
     /// Whether weights can be exactly 0 under any objective, and not only under those that count edges.
     pub selects_edges: bool,
@@ -53,6 +55,8 @@ pub enum ObjectiveName {
     Ridge,
     /// [`Elastic`].
     ElasticNet,
+    /// [`Consonant`], with the penalty for each of its three terms.
+    Consonance,
 }
 
 impl SearchSettings<Genetic> {
@@ -60,13 +64,18 @@ impl SearchSettings<Genetic> {
     pub fn soga() -> Self {
         Self { objective: ObjectiveName::Bic, selects_edges: true, ..Self::default() }
     }
+
+    /// A genetic algorithm that minimises the survey's Eq. 17.
+    pub fn consonance() -> Self {
+        Self { objective: ObjectiveName::Consonance, ..Self::default() }
+    }
 }
 
 impl<S> SearchSettings<S> {
     /// Without exact zeros, the density could not fall.
     fn selects_edges(&self) -> bool {
-        use ObjectiveName::{Bic, Density, ScaledMae};
-        self.selects_edges || matches!(self.objective, Bic | Density | ScaledMae)
+        use ObjectiveName::{Bic, Consonance, Density, ScaledMae};
+        self.selects_edges || matches!(self.objective, Bic | Consonance | Density | ScaledMae)
     }
 
     fn objective(&self, importance: Vec<f64>) -> Result<Arc<dyn Objective>> {
@@ -84,6 +93,12 @@ impl<S> SearchSettings<S> {
                 check("the penalty of scaled-mae", share, share < 0.5, "below 0.5")?;
                 Arc::new(ScaledMae { density: share, weakness: share })
             }
+            ObjectiveName::Consonance => {
+                let share = penalty.unwrap_or(0.1);
+                check("the penalty of consonance", share, 3.0 * share < 1.0, "below a third")?;
+                let error = Mae { importance };
+                Arc::new(Consonant { error, density: share, weakness: share, dissonance: share })
+            }
             ObjectiveName::Ridge => Arc::new(Regularised { error: 1.0, size: penalty? }),
             ObjectiveName::ElasticNet => {
                 Arc::new(Elastic { penalty: penalty?, l1_share: self.l1_share.unwrap_or(0.5) })
@@ -92,11 +107,14 @@ impl<S> SearchSettings<S> {
     }
 
     fn idle_settings(&self) -> impl Iterator<Item = Remark> {
-        use ObjectiveName::{Bic, ElasticNet, Mae, Mse};
+        use ObjectiveName::{Bic, Consonance, ElasticNet, Mae, Mse};
         let settings = [
             ("penalty", self.penalty.is_some() && matches!(self.objective, Mse | Mae | Bic)),
             ("l1_share", self.l1_share.is_some() && self.objective != ElasticNet),
-            ("importance", !self.importance.is_empty() && self.objective != Mae),
+            (
+                "importance",
+                !self.importance.is_empty() && !matches!(self.objective, Mae | Consonance),
+            ),
         ];
         let remark = |(setting, is_idle): (_, bool)| is_idle.then_some(Remark::Idle { setting });
         settings.into_iter().filter_map(remark)
@@ -105,7 +123,10 @@ impl<S> SearchSettings<S> {
 
 impl<S: Strategy + Clone + Serialize + JsonSchema + 'static> Learner for SearchSettings<S> {
     fn name(&self) -> &'static str {
-        super::name(&self.strategy, self.selects_edges())
+        match super::name(&self.strategy, self.selects_edges()) {
+            "soga" if self.objective == ObjectiveName::Consonance => "consonance",
+            name => name,
+        }
     }
 
     fn check(&self) -> Result<()> {

@@ -14,6 +14,7 @@
 //! ```
 
 mod chart;
+mod joint;
 mod partitioned;
 mod result;
 mod setup;
@@ -26,10 +27,14 @@ use fcm_data::statistics::nth_largest;
 use fcm_data::{Frame, Series, SeriesRun};
 use fcm_io::MapFile;
 use fcm_learn::flow::Filtered;
-use fcm_learn::{Changes, Drawn, Horizon, Learner, NamedRange, PriorUse, Scale, Setup, Undrawn};
+use fcm_learn::{
+    Changes, ConceptRange, Drawn, Horizon, Learner, NamedRange, PriorUse, Scale, Setup, Undrawn,
+};
+pub use joint::{JointInput, JointResult};
 pub use partitioned::{PartitionSummary, PartitionedInput, PartitionedResult};
 pub use result::{LearnResult, LearnedEdge};
 use serde::{Deserialize, Serialize};
+pub(crate) use setup::constraints;
 
 use crate::reasoning::{Lambda, Reasoning};
 use crate::{About, Context, ErrorKind, Misuse, NoteKind, Registry, Result};
@@ -83,6 +88,10 @@ pub struct LearnInput {
     pub schema: Schema,
     /// An expert's map of some or all of the columns.
     pub prior: Option<MapFile>,
+    /// Agreed ranges, which scale the columns in place of their own.
+    pub ranges: Vec<ConceptRange>,
+    /// Maps from which a search or a descent goes on: from their mean, if there are several.
+    pub starts: Vec<fcm_core::Map>,
 }
 
 impl Default for LearnRequest {
@@ -113,7 +122,13 @@ impl Default for LearnRequest {
 impl LearnInput {
     /// A series without a prior.
     pub fn new(series: Series) -> Self {
-        Self { series, schema: Schema::default(), prior: None }
+        Self {
+            series,
+            schema: Schema::default(),
+            prior: None,
+            ranges: Vec::new(),
+            starts: Vec::new(),
+        }
     }
 
     /// Finds a table's runs, its time and its variables.
@@ -132,7 +147,7 @@ impl LearnInput {
             values: stretch.values,
         });
         let series = Series::new(table.names, runs.collect()).about("series")?;
-        Ok(Self { series, schema: table.schema, prior: None })
+        Ok(Self { schema: table.schema, ..Self::new(series) })
     }
 }
 
@@ -143,7 +158,7 @@ impl LearnRequest {
     /// Those of [`learner`](Self::learner) and of [`fcm_learn::learn`], or a name that is no column's.
     /// Once cancelled it gives [`ErrorKind::LearningCancelled`], which carries the best map so far.
     pub fn run(&self, input: LearnInput, context: &mut Context<'_>) -> Result<LearnResult> {
-        let LearnInput { series, schema, prior } = input;
+        let LearnInput { series, schema, prior, ranges, starts } = input;
         let mut learner = self.learner(context.registry(), prior.is_some())?;
         let method = context.registry().method_name(&self.method, learner.as_ref())?;
         let series = self.without_short_runs(series, context)?;
@@ -151,7 +166,17 @@ impl LearnRequest {
             "series",
             (0..series.width()).filter_map(|column| lone_value(&series, column)),
         );
-        let setup = self.setup(series.names(), prior, learner.prior_use(), context)?;
+        let is_solved_at_once = learner.is_regression() || learner.takes_moments();
+        context.notes_about(
+            "from",
+            (is_solved_at_once && !starts.is_empty()).then_some(NoteKind::IdleStarts(method)),
+        );
+        let starts = if is_solved_at_once { Vec::new() } else { starts };
+        let setup = Setup {
+            ranges,
+            starts,
+            ..self.setup(series.names(), prior, learner.prior_use(), context)?
+        };
         if let Some(confidence) = self.filter {
             learner = Box::new(Filtered { learner, confidence });
         }

@@ -10,7 +10,7 @@ use fcm_data::series::{PartitionColumns, PartitionRuns};
 use fcm_io::MapFile;
 use fcm_learn::partitioned::{Outline, PartitionedFit, Partitions, TAIL_ROWS, learn_partitioned};
 use fcm_learn::{Rmse, Setup};
-use fcm_plot::{Block, ResultTable, cells};
+use fcm_plot::{Block, ResultTable};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -106,19 +106,20 @@ impl PartitionedResult {
 
     /// A row for each concept, with its held-out errors in its own units.
     pub fn table(&self) -> ResultTable {
-        let mut rows: Vec<_> =
-            self.learned.fit.map.labels().iter().map(|name| cells![name]).collect();
-        for (row, rmse) in rows.iter_mut().zip(self.learned.held_out.iter().flatten()) {
-            row.extend(cells![rmse.map, rmse.last_step]);
-        }
-        ResultTable::from_rows(["concept", "rmse", "last_step_rmse"], rows)
+        let PartitionedFit { fit, held_out } = &self.learned;
+        tables::one_step_errors(fit, held_out.as_deref(), ["rmse", "last_step_rmse"])
     }
 
     /// For people: the data, which `source` names, the method, its errors and the strongest edges.
     pub fn blocks(&self, source: &str) -> Vec<Block> {
         let PartitionedFit { fit, held_out } = &self.learned;
-        let mut blocks =
-            tables::heading(source, [self.runs, self.rows], self.method, fit, &self.setup);
+        let mut blocks = tables::heading(
+            source,
+            &tables::size_in_words(self.runs, self.rows),
+            self.method,
+            fit,
+            &self.setup,
+        );
         if let Some(errors) = held_out {
             blocks.extend(tables::errors(
                 fit.map.labels(),

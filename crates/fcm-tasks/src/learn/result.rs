@@ -150,6 +150,16 @@ impl Serialize for LearnResult {
         summary.serialize_field("edges", &self.edges())?;
         summary.serialize_field("loss", &fit.losses.last())?;
         summary.serialize_field("front", &front.collect::<Vec<_>>())?;
+        if fit.alternatives.len() > 1 {
+            let row = |point: &fcm_learn::FrontPoint| {
+                let edges = Fit::new(point.map.clone(), fit.settings.clone());
+                serde_json::json!({"rmse": point.error.sqrt(), "edges": edges_of(&edges)})
+            };
+            summary.serialize_field(
+                "alternatives",
+                &Vec::from_iter(fit.alternatives.iter().map(row)),
+            )?;
+        }
         summary.end()
     }
 }

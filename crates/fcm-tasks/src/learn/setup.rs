@@ -3,7 +3,9 @@
 use fcm_core::rule::Extended;
 use fcm_core::{Map, Rule, SettingsSpec};
 use fcm_io::MapFile;
-use fcm_learn::{Constraints, Drawn, Prior, PriorUse, Scale, Setup, Undrawn, columns_as_map};
+use fcm_learn::{
+    Constraints, Drawn, NamedRange, Prior, PriorUse, Scale, Setup, Undrawn, columns_as_map,
+};
 
 use super::LearnRequest;
 use crate::{About, Context, Misuse, NoteKind, Result};
@@ -16,8 +18,20 @@ impl LearnRequest {
         prior_use: PriorUse,
         context: &mut Context<'_>,
     ) -> Result<Setup> {
+        let base = Setup { order: self.order, scale: self.scale, ..Setup::default() };
+        self.setup_over(base, names, prior, prior_use, context)
+    }
+
+    /// With the order, the scale and the ranges of another setup, and its settings where the request has none.
+    pub(super) fn setup_over(
+        &self,
+        mut setup: Setup,
+        names: &[String],
+        prior: Option<MapFile>,
+        prior_use: PriorUse,
+        context: &mut Context<'_>,
+    ) -> Result<Setup> {
         let is_tuned = matches!(prior_use, PriorUse::TunesDrawn | PriorUse::TunesAll);
-        let mut setup = Setup { scale: self.scale, ..Setup::default() };
         let mut base = setup.settings.spec();
         if is_tuned {
             base.rule = Extended::default().named();
@@ -39,32 +53,34 @@ impl LearnRequest {
         }
         let spec = self.reasoning.apply(&base);
         self.reasoning.note_unused(&spec, context);
+        let known = constraints(&self.edge, self.max_weight, &columns_as_map(names)?)?;
         Ok(Setup {
-            constraints: self.constraints(&columns_as_map(names)?)?,
+            constraints: if self.no_self_loops { known.without_self_loops() } else { known },
             settings: spec.resolve()?,
-            order: self.order,
             horizon: self.error,
             has_bias: !self.no_bias,
             holdout: self.holdout,
             changes: self.changes,
-            resamples: self.resamples.unwrap_or(if names.len().saturating_mul(self.order) <= 100 {
-                50
-            } else {
-                20
-            }),
+            resamples: self
+                .resamples
+                .unwrap_or(if names.len().saturating_mul(setup.order) <= 100 { 50 } else { 20 }),
             ..setup
         })
     }
+}
 
-    fn constraints(&self, columns: &Map) -> Result<Constraints> {
-        let mut known =
-            self.max_weight.into_iter().fold(Constraints::default(), Constraints::within);
-        for edge in &self.edge {
-            let (from, to) = ends(&edge.name, columns).about("edge")?;
-            known = known.edges(from, to, edge.bounds);
-        }
-        Ok(if self.no_self_loops { known.without_self_loops() } else { known })
+/// The bounds of a request's `edge` and `max_weight`.
+pub(crate) fn constraints(
+    edges: &[NamedRange],
+    max_weight: Option<f64>,
+    map: &Map,
+) -> Result<Constraints> {
+    let mut known = max_weight.into_iter().fold(Constraints::default(), Constraints::within);
+    for edge in edges {
+        let (from, to) = ends(&edge.name, map).about("edge")?;
+        known = known.edges(from, to, edge.bounds);
     }
+    Ok(known)
 }
 
 fn note_undrawn_columns(prior: &Prior, names: &[String], context: &mut Context<'_>) -> Result<()> {

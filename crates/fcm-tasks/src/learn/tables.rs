@@ -16,8 +16,8 @@ impl LearnResult {
     /// For people: the data, which `source` names, the method, its errors and the strongest edges.
     pub fn blocks(&self, source: &str) -> Vec<Block> {
         let Self { series, learned, .. } = self;
-        let size = [series.runs().len(), series.rows().count()];
-        let mut blocks = heading(source, size, self.method, &learned.fit, &self.setup);
+        let size = size_in_words(series.runs().len(), series.rows().count());
+        let mut blocks = heading(source, &size, self.method, &learned.fit, &self.setup);
         if let Some(HeldOut { one_step, free_running }) = &learned.held_out {
             let overall = [
                 ("All, in activation units", one_step.overall_errors()),
@@ -25,10 +25,10 @@ impl LearnResult {
             ];
             let rows = counted(one_step.rows.len(), "held-out row");
             blocks.extend(errors(learned.fit.map.labels(), one_step.errors(), &overall, &rows));
+            blocks.extend(verdict(overall[0].1));
         }
-        if self.beats_last_step() == Some(false) {
-            blocks
-                .push(Block::Finding("The map predicts no better than the last step does.".into()));
+        if learned.fit.alternatives.len() > 1 {
+            blocks.extend(alternatives(&learned.fit));
         }
         if !learned.fit.front.is_empty() {
             blocks.extend(front(&learned.fit));
@@ -41,18 +41,40 @@ impl LearnResult {
 
 pub(super) fn heading(
     source: &str,
-    [runs, rows]: [usize; 2],
+    size: &str,
     method: &str,
     fit: &Fit,
     setup: &Setup,
 ) -> Vec<Block> {
-    let (concepts, runs, rows) =
-        (counted(fit.map.size(), "concept"), counted(runs, "run"), counted(rows, "row"));
+    let concepts = counted(fit.map.size(), "concept");
     vec![
-        Block::Text(format!("{source}: {concepts}, {runs}, {rows}")),
+        Block::Text(format!("{source}: {concepts}, {size}")),
         Block::Text(format!("Method: {}", method_in_words(method, fit, setup))),
         Block::Text(format!("Settings: {}", StatedSettings::new(&fit.map, &fit.settings))),
     ]
+}
+
+pub(super) fn size_in_words(runs: usize, rows: usize) -> String {
+    format!("{}, {}", counted(runs, "run"), counted(rows, "row"))
+}
+
+pub(super) fn verdict(all: Rmse) -> Option<Block> {
+    let is_better = all.map < all.last_step;
+    (!is_better)
+        .then(|| Block::Finding("The map predicts no better than the last step does.".into()))
+}
+
+/// A row for each concept, with any errors under these headings.
+pub(super) fn one_step_errors(
+    fit: &Fit,
+    errors: Option<&[Rmse]>,
+    [map, last_step]: [&str; 2],
+) -> ResultTable {
+    let mut rows: Vec<_> = fit.map.labels().iter().map(|name| cells![name]).collect();
+    for (row, rmse) in rows.iter_mut().zip(errors.into_iter().flatten()) {
+        row.extend(cells![rmse.map, rmse.last_step]);
+    }
+    ResultTable::from_rows(["concept", map, last_step], rows)
 }
 
 fn method_in_words(method: &str, fit: &Fit, setup: &Setup) -> String {
@@ -101,6 +123,15 @@ fn front(fit: &Fit) -> [Block; 2] {
     let heading = "The front, with the RMSE on the training rows in activation units:";
     let front = ResultTable::from_rows(["Edges", "RMSE", ""], fit.front.iter().map(row));
     [Block::Heading(heading.into()), Block::Table(front.styled([Plain, Significant]))]
+}
+
+fn alternatives(fit: &Fit) -> [Block; 2] {
+    let row = |(number, point): (usize, &FrontPoint)| {
+        cells![number, point.error.sqrt(), (point.map == fit.map).then_some("chosen")]
+    };
+    let heading = "Distinct maps that fit nearly as well, with the RMSE on the training rows in activation units:";
+    let maps = ResultTable::from_rows(["Map", "RMSE", ""], (1..).zip(&fit.alternatives).map(row));
+    [Block::Heading(heading.into()), Block::Table(maps.styled([Plain, Significant]))]
 }
 
 pub(super) fn edges(fit: &Fit, order: usize, is_as_tested: bool) -> Vec<Block> {

@@ -18,6 +18,11 @@ pub enum FileKind {
     /// A stream's model, whose rows may be gone, so that it cannot be trained again.
     Checkpoint,
     Rules,
+    /// One site's part of a joint fit.
+    Summary,
+    MaskedColumns,
+    /// A secret key, a public one or a pad.
+    Key,
     Chart,
     Page,
 }
@@ -39,7 +44,7 @@ impl FileKind {
                 kind if Model::is_kind(kind) => Some(Self::Model),
                 forecast::KIND => Some(Self::Forecaster),
                 stream::KIND => Some(Self::Checkpoint),
-                _ => None,
+                kind => crate::share::kind_of(kind),
             };
         }
         let rules = || {
@@ -76,6 +81,9 @@ impl fmt::Display for FileKind {
             Self::Forecaster => "a forecaster",
             Self::Checkpoint => "a stream model",
             Self::Rules => "a rule base",
+            Self::Summary => "a summary",
+            Self::MaskedColumns => "masked columns",
+            Self::Key => "a key or a pad",
             Self::Chart => "a chart",
             Self::Page => "a web page",
         })

@@ -1,6 +1,10 @@
 //! What a metaheuristic minimises. Equation numbers are the FCM survey's.
 
+mod consonance;
+
 use std::fmt::Debug;
+
+pub use consonance::Consonant;
 
 /// A candidate's errors and weights: of the whole map or, if the search is decomposed, of one concept.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +25,11 @@ pub struct Candidate<'a> {
 pub trait Objective: Debug + Send + Sync {
     /// Lower is better. It is called very often, from many threads.
     fn cost(&self, candidate: &Candidate<'_>) -> f64;
+
+    /// Whether it can judge one concept's incoming weights without the others'.
+    fn is_separable(&self) -> bool {
+        true
+    }
 }
 
 /// The mean squared error, which is the default.

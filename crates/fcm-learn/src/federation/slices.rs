@@ -1,0 +1,170 @@
+//! The plain sums of a site's steps, in slices that can be joined into folds, and whether those give a row away.
+
+use super::Refusal;
+use super::coding::{Coding, UNIT};
+use crate::Result;
+use crate::summed::{edges_of, grouped};
+
+/// Once there are so many slices, neighbours are joined. So memory does not grow with the rows.
+const MOST_SLICES: usize = 32;
+const FIRST_CAPACITY: usize = 4;
+/// A run of up to so many steps is never cut.
+const UNCUT: usize = 8;
+/// A row that makes this share of a column's squares shows in that column's sums, to half a deviation of each
+/// other column.
+const MOST_SHARE: f64 = 0.8;
+/// Among fewer runs, one that merely lies apart from the rest would make that share.
+const LEAST_RUNS: usize = 10;
+
+#[derive(Clone, Debug)]
+pub(super) struct Slices {
+    closed: Vec<Slice>,
+    pub(super) open: Slice,
+    /// The steps that fill a slice.
+    capacity: usize,
+    /// Those that the present run has in the open one.
+    of_run: usize,
+}
+
+/// Neighbouring steps.
+#[derive(Clone, Debug)]
+pub(super) struct Slice {
+    pub(super) steps: usize,
+    /// As in a block. Those of an open slice are added up here, and then become integers.
+    pub(super) sums: Vec<f64>,
+    pub(super) exact: Vec<i128>,
+    /// For each column, its least value with the sign turned, and then for each its greatest.
+    extremes: Vec<f64>,
+    /// For each of those, the steps, the sum and the squares of the column in the run that has it.
+    holders: Vec<[f64; 3]>,
+}
+
+impl Slices {
+    pub(super) fn new(coding: &Coding) -> Self {
+        Self { closed: Vec::new(), open: Slice::new(coding), capacity: FIRST_CAPACITY, of_run: 0 }
+    }
+
+    /// How many more steps of this run the open slice takes.
+    pub(super) fn room(&self) -> usize {
+        self.capacity.max(UNCUT).saturating_sub(self.of_run)
+    }
+
+    /// Returns whether the open slice should be closed first.
+    pub(super) fn begin_run(&mut self) -> bool {
+        self.of_run = 0;
+        self.open.steps >= self.capacity
+    }
+
+    pub(super) fn watch(&mut self, steps: &[f64], width: usize) {
+        self.of_run += steps.len() / width;
+        self.open.watch(steps, width);
+    }
+
+    /// The open slice must have all its sums.
+    pub(super) fn close(&mut self, coding: &Coding) -> Result<()> {
+        let slice = std::mem::replace(&mut self.open, Slice::new(coding));
+        self.closed.extend((slice.steps > 0).then(|| slice.rounded()).transpose()?);
+        self.of_run = 0;
+        if self.closed.len() == MOST_SLICES {
+            self.closed = self.closed.chunks(2).map(Slice::joined).collect::<Result<_>>()?;
+            self.capacity =
+                self.closed.iter().map(|slice| slice.steps).sum::<usize>() / self.closed.len();
+        }
+        Ok(())
+    }
+
+    /// The closed slices, in at most so many blocks of about one size.
+    pub(super) fn blocks(&self, count: usize) -> Result<Vec<Slice>> {
+        let edges = edges_of(self.closed.iter().map(|slice| slice.steps));
+        grouped(&edges, count).into_iter().map(|group| Slice::joined(&self.closed[group])).collect()
+    }
+}
+
+impl Slice {
+    pub(super) fn new(coding: &Coding) -> Self {
+        let watched = 2 * coding.changes();
+        Self {
+            steps: 0,
+            sums: vec![0.0; coding.block_len()],
+            exact: Vec::new(),
+            extremes: vec![f64::NEG_INFINITY; watched],
+            holders: vec![[0.0; 3]; watched],
+        }
+    }
+
+    pub(super) fn count_run(&mut self) {
+        self.sums.last_mut().into_iter().for_each(|runs| *runs += 1.0);
+    }
+
+    /// Counts some steps of one run, and notes where they reach further than any before.
+    pub(super) fn watch(&mut self, steps: &[f64], width: usize) {
+        let (count, columns) = (steps.len() / width, self.extremes.len() / 2);
+        self.steps += count;
+        let (lows, highs) = self.extremes.split_at(columns);
+        let is_within = |step: &[f64]| {
+            let each = step.iter().zip(lows).zip(highs);
+            each.fold(true, |all, ((value, low), high)| all & (-value <= *low) & (value <= high))
+        };
+        if steps.chunks_exact(width).all(is_within) {
+            return;
+        }
+        for (at, (extreme, holder)) in self.extremes.iter_mut().zip(&mut self.holders).enumerate() {
+            let values = || steps[at % columns..].iter().step_by(width);
+            let side = if at < columns { -1.0 } else { 1.0 };
+            let furthest = values().fold(*extreme, |furthest, value| furthest.max(side * value));
+            if furthest > std::mem::replace(extreme, furthest) {
+                *holder = [count as f64, values().sum(), values().map(|value| value * value).sum()];
+            }
+        }
+    }
+
+    /// Refuses sums in which one row, or one run of many, stands out.
+    pub(super) fn check_exposure(&self, coding: &Coding) -> Result<(), Refusal> {
+        let (sums, columns) = (coding.unpacked(self.sums.iter().copied()), coding.changes());
+        let has_many_runs = self.sums.last().is_some_and(|&runs| runs >= LEAST_RUNS as f64);
+        for (at, (extreme, [count, sum, squares])) in
+            self.extremes.iter().zip(&self.holders).enumerate()
+        {
+            let column = at % columns;
+            let (mean, square) = (sums[(0, column)] / sums[(0, 0)], sums[(column, column)]);
+            let (spread, value) =
+                (square - mean * sums[(0, column)], if at < columns { -extreme } else { *extreme });
+            let is_row = (value - mean).powi(2) > MOST_SHARE * spread;
+            let is_run =
+                has_many_runs && squares - mean * (2.0 * sum - count * mean) > MOST_SHARE * spread;
+            if column > 0 && spread > 1e-12 * square && (is_row || is_run) {
+                let concept = coding.concepts[coding.concept_of(column)].range.concept.clone();
+                return Err(Refusal::StandsOut { concept, is_run: !is_row });
+            }
+        }
+        Ok(())
+    }
+
+    fn rounded(self) -> Result<Self> {
+        let exact = self.sums.iter().map(|sum| (sum.abs() < 1e14).then_some((sum * UNIT) as i128));
+        Ok(Self { exact: exact.collect::<Option<_>>().ok_or(fcm_data::Error::Numerical)?, ..self })
+    }
+
+    /// Of at least one. Integers add up alike however the slices are grouped.
+    fn joined(slices: &[Self]) -> Result<Self> {
+        let mut all = slices[0].clone();
+        for slice in &slices[1..] {
+            all.steps += slice.steps;
+            all.sums.iter_mut().zip(&slice.sums).for_each(|(sum, term)| *sum += term);
+            add_exactly(&mut all.exact, &slice.exact)?;
+            for (at, &extreme) in slice.extremes.iter().enumerate() {
+                if extreme > all.extremes[at] {
+                    (all.extremes[at], all.holders[at]) = (extreme, slice.holders[at]);
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+pub(super) fn add_exactly(sums: &mut [i128], terms: &[i128]) -> Result<()> {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum = sum.checked_add(*term).ok_or(fcm_data::Error::Numerical)?;
+    }
+    Ok(())
+}
