@@ -12,6 +12,7 @@ mod evolving;
 mod forecast;
 mod learn;
 mod measure;
+mod share;
 mod streaming;
 
 use std::path::PathBuf;
@@ -41,6 +42,7 @@ enum Benchmark {
     Check,
     Learn,
     Searches,
+    Share,
     Boosting,
     Classify,
     LargeFits,
@@ -75,6 +77,11 @@ impl Benchmark {
             }
             Self::Learn => "The rows are sampled from a generated map.",
             Self::Searches => "Each metaheuristic has its default budget.",
+            Self::Share => {
+                "The table is generated CSV, with a person, a visit and 20 values of four decimals in each row, and four rows for each\n\
+                 person. Polars reads it whole, and NumPy takes one product of the 20 columns with themselves. The command also checks the\n\
+                 order of the rows, inverts the activation, and sums over 41 columns. Its times include starting the process."
+            }
             Self::Boosting => {
                 "The features are uniform. Ten make Friedman's first function, a box and a product, with noise of variance 1,\n\
                  and the classes are its two halves. Our fit includes its own validation and its explanation."
@@ -133,6 +140,7 @@ fn main() -> Result<()> {
             Benchmark::Check => check::run()?,
             Benchmark::Learn => learn::regressions(&peers)?,
             Benchmark::Searches => learn::searches()?,
+            Benchmark::Share => share::run(&peers)?,
             Benchmark::Boosting => boosting::run(&peers)?,
             Benchmark::Classify => classify::beside_ltcn(&peers)?,
             Benchmark::LargeFits => classify::large_files(&peers)?,

@@ -67,16 +67,14 @@ fn join(
     (output, plot): (Option<(OutputFile<'_>, Format)>, PlotFile<'_>),
     console: &Console,
 ) -> Result<(), Failure> {
-    if !args.from.is_empty() {
-        return Err(Failure::Usage(
-            "--from is for series; summaries give their map in one round".into(),
-        ));
-    }
     let (ranges, prior) =
         (sites::read_ranges(args.ranges.as_deref(), console)?, read_prior(args, console)?);
-    let request = args.request(console)?;
+    let (request, starts) = (args.request(console)?, read_starts(args, console)?);
     let result = console.perform(|context| {
-        request.run_summaries(JointInput { ranges, prior, ..JointInput::read(files)? }, context)
+        request.run_summaries(
+            JointInput { ranges, prior, starts, ..JointInput::read(files)? },
+            context,
+        )
     })?;
     save(&result.map_file(), output, console)?;
     plot.draw(|| result.chart().to_svg())?;
@@ -118,10 +116,12 @@ fn read(
     let loaded = fcm_io::read_series(files, &SeriesOptions { concepts, ..args.reading.options() });
     let LoadedSeries { series, schema, notes } = loaded.map_err(|error| console.failure(error))?;
     console.notes(&notes.iter().map(|(place, note)| table_note(place, note)).collect::<Vec<_>>());
-    let starts =
-        args.from.iter().map(|path| sites::read_learned(path, console).map(|file| file.map));
-    let starts = starts.collect::<Result<_, _>>()?;
+    let starts = read_starts(args, console)?;
     Ok(LearnInput { series, schema, prior: read_prior(args, console)?, ranges, starts })
+}
+
+fn read_starts(args: &Learn, console: &Console) -> Result<Vec<fcm_core::Map>, Failure> {
+    args.from.iter().map(|path| Ok(sites::read_learned(path, console)?.map)).collect()
 }
 
 fn read_prior(

@@ -7,8 +7,7 @@ use fcm_io::native::Document;
 use fcm_io::{ReadOptions, WeightRange};
 use fcm_learn::ConceptRange;
 use fcm_plot::numbers::counted;
-use fcm_tasks::FileKind;
-use fcm_tasks::share::{self, DealRequest, Opener, ShareInput};
+use fcm_tasks::share::{self, DealRequest, Opener, ShareInput, Shared};
 
 use crate::args::{Deal, Federate, Key, Share, check_one_pipe};
 use crate::console::Console;
@@ -23,12 +22,7 @@ pub fn share(args: &Share, console: &Console) -> Result<(), Failure> {
     let inputs = args.series.iter().chain(&args.ranges).chain(&args.key).chain(&args.peer);
     let inputs: Vec<_> = inputs.map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
-    // Only the first turn with a pad has a key and no peer.
-    let kind = if args.key.is_some() && args.peer.is_empty() {
-        FileKind::MaskedColumns
-    } else {
-        FileKind::Summary
-    };
+    let kind = Shared::expected(args.key.is_some(), !args.peer.is_empty()).kind();
     if fcm_io::is_standard_output(&args.output) {
         return Err(Failure::Usage(
             "-o: name a file, since what is printed beside the summary is for this site alone"

@@ -40,7 +40,7 @@ pub fn write_with_rows(
     Ok(fcm_io::replace_model_and_rows(path, &files.model, &files.rows)?)
 }
 
-fn check(path: &Path, kind: FileKind, is_forced: bool) -> Result<()> {
+pub fn check(path: &Path, kind: FileKind, is_forced: bool) -> Result<()> {
     fcm_io::ensure_writable(path)?;
     // A program saves its stream again and again.
     let resumed = Some(path)

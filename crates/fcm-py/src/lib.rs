@@ -15,6 +15,7 @@ mod policies;
 mod reading;
 mod records;
 mod series;
+mod sites;
 mod tables;
 
 use pyo3::prelude::*;
@@ -43,6 +44,8 @@ mod _native {
     use crate::records::RecordStream;
     #[pymodule_export]
     use crate::series::{Forecaster, backtest, forecast, learn};
+    #[pymodule_export]
+    use crate::sites::{checked_summary, deal, federate, key, revise, save_shared, share};
     #[pymodule_export]
     use crate::tables::{FileContent, Frame};
 

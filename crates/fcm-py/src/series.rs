@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use fcm_cli::embedding::Use;
 use fcm_data::series::Histories;
-use fcm_io::{HistoryOptions, LoadedSeries, MapFile, SeriesOptions};
+use fcm_io::{HistoryOptions, Input, LoadedSeries, MapFile, SeriesOptions, TextOptions};
 use fcm_plot::{Block, ResultTable, XyChart};
 use fcm_tasks::FileKind;
 use fcm_tasks::forecast::{
     BacktestReport, FailedSeries, Forecast, ForecastRequest, LagInfluences, SLOPE_MEANING,
     SavedForecaster,
 };
-use fcm_tasks::learn::{LearnInput, LearnRequest, LearnResult};
+use fcm_tasks::learn::{JointInput, JointResult, LearnInput, LearnRequest, LearnResult};
 use pyo3::prelude::*;
 
 use crate::answer::Answer;
@@ -21,6 +21,7 @@ use crate::failure::{Failure, Result, error_in_words};
 use crate::files::write_with_rows;
 use crate::maps::Map;
 use crate::options::Options;
+use crate::sites::read_ranges;
 use crate::tables::Source;
 
 /// A forecaster, alone or as a part of the forecast that it made.
@@ -93,10 +94,8 @@ impl Forecaster {
     }
 }
 
-/// The keywords on how the series are read, and then the request, whose method gets all others.
-pub fn learn_request(
-    mut options: Options,
-) -> Result<(SeriesOptions, fcm_io::TextOptions, LearnRequest)> {
+/// The keywords on how the series are read.
+pub fn series_options(options: &mut Options) -> Result<(SeriesOptions, TextOptions)> {
     let (reading, splits_at_gaps) =
         (options.table_reading()?, options.take_one("split_at_gaps")?.unwrap_or(false));
     let series = SeriesOptions {
@@ -106,11 +105,18 @@ pub fn learn_request(
         time: options.column_choice("time")?,
         ignore: options.names("ignore")?.unwrap_or_default(),
         keep: options.names("keep")?.unwrap_or_default(),
+        concepts: Vec::new(),
         splits_at_gaps,
     };
-    let mut request = LearnRequest { skip_short_runs: splits_at_gaps, ..options.take()? };
+    Ok((series, reading.text))
+}
+
+/// Those, and then the request, whose method gets all other keywords.
+pub fn learn_request(mut options: Options) -> Result<(SeriesOptions, TextOptions, LearnRequest)> {
+    let (series, text) = series_options(&mut options)?;
+    let mut request = LearnRequest { skip_short_runs: series.splits_at_gaps, ..options.take()? };
     options.into_params(&mut request.params)?;
-    Ok((series, reading.text, request))
+    Ok((series, text, request))
 }
 
 #[pyfunction]
@@ -118,17 +124,28 @@ pub fn learn(
     py: Python<'_>,
     series: Vec<Source>,
     prior: Option<Map>,
+    ranges: Option<Source>,
+    starts: Vec<Map>,
     options: Options,
 ) -> PyResult<(Map, Answer)> {
     perform(py, Use::Learning, move |call| {
         let (reading, text, request) = learn_request(options)?;
         request.learner(&REGISTRY, prior.is_some())?;
         let source = if let [only] = &series[..] { only.name() } else { "series".into() };
-        let LoadedSeries { series, schema, notes } =
-            fcm_io::read_series(series.iter().map(|table| table.open(text)), &reading)?;
+        let (ranges, prior) = (read_ranges(ranges.as_ref(), text)?, prior.map(|prior| MapFile::clone(&prior.file)));
+        let starts: Vec<_> = starts.iter().map(|start| start.file.map.clone()).collect();
+        let mut files = series.iter().map(|table| table.open(text)).peekable();
+        if files.peek_mut().is_some_and(|first| first.as_mut().is_ok_and(Input::is_saved)) {
+            let input = JointInput { ranges, prior, starts, ..JointInput::read(files)? };
+            let found = request.run_summaries(input, &mut call.context)?;
+            let map = Map::named(found.map_file(), "joint");
+            let forms = Answer::of(found, JointResult::table).blocks(JointResult::blocks);
+            return Ok((map, forms.chart(|found, _| Ok(found.chart().to_svg()))));
+        }
+        let concepts = ranges.iter().map(|range| range.concept.clone()).collect();
+        let LoadedSeries { series, schema, notes } = fcm_io::read_series(files, &SeriesOptions { concepts, ..reading })?;
         call.table_notes("series", notes.into_iter().map(|(_, note)| note));
-        let prior = prior.map(|prior| MapFile::clone(&prior.file));
-        let found = request.run(LearnInput { series, schema, prior }, &mut call.context)?;
+        let found = request.run(LearnInput { series, schema, prior, ranges, starts }, &mut call.context)?;
         let (map, heading) = (Map::named(found.map_file(), &source), source.clone());
         let forms =
             Answer::of(found, LearnResult::table).blocks(move |found| found.blocks(&heading));

@@ -73,3 +73,22 @@ def long_sales(series, rows=48, seed=0):
     ]
     table = pd.concat(each, ignore_index=True)
     return table.assign(y=table["y"] + random.normal(size=len(table)))
+
+
+RANGES = {"a": (0, 1), "b": (0, 1), "c": (0, 1)}
+
+
+def site_rows(seed, people=60):
+    """Four visits of each person, under a map in which a raises b and b lowers c."""
+    random, weights = np.random.default_rng(seed), np.array([[0, 2, 0], [0, 0, -2], [0, 0, 0]])
+    states = [random.uniform(size=(people, 3))]
+    for _ in range(3):
+        following = 1 / (1 + np.exp(-(states[-1] - 0.5) @ weights))
+        states.append(following + random.normal(0, 0.05, following.shape))
+    rows = pd.DataFrame(np.stack(states, axis=1).reshape(-1, 3), columns=list(RANGES))
+    return rows.assign(patient=[f"{seed}-{row // 4}" for row in range(len(rows))])
+
+
+def distance(first, second):
+    """The largest difference in a weight."""
+    return float((first.weights - second.weights).abs().max(axis=None))

@@ -75,6 +75,9 @@ TASKS = {
             read("ponds.csv"), run="Pond", prior="ponds-sketch.csv", method="lasso", penalty=0.01
         )
     ),
+    'revise lake.csv --expect "Fishing=0: Algae ends <=0.55" --target Tourism=0.3..0.6': lambda: (
+        lake().revise("Fishing=0: Algae ends <=0.55", target={"Tourism": (0.3, 0.6)})
+    ),
     "evaluate blooms.csv --target Bloom": lambda: fcmkit.evaluate(read("blooms.csv"), "Bloom"),
     "explain bloom.json": lambda: fcmkit.fit(read("blooms.csv"), "Bloom").explain(),
     "explain bloom.json blooms.csv": lambda: fcmkit.fit(read("blooms.csv"), "Bloom").explain(
@@ -120,6 +123,8 @@ def test_each_task_gives_the_commands_numbers(fcm, command):
 def test_every_command_is_held_to_that(fcm):
     listed = re.findall(r"^  (\w+)  ", fcm.text("--help"), re.MULTILINE)
     below = {"fit", "predict", "convert", "aggregate", "report", "models", "example"}
+    # `test_sites.py` has these.
+    below |= {"share", "key", "deal", "federate"}
     no_tasks = {"completions", "edit", "help"}
     assert set(listed) - no_tasks == {line.split()[0] for line in TASKS} | below
 

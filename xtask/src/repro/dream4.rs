@@ -62,12 +62,8 @@ fn run(_: &Output) -> Result<Report> {
             (1..=5).map(|number| network(&folder, size, number)).collect::<Result<Vec<_>>>()?;
         for (name, rank, recorded) in RANKINGS {
             let mut means = [0.0; 2];
-            for (problem, truth) in &networks {
-                let scores = rank(problem)?.remove(0);
-                let pairs =
-                    (0..size * size).map(|cell| (cell / size, cell % size)).filter(|(a, b)| a != b);
-                let cases: Vec<_> =
-                    pairs.map(|(a, b)| (scores.get(a, b).abs(), truth.get(a, b) > 0.0)).collect();
+            for (series, truth) in &networks {
+                let cases = edge_cases(&rank(&Problem::new(series, &Setup::default())?)?[0], truth);
                 for (mean, area) in means.iter_mut().zip([auroc(&cases), average_precision(&cases)])
                 {
                     *mean += area.context("the network has no edge")? / 5.0;
@@ -80,7 +76,8 @@ fn run(_: &Output) -> Result<Report> {
     Ok(claims.into())
 }
 
-fn network(folder: &Path, size: usize, number: usize) -> Result<(Problem, Matrix)> {
+/// Its runs, and its true edges.
+pub(super) fn network(folder: &Path, size: usize, number: usize) -> Result<(Series, Matrix)> {
     let open =
         |part: &str| Input::open(&folder.join(format!("insilico_size{size}_{number}_{part}.tsv")));
     // The files stack their runs, and mark no beginning.
@@ -94,5 +91,12 @@ fn network(folder: &Path, size: usize, number: usize) -> Result<(Problem, Matrix
         };
         edges.push((gene(0)?, gene(1)?, row.text(2).parse()?));
     }
-    Ok((Problem::new(&series, &Setup::default())?, Matrix::sparse(size, edges)?))
+    Ok((series, Matrix::sparse(size, edges)?))
+}
+
+/// For each pair of different concepts, the magnitude of its score and whether it has an edge.
+pub(super) fn edge_cases(scores: &Matrix, truth: &Matrix) -> Vec<(f64, bool)> {
+    let size = truth.size();
+    let pairs = (0..size * size).map(|cell| (cell / size, cell % size)).filter(|(a, b)| a != b);
+    pairs.map(|(a, b)| (scores.get(a, b).abs(), truth.get(a, b) != 0.0)).collect()
 }

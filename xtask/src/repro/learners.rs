@@ -1,11 +1,17 @@
 use anyhow::Result;
 use cpu_time::ProcessTime;
 use fcm_core::{Map, Matrix};
-use fcm_learn::gradient::{Gradient, Nonsynaptic};
+use fcm_learn::gradient::{Gradient, LevenbergMarquardt, Nonsynaptic};
 use fcm_learn::hebbian::{Active, Differential, Goals, Nonlinear};
-use fcm_learn::optimise::{BeeColony, CmaEs, DifferentialEvolution, Genetic, ParticleSwarm};
-use fcm_learn::regression::{BayesianRidge, BoundedLeastSquares, ElasticNet, Pseudoinverse, Ridge};
-use fcm_learn::search::{Front, Search};
+use fcm_learn::optimise::{
+    AntColony, BeeColony, CatSwarm, CmaEs, DifferentialEvolution, Directional, Genetic, Glowworms,
+    Harmony, Jaya, Memetic, MultiAgent, Multitask, Niching, ParticleSwarm,
+};
+use fcm_learn::regression::{
+    AdaptiveLoss, BayesianRidge, BoundedLeastSquares, ElasticNet, MaximumEntropy, MinimaxConcave,
+    Pseudoinverse, Ridge,
+};
+use fcm_learn::search::{Budget, Front, Search, SearchSettings};
 use fcm_learn::synthetic::{Sampling, random_map, sample};
 use fcm_learn::{
     Bounds, Drawn, Horizon, Learner, NamedRange, Prior, Problem, Scale, Series, Setup, predict,
@@ -20,7 +26,8 @@ pub const EXPERIMENT: Experiment = Experiment {
         (classic rule, sigmoid, about three edges into a concept). It learns from 40, 80 and 200 runs of three\n\
         steps, with noise of 0.01 on every value. The weight error is the mean absolute one. The held-out error\n\
         is the one-step RMSE on as many fresh runs. The methods marked * adjust a sketch that has the true edges\n\
-        at ±0.5, so they know more than the rest. Times vary from run to run and are not checked.",
+        at ±0.5, so they know more than the rest. `consonance` must search the whole map at once, and is held to 15,000\n\
+        candidates, since each takes time in the cube of the concepts. Times vary from run to run and are not checked.",
     is_quick: false,
     run,
 };
@@ -99,7 +106,7 @@ fn run(_: &Output) -> Result<Report> {
         results.push((
             BASELINE.into(),
             Figures {
-                weight_error: case.weight_error(&Matrix::sparse(size, [])?)?,
+                weight_error: weight_error(&Map::unnamed(Matrix::sparse(size, [])?)?, &case.truth)?,
                 held_out_error: trivial.last_step,
                 seconds: 0.0,
             },
@@ -135,22 +142,38 @@ fn run(_: &Output) -> Result<Report> {
     Ok(Report { claims, table })
 }
 
-fn from_data() -> [Box<dyn Learner>; 16] {
+fn from_data() -> [Box<dyn Learner>; 31] {
+    let budget = Budget { evaluations: Some(15_000), ..Budget::default() };
     [
         Box::new(Ridge::default()),
         Box::new(ElasticNet::LASSO),
         Box::new(ElasticNet::default()),
+        Box::new(MinimaxConcave::default()),
+        Box::new(AdaptiveLoss::default()),
         Box::new(BayesianRidge),
         Box::new(Pseudoinverse),
         Box::new(BoundedLeastSquares::default()),
+        Box::new(MaximumEntropy::default()),
         Box::new(Gradient::default()),
         Box::new(Gradient::adam()),
+        Box::new(LevenbergMarquardt::default()),
         Box::new(Search::new(Genetic::default())),
         Box::new(Search::new(DifferentialEvolution::default())),
         Box::new(Search::new(ParticleSwarm::default())),
         Box::new(Search::new(CmaEs)),
         Box::new(Search::new(BeeColony::default())),
+        Box::new(Search::new(AntColony::default())),
+        Box::new(Search::new(Jaya::default())),
+        Box::new(Search::new(Harmony::default())),
+        Box::new(Search::new(Glowworms::default())),
+        Box::new(Search::new(CatSwarm::default())),
+        Box::new(Search::new(MultiAgent::default())),
+        Box::new(Search::new(Directional::default())),
+        Box::new(Search::new(Memetic::default())),
+        Box::new(Search::new(Multitask::default())),
+        Box::new(Search::new(Niching::default())),
         Box::new(Search::soga()),
+        Box::new(SearchSettings { budget, ..SearchSettings::consonance() }),
         Box::new(Front::default()),
         Box::new(Differential::default()),
     ]
@@ -177,14 +200,15 @@ impl Case {
         let held_out_error = predict(&fit.map, &fit.settings, &self.test, Horizon::OneStep, &[])?
             .overall_errors()
             .map;
-        let weight_error = self.weight_error(fit.map.crisp_lags()?[0])?;
+        let weight_error = weight_error(&fit.map, &self.truth)?;
         Ok(Figures { weight_error, held_out_error, seconds })
     }
+}
 
-    fn weight_error(&self, found: &Matrix) -> Result<f64> {
-        let (truth, size) = (self.truth.crisp_lags()?[0], found.size());
-        let misses = (0..size * size)
-            .map(|at| (found.get(at / size, at % size) - truth.get(at / size, at % size)).abs());
-        Ok(misses.sum::<f64>() / (size * size) as f64)
-    }
+/// The mean absolute one, between maps of the same concepts.
+pub(super) fn weight_error(found: &Map, truth: &Map) -> Result<f64> {
+    let (found, truth, size) = (found.crisp_lags()?[0], truth.crisp_lags()?[0], truth.size());
+    let misses = (0..size * size)
+        .map(|at| (found.get(at / size, at % size) - truth.get(at / size, at % size)).abs());
+    Ok(misses.sum::<f64>() / (size * size) as f64)
 }

@@ -6,12 +6,15 @@ mod classifiers;
 mod control;
 mod dream4;
 mod ensemble;
+mod federation;
 mod forecasts;
 mod grid;
 mod lambda_page;
 mod learners;
 mod linguistic;
+mod privacy;
 mod regressors;
+mod revision;
 mod streams;
 mod svm_fcm;
 mod theorems;
@@ -25,13 +28,16 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 18] = [
+const EXPERIMENTS: [Experiment; 21] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
     certificates::EXPERIMENT,
     dream4::EXPERIMENT,
     learners::EXPERIMENT,
+    revision::EXPERIMENT,
+    federation::EXPERIMENT,
+    privacy::EXPERIMENT,
     classifiers::EXPERIMENT,
     regressors::EXPERIMENT,
     svm_fcm::EXPERIMENT,

@@ -1,13 +1,19 @@
 //! Tests of the public interface.
 
+mod blind;
 mod changes;
 mod consensus;
 mod constraints;
+mod federation;
 mod hebbian;
 mod holdout;
+mod masks;
+mod more_searches;
 mod optimisers;
 mod penalties;
+mod privacy;
 mod regression;
+mod revise;
 mod searches;
 mod solve;
 

@@ -15,13 +15,14 @@ if TYPE_CHECKING:
     from ._estimators import Classifier, Regressor
     from ._files import example, load
     from ._hooks import config_context, set_config
-    from ._maps import Map, elicit, read_map
+    from ._maps import Map, elicit, read_map, revise
     from ._panels import Panel
     from ._policies import Policy, learn_policy
-    from ._results import Chart, MapResult, Report, Result
+    from ._results import Chart, MapResult, Report, Result, Summary
     from ._rules import RuleBase
     from ._series import Forecast, Forecaster, backtest, forecast, learn
     from ._simulation import Simulation
+    from ._sites import deal, federate, key, share
     from ._tasks import StreamResult, evaluate, fit, models, stream
     from .errors import FcmError, FcmWarning, InputError, InputTypeError, InternalError
 
@@ -47,27 +48,33 @@ __all__ = [
     "RuleBase",
     "Simulation",
     "StreamResult",
+    "Summary",
     "backtest",
     "config_context",
+    "deal",
     "elicit",
     "evaluate",
     "example",
+    "federate",
     "fit",
     "forecast",
+    "key",
     "learn",
     "learn_policy",
     "load",
     "models",
     "read_map",
+    "revise",
     "set_config",
+    "share",
     "stream",
 ]
 
 # Nothing is imported before it is used, so that the `fcm` command starts at once, and a script
 # on maps does not wait for scikit-learn. The quickest to import come first.
 _MODULES = (
-    "errors _hooks _results _simulation _maps _panels _series _rules _policies _files "
-    "_estimators _tasks"
+    "errors _hooks _results _simulation _maps _panels _series _sites _rules _policies "
+    "_files _estimators _tasks"
 ).split()
 
 if not TYPE_CHECKING:
@@ -75,7 +82,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name == "__version__":
             return importlib.import_module("importlib.metadata").version(__name__)
-        if name in ("dask", "errors", "river"):
+        if name in ("dask", "errors", "flower", "river"):
             return importlib.import_module(f"{__name__}.{name}")
         for module in _MODULES if name in __all__ else ():
             if found := vars(importlib.import_module(f"{__name__}.{module}")).get(name):

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ._tables import text_of
+from ._tables import Source, Table, optional_source, text_of, with_times
 from .errors import InputError, InputTypeError
 
 # A value for each of some names.
@@ -43,6 +43,19 @@ def ranges(named: Named, argument: str) -> list[str]:
         + _bounds(bounds, argument)
         for name, bounds in items(named, argument)
     ]
+
+
+def range_table(given: "Named | Table") -> Source | None:
+    """A table of concepts with their low and high, also from `(low, high)` for each concept."""
+    if isinstance(given, Mapping | pd.Series):
+        pairs = items(given, "ranges")
+        if any(np.shape(ends) != (2,) for _, ends in pairs):
+            raise InputTypeError('ranges: give both ends, as in {"Rain": (0, 40)}', "ranges")
+        rows = [(text_of(name), *ends) for name, ends in pairs]
+        given = pd.DataFrame(rows, columns=["concept", "low", "high"])
+    elif isinstance(given, pd.DataFrame):
+        given = with_times(given)
+    return optional_source(given, "ranges")
 
 
 def table_keywords(options: Keywords) -> Keywords:

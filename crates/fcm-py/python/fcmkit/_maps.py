@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import _graphs, _native, _tables
-from ._keywords import Keywords, Named, assignments, names, ranges
+from ._keywords import Keywords, Named, assignments, names, range_table, ranges
 from ._results import MapResult, Result
 from ._simulation import Simulation, scenario_table
 from ._studies import Studies
@@ -175,6 +175,10 @@ class Map(Studies):
         keywords |= {"by": by, "step": step, **assignments(clamp=clamp, set=set), **settings}
         return Result(self._native.solve(keywords))
 
+    def revise(self, expect: "str | Sequence[str]" = (), **options: Any) -> MapResult:  # noqa: ANN401
+        """Edit it as little as it takes to meet statements or targets, as `fcmkit.revise` does."""
+        return revise(self, expect, **options)
+
     def save(
         self, path: Path, *, edges: bool = False, force: bool = False, **settings: object
     ) -> None:
@@ -246,6 +250,43 @@ def elicit(survey: Table, *, preset: str | None = None, **options: object) -> Ma
 
 def native_map(given: "Map | Table") -> _native.Map:
     return Map(given)._native
+
+
+def revise(
+    drawn_map: "Map | Table" = None,
+    expect: "str | Sequence[str]" = (),
+    *,
+    statements: Table = None,
+    target: "Named | None" = None,
+    targets: Table = None,
+    start_range: "Named | None" = None,
+    edge: "Named | None" = None,
+    **options: object,
+) -> MapResult:
+    """Edit a map as little as it takes to meet an expert's statements, or to stay within targets.
+
+    Parameters
+    ----------
+    drawn_map
+        Without one, a map of the targets' concepts is made.
+    expect
+        Statements such as "Fishing=0 and Wetlands=1: Algae falls". `statements` is a table of
+        them, with the columns when, concept and expected.
+    target
+        For some concepts, the `(low, high)` within which each must provably stay in the long run.
+        `targets` is a table of them, with the columns concept, low and high.
+    start_range
+        For the targets, where concepts start; "*" is every other.
+    **options
+        The other flags of `fcm revise`, such as `undrawn` and `forget`, and the settings of
+        `Map.simulate`.
+    """
+    bounded = {"target": target, "start_range": start_range, "edge": edge}
+    keywords: Keywords = {"expect": expect, **options}
+    keywords |= {name: ranges(given, name) for name, given in bounded.items() if given is not None}
+    said = _tables.optional_source(statements, "statements")
+    made, answer = _native.revise(optional_map(drawn_map), said, range_table(targets), keywords)
+    return MapResult(answer, Map(made))
 
 
 def optional_map(given: "Map | Table") -> _native.Map | None:

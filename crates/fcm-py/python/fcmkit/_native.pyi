@@ -24,20 +24,27 @@ __all__ = [
     "States",
     "answer_job",
     "backtest",
+    "checked_summary",
+    "deal",
     "elicit",
     "evaluate",
     "example",
+    "federate",
     "find_columns",
     "fit",
     "forecast",
+    "key",
     "learn",
     "learn_partitioned",
     "list_models",
     "load",
     "merge_answers",
     "panic",
+    "revise",
     "run_command",
     "save_chart",
+    "save_shared",
+    "share",
     "stream",
     "summarise",
     "train",
@@ -181,7 +188,28 @@ def evaluate(
 def stream(data: _Source, resume: Model | None, options: _Options) -> tuple[Model, Answer]: ...
 def list_models(name: str | None) -> bytes: ...
 def learn(
-    series: Sequence[_Source], prior: Map | None, options: _Options
+    series: Sequence[_Source],
+    prior: Map | None,
+    ranges: _Source | None,
+    starts: Sequence[Map],
+    options: _Options,
+) -> tuple[Map, Answer]: ...
+def share(
+    series: Sequence[_Source],
+    ranges: _Source | None,
+    peers: Sequence[_Source],
+    paths: tuple[_Path | None, _Path | None],
+    options: _Options,
+) -> tuple[bytes, Answer]: ...
+def save_shared(content: bytes, path: _Path, force: bool) -> None: ...
+def checked_summary(path: _Path) -> bytes: ...
+def key(name: _Path) -> Answer: ...
+def deal(
+    sites: Sequence[tuple[str, _Source | None]], folder: _Path, options: _Options
+) -> Answer: ...
+def federate(maps: Sequence[tuple[str, Map]], options: _Options) -> tuple[Map, Answer]: ...
+def revise(
+    map: Map | None, statements: _Source | None, targets: _Source | None, options: _Options
 ) -> tuple[Map, Answer]: ...
 def forecast(
     series: _Source, prior: Map | None, resume: Forecaster | None, options: _Options

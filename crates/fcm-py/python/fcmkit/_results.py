@@ -106,6 +106,22 @@ class MapResult(Result):
         return pd.DataFrame(edges, columns=None if edges else ["from", "to", "weight"])
 
 
+class Summary(Result):
+    """One site's part of a joint fit. Its `content` is the file to send; all else is for the site."""
+
+    def __init__(self, answer: _native.Answer, content: bytes) -> None:
+        super().__init__(answer)
+        self.content = content
+
+    def save(self, path: Path, *, force: bool = False) -> None:
+        """Write the file to send. Only `force` replaces a file of another kind."""
+        _native.save_shared(self.content, path, force)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A pickle would also carry the exact counts, which the noise is there to hide.
+        raise InputError("a summary is sent as its `content`, or by `save`, and not as a pickle")
+
+
 class _Snapshot:
     """All that an answer has to say, which can be pickled."""
 

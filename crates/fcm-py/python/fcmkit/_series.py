@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from . import _native, _tables
-from ._keywords import Keywords, Named, names, ranges, table_keywords
-from ._maps import Map, optional_map
-from ._results import MapResult, Result
+from ._keywords import Keywords, Named, names, range_table, ranges, table_keywords
+from ._maps import Map, native_map, optional_map
+from ._results import MapResult, Result, Summary
 from ._tables import Path, Source, Table, text_of
 from .errors import InputError
 
@@ -66,6 +66,8 @@ def learn(
     method: str = "ridge",
     prior: "Map | Table" = None,
     edge: "Named | None" = None,
+    ranges: "Named | Table" = None,
+    from_: "Map | Path | Sequence[Map | Path]" = (),
     **options: object,
 ) -> MapResult:
     """Learn a map from time series, and test the method on rows that it did not see.
@@ -74,24 +76,25 @@ def learn(
     ----------
     series
         A table with a column for each concept and a row for each step, or a list of such runs.
+        Or the summaries that sites have made with `share`, or their files.
     method
         Any that `fcmkit.models()` lists for "learn".
     prior
         An expert's map of some or all of the columns.
     edge
         Bounds, as in `{("A", "B"): (0.2, 0.6), ("B", "*"): 0, ("C", "A"): "+"}`.
+    ranges
+        Agreed ranges, as for `share`, which scale the columns in place of their own.
+    from_
+        A map from which a search or a descent goes on; from their mean, if there are several.
     **options
         The flags of `fcm learn`, such as `run`, `time`, `ignore`, `order`, `holdout` and `scale`;
         the settings of `Map.simulate`; and the method's own.
     """
-    keywords = learn_keywords(method, edge, options)
-    is_listed = isinstance(series, list | tuple) and all(map(_is_table, series))
-    runs = list(series) if is_listed or np.ndim(series) == 3 else [series]
-    if runs and isinstance(runs[0], np.ndarray | list):
-        # An array has nothing but variables.
-        keywords = {"keep": names(_tables.as_pandas(runs[0], "series").columns), **keywords}
-    tables = [_series(run)[0] for run in runs]
-    made, answer = _native.learn(tables, optional_map(prior), keywords)
+    tables, keywords = series_sources(series, learn_keywords(method, edge, options))
+    is_listed = isinstance(from_, Sequence) and not isinstance(from_, str)
+    starts = [native_map(start) for start in (from_ if is_listed else [from_])]  # type: ignore[union-attr]
+    made, answer = _native.learn(tables, optional_map(prior), range_table(ranges), starts, keywords)
     return MapResult(answer, Map(made))
 
 
@@ -149,6 +152,25 @@ def backtest(
     return Result(_native.backtest(table, optional_map(prior), keywords))
 
 
+def series_sources(
+    series: "Table | Sequence[Table]", keywords: Keywords
+) -> tuple[list[Source], Keywords]:
+    """One table, several or some summaries, with any keyword that their form implies."""
+    is_listed = isinstance(series, list | tuple) and all(map(_is_table, series))
+    runs = list(series) if is_listed or np.ndim(series) == 3 else [series]
+    if runs and isinstance(runs[0], np.ndarray | list):
+        # An array has nothing but variables.
+        keywords = {"keep": names(_tables.as_pandas(runs[0], "series").columns), **keywords}
+    return [_source(run, number) for number, run in enumerate(runs, 1)], keywords
+
+
+def _source(given: Table, number: int) -> Source:
+    content = given.content if isinstance(given, Summary) else given
+    if isinstance(content, bytes):
+        return _native.FileContent(f"summary {number}", content)
+    return given if isinstance(given, _native.FileContent) else _series(given)[0]
+
+
 def learn_keywords(method: str, edge: "Named | None", options: Keywords) -> Keywords:
     keywords = {"method": method, **table_keywords(options)}
     keywords["edge"] = None if edge is None else ranges(edge, "edge")
@@ -165,6 +187,8 @@ def _forecast_keywords(options: Keywords) -> Keywords:
 
 
 def _is_table(item: object) -> bool:
+    if isinstance(item, Summary | bytes | _native.FileContent):
+        return True
     return _tables.is_path(item) or _tables.is_frame(item) or getattr(item, "ndim", 0) == 2
 
 

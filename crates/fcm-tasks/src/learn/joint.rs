@@ -30,6 +30,8 @@ pub struct JointInput {
     pub ranges: Vec<ConceptRange>,
     /// An expert's map of some or all of the concepts.
     pub prior: Option<MapFile>,
+    /// There must be none, since summaries give their map in one round.
+    pub starts: Vec<fcm_core::Map>,
 }
 
 /// A map that was learned from summaries. It serialises as a [`LearnResult`](super::LearnResult), less what needs
@@ -76,11 +78,14 @@ impl LearnRequest {
         input: JointInput,
         context: &mut Context<'_>,
     ) -> Result<JointResult> {
-        let JointInput { summaries, ranges, prior } = input;
+        let JointInput { summaries, ranges, prior, starts } = input;
         let learner = self.learner(context.registry(), prior.is_some())?;
         let method = context.registry().method_name(&self.method, learner.as_ref())?;
-        let of_rows =
-            [("filter", self.filter.is_some()), ("error", self.error != Horizon::OneStep)];
+        let of_rows = [
+            ("filter", self.filter.is_some()),
+            ("error", self.error != Horizon::OneStep),
+            ("from", !starts.is_empty()),
+        ];
         if let Some((field, _)) = of_rows.into_iter().find(|&(_, is_given)| is_given) {
             return Err(Misuse::MustBe("left out, as it needs the rows")).about(field);
         }

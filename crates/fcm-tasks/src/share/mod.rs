@@ -200,7 +200,7 @@ impl ShareRequest {
     /// Without peers it is the first turn, and gives the masked columns.
     fn with_pad(
         &self,
-        mut pad: Pad,
+        mut pad: Box<Pad>,
         input: &ShareInput<'_>,
         context: &mut Context<'_>,
     ) -> Result<ShareResult> {

@@ -8,8 +8,8 @@ use fcm_plot::numbers::{counted, significant};
 use fcm_plot::{Block, ResultTable, cells};
 use serde::Serialize;
 
-use crate::Result;
 use crate::note::first_names;
+use crate::{FileKind, Result};
 
 /// The file to send, and what the site should know of it. Under privacy, only `bytes` may leave the site.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,6 +64,19 @@ pub struct Guarantee {
     pub people: usize,
     /// About how many it would take to learn from this summary alone.
     pub least_people: usize,
+}
+
+impl Shared {
+    /// What a request will make, so that its destination can be checked first. Only the first turn with a pad has a
+    /// key and no peer.
+    pub fn expected(has_key: bool, has_peers: bool) -> Self {
+        if has_key && !has_peers { Self::Columns } else { Self::Summary }
+    }
+
+    /// The kind of its file.
+    pub fn kind(self) -> FileKind {
+        if self == Self::Columns { FileKind::MaskedColumns } else { FileKind::Summary }
+    }
 }
 
 const PLAIN_SHOWS: &str =

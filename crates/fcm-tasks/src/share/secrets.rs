@@ -21,7 +21,7 @@ const PAD: &str = "pad";
 
 pub(super) enum Secret {
     Key(SiteKey),
-    Pad(Pad),
+    Pad(Box<Pad>),
 }
 
 /// A site's key.

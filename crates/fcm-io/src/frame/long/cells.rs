@@ -156,10 +156,7 @@ impl Parser {
             if let &mut Role::Number { is_time, decimal, usual } = role {
                 let number;
                 (number, text) = number_before(text, [self.separator, end], decimal)?;
-                if !(usual.low <= number && number <= usual.high)
-                    && !is_time
-                    && is_like_code(number)
-                {
+                if !is_time && !(usual.low..=usual.high).contains(&number) && is_like_code(number) {
                     return Err("has a number that may stand for a missing value");
                 }
                 if is_time { &mut self.times } else { &mut self.values }.push(number);

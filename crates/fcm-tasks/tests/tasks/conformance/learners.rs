@@ -134,7 +134,7 @@ fn cancelling_keeps_the_best_map_so_far() {
     let series = runs(&random_map(3, 1.0, 1).unwrap(), &Setup::default(), 10, 3, 0.01);
     let problem = Problem::new(&series, &with_free_prior(&series)).unwrap();
     // These are one solve, which ends before a second report.
-    let at_once = ["bayesian-ridge", "pseudoinverse", "bounded-least-squares"];
+    let at_once = ["bayesian-ridge", "pseudoinverse", "bounded-least-squares", "max-entropy"];
     for learner in learners() {
         let mut calls = 0;
         let watch = &mut |_| {
