@@ -26,7 +26,7 @@ macro_rules! examples {
     };
 }
 
-const EXAMPLES: [Example; 15] = examples! {
+const EXAMPLES: [Example; 16] = examples! {
     "lake.csv": "Farming, water quality and tourism around a lake, as a matrix",
         "fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
     "lake-scenarios.csv": "Three scenarios for the lake",
@@ -41,6 +41,8 @@ const EXAMPLES: [Example; 15] = examples! {
         "fcm learn ponds.csv --run Pond -o ponds.json";
     "ponds-sketch.csv": "An expert's sketch of the ponds, as an edge list",
         "fcm learn ponds.csv --run Pond --prior ponds-sketch.csv -o ponds.json";
+    "ponds-ranges.csv": "Ranges that several sites with such ponds could agree on",
+        "fcm share ponds.csv --run Pond --ranges ponds-ranges.csv -o summary.json";
     "blooms.csv": "Made-up water samples, to predict algal blooms from",
         "fcm evaluate blooms.csv --target Bloom";
     "visitors.csv": "Made-up monthly visitors and boat hires at a lake, to forecast",

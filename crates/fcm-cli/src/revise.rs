@@ -30,6 +30,7 @@ pub fn run(args: &Revise, console: &Console) -> Result<(), Failure> {
     let (file, source) =
         args.map.as_deref().map(|path| args.reading.open(path, console)).transpose()?.unzip();
     let source = source.unwrap_or("a new map".into());
+    let heading = file.as_ref().map(|file| print::map_in_words(&source, &file.map));
     let result = console.perform(|context| request.run(file, context))?;
 
     output.save(&result.file, console)?;
@@ -51,7 +52,11 @@ pub fn run(args: &Revise, console: &Console) -> Result<(), Failure> {
         console.notes(&Vec::from_iter([result.verdict()].into_iter().chain(unmet).chain(unproved)));
     }
     let text = |out: &mut dyn Write| {
-        writeln!(out, "{}", print::map_in_words(&source, &result.file.map))?;
+        writeln!(
+            out,
+            "{}",
+            heading.unwrap_or_else(|| print::map_in_words(&source, &result.file.map))
+        )?;
         print::compact(out, &result.blocks())
     };
     print::show(args.shown.format, &result, || result.table(), text)

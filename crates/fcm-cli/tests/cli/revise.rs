@@ -8,10 +8,9 @@ const FARM: &str = "from,to,weight\nRain: spring,Pests and weeds,0.9\nRain: spri
 fn a_revised_map_does_what_was_said_and_a_later_revision_keeps_that() {
     let folder = Folder::with(&[("farm.csv", FARM)]);
     let change = |map: &str| {
-        let run =
-            folder.ok(&format!("simulate {map} --clamp 'Rain: spring=1' --format json")).stdout;
-        let run: serde_json::Value = serde_json::from_str(&run).unwrap();
-        run["scenarios"][0]["change"][2].as_f64().unwrap()
+        folder.simulate(&format!("{map} --clamp 'Rain: spring=1'"))["runs"][0]["change"][2]
+            .as_f64()
+            .unwrap()
     };
     let first =
         folder.json("revise farm.csv --expect 'Rain: spring=1: Harvest rises' -o first.json");
@@ -95,7 +94,7 @@ fn targets_alone_make_a_map_with_its_proof_and_an_impossible_one_is_named() {
             ["least", "most"].map(|key| found["targets"][at][key].as_f64().unwrap());
         assert!(
             found["targets"][at]["proved"] == true
-                && (least..=most).contains(&end["scenarios"][0]["state"][at].as_f64().unwrap())
+                && (least..=most).contains(&end["runs"][0]["state"][at].as_f64().unwrap())
         );
     }
     folder.fails(

@@ -227,10 +227,11 @@ fn a_long_table_is_summed_in_pieces_as_it_would_be_whole() {
     // Past the first rows, a patient's last visit comes late.
     let mut lines: Vec<_> = rows.lines().collect();
     let late = lines.remove(130_003);
-    let (found, why) = learned(format!("{HEADER}{}\n{late}", lines.join("\n")), "");
+    let (found, why) = learned(format!("{HEADER}{}\n{late}", lines.join("\n")), "--time visit");
     assert!(why.unwrap().contains("row 136001 goes back to an earlier run"));
     assert_same_edges(&found, &streamed, 1e-12);
-    let told = folder.json("share long.csv --ranges ranges.csv --epsilon 1 -o long.json");
+    let told =
+        folder.json("share long.csv --time visit --ranges ranges.csv --epsilon 1 -o long.json");
     assert_eq!(told["privacy"]["people"], 34_000);
 }
 
@@ -254,7 +255,8 @@ fn sites_with_different_columns_get_the_pooled_map_whatever_the_order_of_their_p
     folder.ok("deal lab.csv ward.csv --steps 180");
     for turn in ["-o SITE.columns", "--peer lab.columns ward.columns -o SITE.json"] {
         for site in ["lab", "ward"] {
-            folder.ok(&format!("share SITE-rows.csv --key SITE.pad {turn}").replace("SITE", site));
+            folder.ok(&format!("share SITE-rows.csv --time visit --key SITE.pad {turn}")
+                .replace("SITE", site));
         }
     }
     assert_same_edges(
@@ -266,7 +268,7 @@ fn sites_with_different_columns_get_the_pooled_map_whatever_the_order_of_their_p
         .unwrap();
     folder.fails(
         1,
-        "share lab-rows.csv --key lab.pad --peer ward.columns -o again.json",
+        "share lab-rows.csv --time visit --key lab.pad --peer ward.columns -o again.json",
         &["ward.columns", "the names of the runs differ"],
     );
     folder.fails(1, "deal lab.csv ward.csv --steps 180", &["lab.pad", "exists"]);

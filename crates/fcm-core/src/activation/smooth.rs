@@ -76,7 +76,7 @@ impl Activation for Sigmoid {
     }
 
     fn inverse(&self, values: &mut [f64]) -> Option<()> {
-        values.iter_mut().for_each(|a| *a = (*a / (1.0 - *a)).ln() / self.lambda + self.offset);
+        simd::logit(values, self.lambda, self.offset);
         Some(())
     }
 

@@ -4,6 +4,7 @@
 //! same operations on each lane, so a run's result does not depend on its neighbours.
 
 mod compare;
+mod logit;
 mod pack;
 mod product;
 mod squash;
@@ -11,6 +12,7 @@ mod squash;
 use std::ops::{Deref, DerefMut};
 
 pub(crate) use compare::close_lanes;
+pub(crate) use logit::logit;
 pub(crate) use product::{Incoming, Panels};
 use pulp::{Arch, Simd, WithSimd};
 pub(crate) use squash::{sigmoid, tanh};

@@ -121,6 +121,7 @@ impl Slice {
     /// Refuses sums in which one row, or one run of many, stands out.
     pub(super) fn check_exposure(&self, coding: &Coding) -> Result<(), Refusal> {
         let (sums, columns) = (coding.unpacked(self.sums.iter().copied()), coding.changes());
+        let mut found = Ok(());
         let has_many_runs = self.sums.last().is_some_and(|&runs| runs >= LEAST_RUNS as f64);
         for (at, (extreme, [count, sum, squares])) in
             self.extremes.iter().zip(&self.holders).enumerate()
@@ -134,10 +135,13 @@ impl Slice {
                 has_many_runs && squares - mean * (2.0 * sum - count * mean) > MOST_SHARE * spread;
             if column > 0 && spread > 1e-12 * square && (is_row || is_run) {
                 let concept = coding.concepts[coding.concept_of(column)].range.concept.clone();
-                return Err(Refusal::StandsOut { concept, is_run: !is_row });
+                found = Err(Refusal::StandsOut { concept, is_run: !is_row });
+                if is_row {
+                    break;
+                }
             }
         }
-        Ok(())
+        found
     }
 
     fn rounded(self) -> Result<Self> {

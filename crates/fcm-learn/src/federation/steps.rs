@@ -1,15 +1,23 @@
 //! From a site's rows, as they come, to the columns of its steps.
 
+use fcm_core::rule::Lowering;
+
 use super::Refusal;
-use super::coding::Coding;
+use super::coding::{Coded, Coding};
 use crate::{ConceptRange, Result};
 
 #[derive(Clone, Debug)]
 pub(super) struct Steps {
     pub(super) coding: Coding,
-    /// Each concept's place in a row, and what may stand there.
-    columns: Vec<(usize, [f64; 2])>,
-    /// Whether a value that may not stand there is moved to where it may, and not refused.
+    /// Each concept's place in a row.
+    columns: Vec<usize>,
+    /// Each concept's least value that is taken as it is, and then each one's greatest.
+    allowed: [Vec<f64>; 2],
+    /// From values to activations, from those to inputs, and from raw inputs to targets.
+    to_levels: Affine,
+    to_inputs: Affine,
+    to_targets: Affine,
+    /// Whether any other value is moved to the nearest of those, and not refused.
     clips: bool,
     pub(super) clipped: usize,
     /// The run's rows so far.
@@ -23,10 +31,38 @@ pub(super) struct Steps {
     pub(super) ready: Vec<f64>,
 }
 
+/// What is taken from each concept, and by what it is then multiplied. Apart, these lists make vectors.
+#[derive(Clone, Debug)]
+struct Affine {
+    origins: Vec<f64>,
+    factors: Vec<f64>,
+}
+
+impl Affine {
+    fn new(coding: &Coding, origin_and_unit: impl Fn(&Coded) -> [f64; 2]) -> Self {
+        let each = coding.concepts.iter().map(origin_and_unit);
+        let (origins, factors) = each.map(|[origin, unit]| (origin, unit.recip())).unzip();
+        Self { origins, factors }
+    }
+
+    fn apply(&self, values: &mut [f64]) {
+        let each = values.iter_mut().zip(&self.origins).zip(&self.factors);
+        each.for_each(|((value, origin), factor)| *value = (*value - origin) * factor);
+    }
+}
+
 impl Steps {
     /// For rows with these columns, which must be just the concepts.
     pub(super) fn new(coding: Coding, names: &[String], clips: bool) -> Result<Self> {
+        let allowed =
+            |range: &ConceptRange| if clips { [range.low, range.high] } else { range.tolerated() };
         let mut steps = Self {
+            allowed: [0, 1].map(|end| {
+                coding.concepts.iter().map(|coded| allowed(&coded.range)[end]).collect()
+            }),
+            to_levels: Affine::new(&coding, |coded| [coded.scaling.offset, coded.scaling.factor]),
+            to_inputs: Affine::new(&coding, |coded| coded.input),
+            to_targets: Affine::new(&coding, |coded| coded.target),
             coding,
             columns: Vec::new(),
             clips,
@@ -45,8 +81,7 @@ impl Steps {
         let mut columns = vec![None; ranges.len()];
         for (column, place) in ConceptRange::places(&ranges, names)?.into_iter().enumerate() {
             let range = &ranges[place];
-            let allowed = if self.clips { [range.low, range.high] } else { range.tolerated() };
-            if columns[place].replace((column, allowed)).is_some() {
+            if columns[place].replace(column).is_some() {
                 return Err(fcm_core::Error::SetTwice {
                     what: "column",
                     concept: range.concept.clone(),
@@ -90,17 +125,26 @@ impl Steps {
     }
 
     fn push_levels(&mut self, row: &[f64]) -> Result<()> {
-        for (coded, &(column, [least, most])) in self.coding.concepts.iter().zip(&self.columns) {
-            let mut value = row[column];
-            if !(least..=most).contains(&value) {
+        let (first, [lows, highs]) = (self.levels.len(), &self.allowed);
+        self.levels.extend(self.columns.iter().map(|&column| row[column]));
+        let (values, ends) = (&mut self.levels[first..], || lows.iter().zip(highs));
+        if !values
+            .iter()
+            .zip(ends())
+            .fold(true, |all, (value, (low, high))| all & (low <= value) & (value <= high))
+        {
+            for ((value, (&low, &high)), coded) in
+                values.iter_mut().zip(ends()).zip(&self.coding.concepts)
+            {
                 if !self.clips {
-                    coded.range.check_value(value)?;
+                    coded.range.check_value(*value)?;
                 }
+                self.clipped += usize::from(!(low..=high).contains(value));
                 // Unlike `clamp`, this leaves no NaN.
-                (value, self.clipped) = (value.max(least).min(most), self.clipped + 1);
+                *value = value.max(low).min(high);
             }
-            self.levels.push(coded.scaling.to_activation(value));
         }
+        self.to_levels.apply(values);
         if self.position == 0 {
             self.anchor.clone_from(&self.levels);
         }
@@ -147,14 +191,16 @@ impl Steps {
             .map(|all| move |back: usize| &all[(row - back) * size..][..size]);
         self.ready.push(1.0);
         for back in 1..=*order {
-            let each = levels(back).iter().zip(concepts);
-            self.ready.extend(each.map(|(level, coded)| (level - coded.input[0]) / coded.input[1]));
+            let first = self.ready.len();
+            self.ready.extend_from_slice(levels(back));
+            self.to_inputs.apply(&mut self.ready[first..]);
         }
-        let each = raws(0).iter().zip(levels(1)).zip(concepts);
-        self.ready.extend(each.map(|((raw, last), coded)| {
-            (raw - lowering.memory * last - lowering.constant - coded.target[0]) / coded.target[1]
-        }));
-        let each = raws(0).iter().zip(raws(1)).zip(concepts);
-        self.ready.extend(each.map(|((raw, last), coded)| (raw - last) / coded.target[1]));
+        let (first, Lowering { memory, constant, .. }) = (self.ready.len(), *lowering);
+        self.ready.extend(
+            raws(0).iter().zip(levels(1)).map(|(raw, last)| raw - memory * last - constant),
+        );
+        self.to_targets.apply(&mut self.ready[first..]);
+        let each = raws(0).iter().zip(raws(1)).zip(&self.to_targets.factors);
+        self.ready.extend(each.map(|((raw, last), factor)| (raw - last) * factor));
     }
 }

@@ -10,6 +10,7 @@ const WIDENING: f64 = 0.08;
 const WANTED_NEIGHBOURS: f64 = 5.0;
 
 /// A glowworm swarm with a shrinking step. Each worm moves toward a brighter one within a radius of its own.
+/// One that sees none takes a random step, without which the swarm only contracts and hardly beats a random search.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Glowworms {
@@ -72,6 +73,8 @@ impl Population for Swarm {
             if let Some((other, apart)) = chosen {
                 let goals = moved.iter_mut().zip(worms.point(other));
                 goals.for_each(|(value, goal)| *value += step * (goal - *value) / apart);
+            } else {
+                moved.iter_mut().for_each(|value| *value += step * random.normal() / diagonal);
             }
         }
     }

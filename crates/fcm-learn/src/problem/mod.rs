@@ -175,6 +175,11 @@ impl Problem {
         self.bounds.iter().enumerate().map(|(at, bounds)| bounds.nearest(start(at))).collect()
     }
 
+    /// Whether it starts from maps that were learned before.
+    pub(crate) fn goes_on(&self) -> bool {
+        !self.starts.is_empty()
+    }
+
     /// The fit with these weights, and this bias for each concept.
     ///
     /// # Errors

@@ -11,7 +11,7 @@ use crate::gradient::{Descent, LossFunction};
 use crate::{Result, Watch};
 
 /// What the squared edits count beside the squared misses, in turn until all is met.
-const RELUCTANCES: [f64; 5] = [1.0, 0.1, 0.01, 1e-4, 1e-6];
+const RELUCTANCES: [f64; 11] = [1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 3e-3, 1e-3, 1e-4, 1e-6];
 const ITERATIONS: usize = 200;
 /// So many times the worst unmet statement is left out, and then all that are unmet.
 const SINGLE_DROPS: usize = 6;

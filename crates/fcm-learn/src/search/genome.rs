@@ -92,6 +92,8 @@ impl<'a> Parts<'a> {
         let spread = 0.5 / (genome.free.len() as f64 / genome.effects.len() as f64).sqrt().max(1.0);
         let spread =
             if genome.free.iter().any(|gene| gene.may_vanish) { spread.max(0.2) } else { spread };
+        // From a map that is nearly right, no far draw would be better, and the search would stay where it began.
+        let spread = if self.problem.goes_on() { spread / 10.0 } else { spread };
         let seed =
             self.problem.settings().conventions.seed.rotate_left(32) ^ genome.effects.start as u64;
         let space = Space::new(genome.ends.clone())?.around(&start, spread).seeded(seed);

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use argmin::core::{CostFunction, Executor};
 use fcm_core::Map;
 use fcm_data::Random;
 use fcm_learn::gradient::{Gradient, LevenbergMarquardt};
 use fcm_learn::objective::{Candidate, Consonant, Mae, Objective};
 use fcm_learn::optimise::{
     AntColony, CatSwarm, DifferentialEvolution, Directional, Generation, Genetic, Glowworms,
-    Harmony, Jaya, Memetic, MultiAgent, Multitask, Niching, Population, Strategy,
+    Harmony, Jaya, Memetic, Metaheuristic, MultiAgent, Multitask, Niching, Population, Space,
+    Strategy,
 };
 use fcm_learn::regression::{BoundedLeastSquares, MaximumEntropy};
 use fcm_learn::search::{Budget, Search, SearchSettings};
@@ -55,44 +57,69 @@ fn rmse(fit: &Fit, series: &Series, horizon: Horizon) -> f64 {
     predict(&fit.map, &fit.settings, series, horizon, &[]).unwrap().overall_errors().map
 }
 
+/// The RMSE of one concept's 20 weights on 240 rows with noise of 0.01.
+struct OneConcept(Vec<(Vec<f64>, f64)>);
+
+impl OneConcept {
+    fn new(seed: u64) -> Self {
+        let mut random = Random::new(seed);
+        let weights: Vec<_> = (0..20).map(|_| random.signed()).collect();
+        let row = |_| {
+            let inputs: Vec<_> = (0..20).map(|_| random.uniform()).collect();
+            let target = Self::predicted(&inputs, &weights) + 0.01 * random.normal();
+            (inputs, target)
+        };
+        Self((0..240).map(row).collect())
+    }
+
+    fn predicted(inputs: &[f64], weights: &[f64]) -> f64 {
+        1.0 / (1.0 + (-inputs.iter().zip(weights).map(|(x, w)| (x - 0.5) * w).sum::<f64>()).exp())
+    }
+}
+
+impl CostFunction for OneConcept {
+    type Param = Vec<f64>;
+    type Output = f64;
+
+    fn cost(&self, weights: &Vec<f64>) -> Result<f64, argmin::core::Error> {
+        let misses =
+            self.0.iter().map(|(inputs, target)| Self::predicted(inputs, weights) - target);
+        Ok(fcm_data::numeric::root_mean_square(misses))
+    }
+}
+
 #[test]
 fn each_search_nears_the_noise_on_one_concept_with_twenty_weights() {
-    let strategies: [(Arc<dyn Strategy>, f64); 12] = [
-        (Arc::new(Jaya::default()), 0.011),
-        (Arc::new(AntColony::default()), 0.011),
-        (Arc::new(Harmony::default()), 0.011),
-        (Arc::new(Harmony { is_improved: false, ..Harmony::default() }), 0.011),
-        (Arc::new(MultiAgent::default()), 0.011),
-        (Arc::new(Directional::default()), 0.011),
-        (Arc::new(Memetic::default()), 0.011),
-        (Arc::new(Multitask::default()), 0.011),
-        (Arc::new(Niching::default()), 0.011),
-        (Arc::new(CatSwarm::default()), 0.012),
-        (Arc::new(Glowworms::default()), 0.06),
-        (Arc::new(Blind), 1.0),
+    let strategies: [Arc<dyn Strategy>; 9] = [
+        Arc::new(Blind),
+        Arc::new(Jaya::default()),
+        Arc::new(AntColony::default()),
+        Arc::new(Harmony::default()),
+        Arc::new(Harmony { is_improved: false, ..Harmony::default() }),
+        Arc::new(MultiAgent::default()),
+        Arc::new(Directional::default()),
+        Arc::new(CatSwarm::default()),
+        Arc::new(Glowworms::default()),
     ];
-    // Only the first concept has weights to find.
-    let constraints = (1..20).fold(Constraints::default().within(1.25), |known, to| {
-        known.edges(None, Some(to), Bounds::ZERO).edge(to, to, Bounds::ZERO)
-    });
-    let setup = Setup { constraints, has_bias: false, ..unscaled() };
-    let mut medians = Vec::new();
-    for (strategy, most) in strategies {
+    let medians = strategies.map(|strategy| {
         let error = |seed: u64| {
-            let series = site(&map_with_causes(20, 3, seed).unwrap(), 80, seed);
-            let fit = fitted(
-                &Search { strategy: strategy.clone(), ..search(Blind, 6000) },
-                &series,
-                &setup,
+            let space =
+                Space::new(vec![[-1.25, 1.25]; 20]).unwrap().seeded(seed + 100).on_one_thread();
+            let run = Executor::new(
+                OneConcept::new(seed),
+                Metaheuristic::shared(strategy.clone(), space),
             );
-            predict(&fit.map, &fit.settings, &series, Horizon::OneStep, &[]).unwrap().errors()[0]
-                .map
+            run.configure(|state| state.max_iters(6000 / strategy.population(20) as u64))
+                .run()
+                .unwrap()
+                .state
+                .best_cost
         };
-        let median = fcm_data::statistics::median((1..=3).map(error)).unwrap();
-        medians.push((strategy.name(), median, median < most));
-    }
+        let median = fcm_data::statistics::median((1..=5).map(error)).unwrap();
+        (strategy.name(), median)
+    });
     assert!(
-        medians.iter().all(|median| median.2) && medians[11].1 > 1.3 * medians[10].1,
+        medians[0].1 > 0.1 && medians[1..].iter().all(|median| median.1 < 0.0105),
         "{medians:?}"
     );
 }

@@ -161,8 +161,10 @@ fn proved_targets_hold_every_sampled_run_at_late_steps() {
         // Half of the starts lie in corners, where the runs go furthest.
         let mut start = |run: usize| {
             (0..8).fold(Scenario::default(), |start, at| {
-                start
-                    .set(at, if run.is_multiple_of(2) { random.uniform() } else { random.uniform().round() })
+                start.set(
+                    at,
+                    if run.is_multiple_of(2) { random.uniform() } else { random.uniform().round() },
+                )
             })
         };
         let (starts, simulator): (Vec<_>, _) =

@@ -81,8 +81,10 @@ impl Shared {
 
 const PLAIN_SHOWS: &str =
     "how many runs and steps there are, and each fold's means, spreads and correlations";
-const NO_GUARANTEE: &str = "with no noise there is no guarantee: whoever knows the other rows, or has a second summary that differs by \
-                            one person, can work that person out, and so may anyone where few have some combination of values";
+const NO_GUARANTEE: [&str; 2] = [
+    "a person, from whoever knows all other rows, or has a second summary without that person",
+    "a person with a rare combination of values; only noise gives a guarantee",
+];
 const UNAUDITED: &str = "the protocol has not been audited, and assumes that all follow it";
 
 impl ShareResult {
@@ -129,7 +131,8 @@ impl ShareResult {
             None => {
                 hides.push("the rows themselves, with their names and times".into());
                 let whose = if masked_with.is_empty() { "" } else { "of that total, " };
-                shows.extend([format!("{whose}{PLAIN_SHOWS}"), NO_GUARANTEE.into()]);
+                shows.push(format!("{whose}{PLAIN_SHOWS}"));
+                shows.extend(NO_GUARANTEE.map(String::from));
             }
         }
         Ok(Self {
@@ -158,10 +161,10 @@ impl ShareResult {
             ),
             Shared::Summary => (
                 "everything until all parts are added, from all but the dealer, who must never see this file",
-                vec![
-                    format!("of the total, {PLAIN_SHOWS}, also between the sites' columns"),
-                    NO_GUARANTEE.into(),
-                ],
+                [format!("of the total, {PLAIN_SHOWS}")]
+                    .into_iter()
+                    .chain(NO_GUARANTEE.map(String::from))
+                    .collect(),
             ),
         };
         Self {
@@ -213,7 +216,7 @@ impl ShareResult {
             self.privacy.filter(|own| own.people < own.least_people)
         {
             blocks.push(Block::Finding(format!(
-                "Too few people to learn anything from this summary alone: it takes about {least_people}. With sites of this size, it takes about {} of them.",
+                "Too few people to learn anything: it takes about {least_people}, or {} sites of this size.",
                 (least_people as f64 / people.max(1) as f64).powi(2).ceil()
             )));
         }

@@ -100,13 +100,10 @@ impl Parser {
         self.begin_piece();
         let mut rest = &text[..whole];
         while !rest.is_empty() {
-            let blank = rest
-                .strip_prefix(b"\n")
-                .or(rest.strip_prefix(b"\r\n"))
-                .filter(|_| self.skips_blank_lines);
-            rest = blank
-                .map_or_else(|| self.read_row(rest), Ok)
-                .map_err(|why| Irregular::at(self.line, why))?;
+            rest = match rest {
+                [b'\n', next @ ..] | [b'\r', b'\n', next @ ..] if self.skips_blank_lines => next,
+                _ => self.read_row(rest).map_err(|why| Irregular::at(self.line, why))?,
+            };
             self.line += 1;
         }
         text.drain(..whole);
@@ -164,7 +161,9 @@ impl Parser {
             }
             (cell, text) = cell_before(text, [self.separator, end])?;
             match role {
-                Role::Name(place) if self.name[*place].as_bytes() != cell || cell.is_empty() => {
+                Role::Name(place)
+                    if cell.is_empty() || self.name[*place].bytes().ne(cell.iter().copied()) =>
+                {
                     let name = str::from_utf8(cell).ok().filter(|name| !is_missing_mark(name));
                     name.ok_or("names no run")?.clone_into(&mut self.name[*place]);
                     is_new_person |= self.person_column.is_none_or(|person| person == *place);

@@ -111,7 +111,7 @@ impl Seen {
     fn insert(&mut self, name: &str) -> bool {
         let digits = name.bytes().rev().take(18).take_while(u8::is_ascii_digit).count();
         let (stem, number) = name.split_at(name.len() - digits);
-        if self.stem.0 != stem || self.ranges.is_empty() {
+        if self.stem.0.bytes().ne(stem.bytes()) || self.ranges.is_empty() {
             self.stem = (stem.to_owned(), self.hasher.hash_one(name_key(stem)) >> 1);
         }
         let code = self.stem.1 + number.parse::<u64>().map_or(0, |number| number + 1);
