@@ -132,7 +132,8 @@ pub fn learn(
         let (reading, text, request) = learn_request(options)?;
         request.learner(&REGISTRY, prior.is_some())?;
         let source = if let [only] = &series[..] { only.name() } else { "series".into() };
-        let (ranges, prior) = (read_ranges(ranges.as_ref(), text)?, prior.map(|prior| MapFile::clone(&prior.file)));
+        let (ranges, prior) =
+            (read_ranges(ranges.as_ref(), text)?, prior.map(|prior| MapFile::clone(&prior.file)));
         let starts: Vec<_> = starts.iter().map(|start| start.file.map.clone()).collect();
         let mut files = series.iter().map(|table| table.open(text)).peekable();
         if files.peek_mut().is_some_and(|first| first.as_mut().is_ok_and(Input::is_saved)) {
@@ -143,9 +144,11 @@ pub fn learn(
             return Ok((map, forms.chart(|found, _| Ok(found.chart().to_svg()))));
         }
         let concepts = ranges.iter().map(|range| range.concept.clone()).collect();
-        let LoadedSeries { series, schema, notes } = fcm_io::read_series(files, &SeriesOptions { concepts, ..reading })?;
+        let LoadedSeries { series, schema, notes } =
+            fcm_io::read_series(files, &SeriesOptions { concepts, ..reading })?;
         call.table_notes("series", notes.into_iter().map(|(_, note)| note));
-        let found = request.run(LearnInput { series, schema, prior, ranges, starts }, &mut call.context)?;
+        let found =
+            request.run(LearnInput { series, schema, prior, ranges, starts }, &mut call.context)?;
         let (map, heading) = (Map::named(found.map_file(), &source), source.clone());
         let forms =
             Answer::of(found, LearnResult::table).blocks(move |found| found.blocks(&heading));

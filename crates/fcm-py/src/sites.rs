@@ -9,7 +9,9 @@ use fcm_learn::ConceptRange;
 use fcm_tasks::FileKind;
 use fcm_tasks::federate::{FederateRequest, FederateResult};
 use fcm_tasks::revise::{ReviseRequest, ReviseResult};
-use fcm_tasks::share::{DealRequest, DealResult, KeyResult, Opener, ShareInput, ShareRequest, ShareResult, Shared};
+use fcm_tasks::share::{
+    DealRequest, DealResult, KeyResult, Opener, ShareInput, ShareRequest, ShareResult, Shared,
+};
 use pyo3::prelude::*;
 
 use crate::answer::Answer;
@@ -38,24 +40,47 @@ pub fn share(
 ) -> PyResult<(Vec<u8>, Answer)> {
     perform(py, Use::Learning, move |call| {
         let ((key, output), force) = (paths, options.take_one("force")?.unwrap_or(false));
-        let ((reading, text), request) = (series_options(&mut options)?, options.into_request::<ShareRequest>()?);
+        let ((reading, text), request) =
+            (series_options(&mut options)?, options.into_request::<ShareRequest>()?);
         let kind = Shared::expected(key.is_some(), !peers.is_empty()).kind();
         // A key's round is spent only if the file can be written.
         if let Some(path) = &output {
-            fcm_io::ensure_not_input(path, series.iter().chain(&ranges).chain(&peers).filter_map(Source::path).chain(key.as_deref()))?;
+            fcm_io::ensure_not_input(
+                path,
+                series
+                    .iter()
+                    .chain(&ranges)
+                    .chain(&peers)
+                    .filter_map(Source::path)
+                    .chain(key.as_deref()),
+            )?;
             check(path, kind, force)?;
         }
         let input = ShareInput {
-            series: series.iter().map(|table| Box::new(move || table.open(text)) as Opener<'_>).collect(),
+            series: series
+                .iter()
+                .map(|table| Box::new(move || table.open(text)) as Opener<'_>)
+                .collect(),
             ranges: read_ranges(ranges.as_ref(), text)?,
-            peers: peers.iter().map(|peer| Document::open(peer.open(text)?)).collect::<fcm_io::Result<_>>()?,
+            peers: peers
+                .iter()
+                .map(|peer| Document::open(peer.open(text)?))
+                .collect::<fcm_io::Result<_>>()?,
             reading,
             key,
         };
         let found = request.run(input, &mut call.context)?;
         output.map_or(Ok(()), |path| write(&path, kind, force, &found.bytes))?;
-        let (bytes, source) = (found.bytes.clone(), if let [only] = &series[..] { only.name() } else { "series".into() });
-        Ok((bytes, Answer::of(found, ShareResult::table).blocks(move |found| found.blocks(&source)).without_chart()))
+        let (bytes, source) = (
+            found.bytes.clone(),
+            if let [only] = &series[..] { only.name() } else { "series".into() },
+        );
+        Ok((
+            bytes,
+            Answer::of(found, ShareResult::table)
+                .blocks(move |found| found.blocks(&source))
+                .without_chart(),
+        ))
     })
 }
 
@@ -70,12 +95,19 @@ pub fn save_shared(py: Python<'_>, content: Vec<u8>, path: PathBuf, force: bool)
 #[pyfunction]
 pub fn key(py: Python<'_>, name: PathBuf) -> PyResult<Answer> {
     perform(py, Use::Learning, move |_| {
-        Ok(Answer::of(fcm_tasks::share::key(&name)?, KeyResult::table).blocks(KeyResult::blocks).without_chart())
+        Ok(Answer::of(fcm_tasks::share::key(&name)?, KeyResult::table)
+            .blocks(KeyResult::blocks)
+            .without_chart())
     })
 }
 
 #[pyfunction]
-pub fn deal(py: Python<'_>, sites: Vec<(String, Source)>, folder: PathBuf, mut options: Options) -> PyResult<Answer> {
+pub fn deal(
+    py: Python<'_>,
+    sites: Vec<(String, Source)>,
+    folder: PathBuf,
+    mut options: Options,
+) -> PyResult<Answer> {
     perform(py, Use::Learning, move |call| {
         let (text, request) = (options.text()?, options.into_request::<DealRequest>()?);
         let read = |(name, table): (String, Source)| Ok((name, read_ranges(Some(&table), text)?));
@@ -86,9 +118,14 @@ pub fn deal(py: Python<'_>, sites: Vec<(String, Source)>, folder: PathBuf, mut o
 }
 
 #[pyfunction]
-pub fn federate(py: Python<'_>, maps: Vec<(String, Map)>, options: Options) -> PyResult<(Map, Answer)> {
+pub fn federate(
+    py: Python<'_>,
+    maps: Vec<(String, Map)>,
+    options: Options,
+) -> PyResult<(Map, Answer)> {
     perform(py, Use::Learning, move |_| {
-        let files: Vec<_> = maps.into_iter().map(|(name, map)| (name, MapFile::clone(&map.file))).collect();
+        let files: Vec<_> =
+            maps.into_iter().map(|(name, map)| (name, MapFile::clone(&map.file))).collect();
         let found = options.into_request::<FederateRequest>()?.run(&files)?;
         let map = Map::named(found.file.clone(), "joint");
         let forms = Answer::of(found, FederateResult::table).blocks(FederateResult::blocks);
@@ -109,7 +146,8 @@ pub fn revise(
         statements.map_or(Ok(()), |table| request.add_statements(table.open(text)?))?;
         targets.map_or(Ok(()), |table| request.add_targets(table.open(text)?))?;
         let (file, source) = map.map(|map| (MapFile::clone(&map.file), map.source)).unzip();
-        let (found, source) = (request.run(file, &mut call.context)?, source.unwrap_or("map".into()));
+        let (found, source) =
+            (request.run(file, &mut call.context)?, source.unwrap_or("map".into()));
         let map = Map::named(found.file.clone(), &source);
         let forms = Answer::of(found, ReviseResult::table).blocks(ReviseResult::blocks);
         Ok((map, forms.chart(move |found, _| Ok(found.chart(&source).to_svg()))))
@@ -121,7 +159,10 @@ pub fn revise(
 pub fn checked_summary(py: Python<'_>, path: PathBuf) -> PyResult<Vec<u8>> {
     perform(py, Use::Learning, move |_| {
         let content = fcm_io::Input::open(&path)?.into_bytes()?;
-        fcm_tasks::learn::JointInput::read([Ok(fcm_io::Input::from_bytes(path.display().to_string(), &*content))])?;
+        fcm_tasks::learn::JointInput::read([Ok(fcm_io::Input::from_bytes(
+            path.display().to_string(),
+            &*content,
+        ))])?;
         Ok(content)
     })
 }
