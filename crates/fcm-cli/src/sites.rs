@@ -1,5 +1,6 @@
 //! `fcm share`, `fcm key`, `fcm deal` and `fcm federate`.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -30,6 +31,18 @@ pub fn share(args: &Share, console: &Console) -> Result<(), Failure> {
         ));
     }
     let output = OutputFile::new(&args.output, kind, &inputs, console)?;
+    if request.round.is_some() && args.output.is_file() && !console.is_forced() {
+        let problem = "this may be an earlier round's summary, which cannot be made again; choose another name, or replace it with --force";
+        return Err(Failure::at(args.output.display(), problem));
+    }
+    let mut seen = HashSet::new();
+    let mut is_again = |path: &&PathBuf| path.canonicalize().is_ok_and(|path| !seen.insert(path));
+    if let Some(path) = args.series.iter().find(&mut is_again) {
+        return Err(Failure::at(
+            path.display(),
+            "this table is given twice, so its rows would count twice",
+        ));
+    }
 
     let source = source_of(&args.series);
     console.name_input("series", &source);

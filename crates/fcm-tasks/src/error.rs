@@ -88,6 +88,10 @@ pub enum ErrorKind {
         columns => format!("each run is named by {}", first_names(columns)),
     })]
     UnclearPerson(Vec<String>),
+    #[error("column {0:?} may name the people, so it is unclear whose rows are whose")]
+    MayNamePeople(String),
+    #[error("some tables name their people and others do not, so a person might be counted twice")]
+    PeopleNamedInPart,
     #[error("{0}")]
     BadNumber(String),
     #[error("the scenario {0:?} was stored with other settings than the map's")]

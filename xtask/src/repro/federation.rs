@@ -24,17 +24,17 @@ pub const EXPERIMENT: Experiment = Experiment {
 };
 
 const RECORDED: [(&str, f64); 11] = [
-    ("No edges", 0.0),
-    ("One site alone", 0.0),
-    ("All rows pooled", 0.0),
-    ("Summaries", 0.0),
-    ("Summaries, with the default ridge", 0.0),
-    ("The mean of the sites' maps", 0.0),
-    ("Two bad sites: the mean", 0.0),
-    ("Two bad sites: the median", 0.0),
-    ("Two bad sites: the trimmed mean", 0.0),
-    ("Two bad sites: Krum", 0.0),
-    ("Blind federation of swarms", 0.0),
+    ("No edges", 0.0902),
+    ("One site alone", 0.1277),
+    ("All rows pooled", 0.0134),
+    ("Summaries", 0.0134),
+    ("Summaries, with the default ridge", 0.0018),
+    ("The mean of the sites' maps", 0.0537),
+    ("Two bad sites: the mean", 0.1849),
+    ("Two bad sites: the median", 0.0714),
+    ("Two bad sites: the trimmed mean", 0.0713),
+    ("Two bad sites: Krum", 0.1184),
+    ("Blind federation of swarms", 0.0339),
 ];
 
 const RIDGE: Ridge = Ridge { penalty: Some(0.01), prunes: false };

@@ -46,7 +46,9 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         ErrorKind::Within { error, .. } if table_use == Use::Learning => {
             for_error(error, table_use)
         }
-        ErrorKind::UnclearPerson(_) => "; name their column with --person COLUMN".into(),
+        ErrorKind::UnclearPerson(_) | ErrorKind::MayNamePeople(_) => {
+            "; name their column with --person COLUMN".into()
+        }
         ErrorKind::Misuse(Misuse::NothingToMeet) => {
             "; give one with --expect \"NAME=V: CONCEPT rises\" or --target NAME=LOW..HIGH".into()
         }
@@ -100,7 +102,9 @@ fn for_learning(error: &fcm_learn::Error) -> &'static str {
         WandersInPartitions(_) => {
             "; give its changes in its place, or learn the levels with --changes never"
         }
-        NoRange(_) => "; add a row for each to the ranges, or leave it out with --ignore COLUMN",
+        NoRange(_) => {
+            "; add a row for each to the ranges, name the time with --time COLUMN, or leave it out with --ignore COLUMN"
+        }
         OutsideAgreedRange { .. } => {
             "; check its unit, agree on a wider range, or mark a code with --missing"
         }

@@ -67,6 +67,7 @@ fn a_statement_that_cannot_be_read_is_quoted() {
         ("Tax=1: Harvset rises", "Harvest"),
         ("Tax=7: Harvest rises", "7"),
         ("Tax=high: Harvest rises", "\"high\" is not a number"),
+        ("Tax=1: Harvest changes by <=-25%", "own units"),
         ("Harvest rises", "nothing changes in the baseline"),
         ("Drought: Harvest falls", "no scenario \"Drought\""),
     ];
@@ -102,6 +103,9 @@ fn targets_alone_make_a_map_with_its_proof_and_an_impossible_one_is_named() {
         "revise plant.json --target Flow=0.3..0.4",
         &["\"Flow\" from 0.3 to 0.4", "spreads it over 0.2", "--start-range"],
     );
+    let unproved = folder.json("revise plant.json --target Level=0.05..0.3 --max-weight 1");
+    let proved = [0, 1, 2].map(|at| unproved["targets"][at]["proved"].clone());
+    assert_eq!((json!(proved), &unproved["edges"]), (json!([true, true, false]), &json!([])));
     let narrow = folder.json("revise plant.json --target Flow=0.3..0.4 --start-range '*=0.4..0.6'");
     assert_eq!((&narrow["met"], narrow["targets"].as_array().unwrap().len()), (&json!(true), 3));
 }

@@ -110,6 +110,11 @@ fn a_table_that_does_not_suit_the_ranges_or_is_too_small_writes_nothing() {
         &["would give them away", "--epsilon"],
     );
     folder.fails(2, "share a.csv --ranges ranges.csv -o out.json --epsilon 0", &["epsilon"]);
+    folder.fails(
+        1,
+        "share a.csv b.csv ./a.csv --ranges ranges.csv -o out.json",
+        &["a.csv", "twice"],
+    );
     assert!(!folder.path("out.json").exists());
 
     fs::write(
@@ -142,7 +147,12 @@ fn masked_summaries_give_the_plain_map_and_keys_are_safe() {
     );
     folder.fails(1, "learn a.masked c.masked", &["the part of \"b\" is missing"]);
     folder.fails(1, "learn a.masked b.masked c.json", &["c.json", "it is not masked"]);
-    folder.fails(1, &masked("a"), &["the round \"may\"", "--round"]);
+    folder.fails(1, &masked("a").replace("may", "june"), &["a.masked", "earlier round", "--force"]);
+    folder.fails(
+        1,
+        &masked("a").replace("a.masked", "again.masked"),
+        &["the round \"may\"", "--round"],
+    );
     folder.fails(1, "key a", &["a.key", "exists"]);
     folder.fails(1, "share a.csv --ranges ranges.csv -o b.key", &["this holds a key"]);
     #[cfg(unix)]
@@ -180,6 +190,24 @@ fn noise_ignores_the_seed_and_a_person_is_counted_once_across_runs_and_files() {
     );
     let told = private("stays.csv --run stay --person patient", "out.json");
     assert_eq!((&told["runs"], &told["privacy"]["people"]), (&120.into(), &60.into()));
+
+    let sessions = visits(60, 1)
+        .lines()
+        .enumerate()
+        .fold(String::new(), |text, (at, row)| format!("{text}who {},{row}\n", at / 8));
+    fs::write(folder.path("sessions.csv"), format!("called,{HEADER}{sessions}")).unwrap();
+    fs::write(folder.path("nameless.csv"), "Age,Bmi,Crp\n50,20,3\n51,24,9\n53,21,4\n").unwrap();
+    let refused = |tables: &str, words: &[&str]| {
+        folder.fails(
+            1,
+            &format!("share {tables} --ranges ranges.csv --epsilon 1 -o out.json"),
+            words,
+        );
+    };
+    refused("sessions.csv --run patient", &["\"called\" may name the people", "--person"]);
+    refused("a.csv nameless.csv", &["others do not"]);
+    let told = private("sessions.csv --run patient --person called", "out.json");
+    assert_eq!(told["privacy"]["people"], 30);
 }
 
 #[test]

@@ -29,6 +29,7 @@ impl WithSimd for Logit<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
         let Self { values, lambda, offset } = self;
+        #[allow(clippy::manual_range_contains, reason = "& has no branch, so it stays in vectors")]
         let is_usual = |a: f64| (1e-300 <= a) & (a < 1.0);
         if values.iter().fold(true, |all, &a| all & is_usual(a)) {
             for a in values {

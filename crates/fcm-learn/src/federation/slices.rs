@@ -24,6 +24,27 @@ pub(super) struct Slices {
     capacity: usize,
     /// Those that the present run has in the open one.
     of_run: usize,
+    run: Run,
+}
+
+/// All of one run, in however many slices it lies.
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    number: usize,
+    steps: usize,
+    /// Of each watched column.
+    sums: Vec<f64>,
+    squares: Vec<f64>,
+    holds_an_extreme: bool,
+}
+
+/// The run in which a column reaches furthest, with that column's sums over all of it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Holder {
+    run: usize,
+    steps: f64,
+    sum: f64,
+    squares: f64,
 }
 
 /// Neighbouring steps.
@@ -35,13 +56,14 @@ pub(super) struct Slice {
     pub(super) exact: Vec<i128>,
     /// For each column, its least value with the sign turned, and then for each its greatest.
     extremes: Vec<f64>,
-    /// For each of those, the steps, the sum and the squares of the column in the run that has it.
-    holders: Vec<[f64; 3]>,
+    /// One for each of those.
+    holders: Vec<Holder>,
 }
 
 impl Slices {
     pub(super) fn new(coding: &Coding) -> Self {
-        Self { closed: Vec::new(), open: Slice::new(coding), capacity: FIRST_CAPACITY, of_run: 0 }
+        let (open, run) = (Slice::new(coding), Run::new(coding, 0));
+        Self { closed: Vec::new(), open, capacity: FIRST_CAPACITY, of_run: 0, run }
     }
 
     /// How many more steps of this run the open slice takes.
@@ -49,15 +71,23 @@ impl Slices {
         self.capacity.max(UNCUT).saturating_sub(self.of_run)
     }
 
-    /// Returns whether the open slice should be closed first.
-    pub(super) fn begin_run(&mut self) -> bool {
+    /// Returns whether the open slice should be closed before the next run.
+    pub(super) fn end_run(&mut self) -> bool {
+        if self.run.holds_an_extreme {
+            self.closed
+                .iter_mut()
+                .chain([&mut self.open])
+                .for_each(|slice| slice.credit(&self.run));
+        }
+        self.run.begin_next();
         self.of_run = 0;
         self.open.steps >= self.capacity
     }
 
     pub(super) fn watch(&mut self, steps: &[f64], width: usize) {
         self.of_run += steps.len() / width;
-        self.open.watch(steps, width);
+        self.run.add(steps, width);
+        self.open.watch(steps, width, &mut self.run);
     }
 
     /// The open slice must have all its sums.
@@ -80,6 +110,29 @@ impl Slices {
     }
 }
 
+impl Run {
+    pub(super) fn new(coding: &Coding, number: usize) -> Self {
+        let zeros = vec![0.0; coding.changes()];
+        Self { number, steps: 0, sums: zeros.clone(), squares: zeros, holds_an_extreme: false }
+    }
+
+    pub(super) fn add(&mut self, steps: &[f64], width: usize) {
+        for step in steps.chunks_exact(width) {
+            for ((sum, squares), value) in self.sums.iter_mut().zip(&mut self.squares).zip(step) {
+                *sum += value;
+                *squares += value * value;
+            }
+            self.steps += 1;
+        }
+    }
+
+    fn begin_next(&mut self) {
+        (self.number, self.steps, self.holds_an_extreme) = (self.number + 1, 0, false);
+        self.sums.fill(0.0);
+        self.squares.fill(0.0);
+    }
+}
+
 impl Slice {
     pub(super) fn new(coding: &Coding) -> Self {
         let watched = 2 * coding.changes();
@@ -88,7 +141,7 @@ impl Slice {
             sums: vec![0.0; coding.block_len()],
             exact: Vec::new(),
             extremes: vec![f64::NEG_INFINITY; watched],
-            holders: vec![[0.0; 3]; watched],
+            holders: vec![Holder::default(); watched],
         }
     }
 
@@ -97,7 +150,7 @@ impl Slice {
     }
 
     /// Counts some steps of one run, and notes where they reach further than any before.
-    pub(super) fn watch(&mut self, steps: &[f64], width: usize) {
+    pub(super) fn watch(&mut self, steps: &[f64], width: usize, run: &mut Run) {
         let (count, columns) = (steps.len() / width, self.extremes.len() / 2);
         self.steps += count;
         let (lows, highs) = self.extremes.split_at(columns);
@@ -109,21 +162,30 @@ impl Slice {
             return;
         }
         for (at, (extreme, holder)) in self.extremes.iter_mut().zip(&mut self.holders).enumerate() {
-            let values = || steps[at % columns..].iter().step_by(width);
+            let values = steps[at % columns..].iter().step_by(width);
             let side = if at < columns { -1.0 } else { 1.0 };
-            let furthest = values().fold(*extreme, |furthest, value| furthest.max(side * value));
+            let furthest = values.fold(*extreme, |furthest, value| furthest.max(side * value));
             if furthest > std::mem::replace(extreme, furthest) {
-                *holder = [count as f64, values().sum(), values().map(|value| value * value).sum()];
+                (holder.run, run.holds_an_extreme) = (run.number, true);
             }
         }
     }
 
-    /// Refuses sums in which one row, or one run of many, stands out.
-    pub(super) fn check_exposure(&self, coding: &Coding) -> Result<(), Refusal> {
+    /// Notes the sums of a finished run wherever it reaches furthest.
+    pub(super) fn credit(&mut self, run: &Run) {
+        let columns = run.sums.iter().zip(&run.squares).cycle();
+        for (holder, (&sum, &squares)) in self.holders.iter_mut().zip(columns) {
+            if holder.run == run.number {
+                *holder = Holder { run: run.number, steps: run.steps as f64, sum, squares };
+            }
+        }
+    }
+
+    /// Refuses sums in which one row stands out, or one of the site's runs if it has many.
+    pub(super) fn check_exposure(&self, coding: &Coding, runs: usize) -> Result<(), Refusal> {
         let (sums, columns) = (coding.unpacked(self.sums.iter().copied()), coding.changes());
         let mut found = Ok(());
-        let has_many_runs = self.sums.last().is_some_and(|&runs| runs >= LEAST_RUNS as f64);
-        for (at, (extreme, [count, sum, squares])) in
+        for (at, (extreme, Holder { steps, sum, squares, .. })) in
             self.extremes.iter().zip(&self.holders).enumerate()
         {
             let column = at % columns;
@@ -131,8 +193,8 @@ impl Slice {
             let (spread, value) =
                 (square - mean * sums[(0, column)], if at < columns { -extreme } else { *extreme });
             let is_row = (value - mean).powi(2) > MOST_SHARE * spread;
-            let is_run =
-                has_many_runs && squares - mean * (2.0 * sum - count * mean) > MOST_SHARE * spread;
+            let is_run = runs >= LEAST_RUNS
+                && squares - mean * (2.0 * sum - steps * mean) > MOST_SHARE * spread;
             if column > 0 && spread > 1e-12 * square && (is_row || is_run) {
                 let concept = coding.concepts[coding.concept_of(column)].range.concept.clone();
                 found = Err(Refusal::StandsOut { concept, is_run: !is_row });

@@ -175,7 +175,7 @@ impl Summing {
         self.steps.begin_run();
         self.is_run_counted = false;
         let is_over = match &mut self.sums {
-            Sums::Plain(slices) => slices.begin_run(),
+            Sums::Plain(slices) => slices.end_run(),
             Sums::Private(_) => is_new_person,
         };
         if is_over { self.close() } else { Ok(()) }
@@ -226,6 +226,8 @@ impl Summing {
         masking: Option<Masking<'_>>,
     ) -> Result<(Summary, Counts)> {
         blocks.check()?;
+        // That ends the last one.
+        self.begin_run(true)?;
         self.close()?;
         let cover = masking.as_ref().map(Masking::cover).transpose()?;
         let (coding, mut counts) =
@@ -246,8 +248,10 @@ impl Summing {
             }
             (Sums::Plain(slices), Some(cover)) => {
                 let folds = self.masked_blocks(slices, blocks, cover.sites.len())?;
-                counts.exposure =
-                    slices.blocks(1)?.iter().find_map(|all| all.check_exposure(coding).err());
+                counts.exposure = slices
+                    .blocks(1)?
+                    .iter()
+                    .find_map(|all| all.check_exposure(coding, counts.runs).err());
                 exact(folds)
             }
         };
@@ -280,7 +284,7 @@ impl Summing {
             needed if block.steps < needed => {
                 Err(Refusal::TooFewSteps { steps: self.counts.steps, needed })
             }
-            _ => block.check_exposure(&self.steps.coding),
+            _ => block.check_exposure(&self.steps.coding, self.counts.runs),
         }
     }
 

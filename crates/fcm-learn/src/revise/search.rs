@@ -13,7 +13,7 @@ use crate::{Result, Watch};
 /// What the squared edits count beside the squared misses, in turn until all is met.
 const RELUCTANCES: [f64; 11] = [1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 3e-3, 1e-3, 1e-4, 1e-6];
 const ITERATIONS: usize = 200;
-/// So many times the worst unmet statement is left out, and then all that are unmet.
+/// So many times the worst unmet statement or target is left out, and then all that are unmet.
 const SINGLE_DROPS: usize = 6;
 /// Smaller edits are taken back and the others rounded to these decimals, by the first pair that loses nothing.
 const TIDINGS: [(f64, i32); 5] = [(0.02, 2), (0.005, 2), (0.005, 3), (5e-4, 3), (5e-5, 5)];
@@ -58,34 +58,44 @@ impl<'a> Search<'a> {
 
     pub(super) fn run(mut self, watch: Watch<'_>) -> Result<Revised> {
         report(watch, 0.0)?;
-        let mut round = 0;
+        let (mut round, was_met) = (0, self.standing(&self.editable.start())?.is_met);
         loop {
             // Most revisions take one round, and each further one is given half of what is left.
             let stretch = 1.0 - 0.5_f64.powi(round as i32)..1.0 - 0.5_f64.powi(round as i32 + 1);
             let (weights, Standing { ends, is_met }) = self.descend(&mut part(watch, stretch))?;
-            let mut unmet: Vec<_> = self
-                .aims
-                .iter()
-                .enumerate()
-                .filter_map(|(at, aim)| Some((at, aim.filter(|_| !is_met[at])?)))
-                .collect();
+            let of_statements =
+                self.aims.iter().enumerate().map(|(at, aim)| {
+                    aim.map_or(0.0, |aim| self.statements.miss(at, aim, &ends).abs())
+                });
+            let of_targets = self.targets.misses(&self.editable, &self.editable.trial(&weights)?);
+            let misses: Vec<_> = of_statements.chain(of_targets).collect();
+            let mut unmet = self.unmet(&is_met);
             if unmet.is_empty() {
                 return self.revised(&self.tidied(weights, &is_met)?);
             }
             // What held before is given up last.
-            let rank = |&(at, aim): &(usize, Aim)| {
-                (
-                    self.statements.is_met(at, &self.before),
-                    -self.statements.miss(at, aim, &ends).abs(),
-                )
-            };
-            unmet.sort_by(|a, b| rank(a).0.cmp(&rank(b).0).then(rank(a).1.total_cmp(&rank(b).1)));
-            unmet
-                .iter()
-                .take(if round < SINGLE_DROPS { 1 } else { usize::MAX })
-                .for_each(|&(at, _)| self.aims[at] = None);
+            unmet.sort_by(|&a, &b| {
+                was_met[a].cmp(&was_met[b]).then(misses[b].total_cmp(&misses[a]))
+            });
+            for &at in unmet.iter().take(if round < SINGLE_DROPS { 1 } else { usize::MAX }) {
+                match at.checked_sub(self.aims.len()) {
+                    Some(target) => self.targets.is_sought[target] = false,
+                    None => self.aims[at] = None,
+                }
+            }
             round += 1;
         }
+    }
+
+    /// What is tried for and not met, by its place in a standing.
+    fn unmet(&self, is_met: &[bool]) -> Vec<usize> {
+        let is_sought =
+            self.aims.iter().map(Option::is_some).chain(self.targets.is_sought.iter().copied());
+        is_sought
+            .enumerate()
+            .filter(|&(at, is_sought)| is_sought && !is_met[at])
+            .map(|(at, _)| at)
+            .collect()
     }
 
     fn descend(&mut self, watch: Watch<'_>) -> Result<(Vec<f64>, Standing)> {
@@ -93,10 +103,7 @@ impl<'a> Search<'a> {
         let (mut standing, descent) =
             (self.standing(&weights)?, Descent { iterations: ITERATIONS, ..Descent::default() });
         for (stage, reluctance) in RELUCTANCES.into_iter().enumerate() {
-            let is_content = |(at, &is_met): (usize, &bool)| {
-                is_met || self.aims.get(at).is_some_and(Option::is_none)
-            };
-            if standing.is_met.iter().enumerate().all(is_content)
+            if self.unmet(&standing.is_met).is_empty()
                 || bounds.iter().all(|bounds| bounds.is_fixed())
             {
                 break;

@@ -23,6 +23,8 @@ pub(super) struct Targets {
     targets: Vec<(usize, [f64; 2])>,
     starts: Vec<[f64; 2]>,
     first: Vec<[f64; 2]>,
+    /// For each target, whether it is still being tried for.
+    pub(super) is_sought: Vec<bool>,
 }
 
 /// A box, and the least and greatest raw inputs that it gives.
@@ -59,7 +61,9 @@ impl Targets {
             starts[concept] = [or(least, low.min(most)), or(most, high.max(least))];
         }
         let first = starts.iter().map(|&[least, most]| [least.min(low), most.max(high)]).collect();
-        let targets = Self { targets: converted("target", &revision.targets)?, starts, first };
+        let is_sought = vec![true; revision.targets.len()];
+        let targets =
+            Self { targets: converted("target", &revision.targets)?, starts, first, is_sought };
         for (&(concept, [least, most]), &(_, target)) in
             targets.targets.iter().zip(&revision.targets)
         {
@@ -105,11 +109,21 @@ impl Targets {
         self.targets.iter().map(proof).collect()
     }
 
+    /// How far each box sticks out, in the units of the loss.
+    pub(super) fn misses(&self, editable: &Editable<'_>, trial: &Trial) -> Vec<f64> {
+        let last = self.enclose(editable, trial).1;
+        let miss = |&(concept, [least, most]): &(usize, [f64; 2])| {
+            (least - last[concept][0]).max(last[concept][1] - most).max(0.0) / MISS_UNIT
+        };
+        self.targets.iter().map(miss).collect()
+    }
+
     /// The squares of what sticks out. It adds their gradient.
     pub(super) fn loss(&self, editable: &Editable<'_>, trial: &Trial, gradient: &mut [f64]) -> f64 {
         let (stages, last) = self.enclose(editable, trial);
         let (mut loss, mut pulls) = (0.0, vec![[0.0; 2]; last.len()]);
-        for &(concept, [least, most]) in &self.targets {
+        let sought = self.targets.iter().zip(&self.is_sought).filter(|(_, is_sought)| **is_sought);
+        for (&(concept, [least, most]), _) in sought {
             let (margin, [low, high]) = (MARGIN.min((most - least) / 8.0), last[concept]);
             let misses = [
                 (low - least - margin).min(0.0) / MISS_UNIT,

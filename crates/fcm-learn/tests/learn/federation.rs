@@ -211,6 +211,23 @@ fn sums_that_would_give_rows_away_are_refused_or_have_fewer_folds() {
 }
 
 #[test]
+fn one_patient_stands_out_wherever_the_run_lies_and_however_long_it_is() {
+    let map = map_with_causes(5, 2, 1).unwrap();
+    for (runs, steps) in [(12, 150), (45, 7), (45, 11), (200, 11), (60, 30)] {
+        let sampling = Sampling { runs, steps, noise: 0.01, seed: 1 };
+        let series = sample(&map, &Setup::default().settings, sampling).unwrap();
+        for patient in [0, 1, runs / 5, runs / 2, runs - 1] {
+            let flagged = changed(&series, |at, value| match at % 5 {
+                2 => f64::from(at / 5 / (steps + 1) == patient),
+                _ => value.clamp(0.0, 1.0),
+            });
+            let found = refusal(Summary::of(&flagged, &terms(&map)));
+            assert_eq!(found, Refusal::StandsOut { concept: "3".into(), is_run: true });
+        }
+    }
+}
+
+#[test]
 fn one_fold_still_gives_a_pruned_map_and_a_constant_gets_no_edge() {
     let map = map_with_causes(5, 1, 2).unwrap();
     let (terms, series) = (

@@ -9,7 +9,7 @@ import pathlib
 import time
 import uuid
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from flwr.app import ConfigRecord, Context, Error, Message, RecordDict
 from flwr.clientapp import ClientApp
@@ -72,7 +72,7 @@ class Site:
             raise InputError("a summary was asked for, and this site sends only maps")
         if self._file is not None and pathlib.Path(self._file).exists():
             return _native.checked_summary(self._file)
-        named = {"round": asked["round"]} if self._options.get("key") else {}
+        named: dict[str, Any] = {"round": asked["round"]} if self._options.get("key") else {}
         return _sites.share(
             self._series, self._ranges, self._file, **self._options, **named
         ).content
@@ -83,7 +83,7 @@ class Site:
         own = context.state.config_records.get(_RECORD, ConfigRecord())
         starts = [_map_of("an earlier map", kept["map"]) for kept in (asked, own) if "map" in kept]
         options: dict[str, Any] = {"holdout": 0, "resamples": 0, **self._options}
-        options["seed"] = (options.get("seed") or 0) + asked["number"]
+        options["seed"] = (options.get("seed") or 0) + cast("int", asked["number"])
         found = _series.learn(
             self._series, method=self._method, ranges=self._ranges, from_=starts, **options
         )

@@ -140,11 +140,7 @@ impl ReviseRequest {
             let kept = file.details.info.remove(key).filter(|_| !self.forget).unwrap_or_default();
             Vec::from_iter(kept.lines().map(String::from))
         });
-        context.notes_about(
-            "map",
-            (expect.len() + targets.len() > 0)
-                .then_some(NoteKind::KeptFromEarlier(expect.len() + targets.len())),
-        );
+        let earlier_statements = expect.len();
         for text in &self.expect {
             expect.extend((!expect.contains(text)).then(|| text.clone()));
         }
@@ -165,12 +161,10 @@ impl ReviseRequest {
                     .collect(),
             )
         };
-        Ok(Self {
-            expect,
-            target: merged(targets, &self.target)?,
-            start_range: merged(starts, &self.start_range)?,
-            ..self.clone()
-        })
+        let target: Vec<_> = merged(targets, &self.target)?;
+        let kept = earlier_statements + target.len() - self.target.len();
+        context.notes_about("map", (kept > 0).then_some(NoteKind::KeptFromEarlier(kept)));
+        Ok(Self { expect, target, start_range: merged(starts, &self.start_range)?, ..self.clone() })
     }
 }
 

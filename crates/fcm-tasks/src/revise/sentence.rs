@@ -103,6 +103,12 @@ fn expectation(words: &str, map: &Map) -> Option<Result<Expected>> {
 
 fn bounds(text: &str) -> Result<Bounds> {
     let text = text.trim();
+    if text.contains('%') {
+        return Err(Misuse::MustBe(
+            "in the concept's own units, since a percentage may be of its baseline or of 1",
+        )
+        .into());
+    }
     let range = format!(
         "x{}{text}",
         if text.starts_with(">=") || text.starts_with("<=") { "" } else { "=" }

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use fcm_core::name_key;
 use fcm_data::observer::report;
+use fcm_data::schema::Role;
 use fcm_data::series::{Arranged, Stretch};
-use fcm_data::{Series, SeriesRun};
+use fcm_data::{Note, Series, SeriesRun};
 use fcm_io::{Input, Irregular, LongSeries, SeriesOptions};
 use fcm_learn::Remark;
 use fcm_learn::federation::vertical::Rows;
@@ -164,11 +165,14 @@ impl<'a> Reader<'a> {
         Ok(Table { place, arranged })
     }
 
-    /// Under privacy, all runs of a person follow each other. A file that names nobody is one person.
+    /// Under privacy, all runs of a person follow each other. Where no file names anybody, each is one person.
     fn sum_whole(&self, tables: &[Table], summing: &mut Summing) -> Result<()> {
         let (mut runs, mut people) = (Vec::new(), HashMap::new());
         for (number, Table { arranged, .. }) in tables.iter().enumerate() {
             let column = self.person_column(arranged)?;
+            if column.is_some() != self.person_column(&tables[0].arranged)?.is_some() {
+                return Err(ErrorKind::PeopleNamedInPart).about("series");
+            }
             for run in &arranged.stretches {
                 let (name, count) =
                     (column.map(|column| name_key(&run.name[column])).ok_or(number), people.len());
@@ -194,7 +198,20 @@ impl<'a> Reader<'a> {
     }
 
     /// Under privacy, which of the columns that name a run names its person.
-    fn person_column(&self, Arranged { run_columns, .. }: &Arranged) -> Result<Option<usize>> {
+    fn person_column(
+        &self,
+        Arranged { run_columns, notes, .. }: &Arranged,
+    ) -> Result<Option<usize>> {
+        // Any column of labels may be the one that names the people.
+        let labels = notes.iter().find_map(|note| match note {
+            Note::LeftOut { column, role } if *role != Role::Empty => Some(column),
+            _ => None,
+        });
+        if let Some(column) =
+            labels.filter(|_| self.terms.privacy.is_some() && self.person.is_none())
+        {
+            return Err(ErrorKind::MayNamePeople(column.clone())).about("series");
+        }
         let named =
             |person| run_columns.iter().position(|column| name_key(column) == name_key(person));
         match (self.person, run_columns.len()) {

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::federation::coding::{Coding, FRACTION_BITS};
 use crate::federation::mask::Cover;
 use crate::federation::sealed::{Sealed, digest, hex};
-use crate::federation::slices::Slice;
+use crate::federation::slices::{Run, Slice};
 use crate::federation::steps::Steps;
 use crate::federation::summary::Header;
 use crate::federation::{PublicKey, Refusal, Summary};
@@ -172,12 +172,15 @@ fn check_exposure(
 ) -> Result<(), Refusal> {
     let (width, mut scratch) = (coding.width(), coding.scratch());
     deal.folds().try_for_each(|fold| {
-        let (mut slice, mut start) = (Slice::new(coding), fold.start);
-        for &end in run_ends.iter().filter(|end| fold.contains(end)).chain([&fold.end]) {
-            if std::mem::replace(&mut start, end) < end {
-                let run = &steps[(fold.start + slice.steps) * width..end * width];
-                slice.watch(run, width);
-                slice.count_run();
+        let mut slice = Slice::new(coding);
+        let starts = [0].into_iter().chain(run_ends.iter().copied());
+        for (number, (start, &end)) in starts.zip(run_ends).enumerate() {
+            let (first, last) = (start.max(fold.start), end.min(fold.end));
+            if first < last {
+                let mut run = Run::new(coding, number);
+                run.add(&steps[start * width..end * width], width);
+                slice.watch(&steps[first * width..last * width], width, &mut run);
+                slice.credit(&run);
             }
         }
         coding.add_steps(
@@ -185,6 +188,6 @@ fn check_exposure(
             &mut scratch,
             &mut slice.sums,
         );
-        slice.check_exposure(coding)
+        slice.check_exposure(coding, run_ends.len())
     })
 }
