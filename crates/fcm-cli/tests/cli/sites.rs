@@ -292,7 +292,7 @@ fn sites_with_different_columns_get_the_pooled_map_whatever_the_order_of_their_p
         &folder.json(&format!("learn a.csv --ranges ranges.csv {EXACT}")),
         1e-10,
     );
-    fs::write(folder.path("lab-rows.csv"), folder.read("lab-rows.csv").replace("P1-", "Q1-"))
+    fs::write(folder.path("lab-rows.csv"), folder.read("lab-rows.csv").replace("P1-", "R1-"))
         .unwrap();
     folder.fails(
         1,

@@ -25,6 +25,16 @@ pub(super) struct Slices {
     /// Those that the present run has in the open one.
     of_run: usize,
     run: Run,
+    pub(super) site: Site,
+}
+
+/// What is usual at a site.
+#[derive(Clone, Debug)]
+pub(super) struct Site {
+    runs: usize,
+    steps: usize,
+    /// Of each watched column.
+    sums: Vec<f64>,
 }
 
 /// All of one run, in however many slices it lies.
@@ -63,7 +73,14 @@ pub(super) struct Slice {
 impl Slices {
     pub(super) fn new(coding: &Coding) -> Self {
         let (open, run) = (Slice::new(coding), Run::new(coding, 0));
-        Self { closed: Vec::new(), open, capacity: FIRST_CAPACITY, of_run: 0, run }
+        Self {
+            closed: Vec::new(),
+            open,
+            capacity: FIRST_CAPACITY,
+            of_run: 0,
+            run,
+            site: Site::new(coding),
+        }
     }
 
     /// How many more steps of this run the open slice takes.
@@ -79,6 +96,7 @@ impl Slices {
                 .chain([&mut self.open])
                 .for_each(|slice| slice.credit(&self.run));
         }
+        self.site.add(&self.run);
         self.run.begin_next();
         self.of_run = 0;
         self.open.steps >= self.capacity
@@ -107,6 +125,18 @@ impl Slices {
     pub(super) fn blocks(&self, count: usize) -> Result<Vec<Slice>> {
         let edges = edges_of(self.closed.iter().map(|slice| slice.steps));
         grouped(&edges, count).into_iter().map(|group| Slice::joined(&self.closed[group])).collect()
+    }
+}
+
+impl Site {
+    pub(super) fn new(coding: &Coding) -> Self {
+        Self { runs: 0, steps: 0, sums: vec![0.0; coding.changes()] }
+    }
+
+    pub(super) fn add(&mut self, run: &Run) {
+        self.runs += usize::from(run.steps > 0);
+        self.steps += run.steps;
+        self.sums.iter_mut().zip(&run.sums).for_each(|(sum, term)| *sum += term);
     }
 }
 
@@ -182,7 +212,7 @@ impl Slice {
     }
 
     /// Refuses sums in which one row stands out, or one of the site's runs if it has many.
-    pub(super) fn check_exposure(&self, coding: &Coding, runs: usize) -> Result<(), Refusal> {
+    pub(super) fn check_exposure(&self, coding: &Coding, site: &Site) -> Result<(), Refusal> {
         let (sums, columns) = (coding.unpacked(self.sums.iter().copied()), coding.changes());
         let mut found = Ok(());
         for (at, (extreme, Holder { steps, sum, squares, .. })) in
@@ -193,8 +223,13 @@ impl Slice {
             let (spread, value) =
                 (square - mean * sums[(0, column)], if at < columns { -extreme } else { *extreme });
             let is_row = (value - mean).powi(2) > MOST_SHARE * spread;
-            let is_run = runs >= LEAST_RUNS
-                && squares - mean * (2.0 * sum - steps * mean) > MOST_SHARE * spread;
+            // A fold of few runs has no mean of its own from which one could stand out.
+            let usual = site.sums[column] / site.steps as f64;
+            let around_usual =
+                |steps: f64, sum: f64, squares: f64| squares - usual * (2.0 * sum - steps * usual);
+            let is_run = site.runs >= LEAST_RUNS
+                && around_usual(*steps, *sum, *squares)
+                    > MOST_SHARE * around_usual(sums[(0, 0)], sums[(0, column)], square);
             if column > 0 && spread > 1e-12 * square && (is_row || is_run) {
                 let concept = coding.concepts[coding.concept_of(column)].range.concept.clone();
                 found = Err(Refusal::StandsOut { concept, is_run: !is_row });

@@ -243,7 +243,8 @@ impl Summing {
             }
             (Sums::Plain(slices), None) => {
                 let folds = self.safe_blocks(slices, blocks)?;
-                counts.reveals_rows = folds.iter().any(|fold| self.check_block(fold).is_err());
+                counts.reveals_rows =
+                    folds.iter().any(|fold| self.check_block(slices, fold).is_err());
                 exact(folds)
             }
             (Sums::Plain(slices), Some(cover)) => {
@@ -251,7 +252,7 @@ impl Summing {
                 counts.exposure = slices
                     .blocks(1)?
                     .iter()
-                    .find_map(|all| all.check_exposure(coding, counts.runs).err());
+                    .find_map(|all| all.check_exposure(coding, &slices.site).err());
                 exact(folds)
             }
         };
@@ -271,7 +272,7 @@ impl Summing {
         let mut refusal = Refusal::TooFewSteps { steps, needed };
         for count in (1..=folds).rev().filter(|_| steps > 0) {
             let blocks = slices.blocks(count)?;
-            match blocks.iter().try_for_each(|block| self.check_block(block)) {
+            match blocks.iter().try_for_each(|block| self.check_block(slices, block)) {
                 Err(why) if !may_reveal => refusal = why,
                 _ => return Ok(blocks),
             }
@@ -279,12 +280,12 @@ impl Summing {
         Err(refusal.into())
     }
 
-    fn check_block(&self, block: &Slice) -> Result<(), Refusal> {
+    fn check_block(&self, slices: &Slices, block: &Slice) -> Result<(), Refusal> {
         match self.terms.least_steps() {
             needed if block.steps < needed => {
                 Err(Refusal::TooFewSteps { steps: self.counts.steps, needed })
             }
-            _ => block.check_exposure(&self.steps.coding, self.counts.runs),
+            _ => block.check_exposure(&self.steps.coding, &slices.site),
         }
     }
 

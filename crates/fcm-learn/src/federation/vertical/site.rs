@@ -5,7 +5,7 @@ use crate::Result;
 use crate::federation::coding::{Coding, FRACTION_BITS};
 use crate::federation::mask::Cover;
 use crate::federation::sealed::{Sealed, digest, hex};
-use crate::federation::slices::{Run, Slice};
+use crate::federation::slices::{Run, Site, Slice};
 use crate::federation::steps::Steps;
 use crate::federation::summary::Header;
 use crate::federation::{PublicKey, Refusal, Summary};
@@ -171,14 +171,20 @@ fn check_exposure(
     coding: &Coding,
 ) -> Result<(), Refusal> {
     let (width, mut scratch) = (coding.width(), coding.scratch());
+    let spans = || [0].into_iter().chain(run_ends.iter().copied()).zip(run_ends.iter().copied());
+    let run_of = |number, (start, end): (usize, usize)| {
+        let mut run = Run::new(coding, number);
+        run.add(&steps[start * width..end * width], width);
+        run
+    };
+    let mut site = Site::new(coding);
+    spans().for_each(|span| site.add(&run_of(0, span)));
     deal.folds().try_for_each(|fold| {
         let mut slice = Slice::new(coding);
-        let starts = [0].into_iter().chain(run_ends.iter().copied());
-        for (number, (start, &end)) in starts.zip(run_ends).enumerate() {
+        for (number, (start, end)) in spans().enumerate() {
             let (first, last) = (start.max(fold.start), end.min(fold.end));
             if first < last {
-                let mut run = Run::new(coding, number);
-                run.add(&steps[start * width..end * width], width);
+                let mut run = run_of(number, (start, end));
                 slice.watch(&steps[first * width..last * width], width, &mut run);
                 slice.credit(&run);
             }
@@ -188,6 +194,6 @@ fn check_exposure(
             &mut scratch,
             &mut slice.sums,
         );
-        slice.check_exposure(coding, run_ends.len())
+        slice.check_exposure(coding, &site)
     })
 }
