@@ -47,6 +47,10 @@ impl Online for AnyLearner {
         self.dimensions
     }
 
+    fn max_range(&self) -> Option<f64> {
+        self.learner.max_range()
+    }
+
     fn is_consistent(&self) -> bool {
         self.learner.is_consistent()
     }

@@ -297,6 +297,16 @@ pub(crate) fn check_start(
 }
 
 pub(crate) fn learn_rows(learner: &mut dyn Online, rows: &Samples, watch: Watch<'_>) -> Result<()> {
+    learn_rows_noting(learner, rows, watch, |_, _| {})
+}
+
+/// `note` sees the learner after each row, with that row's index.
+pub(crate) fn learn_rows_noting<L: Online + ?Sized>(
+    learner: &mut L,
+    rows: &Samples,
+    watch: Watch<'_>,
+    mut note: impl FnMut(&L, usize),
+) -> Result<()> {
     let inputs = learner.dimensions().inputs;
     for (index, row) in rows.rows().enumerate() {
         if index % ROWS_BETWEEN_REPORTS == 0 {
@@ -304,6 +314,7 @@ pub(crate) fn learn_rows(learner: &mut dyn Online, rows: &Samples, watch: Watch<
         }
         let (inputs, targets) = row.split_at(inputs.min(row.len()));
         learner.learn(inputs, targets)?;
+        note(learner, index);
     }
     Ok(())
 }

@@ -93,6 +93,12 @@ pub trait Online: Debug + Send + Sync {
         true
     }
 
+    /// The most units that a column's range should span, for a learner whose thresholds are shares of the range.
+    /// [`Scaled`](crate::Scaled) then takes a greater unit than the deviation where it must.
+    fn max_range(&self) -> Option<f64> {
+        None
+    }
+
     /// Carries what it has learned over to new units. Returns `false`, unchanged, if it cannot.
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {
         let _ = change;

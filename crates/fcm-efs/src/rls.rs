@@ -259,13 +259,20 @@ impl Rls {
 
     /// The same function in new units, if its first terms are 1 and the inputs.
     pub(crate) fn rescale(&mut self, change: Rescaling<'_>) {
+        self.rescale_blocks(change, self.size);
+    }
+
+    /// The same, where the terms are blocks of this length, each of them such terms times a rule's share.
+    pub(crate) fn rescale_blocks(&mut self, change: Rescaling<'_>, length: usize) {
         for (row, output) in self.coefficients_mut().zip(change.outputs) {
-            Affine::substitute(change.inputs, row);
-            output.convert(row);
+            for block in row.chunks_exact_mut(length) {
+                Affine::substitute(change.inputs, block);
+                output.convert(block);
+            }
         }
         let size = self.size;
         let on_rows = |matrix: &mut [f64]| {
-            matrix.chunks_exact_mut(size).for_each(|row| Affine::substitute(change.inputs, row));
+            matrix.chunks_exact_mut(length).for_each(|row| Affine::substitute(change.inputs, row));
         };
         let pairs = || (0..size).flat_map(|a| (0..a).map(move |b| (a * size + b, b * size + a)));
         on_rows(&mut self.covariance);

@@ -1,18 +1,17 @@
 //! A set of rules, and the stages by which a sample changes it.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::region::Region;
-use super::{LocalRule, Premises, Reduction, Situation, System, Width};
+use super::history::{ERROR_MEMORY, History};
+use super::{Consequents, Criterion, LocalRule, Premises, Situation, System};
 use crate::Rls;
-use crate::learners::selection::Selection;
-use crate::vector::{Cloud, Scratch, from_logarithms, least, normalise, squared_distance};
+use crate::vector::{Cloud, Scratch, dot};
 
 pub(super) const PRIOR: f64 = 1000.0;
-/// How fast a hyperplane's firing falls, from the nearest to the furthest.
-const HYPERPLANE_FALLOFF: f64 = 10.0;
-/// The usual error is a mean over about so many samples.
-const ERROR_MEMORY: f64 = 500.0;
+/// What a rule's activity, and its firing with others, keep from one sample to the next.
+const ACTIVITY_KEPT: f64 = 0.997;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,6 +21,11 @@ pub(super) struct Bank {
     pub(super) clouds: [Cloud; 2],
     /// The mean squared error, lately.
     pub(super) usual: f64,
+    #[serde(default)]
+    pub(super) history: History,
+    /// The least and greatest of each target, where the rules' values are held to them. Otherwise empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) ranges: Vec<[f64; 2]>,
     pub(super) joint: Option<Rls>,
     #[serde(skip)]
     pub(super) work: Scratch<Work>,
@@ -35,8 +39,20 @@ pub(super) struct Work {
     /// The targets minus the system's values.
     pub(super) residuals: Vec<f64>,
     pub(super) winner: usize,
+    pub(super) outcome: Outcome,
     pub(super) terms: Vec<f64>,
     pub(super) wanted: Vec<f64>,
+}
+
+/// What became of the last sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Outcome {
+    #[default]
+    Absorbed,
+    Added,
+    Replaced,
+    Reserved,
+    Discarded,
 }
 
 /// A system with what follows from the size of its data.
@@ -55,48 +71,11 @@ impl Bank {
             rules: Vec::new(),
             clouds: [inputs, outputs].map(Cloud::empty),
             usual: 0.0,
+            history: History::default(),
+            ranges: Vec::new(),
             joint: None,
             work: Scratch::default(),
         }
-    }
-
-    /// The rule with the nearest centre, and the square of its distance.
-    fn nearest(&self, inputs: &[f64]) -> (usize, f64) {
-        least(self.rules.iter().map(|rule| squared_distance(rule.centre(), inputs)))
-    }
-
-    /// Appends the logarithm of each rule's firing.
-    pub(super) fn log_firing(&self, inputs: &[f64], premises: Premises, logs: &mut Vec<f64>) {
-        if premises != Premises::Hyperplane {
-            return logs
-                .extend(self.rules.iter().map(|rule| rule.region.log_firing(inputs, premises)));
-        }
-        let (first, (nearest, _)) = (logs.len(), self.nearest(inputs));
-        let stand_in = || self.rules[nearest].values(inputs);
-        logs.extend(self.rules.iter().map(|rule| rule.gap(inputs, stand_in())));
-        let furthest = logs[first..].iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        logs[first..].iter_mut().for_each(|log| *log *= -HYPERPLANE_FALLOFF / furthest);
-        // Rules with one hyperplane would tie, and none could then become local.
-        for (_, log) in logs[first..].iter_mut().enumerate().filter(|&(rule, _)| rule != nearest) {
-            *log -= HYPERPLANE_FALLOFF / 2.0;
-        }
-    }
-
-    /// Finds the firing, the winner and the residuals for a sample.
-    pub(super) fn measure(&mut self, [inputs, targets]: [&[f64]; 2], system: &System) {
-        let mut work = std::mem::take(&mut self.work.0);
-        work.logs.clear();
-        self.log_firing(inputs, system.premises, &mut work.logs);
-        work.winner = least(work.logs.iter().map(|log| -log)).0;
-        work.weights.clone_from(&work.logs);
-        from_logarithms(&mut work.weights);
-        normalise(&mut work.weights);
-        work.residuals.clear();
-        work.residuals.extend_from_slice(targets);
-        for (rule, weight) in firing_above(1e-12, &self.rules, &work.weights) {
-            rule.consequents.add_values(inputs, -weight, &mut work.residuals);
-        }
-        self.work.0 = work;
     }
 
     pub(super) fn evolve(&mut self, sample @ [inputs, targets]: [&[f64]; 2], plan: &Plan<'_>) {
@@ -106,25 +85,56 @@ impl Bank {
         if let Some(rule) = self.rules.get_mut(winner) {
             rule.note_violation(rule.mahalanobis(inputs) > plan.confidence_bound);
         }
-        let now = self.situation(sample, number, plan);
-        let is_new = self.rules.is_empty() || system.adding.holds(winner, &now);
-        let is_replacing = is_new
-            && !self.rules.is_empty()
-            && system.replacing.as_ref().is_some_and(|replacing| replacing.holds(winner, &now));
-        self.update_statistics(sample, number);
-        if is_replacing {
+        let mut outcome = self.decide(sample, number, plan);
+        self.update_statistics(sample, number, system);
+        let is_learned = !matches!(outcome, Outcome::Reserved | Outcome::Discarded);
+        if is_learned && system.consequents == Consequents::Nearness {
+            self.update_by_nearness(sample, system);
+        }
+        if outcome == Outcome::Replaced {
             let rule = &mut self.rules[winner];
             rule.region.centre.copy_from_slice(inputs);
             rule.targets.copy_from_slice(targets);
             (rule.born, rule.firing) = (number, 0.0);
         }
-        if is_new && !is_replacing && (plan.has_room || self.rules.is_empty()) {
-            self.add(sample, number, plan);
-        } else {
-            self.rules[winner].absorb(sample, number, system, &mut self.work.0.terms);
+        let error = dot(&self.work.0.residuals, &self.work.0.residuals).sqrt();
+        if outcome == Outcome::Added && !self.add(sample, number, plan) {
+            outcome = Outcome::Absorbed;
+        }
+        if outcome == Outcome::Added {
+            self.history.adding.observe(error);
+        } else if is_learned {
+            self.history.learning.observe(error);
+            self.absorb(sample, number, system);
             self.reshape(sample, number, plan);
         }
+        self.work.0.outcome = outcome;
         self.clouds.iter_mut().zip(sample).for_each(|(cloud, point)| cloud.add(point));
+    }
+
+    fn decide(&mut self, sample: [&[f64]; 2], number: f64, plan: &Plan<'_>) -> Outcome {
+        if self.rules.is_empty() {
+            return Outcome::Added;
+        }
+        let (system, now) = (plan.system, self.situation(sample, number, plan));
+        let is_discarded = holds_for_winner(&system.discarding, &now);
+        let asks = !is_discarded && system.adding.holds(now.winner, &now);
+        let is_new = asks && self.history.asked >= system.patience;
+        let outcome = if is_discarded {
+            Outcome::Discarded
+        } else if is_new && holds_for_winner(&system.replacing, &now) {
+            Outcome::Replaced
+        } else if is_new && plan.has_room {
+            Outcome::Added
+        } else if holds_for_winner(&system.reserving, &now) {
+            Outcome::Reserved
+        } else {
+            Outcome::Absorbed
+        };
+        let run = |count: usize, goes_on: bool| if goes_on { count.saturating_add(1) } else { 0 };
+        self.history.asked = run(self.history.asked, asks && !is_new);
+        self.history.discarded = run(self.history.discarded, is_discarded);
+        outcome
     }
 
     fn situation<'a>(
@@ -133,7 +143,7 @@ impl Bank {
         number: f64,
         plan: &Plan<'_>,
     ) -> Situation<'a> {
-        let Work { logs, residuals, winner, .. } = &self.work.0;
+        let Work { logs, weights, residuals, winner, .. } = &self.work.0;
         Situation {
             inputs,
             targets,
@@ -144,92 +154,79 @@ impl Bank {
             usual_error: self.usual.sqrt(),
             confidence_bound: plan.confidence_bound,
             logs,
+            shares: weights,
+            history: &self.history,
             clouds: &self.clouds,
             log_volume: Default::default(),
+            mean_population: Default::default(),
         }
     }
 
-    fn update_statistics(&mut self, [inputs, targets]: [&[f64]; 2], number: f64) {
-        let Work { weights, residuals, .. } = &self.work.0;
-        let square = crate::vector::dot(residuals, residuals);
+    fn update_statistics(&mut self, [inputs, targets]: [&[f64]; 2], number: f64, system: &System) {
+        let Work { logs, weights, residuals, winner, .. } = &self.work.0;
+        let square = dot(residuals, residuals);
         self.usual += (square - self.usual) / number.min(ERROR_MEMORY);
+        self.history.observe(square.sqrt(), number);
+        if let Premises::Nearest(_) = system.premises {
+            self.ranges.resize(targets.len(), [f64::MAX, f64::MIN]);
+            for ([low, high], &target) in self.ranges.iter_mut().zip(targets) {
+                (*low, *high) = (low.min(target), high.max(target));
+            }
+        }
+        // A sample that is far from all rules keeps none active.
+        let mean_firing = logs.get(*winner).map_or(0.0, |log| (log / inputs.len() as f64).exp());
+        for (rule, &weight) in self.rules.iter_mut().zip(weights) {
+            rule.activity = ACTIVITY_KEPT * rule.activity + weight * mean_firing;
+            rule.influence *= 1.0 - ERROR_MEMORY.recip();
+            if system.tracks_cofiring {
+                rule.cofiring.resize(weights.len(), 0.0);
+                let each = rule.cofiring.iter_mut().zip(weights);
+                each.for_each(|(sum, other)| *sum = ACTIVITY_KEPT * *sum + weight * other);
+            }
+        }
         for (rule, weight) in firing_above(1e-12, &mut self.rules, weights) {
-            // A rule that fires alone is worth as much as its values.
-            let has_company = weight < 1.0 - 1e-9;
-            let without = |((value, target), residual): ((f64, &f64), &f64)| match has_company {
-                true => (target - (target - residual - weight * value) / (1.0 - weight)).powi(2),
-                false => target * target,
-            };
-            rule.importance +=
-                rule.values(inputs).zip(targets).zip(residuals).map(without).sum::<f64>() - square;
+            let (without, size) = rule.absence([inputs, targets], residuals, weight);
+            rule.importance += without - square;
+            rule.influence += weight * size / ERROR_MEMORY;
             rule.firing += weight;
             rule.error += weight / rule.firing * (square - rule.error);
         }
     }
 
-    /// A new rule's: the system's consequents at the sample, or the targets if it has no slopes.
-    fn first_consequents(&self, [inputs, targets]: [&[f64]; 2], system: &System) -> Rls {
-        let prior = if system.has_kalman_filter() { 1.0 } else { PRIOR };
-        let terms = if system.is_first_order { inputs.len() + 1 } else { 1 };
-        let mut consequents = Rls::new(terms, targets.len(), prior);
-        if system.is_first_order {
-            let weighted = self.rules.iter().zip(&self.work.0.weights);
-            weighted.for_each(|(rule, &weight)| consequents.blend(weight, &rule.consequents));
-        } else {
-            consequents.coefficients_mut().zip(targets).for_each(|(row, &target)| row[0] = target);
-        }
-        consequents
-    }
-
-    fn add(&mut self, sample @ [inputs, targets]: [&[f64]; 2], number: f64, plan: &Plan<'_>) {
-        let (system, (_, nearest)) = (plan.system, self.nearest(inputs));
-        let width = match system.width {
-            Width::Fixed(width) => width,
-            Width::Reach(share) if nearest.is_finite() => share * nearest.sqrt().max(0.1),
-            Width::Reach(share) => share,
-        };
-        self.rules.push(LocalRule {
-            region: Region::new(inputs, width, system.premises),
-            targets: targets.to_vec(),
-            origin: plan.origin.to_vec(),
-            radius: 0.0,
-            support: 1.0,
-            born: number,
-            mean_win: number,
-            firing: 0.0,
-            error: 0.0,
-            importance: 0.0,
-            violations: 0,
-            consequents: self.first_consequents(sample, system),
-            filter: system.has_kalman_filter().then(|| Rls::new(inputs.len() + 1, 1, 0.01)),
-            selection: (system.reduction == Reduction::PerRule)
-                .then(|| Selection::new(inputs.len())),
-            slot: None,
-        });
-    }
-
     /// Makes at most one change, so that each criterion sees rules and firing that belong together.
     fn reshape(&mut self, sample: [&[f64]; 2], number: f64, plan: &Plan<'_>) {
-        let (System { merging, pruning, splitting, .. }, now) =
+        let (System { merging, pruning, retiring, splitting, max_width, .. }, now) =
             (plan.system, self.situation(sample, number, plan));
         let winner = now.winner;
-        let find = |criterion: &Option<std::sync::Arc<dyn super::Criterion>>| {
+        let find = |criterion: &Option<Arc<dyn Criterion>>| {
             let criterion = criterion.as_ref()?;
             (0..self.rules.len()).find(|&rule| rule != winner && criterion.holds(rule, &now))
         };
         if let Some(other) = find(merging) {
             let other_rule = self.rules[other].clone();
             self.rules[winner].merge(&other_rule);
-            self.rules.remove(other);
+            self.rules[winner].region.cap(*max_width);
+            self.remove(other);
         } else if let Some(stale) = find(pruning) {
-            self.rules.remove(stale);
-        } else if plan.has_room
-            && splitting.as_ref().is_some_and(|splitting| splitting.holds(winner, &now))
-        {
+            self.remove(stale);
+        } else if self.rules.len() > 1 && holds_for_winner(retiring, &now) {
+            self.remove(winner);
+        } else if plan.has_room && holds_for_winner(splitting, &now) {
             let half = self.rules[winner].split(number);
             self.rules.push(half);
         }
     }
+
+    fn remove(&mut self, index: usize) {
+        self.rules.remove(index);
+        for rule in self.rules.iter_mut().filter(|rule| index < rule.cofiring.len()) {
+            rule.cofiring.remove(index);
+        }
+    }
+}
+
+fn holds_for_winner(criterion: &Option<Arc<dyn Criterion>>, now: &Situation<'_>) -> bool {
+    criterion.as_ref().is_some_and(|criterion| criterion.holds(now.winner, now))
 }
 
 /// Each rule whose weight is above `least`, with that weight.

@@ -26,15 +26,20 @@
 //!
 //! A model is saved with its system's parts. One with a criterion of yours needs [`SystemSettings`].
 //!
-//! All of this is built from the review's descriptions and from memory of the papers, and none of it was compared
-//! with its authors' programs. Distances and widths are for standardised data, in which a range of 0 to 1 in the
-//! papers is taken as four deviations.
+//! All of this is built from descriptions of the papers, and none of it was compared with its authors' programs.
+//! Distances and widths are for scaled data, in which a range of 0 to 1 in the papers is four [units](Unit).
 
 mod bank;
+mod birth;
 mod consequents;
 pub mod criteria;
+mod firing;
+mod history;
 mod model;
+mod movement;
 pub mod named;
+mod parts;
+mod premise_learning;
 mod projection;
 mod region;
 mod rule;
@@ -43,6 +48,7 @@ mod system;
 
 pub use criteria::{Criterion, Situation};
 pub use model::{EvolvingModel, EvolvingState};
+pub use parts::{Consequents, Inheritance, Movement, Premises, Reduction, Unit, Width, Winner};
 pub use rule::LocalRule;
 pub use settings::SystemSettings;
-pub use system::{Consequents, Movement, Premises, Reduction, System, Width};
+pub use system::System;

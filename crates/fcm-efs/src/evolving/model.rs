@@ -1,15 +1,17 @@
-use fcm_data::argmax;
+use fcm_data::observer::{self, Watch};
+use fcm_data::{Samples, argmax};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::bank::{Bank, Plan, firing_above};
-use super::projection::Projection;
+use super::bank::{Bank, Outcome, Plan};
+use super::projection::{Compression, Projection};
 use super::rule::SIGNIFICANCE;
-use super::{Consequents, LocalRule, Premises, Reduction, System};
+use super::{LocalRule, Premises, Reduction, System, Unit};
 use crate::inference::{Conclusion, FuzzyRule, Premise, RuleBase};
 use crate::learners::selection::Selection;
+use crate::method::{learn_rows, learn_rows_noting};
 use crate::online::affordable;
-use crate::vector::{Scratch, from_logarithms, normalise};
+use crate::vector::{Scratch, from_logarithms};
 use crate::{Affine, Dimensions, Error, Online, OnlineMethod, Prediction, Rescaling, Result};
 
 const MOST_GLOBAL_TERMS: usize = 400;
@@ -33,6 +35,9 @@ pub struct EvolvingState {
     dimensions: Dimensions,
     #[serde(rename = "rim")]
     confidence_bound: f64,
+    /// Whether a global RLS keeps its covariance when the units change. In older files it begins again.
+    #[serde(default)]
+    carries_covariance: bool,
     projection: Option<Projection>,
     selection: Option<Selection>,
     /// One, or one for each class.
@@ -44,7 +49,18 @@ impl OnlineMethod for System {
 
     fn depends_on_order(&self) -> bool {
         // A split follows an eigenvector, which even rounding turns where inputs almost copy each other.
-        self.splitting.is_some() || matches!(self.reduction, super::Reduction::Projection(_))
+        self.splitting.is_some()
+            || matches!(self.reduction, Reduction::Projection(_) | Reduction::RuleProjection(_))
+    }
+
+    fn fit_rows(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<EvolvingModel> {
+        let mut model = self.start(inputs, rows.width().saturating_sub(inputs))?;
+        let mut reserved = Vec::new();
+        learn_rows_noting(&mut model, rows, watch, |model, row| {
+            let is_reserved = |bank: &Bank| bank.work.0.outcome == Outcome::Reserved;
+            reserved.extend(model.state.banks.first().is_some_and(is_reserved).then_some(row));
+        })?;
+        learn_rows(&mut model, &rows.pick(&reserved), observer::unwatched()).map(|()| model)
     }
 
     fn needs_classes(&self) -> bool {
@@ -68,6 +84,7 @@ impl OnlineMethod for System {
             banks: vec![Bank::new(size, outputs); if self.has_classes() { outputs } else { 1 }],
             dimensions,
             confidence_bound,
+            carries_covariance: true,
             projection,
         })
     }
@@ -88,9 +105,9 @@ impl System {
     }
 
     fn affordable_rules(&self, inputs: usize) -> usize {
-        let max_rules = match self.consequents {
-            Consequents::Global => self.max_rules.min(MOST_GLOBAL_TERMS / (inputs + 1)),
-            _ => self.max_rules,
+        let max_rules = match self.consequents.is_global() {
+            true => self.max_rules.min(MOST_GLOBAL_TERMS / (inputs + 1)),
+            false => self.max_rules,
         };
         affordable(
             max_rules,
@@ -183,6 +200,10 @@ impl Online for EvolvingModel {
                 && [rule.targets.len(), rule.origin.len()]
                     == [outputs, projection.as_ref().map_or(0, |_| inputs)]
                 && rule.consequents.fits(Dimensions::new(slopes, outputs))
+                && rule
+                    .compression
+                    .as_ref()
+                    .is_none_or(|own| own.fits(Dimensions::new(slopes, outputs)))
                 && rule.filter.as_ref().is_none_or(|filter| filter.fits(Dimensions::new(size, 1)))
                 && rule.selection.as_ref().is_none_or(|selection| selection.fits(slopes))
         };
@@ -191,6 +212,7 @@ impl Online for EvolvingModel {
                 && bank.joint.as_ref().is_none_or(|joint| {
                     joint.fits(Dimensions::new(joint.dimensions().inputs, outputs))
                 })
+                && [0, outputs].contains(&bank.ranges.len())
                 && bank.rules.iter().all(rule_fits)
         };
         dimensions.check().is_ok()
@@ -232,17 +254,19 @@ impl Online for EvolvingModel {
         for bank in &self.state.banks {
             bank.log_firing(scratch, self.system.premises, weights);
         }
-        from_logarithms(weights);
         if self.system.has_classes() {
+            from_logarithms(weights);
             for ((class, _), &weight) in self.rules_by_bank().zip(&*weights) {
                 values[class] = weight.max(values[class]);
             }
-            return;
+        } else if let Some(bank) = self.state.banks.first() {
+            bank.share_out(weights, &self.system);
+            bank.add_values(scratch, weights, [1e-18, 1.0], values);
         }
-        normalise(weights);
-        for (rule, weight) in firing_above(1e-18, self.local_rules(), weights) {
-            rule.consequents.add_values(scratch, weight, values);
-        }
+    }
+
+    fn max_range(&self) -> Option<f64> {
+        (self.system.unit == Unit::QuarterRange).then_some(4.0)
     }
 
     fn rule_count(&self) -> usize {
@@ -261,6 +285,7 @@ impl Online for EvolvingModel {
     fn has_exact_rules(&self) -> bool {
         matches!(self.system.premises, Premises::Gaussian | Premises::Cloud)
             && self.state.projection.is_none()
+            && self.system.recurrence == 0.0
     }
 
     fn add_output(&mut self) {
@@ -270,12 +295,14 @@ impl Online for EvolvingModel {
                 .then(|| Bank::new(self.size(), self.state.dimensions.outputs)),
         );
         self.state.dimensions.outputs += 1;
-        for Bank { rules, clouds, joint, .. } in &mut self.state.banks {
+        for Bank { rules, clouds, joint, ranges, .. } in &mut self.state.banks {
+            ranges.extend((!ranges.is_empty()).then_some([0.0; 2]));
             clouds[1].centre.push(0.0);
             joint.iter_mut().for_each(crate::Rls::add_output);
             for rule in rules {
                 rule.targets.push(0.0);
                 rule.consequents.add_output();
+                rule.compression.iter_mut().for_each(Compression::add_output);
             }
         }
     }
@@ -284,12 +311,21 @@ impl Online for EvolvingModel {
         if self.state.projection.is_some() {
             return false;
         }
-        for Bank { rules, clouds, usual, .. } in &mut self.state.banks {
+        let terms = if self.system.is_first_order { self.size() + 1 } else { 1 };
+        for Bank { rules, clouds, usual, history, ranges, joint, .. } in &mut self.state.banks {
+            match joint.as_mut().filter(|_| self.state.carries_covariance) {
+                Some(joint) => joint.rescale_blocks(change, terms),
+                None => rules.iter_mut().for_each(|rule| rule.slot = None),
+            }
             rules.iter_mut().for_each(|rule| rule.rescale(change));
             for (cloud, changes) in clouds.iter_mut().zip([change.inputs, change.outputs]) {
                 cloud.rescale(changes);
             }
             *usual *= Affine::mean_square_gain(change.outputs);
+            history.rescale(Affine::mean_square_gain(change.outputs));
+            for (range, change) in ranges.iter_mut().zip(change.outputs) {
+                *range = range.map(|end| change.apply(end));
+            }
         }
         self.impose_selection();
         true

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Premises;
 use crate::Affine;
-use crate::vector::{Scratch, dot};
+use crate::vector::{Scratch, add_scaled, dot, least};
 
 /// No variance shrinks below this as it learns, so a rule on constant inputs keeps a width.
 const LEAST_VARIANCE: f64 = 0.01;
@@ -36,6 +36,39 @@ impl Region {
         let (size, variance) = (centre.len(), bounded(width * width));
         let full = (premises == Premises::Ellipsoid).then(|| Full::diagonal(&vec![variance; size]));
         Self { centre: centre.to_vec(), variances: vec![variance; size], full }
+    }
+
+    /// From a centre and a variance for each input.
+    pub(super) fn of_sets(sets: impl Iterator<Item = (f64, f64)>) -> Self {
+        let (centre, variances) =
+            sets.map(|(centre, variance)| (centre, bounded(variance))).unzip();
+        Self { centre, variances, full: None }
+    }
+
+    /// One whose inverse covariance is the mean of the others'. `None` if there are none.
+    pub(super) fn like<'a>(
+        centre: &[f64],
+        others: impl ExactSizeIterator<Item = &'a Self> + Clone,
+    ) -> Option<Self> {
+        let (share, size) = ((others.len() as f64).recip(), centre.len());
+        let precision =
+            |axis: usize| others.clone().map(|other| share / other.variances[axis]).sum::<f64>();
+        let mut region =
+            Self::of_sets((0..size).map(|axis| (centre[axis], precision(axis).recip())));
+        if others.clone().next()?.full.is_some() {
+            let mut mean = vec![0.0; size * size];
+            others
+                .flat_map(|other| &other.full)
+                .for_each(|full| add_scaled(&mut mean, share, &full.precision));
+            let mut full = Full::diagonal(&region.variances);
+            if let Some((covariance, _)) = inverse(&mean, size) {
+                region.variances = covariance.iter().step_by(size + 1).copied().collect();
+                full.covariance = covariance;
+            }
+            region.full = Some(full);
+            region.invert();
+        }
+        Some(region)
     }
 
     pub(super) fn fits(&self, size: usize) -> bool {
@@ -68,6 +101,7 @@ impl Region {
                 let strength: f64 = degrees.product();
                 if strength > 1e-200 { strength.ln() } else { -1000.0 - self.mahalanobis(point) }
             }
+            Premises::Nearest(_) => -0.5 * self.mahalanobis(point) / point.len() as f64,
             _ => -0.5 * self.mahalanobis(point),
         }
     }
@@ -104,9 +138,35 @@ impl Region {
     }
 
     pub(super) fn widen(&mut self, factor: f64) {
-        self.variances.iter_mut().for_each(|variance| {
-            *variance = bounded(*variance * factor * factor).max(LEAST_VARIANCE)
-        });
+        (0..self.variances.len()).for_each(|axis| self.widen_axis(axis, factor));
+    }
+
+    pub(super) fn widen_axis(&mut self, axis: usize, factor: f64) {
+        self.variances[axis] = bounded(self.variances[axis] * factor * factor).max(LEAST_VARIANCE);
+    }
+
+    /// The input along which a point lies the most widths away.
+    pub(super) fn worst_axis(&self, point: &[f64]) -> usize {
+        least(self.squares(point).map(|square| -square)).0
+    }
+
+    /// Scales it down to this root of its mean variance, if it is wider.
+    pub(super) fn cap(&mut self, max_width: Option<f64>) {
+        let Some(width) = max_width else { return };
+        let mean = self.variances.iter().sum::<f64>() / self.variances.len() as f64;
+        if mean > width * width {
+            self.scale(bounded(width * width) / mean);
+        }
+    }
+
+    /// Multiplies its covariance.
+    pub(super) fn scale(&mut self, factor: f64) {
+        self.variances.iter_mut().for_each(|variance| *variance *= factor);
+        if let Some(full) = &mut self.full {
+            full.covariance.iter_mut().for_each(|entry| *entry *= factor);
+            full.precision.iter_mut().for_each(|entry| *entry /= factor);
+            full.log_determinant += self.centre.len() as f64 * factor.ln();
+        }
     }
 
     /// Takes on the mean and covariance of a mixture in which the other has this share.
@@ -151,7 +211,7 @@ impl Region {
         self.invert();
         let mut other = self.clone();
         for (half, side) in [(&mut *self, -1.0), (&mut other, 1.0)] {
-            crate::vector::add_scaled(&mut half.centre, side, &step);
+            add_scaled(&mut half.centre, side, &step);
         }
         other
     }
@@ -182,16 +242,20 @@ impl Region {
     /// Renews the precision. A covariance that rounding has left without one keeps only its diagonal.
     fn invert(&mut self) {
         let (size, Some(full)) = (self.centre.len(), &mut self.full) else { return };
-        let Ok(factors) = Cholesky::new(MatRef::from_row_major_slice(&full.covariance, size, size))
-        else {
-            return *full = Full::diagonal(&self.variances);
-        };
-        let inverse = factors.inverse();
-        full.precision = (0..size * size)
-            .map(|at| inverse[((at / size).max(at % size), (at / size).min(at % size))])
-            .collect();
-        full.log_determinant = (0..size).map(|at| 2.0 * factors.lower()[(at, at)].ln()).sum();
+        match inverse(&full.covariance, size) {
+            Some(inverted) => (full.precision, full.log_determinant) = inverted,
+            None => *full = Full::diagonal(&self.variances),
+        }
     }
+}
+
+/// A positive definite matrix's inverse, and the logarithm of its determinant.
+fn inverse(matrix: &[f64], size: usize) -> Option<(Vec<f64>, f64)> {
+    let factors = Cholesky::new(MatRef::from_row_major_slice(matrix, size, size)).ok()?;
+    let inverse = factors.inverse();
+    let entry = |at: usize| inverse[((at / size).max(at % size), (at / size).min(at % size))];
+    let log_determinant = (0..size).map(|at| 2.0 * factors.lower()[(at, at)].ln()).sum();
+    Some(((0..size * size).map(entry).collect(), log_determinant))
 }
 
 impl Full {

@@ -1,14 +1,16 @@
 use serde::{Deserialize, Serialize};
 
+use super::projection::Compression;
 use super::region::Region;
-use super::{Movement, System};
 use crate::learners::selection::Selection;
-use crate::vector::{add_scaled, approach, dot};
+use crate::vector::{approach, dot};
 use crate::{Affine, Rescaling, Rls};
 
 /// The wins over which a rule's arousal is judged, and the share of them that may lie outside it by chance.
 const WINDOW: u32 = 20;
 pub(super) const SIGNIFICANCE: f64 = 0.05;
+/// The usual squared error counts as at least this where something is divided by it.
+pub(super) const LEAST_USUAL: f64 = 1e-6;
 
 /// One rule of an evolving system, with what is known of its life. Samples are numbered from 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,9 +28,23 @@ pub struct LocalRule {
     pub(super) firing: f64,
     pub(super) error: f64,
     pub(super) importance: f64,
+    /// Sums of its shares, and of its shares times its values' size, in which older samples fade.
+    #[serde(default)]
+    pub(super) activity: f64,
+    #[serde(default)]
+    pub(super) influence: f64,
+    /// Its share of the last sample that was learned.
+    #[serde(default)]
+    pub(super) last_share: f64,
+    /// A fading sum of its share times each rule's, if the system tracks that. It may lack the newest rules.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) cofiring: Vec<f64>,
     /// A bit for each of its last wins that lay outside it.
     pub(super) violations: u32,
     pub(super) consequents: Rls,
+    /// If it has one, this learns, and the consequents are what it amounts to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) compression: Option<Compression>,
     pub(super) filter: Option<Rls>,
     pub(super) selection: Option<Selection>,
     /// Its place in the global RLS, unless it is new to it.
@@ -132,36 +148,40 @@ impl LocalRule {
         self.violations = (self.violations << 1 | u32::from(is_outside)) & ((1 << WINDOW) - 1);
     }
 
-    pub(super) fn absorb(
-        &mut self,
+    /// The logarithm of its support times its firing over its volume.
+    pub(super) fn log_posterior(&self, log_firing: f64) -> f64 {
+        self.support.ln() + log_firing - self.log_volume()
+    }
+
+    /// Its own squared error, over the usual one.
+    pub(super) fn surprise(&self, [inputs, targets]: [&[f64]; 2], usual: f64) -> f64 {
+        let squares =
+            self.values(inputs).zip(targets).map(|(value, target)| (target - value).powi(2));
+        squares.sum::<f64>() / usual.max(LEAST_USUAL)
+    }
+
+    pub(super) fn misfit(&self, sample: [&[f64]; 2], usual: f64) -> f64 {
+        self.surprise(sample, usual) + self.mahalanobis(sample[0])
+    }
+
+    /// The system's squared error if this rule with this share were absent, and the size of its values.
+    #[inline]
+    pub(super) fn absence(
+        &self,
         [inputs, targets]: [&[f64]; 2],
-        number: f64,
-        system: &System,
-        offsets: &mut Vec<f64>,
-    ) {
-        self.support += 1.0;
-        self.mean_win += (number - self.mean_win) / self.support;
-        offsets.clear();
-        offsets.extend(inputs.iter().zip(self.centre()).map(|(input, centre)| input - centre));
-        let share = self.support.recip();
-        let (step, spread) = match system.movement {
-            Movement::None => (0.0, None),
-            Movement::Spread => (0.0, Some([1.0 - share, share])),
-            Movement::Mean => (share, Some([1.0 - share, share * (1.0 - share)])),
-            Movement::Participatory(rate) => {
-                let step = rate
-                    * (-0.5 * self.mahalanobis(inputs) * (1.0 - self.arousal()).max(0.0)).exp();
-                (step, Some([1.0 - step, step * (1.0 - step)]))
-            }
-            Movement::Enclosing => {
-                let distance = (dot(offsets, offsets) / offsets.len() as f64).sqrt();
-                self.radius = self.radius.max(self.radius.midpoint(distance));
-                (if distance > self.radius { 1.0 - self.radius / distance } else { 0.0 }, None)
-            }
-        };
-        add_scaled(&mut self.region.centre, step, offsets);
-        approach(&mut self.targets, targets, step);
-        spread.into_iter().for_each(|shares| self.region.stretch(shares, offsets, system.premises));
+        residuals: &[f64],
+        share: f64,
+    ) -> (f64, f64) {
+        // A rule that fires alone is worth as much as its values.
+        let (has_company, mut square, mut size) = (share < 1.0 - 1e-9, 0.0, 0.0);
+        for ((value, target), residual) in self.values(inputs).zip(targets).zip(residuals) {
+            square += match has_company {
+                true => (target - (target - residual - share * value) / (1.0 - share)).powi(2),
+                false => target * target,
+            };
+            size += value.abs();
+        }
+        (square, size)
     }
 
     /// Each counts by its support.
@@ -174,6 +194,8 @@ impl LocalRule {
         {
             approach(row, other, share);
         }
+        (self.activity, self.influence) =
+            (self.activity + other.activity, self.influence + other.influence);
         self.mean_win += share * (other.mean_win - self.mean_win);
         self.error += share * (other.error - self.error);
         (self.support, self.firing, self.importance) = (
@@ -189,6 +211,8 @@ impl LocalRule {
         (self.support, self.born, self.mean_win, self.slot) =
             ((self.support / 2.0).ceil(), number, number, None);
         (self.firing, self.error, self.importance) = (0.0, 0.0, 0.0);
+        self.influence = 0.0;
+        self.cofiring.clear();
         self.consequents.reset_covariance();
         Self { region: self.region.split(), ..self.clone() }
     }
@@ -197,10 +221,11 @@ impl LocalRule {
         self.region.rescale(change.inputs);
         Affine::apply_each(change.outputs, &mut self.targets);
         self.consequents.rescale(change);
+        self.compression.iter_mut().for_each(|compression| compression.rescale(change));
+        self.influence *= Affine::mean_square_gain(change.outputs).sqrt();
         self.radius *= Affine::mean_square_gain(change.inputs).sqrt();
         [&mut self.error, &mut self.importance]
             .into_iter()
             .for_each(|square| *square *= Affine::mean_square_gain(change.outputs));
-        self.slot = None;
     }
 }

@@ -2,12 +2,13 @@
 
 use std::fmt::Debug;
 
+use fcm_data::observer::Watch;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use super::{EvolvingModel, EvolvingState, System};
-use crate::{OnlineMethod, Result};
+use crate::{OnlineMethod, Result, Samples};
 
 /// Settings from which a [`System`] is made. They are an [`OnlineMethod`], and can be registered under a name.
 ///
@@ -39,6 +40,11 @@ impl<S: SystemSettings> OnlineMethod for S {
     fn start(&self, inputs: usize, outputs: usize) -> Result<EvolvingModel> {
         fcm_data::params::check(self)?;
         self.system().start(inputs, outputs).map(with_settings)
+    }
+
+    fn fit_rows(&self, rows: &Samples, inputs: usize, watch: Watch<'_>) -> Result<EvolvingModel> {
+        fcm_data::params::check(self)?;
+        self.system().fit_rows(rows, inputs, watch).map(with_settings)
     }
 
     fn load(&self, saved: &RawValue) -> serde_json::Result<EvolvingModel> {

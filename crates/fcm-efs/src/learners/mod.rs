@@ -4,6 +4,7 @@
 
 mod almmo;
 mod almmo0;
+mod efunn;
 mod fixed;
 mod layered;
 mod linear;
@@ -18,6 +19,7 @@ mod sofis;
 
 pub use almmo::{Almmo, AlmmoModel, CloudDensity};
 pub use almmo0::{Almmo0, Almmo0Model};
+pub use efunn::{Efunn, EfunnModel};
 pub use fixed::FixedRules;
 pub use layered::{Layered, LayeredModel};
 pub use linear::{Linear, LinearModel};

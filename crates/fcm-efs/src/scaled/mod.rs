@@ -5,6 +5,7 @@ mod screening;
 
 use fcm_data::{Samples, Scaler};
 use monitor::Monitor;
+use screening::FAR_DEVIATIONS;
 use serde::{Deserialize, Serialize};
 
 use crate::inference::RuleBase;
@@ -161,7 +162,8 @@ impl<L: Online + Clone> Scaled<L> {
         rows: &Samples,
         fit: impl FnOnce(&Samples) -> Result<L, E>,
     ) -> Result<Self, E> {
-        let (scale, mut scaled) = (measure(rows, self.scale.len()), rows.clone());
+        let (scale, mut scaled) =
+            (measure(rows, self.scale.len(), self.learner.max_range()), rows.clone());
         scaled.rows_mut().for_each(|row| to_scaled(&scale, row));
         let mut learner = fit(&scaled)?;
         learner.forget_rows();
@@ -315,8 +317,8 @@ fn standard(mean: f64, deviation: f64) -> Affine {
     Affine { origin: mean, gain: deviation.recip(), image: 0.0 }
 }
 
-/// The scale of the first `width` columns, each by the values that it has.
-fn measure(rows: &Samples, width: usize) -> Vec<Affine> {
+/// The scale of the first `width` columns, each by the values that it has. Glitches are no part of a range.
+fn measure(rows: &Samples, width: usize, max_range: Option<f64>) -> Vec<Affine> {
     let of_column = |at: usize| {
         let known: Vec<_> = rows.column(at).filter(|value| !value.is_nan()).collect();
         if known.is_empty() {
@@ -324,7 +326,11 @@ fn measure(rows: &Samples, width: usize) -> Vec<Affine> {
         }
         let column = Samples::from_fn(known.len(), 1, |row, _| known[row]);
         let [centre, spread] = Scaler::resistant(&column, 1.0).columns()[0];
-        standard(centre, spread.max(1e-150))
+        let sound = known.iter().filter(|&value| (value - centre).abs() <= FAR_DEVIATIONS * spread);
+        let [low, high] =
+            sound.fold([centre; 2], |[low, high], &value| [low.min(value), high.max(value)]);
+        let least = max_range.map_or(0.0, |units| (high - low) / units);
+        standard(centre, spread.max(least).max(1e-150))
     };
     (0..width).map(of_column).collect()
 }

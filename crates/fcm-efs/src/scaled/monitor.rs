@@ -72,6 +72,12 @@ impl Monitor {
             .then(|| (self.squares / self.count).sqrt().max(span / MOST_DEVIATIONS))
     }
 
+    /// The deviation, or more if the range would span more than so many of it.
+    pub(super) fn unit(&self, max_range: Option<f64>) -> Option<f64> {
+        let least = max_range.map_or(0.0, |units| (self.range[1] - self.range[0]) / units);
+        self.deviation().map(|deviation| deviation.max(least))
+    }
+
     /// How far a value lies outside the range, in ranges. It is 0 for a column that has not varied.
     pub(super) fn excess(&self, value: f64) -> f64 {
         let [low, high] = self.range;

@@ -9,7 +9,7 @@ use crate::{Affine, Online, Rescaling};
 /// The rows that are kept, and learned again, while the scale is still unsure.
 const WARM_UP: usize = 256;
 /// During the warm-up, an outlier lies so many resistant deviations from the mean.
-const FAR_DEVIATIONS: f64 = 50.0;
+pub(super) const FAR_DEVIATIONS: f64 = 50.0;
 /// After it, an outlier lies so many times its column's range outside that range.
 const FAR_RANGES: f64 = 10.0;
 /// After so many outliers in a row, the column has moved.
@@ -27,7 +27,7 @@ impl<L: Online + Clone> Scaled<L> {
         let is_due = count.is_power_of_two() || is_far || is_last;
         if is_due {
             let rows = Samples::from_fn(count, row.len(), |row, at| warm_up.rows[row][at]);
-            self.scale = measure(&rows, self.scale.len());
+            self.scale = measure(&rows, self.scale.len(), self.learner.max_range());
             self.indicators.iter().for_each(|&input| self.scale[input] = INDICATOR);
             let targets = self.scale.iter_mut().enumerate().skip(self.learner.dimensions().inputs);
             targets.for_each(|(at, scale)| admit_peaks(scale, rows.column(at)));
@@ -111,6 +111,7 @@ impl<L: Online + Clone> Scaled<L> {
             return false;
         }
         let (inputs, mut is_stale) = (self.dimensions().inputs, false);
+        let max_range = self.learner.max_range();
         let mut indicators = self.indicators.iter().peekable();
         for (at, ((monitor, scale), &value)) in
             self.monitors.iter_mut().zip(&mut self.scale).zip(row).enumerate()
@@ -124,7 +125,7 @@ impl<L: Online + Clone> Scaled<L> {
             }
             let was_constant = monitor.deviation().is_none();
             monitor.add(value);
-            let Some(deviation) = monitor.deviation() else { continue };
+            let Some(deviation) = monitor.unit(max_range) else { continue };
             // The learner has seen only the origin of such a column, so any gain suits what it knows.
             if was_constant {
                 scale.gain = deviation.recip();
@@ -141,7 +142,7 @@ impl<L: Online + Clone> Scaled<L> {
 
     fn follow(&mut self) {
         let renewed = |(monitor, old): (&Monitor, &Affine)| {
-            monitor.deviation().map_or(*old, |deviation| standard(monitor.mean, deviation))
+            monitor.unit(self.learner.max_range()).map_or(*old, |unit| standard(monitor.mean, unit))
         };
         let mut scale: Vec<_> = self.monitors.iter().zip(&self.scale).map(renewed).collect();
         self.indicators.iter().for_each(|&input| scale[input] = INDICATOR);

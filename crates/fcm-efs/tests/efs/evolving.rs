@@ -406,8 +406,10 @@ fn a_projection_compresses_many_inputs_and_the_rules_still_give_the_predictions(
             )
         })
         .collect();
-    let (mut model, mut prediction) =
-        (System::jecfs().start(40, 1).unwrap(), Prediction::default());
+    let (mut model, mut prediction) = (
+        System { reduction: Reduction::Projection(0), ..System::jecfs() }.start(40, 1).unwrap(),
+        Prediction::default(),
+    );
     assert!(
         prequential(&mut model, &rows, 300) < 0.05
             && model.local_rules().all(|rule| rule.centre().len() == 12)

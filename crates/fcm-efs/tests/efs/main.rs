@@ -13,6 +13,7 @@ mod reinforcement;
 mod rls;
 mod short_rules;
 mod stream;
+mod systems;
 
 use fcm_data::Random;
 use fcm_data::numeric::Errors;

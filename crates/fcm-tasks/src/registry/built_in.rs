@@ -60,7 +60,7 @@ fn add_stream_learners(registry: &mut Registry) -> Result<()> {
     registry.add_stream_learner(Entry::new("simpl-ets-plus", Description, SimplEtsPlus::default(), "Simpl_eTS+: pruned by utility, with input selection").also_called(&["simpl-ets+"]))?;
     registry.add_stream_learner(Entry::new("eclass0", Description, Eclass0::default(), "eClass0: focal points for each class").fixing(&["forgetting"]))?;
     registry.add_stream_learner(Entry::new("eclass1", Description, Eclass1::default(), "eClass1: by potential, pruned by age"))?;
-    registry.add_stream_learner(Entry::new("denfis", Description, Denfis::default(), "DENFIS: growing balls, with triangular sets"))?;
+    registry.add_stream_learner(Entry::new("denfis", Description, Denfis::default(), "DENFIS: growing balls, of which the nearest three answer"))?;
     registry.add_stream_learner(Entry::new("flexfis", Description, Flexfis::default(), "FLEXFIS: by vigilance, merged by overlap"))?;
     registry.add_stream_learner(Entry::new("gs-efs", Description, GsEfs::default(), "GS-EFS: ellipsoids that merge and split"))?;
     registry.add_stream_learner(Entry::new("emg", Description, Emg::default(), "eMG: ellipsoids, by participatory learning"))?;
@@ -69,7 +69,24 @@ fn add_stream_learners(registry: &mut Registry) -> Result<()> {
     registry.add_stream_learner(Entry::new("cefns", Description, Cefns::default(), "CEFNS: resists outliers by correntropy"))?;
     registry.add_stream_learner(Entry::new("sofmls", Description, Sofmls::default(), "SOFMLS: constant rules, by firing strength; without its modified least squares").fixing(&["forgetting"]))?;
     registry.add_stream_learner(Entry::new("palm", Description, Palm::default(), "PALM: rules that fire by their hyperplanes"))?;
-    registry.add_stream_learner(Entry::new("jecfs", Description, Jecfs::default(), "JECFS: data clouds on compressed inputs"))?;
+    registry.add_stream_learner(Entry::new("jecfs", Description, Jecfs::default(), "JECFS: data clouds whose consequents see compressed inputs"))?;
+    registry.add_stream_learner(Entry::new("mcfis", Description, Mcfis::default(), "McFIS: constant rules, and a choice of which samples to learn").fixing(&["forgetting"]))?;
+    registry.add_stream_learner(Entry::new("efumo", Description, Efumo::default(), "EFuMo: ellipsoids that wait for a run of far samples, merge and split"))?;
+    registry.add_stream_learner(Entry::new("epfm", Description, Epfm::default(), "ePFM: ellipsoids, by possibilistic clustering"))?;
+    registry.add_stream_learner(Entry::new("rmcefs", Description, Rmcefs::default(), "RMCEFS: one RLS for all rules, weighted by correntropy"))?;
+    registry.add_stream_learner(Entry::new("sofnn", Description, Sofnn::default(), "SOFNN: by error, with shared sets that widen"))?;
+    registry.add_stream_learner(Entry::new("efunn", Description, Efunn::default(), "EFuNN: many constant rules, of which the most active answers"))?;
+    registry.add_stream_learner(Entry::new("scfnn", Description, Scfnn::default(), "SCFNN: constant rules, tuned by backpropagation").fixing(&["forgetting"]))?;
+    registry.add_stream_learner(Entry::new("efs-slat", Description, EfsSlat::default(), "EFS-SLAT: ellipsoids, with thresholds that follow the error"))?;
+    registry.add_stream_learner(Entry::new("infur", Description, Infur::default(), "InFuR: samples go to the hyperplane that fits them"))?;
+    registry.add_stream_learner(Entry::new("sefis", Description, Sefis::default(), "SEFIS: by error, and removes a needless winner; without its Kalman filter"))?;
+    registry.add_stream_learner(Entry::new("gsetsk", Description, Gsetsk::default(), "GSETSK: shared sets, and rules that fade"))?;
+    registry.add_stream_learner(Entry::new("leoa", Description, Leoa::default(), "LEOA: by firing, merged by overlap and pruned by utility"))?;
+    registry.add_stream_learner(Entry::new("sefs", Description, Sefs::default(), "SEFS: by a threshold that follows the error, merged by similarity"))?;
+    registry.add_stream_learner(Entry::new("enfm", Description, Enfm::default(), "ENFM: ellipsoids, by recursive Gath-Geva clustering"))?;
+    registry.add_stream_learner(Entry::new("spatfis", Description, Spatfis::default(), "SPATFIS: recurrent rules, with a memory of fixed weight"))?;
+    registry.add_stream_learner(Entry::new("esafis", Description, Esafis::default(), "ESAFIS: SAFIS with slopes and one RLS for all rules"))?;
+    registry.add_stream_learner(Entry::new("genefis", Description, Genefis::default(), "GENEFIS: ellipsoids with a Bayesian winner, and input selection"))?;
     registry.add_stream_learner(Entry::new("genetic", Description, Evolutionary::default(), "A few short rules in words, found by a genetic search"))?;
     registry.add_stream_learner(Entry::new("wang-mendel", Description, Evolutionary::wang_mendel(), "A rule in words for each combination of terms that occurs").fixing(&["steps", "evaluations", "seed"]))?;
     registry.add_stream_learner(Entry::new("rls", Description, Linear::default(), "Plain recursive least squares"))

@@ -2,10 +2,12 @@
 //!
 //! What is damaged is left for the loader to refuse.
 
-use fcm_efs::evolving::System;
 use serde_json::{Value, json};
 
 use crate::Result;
+
+/// The parts that each evolving system had. Those files name only the system, whose parts have changed since.
+const SYSTEMS: &str = include_str!("systems_of_version_1.json");
 
 /// Brings a saved stream to the present form.
 pub(super) fn stream(content: &mut Value) -> Result<()> {
@@ -56,7 +58,8 @@ fn untagged(learner: &Value) -> Option<Value> {
         // Only the built-in systems could be opened, and always with their default thresholds.
         "evolving" => {
             let name = state.remove("name")?;
-            let system = System::all().into_iter().find(|system| name == *system.name)?;
+            let systems: Vec<Value> = serde_json::from_str(SYSTEMS).ok()?;
+            let system = systems.into_iter().find(|system| system["name"] == name)?;
             return Some(json!({"system": system, "state": state}));
         }
         "refitted" => {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use fcm_data::numeric::Errors;
-use fcm_data::{Samples, argmax};
+use fcm_data::{Samples, Scaler, argmax};
 use fcm_efs::{Method, Online, Prediction};
 use fcm_io::{FrameReader, Input};
 
@@ -61,6 +61,43 @@ impl Case {
             last: Some(4),
             unscored: 0,
         })
+    }
+
+    /// Box and Jenkins's: the CO2 from its last value and the gas rate four steps back. The error is in shares of
+    /// the range, as the papers give it; the learners scale the columns themselves.
+    pub fn gas_furnace() -> Result<Self> {
+        let series = numbers(&path("gas-furnace.csv")?)?;
+        let series = Scaler::min_max(&series, [0.0, 1.0]).scaled(&series);
+        let cells =
+            |row: usize| [series.row(row)[0], series.row(row + 3)[1], series.row(row + 4)[1]];
+        let all = Samples::from_fn(290, 3, |row, at| cells(row)[at]);
+        Ok(Self {
+            training: part(&all, 0..200),
+            test: Some(part(&all, 200..290)),
+            last: Some(1),
+            unscored: 0,
+        })
+    }
+
+    /// A nonlinear plant of the second order, driven by a sine.
+    pub fn plant() -> Self {
+        let mut outputs = vec![0.0; 2];
+        let drive = |step: usize| (std::f64::consts::TAU * step as f64 / 25.0).sin();
+        for step in 0..5200 {
+            let (before, last): (f64, f64) = (outputs[step], outputs[step + 1]);
+            outputs.push(
+                last * before * (last - 0.5) / (1.0 + last * last + before * before)
+                    + drive(step + 1),
+            );
+        }
+        let cells = |row: usize| [outputs[row + 1], outputs[row], drive(row + 1), outputs[row + 2]];
+        let all = Samples::from_fn(5200, 4, |row, at| cells(row)[at]);
+        Self {
+            training: part(&all, 0..5000),
+            test: Some(part(&all, 5000..5200)),
+            last: Some(0),
+            unscored: 0,
+        }
     }
 
     /// 5,284 days up to 2020, and the 252 of 2021.

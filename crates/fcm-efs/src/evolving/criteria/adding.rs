@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Criterion, LocalRule, SavedCriterion, Situation};
 
-/// The papers' unit of distance, in deviations.
+/// The papers' unit of distance, in ours.
 const RANGE: f64 = 4.0;
+/// What a decaying threshold keeps from one sample to the next.
+const DECAY: f64 = 0.997;
 
 /// The built-in criteria on the sample.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,6 +46,32 @@ pub enum OnSample {
     /// A rule at the sample would contribute more than this: the error, times its share of all rules' volume if its
     /// width were its distance from the nearest centre.
     Contribution(f64),
+    /// The same, in usual errors.
+    RelativeContribution(f64),
+    /// A rule at the sample, half as wide as its distance from the nearest centre, would have more than this share
+    /// of all rules' volume.
+    NewVolume(f64),
+    /// Every centre is further than a threshold that falls by 0.3% with each sample.
+    DecayingDistance {
+        /// The threshold at the start.
+        first: f64,
+        /// The threshold in the end.
+        least: f64,
+    },
+    /// GS-EFS's: the sample is more widths from every rule than this times the number of inputs to the power of
+    /// √2. A new rule is allowed 16 times that, and less as its support grows.
+    LocalVigilance(f64),
+    /// The rule's [mean firing](Situation::mean_firing) is below this.
+    MeanFiring(f64),
+    /// The same, with a threshold that rises with the [strain](Situation::strain).
+    StrainedFiring {
+        /// The threshold with no strain.
+        base: f64,
+        /// What full strain adds to it.
+        gain: f64,
+    },
+    /// Along some input, the sample has a membership below this in every rule's set.
+    Uncovered(f64),
 }
 
 impl Criterion for OnSample {
@@ -73,17 +101,47 @@ impl Criterion for OnSample {
             }
             Self::Error(factor) => now.error() > factor * now.usual_error,
             Self::Firing(least) => now.firing(now.winner) < least,
-            Self::Contribution(least) => {
-                let nearest = indices.map(|other| now.distance(other)).fold(f64::MAX, f64::min);
-                let log_volume = inputs.len() as f64 * nearest.ln();
-                now.error() > least * (1.0 + (now.log_volume() - log_volume).exp())
+            Self::Contribution(least) => now.error() > least * volume_ratio(1.0, now),
+            Self::RelativeContribution(least) => {
+                now.error() > least * now.usual_error * volume_ratio(1.0, now)
             }
+            Self::NewVolume(least) => {
+                1.0 > least * volume_ratio(0.5 * (inputs.len() as f64).sqrt(), now)
+            }
+            Self::DecayingDistance { first, least } => {
+                Self::Distance(least.max(first * DECAY.powf(now.number))).holds(rule, now)
+            }
+            Self::LocalVigilance(factor) => {
+                let mature = factor * (inputs.len() as f64).powf(std::f64::consts::SQRT_2);
+                rules.all(|other| {
+                    other.mahalanobis(inputs).sqrt()
+                        > mature * (1.0 + other.support().recip()).powi(4)
+                })
+            }
+            Self::MeanFiring(least) => now.mean_firing(rule) < least,
+            Self::StrainedFiring { base, gain } => {
+                now.mean_firing(rule) < base + gain * now.strain()
+            }
+            Self::Uncovered(least) => inputs.iter().enumerate().any(|(input, value)| {
+                let bound = -2.0 * least.ln();
+                let is_outside = |other: &LocalRule| {
+                    (value - other.centre()[input]).powi(2) > bound * other.variances()[input]
+                };
+                now.rules.iter().all(is_outside)
+            }),
         }
     }
 
     fn saved(&self) -> Option<SavedCriterion> {
         Some(SavedCriterion::Sample(*self))
     }
+}
+
+/// The volume of all rules and a new one, over that of the new one, whose width is this share of its distance from
+/// the nearest centre.
+fn volume_ratio(share: f64, now: &Situation<'_>) -> f64 {
+    let nearest = (0..now.rules.len()).map(|other| now.distance(other)).fold(f64::MAX, f64::min);
+    1.0 + (now.log_volume() - now.inputs.len() as f64 * (share * nearest).ln()).exp()
 }
 
 fn potential_gain(rule: usize, radius: f64, now: &Situation<'_>) -> f64 {

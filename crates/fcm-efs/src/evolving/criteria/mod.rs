@@ -2,6 +2,7 @@
 //! threshold suits any number of inputs.
 
 mod adding;
+mod errors;
 mod merging;
 mod pruning;
 pub(super) mod saved;
@@ -11,11 +12,14 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 pub use adding::OnSample::{self, *};
+pub use errors::OnError::{self, *};
 pub use merging::OnPair::{self, *};
 pub use pruning::OnLife::{self, *};
 pub use saved::SavedCriterion;
 
 use super::LocalRule;
+use super::history::History;
+use super::rule::LEAST_USUAL;
 use crate::vector::{Cloud, squared_distance};
 
 /// A condition on one rule. The same criterion may serve any stage of a [`System`](super::System).
@@ -39,7 +43,7 @@ pub struct Situation<'a> {
     pub targets: &'a [f64],
     /// The rules. For a system with rules for each class, those of the sample's class.
     pub rules: &'a [LocalRule],
-    /// The index of the one that fires most.
+    /// The index of the one that wins the sample, which in most systems is the one that fires most.
     pub winner: usize,
     /// The sample's number, from 1.
     pub number: f64,
@@ -50,8 +54,11 @@ pub struct Situation<'a> {
     /// The squared distance in widths within which 95% of a Gaussian rule's samples lie.
     pub confidence_bound: f64,
     pub(super) logs: &'a [f64],
+    pub(super) shares: &'a [f64],
+    pub(super) history: &'a History,
     pub(super) clouds: &'a [Cloud; 2],
     pub(super) log_volume: OnceCell<f64>,
+    pub(super) mean_population: OnceCell<f64>,
 }
 
 /// Holds if all of its criteria do.
@@ -70,6 +77,26 @@ impl Situation<'_> {
     /// How strongly a rule fires, from 0 to 1.
     pub fn firing(&self, rule: usize) -> f64 {
         self.logs[rule].exp()
+    }
+
+    /// The geometric mean of a rule's firing along each input, so that one threshold suits any number of them.
+    pub fn mean_firing(&self, rule: usize) -> f64 {
+        (self.logs[rule] / self.inputs.len() as f64).exp()
+    }
+
+    /// A rule's share of the firing.
+    pub fn share(&self, rule: usize) -> f64 {
+        self.shares[rule]
+    }
+
+    /// A rule's own squared error in usual ones, plus the sample's squared distance from it in widths.
+    pub fn misfit(&self, rule: usize) -> f64 {
+        self.rules[rule].misfit([self.inputs, self.targets], self.usual_error.powi(2))
+    }
+
+    /// How the last 30 errors or so compare with the usual one, from 0 to 1. It is about 0.4 in calm times.
+    pub fn strain(&self) -> f64 {
+        1.0 - (-0.5 * self.history.recent / self.usual_error.powi(2).max(LEAST_USUAL)).exp()
     }
 
     /// The samples since a rule was made.

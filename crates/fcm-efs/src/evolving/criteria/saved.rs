@@ -6,7 +6,7 @@ use serde::de::Deserializer;
 use serde::ser::{Error, Serializer};
 use serde::{Deserialize, Serialize};
 
-use super::{Criterion, OnLife, OnPair, OnSample, Situation};
+use super::{Criterion, OnError, OnLife, OnPair, OnSample, Situation};
 
 /// Any combination of the built-in criteria, as data.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,7 @@ use super::{Criterion, OnLife, OnPair, OnSample, Situation};
 #[allow(missing_docs, reason = "each variant stands for the criterion that it is named after")]
 pub enum SavedCriterion {
     Sample(OnSample),
+    Error(OnError),
     Pair(OnPair),
     Life(OnLife),
     All(Vec<Self>),
@@ -25,6 +26,7 @@ impl Criterion for SavedCriterion {
     fn holds(&self, rule: usize, now: &Situation<'_>) -> bool {
         match self {
             Self::Sample(criterion) => criterion.holds(rule, now),
+            Self::Error(criterion) => criterion.holds(rule, now),
             Self::Pair(criterion) => criterion.holds(rule, now),
             Self::Life(criterion) => criterion.holds(rule, now),
             Self::All(criteria) => criteria.iter().all(|criterion| criterion.holds(rule, now)),
