@@ -174,7 +174,8 @@ impl Bank {
             }
         }
         // A sample that is far from all rules keeps none active.
-        let mean_firing = logs.get(*winner).map_or(0.0, |log| (log / inputs.len() as f64).exp());
+        let mean_firing =
+            logs.get(*winner).map_or(0.0, |log| (log.min(0.0) / inputs.len() as f64).exp());
         for (rule, &weight) in self.rules.iter_mut().zip(weights) {
             rule.activity = ACTIVITY_KEPT * rule.activity + weight * mean_firing;
             rule.influence *= 1.0 - ERROR_MEMORY.recip();

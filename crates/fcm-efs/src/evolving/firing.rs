@@ -64,7 +64,7 @@ impl Bank {
             let total: f64 = logs.iter().copied().map(present).sum();
             for (log, rule) in logs.iter_mut().zip(&self.rules) {
                 // The last sample may be long past, so a rule's memory fades with its mean firing.
-                let kept = rule.last_share * (*log / rule.centre().len() as f64).exp();
+                let kept = rule.last_share * (log.min(0.0) / rule.centre().len() as f64).exp();
                 *log = (1.0 - system.recurrence) * present(*log) / total + system.recurrence * kept;
             }
         } else {

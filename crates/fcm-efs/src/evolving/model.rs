@@ -48,8 +48,10 @@ impl OnlineMethod for System {
     type Learner = EvolvingModel;
 
     fn depends_on_order(&self) -> bool {
-        // A split follows an eigenvector, which even rounding turns where inputs almost copy each other.
-        self.splitting.is_some()
+        // An ellipsoid is kept from collapsing one input after another, and a split along the widest input turns on
+        // rounding where inputs almost copy each other.
+        self.premises == Premises::Ellipsoid
+            || self.splitting.is_some()
             || matches!(self.reduction, Reduction::Projection(_) | Reduction::RuleProjection(_))
     }
 

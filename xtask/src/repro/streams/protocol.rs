@@ -69,7 +69,7 @@ impl Case {
         let series = numbers(&path("gas-furnace.csv")?)?;
         let series = Scaler::min_max(&series, [0.0, 1.0]).scaled(&series);
         let cells =
-            |row: usize| [series.row(row)[0], series.row(row + 3)[1], series.row(row + 4)[1]];
+            |row: usize| [series.row(row + 2)[0], series.row(row + 5)[1], series.row(row + 6)[1]];
         let all = Samples::from_fn(290, 3, |row, at| cells(row)[at]);
         Ok(Self {
             training: part(&all, 0..200),

@@ -81,7 +81,7 @@ impl Situation<'_> {
 
     /// The geometric mean of a rule's firing along each input, so that one threshold suits any number of them.
     pub fn mean_firing(&self, rule: usize) -> f64 {
-        (self.logs[rule] / self.inputs.len() as f64).exp()
+        (self.logs[rule].min(0.0) / self.inputs.len() as f64).exp()
     }
 
     /// A rule's share of the firing.

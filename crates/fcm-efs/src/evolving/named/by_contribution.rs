@@ -11,7 +11,7 @@ named_systems! {
         /// The width of a new rule, as a share of its distance from the nearest centre.
         width = 0.5,
         /// At first, a sample makes a rule only if it is further than this from every centre.
-        first_distance = 1.6,
+        first_distance = 1.2,
         /// What that distance decays to.
         distance = 0.25,
         /// A sample makes a rule only if that would contribute more than this.
