@@ -117,6 +117,12 @@ impl Case {
         })
     }
 
+    /// The same, when learning begins so many rows later.
+    pub fn without_first(&self, rows: usize) -> Self {
+        let training = part(&self.training, rows..self.training.len());
+        Self { training, test: self.test.clone(), ..*self }
+    }
+
     pub fn inputs(&self) -> usize {
         self.training.width() - 1
     }

@@ -24,8 +24,9 @@ pub const EXPERIMENT: Experiment = Experiment {
         one rule more or less can change an error severalfold. The speed is that of learning Mackey-Glass on one thread,\n\
         scaling included, and differs from run to run. Scores for classes are under [stream-classes](#stream-classes).\n\
         \n\
-        The thresholds are ours, and most come from a few trials that were scored on the first four test sets. So the\n\
-        table shows that each system works, and does not rank them.\n\
+        The thresholds are ours, and most come from a few trials that were scored on the first four test sets. The rules\n\
+        also depend on the first rows: Least and Greatest are the errors on Mackey-Glass when learning begins 0 to 24 rows\n\
+        later. So the table shows that each system works, and does not rank them.\n\
         \n\
         - `eclass0` and `sofis` predict only classes. They get the training targets' range cut into 16, and answer with the\n  \
         middle of a class. A price has no such range.\n\
@@ -42,9 +43,13 @@ pub const EXPERIMENT: Experiment = Experiment {
 
 /// The classes into which a target is cut, for the systems that predict only those.
 const CLASSES: usize = 16;
-const COLUMNS: [(&str, usize); 11] = [
+/// How many first rows are tried.
+const STARTS: usize = 25;
+const COLUMNS: [(&str, usize); 13] = [
     ("Mackey-Glass NDEI", 3),
     ("Rules", 0),
+    ("Least", 3),
+    ("Greatest", 3),
     ("Ailerons RMSE", 4),
     ("Rules", 0),
     ("Furnace RMSE", 4),
@@ -75,15 +80,22 @@ fn run(_: &Output) -> Result<Report> {
                 .as_ref()
                 .map_or([f64::NAN; 2], |score| [measure(&score.errors), score.rules as f64])
         });
-        grid.push(name, figures.chain([speed(&cases[0], &method)? / 1e3]));
+        grid.push(name, row(figures, spread(&cases[0], &method)?, speed(&cases[0], &method)?));
     }
     let last_values = cases.iter().zip(MEASURES).flat_map(|(case, measure)| {
         [case.last_value().as_ref().map_or(f64::NAN, measure), f64::NAN]
     });
-    grid.push("the last value", last_values.chain([f64::NAN]));
+    grid.push("the last value", row(last_values, [f64::NAN; 2], f64::NAN));
     let published = [0.276, 58.0].into_iter().chain(std::iter::repeat(f64::NAN));
     grid.push("DENFIS in Kasabov and Song (2002), on their series", published);
     Ok(grid.into())
+}
+
+/// In the order of [`COLUMNS`], from each case's error and rules.
+fn row(figures: impl Iterator<Item = f64>, spread: [f64; 2], speed: f64) -> Vec<f64> {
+    let mut row: Vec<_> = figures.chain([speed / 1e3]).collect();
+    row.splice(2..2, spread);
+    row
 }
 
 fn methods() -> impl Iterator<Item = (String, Method)> {
@@ -98,6 +110,14 @@ fn methods() -> impl Iterator<Item = (String, Method)> {
     systems.chain(
         others.into_iter().chain(super::first_order()).map(|(name, method)| (name.into(), method)),
     )
+}
+
+/// The least and the greatest NDEI over the starts.
+fn spread(case: &Case, method: &Method) -> Result<[f64; 2]> {
+    let ndei =
+        |start| Ok(score(&case.without_first(start), method)?.map(|score| score.errors.ndei()));
+    let errors = (0..STARTS).into_par_iter().map(ndei).collect::<Result<Vec<_>>>()?;
+    Ok([f64::min, f64::max].map(|pick| errors.iter().flatten().copied().fold(f64::NAN, pick)))
 }
 
 /// Samples a second, in the best of five runs.
