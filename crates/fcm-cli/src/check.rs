@@ -14,14 +14,20 @@ const LINE: usize = 88;
 pub fn run(args: &args::Check, console: &Console) -> Result<(), Failure> {
     let common = &args.common;
     let reasoning = common.reasoning.request()?;
-    let request = CheckRequest { clamp: args.clamp.clone(), sweep: args.sweep, reasoning };
+    let args::Check { sweep, basins, sample, .. } = *args;
+    let request = CheckRequest { clamp: args.clamp.clone(), sweep, basins, sample, reasoning };
     let plot = common.shown.plot(&[&common.map], console)?;
     let (file, source) = common.reading.open(&common.map, console)?;
     let found = console.perform(|context| request.run(&file, context))?;
     plot.try_draw(|| console.perform(|_| found.chart(&source)))?;
     if common.shown.is_csv() {
         console.note(format!("settings: {}", found.settings_in_words()));
-        return Ok(CsvRows::new(io::stdout().lock()).guarding_all_text().table(&found.table())?);
+        return Ok(CsvRows::new(io::stdout().lock()).guarding_all_text().tables(found.tables())?);
+    }
+    if found.basins.is_some() {
+        return print::show_long(common.shown.format, &found, found.tables(), |out| {
+            text(out, &source, &found)
+        });
     }
     print::show(common.shown.format, &found, || found.table(), |out| text(out, &source, &found))
 }

@@ -26,7 +26,7 @@ macro_rules! examples {
     };
 }
 
-const EXAMPLES: [Example; 16] = examples! {
+const EXAMPLES: [Example; 17] = examples! {
     "lake.csv": "Farming, water quality and tourism around a lake, as a matrix",
         "fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
     "lake-scenarios.csv": "Three scenarios for the lake",
@@ -57,6 +57,8 @@ const EXAMPLES: [Example; 16] = examples! {
         "fcm compare village.csv --people village-people.csv --by trade";
     "lake-ranges.csv": "The lake with an interval for each weight",
         "fcm simulate lake-ranges.csv --clamp \"Fertiliser use=0\"";
+    "crop-pairs.csv": "A made-up intuitionistic map, with a membership and a non-membership for each edge",
+        "fcm simulate crop-pairs.csv --clamp Rain=0.9/0.05";
     "survey.csv": "Six made-up experts' ratings of four edges",
         "fcm elicit survey.csv -o rated.json";
 };

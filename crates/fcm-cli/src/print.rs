@@ -160,7 +160,7 @@ impl<W: Write> CsvRows<W> {
     }
 
     /// Pieces of one table.
-    fn tables(mut self, pieces: impl Iterator<Item: Borrow<ResultTable>>) -> io::Result<()> {
+    pub fn tables(mut self, pieces: impl Iterator<Item: Borrow<ResultTable>>) -> io::Result<()> {
         for (at, piece) in pieces.enumerate() {
             let columns = &piece.borrow().columns;
             (at == 0)

@@ -6,7 +6,9 @@ use std::path::Path;
 
 use fcm_core::Map;
 use fcm_tasks::panel::Scenarios;
-use fcm_tasks::simulate::{RunTables, ScenarioRun, SimulateRequest, Simulation};
+use fcm_tasks::simulate::{
+    ImpreciseSimulation, RunTables, ScenarioRun, SimulateRequest, Simulation,
+};
 
 use crate::advice::note_in_words;
 use crate::args::{self, OutputFormat, check_one_pipe};
@@ -30,7 +32,23 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
             console,
         );
     }
-    let (path, Scenarios { clamp, set, combine }) = (&args.people.paths[0], args.inputs.request());
+    let (path, imprecise) = (&args.people.paths[0], args.imprecise()?);
+    let inputs: Vec<&Path> = [&**path].into_iter().chain(args.table_path()).collect();
+    check_one_pipe(&inputs)?;
+    let (plot, figure) = (args.shown.plot(&inputs, console)?, args.figure.request());
+    let (loaded, source) =
+        args.people.reading.load(path, "--sheet, or run all with --each", console)?;
+    let (file, table) =
+        (loaded.file, args.table_path().map(|path| console.open(path)).transpose()?);
+    console.perform(|_| figure.chosen(&file.map))?;
+    if imprecise.is_called_for(&file) {
+        let table = table.map(|input| args.table(input));
+        check_imprecise_flags(args)?;
+        let found = console.perform(|context| imprecise.run(&file, table, context))?;
+        plot.try_draw(|| console.perform(|_| found.chart(&figure, &source)))?;
+        return show_imprecise(&found, &print::map_in_words(&source, &file.map), args, console);
+    }
+    let Scenarios { clamp, set, combine } = args.scenarios()?;
     let request = SimulateRequest {
         clamp,
         set,
@@ -40,16 +58,8 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
         prefer: args.prefer.clone(),
         amounts: args.amounts,
         amount: args.amount.clone(),
-        reasoning: args.reasoning.request()?,
+        reasoning: imprecise.reasoning,
     };
-    let inputs: Vec<&Path> = [&**path].into_iter().chain(args.table_path()).collect();
-    check_one_pipe(&inputs)?;
-    let (plot, figure) = (args.shown.plot(&inputs, console)?, args.figure.request());
-    let (loaded, source) =
-        args.people.reading.load(path, "--sheet, or run all with --each", console)?;
-    let (file, table) =
-        (loaded.file, args.table_path().map(|path| console.open(path)).transpose()?);
-    console.perform(|_| figure.chosen(&file.map))?;
 
     let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let mut printer: Box<dyn Printer> = match args.shown.format {
@@ -93,6 +103,31 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
         plot.try_draw(|| console.perform(|_| simulation.chart(&figure, &source)))?;
     }
     printed.map(|()| simulation.remarks.iter().for_each(|note| console.note(note_in_words(note))))
+}
+
+fn check_imprecise_flags(args: &args::Simulate) -> Result<(), Failure> {
+    let lists = [&args.combinations.combine, &args.prefer, &args.amount];
+    if args.amounts || lists.iter().any(|list| !list.is_empty()) {
+        let message = "--combine, --prefer and amounts need one number for each state, and cannot go with intervals or pairs";
+        return Err(Failure::Usage(message.into()));
+    }
+    Ok(())
+}
+
+fn show_imprecise(
+    found: &ImpreciseSimulation,
+    header: &str,
+    args: &args::Simulate,
+    console: &Console,
+) -> Result<(), Failure> {
+    if args.shown.is_csv() {
+        console.note(format!("settings: {}", found.settings));
+    }
+    let text = |out: &mut dyn Write| {
+        writeln!(out, "{header}")?;
+        print::compact(out, &found.blocks())
+    };
+    print::show_long(args.shown.format, found, found.tables(), text)
 }
 
 struct TextPrinter<'a, W> {

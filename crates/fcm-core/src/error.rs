@@ -18,6 +18,9 @@ pub enum Error {
     UnorderedWeight { from: String, to: String, parts: Vec<f64> },
     UnknownConcept { name: String, nearest: Option<String> },
     AmbiguousConcept { name: String, labels: Vec<String> },
+    StatesArePairs,
+    NotGrey(String),
+    NotForPairs(String),
     SetTwice { what: &'static str, concept: String },
     UnknownName { what: &'static str, name: String, known: Vec<String> },
     UnknownParameter { owner: String, name: String },
@@ -71,6 +74,16 @@ impl fmt::Display for Error {
             }
             Self::AmbiguousConcept { name, labels } => {
                 write!(f, "{name:?} matches several concepts; use one of {labels:?}")
+            }
+            Self::StatesArePairs => f.write_str(
+                "under the intuitionistic rule a state is a pair of numbers, and this needs one number",
+            ),
+            Self::NotGrey(name) => write!(
+                f,
+                "under {name}, the ends of these intervals do not bound the next step; take sigmoid or tanh"
+            ),
+            Self::NotForPairs(what) => {
+                write!(f, "the intuitionistic rule cannot run with {what}")
             }
             Self::SetTwice { what, concept } => {
                 write!(f, "{concept:?} is given two {what}s; keep one")

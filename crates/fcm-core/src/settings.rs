@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::activation::{self, Sigmoid};
+use crate::activation::{self, Sigmoid, Tanh};
 use crate::error::check_finite;
 use crate::rule::{self, Quasi};
 use crate::{Activation, Error, Named, Result, Rule, Stop};
@@ -141,6 +141,26 @@ impl Default for Conventions {
 }
 
 impl SettingsSpec {
+    /// The rule of a map whose states and edges are pairs of membership and non-membership. No
+    /// [`Rule`] steps pairs, so settings that name it do not resolve.
+    pub const INTUITIONISTIC_RULE: &str = "intuitionistic";
+
+    /// The settings of such a map. Concepts without causes are held, since tanh alone would wear
+    /// them down to nothing.
+    pub fn intuitionistic() -> Self {
+        let (rule, activation) = (Named::new(Self::INTUITIONISTIC_RULE), Tanh::new(1.0).named());
+        Self {
+            rule,
+            activation,
+            conventions: Conventions { hold_sources: true, ..Conventions::default() },
+        }
+    }
+
+    /// Whether the rule is [`INTUITIONISTIC_RULE`](Self::INTUITIONISTIC_RULE).
+    pub fn is_intuitionistic(&self) -> bool {
+        self.rule.name == Self::INTUITIONISTIC_RULE
+    }
+
     /// The settings, if both the rule and the activation are built in.
     ///
     /// # Errors
@@ -156,6 +176,9 @@ impl SettingsSpec {
         rule: impl FnOnce(&Named) -> Result<Arc<dyn Rule>>,
         activation: impl FnOnce(&Named) -> Result<Arc<dyn Activation>>,
     ) -> Result<Settings> {
+        if self.is_intuitionistic() {
+            return Err(Error::StatesArePairs);
+        }
         let settings = Settings {
             rule: rule(&self.rule)?,
             activation: activation(&self.activation)?,

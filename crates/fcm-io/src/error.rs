@@ -75,6 +75,10 @@ pub enum FileProblem {
     #[error("the weight {0} is outside [-1, 1], so it is a typing slip or on another scale")]
     WeightOutOfRange(f64),
 
+    /// A scenario's cell holds an [interval or a pair](crate::ImpreciseValue), where a number is wanted.
+    #[error("{0:?} is an interval or a pair, and this needs one number")]
+    TwoNumbers(String),
+
     /// It is a map or a survey that can be read in two ways.
     #[error(transparent)]
     Doubt(#[from] crate::Doubt),

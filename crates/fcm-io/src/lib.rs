@@ -29,9 +29,9 @@ pub use input::{Encoding, Input, IntoInput, Separator, TextOptions};
 pub use lists::{Merges, read_named_numbers, read_synonyms};
 pub use map::{
     COMBINED, ColumnRole, ConceptDetails, ConceptList, Details, EdgeDetails, ExportLoss, Format,
-    LoadedMap, LoadedMaps, MapFile, MapRole, ReadOptions, ScenarioColumns, ScenarioReader,
-    StoredScenario, WeightRange, checksum, map_from_edges, read_concept_list, read_map, read_maps,
-    read_maps_among, read_maps_in, read_maps_with,
+    ImpreciseValue, LoadedMap, LoadedMaps, MapFile, MapRole, ReadOptions, ScenarioColumns,
+    ScenarioReader, StoredScenario, WeightRange, checksum, map_from_edges, read_concept_list,
+    read_map, read_maps, read_maps_among, read_maps_in, read_maps_with,
 };
 pub use output::{
     create_secret, ensure_new, ensure_not_input, ensure_writable, is_open_stream, is_same_file,

@@ -92,5 +92,8 @@ fn with_keywords(advice: &str) -> String {
         format!(" `{name}`{}", &piece[end..])
     };
     let all = pieces.next().into_iter().map(String::from).chain(pieces.map(keyword));
-    all.collect::<String>().replace("`fcm models`", "fcmkit.models()")
+    all.collect::<String>()
+        .replace("`fcm models`", "fcmkit.models()")
+        .replace("`fcm simulate` runs one such map", "`simulate_intuitionistic` runs one such map")
+        .replace("`fcm simulate` takes intervals with `grey`", "`simulate_grey` takes intervals")
 }

@@ -14,7 +14,9 @@ use fcm_tasks::convert::{ConvertRequest, Override};
 use fcm_tasks::elicit::ElicitRequest;
 use fcm_tasks::reasoning::StatedSettings;
 use fcm_tasks::scenario::ScenarioTable;
-use fcm_tasks::simulate::{PreparedMap, RunTables, SimulateRequest, Simulation};
+use fcm_tasks::simulate::{
+    ImpreciseRequest, ImpreciseSimulation, PreparedMap, RunTables, SimulateRequest, Simulation,
+};
 use fcm_tasks::solve::SolveRequest;
 use fcm_tasks::{About, Context, FileKind};
 use numpy::{PyArray1, PyArray2, PyReadonlyArray1};
@@ -169,9 +171,7 @@ impl Map {
     }
 
     fn settings(&self) -> PyResult<Vec<u8>> {
-        Ok(guarded(|| {
-            to_json(&StatedSettings::new(&self.file.map, &self.file.settings.resolve()?))
-        })?)
+        Ok(guarded(|| to_json(&StatedSettings::of_spec(&self.file.map, &self.file.settings)?))?)
     }
 
     fn edges<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
@@ -261,6 +261,23 @@ impl Map {
         let states =
             to_matrix(py, std::mem::take(&mut found.states), found.baseline.state.len())?.unbind();
         Ok((States { found, states }, answer))
+    }
+
+    fn simulate_imprecise(
+        &self,
+        py: Python<'_>,
+        table: Option<Source>,
+        mut options: Options,
+    ) -> PyResult<Answer> {
+        let Self { file, source, .. } = self.clone();
+        let table = Scenarios::of(table, &mut options)?;
+        perform(py, Use::NewRows, move |call| {
+            let request: ImpreciseRequest = options.into_request()?;
+            let found = request.run(&file, Scenarios::open(&table)?, &mut call.context)?;
+            let forms =
+                Answer::of(found, ImpreciseSimulation::table).blocks(ImpreciseSimulation::blocks);
+            Ok(forms.chart(move |found, options| Ok(found.chart(&options.take()?, &source)?)))
+        })
     }
 
     fn check(&self, py: Python<'_>, options: Options) -> PyResult<Answer> {

@@ -111,6 +111,9 @@ pub fn overrides_to_run(file: &MapFile, format: Format) -> Vec<Override> {
 
 /// `None` if no override can undo the base's start.
 fn differences(base: &SettingsSpec, wanted: &SettingsSpec) -> Option<Vec<Override>> {
+    // Naming that rule brings its own defaults.
+    let of_pairs = SettingsSpec { rule: base.rule.clone(), ..SettingsSpec::intuitionistic() };
+    let base = if wanted.is_intuitionistic() { &of_pairs } else { base };
     let can_be_reached = wanted.conventions.start.is_some() || base.conventions.start.is_none();
     let mut overrides = as_overrides(wanted);
     let base = as_overrides(base);

@@ -51,6 +51,10 @@ pub enum ErrorKind {
     UnknownScenario { name: String, known: Vec<String> },
     #[error("the scenarios {0:?} and {1:?} were stored with different settings")]
     ScenariosDisagree(String, String),
+    #[error(transparent)]
+    Unlisted(fcm_theory::Unlisted),
+    #[error("{concept:?} is given {value}, but this map takes {wanted}")]
+    OtherKindOfValue { concept: String, value: fcm_io::ImpreciseValue, wanted: &'static str },
     #[error("there are more than {0} scenarios, which is the limit here")]
     TooManyScenarios(usize),
     #[error("{0:?} and {1:?} imply different settings, as an .mmp file and a table do")]
@@ -193,6 +197,8 @@ pub enum Misuse {
     TrajectoryOfCentres,
     #[error("this varies lambda, which {0} does not have")]
     NoLambda(String),
+    #[error("an intuitionistic map has pairs, and no intervals to whiten")]
+    PairsAreNotGrey,
     #[error("there is no scenario")]
     NoScenario,
     #[error("the people are not in groups")]

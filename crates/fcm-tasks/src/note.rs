@@ -40,6 +40,8 @@ pub enum NoteKind {
     EmptyScenario(String),
     #[error("the stored scenario {0:?} has other settings, so it was skipped")]
     OtherSettings(String),
+    #[error("{0}, so the attractors are those of sampled starts")]
+    Sampled(fcm_theory::Unlisted),
     #[error("only the baseline runs")]
     OnlyBaseline,
     #[error(

@@ -34,8 +34,12 @@ pub fn decimals(map: &Map) -> Vec<u32> {
 
 /// How a run ended, and after how many steps.
 pub fn outcome_in_words(run: &Run) -> String {
-    let steps = counted(run.steps, "step");
-    match run.outcome {
+    ending_in_words(run.outcome, run.steps)
+}
+
+pub(crate) fn ending_in_words(outcome: Outcome, steps: usize) -> String {
+    let steps = counted(steps, "step");
+    match outcome {
         Outcome::FixedPoint => format!("fixed point after {steps}"),
         Outcome::Cycle { period } => format!("cycle of period {period}, found after {steps}"),
         Outcome::Undecided => format!("undecided after {steps}"),

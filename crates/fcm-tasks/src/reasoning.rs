@@ -36,6 +36,8 @@ pub struct Reasoning {
     pub offset: Option<f64>,
     pub threshold: Option<f64>,
     pub beta: Option<f64>,
+    pub levels: Option<f64>,
+    pub lower: Option<f64>,
     pub phi: Option<f64>,
     pub k1: Option<f64>,
     pub k2: Option<f64>,
@@ -66,18 +68,31 @@ impl Reasoning {
     /// [`Misuse::Reasoning`] for an unknown name, or a value out of range.
     pub fn check(&self) -> Result<()> {
         // Between them, these take every parameter.
-        let pairs = [("quasi", "sigmoid"), ("extended", "step"), ("classic", "exp-norm")];
+        let pairs = [
+            ("quasi", "sigmoid"),
+            ("extended", "step"),
+            ("classic", "exp-norm"),
+            ("classic", "k-valued"),
+        ];
         let mut specs = Vec::from(pairs.map(|(rule, activation)| {
             let (rule, activation) = (Some(rule.into()), Some(activation.into()));
             Self { rule, activation, ..self.clone() }.apply(&SettingsSpec::default())
         }));
-        specs.push(self.apply(&SettingsSpec::default()));
+        let rule = self.rule.clone().filter(|rule| rule != SettingsSpec::INTUITIONISTIC_RULE);
+        specs.push(Self { rule, ..self.clone() }.apply(&SettingsSpec::default()));
         Ok(specs.iter().try_for_each(|spec| spec.resolve().map(drop)).map_err(Misuse::Reasoning)?)
     }
 
     /// The file's settings, or the preset's, with the overrides. An automatic lambda is 1 here.
     pub fn apply(&self, from_file: &SettingsSpec) -> SettingsSpec {
         let base = spelt_out(self.preset.map_or(from_file.clone(), |tool| tool.settings().spec()));
+        // What suits pairs does not suit numbers, so a change between them begins from the defaults.
+        let base = match self.rule.as_deref().map(|rule| rule == SettingsSpec::INTUITIONISTIC_RULE)
+        {
+            Some(true) if !base.is_intuitionistic() => SettingsSpec::intuitionistic(),
+            Some(false) if base.is_intuitionistic() => SettingsSpec::default(),
+            _ => base,
+        };
         let mut spec = spelt_out(SettingsSpec {
             rule: self.rule.as_ref().map_or(base.rule.clone(), Named::new),
             activation: self.activation.as_ref().map_or(base.activation.clone(), Named::new),
@@ -172,6 +187,8 @@ impl Reasoning {
             ("offset", self.offset),
             ("threshold", self.threshold),
             ("beta", self.beta),
+            ("levels", self.levels),
+            ("lower", self.lower),
             ("phi", self.phi),
             ("k1", self.k1),
             ("k2", self.k2),
@@ -235,6 +252,30 @@ impl StatedSettings {
         let parameters = rule.parameters.into_iter().chain(activation.parameters).collect();
         let (rule, activation) = (rule.name, activation.name);
         Self { rule, activation, parameters, conventions, nudged: None, words }
+    }
+
+    /// As [`new`](Self::new), for settings as data, which may name the intuitionistic rule.
+    ///
+    /// # Errors
+    /// If they do not [resolve](SettingsSpec::resolve) otherwise.
+    pub fn of_spec(map: &Map, spec: &SettingsSpec) -> Result<Self> {
+        if !spec.is_intuitionistic() {
+            return Ok(Self::new(map, &spec.resolve()?));
+        }
+        let mut spec = spelt_out(spec.clone());
+        spec.conventions.start.get_or_insert(0.5);
+        let words = spec.to_string();
+        let SettingsSpec { rule, activation: Named { name: activation, parameters }, conventions } =
+            spec;
+        Ok(Self { rule: rule.name, activation, parameters, conventions, nudged: None, words })
+    }
+
+    /// Also says whether a grey run began in a small interval around the default start.
+    pub(crate) fn widened(mut self, is_widened: bool) -> Self {
+        if is_widened {
+            self.words += ", start widened to hold any nudge";
+        }
+        self
     }
 
     /// Also says whether runs began a nudge away from the default start.

@@ -1,6 +1,7 @@
 //! Scenarios by the names of concepts.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use fcm_core::{Map, Scenario, Simulator};
 use fcm_io::{Details, Input, ScenarioColumns, ScenarioReader};
@@ -51,10 +52,19 @@ pub(crate) fn from_request(
 }
 
 fn named(scenario: Scenario, map: &Map) -> Scenario {
-    let (Scenario { clamps, starts, .. }, labels) = (&scenario, map.labels());
-    let held = clamps.iter().map(|&(at, level)| format!("{} = {level}", labels[at]));
-    let started = starts.iter().map(|&(at, value)| format!("{} starts at {value}", labels[at]));
-    Scenario { name: held.chain(started).collect::<Vec<_>>().join(", "), ..scenario }
+    Scenario { name: name_of(&scenario.clamps, &scenario.starts, map), ..scenario }
+}
+
+/// What a scenario with these values is called.
+pub(crate) fn name_of<T: Display>(
+    clamps: &[(usize, T)],
+    starts: &[(usize, T)],
+    map: &Map,
+) -> String {
+    let labels = map.labels();
+    let held = clamps.iter().map(|(at, level)| format!("{} = {level}", labels[*at]));
+    let started = starts.iter().map(|(at, value)| format!("{} starts at {value}", labels[*at]));
+    held.chain(started).collect::<Vec<_>>().join(", ")
 }
 
 /// Every scenario in which each concept of a request's `combine` is free or at one of its levels, with the
@@ -175,6 +185,16 @@ impl ScenarioTable {
         Self { input, sheet: None, columns: ScenarioColumns::Clamps }
     }
 
+    /// Matches its header to a map's concepts.
+    pub(crate) fn open(self, map: &Map, context: &mut Context<'_>) -> Result<ScenarioReader> {
+        let reader = ScenarioReader::open(self.input, self.sheet.as_deref(), map, self.columns)?;
+        for note in reader.notes() {
+            context
+                .note(NoteKind::ScenarioTable { place: reader.place().into(), note: note.clone() });
+        }
+        Ok(reader)
+    }
+
     /// Its scenarios, with their blanks filled from `shared`.
     pub(crate) fn read<'a>(
         self,
@@ -182,12 +202,8 @@ impl ScenarioTable {
         simulator: &'a Simulator<'_>,
         context: &mut Context<'_>,
     ) -> Result<Queue<'a>> {
-        let mut reader =
-            ScenarioReader::open(self.input, self.sheet.as_deref(), simulator.map(), self.columns)?;
+        let mut reader = self.open(simulator.map(), context)?;
         let (place, estimated_len) = (reader.place().to_owned(), reader.estimated_len());
-        for note in reader.notes() {
-            context.note(NoteKind::ScenarioTable { place: place.clone(), note: note.clone() });
-        }
         let next = move |scenario: &mut Scenario| {
             let Some(line) = reader.read_into(scenario)? else { return Ok(false) };
             scenario.fill_from(&shared);

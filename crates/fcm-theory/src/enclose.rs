@@ -7,7 +7,7 @@ use crate::{Interval, System};
 /// The steps for which the boxes follow the runs, before a box that holds all later steps is sought.
 const MOST_STEPS: usize = 500;
 /// At least the simulator's nudge away from a default start, as a share of the activation's range.
-const NUDGE: f64 = 0.005;
+pub(crate) const NUDGE: f64 = 0.005;
 const ZERO: Interval = Interval { low: 0.0, high: 0.0 };
 
 /// For each concept, an interval in the user's units that holds its long-run value under every choice of
@@ -100,7 +100,7 @@ impl Pair {
             held
         });
         let centre = (settings.rule.named().name == "rescaled").then_some(0.5);
-        let may_be_held = vec![settings.conventions.hold_sources; map.size()];
+        let may_be_held = may_be_held(map, settings);
         Ok(Self { system, baseline, scenario, centre, may_be_held })
     }
 
@@ -131,9 +131,7 @@ impl Pair {
             (vec![false; map.size()], settings.conventions.weight_threshold);
         for weights in map.lags() {
             for (from, to) in weights.pairs() {
-                let parts = weights.get(from, to);
-                self.may_be_held[to] &= parts[0] <= least && parts[parts.len() - 1] >= -least;
-                has_edge[to] |= parts.iter().any(|part| part.abs() > least);
+                has_edge[to] |= weights.get(from, to).iter().any(|part| part.abs() > least);
             }
         }
         for at in (0..map.size()).filter(|&at| self.may_be_held[at] && !has_edge[at]) {
@@ -236,6 +234,19 @@ impl Pair {
         };
         Enclosed { baseline, scenario, change }
     }
+}
+
+/// Whether each concept keeps its start under some choice of weights, for want of a cause.
+pub(crate) fn may_be_held(map: &Map, settings: &Settings) -> Vec<bool> {
+    let least = settings.conventions.weight_threshold;
+    let mut may_be_held = vec![settings.conventions.hold_sources; map.size()];
+    for weights in map.lags().iter().filter(|_| settings.conventions.hold_sources) {
+        for (from, to) in weights.pairs() {
+            let parts = weights.get(from, to);
+            may_be_held[to] &= parts[0] <= least && parts[parts.len() - 1] >= -least;
+        }
+    }
+    may_be_held
 }
 
 fn minus(a: Interval, b: Interval) -> Interval {

@@ -22,6 +22,11 @@ impl Interval {
         self.low <= value && value <= self.high
     }
 
+    /// The grey number's whitening, `share * low + (1 - share) * high`.
+    pub fn whitened(self, share: f64) -> f64 {
+        (self.high - share * self.width()).max(self.low)
+    }
+
     pub(crate) fn point(value: f64) -> Self {
         Self { low: value, high: value }
     }

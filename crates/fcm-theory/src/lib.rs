@@ -1,10 +1,12 @@
 #![doc = include_str!("../README.md")]
 
 mod attractors;
+mod basins;
 mod bounds;
 mod check;
 mod enclose;
 pub mod ensemble;
+pub mod imprecise;
 mod interval;
 mod lambda;
 mod proof;
@@ -12,6 +14,7 @@ mod system;
 pub mod theorems;
 
 pub use attractors::{Attractor, AttractorSearch, find_attractors};
+pub use basins::{Basin, Basins, MAX_STATES, Unlisted, find_basins};
 pub use bounds::feasible_bounds;
 pub use check::{ConvergenceReport, SweepPoint, Verdict, check, sweep};
 pub use enclose::{Ranges, enclose};

@@ -212,7 +212,7 @@ pub(crate) fn mean(parts: &[f64]) -> f64 {
     parts.iter().sum::<f64>() / parts.len() as f64
 }
 
-fn collapsed(map: &Map, choose: fn(&[f64]) -> f64) -> Result<Map> {
+pub(crate) fn collapsed(map: &Map, choose: fn(&[f64]) -> f64) -> Result<Map> {
     let lags = map.lags().iter().map(|weights| weights.collapse(choose).map(Weights::from));
     Map::new(map.concepts().to_vec(), lags.collect::<Result<_>>()?)
 }

@@ -34,6 +34,8 @@ const PARAMETERS = {
   offset: "Offset",
   threshold: "Threshold",
   beta: "Beta",
+  levels: "Levels",
+  lower: "Lowest value",
 };
 
 /** @param {Record<string, unknown>} reasoning */

@@ -8,6 +8,7 @@ pub fn for_file(problem: &FileProblem) -> String {
         FileProblem::WeightOutOfRange(_) => {
             "; correct it, rescale with --weight-scale N (or max), or accept it with --any-weights"
         }
+        FileProblem::TwoNumbers(_) => "; `fcm simulate` takes intervals with --grey",
         FileProblem::FaultyCell(_) => ", or leave it out with --range",
         FileProblem::NoHeader(_) => {
             "; name that row with --header ROW, or give the column's number"

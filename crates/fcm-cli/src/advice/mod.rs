@@ -4,6 +4,7 @@ mod files;
 mod tables;
 
 use fcm_learn::federation::Refusal;
+use fcm_tasks::check::Unlisted;
 use fcm_tasks::stream::RowFault;
 use fcm_tasks::{ErrorKind, Misuse, NoteKind};
 pub use files::for_file;
@@ -36,6 +37,13 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         }
         ErrorKind::WithoutMap(_) => {
             "; add their maps, or pass over them with --skip-unmapped".into()
+        }
+        ErrorKind::Unlisted(Unlisted::TooManyStates { .. }) => {
+            "; hold concepts with --clamp, take fewer --levels, or search with --sample".into()
+        }
+        ErrorKind::Map(fcm_core::Error::StatesArePairs) => {
+            "; `fcm simulate` runs one such map, and --rule quasi takes its edges as intervals"
+                .into()
         }
         ErrorKind::Lossy(_) => "; write .json to keep everything".into(),
         ErrorKind::Misuse(Misuse::TrajectoryOfCentres) => "; leave out one of them".into(),

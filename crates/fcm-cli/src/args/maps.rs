@@ -6,11 +6,13 @@ use clap::Args;
 use fcm_io::{Input, ScenarioColumns};
 use fcm_tasks::panel::Scenarios;
 use fcm_tasks::scenario::ScenarioTable;
+use fcm_tasks::simulate::{ImpreciseAssignment, ImpreciseRequest};
 
 use super::{
     Assignment, ChartFlags, People, Reading, Reasoning, Shown, assignment, number, plot_help,
     preference,
 };
+use crate::failure::Failure;
 
 #[derive(Args)]
 pub struct OneMap {
@@ -37,6 +39,12 @@ pub struct ScenarioInputs {
     #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
     pub set: Vec<Assignment>,
 
+    #[command(flatten)]
+    combinations: Combinations,
+}
+
+#[derive(Args)]
+pub struct Combinations {
     /// Run all combinations of these clamps, each on or off; may be repeated, also for one concept
     #[arg(long, value_name = "NAME=V", value_parser = assignment, allow_hyphen_values = true)]
     pub combine: Vec<Assignment>,
@@ -47,7 +55,7 @@ impl ScenarioInputs {
         Scenarios {
             clamp: self.clamp.clone(),
             set: self.set.clone(),
-            combine: self.combine.clone(),
+            combine: self.combinations.combine.clone(),
         }
     }
 }
@@ -59,8 +67,16 @@ impl ScenarioInputs {
      With several, or a folder, each map runs on its own"
 )))]
 pub struct Simulate {
+    /// Hold a concept at a level, within LOW..HIGH, or at the pair MU/NU; may be repeated
+    #[arg(long, value_name = "NAME=V", allow_hyphen_values = true)]
+    clamp: Vec<ImpreciseAssignment>,
+
+    /// Start a concept at such a value, and leave it free; may be repeated
+    #[arg(long, value_name = "NAME=V", allow_hyphen_values = true)]
+    set: Vec<ImpreciseAssignment>,
+
     #[command(flatten)]
-    pub inputs: ScenarioInputs,
+    pub combinations: Combinations,
 
     /// A table with a row of clamps for each scenario; blank is free
     #[arg(long, value_name = "FILE", group = "table")]
@@ -101,6 +117,14 @@ pub struct Simulate {
     #[arg(long, value_name = "NAME=R", value_parser = assignment)]
     pub amount: Vec<Assignment>,
 
+    /// Keep each state as an interval, and show its greyness; LOW..HIGH in a flag implies it
+    #[arg(long)]
+    grey: bool,
+
+    /// The same, and whiten to A * low + (1 - A) * high [default: 0.5]
+    #[arg(long, value_name = "A", value_parser = number, allow_negative_numbers = true)]
+    whitening: Option<f64>,
+
     #[command(flatten)]
     pub shown: Shown,
 
@@ -115,6 +139,34 @@ pub struct Simulate {
 }
 
 impl Simulate {
+    /// The scenarios, for a run in which each state is one number.
+    pub fn scenarios(&self) -> Result<Scenarios, Failure> {
+        let crisp = |given: &[ImpreciseAssignment]| -> Option<Vec<_>> {
+            given.iter().map(ImpreciseAssignment::crisp).collect()
+        };
+        match (crisp(&self.clamp), crisp(&self.set)) {
+            (Some(clamp), Some(set)) if !self.grey && self.whitening.is_none() => {
+                Ok(Scenarios { clamp, set, combine: self.combinations.combine.clone() })
+            }
+            _ => Err(Failure::Usage(
+                "intervals and pairs are for one map; choose it with --sheet, or write one with fcm aggregate".into(),
+            )),
+        }
+    }
+
+    /// The request, in case the map is to run as a grey or an intuitionistic one.
+    pub fn imprecise(&self) -> Result<ImpreciseRequest, Failure> {
+        Ok(ImpreciseRequest {
+            clamp: self.clamp.clone(),
+            set: self.set.clone(),
+            stored: self.stored.clone(),
+            trajectory: self.trajectory,
+            grey: self.grey,
+            whitening: self.whitening,
+            reasoning: self.reasoning.request()?,
+        })
+    }
+
     pub fn table_path(&self) -> Option<&Path> {
         self.scenarios.as_deref().or(self.starts.as_deref())
     }
@@ -140,6 +192,14 @@ pub struct Check {
     /// Also check 50 values of lambda, up to MAX [default: 5]
     #[arg(long, value_name = "MAX", num_args = 0..=1, default_missing_value = "5", value_parser = sweep_end)]
     pub sweep: Option<f64>,
+
+    /// Under a discrete activation, give every attractor and its exact basin as the CSV and the plot
+    #[arg(long)]
+    pub basins: bool,
+
+    /// Under a discrete activation, search from sampled starts instead of following every state
+    #[arg(long, conflicts_with = "basins")]
+    pub sample: bool,
 
     #[command(flatten)]
     pub common: OneMap,

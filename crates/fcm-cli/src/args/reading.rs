@@ -57,8 +57,8 @@ pub struct WeightReading {
     #[arg(long, value_name = "WORD=SIGN,...", allow_hyphen_values = true)]
     sign_words: Option<WordScale>,
 
-    /// What a column of a map holds: from, to, weight, sign, direction, lag, map, group, name or skip;
-    /// may be repeated
+    /// What a column of a map holds: from, to, weight, hesitancy, non-membership, sign, direction, lag, map,
+    /// group, name or skip; may be repeated
     #[arg(long, value_name = "COLUMN=ROLE", allow_hyphen_values = true)]
     column_role: Vec<ColumnRole>,
 }

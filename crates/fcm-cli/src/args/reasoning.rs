@@ -1,7 +1,7 @@
 //! The flags that say how a map runs. They override what its file states or implies.
 
 use clap::Args;
-use fcm_core::{Named, Preset, activation, rule};
+use fcm_core::{Named, Preset, SettingsSpec, activation, rule};
 use fcm_tasks::reasoning::{self, Lambda};
 
 use super::number;
@@ -14,11 +14,11 @@ pub struct Reasoning {
     #[arg(long, value_name = "TOOL")]
     preset: Option<Preset>,
 
-    /// classic, extended, rescaled or quasi
-    #[arg(long, value_parser = |name: &str| rule::built_in(&Named::new(name)).map(|found| found.named().name))]
+    /// classic, extended, rescaled, quasi or intuitionistic
+    #[arg(long, value_parser = rule_name)]
     rule: Option<String>,
 
-    /// sigmoid, tanh, bivalent, step, trivalent, unit-norm, exp-norm or generalised-sigmoid
+    /// sigmoid, tanh, bivalent, step, trivalent, k-valued, unit-norm, exp-norm or generalised-sigmoid
     #[arg(long, value_parser = |name: &str| activation::built_in(&Named::new(name)).map(|found| found.named().name))]
     activation: Option<String>,
 
@@ -37,6 +37,14 @@ pub struct Reasoning {
     /// The exponent of exp-norm
     #[arg(long, value_name = "B", value_parser = number, allow_negative_numbers = true)]
     beta: Option<f64>,
+
+    /// How many even levels k-valued rounds to
+    #[arg(long, value_name = "K")]
+    levels: Option<u32>,
+
+    /// The lowest value of k-valued and generalised-sigmoid; -1 to 0
+    #[arg(long, value_name = "L", value_parser = number, allow_hyphen_values = true)]
+    lower: Option<f64>,
 
     /// Under quasi, the share of each step that does not come from the start; 0 to 1
     #[arg(long, value_parser = number, allow_negative_numbers = true)]
@@ -79,6 +87,13 @@ pub struct Reasoning {
     seed: Option<u64>,
 }
 
+fn rule_name(name: &str) -> fcm_core::Result<String> {
+    if name.eq_ignore_ascii_case(SettingsSpec::INTUITIONISTIC_RULE) {
+        return Ok(SettingsSpec::INTUITIONISTIC_RULE.into());
+    }
+    rule::built_in(&Named::new(name)).map(|found| found.named().name)
+}
+
 fn lambda(text: &str) -> Result<Lambda, String> {
     if text.eq_ignore_ascii_case("auto") {
         Ok(Lambda::Auto)
@@ -98,6 +113,8 @@ impl Reasoning {
             offset: self.offset,
             threshold: self.threshold,
             beta: self.beta,
+            levels: self.levels.map(f64::from),
+            lower: self.lower,
             phi: self.phi,
             k1: self.k1,
             k2: self.k2,

@@ -80,7 +80,7 @@ pub fn simulate(
     let table =
         other.map(|path| read.loaded.open(path)).transpose()?.map(|input| args.table(input));
     let plot = args.shown.plot(&read.inputs(), console)?;
-    let (scenarios, figure) = (args.inputs.request(), args.figure.request());
+    let (scenarios, figure) = (args.scenarios()?, args.figure.request());
     let request = EachRequest { scenarios, map, prefer: args.prefer.clone(), figure };
     let found = console.perform(|context| request.run(&read.maps, table, context))?;
     plot.draw(|| found.chart(&read.source))?;

@@ -13,6 +13,7 @@ mod forecast_cases;
 mod fuzz;
 mod groups;
 mod handouts;
+mod kinds;
 mod learn;
 mod long_files;
 mod manual;

@@ -6,7 +6,7 @@ use crate::{Named, Parameters, Result};
 
 /// A raw input this near to a threshold counts as on it. Otherwise rounding, and so the order of
 /// the concepts, would decide what 0.1 + 0.2 - 0.3 gives.
-const TIE: f64 = 1e-12;
+pub(super) const TIE: f64 = 1e-12;
 
 /// 1 for a positive input, otherwise 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +36,10 @@ impl Activation for Bivalent {
         true
     }
 
+    fn levels(&self) -> Option<usize> {
+        Some(2)
+    }
+
     fn apply(&self, values: &mut [f64]) {
         Threshold { threshold: 0.0 }.apply(values);
     }
@@ -52,6 +56,10 @@ impl Activation for Threshold {
 
     fn is_monotone(&self) -> bool {
         true
+    }
+
+    fn levels(&self) -> Option<usize> {
+        Some(2)
     }
 
     fn apply(&self, values: &mut [f64]) {
@@ -78,6 +86,10 @@ impl Activation for Trivalent {
 
     fn is_monotone(&self) -> bool {
         true
+    }
+
+    fn levels(&self) -> Option<usize> {
+        Some(3)
     }
 
     fn apply(&self, values: &mut [f64]) {

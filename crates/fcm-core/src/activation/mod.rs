@@ -3,6 +3,7 @@
 mod bound;
 mod discrete;
 mod generalised;
+mod k_valued;
 mod normalised;
 mod smooth;
 
@@ -12,18 +13,20 @@ use std::sync::Arc;
 pub(crate) use bound::BoundActivation;
 pub use discrete::{Bivalent, Threshold, Trivalent};
 pub use generalised::GeneralisedSigmoid;
+pub use k_valued::KValued;
 pub use normalised::{ExpNorm, UnitNorm};
 pub use smooth::{Sigmoid, Tanh};
 
 use crate::{Error, Named, Parameters, Result};
 
 /// The names of the built-in activations.
-pub const NAMES: [&str; 8] = [
+pub const NAMES: [&str; 9] = [
     "sigmoid",
     "tanh",
     "bivalent",
     "step",
     "trivalent",
+    "k-valued",
     "unit-norm",
     "exp-norm",
     "generalised-sigmoid",
@@ -49,6 +52,12 @@ pub trait Activation: Debug + Send + Sync {
     /// Whether a larger input never gives a smaller value, which bounds on states rely on.
     fn is_monotone(&self) -> bool {
         false
+    }
+
+    /// How many values it returns, if those are few and evenly spaced from one end of its range to
+    /// the other. A map then has finitely many states.
+    fn levels(&self) -> Option<usize> {
+        None
     }
 
     /// Refuses parameters that make no sense. It is called before any run.
@@ -95,6 +104,7 @@ pub fn built_in(named: &Named) -> Result<Arc<dyn Activation>> {
         "bivalent" => Arc::new(Bivalent),
         "step" => Arc::new(Threshold { threshold: named.get_or("threshold", 0.5) }),
         "trivalent" => Arc::new(Trivalent),
+        "k-valued" => Arc::new(KValued::default().overridden(&named.parameters)),
         "unit-norm" => Arc::new(UnitNorm),
         "exp-norm" => Arc::new(ExpNorm::new(named.get_or("beta", 1.0))),
         "generalised-sigmoid" | "generalized-sigmoid" => {

@@ -77,6 +77,16 @@ fn unit_norm_survives_extreme_lengths() {
 }
 
 #[test]
+fn k_valued_rounds_to_the_nearest_level_and_ties_go_down() {
+    let five = activation::KValued { levels: 5.0, lower: -1.0 };
+    let inputs = [-7.0, -0.75, -0.74, 0.1 + 0.2 - 0.05, 0.26, 0.75, 1e300];
+    assert_eq!(applied(&five, &inputs), [-1.0, -1.0, -0.5, 0.0, 0.5, 0.5, 1.0]);
+    for (name, value) in [("levels", 1.0), ("levels", 2.5), ("levels", f64::NAN), ("lower", 0.5)] {
+        assert!(activation::built_in(&Named::new("k-valued").with(name, value)).is_err());
+    }
+}
+
+#[test]
 fn every_activation_resolves_from_its_saved_form() {
     for name in activation::NAMES {
         let saved = activation::built_in(&Named::new(name.to_uppercase())).unwrap().named();

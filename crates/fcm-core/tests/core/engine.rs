@@ -94,6 +94,7 @@ impl Case {
                 "tanh" => (parameter("lambda", 1.0) * (x - parameter("offset", 0.0))).tanh(),
                 "bivalent" => f64::from(x > 0.0),
                 "step" => f64::from(x > parameter("threshold", 0.5)),
+                "k-valued" => 0.5 * (f64::from(x > 0.25) + f64::from(x > 0.75)),
                 _ if x == 0.0 => 0.0,
                 "trivalent" => x.signum(),
                 "unit-norm" => x / length,

@@ -21,4 +21,4 @@ pub use read::{map_from_edges, read_map};
 pub use request::{
     ColumnRole, ConceptList, LoadedMap, MapRole, ReadOptions, WeightRange, read_concept_list,
 };
-pub use scenarios::{ScenarioColumns, ScenarioReader};
+pub use scenarios::{ImpreciseValue, ScenarioColumns, ScenarioReader};

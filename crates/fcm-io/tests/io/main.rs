@@ -4,6 +4,7 @@ mod edge_lists;
 mod edits;
 mod frames;
 mod history;
+mod intuitionistic;
 mod limits;
 mod matrices;
 mod mmp;

@@ -22,7 +22,7 @@ fn workbook(sheets: &[(&str, &str)]) -> Workbook {
     workbook
 }
 
-fn bytes(sheets: &[(&str, &str)]) -> Vec<u8> {
+pub fn bytes(sheets: &[(&str, &str)]) -> Vec<u8> {
     workbook(sheets).save_to_buffer().unwrap()
 }
 

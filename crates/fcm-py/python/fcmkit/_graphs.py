@@ -17,7 +17,7 @@ from .errors import InputError
 Edges: TypeAlias = tuple[list[str], NDArray[np.uintp], NDArray[np.uintp], NDArray[np.float64]]
 
 # What an edge may have that one weight cannot hold.
-_FURTHER = ("lag", "lower", "upper")
+_FURTHER = ("lag", "lower", "upper", "hesitancy", "membership", "non_membership", "non-membership")
 
 
 def in_plain_form(given: Table, reading: Keywords) -> Table:

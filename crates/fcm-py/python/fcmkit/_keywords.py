@@ -45,6 +45,18 @@ def ranges(named: Named, argument: str) -> list[str]:
     ]
 
 
+def imprecise(mark: str, **fields: "Named | None") -> Keywords:
+    """Those fields that are given, as the flags' texts. `mark` stands between two numbers."""
+    return {
+        field: [
+            f"{text_of(name)}={mark.join(map(str, np.ravel(value)))}"
+            for name, value in items(named, field)
+        ]
+        for field, named in fields.items()
+        if named is not None
+    }
+
+
 def range_table(given: "Named | Table") -> Source | None:
     """A table of concepts with their low and high, also from `(low, high)` for each concept."""
     if isinstance(given, Mapping | pd.Series):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from . import _graphs, _native, _tables
-from ._keywords import Keywords, Named, assignments, names, range_table, ranges
+from ._keywords import Keywords, Named, assignments, imprecise, names, range_table, ranges
 from ._results import MapResult, Result
 from ._simulation import Simulation, scenario_table
 from ._studies import Studies
@@ -122,8 +122,8 @@ class Map(Studies):
             The amounts at the start, under `amounts=True`.
         **settings
             `trajectory=True` keeps every step. The others override the map's own: `preset`,
-            `rule`, `activation`, `lambda_`, `offset`, `threshold`, `beta`, `phi`, `k1`, `k2`,
-            `start`, `tolerance`, `max_steps`, `clamp_at_start`, `hold_sources`,
+            `rule`, `activation`, `lambda_`, `offset`, `threshold`, `beta`, `levels`, `lower`,
+            `phi`, `k1`, `k2`, `start`, `tolerance`, `max_steps`, `clamp_at_start`, `hold_sources`,
             `weight_threshold` and `seed`.
         """
         named = assignments(clamp=clamp, set=set, combine=combine, prefer=prefer, amount=amount)
@@ -136,12 +136,57 @@ class Map(Studies):
         is_batch = is_listed or (len(found.states) > 0 and not named.get("clamp", named.get("set")))
         return Simulation(answer, found, self._concepts, is_batch, index)
 
+    def simulate_grey(
+        self,
+        clamp: "Named | None" = None,
+        *,
+        set: "Named | None" = None,
+        scenarios: Table = None,
+        starts: Table = None,
+        whitening: float | None = None,
+        **settings: object,
+    ) -> Result:
+        """As `simulate`, with an interval for each state. A value is a number or `(low, high)`.
+
+        A cell of `scenarios` or `starts` may be a text such as "0.2..0.6". The result's `table` has
+        each concept's `low`, `high`, `greyness` and `whitened`, which is `whitening * low +
+        (1 - whitening) * high`, by default the middle.
+        """
+        keywords = {**imprecise("..", clamp=clamp, set=set), "whitening": whitening, **settings}
+        return self._simulate_imprecise(scenarios, starts, {"grey": True, **keywords})
+
+    def simulate_intuitionistic(
+        self,
+        clamp: "Named | None" = None,
+        *,
+        set: "Named | None" = None,
+        scenarios: Table = None,
+        starts: Table = None,
+        **settings: object,
+    ) -> Result:
+        """As `simulate`, with a pair for each state: a value is `(membership, non_membership)`.
+
+        A number has no hesitancy, and a cell of `scenarios` or `starts` may be a text such as
+        "0.6/0.3". The result's `table` has each concept's `membership`, `non_membership` and
+        `hesitancy`.
+        """
+        keywords = {**imprecise("/", clamp=clamp, set=set), **settings}
+        return self._simulate_imprecise(scenarios, starts, {"rule": "intuitionistic", **keywords})
+
+    def _simulate_imprecise(self, scenarios: Table, starts: Table, keywords: Keywords) -> Result:
+        table, _ = scenario_table(scenarios, starts, self._native.labels, keywords)
+        if keywords.get("stored") is not None:
+            keywords["stored"] = names(keywords["stored"])
+        return Result(self._native.simulate_imprecise(table, keywords))
+
     def check(
         self, clamp: "Named | None" = None, *, sweep: float | None = None, **settings: object
     ) -> Result:
         """Whether it converges, to what, and at which lambda.
 
-        `sweep` also checks 50 values of lambda, up to this one.
+        `sweep` also checks 50 values of lambda, up to this one. Under a discrete activation,
+        `data["basins"]` has every attractor with its exact basin. `basins=True` makes those the
+        table and the plot, and `sample=True` searches from sampled starts instead.
         """
         return Result(self._native.check({**assignments(clamp=clamp), "sweep": sweep, **settings}))
 

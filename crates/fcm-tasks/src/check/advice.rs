@@ -1,7 +1,7 @@
 //! The verdict in plain words.
 
 use fcm_plot::numbers::counted;
-use fcm_theory::{MAX_LAMBDA, Proof, Test, Verdict};
+use fcm_theory::{Basins, MAX_LAMBDA, Proof, Test, Verdict};
 
 use super::{AttractorCounts, Convergence, LambdaLimits};
 
@@ -34,7 +34,8 @@ impl Convergence {
         let all = [
             ("Verdict", Some(format!("{}. {}", report.verdict.name(), meaning(self)))),
             ("Proof", report.proof.map(proof_in_words)),
-            ("Unproved", unproved(self)),
+            ("Basins", self.basins.as_ref().map(basins)),
+            ("Unproved", unproved(self).filter(|_| self.conclusive_basins().is_none())),
             ("Scenarios", Some(for_scenarios(report.verdict).to_owned())),
             ("Lambda", lambda(self.lambda)),
         ];
@@ -60,7 +61,10 @@ impl Convergence {
 
 fn meaning(findings: &Convergence) -> String {
     let (report, search) = (&findings.report, &findings.report.search);
-    let AttractorCounts { fixed_points, cycles } = AttractorCounts::of(search);
+    let AttractorCounts { fixed_points, cycles } = match findings.conclusive_basins() {
+        Some(all) => AttractorCounts { fixed_points: all.fixed_points(), cycles: all.cycles() },
+        None => AttractorCounts::of(search),
+    };
     let found = format!(
         "{} reached {} and {}",
         counted(search.starts, "start"),
@@ -79,6 +83,9 @@ fn meaning(findings: &Convergence) -> String {
             format!("Even with one a⁰ for all, different states end at different fixed points: {found}.")
         }
         Verdict::Multiple => format!("Different starts end at different fixed points: {found}."),
+        Verdict::Cycle if findings.basins.is_some() && !findings.rests_on_basins => {
+            format!("The baseline settles, but with other start values as a⁰ some runs oscillate for ever: {found}.")
+        }
         Verdict::Cycle => format!("Some runs oscillate for ever: {found}."),
         Verdict::Undecided if report.proof_for_baseline.is_some() => {
             "The baseline provably settles, but for other starts there is neither a proof nor a counterexample.".to_owned()
@@ -99,9 +106,21 @@ fn proof_in_words(proof: Proof) -> String {
         Test::BalancedNorm => "each step brings any two runs closer, in a weighted distance",
         Test::Sector => "a quadratic measure of the gap between any two runs always falls",
         Test::SecantSector => "a quadratic measure of the gap to the fixed point always falls",
+        Test::EveryState => {
+            return "Every state was followed to the same end (every-state).".into();
+        }
     };
     let bounds = if proof.needs_affine_bounds { "affine bounds" } else { "bounds" };
     format!("Within the {bounds} below, {reason} ({}).", proof.test.name())
+}
+
+fn basins(all: &Basins) -> String {
+    let scope = if all.is_anchored() {
+        " That is for the baseline's a⁰, which keeps acting on every run under these settings."
+    } else {
+        ""
+    };
+    format!("Every state was followed, {} in all, so each basin is exact.{scope}", all.states())
 }
 
 fn unproved(findings: &Convergence) -> Option<String> {

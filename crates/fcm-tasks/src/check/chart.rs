@@ -13,11 +13,14 @@ const MOST_BIFURCATIONS: usize = 4;
 const MOST_STEPS: usize = 50;
 
 impl Convergence {
-    /// The bounds step by step or, after a sweep, the attractors, as SVG. `source` names the map.
+    /// The bounds step by step or, if they were asked for, the sweep or the basins, as SVG. `source` names the map.
     ///
     /// # Errors
     /// If the fields were changed so that the map no longer runs.
     pub fn chart(&self, source: &str) -> Result<String> {
+        if let Some(basins) = self.listed_basins() {
+            return Ok(super::basins::chart(basins, caption("Basins", self, source)).to_svg());
+        }
         let chart =
             if self.sweep.is_empty() { bounds(self, source)? } else { bifurcations(self, source) };
         Ok(chart.to_svg())

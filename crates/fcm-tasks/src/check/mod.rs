@@ -1,6 +1,7 @@
 //! Whether a map converges, to what, and at which lambda.
 
 mod advice;
+mod basins;
 mod chart;
 mod result;
 mod tables;
@@ -8,6 +9,7 @@ mod tables;
 pub use advice::{Paragraph, Remedy, short_lambda};
 use fcm_data::observer::report;
 use fcm_io::MapFile;
+pub use fcm_theory::Unlisted;
 pub use result::{AttractorCounts, Convergence, LambdaLimits};
 use serde::{Deserialize, Serialize};
 
@@ -34,15 +36,21 @@ pub struct CheckRequest {
     pub clamp: Vec<Assignment>,
     /// Also checks 50 values of lambda, up to this one.
     pub sweep: Option<f64>,
+    /// Whether to follow every state, and refuse a map for which that cannot be done. The table and the chart
+    /// are then those of the attractors.
+    pub basins: bool,
+    /// Whether to search from sampled starts, even where every state could be followed. `basins` overrules it.
+    pub sample: bool,
     /// How the map runs.
     pub reasoning: Reasoning,
 }
 
 impl CheckRequest {
-    /// Looks for a proof of convergence, or else for the attractors.
+    /// Looks for a proof of convergence, or else for the attractors. Under a discrete activation it finds them all.
     ///
     /// # Errors
-    /// For an unknown concept, a value out of range, or a sweep of an activation without a lambda.
+    /// For an unknown concept, a value out of range, a sweep of an activation without a lambda, or a
+    /// k-valued map with too many states.
     pub fn run(&self, file: &MapFile, context: &mut Context<'_>) -> Result<Convergence> {
         let (map, settings) = self.reasoning.configure(file, context)?;
         let activation = settings.activation.named();
@@ -50,7 +58,9 @@ impl CheckRequest {
             return Err(Misuse::NoLambda(activation.name)).about("sweep");
         }
         let clamps = resolve(&map, "clamp", &self.clamp)?;
-        let found = fcm_theory::check(&map, &settings, &clamps).about("map")?;
+        let basins = self.find_basins(&map, &settings, &clamps, context)?;
+        let mut found = fcm_theory::check(&map, &settings, &clamps).about("map")?;
+        let rests_on_basins = basins.as_ref().is_some_and(|basins| basins.conclude(&mut found));
         let near_linear = fcm_theory::near_linear_lambda(&map, &settings)?;
         let safe = fcm_theory::safe_lambda(&map, &settings)?;
         let auto = near_linear.zip(safe).map(|(near_linear, safe)| near_linear.min(safe));
@@ -63,6 +73,16 @@ impl CheckRequest {
             report(context.watch(), sweep.len() as f64 / points)?;
         }
         let (map, lambda) = (map.into_owned(), LambdaLimits { near_linear, safe, auto });
-        Ok(Convergence { map, settings, clamps, report: found, lambda, sweep })
+        Ok(Convergence {
+            map,
+            settings,
+            clamps,
+            report: found,
+            lambda,
+            sweep,
+            basins,
+            lists_basins: self.basins,
+            rests_on_basins,
+        })
     }
 }

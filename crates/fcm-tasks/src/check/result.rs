@@ -2,9 +2,12 @@
 
 use fcm_core::{Map, Outcome, Settings};
 use fcm_plot::{ResultTable, cells};
-use fcm_theory::{Attractor, AttractorSearch, ConvergenceReport, Interval, Proof, SweepPoint};
+use fcm_theory::{
+    Attractor, AttractorSearch, Basins, ConvergenceReport, Interval, Proof, SweepPoint,
+};
 use serde::{Serialize, Serializer};
 
+use super::basins::BasinRecords;
 use crate::present::ends;
 use crate::reasoning::StatedSettings;
 
@@ -23,6 +26,12 @@ pub struct Convergence {
     pub lambda: LambdaLimits,
     /// Empty unless a sweep was asked for.
     pub sweep: Vec<SweepPoint>,
+    /// Every attractor, if every state was followed.
+    pub basins: Option<Basins>,
+    /// Whether those are what the table and the chart show.
+    pub(super) lists_basins: bool,
+    /// Whether the report's attractors are theirs, and not cycles under another a⁰.
+    pub(super) rests_on_basins: bool,
 }
 
 /// The greatest lambdas with some property. Each is `None` for an activation without a lambda.
@@ -61,8 +70,11 @@ impl Convergence {
         StatedSettings::new(&self.map, &self.settings).to_string() + &clamps.collect::<String>()
     }
 
-    /// A row for each concept or, after a sweep, for each lambda.
+    /// A row for each concept; or, if they were asked for, for each lambda or each state of each attractor.
     pub fn table(&self) -> ResultTable {
+        if let Some(basins) = self.listed_basins() {
+            return self.basin_table(super::basins::rows(basins));
+        }
         if self.sweep.is_empty() {
             let verdict = self.report.verdict.name();
             let row =
@@ -94,6 +106,8 @@ struct Record<'a> {
     attractors: Vec<AttractorRecord<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     sweep: Vec<PointRecord<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    basins: Option<BasinRecords<'a>>,
 }
 
 #[derive(Serialize)]
@@ -142,6 +156,7 @@ impl Serialize for Convergence {
             unsettled: report.search.unsettled.len(),
             attractors: attractors(&report.search),
             sweep: sweep.collect(),
+            basins: self.basins.as_ref().map(BasinRecords),
         };
         record.serialize(out)
     }

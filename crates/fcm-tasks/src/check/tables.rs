@@ -15,31 +15,40 @@ const MOST_TABULATED: usize = 3;
 impl Convergence {
     /// For people: the attractors if nothing is proved, where the concepts end, and any sweep.
     pub fn blocks(&self) -> Vec<Block> {
-        let (attractors, mut blocks) = (&self.report.search.attractors, Vec::new());
+        let mut blocks: Vec<_> =
+            self.basins.iter().flat_map(|all| self.basin_blocks(all)).collect();
+        if self.rests_on_basins {
+            blocks.push(Block::Table(concepts(self, 0)));
+            return blocks;
+        }
+        blocks.extend(
+            self.basins.as_ref().map(|_| Block::Heading("With each start as its own a⁰".into())),
+        );
+        let attractors = &self.report.search.attractors;
         if self.report.proof.is_none() && !attractors.is_empty() {
             blocks.push(Block::Table(listed(attractors)));
             if attractors.len() > MOST_LISTED {
                 blocks.push(Block::Text(format!("  and {} more", attractors.len() - MOST_LISTED)));
             }
         }
-        blocks.push(Block::Table(concepts(self)));
+        blocks.push(Block::Table(concepts(self, MOST_TABULATED)));
         blocks.extend((!self.sweep.is_empty()).then(|| Block::Table(stretches(&self.sweep))));
         blocks
     }
 }
 
+pub(super) fn kind(outcome: Outcome) -> String {
+    outcome.period().map_or("fixed point".into(), |period| format!("cycle of period {period}"))
+}
+
 fn listed(attractors: &[Attractor]) -> ResultTable {
-    let rows = (1..=MOST_LISTED).zip(attractors).map(|(number, found)| match found.run.outcome {
-        Outcome::Cycle { period } => {
-            cells![number, format!("cycle of period {period}"), found.share]
-        }
-        _ => cells![number, "fixed point", found.share],
-    });
+    let rows = (1..=MOST_LISTED).zip(attractors);
+    let rows = rows.map(|(number, found)| cells![number, kind(found.run.outcome), found.share]);
     let styles = [Style::Figures, Style::Label, Style::Percent(1)];
     ResultTable::from_rows(["Attractor", "Kind", "Starts"], rows).styled(styles)
 }
 
-fn concepts(found: &Convergence) -> ResultTable {
+fn concepts(found: &Convergence, most_attractors: usize) -> ResultTable {
     let (report, decimals) = (&found.report, decimals(&found.map));
     let column = |heading: &str, values: &[f64]| {
         let cells =
@@ -54,7 +63,7 @@ fn concepts(found: &Convergence) -> ResultTable {
     let mut shown: Vec<_> = (1..).zip(&report.search.attractors).collect();
     let wants_cycle = report.verdict == Verdict::Cycle;
     shown.sort_by_key(|(_, attractor)| attractor.run.range.is_some() != wants_cycle);
-    for (number, Attractor { run, start, .. }) in shown.into_iter().take(MOST_TABULATED) {
+    for (number, Attractor { run, start, .. }) in shown.into_iter().take(most_attractors) {
         if report.proof.is_some() {
             columns.push(column("Baseline", &run.state));
         } else {

@@ -2,6 +2,7 @@
 
 mod chart;
 mod each;
+mod imprecise;
 mod remarks;
 mod result;
 mod runner;
@@ -16,6 +17,9 @@ pub use each::{EachRequest, EachRun, EachSimulation};
 use fcm_core::{Map, Preset, Scenario, SettingsSpec, Simulator, name_key};
 use fcm_data::observer::report;
 use fcm_io::{Details, MapFile, StoredScenario};
+pub use imprecise::{
+    ImpreciseAssignment, ImpreciseRequest, ImpreciseResult, ImpreciseSimulation, ImpreciseState,
+};
 use remarks::Remarks;
 pub use result::{ScenarioRun, Simulation};
 use runner::Runner;

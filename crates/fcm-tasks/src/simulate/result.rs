@@ -129,10 +129,8 @@ impl ScenarioRun {
             }
             _ if self.amounts.as_ref().is_some_and(Amounts::is_settled) => "; the amounts settle",
             _ if self.amounts.is_some() => "; amounts keep growing or shrinking",
-            Outcome::FixedPoint => "",
             _ if self.trajectory.is_some() => "",
-            Outcome::Cycle { .. } => "; values are means over one period",
-            Outcome::Undecided => "; values are the last step's, not an equilibrium",
+            outcome => caveat(outcome),
         };
         outcome_in_words(&self.run) + meaning
     }
@@ -168,6 +166,15 @@ impl ScenarioRun {
             let states = state.iter().chain(change).chain(bounds).map(Cell::from);
             leading.into_iter().chain(states).chain(amounts).chain(score)
         })
+    }
+}
+
+/// What the values of a run mean, if they are no equilibrium.
+pub(super) fn caveat(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::FixedPoint => "",
+        Outcome::Cycle { .. } => "; values are means over one period",
+        Outcome::Undecided => "; values are the last step's, not an equilibrium",
     }
 }
 

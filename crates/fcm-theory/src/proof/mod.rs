@@ -32,6 +32,9 @@ pub enum Test {
     /// The same for the slopes of chords from a computed fixed point. It proves attraction to that
     /// point up to its residual of 1e-12.
     SecantSector,
+    /// Each of finitely many states was followed to one fixed point. Only [`find_basins`](crate::find_basins)
+    /// shows that.
+    EveryState,
 }
 
 /// Why a system converges.
@@ -164,6 +167,7 @@ impl Test {
             Self::BalancedNorm => "balanced-norm",
             Self::Sector => "sector",
             Self::SecantSector => "secant-sector",
+            Self::EveryState => "every-state",
         }
     }
 
@@ -172,7 +176,7 @@ impl Test {
             Self::LoopGain => group.absolute_radius(|radius| !radius.contains(1.0)).high < 1.0,
             Self::BalancedNorm => allows_dense(system, group) && norm::passes(group),
             Self::Sector => allows_dense(system, group) && sector::passes(group),
-            Self::NoLoops | Self::SecantSector => false,
+            Self::NoLoops | Self::SecantSector | Self::EveryState => false,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Tests of the public API.
 
+mod basins;
+mod imprecise;
 mod lambda;
 mod reference;
 mod soundness;

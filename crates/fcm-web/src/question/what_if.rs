@@ -90,10 +90,12 @@ pub(super) fn intervals(document: &Document, file: &MapFile) -> Result<Value> {
 pub(super) fn convergence(file: &MapFile) -> Result<Value> {
     let clamp = by_name(&file.map, &file.scenarios[0].scenario.clamps);
     let mut is_of_baseline = clamp.is_empty();
-    let mut found = CheckRequest { clamp, ..CheckRequest::default() }.run(file, &mut context())?;
+    // This runs after every edit, which following millions of states would hold up.
+    let sampled = CheckRequest { sample: true, ..CheckRequest::default() };
+    let mut found = CheckRequest { clamp, ..sampled.clone() }.run(file, &mut context())?;
     // Changes count from the baseline, and this proof does not cover that.
     if !is_of_baseline && found.report.proof.is_some() && !is_lambda_safe(&found) {
-        let free = CheckRequest::default().run(file, &mut context())?;
+        let free = sampled.run(file, &mut context())?;
         if free.report.proof.is_none() {
             (found, is_of_baseline) = (free, true);
         }

@@ -2,6 +2,7 @@
 
 use fcm_data::{Row, looks_like_number};
 
+use super::intuitionistic::Degree;
 use super::layout;
 use crate::error::{quoted, shortened};
 use crate::headings::{heading_key, is_person_heading};
@@ -19,7 +20,7 @@ const ENDS: [[&str; 2]; 6] = [
     ["from concept", "to concept"],
     ["source concept", "target concept"],
 ];
-const WEIGHT: [&str; 5] = ["weight", "weights", "influence", "strength", "value"];
+pub(super) const WEIGHT: [&str; 5] = ["weight", "weights", "influence", "strength", "value"];
 
 /// Which column holds what.
 #[derive(Default)]
@@ -30,6 +31,8 @@ pub(super) struct Columns {
     pub(super) to: usize,
     /// The weight, or its parts from lowest to highest. Empty if the header names none.
     pub(super) parts: Vec<usize>,
+    /// In an intuitionistic map, the column that qualifies the weight.
+    pub(super) degree: Option<(Degree, usize)>,
     pub(super) sign: Option<usize>,
     pub(super) direction: Option<usize>,
     pub(super) lag: Option<usize>,
@@ -77,8 +80,10 @@ impl Columns {
     }
 
     pub(super) fn used(&self) -> impl Iterator<Item = usize> {
-        let optional =
-            [self.sign, self.direction, self.lag, self.map, self.group].into_iter().flatten();
+        let degree = self.degree.map(|(_, column)| column);
+        let optional = [degree, self.sign, self.direction, self.lag, self.map, self.group]
+            .into_iter()
+            .flatten();
         [self.from, self.to].into_iter().chain(self.parts.iter().copied()).chain(optional)
     }
 
@@ -94,7 +99,8 @@ impl Columns {
     pub(super) fn check_rivals(&self, header: &Row, body: &[Row]) -> Result<()> {
         let key = |column| heading_key(header.text(column));
         let is_weight = |column| WEIGHT.contains(&key(column).as_str());
-        let weight = self.parts.first().copied().filter(|&column| is_weight(column));
+        let weight = self.parts.first().copied();
+        let weight = weight.filter(|&column| is_weight(column) || self.degree.is_some());
         // Gephi gives every edge the weight 1, whatever the user's own column holds.
         let is_settled = |column| {
             let is_one = |row: &Row| ["1", "1.0", ""].contains(&row.text(column));
@@ -135,6 +141,14 @@ impl Columns {
         // Beside a strength, an "influence" may be just the sign.
         let is_signs = |column: usize| !has(column, is_strength) && !has(column, looks_like_number);
         let weight = weights().find(|&column| !is_signs(column)).or_else(|| weights().next());
+        let headed =
+            |is: fn(&str) -> bool| keys.iter().find(|(_, key)| is(key)).map(|&(column, _)| column);
+        let non_membership = given_as(MapRole::NonMembership).or(headed(Degree::is_non_membership));
+        let hesitancy = given_as(MapRole::Hesitancy).or(headed(Degree::is_hesitancy));
+        // Beside both degrees, a hesitancy is only what they leave.
+        let degree = (non_membership.map(|column| (Degree::NonMembership, column)))
+            .or(hesitancy.map(|column| (Degree::Hesitancy, column)));
+        let weight = degree.and(headed(Degree::is_membership)).or(weight);
         let parts = match (given_as(MapRole::Weight), find("lower"), find("upper")) {
             (None, lower @ Some(_), upper @ Some(_)) => [lower, find("mode"), upper],
             (given, ..) => [given.or(weight), None, None],
@@ -147,6 +161,7 @@ impl Columns {
             from,
             to,
             parts: parts.into_iter().flatten().collect(),
+            degree,
             sign: given_as(MapRole::Sign),
             direction: given_as(MapRole::Direction),
             lag: given_as(MapRole::Lag).or(find("lag")),

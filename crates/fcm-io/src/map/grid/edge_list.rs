@@ -8,7 +8,7 @@ use super::cells::WeightCells;
 use super::columns::Columns;
 use super::edges::Edges;
 use super::signs_only::{symbols, weights_in_words};
-use crate::error::shortened;
+use crate::error::{quoted, shortened};
 use crate::map::request::{Request, Wanted};
 use crate::table::{Sheet, check_not_cut, outside_header, title_note};
 use crate::words::Sign;
@@ -85,6 +85,10 @@ impl<'a> EdgeList<'a> {
         let mut list = Self { sheet, columns, cells, options, is_blank_positive: false };
         list.check_rows()?;
         notes.extend(list.cells.note());
+        if let Some((degree, column)) = list.columns.degree {
+            degree.check(list.columns.parts.len(), options.weights)?;
+            notes.push(degree.note(&format!("column {}", quoted(list.heading(column)))));
+        }
         match list.columns.header {
             None => {
                 notes.push("there is no header; the columns were read as from, to, weight".into())

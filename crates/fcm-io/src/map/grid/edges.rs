@@ -8,6 +8,7 @@ use fcm_data::Row;
 use super::cells::blanks_note;
 use super::direction::Direction;
 use super::edge_list::EdgeList;
+use super::intuitionistic::Degree;
 use super::roster::Roster;
 use crate::error::{Within, quoted, shortened};
 use crate::map::request::ConceptList;
@@ -90,7 +91,7 @@ impl<'a> Edges<'a> {
         let mut listed: Vec<_> =
             self.edges.keys().map(|ends| (ends.lag, ends.from, ends.to)).collect();
         listed.sort_unstable();
-        let mut edges = vec![vec![Vec::new(); self.list.columns.parts.len()]; lag_count];
+        let mut edges = vec![vec![Vec::new(); self.part_count()]; lag_count];
         for (Ends { lag, from, to }, drawn) in self.edges {
             for (edges, part) in edges[lag - 1].iter_mut().zip(drawn.parts) {
                 edges.push((from, to, part));
@@ -102,7 +103,9 @@ impl<'a> Edges<'a> {
             lags.extend(Weights::from_parts(parts.collect::<Result<_, _>>()?));
         }
         let (concepts, details) = self.roster.finish();
-        let file = MapFile { details, ..MapFile::new(Map::new(concepts, lags)?) };
+        let settings =
+            self.list.columns.degree.map(|(degree, _)| degree.settings()).unwrap_or_default();
+        let file = MapFile { details, settings, ..MapFile::new(Map::new(concepts, lags)?) };
         Ok(LoadedMap { listed: Some(listed), ..LoadedMap::new(file, notes) })
     }
 
@@ -139,10 +142,43 @@ impl<'a> Edges<'a> {
             let message = "the weight's parts must rise from lower to upper";
             return Err(Error::malformed(message).within(row.place(columns[0])));
         }
+        if let Some((degree, column)) = self.list.columns.degree {
+            self.apply_degree(degree, row, column, &mut all)?;
+        }
         if let Some(column) = self.list.columns.sign {
+            let parts = &mut all[..self.part_count()];
             self.apply_sign(row.text(column), parts).within(row.place(column))?;
         }
         Ok(Some(all))
+    }
+
+    fn part_count(&self) -> usize {
+        match self.list.columns.degree {
+            Some((Degree::NonMembership, _)) => 2,
+            _ => self.list.columns.parts.len(),
+        }
+    }
+
+    fn apply_degree(
+        &self,
+        degree: Degree,
+        row: &Row,
+        column: usize,
+        parts: &mut [f64; 3],
+    ) -> Result<()> {
+        let value = match self.list.options.weight_words.value(row.text(column)) {
+            None if !is_blank(row.text(column)) => {
+                row.number(column, self.list.sheet.table.decimal())?
+            }
+            worded => worded,
+        };
+        match value {
+            Some(value) => {
+                degree.apply(value, self.list.options.weights, parts).within(row.place(column))
+            }
+            None if *parts == [0.0; 3] => Ok(()),
+            None => Err(lacks(row, column, degree.name())),
+        }
     }
 
     fn apply_sign(&self, text: &str, parts: &mut [f64]) -> Result<()> {

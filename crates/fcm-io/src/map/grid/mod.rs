@@ -6,6 +6,7 @@ mod columns;
 mod direction;
 mod edge_list;
 mod edges;
+mod intuitionistic;
 mod labelled;
 mod layout;
 mod matrix;
@@ -92,7 +93,9 @@ pub(crate) fn aligned(part: &Map, first: &Map) -> Result<Matrix> {
             let edges = matrix.edges().map(|(from, to, weight)| (order[from], order[to], weight));
             Ok(Matrix::sparse(first.size(), edges)?)
         }
-        _ => Err(Error::malformed("it must be a plain matrix of the same concepts as \"lower\"")),
+        _ => Err(Error::malformed(
+            "it must be a plain matrix of the same concepts as the first part",
+        )),
     }
 }
 

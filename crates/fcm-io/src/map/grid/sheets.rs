@@ -1,8 +1,9 @@
 //! Decides which of a workbook's sheets are maps, and reads them.
 
-use fcm_core::{Concept, Map, Weights, name_key};
+use fcm_core::{Concept, Map, Matrix, Weights, name_key};
 
 use super::columns::Columns;
+use super::intuitionistic::Degree;
 use super::unread::KnownMaps;
 use super::{PART_SHEETS, aligned, choice_note, looks_like_map, read_table};
 use crate::error::{Within, quoted_list};
@@ -30,6 +31,9 @@ pub(crate) fn read_workbook(mut workbook: Workbook, request: Request) -> Result<
     match request.wanted {
         Wanted::Named(asked) => sheets.read_named(asked),
         _ if has("lower") && has("upper") => Ok(vec![sheets.read_parts()?]),
+        _ if let Some((degree, names)) = Degree::among_sheets(&sheets.names) => {
+            Ok(vec![sheets.read_intuitionistic(degree, &names)?])
+        }
         Wanted::First => sheets.read_first(),
         Wanted::All => sheets.read_all(),
     }
@@ -172,11 +176,33 @@ impl Sheets<'_> {
     }
 
     fn read_parts(&mut self) -> Result<LoadedMap> {
+        let find = |part| self.names.iter().find(|name| name_key(name) == part).cloned();
+        let names: Vec<_> = PART_SHEETS.into_iter().filter_map(find).collect();
+        let (concepts, parts, notes) = self.read_aligned(&names, "lower, mode or upper")?;
+        let map = Map::new(concepts, Weights::from_parts(parts).into_iter().collect())?;
+        Ok(LoadedMap::new(MapFile::new(map), notes))
+    }
+
+    /// `names` are those of the weights' sheet and of the degree's.
+    fn read_intuitionistic(&mut self, degree: Degree, names: &[String; 2]) -> Result<LoadedMap> {
+        let (range, place) = (self.request.choices.options.weights, sheet_place(&names[1]));
+        degree.check(1, range)?;
+        let (concepts, parts, mut notes) = self.read_aligned(names, &names.join(" or "))?;
+        let weights = degree.of_matrices(&parts[0], &parts[1], range, &concepts).within(&place)?;
+        notes.push(degree.note(&place));
+        let file = MapFile::new(Map::new(concepts, weights.into_iter().collect())?);
+        Ok(LoadedMap::new(MapFile { settings: degree.settings(), ..file }, notes))
+    }
+
+    /// The first sheet's concepts, each sheet's matrix in their order, and the notes. Other sheets are not `wanted`.
+    fn read_aligned(
+        &mut self,
+        names: &[String],
+        wanted: &str,
+    ) -> Result<(Vec<Concept>, Vec<Matrix>, Vec<String>)> {
         let (mut first, mut parts, mut notes) = (None::<Map>, Vec::new(), Vec::new());
         let request = Request { wanted: Wanted::First, ..self.request };
-        let find = |part| self.names.iter().find(|name| name_key(name) == part);
-        let names: Vec<_> = PART_SHEETS.into_iter().filter_map(find).collect();
-        for name in &names {
+        for name in names {
             for loaded in
                 read_table(&self.workbook.read(name)?, request).within(sheet_place(name))?
             {
@@ -195,12 +221,10 @@ impl Sheets<'_> {
         }
         if !skipped.is_empty() {
             notes.push(format!(
-                "these sheets are not lower, mode or upper, so they were skipped: {}",
+                "these sheets are not {wanted}, so they were skipped: {}",
                 quoted_list(&skipped)
             ));
         }
-        let concepts: Vec<Concept> = first.map(|map| map.into_parts().0).unwrap_or_default();
-        let map = Map::new(concepts, Weights::from_parts(parts).into_iter().collect())?;
-        Ok(LoadedMap::new(MapFile::new(map), notes))
+        Ok((first.map(|map| map.into_parts().0).unwrap_or_default(), parts, notes))
     }
 }

@@ -25,6 +25,10 @@ pub enum MapRole {
     To,
     /// Each edge's weight.
     Weight,
+    /// How far each edge is in doubt, from 0 to 1. Its weight shrinks by that share.
+    Hesitancy,
+    /// How far each edge does not hold. The weight is then its membership.
+    NonMembership,
     /// Each edge's sign.
     Sign,
     /// Whether each edge is directed, mutual or reversed.
@@ -41,10 +45,12 @@ pub enum MapRole {
     Skip,
 }
 
-const ROLES: [(&str, MapRole); 11] = [
+const ROLES: [(&str, MapRole); 13] = [
     ("from", MapRole::From),
     ("to", MapRole::To),
     ("weight", MapRole::Weight),
+    ("hesitancy", MapRole::Hesitancy),
+    ("non-membership", MapRole::NonMembership),
     ("sign", MapRole::Sign),
     ("direction", MapRole::Direction),
     ("lag", MapRole::Lag),

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use fcm_core::Map;
 use fcm_data::{Row, Table, looks_like_number};
 
+use super::ImpreciseValue;
 use crate::error::{Within, quoted};
 use crate::headings::is_name_heading;
 use crate::map::grid;
@@ -148,7 +149,7 @@ pub(super) fn roles(
     for column in 0..header.width() {
         let heading = header.text(column);
         let cells = || body.iter().map(|row| row.text(column)).filter(|text| !text.is_empty());
-        let is_text = || cells().next().is_some() && !cells().any(looks_like_number);
+        let is_text = || cells().next().is_some() && !cells().any(ImpreciseValue::is_spelt);
         // R and pandas leave the heading of the row names blank.
         let role = if heading.is_empty() && (column > first_named || cells().next().is_none()) {
             Role::Unnamed

@@ -1,6 +1,7 @@
 //! Reads a table with one scenario in each row.
 
 mod header;
+mod imprecise;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,11 +9,12 @@ use std::sync::Arc;
 use fcm_core::{Map, Scenario};
 use fcm_data::{Decimal, Frame, Row};
 use header::{Header, NO_CONCEPT, Role, header_row, is_the_map, roles};
+pub use imprecise::ImpreciseValue;
 
-use crate::error::{Within, quoted};
+use crate::error::{Within, quoted, shortened};
 use crate::map::grid;
 use crate::table::{Sheet, check_not_cut, is_total, typed};
-use crate::{Error, Input, Result, Rows, TableReader};
+use crate::{Error, FileProblem, Input, Result, Rows, TableReader};
 
 /// What the numbers in a scenario file are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -131,9 +133,9 @@ impl ScenarioReader {
         name.clear();
         starts.clear();
         clamps.clear();
-        let (values, word) = match self.kind {
-            ScenarioColumns::Clamps => (clamps, "scenario"),
-            ScenarioColumns::Starts => (starts, "start"),
+        let values = match self.kind {
+            ScenarioColumns::Clamps => clamps,
+            ScenarioColumns::Starts => starts,
         };
         let line = match &mut self.rows {
             Source::Frame { frame, rows, numbers: Some(columns) } => {
@@ -151,15 +153,35 @@ impl ScenarioReader {
             }
             source => {
                 let Some(row) = source.next_row()? else { return Ok(None) };
-                *name = self.read_row(&row, values).within(&self.place)?.to_owned();
+                *name = self.read_row(&row, values, crisp_cell).within(&self.place)?.to_owned();
                 row.line()
             }
         };
+        self.count_and_name(name);
+        Ok(Some(line))
+    }
+
+    /// For a table whose cells may also be intervals or pairs: adds the next scenario's `(concept, value)`s, and
+    /// gives its line and its name, or `None` at the end.
+    ///
+    /// # Errors
+    /// If its row is faulty.
+    pub fn read_imprecise(
+        &mut self,
+        values: &mut Vec<(usize, ImpreciseValue)>,
+    ) -> Result<Option<(usize, String)>> {
+        let Some(row) = self.rows.next_row()? else { return Ok(None) };
+        let mut name = self.read_row(&row, values, imprecise::cell).within(&self.place)?.to_owned();
+        self.count_and_name(&mut name);
+        Ok(Some((row.line(), name)))
+    }
+
+    fn count_and_name(&mut self, name: &mut String) {
         self.count += 1;
         if name.is_empty() {
+            let word = if self.kind == ScenarioColumns::Clamps { "scenario" } else { "start" };
             name.extend([word, " ", itoa::Buffer::new().format(self.count)]);
         }
-        Ok(Some(line))
     }
 
     /// A data frame's header is known, and a row without any value is a scenario that changes nothing.
@@ -202,8 +224,13 @@ impl ScenarioReader {
         })
     }
 
-    /// Adds a row's values, and gives its name.
-    fn read_row<'a>(&mut self, row: &'a Row, values: &mut Vec<(usize, f64)>) -> Result<&'a str> {
+    /// Adds a row's values, and gives its name. `cell` gives a value, and what it adds to its column's sum.
+    fn read_row<'a, T>(
+        &mut self,
+        row: &'a Row,
+        values: &mut Vec<(usize, T)>,
+        cell: impl Fn(&Row, usize, Decimal) -> Result<(T, f64)>,
+    ) -> Result<&'a str> {
         check_not_cut(row, self.least_width)?;
         let (mut name, mut is_sum) = ("", self.count > 1);
         for (column, text) in row.filled() {
@@ -211,9 +238,9 @@ impl ScenarioReader {
                 // R writes a blank so.
                 Role::Concept(_) if text == "NA" => {}
                 Role::Concept(concept) => {
-                    let value = row.number(column, self.decimal)?.unwrap_or_default();
-                    is_sum &= (value - self.sums[column]).abs() < 1e-6;
-                    self.sums[column] += value;
+                    let (value, summand) = cell(row, column, self.decimal)?;
+                    is_sum &= (summand - self.sums[column]).abs() < 1e-6;
+                    self.sums[column] += summand;
                     values.push((*concept, value));
                 }
                 Role::Name => name = text,
@@ -227,6 +254,17 @@ impl ScenarioReader {
             return Err(Error::malformed(message).within(format_args!("row {}", row.line())));
         }
         Ok(name)
+    }
+}
+
+fn crisp_cell(row: &Row, column: usize, decimal: Decimal) -> Result<(f64, f64)> {
+    match row.number(column, decimal) {
+        Ok(number) => Ok([number.unwrap_or_default(); 2].into()),
+        Err(_) if ImpreciseValue::has_two_numbers(row.text(column)) => {
+            Err(Error::from(FileProblem::TwoNumbers(shortened(row.text(column))))
+                .within(row.place(column)))
+        }
+        Err(error) => Err(error.into()),
     }
 }
 
