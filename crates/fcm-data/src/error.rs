@@ -32,6 +32,9 @@ pub enum Error {
     #[error("every row has the class {0:?}, so there is nothing to tell apart")]
     OneClass(String),
 
+    #[error("{0} learns from one row to the next, and these are not known to be in time order")]
+    NotInTimeOrder(&'static str),
+
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
 

@@ -7,9 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{InnerMap, Network, concepts};
+use crate::rough::{MOST_ROWS, distance, unit_scaler};
 use crate::support::{by_rows, check_size};
 
-const MOST_ROWS: usize = 50_000;
 const REGIONS: [&str; 4] = ["positive", "negative", "boundary", "decision"];
 
 /// The fuzzy-rough cognitive network. It is built from descriptions alone, and may differ from its
@@ -54,7 +54,7 @@ impl Estimator for Frcn {
         let (labels, classes) = (data.labels_for("frcn")?.to_vec(), data.output_names().len());
         params::check(self)?;
         check_size("rows for frcn", data.rows(), MOST_ROWS)?;
-        let scaler = Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]);
+        let scaler = unit_scaler(data.features());
         let rows = scaler.scaled(data.features());
         let distances = by_rows(&rows, classes, |row, nearest| {
             nearest.fill(1.0);
@@ -111,11 +111,11 @@ impl Predictor for FrcnModel {
         is_consistent.then_some(Shape { features, outputs })
     }
 
-    /// The deciding concepts' last raw inputs, which rank them as their activations do.
     fn holds_rows(&self) -> bool {
         true
     }
 
+    /// The deciding concepts' last raw inputs, which rank them as their activations do.
     fn scores(&self, features: &Samples) -> Samples {
         let classes = self.distances.width();
         let members = self.distances.rows().zip(&self.labels);
@@ -169,14 +169,4 @@ fn regions(distances: &[f64], label: usize, class: usize) -> [f64; 3] {
         distances.iter().enumerate().filter(|&(other, _)| other != class).map(|(_, &apart)| apart);
     let lower = if label == class { others.fold(1.0, f64::min) } else { 0.0 };
     [lower, distances[class], 1.0 - distances[class] - lower]
-}
-
-fn distance(a: &[f64], b: &[f64]) -> f64 {
-    // Four sums at once, which the compiler turns into vectors.
-    let ((a_fours, a_rest), (b_fours, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let add = |sums: [f64; 4], (a, b): (&[f64; 4], &[f64; 4])| {
-        [0, 1, 2, 3].map(|at| sums[at] + (a[at] - b[at]).abs())
-    };
-    let rest: f64 = a_rest.iter().zip(b_rest).map(|(a, b)| (a - b).abs()).sum();
-    (a_fours.iter().zip(b_fours).fold([0.0; 4], add).iter().sum::<f64>() + rest) / a.len() as f64
 }

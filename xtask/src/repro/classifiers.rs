@@ -99,8 +99,12 @@ fn run(_: &Output) -> Result<Report> {
 
 /// A table without a header, whose last column is the class.
 pub(super) fn load(name: &str) -> Result<Dataset> {
-    let name = format!("classification/{name}.csv");
-    let path = &crate::fetch::run(&name)?.join(&name);
+    labelled(&format!("classification/{name}.csv"))
+}
+
+/// A file of the manifest, whose last column of numbers is the class.
+pub(super) fn labelled(name: &str) -> Result<Dataset> {
+    let path = &crate::fetch::run(name)?.join(name);
     let all = numbers(path)?;
     let mut names: Vec<_> = all.column(all.width() - 1).collect();
     names.sort_by(f64::total_cmp);
@@ -112,7 +116,7 @@ pub(super) fn load(name: &str) -> Result<Dataset> {
     Ok(Dataset::classes(Samples::from_view(all.view().subcols(0, all.width() - 1)), labels)?)
 }
 
-fn accuracy(method: &impl Estimator, data: &Dataset) -> Result<f64> {
+pub(super) fn accuracy(method: &impl Estimator, data: &Dataset) -> Result<f64> {
     let (folds, labels, mut sum) =
         (Folds::stratified(data.targets(), 5, None), data.labels().context("no classes")?, 0.0);
     for fold in 0..folds.count() {

@@ -8,6 +8,7 @@ mod dream4;
 mod ensemble;
 mod federation;
 mod forecasts;
+mod further_classifiers;
 mod grid;
 mod lambda_page;
 mod learners;
@@ -28,7 +29,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 21] = [
+const EXPERIMENTS: [Experiment; 22] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -39,6 +40,7 @@ const EXPERIMENTS: [Experiment; 21] = [
     federation::EXPERIMENT,
     privacy::EXPERIMENT,
     classifiers::EXPERIMENT,
+    further_classifiers::EXPERIMENT,
     regressors::EXPERIMENT,
     svm_fcm::EXPERIMENT,
     forecasts::ETT,

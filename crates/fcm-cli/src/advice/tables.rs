@@ -19,6 +19,7 @@ impl Use {
         let advice = match error {
             Error::At { fault, .. } => self.for_fault(fault),
             Error::Resuming(conflict) => self.for_fault(&conflict.fault),
+            Error::NotInTimeOrder(_) => "if they are one series, oldest first, add --split blocked",
             _ => "",
         };
         if advice.is_empty() { String::new() } else { format!("; {advice}") }

@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use fcm_data::model::Estimator;
 use fcm_tasks::registry::{Kind, Registry};
 use serde_json::Value;
 
@@ -81,10 +82,12 @@ fn every_model_fits_predicts_and_explains() {
     // Stream learners are explained by their rules, and not by contributions.
     for listing in registry.listings().filter(|listing| listing.kinds() == [Kind::Fit]) {
         let model = listing.name();
+        let intake = registry.estimator(model, &Default::default()).unwrap().intake();
+        let split = if intake.needs_time_order { " --split blocked" } else { "" };
         for (targets, other_kind) in [("Bloom", "number"), ("Temperature --target Depth", "class")]
         {
             let fit = format!(
-                "fit blooms.csv --target {targets} --model {model} --iterations 20 -o m.json"
+                "fit blooms.csv --target {targets} --model {model}{split} --iterations 20 -o m.json"
             );
             let output = folder.pipe(&fit, "");
             if output.stderr.contains(&format!("predicts {other_kind}"))
@@ -109,6 +112,41 @@ fn every_model_fits_predicts_and_explains() {
         }
     }
     assert!(folder.path("map.json").exists());
+}
+
+#[test]
+fn a_model_of_flows_gets_its_rows_oldest_first_or_refuses_them() {
+    let (mut random, mut heat) = (fcm_data::Random::new(1), 0.0);
+    let mut day = |at: usize| {
+        let before = heat;
+        heat = 0.8 * heat + random.normal();
+        let state = if heat > 0.0 { "hot" } else { "cool" };
+        let date = format!("2023-{:02}-{:02}", 1 + at / 28, 1 + at % 28);
+        format!("{date},{heat:.3},{:.3},{state}\n", before + random.normal())
+    };
+    let mut days: Vec<_> = (0..336).map(&mut day).collect();
+    let folder = Folder::with(&[]);
+    let write = |name: &str, days: &[String]| {
+        std::fs::write(folder.path(name), format!("Day,Heat,Echo,State\n{}", days.concat()))
+            .unwrap()
+    };
+    write("rising.csv", &days);
+    days.reverse();
+    write("falling.csv", &days);
+    write("mixed.csv", &Vec::from_iter((0..336).map(|at| days[at * 101 % 336].clone())));
+
+    let fit = |name: &str| format!("fit {name} --target State --model if-fcm -o m.json");
+    let [rising, falling] = ["rising.csv", "falling.csv"].map(|name| {
+        folder.ok(&fit(name));
+        folder.ok("explain m.json -o map.json");
+        let map = folder.read("map.json");
+        std::fs::remove_file(folder.path("map.json")).unwrap();
+        (map, folder.ok("predict m.json rising.csv").stdout)
+    });
+    assert_eq!(rising, falling);
+    assert!(rising.1.contains("hot") && rising.1.contains("cool"));
+    let refusal = folder.pipe(&fit("mixed.csv"), "").stderr;
+    assert!(refusal.contains("time order") && refusal.contains("--split blocked"), "{refusal}");
 }
 
 #[test]

@@ -69,6 +69,9 @@ pub struct Intake {
     /// Whether another order of the features would give another model. If so, a pipeline gives them in
     /// their [own order](Dataset::order_by_values).
     pub depends_on_order: bool,
+    /// Whether it learns from one row to the next, and so refuses rows that are not
+    /// [ordered](Dataset::ordered). If their dates fall, a pipeline gives it the last row first.
+    pub needs_time_order: bool,
 }
 
 /// The settings of a classifier or regressor. It does any scaling that it needs.

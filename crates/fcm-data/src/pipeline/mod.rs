@@ -123,7 +123,11 @@ impl<M: Predictor> Pipeline<M> {
         estimator: &impl Estimator<Model = M>,
         watch: Watch<'_>,
     ) -> Result<(Self, Dataset)> {
-        let (layout, data) = Pipeline::prepare(task, picked, estimator.intake())?;
+        let (intake, mut picked) = (estimator.intake(), picked.to_vec());
+        if intake.needs_time_order && task.is_newest_first() {
+            picked.reverse();
+        }
+        let (layout, data) = Pipeline::prepare(task, &picked, intake)?;
         let model = estimator.fit_watched(&data, watch)?;
         Ok((layout.with_model(model), data))
     }

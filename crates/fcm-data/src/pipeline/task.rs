@@ -257,12 +257,15 @@ impl Task {
             .map(|&index| (&self.frame().columns()[index], &self.schema().fields[index]))
     }
 
+    /// Whether some dates fall from row to row, and none rise. Those that are no input count too.
+    pub(super) fn is_newest_first(&self) -> bool {
+        let dates = self.frame().columns().iter().filter_map(|column| column.values.dates());
+        dates.filter_map(direction).max() == Some(Direction::Falling)
+    }
+
     fn follows_dates(&self) -> bool {
-        self.inputs().filter_map(|(column, _)| column.values.dates()).any(|dates| {
-            let known = || dates.iter().flatten();
-            (known().is_sorted() || known().rev().is_sorted())
-                && known().next() != known().next_back()
-        })
+        let mut dates = self.inputs().filter_map(|(column, _)| column.values.dates());
+        dates.any(|dates| direction(dates).is_some())
     }
 
     fn changes_slowly(&self) -> bool {
@@ -277,6 +280,22 @@ impl Task {
             numbers.filter_map(|numbers| is_smooth(numbers, &self.rows, labels)).collect();
         let count = smooth.iter().filter(|&&is_smooth| is_smooth).count();
         count > 1 && 2 * count > smooth.len()
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Direction {
+    Falling,
+    Rising,
+}
+
+/// `None` if the known values are constant, or are not sorted.
+fn direction<T: PartialOrd>(values: &[Option<T>]) -> Option<Direction> {
+    let known = || values.iter().flatten();
+    match (known().is_sorted(), known().rev().is_sorted()) {
+        (true, false) => Some(Direction::Rising),
+        (false, true) => Some(Direction::Falling),
+        _ => None,
     }
 }
 

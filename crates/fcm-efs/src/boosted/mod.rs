@@ -90,7 +90,7 @@ impl Estimator for BoostedRules {
     }
 
     fn intake(&self) -> Intake {
-        Intake { is_raw: true, takes_weights: true, depends_on_order: false }
+        Intake { is_raw: true, takes_weights: true, ..Intake::default() }
     }
 
     /// These settings beside shorter rules, and a slower rate.

@@ -1,13 +1,18 @@
 //! Plain models to set beside the maps.
 
+mod forest;
+mod growth;
 mod lda;
+mod mlp;
 #[cfg(feature = "linfa")]
 mod neighbours;
 mod tree;
 
 use fcm_data::model::{Dataset, Estimator, Predictor, Shape};
 use fcm_data::{Result, Samples};
+pub use forest::{Forest, ForestModel};
 pub use lda::{Lda, LdaModel};
+pub use mlp::{Mlp, MlpModel};
 #[cfg(feature = "linfa")]
 pub use neighbours::{Neighbours, NeighboursModel};
 use schemars::JsonSchema;

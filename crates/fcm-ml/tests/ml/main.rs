@@ -1,16 +1,21 @@
 //! Tests of the public interface.
 
+mod baselines;
 mod decompositions;
 mod disturbed;
 mod forecast;
+mod if_fcm;
+mod low_level;
 mod models;
 mod pipeline;
 mod reference;
 mod rltcn;
+mod rough;
 mod svm;
 
+use fcm_data::numeric::Confusion;
 use fcm_learn::optimise::Random;
-use fcm_ml::{Dataset, Samples, Targets};
+use fcm_ml::{Dataset, Predictor, Samples, Targets};
 
 fn uniform(rows: usize, width: usize, seed: u64) -> Samples {
     let mut random = Random::new(seed);
@@ -25,6 +30,13 @@ fn classes(features: Samples, label: impl FnMut(&[f64]) -> usize) -> Dataset {
 fn values<const N: usize>(features: Samples, targets: impl FnMut(&[f64]) -> [f64; N]) -> Dataset {
     let targets = Samples::new(N, features.rows().flat_map(targets).collect()).unwrap();
     Dataset::new(features, Targets::Values(targets)).unwrap()
+}
+
+fn accuracy(model: &impl Predictor, data: &Dataset) -> f64 {
+    Confusion::of(
+        data.labels().unwrap().iter().copied().zip(model.classify(data.features()).unwrap()),
+    )
+    .accuracy()
 }
 
 /// The largest difference.

@@ -3,7 +3,8 @@
 use fcm_core::{Scenario, Simulator};
 use fcm_ml::svm::Svm;
 use fcm_ml::{
-    Error, Estimator, InnerMap, LowLevel, Ltcn, Outputs, Predictor, Result, Rltcn, SvmFcm, Szwed,
+    ClusterCentres, Error, Estimator, IfFcm, InnerMap, LowLevel, Ltcn, Outputs, Predictor, Result,
+    Rltcn, SvmFcm, Szwed,
 };
 
 use crate::{classes, gap, uniform, values};
@@ -38,6 +39,15 @@ fn exported_maps_take_the_models_steps_in_the_engine() {
     assert!(gap(&outputs(model.inner_map(&numbers.names())), model.scores(&row).row(0)) < 1e-9);
     let model = LowLevel::new(Outputs::ClassPerOutput).fit(&two).unwrap();
     assert!(gap(&outputs(model.inner_map(&two.names())), model.scores(&row).row(0)) < 1e-12);
+    let model = ClusterCentres::default().fit(&two).unwrap();
+    let active = outputs(model.inner_map(&two.names()));
+    let score = |centre: &[f64]| -(active[0] - centre[0]).hypot(active[1] - centre[1]);
+    let expected: Vec<_> = model.centres().rows().map(score).collect();
+    assert!(gap(&expected, model.scores(&row).row(0)) < 1e-12);
+    let series = crate::if_fcm::series(300, 1);
+    let model = IfFcm { particles: 10, iterations: 10, ..IfFcm::default() }.fit(&series).unwrap();
+    // The model stops once it has settled, and the engine takes all the steps.
+    assert!(gap(&outputs(model.inner_map(&series.names())), model.scores(&row).row(0)) < 1e-3);
     let model = Szwed::default().fit(&two).unwrap();
     let expected: Vec<_> = model.scores(&row).values().iter().map(|raw| raw.tanh()).collect();
     assert!(gap(&outputs(model.inner_map(&two.names())), &expected) < 1e-12);

@@ -1,18 +1,10 @@
 use fcm_core::Map;
 use fcm_data::model::{contributions, relevance};
-use fcm_data::numeric::Confusion;
 use fcm_learn::optimise::Random;
 use fcm_ml::rltcn::Readout;
 use fcm_ml::{Dataset, Estimator, Inner, Predictor, Rltcn, Samples, Shape, Tuned};
 
-use crate::{classes, gap, uniform, values};
-
-fn accuracy(model: &impl Predictor, data: &Dataset) -> f64 {
-    Confusion::of(
-        data.labels().unwrap().iter().copied().zip(model.classify(data.features()).unwrap()),
-    )
-    .accuracy()
-}
+use crate::{accuracy, classes, gap, uniform, values};
 
 #[test]
 fn hidden_concepts_learn_an_interaction_and_find_the_features_that_matter() {

@@ -13,8 +13,9 @@ pub(super) fn add_all(registry: &mut Registry) -> Result<()> {
 #[rustfmt::skip]
 fn add_estimators(registry: &mut Registry) -> Result<()> {
     use fcm_efs::boosted::BoostedRules;
-    use fcm_ml::baselines::{Lda, Tree, Trivial};
+    use fcm_ml::baselines::{Forest, Lda, Mlp, Tree, Trivial};
     use fcm_ml::svm::Svm;
+    use fcm_ml::{ClusterCentres, ClusterCentresModel, IfFcm, IfFcmModel, PolynomialWeights, Rcn, StreamlinedFrcn, WaveletMap};
     use fcm_ml::{CorrelationMap, CorrelationModel, FcmMp, FcmMpModel, Frcn, FrcnModel, Ltcn, LtcnModel, Outputs};
     use fcm_ml::{Rltcn, RltcnModel, SvmFcm, SvmFcmModel, Szwed, SzwedModel};
 
@@ -29,7 +30,14 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     registry.add_estimator(Entry::new("szwed", Description, Szwed::default(), "A fully connected map that is trained by gradients, for classes").with_inner_map(SzwedModel::inner_map))?;
     registry.add_estimator(low_level::entry("class-per-output", Outputs::ClassPerOutput, "A map with an output for each class"))?;
     registry.add_estimator(low_level::entry("thresholds", Outputs::Thresholds, "A map with one output, cut into classes"))?;
+    registry.add_estimator(Entry::new("cluster-centres", Description, ClusterCentres::default(), "A map fitted by least squares, with a centre among its outputs for each class").also_called(&["cluster-centers"]).with_inner_map(ClusterCentresModel::inner_map))?;
+    registry.add_estimator(Entry::new("polynomial-weights", Ours, PolynomialWeights::default(), "Weights that are linear in the features, after the network with functional weights"))?;
+    registry.add_estimator(Entry::new("wavelet-map", Description, WaveletMap::default(), "A map whose activation is a wavelet, so that each class is a band"))?;
+    registry.add_estimator(Entry::new("if-fcm", Description, IfFcm::default(), "A map of the edges along which information flows, for classes of rows in time order").with_inner_map(IfFcmModel::inner_map))?;
     registry.add_estimator(Entry::new("frcn", Description, Frcn::default(), "Fuzzy-rough cognitive network, for classes").with_inner_map(FrcnModel::inner_map))?;
+    registry.add_estimator(Entry::new("streamlined-frcn", Description, StreamlinedFrcn, "The fuzzy-rough network's positive regions alone, for classes"))?;
+    registry.add_estimator(Entry::new("rcn", Description, Rcn::default(), "Crisp rough cognitive network, for classes").fixing(&["selects_features"]))?;
+    registry.add_estimator(Entry::new("rcn-reduct", Ours, Rcn { selects_features: true, ..Rcn::default() }, "The crisp rough network on the features that tell the classes apart, after the neighbourhood one").fixing(&["selects_features"]))?;
     registry.add_estimator(Entry::new("svm-fcm", Figure, SvmFcm::default(), "A map of correlations, whose output feeds an SVM").with_inner_map(SvmFcmModel::inner_map))?;
     registry.add_estimator(Entry::new("correlation-map", Description, CorrelationMap::default(), "A map of correlations alone").with_inner_map(CorrelationModel::inner_map))?;
     registry.add_estimator(Entry::new("linear-svm", Figure, Svm::default(), "Linear support vector machine").also_called(&["svm"]).fixing(&["gamma"]))?;
@@ -39,6 +47,8 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     registry.add_estimator(Entry::new("knn", Description, fcm_ml::baselines::Neighbours::default(), "Weighted nearest neighbours"))?;
     registry.add_estimator(Entry::new("lda", Description, Lda::default(), "Linear discriminant analysis, for classes"))?;
     registry.add_estimator(Entry::new("tree", Description, Tree::default(), "Decision tree"))?;
+    registry.add_estimator(Entry::new("forest", Description, Forest::default(), "Random forest").also_called(&["random-forest"]))?;
+    registry.add_estimator(Entry::new("mlp", Description, Mlp::default(), "Multilayer perceptron, trained by resilient backpropagation"))?;
     registry.add_estimator(Entry::new("linear", Ours, Rltcn::linear(), "Ridge regression").fixing(NONLINEAR).with_inner_map(RltcnModel::inner_map))?;
     registry.add_estimator(Entry::new("trivial", Ours, Trivial, "The most common class, or the mean").also_called(&["majority", "mean"]))
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Bound;
 
+use fcm_data::model::Estimator;
 use fcm_data::params::{Domain, Limits, Params};
 use fcm_data::{Frame, Random, Row, Values};
 use fcm_io::native::Document;
@@ -113,8 +114,10 @@ fn an_estimator_reloads_with_its_settings_and_predicts_the_same() {
             let column = |at: usize| Values::Cells(rows.iter().map(|row| &row[at]).collect());
             let frame = Frame::new((0..3).map(|at| (HEADINGS[at], column(at))))?;
             let (target, model) = (vec!["Level".into()], listing.name().into());
+            let intake = registry.estimator(listing.name(), params)?.intake();
+            let (params_given, blocked) = (params.clone(), intake.needs_time_order.then_some(true));
             let request =
-                FitRequest { target, model, params: params.clone(), ..Default::default() };
+                FitRequest { target, model, params: params_given, blocked, ..Default::default() };
             let model = request.run(&frame, &mut Context::default())?.model;
 
             let bytes = model.to_bytes(registry).unwrap();

@@ -30,9 +30,8 @@ pub const REGRESSION: Experiment = Experiment {
 pub const STOCKS: Experiment = Experiment {
     name: "stocks",
     about: "The review's case study: tomorrow's close from today's high, low, open and close. The days from 2000 to 2020 are\n\
-        learned, and the frozen model's NDEI is taken on 2021. As the review says, ALMMo beats the SVM and the tree,\n\
-        which cannot follow a price out of its old range. It leaves out the last value, which nothing beats by 2%.\n\
-        linfa 0.8 has no forest for numbers and no MLP, so a single tree stands in for the forest.",
+        learned, and the frozen model's NDEI is taken on 2021. As the review says, ALMMo beats the SVM, the forest and the MLP,\n\
+        which cannot follow a price out of its old range. It leaves out the last value, which nothing beats by 2%.",
     is_quick: false,
     run: stocks,
 };
@@ -124,7 +123,12 @@ fn stocks(_: &Output) -> Result<Report> {
                 .collect::<Result<Vec<_>>>()?,
         );
     }
-    for (name, model) in [("Gaussian SVM", "kernel-svm"), ("tree", "tree")] {
+    for (name, model) in [
+        ("Gaussian SVM", "kernel-svm"),
+        ("tree", "tree"),
+        ("forest", "forest"),
+        ("MLP", "mlp stops_early=false"),
+    ] {
         let method = super::classifiers::estimator(model)?;
         grid.push(
             name,

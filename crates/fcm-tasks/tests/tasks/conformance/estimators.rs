@@ -10,7 +10,7 @@ use fcm_tasks::registry::{AnyEstimator, AnyModel, Kind};
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 
-use super::{Case, REGISTRY, cases, gap, on_threads, saved};
+use super::{Case, REGISTRY, as_series, cases, gap, on_threads, saved};
 
 fn estimators() -> Vec<AnyEstimator<'static>> {
     let quick =
@@ -43,8 +43,14 @@ fn takes(estimator: &AnyEstimator, data: &Dataset) -> bool {
 fn paired(classes: &Dataset, numbers: &Dataset) -> Vec<(AnyEstimator<'static>, Dataset)> {
     let mut pairs = Vec::new();
     for data in [classes, numbers] {
-        let able = estimators().into_iter().filter(|estimator| takes(estimator, data));
-        pairs.extend(able.map(|estimator| (estimator, data.clone())));
+        let levels: Vec<_> = data.features().rows().map(level).collect();
+        let series = data.pick(&as_series(&levels)).unwrap().ordered(true);
+        for estimator in estimators() {
+            let data = if estimator.intake().needs_time_order { &series } else { data };
+            if takes(&estimator, data) {
+                pairs.push((estimator, data.clone()));
+            }
+        }
     }
     for estimator in estimators() {
         assert!(pairs.iter().any(|(able, _)| able.name() == estimator.name()), "{estimator:?}");

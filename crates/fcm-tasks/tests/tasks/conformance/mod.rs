@@ -9,6 +9,7 @@ mod tables;
 
 use std::sync::LazyLock;
 
+use fcm_data::Random;
 use fcm_data::params::Params;
 use fcm_tasks::Registry;
 use fcm_tasks::registry::{Kind, Listing};
@@ -49,6 +50,20 @@ fn cases(kind: Kind, common: &Value, variants: &[(&str, Value)]) -> Vec<Case> {
         cases.push(variant);
     }
     cases
+}
+
+/// The rows of a series, for a model that needs time order. It goes through all rows four times, roughly by
+/// their levels, so that each row tells of the next.
+fn as_series(levels: &[f64]) -> Vec<usize> {
+    let (mut random, mut series) = (Random::new(1), Vec::new());
+    for _ in 0..4 {
+        let rank = |level: f64| levels.iter().filter(|&&other| other < level).count() as f64;
+        let place = |&level: &f64| rank(level) / levels.len() as f64 + 0.2 * random.normal();
+        let mut places: Vec<_> = levels.iter().map(place).zip(0..levels.len()).collect();
+        places.sort_by(|a, b| a.0.total_cmp(&b.0));
+        series.extend(places.into_iter().map(|(_, row)| row));
+    }
+    series
 }
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {

@@ -1,5 +1,6 @@
 //! What every classifier and regressor must do with a table's own columns.
 
+use fcm_data::model::Estimator;
 use fcm_data::{Frame, Labels, Random, Values};
 use fcm_tasks::fit::FitRequest;
 use fcm_tasks::predict::Predictions;
@@ -7,7 +8,7 @@ use fcm_tasks::registry::Kind;
 use fcm_tasks::{Context, Model, NoteKind};
 use serde_json::json;
 
-use super::{Case, cases, gap};
+use super::{Case, REGISTRY, as_series, cases, gap};
 
 const ROWS: usize = 160;
 const CLERKS: [&str; 3] = ["Ada", "Bo", "Cy"];
@@ -42,7 +43,11 @@ fn fit(
     context: &mut Context<'_>,
 ) -> Option<Model> {
     let other = if target == "cost" { "left" } else { "cost" };
+    let is_series =
+        REGISTRY.estimator(case.name(), &case.params).unwrap().intake().needs_time_order;
+    let columns = if is_series { in_time_order(columns) } else { columns };
     let request = FitRequest {
+        blocked: is_series.then_some(true),
         target: vec![target.into()],
         ignore: vec![other.into()],
         model: case.name().into(),
@@ -53,6 +58,16 @@ fn fit(
         Err(error) if error.to_string().contains(" predicts ") => None,
         fitted => Some(fitted.unwrap().model),
     }
+}
+
+fn in_time_order(columns: Vec<(&str, Values)>) -> Vec<(&str, Values)> {
+    let (_, costs) = columns.iter().find(|column| column.0 == "cost").unwrap();
+    let rows = as_series(costs.numbers().unwrap());
+    let picked = |values: &Values| match values.numbers() {
+        Some(numbers) => Values::Numbers(rows.iter().map(|&row| numbers[row]).collect()),
+        None => Values::Labels(rows.iter().map(|&row| values.text(row)).collect()),
+    };
+    columns.iter().map(|(name, values)| (*name, picked(values))).collect()
 }
 
 fn quick_cases() -> Vec<Case> {
