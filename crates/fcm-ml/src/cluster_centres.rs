@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::layer::Layer;
 use crate::network::{InnerMap, Network, columns, concepts};
-use crate::support::{by_blocks, scaled};
+use crate::support::{by_blocks, scaled, unit_scaler};
 
 /// The low-level classifier of the FCM survey's clustering approach, built from its description.
 ///
@@ -20,7 +20,7 @@ use crate::support::{by_blocks, scaled};
 /// never the most active.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ClusterCentres {
-    /// The factor on the squared weights, beside the mean squared error; 0.0001 by default.
+    /// The factor on the standardised features' squared weights, beside the mean squared error; 0.0001 by default.
     #[schemars(range(min = 1e-10, max = 1e12))]
     pub penalty: f64,
 }
@@ -46,7 +46,8 @@ impl Estimator for ClusterCentres {
     fn fit(&self, data: &Dataset) -> Result<ClusterCentresModel> {
         let (labels, classes) = (data.labels_for("cluster-centres")?, data.output_names().len());
         params::check(self)?;
-        let scaler = Scaler::standard(data.features(), 1.0);
+        // A concept can only be held within the sigmoid's range.
+        let scaler = unit_scaler(data.features());
         let rows = scaled(&scaler, data.features().view());
         let layer = Layer::ridge(rows.as_ref(), data.outputs().view(), self.penalty)?;
         let layer = layer.rescaled(4.0, -2.0);

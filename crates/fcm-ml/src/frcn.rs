@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{InnerMap, Network, concepts};
-use crate::rough::{MOST_ROWS, distance, unit_scaler};
-use crate::support::{by_rows, check_size};
+use crate::rough::{MOST_ROWS, distance};
+use crate::support::{by_rows, check_size, unit_scaler};
 
 const REGIONS: [&str; 4] = ["positive", "negative", "boundary", "decision"];
 

@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 use fcm_data::model::Shape;
 use fcm_data::numeric::{Moments, gram, product};
-use fcm_data::{Result, Samples};
+use fcm_data::{Result, Samples, Scaler};
 use serde::{Deserialize, Serialize};
 
 use crate::support::{add_to_columns, leave_vectors, softmax};
@@ -17,7 +17,8 @@ pub(crate) struct Layer {
 }
 
 impl Layer {
-    /// The layer of least `mean squared error + penalty * |weights|²`.
+    /// The layer of least `mean squared error + penalty * |weights|²`, where a weight counts for each
+    /// standard deviation of its input.
     pub(crate) fn ridge(
         inputs: MatRef<'_, f64>,
         targets: MatRef<'_, f64>,
@@ -27,8 +28,12 @@ impl Layer {
         let mut design = inputs.to_owned();
         design.resize_with(inputs.nrows(), width + outputs + 1, |_, _| 1.0);
         design.subcols_mut(width, outputs).copy_from(targets);
-        let (moments, means) = Moments::centred(gram(design.as_ref()).as_ref(), &vec![1.0; width]);
-        let weights = Samples::from_view(moments.ridge(penalty)?.as_ref());
+        let standard = Scaler::standard(&Samples::from_view(inputs), 1.0);
+        let units: Vec<_> = standard.columns().iter().map(|&[_, deviation]| deviation).collect();
+        let (moments, means) = Moments::centred(gram(design.as_ref()).as_ref(), &units);
+        let solved = moments.ridge(penalty)?;
+        let weights =
+            Samples::from_fn(width, outputs, |at, output| solved[(at, output)] / units[at]);
         let bias = |output: usize| {
             let at_means = weights.column(output).zip(&means).map(|(weight, mean)| weight * mean);
             means[width + output] - at_means.sum::<f64>()

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::network::{InnerMap, Network, concepts};
-use crate::support::{by_blocks, learning_failed, refused, start};
+use crate::support::{by_blocks, learning_failed, refused, start, unit_scaler};
 use crate::thresholds;
 
 const MOST_ROWS: usize = 50_000;
@@ -103,7 +103,7 @@ impl Estimator for LowLevel {
     fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<LowLevelModel> {
         let (labels, classes) =
             (data.labels_for("a low-level classifier")?, data.output_names().len());
-        let scaler = Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]);
+        let scaler = unit_scaler(data.features());
         let width = scaler.width();
         let is_single = self.outputs == Outputs::Thresholds;
         let size = width + if is_single { 1 } else { classes };

@@ -41,6 +41,11 @@ pub(crate) fn check_size(what: &'static str, found: usize, limit: usize) -> Resu
     Ok(fcm_data::TooLarge::check(what, found, limit)?)
 }
 
+/// Keeps every feature from 0 to 1, also in new rows.
+pub(crate) fn unit_scaler(features: &Samples) -> Scaler {
+    Scaler::min_max(features, [0.0, 1.0]).within([0.0, 1.0])
+}
+
 /// Rows as a scaled matrix.
 pub(crate) fn scaled(scaler: &Scaler, rows: MatRef<'_, f64>) -> Mat<f64> {
     Mat::from_fn(rows.nrows(), rows.ncols(), |row, at| scaler.scale(at, rows[(row, at)]))

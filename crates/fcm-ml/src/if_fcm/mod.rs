@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::layer::Layer;
 use crate::network::{InnerMap, Network, concepts};
-use crate::support::{check_size, learning_failed};
+use crate::support::{check_size, learning_failed, unit_scaler};
 
 const MOST_CONCEPTS: usize = 500;
 const MOST_PHI: f64 = 0.8;
@@ -91,7 +91,7 @@ impl Estimator for IfFcm {
         params::check(self)?;
         check_rows(data)?;
         report(watch, 0.0)?;
-        let scaler = Scaler::min_max(data.features(), [0.0, 1.0]).within([0.0, 1.0]);
+        let scaler = unit_scaler(data.features());
         let (rows, outputs) = (scaler.scaled(data.features()), data.outputs());
         let edges = edges::with_flow(data, self.confidence)?;
         if edges.iter().all(|&(_, to)| to < rows.width()) {

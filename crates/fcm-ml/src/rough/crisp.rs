@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{MOST_ROWS, distance, reduct, share_out, unit_scaler};
-use crate::support::{by_rows, check_size};
+use super::{MOST_ROWS, distance, reduct, share_out};
+use crate::support::{by_rows, check_size, unit_scaler};
 
 /// The radius is measured around so many rows.
 const PROBES: usize = 2000;

@@ -5,16 +5,11 @@ mod reduct;
 mod streamlined;
 
 pub use crisp::{Rcn, RcnModel};
-use fcm_data::{Samples, Scaler};
+use fcm_data::Samples;
 pub use streamlined::{StreamlinedFrcn, StreamlinedFrcnModel};
 
 /// Each row is compared with every other.
 pub(crate) const MOST_ROWS: usize = 50_000;
-
-/// Keeps every distance from 0 to 1.
-pub(crate) fn unit_scaler(features: &Samples) -> Scaler {
-    Scaler::min_max(features, [0.0, 1.0]).within([0.0, 1.0])
-}
 
 /// The mean absolute difference.
 pub(crate) fn distance(a: &[f64], b: &[f64]) -> f64 {

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{MOST_ROWS, distance, share_out, unit_scaler};
-use crate::support::{by_rows, check_size};
+use super::{MOST_ROWS, distance, share_out};
+use crate::support::{by_rows, check_size, unit_scaler};
 
 /// The [fuzzy-rough network](crate::Frcn) cut down to its positive regions, built from a description.
 ///
