@@ -2,8 +2,8 @@
 
 use faer::Mat;
 use fcm_data::model::{Dataset, Estimator, Intake, Predictor, Shape};
-use fcm_data::observer::{Watch, step, unwatched};
-use fcm_data::{Bounds, Result, Samples, Scaler, params, spread_indices};
+use fcm_data::observer::{Watch, part, step, unwatched};
+use fcm_data::{Bounds, Random, Result, Samples, Scaler, params, spread_indices};
 use fcm_learn::gradient::LossFunction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,14 +14,19 @@ use crate::support::{by_blocks, leave_vectors, minimise, scaled, softmax};
 /// The logits are so many times the outputs, which alone would cap the probabilities.
 const SHARPNESS: f64 = 5.0;
 const MOST_ROWS: usize = 20_000;
+/// A random start is tried on so many rows, for so many steps.
+const TRIAL_ROWS: usize = 500;
+const TRIAL_STEPS: usize = 25;
 
 /// The wavelet map, built from the FCM survey's description. Held features drive an output for each class
 /// through one step of the Mexican hat, (1 − u²)·exp(−u²/2). An output is active only where its raw input
 /// u is near 0, so a class is a band, which may lie between parts of another.
 ///
 /// L-BFGS minimises the cross-entropy of five times the outputs, on at most 20,000 rows. The loss has
-/// local minima, so it starts both from no weights and from least squares, and keeps the better. The
-/// weights and biases take up the wavelet's dilation and shift. The paper also chooses among activations.
+/// local minima, so it keeps the best of three starts: no weights, least squares, and the best of some
+/// short trials from random weights.
+///
+/// The weights and biases take up the wavelet's dilation and shift. The paper also chooses among activations.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct WaveletMap {
     /// The factor on the squared weights, beside the sum of the rows' cross-entropies; 1 by default.
@@ -30,6 +35,11 @@ pub struct WaveletMap {
     /// The steps of L-BFGS from each start; 150 by default.
     #[schemars(range(min = 1, max = 1_000_000))]
     pub iterations: usize,
+    /// The short trials from random weights; 20 by default.
+    #[schemars(range(min = 1, max = 1000))]
+    pub trials: usize,
+    /// Seeds those weights.
+    pub seed: u64,
 }
 
 /// A fitted [`WaveletMap`].
@@ -50,14 +60,14 @@ struct CrossEntropy {
 
 impl Default for WaveletMap {
     fn default() -> Self {
-        Self { penalty: 1.0, iterations: 150 }
+        Self { penalty: 1.0, iterations: 150, trials: 20, seed: fcm_core::DEFAULT_SEED }
     }
 }
 
 impl Estimator for WaveletMap {
     type Model = WaveletMapModel;
 
-    /// The descent blows up differences in rounding.
+    /// Each weight of a trial starts at the next random number.
     fn intake(&self) -> Intake {
         Intake { depends_on_order: true, ..Intake::default() }
     }
@@ -74,23 +84,32 @@ impl Estimator for WaveletMap {
         let rows = scaled(&scaler, data.features().pick(&picked).view());
         let layer = Layer::ridge(rows.as_ref(), data.outputs().pick(&picked).view(), 1e-3)?;
         // The hat crosses 0 at u = 1, where it is steep. Least squares puts a class's own rows at its peak.
-        let starts = [0.0, -1.0].map(|factor| layer.clone().rescaled(factor, 1.0).parameters());
+        let [flat, fitted] = [0.0, -1.0].map(|by| layer.clone().rescaled(by, 1.0).parameters());
         let labels = picked.iter().map(|&row| labels[row]).collect();
         let mut loss = CrossEntropy { layer, rows, labels, penalty: self.penalty };
-        let (bounds, mut best) = (vec![Bounds::FREE; starts[0].len()], None);
-        for (at, start) in starts.iter().enumerate() {
-            let watch = &mut step(watch, at, starts.len());
-            let found = minimise(&mut loss, start, &bounds, self.iterations, watch)?;
-            let value = loss.evaluate(&found, &mut vec![0.0; found.len()]);
-            if best.as_ref().is_none_or(|&(least, _)| value < least) {
-                best = Some((value, loss.layer.clone()));
-            }
-        }
-        Ok(WaveletMapModel { scaler, layer: best.map_or(loss.layer, |(_, layer)| layer) })
+        let (trials, steps) = (self.random_starts(&loss.layer), TRIAL_STEPS.min(self.iterations));
+        let tried = loss.on_few_rows().best_from(&trials, steps, &mut part(watch, 0.0..0.2))?;
+        let watch = &mut part(watch, 0.2..1.0);
+        let best = loss.best_from(&[flat, fitted, tried], self.iterations, watch)?;
+        loss.layer.load(&best);
+        Ok(WaveletMapModel { scaler, layer: loss.layer })
     }
 
     fn candidates(&self) -> Vec<Self> {
         [1.0, 0.1, 10.0].map(|by| Self { penalty: by * self.penalty, ..*self }).into()
+    }
+}
+
+impl WaveletMap {
+    /// Parameters for a layer of this shape. The raw inputs spread about as widely as the hat.
+    fn random_starts(&self, layer: &Layer) -> Vec<Vec<f64>> {
+        let (mut random, [inputs, outputs]) = (Random::new(self.seed), layer.weights.shape());
+        let deviation = (2.0 / inputs as f64).sqrt();
+        let start = |_| {
+            let weights = Samples::from_fn(inputs, outputs, |_, _| deviation * random.normal());
+            Layer { weights, biases: vec![1.0; outputs] }.parameters()
+        };
+        (0..self.trials).map(start).collect()
     }
 }
 
@@ -112,6 +131,38 @@ impl Predictor for WaveletMapModel {
         scores.iter_mut().for_each(|score| *score *= SHARPNESS);
         softmax(scores);
         true
+    }
+}
+
+impl CrossEntropy {
+    fn on_few_rows(&self) -> Self {
+        let picked = spread_indices(self.labels.len(), TRIAL_ROWS);
+        let cell = |row: usize, at: usize| self.rows[(picked[row], at)];
+        Self {
+            layer: self.layer.clone(),
+            rows: Mat::from_fn(picked.len(), self.rows.ncols(), cell),
+            labels: picked.iter().map(|&row| self.labels[row]).collect(),
+            penalty: self.penalty,
+        }
+    }
+
+    /// The parameters of least loss, after so many steps from each start.
+    fn best_from(
+        &mut self,
+        starts: &[Vec<f64>],
+        steps: usize,
+        watch: Watch<'_>,
+    ) -> Result<Vec<f64>> {
+        let bounds = vec![Bounds::FREE; self.layer.parameter_count()];
+        let (mut least, mut best) = (f64::INFINITY, self.layer.parameters());
+        for (at, start) in starts.iter().enumerate() {
+            let found = minimise(self, start, &bounds, steps, &mut step(watch, at, starts.len()))?;
+            let value = self.evaluate(&found, &mut vec![0.0; found.len()]);
+            if value < least {
+                (least, best) = (value, found);
+            }
+        }
+        Ok(best)
     }
 }
 

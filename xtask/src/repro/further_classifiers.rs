@@ -15,7 +15,11 @@ const NAME: &str = "further-classifiers";
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: NAME,
-    about: "Accuracy on three of the sets [above](#classifiers), with the same folds.",
+    about: "Accuracy on three of the sets [above](#classifiers), with the same folds. No published figures were\n\
+        available, so ours stand beside those of separate NumPy prototypes of the same recipes. Unlike those,\n\
+        `polynomial-weights` and `linear` choose their penalties on training rows, and `wavelet-map` keeps the best of several\n\
+        starts, which were added with these sets in view. `if-fcm` needs rows in time order, so it learns the first 70% of\n\
+        the two [labelled streams](#stream-classes); its authors' data is not among ours. It does not beat `lda` there.",
     is_quick: false,
     run,
 };
@@ -34,7 +38,7 @@ const MODELS: [(&str, Option<[f64; 3]>); 11] = [
     ("forest", None),
     ("mlp", None),
     ("linear", Some([0.751, 0.557, 0.840])),
-    ("majority", None),
+    ("trivial", None),
 ];
 
 fn run(_: &Output) -> Result<Report> {
@@ -81,21 +85,21 @@ fn disagreements(data: &Dataset) -> Result<usize> {
 fn on_series() -> Result<Report> {
     let columns = [("Electricity", 3), ("Balanced", 3), ("Weather", 3), ("Balanced", 3)];
     let mut grid = Grid::new(NAME, "On the last 30% of a series", &columns);
-    let mut halves = Vec::new();
+    let mut parts = Vec::new();
     for name in ["streams/elec.csv", "streams/weather.csv"] {
         let data = labelled(name)?.ordered(true);
         let (rows, cut) = (Vec::from_iter(0..data.rows()), data.rows() * 7 / 10);
-        halves.push((data.pick(&rows[..cut])?, data.pick(&rows[cut..])?));
+        parts.push((data.pick(&rows[..cut])?, data.pick(&rows[cut..])?));
     }
-    for name in ["if-fcm", "lda", "trivial"] {
-        let (method, mut figures) = (estimator(name)?, Vec::new());
-        for (training, test) in &halves {
+    for (name, model) in [("`if-fcm`", "if-fcm"), ("`lda`", "lda"), ("majority class", "trivial")] {
+        let (method, mut figures) = (estimator(model)?, Vec::new());
+        for (training, test) in &parts {
             let predicted = method.fit(training)?.classify(test.features())?;
             let labels = test.labels().context("no classes")?.iter().copied();
             let confusion = Confusion::of(labels.zip(predicted));
             figures.extend([confusion.accuracy(), confusion.balanced_accuracy()]);
         }
-        grid.push(format!("`{name}`"), figures);
+        grid.push(name, figures);
     }
     Ok(grid.into())
 }

@@ -75,7 +75,8 @@ impl Tile {
     fn cost(&self, run: &Run) -> f64 {
         let mut costs = [0.0; LANES];
         for (lane, cost) in costs.iter_mut().enumerate() {
-            *cost = self.error_factor(lane) * self.errors(run, lane).map(f64::abs).sum::<f64>();
+            let losses = self.errors(run, lane).map(|error| self.loss(error).0);
+            *cost = self.error_factor(lane) * losses.sum::<f64>();
         }
         for step in 1..run.states.len() {
             let mut squares = [0.0; LANES];
@@ -98,7 +99,7 @@ impl Tile {
             for lane in (0..LANES).filter(|&lane| run.ends[lane] == step) {
                 let each = by_state[first_class..].iter_mut().zip(self.errors(run, lane));
                 each.for_each(|(slopes, error)| {
-                    slopes[lane] += self.error_factor(lane).copysign(error)
+                    slopes[lane] += self.error_factor(lane) * self.loss(error).1
                 });
             }
             let (state, before) = (&run.states[step], &run.states[step - 1]);
@@ -141,6 +142,15 @@ impl Tile {
         outputs.zip(&self.targets).map(move |(output, targets)| output - targets[lane])
     }
 
+    /// An error's loss and slope. With over two classes, outputs of 0 have the least absolute error of nearly
+    /// any map, so the error is squared there.
+    fn loss(&self, error: f64) -> (f64, f64) {
+        match self.targets.len() {
+            ..=2 => (error.abs(), error.signum()),
+            _ => (error * error, 2.0 * error),
+        }
+    }
+
     fn error_factor(&self, lane: usize) -> f64 {
         ERROR_SHARE * self.shares[lane] / self.targets.len() as f64
     }
@@ -157,11 +167,13 @@ impl Tile {
 fn the_gradient_is_exact() {
     let edges =
         [(0, 1), (1, 2), (2, 0), (0, 3), (1, 4), (2, 3), (4, 1)].map(|(from, to)| (from, to, 0.0));
-    let map = SparseMap { edges: edges.into(), biases: vec![0.0; 2], phi: 0.0 };
     let rows = Samples::from_fn(20, 3, |i, j| ((7 * i + 3 * j) as f64).sin().abs());
-    let labels: Vec<_> = (0..20).map(|row| usize::from(row % 3 == 0)).collect();
-    let point = (0..9).map(|at| f64::from(at).cos()).chain([0.6]).collect();
-    crate::support::assert_gradient(&mut Cost::new(map, &rows, &labels, 100), point);
+    for classes in [2, 3] {
+        let map = SparseMap { edges: edges.into(), biases: vec![0.0; classes], phi: 0.0 };
+        let labels: Vec<_> = (0..20).map(|row| (row % 3).min(classes - 1)).collect();
+        let point = (0..7 + classes).map(|at| (at as f64).cos()).chain([0.6]).collect();
+        crate::support::assert_gradient(&mut Cost::new(map, &rows, &labels, 100), point);
+    }
 }
 
 #[test]

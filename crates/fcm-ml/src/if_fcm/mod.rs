@@ -37,6 +37,7 @@ const DESCENT_ROWS: usize = 2000;
 /// It is built from a description of its authors' program, with these changes:
 /// - The test sees only the training rows. Classes count alike by weights, and not by resampling.
 /// - Each class has a bias, without which a boundary could only pass through the origin.
+/// - With over two classes the error is squared. The absolute one is then least where no class is active.
 /// - A feature that the classes and earlier features determine gets no edge, and so hides none of theirs.
 /// - One particle starts from least squares. The swarm sees about 128 rows, and Adam about 2,000.
 ///

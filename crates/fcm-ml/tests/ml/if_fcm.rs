@@ -34,6 +34,18 @@ fn a_cause_gets_edges_and_its_echo_none_to_the_classes() {
 }
 
 #[test]
+fn three_classes_are_told_apart() {
+    for seed in 0..3 {
+        let [training, test] = [seed, 9].map(|seed| {
+            let grade = |row: &[f64]| usize::from(row[0] > -0.7) + usize::from(row[0] > 1.2);
+            classes(series(500, seed).features().clone(), grade).ordered(true)
+        });
+        let found = accuracy(&IfFcm::default().fit(&training).unwrap(), &test);
+        assert!(found > 0.8, "{seed}: {found}");
+    }
+}
+
+#[test]
 fn without_any_flow_the_most_common_class_wins() {
     let data = classes(uniform(200, 2, 1), |row| usize::from(row[0] > -0.5)).ordered(true);
     let model = IfFcm::default().fit(&data).unwrap();

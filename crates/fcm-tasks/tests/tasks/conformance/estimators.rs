@@ -13,8 +13,7 @@ use serde_json::{Value, json};
 use super::{Case, REGISTRY, as_series, cases, gap, on_threads, saved};
 
 fn estimators() -> Vec<AnyEstimator<'static>> {
-    let quick =
-        json!({"hidden": 20, "iterations": 40, "particles": 6, "evaluations": 200, "rounds": 40});
+    let quick = json!({"hidden": 20, "iterations": 40, "particles": 6, "evaluations": 200, "rounds": 40, "trees": 5});
     let variants = [
         ("class-per-output", json!({"method": "lbfgs"})),
         ("thresholds", json!({"method": "cma-es"})),
