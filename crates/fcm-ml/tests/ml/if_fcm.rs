@@ -1,6 +1,7 @@
 //! The map of information flows.
 
 use fcm_data::Random;
+use fcm_ml::baselines::Trivial;
 use fcm_ml::{Dataset, Error, Estimator, IfFcm, Predictor, Samples};
 
 use crate::{accuracy, classes, uniform};
@@ -34,14 +35,15 @@ fn a_cause_gets_edges_and_its_echo_none_to_the_classes() {
 }
 
 #[test]
-fn three_classes_are_told_apart() {
+fn three_classes_stay_active_and_far_above_the_majority() {
     for seed in 0..3 {
         let [training, test] = [seed, 9].map(|seed| {
             let grade = |row: &[f64]| usize::from(row[0] > -0.7) + usize::from(row[0] > 1.2);
             classes(series(500, seed).features().clone(), grade).ordered(true)
         });
         let found = accuracy(&IfFcm::default().fit(&training).unwrap(), &test);
-        assert!(found > 0.8, "{seed}: {found}");
+        let majority = accuracy(&Trivial.fit(&training).unwrap(), &test);
+        assert!(found > majority + 0.25, "{seed}: {found} beside {majority}");
     }
 }
 

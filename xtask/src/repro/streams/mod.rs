@@ -30,8 +30,9 @@ pub const REGRESSION: Experiment = Experiment {
 pub const STOCKS: Experiment = Experiment {
     name: "stocks",
     about: "The review's case study: tomorrow's close from today's high, low, open and close. The days from 2000 to 2020 are\n\
-        learned, and the frozen model's NDEI is taken on 2021. As the review says, ALMMo beats the SVM, the forest and the MLP,\n\
-        which cannot follow a price out of its old range. It leaves out the last value, which nothing beats by 2%.",
+        learned, and the frozen model's NDEI is taken on 2021. As the review says, the SVM, the forest and the MLP\n\
+        cannot follow a price out of its old range, and ALMMo beats them on the three stocks that leave it. How far the MLP misses depends\n\
+        on its seed: others give 0.36 and 0.78 on AAPL. The review leaves out the last value, which nothing beats by 2%.",
     is_quick: false,
     run: stocks,
 };
