@@ -26,7 +26,7 @@ impl Graph {
     pub(crate) fn new(map: &Map) -> Result<Self> {
         check_limit("concepts", map.size(), MAX_CONCEPTS)?;
         let mut sums = vec![BTreeMap::<_, f64>::new(); map.size()];
-        for weights in map.lags() {
+        for weights in map.straight_lags()? {
             for (from, to) in weights.pairs() {
                 *sums[from].entry(to).or_default() += Weights::centre(&weights.get(from, to));
             }

@@ -124,7 +124,7 @@ pub(crate) fn with_edges(map: &Map, is_kept: impl Fn(usize, usize, usize) -> boo
         };
         Ok(Weights::from_parts(weights.parts().into_iter().map(part).collect::<Result<_, _>>()?))
     };
-    let lags = map.lags().iter().enumerate().map(lag).collect::<Result<Vec<_>>>()?;
+    let lags = map.straight_lags()?.iter().enumerate().map(lag).collect::<Result<Vec<_>>>()?;
     Ok(Map::new(map.concepts().to_vec(), lags.into_iter().flatten().collect())?)
 }
 

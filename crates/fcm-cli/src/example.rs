@@ -43,6 +43,8 @@ const EXAMPLES: [Example; 17] = examples! {
         "fcm learn ponds.csv --run Pond --prior ponds-sketch.csv -o ponds.json";
     "ponds-ranges.csv": "Ranges that several sites with such ponds could agree on",
         "fcm share ponds.csv --run Pond --ranges ponds-ranges.csv -o summary.json";
+    "pasture.csv": "Made-up monthly rain, grass and milk, for a map whose edges bend",
+        "fcm learn pasture.csv --method rule-edges -o pasture.json";
     "blooms.csv": "Made-up water samples, to predict algal blooms from",
         "fcm evaluate blooms.csv --target Bloom";
     "visitors.csv": "Made-up monthly visitors and boat hires at a lake, to forecast",

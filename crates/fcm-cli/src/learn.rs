@@ -16,11 +16,18 @@ use crate::output::OutputFile;
 use crate::plot::PlotFile;
 use crate::{interrupt, print, sites};
 
+const BEYOND_WEIGHTS: &str = "only .json holds a learned map's bias, scaling and lags; \
+     other formats need --scale none --no-bias, or `fcm convert --force` afterwards";
+
 pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
     // No file is read, and no time spent, for a request or a destination that cannot work.
     let request = args.request(&console.quiet())?;
     let learner = request.learner(console.registry(), args.knowledge.prior.is_some());
-    let is_plain = request.gives_plain_map(&*learner.map_err(|error| console.failure(error))?);
+    let learner = learner.map_err(|error| console.failure(error))?;
+    let json_only = match learner.learns_curves() {
+        true => Some("only .json holds edges that are curves"),
+        false => (!request.gives_plain_map(&*learner)).then_some(BEYOND_WEIGHTS),
+    };
     let inputs: Vec<_> = args
         .series
         .iter()
@@ -31,7 +38,7 @@ pub fn run(args: &Learn, console: &Console) -> Result<(), Failure> {
         .collect();
     check_one_pipe(&inputs)?;
     let plot = args.shown.plot(&inputs, console)?;
-    let output = args.output.as_deref().map(|path| destination(path, is_plain, &inputs, console));
+    let output = args.output.as_deref().map(|path| destination(path, json_only, &inputs, console));
     let output = output.transpose()?;
 
     let mut first = console.open(&args.series[0]).map_err(|error| console.failure(error))?;
@@ -91,17 +98,14 @@ fn join(
 
 fn destination<'a>(
     path: &'a Path,
-    is_plain: bool,
+    json_only: Option<&str>,
     inputs: &[&Path],
     console: &Console,
 ) -> Result<(OutputFile<'a>, Format), Failure> {
     let usage = |why: &str| Failure::Usage(format!("-o {}: {why}", path.display()));
     let format = Format::from_path(path).ok_or_else(|| usage("end it in .json"))?;
-    if format != Format::Json && !is_plain {
-        return Err(usage(
-            "only .json holds a learned map's bias, scaling and lags; \
-             other formats need --scale none --no-bias, or `fcm convert --force` afterwards",
-        ));
+    if let Some(why) = json_only.filter(|_| format != Format::Json) {
+        return Err(usage(why));
     }
     Ok((OutputFile::new(path, FileKind::Map, inputs, console)?, format))
 }

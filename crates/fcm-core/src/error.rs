@@ -25,6 +25,8 @@ pub enum Error {
     UnknownName { what: &'static str, name: String, known: Vec<String> },
     UnknownParameter { owner: String, name: String },
     NotCrisp(&'static str),
+    Curved,
+    NeedsWeights(String),
     NotLowerable(String),
     Overflow(String),
     TrajectoryTooLong { values: usize, limit: usize },
@@ -96,6 +98,13 @@ impl fmt::Display for Error {
             }
             Self::NotCrisp(kind) => {
                 write!(f, "the map has {kind} weights, and only crisp weights can be simulated")
+            }
+            Self::Curved => f.write_str(
+                "the map's edges are curves, and this needs a weight for each; such a map can be \
+                 simulated, solved, described by itself, and saved as JSON",
+            ),
+            Self::NeedsWeights(what) => {
+                write!(f, "{what} works on weights, and cannot be used with edges that are curves")
             }
             Self::NotLowerable(rule) => write!(
                 f,

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod activation;
+pub mod curves;
 mod engine;
 mod error;
 mod map;
@@ -17,7 +18,7 @@ mod step;
 pub use activation::Activation;
 pub use engine::{Batch, Engine, Product, Runs, Stop};
 pub use error::{Error, Result};
-pub use map::{Concept, Map, Matrix, Scaling, Weight, Weights, name_key, nearest_name};
+pub use map::{Concept, CurvedLag, Map, Matrix, Scaling, Weight, Weights, name_key, nearest_name};
 pub use named::{Named, Parameters};
 pub use preset::Preset;
 pub use rule::Rule;

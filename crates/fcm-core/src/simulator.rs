@@ -58,7 +58,7 @@ impl<'a> Simulator<'a> {
     /// Checks the settings, prepares the map and runs its baseline.
     ///
     /// # Errors
-    /// If the weights are not crisp, or a setting is out of range for this map.
+    /// If the weights are neither crisp nor curves, or a setting is out of range for this map.
     pub fn new(map: &'a Map, settings: &Settings) -> Result<Self> {
         Self::prepare(Cow::Borrowed(map), settings)
     }
@@ -323,6 +323,13 @@ fn uniform(random: &mut ChaCha8Rng) -> f64 {
 fn held_sources(map: &Map, settings: &Settings) -> Result<Vec<usize>> {
     if !settings.conventions.hold_sources {
         return Ok(Vec::new());
+    }
+    if let Some(curves) = map.curves() {
+        let is_source = |&concept: &usize| {
+            let response = &curves.responses[concept];
+            response.edges.is_empty() && response.outside.is_empty()
+        };
+        return Ok((0..map.size()).filter(is_source).collect());
     }
     let incoming = incoming_magnitudes(&kept_weights(map, settings)?, map.size());
     Ok((0..map.size()).filter(|&concept| incoming[concept] == 0.0).collect())

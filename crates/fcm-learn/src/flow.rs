@@ -66,6 +66,10 @@ impl Learner for Filtered {
         self.learner.fits_targets()
     }
 
+    fn learns_curves(&self) -> bool {
+        self.learner.learns_curves()
+    }
+
     fn is_random(&self) -> bool {
         self.learner.is_random()
     }

@@ -55,6 +55,11 @@ pub trait Learner: Debug + Send + Sync {
         false
     }
 
+    /// Whether its maps have [curves](crate::curved) in place of weights.
+    fn learns_curves(&self) -> bool {
+        false
+    }
+
     /// Whether it searches at random, so that fitting again to more rows would give an unrelated map.
     fn is_random(&self) -> bool {
         false
@@ -158,6 +163,16 @@ pub enum Remark {
          it takes about {needed}"
     )]
     TooFewPeople { people: usize, needed: usize },
+    #[error(
+        "{} may wander or grow, and curves are learned on levels, which then seem to explain each other; \
+         give their changes in their place",
+        first_few(concepts)
+    )]
+    CurvesOfLevels { concepts: Vec<String> },
+    #[error(
+        "a sign or a bound is that of a weight, so the edges that have one ({edges}) stay straight"
+    )]
+    BoundedEdgesAreStraight { edges: usize },
     #[error("this method fits single steps, not free runs")]
     OneStepOnly,
     #[error("there are too few steps to choose a penalty by validation, so it is 1")]

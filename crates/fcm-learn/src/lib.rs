@@ -2,6 +2,7 @@
 
 mod changes;
 mod constraints;
+pub mod curved;
 mod error;
 #[cfg(feature = "federation")]
 pub mod federation;

@@ -1,5 +1,6 @@
 //! What a map predicts for a series, and how far that is off.
 
+use fcm_core::curves::CurvedStep;
 use fcm_core::{Map, Settings, Step};
 use fcm_data::Series;
 use fcm_data::numeric::root_mean_square;
@@ -46,7 +47,7 @@ pub fn predict(
     horizon: Horizon,
     skipped: &[usize],
 ) -> Result<PredictedRows> {
-    let (step, size) = (Step::new(map, settings)?, map.size());
+    let size = map.size();
     if series.width() != size {
         let (what, found) = ("columns, one for each concept", series.width());
         return Err(fcm_core::Error::Shape { what, expected: size, found }.into());
@@ -54,14 +55,13 @@ pub fn predict(
     if settings.activation.couples_concepts() {
         return Err(crate::Error::NotSmooth(settings.activation.named().name));
     }
-    let (order, scaled) = (step.matrices().len(), in_activation_units(series, map.concepts())?);
+    let (order, scaled) = (map.lags().len(), in_activation_units(series, map.concepts())?);
     let windows =
         Windows::new(&scaled, order, horizon, |run| skipped.get(run).copied().unwrap_or(0));
-    let mut rollout = Rollout::new(&windows, 0..size, step.phi());
-    rollout.load(&step);
-    rollout.forward(|block, rows| {
-        block.chunks_mut(rows).zip(step.activations()).for_each(|(column, f)| f.apply(column));
-    });
+    let rollout = match CurvedStep::of(map, settings)? {
+        Some(step) => Rollout::along_curves(&windows, &step)?,
+        None => along_weights(&windows, &Step::new(map, settings)?),
+    };
 
     let places = (0..windows.steps())
         .flat_map(|at| (0..windows.running(at)).map(move |window| (window, at)));
@@ -82,6 +82,15 @@ pub fn predict(
         );
     }
     Ok(all)
+}
+
+fn along_weights<'a>(windows: &'a Windows, step: &Step) -> Rollout<'a> {
+    let mut rollout = Rollout::new(windows, 0..step.size(), step.phi());
+    rollout.load(step);
+    rollout.forward(|block, rows| {
+        block.chunks_mut(rows).zip(step.activations()).for_each(|(column, f)| f.apply(column));
+    });
+    rollout
 }
 
 impl PredictedRows {

@@ -74,7 +74,7 @@ impl Prior {
         table: &mut BoundsTable<'_>,
         concepts: &mut [Concept],
     ) -> Result<Vec<f64>> {
-        let (lags, columns) = (self.map.lags(), self.columns(table.names)?);
+        let (lags, columns) = (self.map.straight_lags()?, self.columns(table.names)?);
         let allowed = format!("at least the prior's {}", lags.len());
         check("the order", table.order as f64, lags.len() <= table.order, &allowed)?;
         self.narrow(&columns, table)?;

@@ -7,11 +7,12 @@
 use std::ops::Range;
 
 use faer::{MatMut, MatRef};
+use fcm_core::curves::CurvedStep;
 use fcm_core::{Activation, Step};
 use fcm_data::Series;
 use fcm_data::numeric::add_product;
 
-use crate::Horizon;
+use crate::{Horizon, Result};
 
 #[derive(Debug)]
 pub(crate) struct Windows {
@@ -132,6 +133,24 @@ impl Windows {
 }
 
 impl<'a> Rollout<'a> {
+    /// The states that a map whose edges bend gives. Nothing else of it can be used.
+    pub(crate) fn along_curves(windows: &'a Windows, curved: &CurvedStep) -> Result<Self> {
+        let (size, mut rollout) = (windows.size, Self::new(windows, 0..windows.size, 1.0));
+        for (window, &(_, first_row)) in windows.origins.iter().enumerate() {
+            let mut past: Vec<_> = windows.past().row(window).iter().copied().collect();
+            let start: Vec<_> = (0..size).map(|at| windows.anchors(at)[window]).collect();
+            for step in (0..windows.steps()).take_while(|&step| window < windows.running(step)) {
+                let next = curved.advance(&past, &start, first_row + step)?;
+                let block = &mut rollout.states[windows.block(step, size)];
+                let columns = block.chunks_mut(windows.running(step));
+                columns.zip(&next).for_each(|(column, &value)| column[window] = value);
+                past.rotate_right(size);
+                past[..size].copy_from_slice(&next);
+            }
+        }
+        Ok(rollout)
+    }
+
     pub(crate) fn new(windows: &'a Windows, effects: Range<usize>, phi: f64) -> Self {
         Self {
             matrix: vec![0.0; effects.len() * windows.size * windows.order],

@@ -174,8 +174,13 @@ impl Map {
         Ok(guarded(|| to_json(&StatedSettings::of_spec(&self.file.map, &self.file.settings)?))?)
     }
 
+    fn edge_count(&self) -> usize {
+        self.file.map.lags().iter().map(|weights| weights.pairs().len()).sum()
+    }
+
     fn edges<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
-        let (lags, labels) = (self.file.map.lags(), self.file.map.labels());
+        let (lags, labels) = (self.file.map.straight_lags(), self.file.map.labels());
+        let lags = lags.map_err(Failure::from)?;
         let rows = (1_usize..).zip(lags).flat_map(|(lag, weights)| {
             weights.pairs().into_iter().map(move |(from, to)| {
                 let parts = weights.get(from, to);

@@ -9,6 +9,7 @@ use fcm_cli::embedding::Use;
 use fcm_io::{ColumnRole, LoadedMaps, MapFile, MapRole};
 use fcm_plot::{Block, ResultTable};
 use fcm_tasks::compare::{CompareRequest, Comparison};
+use fcm_tasks::curves::CurvedEdges;
 use fcm_tasks::describe::DescribeRequest;
 use fcm_tasks::figure::Figure;
 use fcm_tasks::panel::{CombinedMaps, PanelRequest, PanelTables, Study};
@@ -201,6 +202,18 @@ impl Panel {
     fn chart(&self, py: Python<'_>, options: Options) -> PyResult<String> {
         self.ask(py, None, options, |asked| {
             Ok(asked.maps.chart(&[], &asked.options.into_request()?, &asked.source)?)
+        })
+    }
+
+    /// What describes and draws a lone map whose edges bend.
+    fn curves(&self, py: Python<'_>) -> PyResult<Option<Answer>> {
+        let panel = self.clone();
+        perform(py, Use::NewRows, move |_| {
+            let found = DescribeRequest::default().curves(&panel.request, &panel.files())?;
+            let Some(found) = found else { return Ok(None) };
+            let (forms, source) = (Answer::of(found, CurvedEdges::table), panel.source);
+            let forms = forms.blocks(CurvedEdges::blocks);
+            Ok(Some(forms.chart(move |found, options| Ok(found.chart(&options.take()?, &source)?))))
         })
     }
 

@@ -4,11 +4,13 @@ use fcm_analysis::agreement::Agreement;
 use fcm_analysis::structure::{ConceptIndices, Structure};
 use fcm_analysis::walks::{self, Loops, Walk};
 use fcm_analysis::{Disclosure, report};
+use fcm_io::MapFile;
 use fcm_plot::{Block, Cell, ResultTable, cells};
 use serde::{Deserialize, Serialize};
 
+use crate::curves::CurvedEdges;
 use crate::figure::Figure;
-use crate::panel::{CombinedMaps, PanelSummary};
+use crate::panel::{CombinedMaps, PanelRequest, PanelSummary};
 use crate::{About, Context, Result};
 
 const MOST_CONCEPTS: usize = 100;
@@ -57,6 +59,23 @@ pub struct Description<'a> {
 }
 
 impl DescribeRequest {
+    /// What takes the place of [`run`](Self::run) for a lone map whose edges bend, if nothing more is asked.
+    ///
+    /// # Errors
+    /// For settings under which curves cannot run.
+    pub fn curves(
+        &self,
+        panel: &PanelRequest,
+        files: &[(String, MapFile)],
+    ) -> Result<Option<CurvedEdges>> {
+        match files {
+            [(_, file)] if *self == Self::default() && *panel == PanelRequest::default() => {
+                CurvedEdges::of_file(file).about("maps")
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Describes the maps.
     ///
     /// # Errors

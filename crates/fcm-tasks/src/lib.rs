@@ -5,6 +5,7 @@ pub mod check;
 pub mod compare;
 mod context;
 pub mod convert;
+pub mod curves;
 pub mod describe;
 pub mod elicit;
 mod error;

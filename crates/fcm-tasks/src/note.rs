@@ -54,6 +54,9 @@ pub enum NoteKind {
     ClampLowers { concept: String, level: f64, baseline: f64 },
     #[error("{concept:?} is clamped at {level}, below anything that {activation} can give")]
     ClampOutOfRange { concept: String, level: f64, activation: String },
+    #[error("{concept:?} is clamped at {level}, and its curves were learned from {} to {}; beyond that they are a guess",
+        fcm_plot::numbers::significant(*low), fcm_plot::numbers::significant(*high))]
+    ClampBeyondData { concept: String, level: f64, low: f64, high: f64 },
     #[error("{undecided} of {} did not settle, so the last state is no equilibrium",
         fcm_plot::numbers::counted(*runs, "run"))]
     Unsettled { undecided: usize, runs: usize },

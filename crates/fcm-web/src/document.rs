@@ -97,6 +97,6 @@ fn from_text(text: &str) -> Result<MapFile> {
 pub(crate) fn check_size(map: &Map) -> Result<()> {
     TooLarge::check("concepts in the editor", map.size(), MAX_CONCEPTS)?;
     let count = |weights: &Weights| weights.parts().iter().map(|part| part.edge_count()).max();
-    let edges = map.lags().iter().filter_map(count).sum();
+    let edges = map.straight_lags()?.iter().filter_map(count).sum();
     Ok(TooLarge::check("edges in the editor", edges, MAX_EDGES)?)
 }

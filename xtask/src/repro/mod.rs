@@ -4,6 +4,7 @@ mod certificates;
 mod claim;
 mod classifiers;
 mod control;
+mod curves;
 mod dream4;
 mod ensemble;
 mod federation;
@@ -36,6 +37,7 @@ const EXPERIMENTS: [Experiment; 22] = [
     certificates::EXPERIMENT,
     dream4::EXPERIMENT,
     learners::EXPERIMENT,
+    curves::EXPERIMENT,
     revision::EXPERIMENT,
     federation::EXPERIMENT,
     privacy::EXPERIMENT,

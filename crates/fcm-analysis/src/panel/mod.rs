@@ -48,7 +48,7 @@ impl Panel {
     /// Edges among the members become a self-loop. Only a lone map may have lags, biases or units.
     ///
     /// # Errors
-    /// For no map, too many maps or concepts, or [`Error::NotPlain`].
+    /// For no map, too many maps or concepts, edges that are curves, or [`Error::NotPlain`].
     pub fn new<S: Into<String>>(
         maps: impl IntoIterator<Item = (S, Map)>,
         synonyms: &Synonyms,
@@ -70,6 +70,7 @@ impl Panel {
         };
         let (mut index, mut drawn) = (HashMap::new(), Vec::new());
         for (name, map) in maps {
+            map.straight_lags()?;
             if !is_alone && !is_plain(&map) {
                 return Err(Error::NotPlain(name));
             }

@@ -13,7 +13,7 @@ use crate::console::Console;
 use crate::failure::Failure;
 
 #[derive(Args)]
-#[command(mut_arg("plot", plot_help("Draw the fit, the loss and any front")))]
+#[command(mut_arg("plot", plot_help("Draw the fit, the loss, and any curves or front")))]
 pub struct Learn {
     /// Tables with a column for each concept and a row for each step, or summaries from `fcm share`; - is standard input
     #[arg(required = true)]
@@ -114,7 +114,7 @@ pub struct Knowledge {
     #[arg(long, value_name = "MAP")]
     pub prior: Option<PathBuf>,
 
-    /// What is kept of the prior's edges [default: sign; free for nhl and ahl]
+    /// What is kept of the prior's edges [default: sign; free for nhl, ahl and curves]
     #[arg(long, requires = "prior")]
     #[arg(value_parser = choice([("sign", Drawn::Sign), ("weight", Drawn::Weight), ("free", Drawn::Free)]))]
     pub drawn: Option<Drawn>,

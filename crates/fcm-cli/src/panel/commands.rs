@@ -5,13 +5,14 @@ use std::path::Path;
 
 use fcm_io::{Format, MapFile};
 use fcm_plot::numbers::counted;
+use fcm_tasks::curves::CurvedEdges;
 use fcm_tasks::describe::DescribeRequest;
 use fcm_tasks::elicit::ElicitRequest;
 use fcm_tasks::reasoning::Reasoning;
 use fcm_tasks::tabulate::TableRequest;
 use fcm_tasks::{FileKind, aggregate};
 
-use super::Gathering;
+use super::{Gathering, Uncombined, paths_of};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::output::OutputFile;
@@ -21,7 +22,13 @@ use crate::{args, convert, print};
 pub fn describe(args: &args::Describe, console: &Console) -> Result<(), Failure> {
     let reasoning = Reasoning { weight_threshold: args.weight_threshold, ..Reasoning::default() };
     let gathering = Gathering::new(&args.maps.people, &args.maps.combining, reasoning);
-    let read = Gathering { drops_isolated: args.drop_isolated, ..gathering }.read(console)?;
+    let maps = Gathering { drops_isolated: args.drop_isolated, ..gathering }.load(console)?;
+    let request = DescribeRequest { from: args.from.clone(), to: args.to.clone() };
+    let curves = console.perform(|_| request.curves(&maps.request, &maps.loaded.maps))?;
+    if let (Some(curves), None) = (curves, args.table) {
+        return describe_curves(args, &curves, &maps, console);
+    }
+    let read = maps.combine(console)?;
     let (plot, figure) = (args.shown.plot(&read.inputs(), console)?, args.figure.request());
     if let Some(table) = args.table {
         let request = TableRequest { table, distance: args.distance };
@@ -32,11 +39,26 @@ pub fn describe(args: &args::Describe, console: &Console) -> Result<(), Failure>
         };
         return print::show_long(args.shown.format, &table, [table.clone()].into_iter(), text);
     }
-    let request = DescribeRequest { from: args.from.clone(), to: args.to.clone() };
     let found = console.perform(|context| request.run(&read.maps, context))?;
     plot.try_draw(|| console.perform(|_| found.chart(&figure, &read.source)))?;
     let text = |out: &mut dyn Write| print::blocks(out, &(read.in_words() + "\n"), &found.blocks());
     print::show(args.shown.format, &found, || found.table(), text)
+}
+
+fn describe_curves(
+    args: &args::Describe,
+    curves: &CurvedEdges,
+    Uncombined { loaded, source, .. }: &Uncombined,
+    console: &Console,
+) -> Result<(), Failure> {
+    console.notes(&loaded.notes);
+    let plot = args.shown.plot(&paths_of(loaded), console)?;
+    plot.try_draw(|| console.perform(|_| curves.chart(&args.figure.request(), source)))?;
+    let text = |out: &mut dyn Write| {
+        writeln!(out, "{}", print::map_in_words(source, curves.map()))?;
+        print::compact(out, &curves.blocks())
+    };
+    print::show(args.shown.format, curves, || curves.table(), text)
 }
 
 pub fn aggregate(args: &args::Aggregate, console: &Console) -> Result<(), Failure> {

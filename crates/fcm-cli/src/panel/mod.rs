@@ -31,6 +31,13 @@ struct Gathering<'a> {
     drops_isolated: bool,
 }
 
+/// The maps of a command line as they were read, and how to combine them.
+struct Uncombined {
+    request: PanelRequest,
+    loaded: LoadedMaps,
+    source: String,
+}
+
 /// The maps of a command line, matched and combined.
 struct Gathered {
     maps: CombinedMaps,
@@ -55,6 +62,10 @@ impl<'a> Gathering<'a> {
     }
 
     fn read(self, console: &Console) -> Result<Gathered, Failure> {
+        self.load(console)?.combine(console)
+    }
+
+    fn load(self, console: &Console) -> Result<Uncombined, Failure> {
         let People { paths, groups, merging, reading } = self.people;
         let tables = [&merging.synonyms, &self.combining.weights, &groups.people, &reading.nodes];
         let others: Vec<_> =
@@ -83,15 +94,8 @@ impl<'a> Gathering<'a> {
             "people",
             groups.people.as_ref().map_or(source.clone(), |path| path.display().to_string()),
         );
-
-        let (request, mut context) =
-            (self.request(&options, &mut loaded, console)?, Context::default());
-        let maps = request.run(std::mem::take(&mut loaded.maps), &mut context);
-        let maps = maps.map_err(|error| console.failure(error))?;
-        // What concerns the whole panel comes first, since only the first notes are shown.
-        loaded.notes.splice(0..0, context.notes().iter().map(|note| note_in_words(&note.kind)));
-        console.notes(&loaded.notes);
-        Ok(Gathered { maps, loaded, source })
+        let request = self.request(&options, &mut loaded, console)?;
+        Ok(Uncombined { request, loaded, source })
     }
 
     /// The flags, with the tables that they name.
@@ -133,9 +137,25 @@ impl<'a> Gathering<'a> {
     }
 }
 
+impl Uncombined {
+    fn combine(self, console: &Console) -> Result<Gathered, Failure> {
+        let (Self { request, mut loaded, source }, mut context) = (self, Context::default());
+        let maps = request.run(std::mem::take(&mut loaded.maps), &mut context);
+        let maps = maps.map_err(|error| console.failure(error))?;
+        // What concerns the whole panel comes first, since only the first notes are shown.
+        loaded.notes.splice(0..0, context.notes().iter().map(|note| note_in_words(&note.kind)));
+        console.notes(&loaded.notes);
+        Ok(Gathered { maps, loaded, source })
+    }
+}
+
+fn paths_of(loaded: &LoadedMaps) -> Vec<&Path> {
+    loaded.files.iter().map(|(path, _)| path.as_path()).collect()
+}
+
 impl Gathered {
     fn inputs(&self) -> Vec<&Path> {
-        self.loaded.files.iter().map(|(path, _)| path.as_path()).collect()
+        paths_of(&self.loaded)
     }
 
     /// The first lines of a result.

@@ -20,7 +20,7 @@ fn weight(result: &Value, from: &str, to: &str) -> f64 {
         .unwrap()
         .iter()
         .find(|edge| edge["from"] == from && edge["to"] == to);
-    edge.map_or(0.0, |edge| edge["weight"].as_f64().unwrap())
+    edge.map_or(0.0, |edge| edge.get("mean_slope").unwrap_or(&edge["weight"]).as_f64().unwrap())
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod boosted;
 mod browser;
 mod check;
 mod convert;
+mod curves;
 mod drawn_maps;
 mod edit;
 mod file_cases;

@@ -62,6 +62,11 @@ impl Lap {
         if self.walked == self.length { Verdict::NoCycle } else { Verdict::Unfinished }
     }
 
+    /// Whether no concept has moved by more than this.
+    pub(super) fn is_still(&self, tolerance: f64) -> bool {
+        self.low.iter().zip(&self.high).all(|(low, high)| high - low <= tolerance)
+    }
+
     /// Writes the mean over the period, and returns the range.
     pub(super) fn finish(&self, mean: &mut [f64]) -> CycleRange {
         for ((mean, first), sum) in mean.iter_mut().zip(&self.first).zip(&self.sums) {

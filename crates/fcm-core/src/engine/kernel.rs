@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::blocked::{Blocked, LARGEST_UNBLOCKED};
 use super::lanes::{read_lane, write_lane};
 use crate::activation::BoundActivation;
+use crate::curves::CurvedStep;
 use crate::rule::{CustomStep, StepInput};
 use crate::simd::{self, GROUP, Incoming, Panels};
 use crate::{Matrix, Step};
@@ -39,6 +40,7 @@ enum Update {
     Blocked(Blocked),
     Sparse(Incoming),
     Custom(Arc<dyn CustomStep>),
+    Curved(CurvedStep),
 }
 
 impl Product {
@@ -74,6 +76,23 @@ impl Kernel {
         Self { size: bias.len(), lags, update: Update::Custom(step), bias, phi: 1.0, activation }
     }
 
+    pub(super) fn curved(step: CurvedStep) -> Self {
+        let (size, lags, phi) = (step.bias.len(), step.curves.lags, step.lowering.phi);
+        let (bias, activation) = (step.bias.clone(), step.activation.clone());
+        Self { size, lags, update: Update::Curved(step), bias, phi, activation }
+    }
+
+    /// The period of any outside causes. A last row of the stack, the clock, then holds the place in it,
+    /// so that a state has recurred only if the time has too.
+    pub(super) fn period(&self) -> Option<usize> {
+        if let Update::Curved(step) = &self.update { step.curves.period } else { None }
+    }
+
+    /// The rows of a stacked state.
+    pub(super) fn rows(&self) -> usize {
+        self.size * self.lags + usize::from(self.period().is_some())
+    }
+
     pub(super) fn uses_anchor(&self) -> bool {
         self.phi != 1.0 || matches!(self.update, Update::Custom(_))
     }
@@ -106,6 +125,10 @@ impl Kernel {
             Update::Sparse(incoming) => incoming.multiply(past, &self.bias, next),
             #[cfg(feature = "faer")]
             Update::Blocked(blocked) => blocked.multiply(past, &self.bias, next),
+            Update::Curved(step) => {
+                let clock = past.get(self.lags * next.len()).map_or(0, |&place| place as usize);
+                step.raw_inputs(past, clock + 1, next);
+            }
             Update::Custom(step) => {
                 return self.custom_step(step.as_ref(), past, anchor, next, scratch);
             }

@@ -16,6 +16,7 @@ pub use settle::Stop;
 use settle::{Results, Settler};
 use tile::Tile;
 
+use crate::curves::CurvedStep;
 use crate::error::check_len;
 use crate::step::AnyStep;
 use crate::{Error, Map, Outcome, Result, Settings, Step};
@@ -47,8 +48,11 @@ impl Engine {
     /// An engine for the map under the settings' rule, activation and weight threshold.
     ///
     /// # Errors
-    /// If the weights are not crisp, or a setting is out of range for this map.
+    /// If the weights are neither crisp nor curves, or a setting is out of range for this map.
     pub fn new(map: &Map, settings: &Settings) -> Result<Self> {
+        if let Some(step) = CurvedStep::of(map, settings)? {
+            return Ok(Self { kernel: Kernel::curved(step) });
+        }
         Ok(match AnyStep::new(map, settings)? {
             AnyStep::Lowered(step) => Self::from_step(&step),
             AnyStep::Custom { step, bias, activation } => {
@@ -95,7 +99,7 @@ impl Engine {
         let unfinished = Ending { outcome: Outcome::Undecided, steps: 0, range: None };
         let mut endings = vec![unfinished; batch.len()];
         let tiles = states.par_chunks_mut(width * size).zip(endings.par_chunks_mut(width));
-        let rows = size * self.kernel.lags;
+        let rows = self.kernel.rows();
         tiles.enumerate().for_each_init(
             || Settler::new(Tile::new(&self.kernel, batch, width), rows, width, stop),
             |settler, (index, (states, endings))| {

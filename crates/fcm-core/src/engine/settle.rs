@@ -58,7 +58,7 @@ pub(super) struct Results<'a> {
 }
 
 impl<'a> Settler<'a> {
-    /// `rows` is the number of concepts times the number of lags.
+    /// `rows` is the number of concepts times the number of lags, and any clock.
     pub(super) fn new(tile: Tile<'a>, rows: usize, capacity: usize, stop: Stop) -> Self {
         let width = capacity.next_multiple_of(GROUP);
         Self {
@@ -149,7 +149,12 @@ impl<'a> Settler<'a> {
                     Verdict::Unfinished => continue,
                     Verdict::NoCycle => {}
                     Verdict::Cycle { period } => {
-                        self.retire(lane, Outcome::Cycle { period }, step, results);
+                        // Clamps may hold all that outside causes move, and then only the clock turns.
+                        let is_still =
+                            self.tile.has_clock() && self.laps[slot].is_still(self.stop.tolerance);
+                        let outcome =
+                            if is_still { Outcome::FixedPoint } else { Outcome::Cycle { period } };
+                        self.retire(lane, outcome, step, results);
                     }
                 }
             }

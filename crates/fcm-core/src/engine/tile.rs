@@ -27,15 +27,15 @@ pub(super) struct Tile<'a> {
 impl<'a> Tile<'a> {
     /// Room for `capacity` runs. Nothing grows after this but the list of clamps, on loading.
     pub(super) fn new(kernel: &'a Kernel, batch: &'a Batch, capacity: usize) -> Self {
-        let state = kernel.size * capacity.next_multiple_of(GROUP);
+        let width = capacity.next_multiple_of(GROUP);
         Self {
             kernel,
             batch,
             runs: Vec::with_capacity(capacity),
             width: 0,
-            current: Aligned::zeros(kernel.lags * state),
-            previous: Aligned::zeros(kernel.lags * state),
-            anchor: Aligned::zeros(if kernel.uses_anchor() { state } else { 0 }),
+            current: Aligned::zeros(kernel.rows() * width),
+            previous: Aligned::zeros(kernel.rows() * width),
+            anchor: Aligned::zeros(if kernel.uses_anchor() { kernel.size * width } else { 0 }),
             clamps: Vec::new(),
             scratch: vec![0.0; kernel.scratch_len()],
         }
@@ -57,6 +57,8 @@ impl<'a> Tile<'a> {
         for lag in 1..self.kernel.lags {
             self.current.copy_within(..state, lag * state);
         }
+        let clock = self.kernel.lags * state..self.stack_len();
+        self.current[clock].fill(0.0);
         self.place_clamps();
     }
 
@@ -65,7 +67,11 @@ impl<'a> Tile<'a> {
         let (state, stack) = (self.kernel.size * self.width, self.stack_len());
         let (next, older) = self.current[..stack].split_at_mut(state);
         self.kernel.step(&self.previous[..stack], &self.anchor, next, &mut self.scratch);
-        older.copy_from_slice(&self.previous[..stack - state]);
+        let (older, clock) = older.split_at_mut((self.kernel.lags - 1) * state);
+        older.copy_from_slice(&self.previous[..older.len()]);
+        if let Some(period) = self.kernel.period() {
+            clock.fill((self.previous[stack - self.width] + 1.0) % period as f64);
+        }
         for &(at, level) in &self.clamps {
             next[at] = level;
         }
@@ -88,6 +94,10 @@ impl<'a> Tile<'a> {
         &self.runs
     }
 
+    pub(super) fn has_clock(&self) -> bool {
+        self.kernel.period().is_some()
+    }
+
     pub(super) fn width(&self) -> usize {
         self.width
     }
@@ -106,7 +116,7 @@ impl<'a> Tile<'a> {
     }
 
     fn stack_len(&self) -> usize {
-        self.kernel.lags * self.kernel.size * self.width
+        self.kernel.rows() * self.width
     }
 
     fn place_clamps(&mut self) {

@@ -1,4 +1,5 @@
 //! Edits by concept id. Each is checked before anything changes, so a refused one leaves the map as it was.
+//! A map whose edges are curves refuses those that add or remove a concept or change an edge.
 
 use super::{Concept, Map, Matrix, Weight, Weights};
 use crate::error::check_finite;
@@ -22,6 +23,7 @@ impl Map {
     /// # Errors
     /// If its id is taken, or one of its numbers is out of range.
     pub fn add_concept(&mut self, concept: Concept) -> Result<usize> {
+        self.straight_lags()?;
         concept.check()?;
         if self.index_of(&concept.id).is_ok() {
             return Err(Error::DuplicateId(concept.id));
@@ -36,6 +38,7 @@ impl Map {
     /// # Errors
     /// If there is no such concept, or it is the only one.
     pub fn remove_concept(&mut self, id: &str) -> Result<Concept> {
+        self.straight_lags()?;
         let removed = self.index_of(id)?;
         if self.size() == 1 {
             return Err(Error::Empty("concept"));
@@ -108,7 +111,7 @@ impl Map {
     }
 
     fn set_parts(&mut self, from: usize, to: usize, lag: usize, parts: Vec<f64>) -> Result<()> {
-        let furthest = Self::MAX_LAG.max(self.lags.len());
+        let furthest = Self::MAX_LAG.max(self.straight_lags()?.len());
         if !(1..=furthest).contains(&lag) {
             return Err(Error::invalid("the lag", lag as f64, format!("from 1 to {furthest}")));
         }

@@ -1,4 +1,5 @@
 mod concept;
+mod curved;
 mod data;
 mod edit;
 mod matrix;
@@ -9,6 +10,7 @@ use std::collections::HashSet;
 use std::sync::OnceLock;
 
 pub use concept::{Concept, Scaling};
+pub use curved::CurvedLag;
 pub use matrix::Matrix;
 use names::Names;
 pub use names::{name_key, nearest_name};
@@ -49,6 +51,7 @@ impl Map {
         for weights in &lags {
             check_weights(weights, &concepts)?;
         }
+        curved::check_whole(&lags)?;
         Ok(Self { concepts, lags, names: OnceLock::new() })
     }
 
@@ -84,14 +87,15 @@ impl Map {
         &self.concepts
     }
 
-    /// The weights of each lag; there is at least one.
+    /// The weights of each lag; there is at least one. They may be [`Weights::Curved`], so code that
+    /// computes with them takes [`straight_lags`](Self::straight_lags).
     pub fn lags(&self) -> &[Weights] {
         &self.lags
     }
 
-    /// The matrix of each lag, or an error if the weights are intervals or triangles.
+    /// The matrix of each lag, or an error if the weights are intervals, triangles or curves.
     pub fn crisp_lags(&self) -> Result<Vec<&Matrix>> {
-        self.lags
+        self.straight_lags()?
             .iter()
             .map(|weights| match weights {
                 Weights::Crisp(matrix) => Ok(matrix),
@@ -154,7 +158,7 @@ fn check_weights(weights: &Weights, concepts: &[Concept]) -> Result<()> {
     for part in weights.parts() {
         check_len("rows of weights, one for each concept", concepts.len(), part.size())?;
     }
-    if matches!(weights, Weights::Crisp(_)) {
+    if matches!(weights, Weights::Crisp(_) | Weights::Curved(_)) {
         return Ok(());
     }
     match weights.pairs().into_iter().find(|&(from, to)| !weights.get(from, to).is_sorted()) {

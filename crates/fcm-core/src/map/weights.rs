@@ -1,5 +1,5 @@
-use super::Matrix;
-use crate::Result;
+use super::{CurvedLag, Matrix};
+use crate::{Error, Result};
 
 /// The edges of one lag.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +22,9 @@ pub enum Weights {
         /// The greatest value of each weight.
         upper: Matrix,
     },
+    /// A [curve](crate::curves) for each edge. Its one part holds their mean slopes, which describe the map
+    /// and are no weights: [`collapse`](Self::collapse) and [`Map::straight_lags`](crate::Map::straight_lags) refuse it.
+    Curved(CurvedLag),
 }
 
 /// The weight of one edge. A number converts to a crisp one.
@@ -51,6 +54,7 @@ impl Weights {
             Self::Crisp(only) => vec![only],
             Self::Interval { lower, upper } => vec![lower, upper],
             Self::Triangular { lower, mode, upper } => vec![lower, mode, upper],
+            Self::Curved(lag) => vec![&lag.mean_slopes],
         }
     }
 
@@ -60,31 +64,41 @@ impl Weights {
             Self::Crisp(_) => &["weight"],
             Self::Interval { .. } => &["lower", "upper"],
             Self::Triangular { .. } => &["lower", "mode", "upper"],
+            Self::Curved(_) => &["mean_slope"],
         }
     }
 
-    /// `crisp`, `interval` or `triangular`.
+    /// `crisp`, `interval`, `triangular` or `curved`.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Crisp(_) => "crisp",
             Self::Interval { .. } => "interval",
             Self::Triangular { .. } => "triangular",
+            Self::Curved(_) => "curved",
         }
     }
 
-    /// Each `(cause, effect)` with a non-zero part, row by row.
+    /// Each `(cause, effect)` with a non-zero part or a curve, row by row.
     pub fn pairs(&self) -> Vec<(usize, usize)> {
         let edges = self.parts().into_iter().flat_map(Matrix::edges);
-        let mut pairs: Vec<_> = edges.map(|(from, to, _)| (from, to)).collect();
+        let mut pairs = match self {
+            Self::Curved(lag) => lag.pairs(),
+            _ => edges.map(|(from, to, _)| (from, to)).collect(),
+        };
         pairs.sort();
         pairs.dedup();
         pairs
     }
 
     /// One number for each edge, which `choose` makes of its parts.
+    ///
+    /// # Errors
+    /// [`Error::Curved`] for curves, or if a number is not finite.
     pub fn collapse(&self, choose: impl Fn(&[f64]) -> f64) -> Result<Matrix> {
-        if let Self::Crisp(matrix) = self {
-            return matrix.map(|weight| choose(&[weight]));
+        match self {
+            Self::Crisp(matrix) => return matrix.map(|weight| choose(&[weight])),
+            Self::Curved(_) => return Err(Error::Curved),
+            _ => {}
         }
         let edges = self.pairs().into_iter().map(|(i, j)| (i, j, choose(&self.get(i, j))));
         Matrix::sparse(self.parts()[0].size(), edges)
@@ -109,6 +123,7 @@ impl Weights {
             Self::Crisp(only) => vec![only],
             Self::Interval { lower, upper } => vec![lower, upper],
             Self::Triangular { lower, mode, upper } => vec![lower, mode, upper],
+            Self::Curved(lag) => vec![&mut lag.mean_slopes],
         }
     }
 

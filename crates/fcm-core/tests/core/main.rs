@@ -1,6 +1,7 @@
 //! Tests of the public API.
 
 mod activations;
+mod curves;
 mod edits;
 mod engine;
 mod maps;

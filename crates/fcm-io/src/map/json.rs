@@ -1,7 +1,9 @@
 //! The stored form of a map. Concepts are referred to by id.
 
 use std::collections::{BTreeMap, HashMap};
+use std::convert::Infallible;
 
+use fcm_core::curves::{Curves, Response};
 use fcm_core::{Concept, Map, Matrix, Parameters, Scaling, Scenario, SettingsSpec, Weights};
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +24,11 @@ struct StoredMap {
     settings: SettingsSpec,
     concepts: Vec<StoredConcept>,
     /// By lag from 1, and then by part: `weight`, or `lower`, perhaps `mode`, and `upper`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     lags: BTreeMap<usize, BTreeMap<String, StoredMatrix>>,
+    /// In place of the lags, so that no reader can take the map for one of weights.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    curves: Option<StoredCurves>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     scenarios: Vec<StoredRun>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -44,6 +50,16 @@ struct StoredConcept {
     scaling: Scaling,
     #[serde(default, skip_serializing_if = "is_default")]
     details: ConceptDetails,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredCurves {
+    lags: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    period: Option<usize>,
+    /// By the concept that responds.
+    responses: BTreeMap<String, Response<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,12 +112,21 @@ pub(crate) fn write_map(file: &MapFile) -> Result<Vec<u8>> {
         hidden: stored.hidden.iter().copied().map(id).collect(),
         settings: stored.settings.clone(),
     };
+    let curves = |curves: &Curves| {
+        let response = |(to, response): (usize, &Response)| {
+            let Ok(renamed) = response.clone().renamed(|from| Ok::<_, Infallible>(id(from)));
+            (id(to), renamed)
+        };
+        let responses = curves.responses.iter().enumerate().map(response).collect();
+        StoredCurves { lags: curves.lags, period: curves.period, responses }
+    };
     let edge_details = file.details.edges.iter();
     let stored = StoredMap {
         info: file.details.info.clone(),
         settings: file.settings.clone(),
         concepts: file.map.concepts().iter().enumerate().map(concept).collect(),
-        lags: (1..).zip(file.map.lags().iter().map(parts)).collect(),
+        lags: (1..).zip(file.map.straight_lags().unwrap_or_default().iter().map(parts)).collect(),
+        curves: file.map.curves().map(curves),
         scenarios: file.scenarios.iter().map(run).collect(),
         group_names: file.details.group_names.clone(),
         edge_details: edge_details
@@ -134,7 +159,11 @@ pub(crate) fn read_map(text: &str) -> Result<MapFile> {
         .lags
         .into_iter()
         .map(|(lag, parts)| ids.weights(parts).within(format_args!("lag {lag}")));
-    let map = Map::new(concepts, lags.collect::<Result<_>>()?)?;
+    let map = match (lags.collect::<Result<Vec<_>>>()?, stored.curves) {
+        (lags, None) => Map::new(concepts, lags)?,
+        (lags, Some(curves)) if lags.is_empty() => ids.curved(concepts, curves).within("curves")?,
+        _ => return Err(Error::malformed("a map has \"lags\" or \"curves\", and not both")),
+    };
     for (from, to, edge) in stored.edge_details {
         details.edges.insert((ids.index(&from)?, ids.index(&to)?), edge);
     }
@@ -168,6 +197,15 @@ impl Ids {
         Weights::from_parts(matrices.collect::<Result<_>>()?)
             .filter(|weights| weights.part_names() == names)
             .ok_or_else(|| Error::malformed("it needs \"weight\", or \"lower\" and \"upper\""))
+    }
+
+    fn curved(&self, concepts: Vec<Concept>, stored: StoredCurves) -> Result<Map> {
+        let StoredCurves { lags, period, responses: by_id } = stored;
+        let mut responses = vec![Response::default(); self.size];
+        for (id, response) in by_id {
+            responses[self.index(&id)?] = response.renamed(|from| self.index(&from))?;
+        }
+        Ok(Map::curved(concepts, Curves { lags, period, responses })?)
     }
 
     fn matrix(&self, matrix: StoredMatrix) -> Result<Matrix> {

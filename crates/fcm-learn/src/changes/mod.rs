@@ -195,8 +195,8 @@ impl Method<'_> {
 
     pub(crate) fn fit_problem(self, problem: &Problem, watch: Watch<'_>) -> Result<Fit> {
         let fit = self.learner.fit_watched(problem, watch)?;
-        let resamples =
-            if self.learner.fits_targets() && !fit.is_cancelled { self.resamples } else { 0 };
+        let has_weights = self.learner.fits_targets() && !self.learner.learns_curves();
+        let resamples = if has_weights && !fit.is_cancelled { self.resamples } else { 0 };
         Ok(Fit { confidence: confidence(problem, &fit, resamples)?, ..fit })
     }
 }

@@ -216,7 +216,7 @@ fn standardised_inputs(problem: &Problem, windows: Windows) -> Standardised {
 }
 
 /// For each concept, the part of its raw input that the weights and the bias must supply.
-fn raw_targets(problem: &Problem, windows: &Windows) -> (Vec<f64>, usize) {
+pub(crate) fn raw_targets(problem: &Problem, windows: &Windows) -> (Vec<f64>, usize) {
     let Lowering { memory, constant, phi, .. } = problem.lowering;
     let (activation, mut raws) = (&problem.settings().activation, windows.targets.clone());
     let invert = |(effect, column): (usize, &mut [f64])| {

@@ -15,7 +15,7 @@ mod validation;
 pub use adaptive::AdaptiveLoss;
 pub use concave::MinimaxConcave;
 use design::Design;
-pub(crate) use design::is_collinear;
+pub(crate) use design::{is_collinear, raw_targets};
 pub use entropy::MaximumEntropy;
 use fcm_data::{Bounds, params};
 pub(crate) use resampling::confidence;

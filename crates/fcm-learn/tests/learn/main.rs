@@ -4,6 +4,7 @@ mod blind;
 mod changes;
 mod consensus;
 mod constraints;
+mod curves;
 mod federation;
 mod hebbian;
 mod holdout;

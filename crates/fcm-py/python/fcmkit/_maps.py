@@ -245,7 +245,7 @@ class Map(Studies):
         return hash(tuple(self.concepts))
 
     def __repr__(self) -> str:
-        size = f"{len(self.concepts)} concepts, {len(self.edges)} edges"
+        size = f"{len(self.concepts)} concepts, {self._native.edge_count()} edges"
         return f"<fcmkit.Map {self._native.source}: {size}>"
 
     @property

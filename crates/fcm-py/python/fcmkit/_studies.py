@@ -28,8 +28,12 @@ class Studies:
     ) -> Result:
         """The structure and its loops, and how several maps differ.
 
-        With `from_` and `to`, also the strongest paths between those concepts.
+        With `from_` and `to`, also the strongest paths between those concepts. Of a map whose edges
+        bend, it gives the curves.
         """
+        is_plain = from_ is None and to is None and not settings
+        if is_plain and (curves := self._as_panel().curves()) is not None:
+            return Result(curves)
         ends = [None if end is None else text_of(end) for end in (from_, to)]
         return Result(self._as_panel().describe({"from": ends[0], "to": ends[1], **settings}))
 
@@ -131,6 +135,8 @@ class Studies:
         """
         if figure.get("show") is not None:
             figure["show"] = names(figure["show"])
+        if (curves := self._as_panel().curves()) is not None:
+            return Result(curves).plot(path, force=force, **figure)
         return saved(Chart(self._as_panel().chart(figure)), path, force)
 
     def _repr_svg_(self) -> str:

@@ -4,6 +4,7 @@ use fcm_plot::{Caption, Mark, Panel, Vertical, XyChart, XySeries};
 
 use super::LearnResult;
 use crate::Result;
+use crate::figure::Figure;
 use crate::present::{largest, title};
 
 const MOST_CONCEPTS: usize = 9;
@@ -11,7 +12,7 @@ const MOST_ROWS: usize = 150;
 const MOST_POINTS: usize = 1000;
 
 impl LearnResult {
-    /// The predictions, the loss and any front, for [`XyChart::stacked`].
+    /// Any curves, the predictions, the loss and any front, for [`XyChart::stacked`].
     ///
     /// # Errors
     /// Those of [`predict`], if no rows were held out.
@@ -24,7 +25,9 @@ impl LearnResult {
                 self.predictions("training", &rows, source)
             }
         };
-        Ok([predictions, loss(fit), front(fit)].into_iter().flatten().collect())
+        let curves = self.curves().map(|curves| curves.charts(&Figure::default(), source));
+        let others = [predictions, loss(fit), front(fit)].into_iter().flatten();
+        Ok(curves.transpose()?.into_iter().flatten().chain(others).collect())
     }
 
     fn predictions(&self, what: &str, predicted: &PredictedRows, source: &str) -> Option<XyChart> {

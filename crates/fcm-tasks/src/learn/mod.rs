@@ -63,7 +63,7 @@ pub struct LearnRequest {
     pub resamples: Option<usize>,
     /// Whether runs that are too short for the order are left out, and not refused.
     pub skip_short_runs: bool,
-    /// What is kept of the prior's edges: by default their signs, or nothing if the method tunes them.
+    /// What is kept of the prior's edges: by default their signs, or nothing if the method tunes or bends them.
     pub drawn: Option<Drawn>,
     /// What may become of the edges that it lacks: by default nothing, unless the method tunes all.
     pub undrawn: Option<Undrawn>,
@@ -166,16 +166,24 @@ impl LearnRequest {
             "series",
             (0..series.width()).filter_map(|column| lone_value(&series, column)),
         );
-        let is_solved_at_once = learner.is_regression() || learner.takes_moments();
+        let takes_no_start =
+            learner.is_regression() || learner.takes_moments() || learner.learns_curves();
         context.notes_about(
             "from",
-            (is_solved_at_once && !starts.is_empty()).then_some(NoteKind::IdleStarts(method)),
+            (takes_no_start && !starts.is_empty()).then_some(NoteKind::IdleStarts(method)),
         );
-        let starts = if is_solved_at_once { Vec::new() } else { starts };
+        let starts = if takes_no_start { Vec::new() } else { starts };
+        // With their signs kept, all of an expert's edges would be straight.
+        let drawn = self.drawn.or(learner.learns_curves().then_some(Drawn::Free));
         let setup = Setup {
             ranges,
             starts,
-            ..self.setup(series.names(), prior, learner.prior_use(), context)?
+            ..Self { drawn, ..self.clone() }.setup(
+                series.names(),
+                prior,
+                learner.prior_use(),
+                context,
+            )?
         };
         if let Some(confidence) = self.filter {
             learner = Box::new(Filtered { learner, confidence });
@@ -219,6 +227,7 @@ impl LearnRequest {
     /// Whether this learner's map can be weights alone: no bias, scaling, lag or fitted activation.
     pub fn gives_plain_map(&self, learner: &dyn Learner) -> bool {
         match learner.prior_use() {
+            _ if learner.learns_curves() => false,
             PriorUse::Bounds => self.no_bias && self.scale == Scale::None && self.order == 1,
             PriorUse::KeepsWeights => false,
             PriorUse::TunesDrawn | PriorUse::TunesAll => true,

@@ -6,6 +6,7 @@ use fcm_plot::{ResultTable, cells};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 
+use crate::curves::CurvedEdges;
 use crate::reasoning::StatedSettings;
 use crate::{Error, ErrorKind};
 
@@ -78,9 +79,14 @@ impl LearnResult {
         Some(rmse.map < rmse.last_step)
     }
 
-    /// The weights that are not 0, lag by lag.
+    /// The weights that are not 0, lag by lag. A map whose edges bend has [`curves`](Self::curves) in their place.
     pub fn edges(&self) -> Vec<LearnedEdge<'_>> {
         edges_of(&self.learned.fit)
+    }
+
+    /// The edges, if they bend.
+    pub fn curves(&self) -> Option<CurvedEdges> {
+        CurvedEdges::of(&self.learned.fit.map, &self.learned.fit.settings).ok().flatten()
     }
 
     /// A row for each concept, with its held-out errors in its own units.
@@ -104,7 +110,7 @@ pub(super) fn map_file(fit: &Fit) -> MapFile {
 pub(super) fn edges_of(fit: &Fit) -> Vec<LearnedEdge<'_>> {
     let mut edges = Vec::new();
     let labels = fit.map.labels();
-    for (lag, weights) in fit.map.lags().iter().enumerate() {
+    for (lag, weights) in fit.map.straight_lags().unwrap_or_default().iter().enumerate() {
         edges.extend(weights.parts()[0].edges().map(|(from, to, weight)| {
             let standardised = fit.strengths.get(lag).map(|matrix| matrix.get(from, to));
             let confidence = fit.confidence.get(lag).map(|matrix| matrix.get(from, to));
@@ -147,7 +153,10 @@ impl Serialize for LearnResult {
         summary.serialize_field("held_out", &held_out)?;
         summary.serialize_field("refitted", is_refitted)?;
         summary.serialize_field("interrupted", &fit.is_cancelled)?;
-        summary.serialize_field("edges", &self.edges())?;
+        match self.curves() {
+            Some(curves) => summary.serialize_field("edges", &curves.edges)?,
+            None => summary.serialize_field("edges", &self.edges())?,
+        }
         summary.serialize_field("loss", &fit.losses.last())?;
         summary.serialize_field("front", &front.collect::<Vec<_>>())?;
         if fit.alternatives.len() > 1 {

@@ -34,7 +34,10 @@ impl LearnResult {
             blocks.extend(front(&learned.fit));
         }
         let is_as_tested = learned.held_out.is_some() && !learned.is_refitted;
-        blocks.extend(edges(&learned.fit, self.setup.order, is_as_tested));
+        blocks.extend(match self.curves() {
+            Some(curves) => curves.blocks(),
+            None => edges(&learned.fit, self.setup.order, is_as_tested),
+        });
         blocks
     }
 }

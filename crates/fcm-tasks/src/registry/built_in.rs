@@ -127,7 +127,7 @@ fn add_forecasters(registry: &mut Registry) -> Result<()> {
 
 #[rustfmt::skip]
 fn add_map_learners(registry: &mut Registry) -> Result<()> {
-    use fcm_learn::{gradient::*, hebbian::*, optimise::*, regression::*, search::*};
+    use fcm_learn::{curved::*, gradient::*, hebbian::*, optimise::*, regression::*, search::*};
     use super::{Entry, Evidence::*};
     registry.add_map_learner(Entry::new("ridge", Ours, Ridge::default(), "Regression that drops needless edges; fast, and the best first choice"))?;
     registry.add_map_learner(Entry::new("lasso", Description, ElasticNet::LASSO, "Regression that sets weights to 0").fixing(&["l1_share"]))?;
@@ -138,6 +138,8 @@ fn add_map_learners(registry: &mut Registry) -> Result<()> {
     registry.add_map_learner(Entry::new("pseudoinverse", Description, Pseudoinverse, "Least squares without a penalty").also_called(&["pinv"]))?;
     registry.add_map_learner(Entry::new("bounded-least-squares", Description, BoundedLeastSquares::default(), "Least squares with weights from -1 to 1"))?;
     registry.add_map_learner(Entry::new("max-entropy", Description, MaximumEntropy::default(), "Bounded least squares with a reward for entropy").also_called(&["maximum-entropy"]))?;
+    registry.add_map_learner(Entry::new("rule-edges", Ours, RuleEdges::default(), "Edges that bend: each is a few Takagi-Sugeno-Kang rules, and is drawn as a curve").also_called(&["tsk-edges"]))?;
+    registry.add_map_learner(Entry::new("dfcm", Description, Dfcm::default(), "Deep FCM: a small network for each concept, and outside causes with a period").also_called(&["deep-fcm"]))?;
     registry.add_map_learner(Entry::new("lbfgs", Description, Gradient::default(), "Exact gradients and L-BFGS").fixing(&["optimiser", "rate"]).also_called(&["l-bfgs"]))?;
     registry.add_map_learner(Entry::new("adam", Description, Gradient::adam(), "Exact gradients and Adam").fixing(&["optimiser"]))?;
     registry.add_map_learner(Entry::new("levenberg-marquardt", Description, LevenbergMarquardt::default(), "Damped Gauss-Newton steps: few, and each dear").also_called(&["lm"]))?;

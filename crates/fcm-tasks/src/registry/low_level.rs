@@ -35,7 +35,7 @@ fn build(
     registry: &Registry,
 ) -> Result<LowLevel> {
     let learner = registry.map_learner(&method, &Params::new())?;
-    match learner.fits_targets() {
+    match learner.fits_targets() && !learner.learns_curves() {
         true => Ok(LowLevel { outputs, learner: learner.into(), seed }),
         false => Err(Misuse::FitsNoTargets(method).into()),
     }

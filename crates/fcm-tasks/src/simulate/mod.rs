@@ -157,7 +157,8 @@ impl SimulateRequest {
         if let Cow::Owned(changed) = self.reasoning.impose(&map, &mut spec, context)? {
             map = Cow::Owned(changed);
         }
-        let centred = map.crisp_lags().is_err().then(|| map.centred()).transpose()?;
+        let has_ranges = matches!(map.crisp_lags(), Err(fcm_core::Error::NotCrisp(_)));
+        let centred = has_ranges.then(|| map.centred()).transpose()?;
         let is_fcmconfr = centred.is_some() && self.reasoning.preset == Some(Preset::Fcmconfr);
         if is_fcmconfr && self.trajectory {
             return Err(Misuse::TrajectoryOfCentres).about("trajectory");

@@ -5,6 +5,7 @@ use fcm_io::{ScenarioColumns, StoredScenario};
 use fcm_theory::{System, Test, certify, certify_for_any_clamps, passes_on_box};
 
 use super::{Runner, SimulateRequest};
+use crate::curves::clamp_beyond_data;
 use crate::scenario::ScenarioTable;
 use crate::{NoteKind, Result};
 
@@ -20,6 +21,8 @@ pub(super) struct Remarks<'a> {
     lowering: Option<NoteKind>,
     /// On the first clamp that the activation itself could never reach.
     out_of_range: Option<NoteKind>,
+    /// On the first clamp beyond the values that curves were learned from.
+    unseen: Option<NoteKind>,
     is_start_forgotten: bool,
 }
 
@@ -32,6 +35,7 @@ impl<'a> Remarks<'a> {
             undecided,
             lowering: None,
             out_of_range: None,
+            unseen: None,
             is_start_forgotten,
         }
     }
@@ -47,6 +51,9 @@ impl<'a> Remarks<'a> {
                     (map.labels()[at].clone(), settings.activation.named().name);
                 self.out_of_range = Some(NoteKind::ClampOutOfRange { concept, level, activation });
             }
+            if let (Some(curves), None) = (map.curves(), &self.unseen) {
+                self.unseen = clamp_beyond_data(map, curves, at, level);
+            }
             // It is Mental Modeler's slider, shown as + and -, that invites this mistake.
             let baseline = self.simulator.baseline().state[at];
             let is_below = 0.0 < level && level < baseline;
@@ -58,11 +65,12 @@ impl<'a> Remarks<'a> {
     }
 
     pub(super) fn notes(self) -> impl Iterator<Item = NoteKind> {
-        let Self { simulator, runs, undecided, lowering, out_of_range, is_start_forgotten } = self;
+        let Self { simulator, runs, undecided, lowering, out_of_range, unseen, is_start_forgotten } =
+            self;
         let nudged = simulator.is_nudged().then_some(NoteKind::Nudged);
         let unsettled = (undecided > 0).then_some(NoteKind::Unsettled { undecided, runs });
         let forgotten = is_start_forgotten.then_some(NoteKind::StartForgotten);
-        [nudged, lowering, out_of_range, unsettled, forgotten].into_iter().flatten()
+        [nudged, lowering, out_of_range, unseen, unsettled, forgotten].into_iter().flatten()
     }
 }
 
@@ -80,7 +88,7 @@ pub(super) fn is_start_forgotten(
         || stored.iter().any(|stored| !stored.scenario.starts.is_empty())
         || columns == Some(ScenarioColumns::Starts)
         || !shared.starts.is_empty();
-    if !has_starts {
+    if !has_starts || simulator.map().curves().is_some() {
         return Ok(false);
     }
     let system = |clamps| System::new(simulator.map(), simulator.settings(), clamps);

@@ -45,9 +45,9 @@ impl ExportLoss {
 }
 
 impl Format {
-    /// What writing `file` in this format leaves out.
+    /// What writing `file` in this format leaves out. Curves are never left out: [`write`](Self::write) refuses.
     pub fn losses(self, file: &MapFile) -> Vec<ExportLoss> {
-        if self == Self::Json {
+        if self == Self::Json || file.map.curves().is_some() {
             return Vec::new();
         }
         let any = |has: fn(&Concept) -> bool| file.map.concepts().iter().any(has);

@@ -89,13 +89,13 @@ impl Format {
     ///
     /// # Errors
     /// If the map is past a [limit](crate::limits) of the format, a stored index names no concept, or
-    /// the format's feature is off.
+    /// the format's feature is off. Only JSON takes a map whose edges are curves.
     pub fn write(self, file: &MapFile) -> Result<Vec<u8>> {
         file.check_indices()?;
         limits::check("concepts", file.map.size(), limits::CONCEPTS)?;
         limits::check("lags", file.map.lags().len(), limits::LAGS)?;
         let (map, mut text) = (&file.map, String::new());
-        let first_lag = &map.lags()[0];
+        let first_lag = &if self == Self::Json { map.lags() } else { map.straight_lags()? }[0];
         let written = match self {
             Self::Json => return json::write_map(file),
             Self::Csv => {

@@ -193,7 +193,7 @@ pub(crate) fn largest_weight<'a>(maps: impl Iterator<Item = &'a Map>) -> Option<
 
 fn divided(map: &Map, divisor: f64) -> Result<Map> {
     let mut scaled = Vec::new();
-    for weights in map.lags() {
+    for weights in map.straight_lags()? {
         let parts = weights.parts().into_iter().map(|part| part.map(|weight| weight / divisor));
         scaled.extend(Weights::from_parts(parts.collect::<Result<_, _>>()?));
     }

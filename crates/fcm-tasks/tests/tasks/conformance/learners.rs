@@ -36,9 +36,11 @@ fn runs(map: &Map, setup: &Setup, runs: usize, steps: usize, noise: f64) -> Seri
     sample(map, &setup.settings, Sampling { runs, steps, noise, seed: 1 }).unwrap()
 }
 
-/// Lag by lag, row by row.
+/// Lag by lag, row by row. Of a curve it is the mean slope.
 fn weights(map: &Map) -> Vec<f64> {
-    let (lags, size) = (map.crisp_lags().unwrap(), map.size());
+    let slopes = || map.lags().iter().map(|lag| lag.parts()[0]).collect();
+    let lags = if map.curves().is_some() { slopes() } else { map.crisp_lags().unwrap() };
+    let size = map.size();
     lags.iter().flat_map(|lag| (0..size * size).map(|at| lag.get(at / size, at % size))).collect()
 }
 
