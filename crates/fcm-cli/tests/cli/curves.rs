@@ -30,7 +30,7 @@ fn a_saved_map_runs_and_is_drawn_along_its_curves() {
         let chart = folder.read("curves.svg");
         assert!(chart.contains("Rain → Grass"));
         assert_eq!(chart.contains("Outside causes"), flags.contains("period"));
-        folder.ok("convert map.json -o copy.json");
+        folder.ok("convert map.json copy.json");
         assert_eq!(folder.read("copy.json"), folder.read("map.json"));
         assert!(folder.ok("simulate map.json --clamp Rain=200").stderr.contains("a guess"));
     }
@@ -43,13 +43,13 @@ fn whatever_needs_weights_refuses_and_writes_nothing() {
     folder.ok("learn pasture.csv -o plain.json");
     let commands = [
         "check map.json",
-        "convert map.json -o out.csv",
-        "convert map.json -o out.graphml --force",
-        "convert map.json -o out.mmp --force",
-        "convert map.json -o out.dot --force",
-        "convert map.json -o out.xlsx --force",
+        "convert map.json out.csv",
+        "convert map.json out.graphml --force",
+        "convert map.json out.mmp --force",
+        "convert map.json out.dot --force",
+        "convert map.json out.xlsx --force",
         "aggregate map.json twin.json -o out.json",
-        "federate map.json twin.json -o out.json",
+        "federate plain.json map.json -o out.json",
         "describe map.json --table edges",
         "describe map.json --from Rain --to Milk",
         "describe map.json twin.json",
@@ -59,12 +59,13 @@ fn whatever_needs_weights_refuses_and_writes_nothing() {
         "report map.json -o out.html",
         "revise map.json --expect 'Rain=50: Milk up' -o out.json",
         "simulate map.json twin.json",
+        "convert map.json out.json --weight-scale 2",
         "simulate map.json --lambda auto",
         "simulate map.json --weight-threshold 0.1",
         "learn pasture.csv --prior map.json -o out.json",
         "learn pasture.csv --method lbfgs --from map.json -o out.json",
         "learn pasture.csv --method dfcm --scale none --no-bias -o out.csv",
-        "forecast pasture.csv --horizon 2 --model lstcn --prior map.json",
+        "forecast pasture.csv --horizon 2 --prior map.json",
         "edit map.json --no-open",
     ];
     for command in commands {
@@ -81,10 +82,10 @@ fn damaged_curves_are_refused_by_their_cause() {
     let folder = pasture("--method rule-edges");
     let stored: Value = serde_json::from_str(&folder.read("map.json")).unwrap();
     let faults = [
-        ("/curves/responses/2/edges/0/from", json!("9"), "no concept has the id"),
-        ("/curves/responses/2/edges/0/lag", json!(2), "lag of a cause"),
-        ("/curves/responses/2/edges/0/rules/0/deviation", json!(0), "deviation"),
-        ("/curves/lags", json!(1_000_000_000), "number of lags"),
+        ("/content/curves/responses/2/edges/0/from", json!("9"), "no concept has the id"),
+        ("/content/curves/responses/2/edges/0/lag", json!(2), "lag of a cause"),
+        ("/content/curves/responses/2/edges/0/rules/0/deviation", json!(0), "deviation"),
+        ("/content/curves/lags", json!(1_000_000_000), "number of lags"),
     ];
     for (place, value, cause) in faults {
         let mut damaged = stored.clone();

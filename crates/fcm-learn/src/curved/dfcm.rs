@@ -5,7 +5,7 @@ use std::ops::{ControlFlow, Range};
 
 use fcm_core::curves::{Curves, HiddenUnit, Response};
 use fcm_data::numeric::Standard;
-use fcm_data::observer::step;
+use fcm_data::observer::{part, step};
 use fcm_data::{Bounds, Random, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -160,9 +160,11 @@ impl<'a> Training<'a> {
             straight: inputs(is_straight),
             has_outside: !self.waves.is_empty(),
         };
+        let bare = Candidate { bent: Vec::new(), ..candidate.clone() };
+        let bare_error = self.train(&bare, &mut part(watch, 0.0..0.0))?.error;
         let mut trained = self.train(&candidate, &mut step(watch, 0, ROUNDS))?;
         for round in (1..ROUNDS).filter(|_| self.settings.prunes) {
-            let Some(fewer) = self.pruned(&candidate, &trained) else { break };
+            let Some(fewer) = self.pruned(&candidate, &trained, bare_error) else { break };
             (trained, candidate) = (self.train(&fewer, &mut step(watch, round, ROUNDS))?, fewer);
         }
         Ok(self.in_activation_units(&candidate, &trained.point))
@@ -220,19 +222,27 @@ impl<'a> Training<'a> {
     }
 
     /// The candidate without the causes whose absence the later steps would hardly show, if there are any.
-    fn pruned<'c>(&self, candidate: &Candidate<'c>, trained: &Trained) -> Option<Candidate<'c>> {
+    /// `bare_error` is that of the concept when it is trained with no network.
+    fn pruned<'c>(
+        &self,
+        candidate: &Candidate<'c>,
+        trained: &Trained,
+        bare_error: f64,
+    ) -> Option<Candidate<'c>> {
         let (zeros, network) = (vec![0.0; self.steps.count()], self.network(candidate));
+        let is_clearly_worse = |error: f64| {
+            let ratio = (error + LEAST_ERROR) / (trained.error + LEAST_ERROR);
+            self.later_count() as f64 * ratio.ln() > LEAST_EVIDENCE
+        };
         let is_needed = |causes: Range<usize>, terms: Range<usize>| {
             let mut without = network.clone();
             without.causes[causes].fill(&zeros);
             without.terms[terms].fill(&zeros);
-            let error = without.error(&trained.point, &self.later());
-            let ratio = (error + LEAST_ERROR) / (trained.error + LEAST_ERROR);
-            self.later_count() as f64 * ratio.ln() > LEAST_EVIDENCE
+            is_clearly_worse(without.error(&trained.point, &self.later()))
         };
         let (causes, first_wave) = (candidate.bent.len(), candidate.straight.len());
         // Units that fit noise cancel each other, so each cause may seem needed where all together are not.
-        let has_network = is_needed(0..causes, 0..0);
+        let has_network = is_clearly_worse(bare_error);
         let needed = (0..causes).filter(|&at| has_network && is_needed(at..at + 1, 0..0));
         let bent: Vec<_> = needed.map(|at| candidate.bent[at]).collect();
         let has_outside =

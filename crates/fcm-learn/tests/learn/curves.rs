@@ -51,8 +51,9 @@ fn rule_edges_bend_only_the_edge_that_bends() {
     // The slope is 16 (a - 0.5), and a - 0.5 is uniform within ±0.45.
     assert!(trough.mean_slope.abs() < 0.5 && (trough.mean_magnitude - 3.6).abs() < 0.3);
     assert!((line.mean_slope + 2.0).abs() < 0.02);
+    // By least squares without noise, three rules miss this parabola by up to 0.008.
     for a in [0.1, 0.3, 0.5, 0.9] {
-        assert!((c_under_clamps(&fit, a, 0.2) - sigmoid(trough_and_line(a, 0.2, 0))).abs() < 0.005);
+        assert!((c_under_clamps(&fit, a, 0.2) - sigmoid(trough_and_line(a, 0.2, 0))).abs() < 0.01);
     }
 }
 

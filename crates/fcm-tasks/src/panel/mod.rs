@@ -105,6 +105,10 @@ impl PanelRequest {
             .zip(kept)
             .filter_map(|(person, kept)| Some((person, kept?)));
         let ((files, weights), groups): ((Vec<_>, Vec<_>), Vec<_>) = people.unzip();
+        for (name, file) in &files {
+            let named = |error| ErrorKind::within(format!("{name:?}"), error);
+            file.map.straight_lags().map_err(named)?;
+        }
         let synonyms = self.all_synonyms(&files)?;
         let mut panel =
             Panel::new(files.iter().map(|(name, file)| (name, file.map.clone())), &synonyms)?;
