@@ -26,7 +26,7 @@ macro_rules! examples {
     };
 }
 
-const EXAMPLES: [Example; 17] = examples! {
+const EXAMPLES: [Example; 18] = examples! {
     "lake.csv": "Farming, water quality and tourism around a lake, as a matrix",
         "fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
     "lake-scenarios.csv": "Three scenarios for the lake",

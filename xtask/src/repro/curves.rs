@@ -26,20 +26,20 @@ const ROWS: usize = 1000;
 const TRAINING_ROWS: usize = 750;
 
 const RECORDED: [(&str, [f64; 3]); 14] = [
-    ("The training rows' mean", [0.0; 3]),
-    ("The last step", [0.0; 3]),
-    ("The system itself, without its noise", [0.0; 3]),
-    ("`ridge`", [0.0; 3]),
-    ("`ridge`, order 8", [0.0; 3]),
-    ("`rule-edges`", [0.0; 3]),
-    ("`dfcm`, period 24", [0.0; 3]),
-    ("`dfcm`, no period", [0.0; 3]),
-    ("`rule-edges`, scaled as by default", [0.0; 3]),
-    ("`dfcm`, period 24, scaled as by default", [0.0; 3]),
-    ("`rule-edges`: edges into a, b and c", [0.0; 3]),
-    ("`dfcm`, period 24: edges into a, b and c", [0.0; 3]),
-    ("`rule-edges`: mean slope and magnitude of a → b, and slope of b → c", [0.0; 3]),
-    ("`dfcm`, period 24: the same", [0.0; 3]),
+    ("The training rows' mean", [0.240, 0.192, 0.195]),
+    ("The last step", [0.339, 0.274, 0.184]),
+    ("The system itself, without its noise", [0.240, 0.021, 0.021]),
+    ("`ridge`", [0.240, 0.192, 0.107]),
+    ("`ridge`, order 8", [0.240, 0.192, 0.028]),
+    ("`rule-edges`", [0.240, 0.023, 0.105]),
+    ("`dfcm`, period 24", [0.240, 0.021, 0.021]),
+    ("`dfcm`, no period", [0.240, 0.021, 0.106]),
+    ("`rule-edges`, scaled as by default", [0.240, 0.021, 0.105]),
+    ("`dfcm`, period 24, scaled as by default", [0.240, 0.021, 0.023]),
+    ("`rule-edges`: edges into a, b and c", [0.0, 1.0, 2.0]),
+    ("`dfcm`, period 24: edges into a, b and c", [0.0, 1.0, 1.0]),
+    ("`rule-edges`: mean slope and magnitude of a → b, and slope of b → c", [-0.1, 6.2, 3.0]),
+    ("`dfcm`, period 24: the same", [-0.1, 6.4, 3.0]),
 ];
 /// So many of those are errors.
 const ERROR_ROWS: usize = 10;

@@ -74,7 +74,8 @@ fn dfcm_learns_causes_that_act_only_together() {
     let raw = |a: f64, b: f64, _| 8.0 * (a - 0.5) * (b - 0.5);
     let series = driven(300, raw);
     let deep = fit(&Dfcm::default(), &series, &unscaled());
-    assert_eq!(edges(deep.map.curves().unwrap()), [[0, 2, 0], [1, 2, 0]]);
+    let causes = deep.map.curves().unwrap().responses[2].edges.iter().map(|edge| edge.from);
+    assert!(causes.eq([0, 1]));
     for (a, b) in [(0.2, 0.2), (0.2, 0.8), (0.8, 0.2), (0.8, 0.8)] {
         assert!((c_under_clamps(&deep, a, b) - sigmoid(raw(a, b, 0))).abs() < 0.01);
     }

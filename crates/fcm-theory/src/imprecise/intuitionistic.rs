@@ -107,7 +107,7 @@ impl IntuitionisticSimulator {
         let is_plain = |concept: &Concept| {
             concept.bias == 0.0 && concept.activation.is_empty() && concept.scaling.is_identity()
         };
-        let has_plain_weights = matches!(map.lags(), [only] if only.parts().len() <= 2);
+        let has_plain_weights = matches!(map.straight_lags()?, [only] if only.parts().len() <= 2);
         if !has_plain_weights || !map.concepts().iter().all(is_plain) {
             let what = "lags, triangular weights, biases, units or concepts' own parameters";
             return Err(Error::NotForPairs(what.into()));
