@@ -21,6 +21,7 @@ mod forecast;
 mod interrupt;
 mod learn;
 mod list_models;
+mod merge;
 mod models;
 mod output;
 mod panel;

@@ -15,7 +15,7 @@ use crate::console::Console;
 use crate::convert::MapOutput;
 use crate::failure::Failure;
 use crate::output::OutputFile;
-use crate::print;
+use crate::{merge, print};
 
 pub fn share(args: &Share, console: &Console) -> Result<(), Failure> {
     let request = args.request()?;
@@ -99,6 +99,11 @@ pub fn deal(args: &Deal, console: &Console) -> Result<(), Failure> {
 pub fn federate(args: &Federate, console: &Console) -> Result<(), Failure> {
     let inputs: Vec<_> = args.maps.iter().map(AsRef::as_ref).collect();
     check_one_pipe(&inputs)?;
+    if inputs.iter().any(|path| merge::is_model(path)) {
+        return merge::run(args, &inputs, console);
+    } else if args.overlap.is_some() {
+        return Err(Failure::Usage("--overlap is for stream models, and these are not".into()));
+    }
     let (plot, output) = (
         args.shown.plot(&inputs, console)?,
         MapOutput::new(args.output.as_deref(), &inputs, console)?,

@@ -24,6 +24,7 @@ pub enum Note {
 
     LeftOut { column: String, role: Role },
     NoTarget { count: usize, line: usize },
+    Unlabelled { count: usize },
     TargetTakenAsClasses { count: usize },
     TargetTakenAsAmounts,
     Categories { column: String },
@@ -87,6 +88,8 @@ impl fmt::Display for Note {
                 write!(f, "column {column:?} {}, so it was left out", role.in_words()),
             Self::NoTarget { count, line } =>
                 write!(f, "rows without a target were left out: {count}, from row {line} on"),
+            Self::Unlabelled { count } =>
+                write!(f, "rows without a target are learned as unlabelled, and never scored: {count}"),
             Self::TargetTakenAsClasses { count } =>
                 write!(f, "the target's {count} whole numbers were taken as classes"),
             Self::TargetTakenAsAmounts =>

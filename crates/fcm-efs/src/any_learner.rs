@@ -1,5 +1,7 @@
 //! A learner of any type, behind one.
 
+use std::any::Any;
+
 use serde::{Serialize, Serializer};
 
 use crate::inference::RuleBase;
@@ -13,7 +15,7 @@ pub struct AnyLearner {
     dimensions: Dimensions,
 }
 
-trait ErasedLearner: Online + erased_serde::Serialize {
+trait ErasedLearner: Any + Online + erased_serde::Serialize {
     fn boxed_clone(&self) -> Box<dyn ErasedLearner>;
 }
 
@@ -26,6 +28,15 @@ impl<L: Online + Clone + Serialize + 'static> ErasedLearner for L {
 impl AnyLearner {
     pub(crate) fn new(learner: impl Online + Clone + Serialize + 'static) -> Self {
         Self { dimensions: learner.dimensions(), learner: Box::new(learner) }
+    }
+
+    pub(crate) fn downcast<L: 'static>(&self) -> Option<&L> {
+        (&*self.learner as &dyn Any).downcast_ref()
+    }
+
+    /// The caller must leave its dimensions as they are.
+    pub(crate) fn downcast_mut<L: 'static>(&mut self) -> Option<&mut L> {
+        (&mut *self.learner as &mut dyn Any).downcast_mut()
     }
 }
 

@@ -218,6 +218,10 @@ impl Method {
         Ok(Scaled::classifier(self.0.start_any_classifier(inputs, classes)?))
     }
 
+    pub(crate) fn load_learner(&self, saved: &RawValue) -> serde_json::Result<AnyLearner> {
+        self.0.load_any(saved)
+    }
+
     /// Reads a model of this method that was saved as JSON. Ask it whether it [`Online::is_consistent`].
     ///
     /// # Errors

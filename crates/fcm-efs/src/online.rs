@@ -175,6 +175,8 @@ pub struct Prediction {
     pub weights: Vec<f64>,
     pub(crate) scaled: Vec<f64>,
     pub(crate) scratch: Vec<f64>,
+    /// For the members of an ensemble.
+    pub(crate) member: Option<Box<Self>>,
 }
 
 impl Prediction {

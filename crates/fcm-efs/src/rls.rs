@@ -1,9 +1,10 @@
 //! Fuzzily weighted recursive least squares.
 
-use faer::MatRef;
+use faer::{Mat, MatRef};
+use fcm_data::numeric::{Cholesky, product};
 use serde::{Deserialize, Serialize};
 
-use crate::vector::{Scratch, add_scaled, dot};
+use crate::vector::{Scratch, add_scaled, dot, picked, picked_square};
 use crate::{Affine, Dimensions, Rescaling};
 
 /// Recursive least squares for any number of outputs, which share one covariance `P`.
@@ -216,6 +217,36 @@ impl Rls {
             self.covariance[row * self.size + column] =
                 other.covariance[from_row * other.size + from_column];
         }
+    }
+
+    /// What it would be had it also learned the samples of another with the same terms: `P⁻¹ = P₁⁻¹ + P₂⁻¹`, and
+    /// `a = P (P₁⁻¹a₁ + P₂⁻¹a₂)`. `None` if rounding has cost the covariances their positivity.
+    pub(crate) fn pooled(&self, other: &Self) -> Option<Self> {
+        let size = self.size;
+        let [first, second] =
+            [self, other].map(|rls| MatRef::from_row_major_slice(&rls.covariance, size, size));
+        // Solving with P₁ + P₂ needs neither inverse, so a term that both hold fixed needs only a stand-in.
+        let sum = Mat::from_fn(size, size, |row, column| {
+            let entry = first[(row, column)] + second[(row, column)];
+            if row == column && entry == 0.0 { 1.0 } else { entry }
+        });
+        let mut gain = first.to_owned();
+        Cholesky::new(sum.as_ref()).ok()?.solve(gain.as_mut());
+        let (from, to) = (self.coefficient_matrix(), other.coefficient_matrix());
+        let apart = Mat::from_fn(size, from.ncols(), |row, at| to[(row, at)] - from[(row, at)]);
+        let step = product(gain.transpose(), apart.as_ref());
+        let moved = Mat::from_fn(size, from.ncols(), |row, at| from[(row, at)] + step[(row, at)]);
+        let covariance = product(gain.transpose(), second);
+        Some(Self::from_fit(moved.as_ref(), covariance.as_ref(), 1.0, self.prior))
+    }
+
+    /// Its inputs and outputs become those that had these indices. Its terms are 1, and then the inputs or nothing.
+    pub(crate) fn reorder(&mut self, inputs: &[usize], outputs: &[usize]) {
+        let slopes = inputs.iter().map(|input| input + 1);
+        let terms: Vec<_> = [0].into_iter().chain(slopes).take(self.size).collect();
+        let row = |output: &usize| picked(&self.coefficients[output * self.size..], &terms);
+        self.coefficients = outputs.iter().flat_map(row).collect();
+        self.covariance = picked_square(&self.covariance, &terms);
     }
 
     /// Adds a share of another's coefficients to its own.

@@ -39,6 +39,15 @@ impl Cloud {
         approach(&mut self.centre, point, self.count.recip());
     }
 
+    /// Takes in the points of another.
+    pub(crate) fn pool(&mut self, other: &Self) {
+        let share = other.count / (self.count + other.count).max(1.0);
+        let between = (1.0 - share) * self.distance(&other.centre);
+        self.scatter += share * (other.scatter - self.scatter + between);
+        self.count += other.count;
+        approach(&mut self.centre, &other.centre, share);
+    }
+
     /// What the scatter would be with one more point.
     pub(crate) fn scatter_with(&self, point: &[f64]) -> f64 {
         let share = (self.count + 1.0).recip();
@@ -95,6 +104,24 @@ pub(crate) fn add_scaled(sum: &mut [f64], factor: f64, other: &[f64]) {
 #[inline]
 pub(crate) fn approach(point: &mut [f64], other: &[f64], share: f64) {
     point.iter_mut().zip(other).for_each(|(value, other)| *value += share * (other - *value));
+}
+
+/// The items that have these indices.
+pub(crate) fn picked<T: Clone>(items: &[T], indices: &[usize]) -> Vec<T> {
+    indices.iter().map(|&at| items[at].clone()).collect()
+}
+
+/// The rows and columns of a square matrix, in another order.
+pub(crate) fn picked_square(matrix: &[f64], order: &[usize]) -> Vec<f64> {
+    order.iter().flat_map(|row| picked(&matrix[row * order.len()..], order)).collect()
+}
+
+/// Adds the count, mean and sum of squared deviations of other values to those of some.
+pub(crate) fn pool_moments(other: [f64; 3], count: &mut f64, mean: &mut f64, squares: &mut f64) {
+    let [other_count, other_mean, other_squares] = other;
+    let (share, apart) = (other_count / (*count + other_count).max(1.0), other_mean - *mean);
+    *squares += other_squares + *count * share * apart * apart;
+    (*count, *mean) = (*count + other_count, *mean + share * apart);
 }
 
 /// The index and the least of some values; of equal ones, the first.

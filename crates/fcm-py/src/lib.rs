@@ -45,7 +45,7 @@ mod _native {
     #[pymodule_export]
     use crate::series::{Forecaster, backtest, forecast, learn};
     #[pymodule_export]
-    use crate::sites::{checked_summary, deal, federate, key, revise, save_shared, share};
+    use crate::sites::{checked_summary, deal, federate, key, merge, revise, save_shared, share};
     #[pymodule_export]
     use crate::tables::{FileContent, Frame};
 

@@ -8,6 +8,7 @@ use fcm_io::{MapFile, TextOptions};
 use fcm_learn::ConceptRange;
 use fcm_tasks::FileKind;
 use fcm_tasks::federate::{FederateRequest, FederateResult};
+use fcm_tasks::merge::{MergeRequest, MergeResult};
 use fcm_tasks::revise::{ReviseRequest, ReviseResult};
 use fcm_tasks::share::{
     DealRequest, DealResult, KeyResult, Opener, ShareInput, ShareRequest, ShareResult, Shared,
@@ -16,9 +17,10 @@ use pyo3::prelude::*;
 
 use crate::answer::Answer;
 use crate::calls::perform;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::files::{check, write};
 use crate::maps::Map;
+use crate::models::Model;
 use crate::options::Options;
 use crate::series::series_options;
 use crate::tables::Source;
@@ -130,6 +132,26 @@ pub fn federate(
         let map = Map::named(found.file.clone(), "joint");
         let forms = Answer::of(found, FederateResult::table).blocks(FederateResult::blocks);
         Ok((map, forms.chart(|found, _| Ok(found.chart().to_svg()))))
+    })
+}
+
+#[pyfunction]
+pub fn merge(
+    py: Python<'_>,
+    models: Vec<(String, Model)>,
+    options: Options,
+) -> PyResult<(Model, Answer)> {
+    perform(py, Use::Stream, move |_| {
+        let site = |(name, model): (String, Model)| match model.checkpoint() {
+            Ok(checkpoint) => Ok((name, checkpoint.clone())),
+            Err(_) => Err(Failure::Value(format!(
+                "{name} is no stream's model; learn each site's with stream or partial_fit"
+            ))),
+        };
+        let sites = models.into_iter().map(site).collect::<Result<Vec<_>>>()?;
+        let found = options.into_request::<MergeRequest>()?.run(&sites)?;
+        let model = Model::of_stream(found.checkpoint.clone());
+        Ok((model, Answer::of(found, MergeResult::table).blocks(MergeResult::blocks).without_chart()))
     })
 }
 

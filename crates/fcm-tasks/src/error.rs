@@ -134,6 +134,8 @@ pub enum ErrorKind {
     // Streams and rules
     #[error("no column is left to learn from")]
     NoStreamInputs,
+    #[error("{name} cannot be merged: {reason}")]
+    Unmergeable { name: String, reason: &'static str },
     #[error(
         "row {line}: the first rows suggested classes, but {column:?} has since had too many different numbers"
     )]
@@ -253,6 +255,10 @@ pub enum Misuse {
         "the method {0} does not fit weights to targets; take a regression, a gradient or a search"
     )]
     FitsNoTargets(String),
+    #[error("{0} cannot be a member; take a single learner that can predict numbers")]
+    UnfitMember(&'static str),
+    #[error("each of member_settings is NAME=VALUE, and {0:?} is not")]
+    MemberSetting(String),
     #[error("tuning has nothing to choose among for {0}")]
     NothingToTune(&'static str),
 

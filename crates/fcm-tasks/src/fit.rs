@@ -15,12 +15,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use fcm_data::Frame;
 use fcm_data::model::{Estimator, Predictor, Targets};
 use fcm_data::observer::part;
 use fcm_data::params::{Params, as_typed};
 use fcm_data::pipeline::{Pipeline, Task, TaskKind, TaskOptions, cross_validate_watched};
 use fcm_data::schema::{ColumnChoice, Role, Spelling};
+use fcm_data::{Frame, Note};
+use fcm_efs::learners::Sasyno;
 use fcm_io::ColumnKind;
 use fcm_plot::numbers::counted;
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,8 @@ pub struct FitRequest {
     pub params: Params,
     /// Whether to choose among several settings, by validation within the training rows.
     pub tune: bool,
+    /// Whether made-up rows (SASYNO) bring each class of the training rows up to the size of the largest.
+    pub oversample: bool,
     /// Seeds the model, and shuffles stratified folds.
     pub seed: Option<u64>,
     /// Columns to leave out.
@@ -184,7 +187,10 @@ impl FitRequest {
 
     pub(crate) fn estimator<'a>(&self, registry: &'a Registry) -> Result<AnyEstimator<'a>> {
         let params = registry.find(Kind::Fit, &self.model)?.seeded(&self.params, self.seed);
-        let estimator = registry.estimator(&self.model, &params)?;
+        let mut estimator = registry.estimator(&self.model, &params)?;
+        if self.oversample {
+            estimator = estimator.oversampled(Sasyno { seed: self.seed.unwrap_or_default() });
+        }
         if self.weight.is_some() && !estimator.intake().takes_weights {
             return Err(Misuse::TakesNoWeights(estimator.name())).about("weight");
         }
@@ -209,7 +215,13 @@ impl FitRequest {
             }
         };
         let task = task.about("data")?;
-        context.notes_about("data", task.notes().iter().cloned());
+        let estimator = self.estimator(context.registry());
+        let takes_unlabelled = estimator.is_ok_and(|model| model.intake().takes_unlabelled);
+        let note = |note: &Note| match *note {
+            Note::NoTarget { count, .. } if takes_unlabelled => Note::Unlabelled { count },
+            _ => note.clone(),
+        };
+        context.notes_about("data", task.notes().iter().map(note));
         Ok(task)
     }
 
@@ -265,6 +277,7 @@ impl Default for FitRequest {
             model,
             params,
             tune,
+            oversample: false,
             seed,
             ignore,
             keep,

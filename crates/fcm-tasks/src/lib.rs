@@ -17,6 +17,7 @@ pub mod fit;
 pub mod forecast;
 pub mod layout;
 pub mod learn;
+pub mod merge;
 mod model;
 pub mod models;
 mod note;

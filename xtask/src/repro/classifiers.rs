@@ -117,15 +117,28 @@ pub(super) fn labelled(name: &str) -> Result<Dataset> {
 }
 
 pub(super) fn accuracy(method: &impl Estimator, data: &Dataset) -> Result<f64> {
-    let (folds, labels, mut sum) =
-        (Folds::stratified(data.targets(), 5, None), data.labels().context("no classes")?, 0.0);
+    Ok(mean_of_folds(method, data, [Confusion::accuracy])?[0])
+}
+
+/// Each measure's mean over five stratified folds.
+pub(super) fn mean_of_folds<const N: usize>(
+    method: &impl Estimator,
+    data: &Dataset,
+    measures: [fn(&Confusion) -> f64; N],
+) -> Result<[f64; N]> {
+    let (folds, labels, mut sums) = (
+        Folds::stratified(data.targets(), 5, None),
+        data.labels().context("no classes")?,
+        [0.0; N],
+    );
     for fold in 0..folds.count() {
         let (training, test) = folds.split(fold);
         let predicted =
             method.fit(&data.pick(&training)?)?.classify(&data.features().pick(&test))?;
-        sum += Confusion::of(test.iter().map(|&row| labels[row]).zip(predicted)).accuracy();
+        let confusion = Confusion::of(test.iter().map(|&row| labels[row]).zip(predicted));
+        sums.iter_mut().zip(measures).for_each(|(sum, measure)| *sum += measure(&confusion));
     }
-    Ok(sum / folds.count() as f64)
+    Ok(sums.map(|sum| sum / folds.count() as f64))
 }
 
 fn sensitivity(data: &Dataset) -> Result<f64> {

@@ -2,6 +2,7 @@
 
 mod certificates;
 mod claim;
+mod class_ensembles;
 mod classifiers;
 mod control;
 mod curves;
@@ -30,7 +31,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 22] = [
+const EXPERIMENTS: [Experiment; 26] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -52,6 +53,10 @@ const EXPERIMENTS: [Experiment; 22] = [
     streams::STOCKS,
     streams::CLASSES,
     streams::systems::EXPERIMENT,
+    streams::ensembles::LAYERS,
+    streams::ensembles::MERGING,
+    class_ensembles::OVERSAMPLING,
+    class_ensembles::PROTOTYPES,
     linguistic::EXPERIMENT,
     control::EXPERIMENT,
 ];

@@ -101,7 +101,7 @@ pub enum Command {
     Key(Key),
     /// Deal pads to sites that hold different columns of the same rows
     Deal(Box<Deal>),
-    /// Combine the maps that sites have learned, also against bad sites
+    /// Combine the maps or stream models that sites have learned
     Federate(Box<Federate>),
     /// Edit a map as little as it takes to meet an expert's statements, or targets
     Revise(Box<Revise>),

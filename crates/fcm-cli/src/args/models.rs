@@ -158,6 +158,10 @@ pub struct Training {
     #[arg(long)]
     pub tune: bool,
 
+    /// Make up training rows of the rarer classes, until all are equally common (SASYNO)
+    #[arg(long)]
+    oversample: bool,
+
     /// Seeds the model, and shuffles stratified folds
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -249,6 +253,7 @@ impl Training {
             model: name.into(),
             params,
             tune: self.tune,
+            oversample: self.oversample,
             seed: self.seed,
             ignore: self.ignore.clone(),
             keep: self.keep.clone(),

@@ -6,6 +6,7 @@ use clap::Args;
 use fcm_learn::Scale;
 use fcm_learn::federation::blind::Aggregation;
 use fcm_tasks::federate::FederateRequest;
+use fcm_tasks::merge::MergeRequest;
 use fcm_tasks::share::{ShareRequest, SharedForm};
 
 use super::learn::SeriesReading;
@@ -119,12 +120,12 @@ pub struct Deal {
 #[derive(Args)]
 #[command(mut_arg("plot", plot_help("Draw the strongest edges")))]
 pub struct Federate {
-    /// The maps that the sites have learned, each with `fcm learn --ranges`
-    #[arg(required = true, num_args = 2..)]
+    /// The maps that the sites have learned, each with `fcm learn --ranges`; or their models, from `fcm stream -o`
+    #[arg(required = true, num_args = 2.., value_name = "FILES")]
     pub maps: Vec<PathBuf>,
 
-    /// The joint map to write
-    #[arg(short, long, value_name = "MAP")]
+    /// The joint map or model to write
+    #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 
     /// How an edge's weights are combined; all but the mean withstand bad sites
@@ -147,6 +148,10 @@ pub struct Federate {
     /// Give each edge that no site can know the interval from -W to W, so that runs give ranges
     #[arg(long, value_name = "W", value_parser = number)]
     unknown_within: Option<f64>,
+
+    /// For models: how much two sites' rules must overlap to become one; equal rules have 2 [default: 1.5]
+    #[arg(long, value_name = "RATIO", value_parser = number)]
+    pub overlap: Option<f64>,
 
     #[command(flatten)]
     pub shown: Shown,
@@ -182,5 +187,21 @@ impl Federate {
     pub fn request(&self) -> FederateRequest {
         let Self { by, bad_sites, unknown_within, .. } = *self;
         FederateRequest { by, bad_sites, weight: self.weight.clone(), unknown_within }
+    }
+
+    pub fn merge_request(&self) -> Result<MergeRequest, Failure> {
+        let for_maps = [
+            ("by", self.by != Aggregation::Mean),
+            ("bad-sites", self.bad_sites.is_some()),
+            ("weight", !self.weight.is_empty()),
+            ("unknown-within", self.unknown_within.is_some()),
+            ("plot", self.shown.plot.is_some()),
+        ];
+        match for_maps.into_iter().find(|&(_, is_given)| is_given) {
+            Some((flag, _)) => {
+                Err(Failure::Usage(format!("--{flag} is for maps, and these are models")))
+            }
+            None => Ok(MergeRequest { overlap: self.overlap }),
+        }
     }
 }

@@ -7,6 +7,7 @@ mod convert;
 mod curves;
 mod drawn_maps;
 mod edit;
+mod ensembles;
 mod file_cases;
 mod forecast;
 mod forecast_accidents;

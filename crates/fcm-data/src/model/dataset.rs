@@ -16,6 +16,7 @@ pub struct Dataset {
     is_ordered: bool,
     groups: Option<Vec<usize>>,
     weights: Option<Vec<f64>>,
+    unlabelled: Option<Samples>,
     /// For each feature of a raw dataset, the number of its levels if it has those.
     level_counts: Option<Vec<Option<usize>>>,
 }
@@ -115,13 +116,6 @@ impl Dataset {
                 return Err(Error::OneClass(only.clone()));
             }
         }
-        // Squares and sums of such values must stay finite.
-        let is_huge = |samples: &Samples, has_blanks: bool| {
-            !samples
-                .values()
-                .iter()
-                .all(|value| value.abs() < 1e150 || (has_blanks && value.is_nan()))
-        };
         if is_huge(&features, level_counts.is_some())
             || matches!(&targets, Targets::Values(values) if is_huge(values, false))
         {
@@ -140,6 +134,7 @@ impl Dataset {
             is_ordered,
             groups,
             weights,
+            unlabelled: None,
             level_counts,
         })
     }
@@ -194,6 +189,24 @@ impl Dataset {
             }
         }
         Ok(Self { weights, ..self })
+    }
+
+    /// Adds the features of rows that have no target, for an estimator that [takes those](super::Intake).
+    ///
+    /// # Errors
+    /// [`Error::Shape`] if they are too few or too many, and [`Error::Numerical`] as for the other rows.
+    pub fn with_unlabelled(self, unlabelled: Option<Samples>) -> Result<Self> {
+        let width = self.features.width();
+        check_len("unlabelled features", width, unlabelled.as_ref().map_or(width, Samples::width))?;
+        if unlabelled.as_ref().is_some_and(|rows| is_huge(rows, self.level_counts.is_some())) {
+            return Err(Error::Numerical);
+        }
+        Ok(Self { unlabelled, ..self })
+    }
+
+    /// The features of rows that have no target. They are in no fold, and every [`pick`](Self::pick) has them all.
+    pub fn unlabelled(&self) -> Option<&Samples> {
+        self.unlabelled.as_ref()
     }
 
     /// Each row's weight, if they differ.
@@ -383,6 +396,7 @@ impl Dataset {
         Self::checked(self.features.pick(rows), self.level_counts.clone(), self.targets.pick(rows))?
             .ordered(self.is_ordered)
             .weighted(weights)?
+            .with_unlabelled(self.unlabelled.clone())?
             .grouped(groups)?
             .named(self.feature_names.clone(), self.target_names.clone())
     }
@@ -407,4 +421,9 @@ fn counts(labels: &[usize], classes: usize) -> Vec<usize> {
     let mut counts = vec![0; classes];
     labels.iter().filter(|&&label| label < classes).for_each(|&label| counts[label] += 1);
     counts
+}
+
+/// Squares and sums of the values must stay finite.
+fn is_huge(samples: &Samples, has_blanks: bool) -> bool {
+    !samples.values().iter().all(|value| value.abs() < 1e150 || (has_blanks && value.is_nan()))
 }

@@ -66,6 +66,8 @@ pub struct Intake {
     pub is_raw: bool,
     /// Whether it heeds the rows' [weights](Dataset::weighted).
     pub takes_weights: bool,
+    /// Whether it also learns from [rows without a target](Dataset::unlabelled).
+    pub takes_unlabelled: bool,
     /// Whether another order of the features would give another model. If so, a pipeline gives them in
     /// their [own order](Dataset::order_by_values).
     pub depends_on_order: bool,

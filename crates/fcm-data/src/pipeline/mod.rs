@@ -228,6 +228,11 @@ impl Pipeline<()> {
             data = data.reordered(&pipeline.order);
         }
         pipeline.summarise(&data);
+        if intake.takes_unlabelled {
+            let rows = task.unlabelled_rows();
+            TooLarge::check("values", pipeline.width() * rows.len(), MAX_VALUES)?;
+            data = data.with_unlabelled(Some(pipeline.features_in(task.frame(), &rows)?))?;
+        }
         Ok((pipeline, data))
     }
 

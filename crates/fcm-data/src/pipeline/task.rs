@@ -251,6 +251,11 @@ impl Task {
         }
     }
 
+    /// The table's rows that lack a target.
+    pub(super) fn unlabelled_rows(&self) -> Vec<usize> {
+        (0..self.frame().rows()).filter(|row| self.rows.binary_search(row).is_err()).collect()
+    }
+
     pub(super) fn inputs(&self) -> impl Iterator<Item = (&Column, &Field)> {
         self.inputs
             .iter()

@@ -49,6 +49,21 @@ impl History {
         next.mean + next.variance > self.mean + self.variance
     }
 
+    /// Takes in another's errors, which have this share. No run of samples goes on.
+    pub(super) fn pool(&mut self, other: &Self, share: f64) {
+        let mix = |value: &mut f64, other: f64| *value += share * (other - *value);
+        mix(&mut self.recent, other.recent);
+        mix(&mut self.variance, other.variance + (1.0 - share) * (other.mean - self.mean).powi(2));
+        mix(&mut self.mean, other.mean);
+        for (mean, other) in
+            [(&mut self.adding, other.adding), (&mut self.learning, other.learning)]
+        {
+            mix(&mut mean.weight, other.weight);
+            mix(&mut mean.sum, other.sum);
+        }
+        (self.asked, self.discarded) = (0, 0);
+    }
+
     /// For errors whose squares change by this factor.
     pub(super) fn rescale(&mut self, factor: f64) {
         (self.recent, self.variance) = (self.recent * factor, self.variance * factor);

@@ -35,6 +35,7 @@ mod consequents;
 pub mod criteria;
 mod firing;
 mod history;
+mod merging;
 mod model;
 mod movement;
 pub mod named;
@@ -47,6 +48,8 @@ mod settings;
 mod system;
 
 pub use criteria::{Criterion, Situation};
+pub(crate) use merging::Mergeable;
+pub use merging::{Merging, Unmergeable};
 pub use model::{EvolvingModel, EvolvingState};
 pub use parts::{Consequents, Inheritance, Movement, Premises, Reduction, Unit, Width, Winner};
 pub use rule::LocalRule;

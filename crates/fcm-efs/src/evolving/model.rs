@@ -20,7 +20,7 @@ const MOST_GLOBAL_TERMS: usize = 400;
 #[derive(Clone, Debug)]
 pub struct EvolvingModel {
     pub(super) system: System,
-    state: EvolvingState,
+    pub(super) state: EvolvingState,
     /// Whether the settings that it came from can make its system again.
     pub(super) has_settings: bool,
     prepared: Scratch<Vec<f64>>,
@@ -38,10 +38,10 @@ pub struct EvolvingState {
     /// Whether a global RLS keeps its covariance when the units change. In older files it begins again.
     #[serde(default)]
     carries_covariance: bool,
-    projection: Option<Projection>,
-    selection: Option<Selection>,
+    pub(super) projection: Option<Projection>,
+    pub(super) selection: Option<Selection>,
     /// One, or one for each class.
-    banks: Vec<Bank>,
+    pub(super) banks: Vec<Bank>,
 }
 
 impl OnlineMethod for System {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Premises;
 use crate::Affine;
-use crate::vector::{Scratch, add_scaled, dot, least};
+use crate::vector::{Scratch, add_scaled, dot, least, picked, picked_square};
 
 /// No variance shrinks below this as it learns, so a rule on constant inputs keeps a width.
 const LEAST_VARIANCE: f64 = 0.01;
@@ -228,6 +228,15 @@ impl Region {
             *entry *= gains[at / size] * gains[at % size];
         }
         self.invert();
+    }
+
+    /// Its axes become those that had these indices.
+    pub(super) fn reorder(&mut self, axes: &[usize]) {
+        (self.centre, self.variances) = (picked(&self.centre, axes), picked(&self.variances, axes));
+        if let Some(Full { covariance, precision, .. }) = &mut self.full {
+            (*covariance, *precision) =
+                (picked_square(covariance, axes), picked_square(precision, axes));
+        }
     }
 
     fn squares(&self, point: &[f64]) -> impl Iterator<Item = f64> {

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::evolving::{Mergeable, Merging};
 use crate::inference::{FuzzyRule, Premise, RuleBase};
 use crate::method::check_start;
 use crate::vector::{Scratch, with_intercept};
@@ -102,5 +103,25 @@ impl Online for LinearModel {
     fn rescale(&mut self, change: Rescaling<'_>) -> bool {
         self.consequents.rescale(change);
         true
+    }
+}
+
+impl Mergeable for LinearModel {
+    fn obstacle(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn absorb(&mut self, other: &Self, _: &Merging) -> Result<(), String> {
+        if self.forgetting != other.forgetting {
+            return Err("its forgetting differs".into());
+        }
+        let pooled = self.consequents.pooled(&other.consequents);
+        self.consequents = pooled.ok_or("their scales are too far apart for least squares")?;
+        self.count += other.count;
+        Ok(())
+    }
+
+    fn reorder(&mut self, inputs: &[usize], outputs: &[usize]) {
+        self.consequents.reorder(inputs, outputs);
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Rls;
-use crate::vector::approach;
+use crate::vector::{approach, picked};
 
 /// An input goes when its slope has been below this share of the rule's steepest.
 const LEAST_SHARE: f64 = 0.05;
@@ -46,6 +46,12 @@ impl Selection {
 
     pub(crate) fn dropped(&self) -> impl Iterator<Item = usize> {
         (0..self.sizes.len()).filter(|&input| self.is_dropped[input])
+    }
+
+    /// Its inputs become those that had these indices.
+    pub(crate) fn reorder(&mut self, inputs: &[usize]) {
+        (self.sizes, self.is_dropped) =
+            (picked(&self.sizes, inputs), picked(&self.is_dropped, inputs));
     }
 
     /// Holds the slopes of dropped inputs at 0, and keeps the rule's value at its centre.

@@ -3,7 +3,7 @@ use fcm_data::{Samples, argmax};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::prototypes::{rule, vote};
+use super::prototypes::{mean_of_least, over_pairs, rule, vote};
 use crate::inference::RuleBase;
 use crate::method::{check_start, learn_rows};
 use crate::vector::{Cloud, least, squared_distance};
@@ -89,7 +89,7 @@ impl OnlineMethod for Sofis {
 }
 
 impl SofisModel {
-    fn prototypes(&self) -> impl Iterator<Item = (usize, &Cloud)> + Clone {
+    pub(super) fn prototypes(&self) -> impl Iterator<Item = (usize, &Cloud)> + Clone {
         self.classes
             .iter()
             .enumerate()
@@ -169,12 +169,12 @@ impl Online for SofisModel {
 }
 
 impl Class {
-    /// Replaces the samples by prototypes. Distances are computed afresh, since storing them is quadratic.
+    /// Replaces the samples by prototypes.
     fn prime(&mut self, granularity: u8) {
         let samples: Vec<_> =
             std::mem::take(&mut self.prototypes).into_iter().map(|cloud| cloud.centre).collect();
-        let threshold =
-            (0..=granularity).fold(f64::INFINITY, |limit, _| mean_distance_within(&samples, limit));
+        let distances = over_pairs(&samples, |a, b| squared_distance(a, b));
+        let threshold = mean_of_least(granularity.into(), distances).unwrap_or(f64::MAX);
         let cells = partition(&samples, &peaks(&samples, &self.all));
         let weight =
             |cell: &Cloud| cell.count / (1.0 + self.all.distance(&cell.centre) / self.all.scatter);
@@ -188,17 +188,6 @@ impl Class {
         self.prototypes = partition(&samples, &kept);
         self.reach = Some(if self.all.scatter > 0.0 { threshold / self.all.scatter } else { 1.0 });
     }
-}
-
-fn mean_distance_within(samples: &[Vec<f64>], limit: f64) -> f64 {
-    let pairs = samples
-        .iter()
-        .enumerate()
-        .flat_map(|(at, a)| samples[..at].iter().map(move |b| squared_distance(a, b)));
-    let (sum, count) = pairs
-        .filter(|&distance| distance <= limit)
-        .fold((0.0, 0.0), |(sum, count), distance| (sum + distance, count + 1.0));
-    if count > 0.0 { sum / count } else { limit.min(f64::MAX) }
 }
 
 /// The samples that are denser than their neighbours, on a walk that always goes to the nearest one left.

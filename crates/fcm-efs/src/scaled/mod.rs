@@ -1,5 +1,6 @@
 //! Scales a learner's data as it arrives.
 
+mod merging;
 mod monitor;
 mod screening;
 

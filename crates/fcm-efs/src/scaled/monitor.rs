@@ -3,6 +3,8 @@
 use fcm_data::numeric::update_moments;
 use serde::{Deserialize, Serialize};
 
+use crate::vector::pool_moments;
+
 /// A deviation counts as at least the range over this, so that rare values do not become huge.
 const MOST_DEVIATIONS: f64 = 20.0;
 /// So many far targets are real, if no more than so many rows lie between them.
@@ -34,6 +36,16 @@ impl Monitor {
         let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
         update_moments(value, &mut self.count, &mut self.mean, &mut self.squares);
         self.range = [low.min(value), high.max(value)];
+    }
+
+    /// Takes in the values that another has seen.
+    pub(super) fn pool(&mut self, other: &Self) {
+        if other.count > 0.0 {
+            let [low, high] = if self.count > 0.0 { self.range } else { other.range };
+            self.range = [low.min(other.range[0]), high.max(other.range[1])];
+            let moments = [other.count, other.mean, other.squares];
+            pool_moments(moments, &mut self.count, &mut self.mean, &mut self.squares);
+        }
     }
 
     /// Whether the column has only had one other value.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{ColumnKind, Layout, Past};
 use crate::inference::{Indicator, Variable};
+use crate::vector::pool_moments;
 
 /// So many levels of a column get an input at first sight. Later ones must come twice, which IDs never do.
 const FREE_LEVELS: usize = 8;
@@ -265,6 +266,32 @@ impl Encoder {
                     }
                 }
                 (Some(Column::Numbers(filler)), _) => variable.blank_value = filler.value(false),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn withholds_levels(&self) -> bool {
+        self.columns.iter().any(|column| {
+            matches!(column, Column::Category(all) if all.levels.iter().any(|level| level.names.is_none()))
+        })
+    }
+
+    /// Counts the rows of another that has the same inputs, and these indices for the columns.
+    pub(super) fn pool(&mut self, other: &Self, columns: &[usize]) {
+        for pair in self.columns.iter_mut().zip(columns.iter().map(|&at| &other.columns[at])) {
+            match pair {
+                (Column::Numbers(sum), Column::Numbers(part)) => {
+                    let moments = [part.count, part.mean, part.squares];
+                    pool_moments(moments, &mut sum.count, &mut sum.mean, &mut sum.squares);
+                    sum.step_squares += part.step_squares;
+                }
+                (Column::Category(sum), Column::Category(part)) => {
+                    for sum in &mut sum.levels {
+                        let same = part.levels.iter().find(|level| level.names == sum.names);
+                        sum.rows = sum.rows.saturating_add(same.map_or(0, |level| level.rows));
+                    }
+                }
                 _ => {}
             }
         }

@@ -18,6 +18,7 @@ mod comparison;
 mod encoder;
 mod follower;
 mod layout;
+mod merging;
 mod replay;
 mod step;
 mod trace;

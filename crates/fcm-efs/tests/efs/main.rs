@@ -1,11 +1,13 @@
 //! Tests of the public interface.
 
 mod boosted;
+mod ensembles;
 #[cfg(feature = "evolutionary")]
 mod evolutionary;
 mod evolving;
 mod formats;
 mod inference;
+mod merging;
 mod pitfalls;
 mod public_rule_bases;
 mod reference;

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ._series import Forecast, Forecaster, backtest, forecast, learn
     from ._simulation import Simulation
     from ._sites import deal, federate, key, share
-    from ._tasks import StreamResult, evaluate, fit, models, stream
+    from ._tasks import MergeResult, StreamResult, evaluate, fit, merge, models, stream
     from .errors import FcmError, FcmWarning, InputError, InputTypeError, InternalError
 
     __version__: str
@@ -40,6 +40,7 @@ __all__ = [
     "InternalError",
     "Map",
     "MapResult",
+    "MergeResult",
     "Panel",
     "Policy",
     "Regressor",
@@ -62,6 +63,7 @@ __all__ = [
     "learn",
     "learn_policy",
     "load",
+    "merge",
     "models",
     "read_map",
     "revise",

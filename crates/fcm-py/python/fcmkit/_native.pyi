@@ -38,6 +38,7 @@ __all__ = [
     "learn_partitioned",
     "list_models",
     "load",
+    "merge",
     "merge_answers",
     "panic",
     "revise",
@@ -210,6 +211,7 @@ def key(name: _Path) -> Answer: ...
 def deal(
     sites: Sequence[tuple[str, _Source | None]], folder: _Path, options: _Options
 ) -> Answer: ...
+def merge(models: Sequence[tuple[str, Model]], options: _Options) -> tuple[Model, Answer]: ...
 def federate(maps: Sequence[tuple[str, Map]], options: _Options) -> tuple[Map, Answer]: ...
 def revise(
     map: Map | None, statements: _Source | None, targets: _Source | None, options: _Options

@@ -90,10 +90,15 @@ def federate(
     weight
         How much some sites count in the mean.
     """
-    if not isinstance(maps, Mapping):
-        listed = enumerate([maps] if _tables.is_path(maps) else maps, 1)
-        named = [(one if _tables.is_path(one) else number, one) for number, one in listed]
-    sites = maps.items() if isinstance(maps, Mapping) else named
     keywords = {"by": by, **assignments(weight=weight), **options}
-    made, answer = _native.federate([(text_of(n), native_map(one)) for n, one in sites], keywords)
+    sites = [(name, native_map(one)) for name, one in named_sites(maps)]
+    made, answer = _native.federate(sites, keywords)
     return MapResult(answer, Map(made))
+
+
+def named_sites(sites: Any) -> list[tuple[str, Any]]:  # noqa: ANN401
+    """Each site's part with its name: its key, its file or its place."""
+    if isinstance(sites, Mapping):
+        return [(text_of(name), one) for name, one in sites.items()]
+    listed = enumerate([sites] if _tables.is_path(sites) else sites, 1)
+    return [(text_of(one if _tables.is_path(one) else number), one) for number, one in listed]

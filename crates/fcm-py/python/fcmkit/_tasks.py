@@ -1,7 +1,8 @@
 """The commands that fit, test and stream a model on a whole table."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -10,13 +11,23 @@ from ._estimators import Classifier, Regressor, estimator_of
 from ._files import load
 from ._keywords import Named, items, names, table_keywords
 from ._maps import Map, optional_map
+from ._predicting import Predicting
 from ._results import Result
+from ._sites import named_sites
 from ._tables import Path, Table, text_of
 from .errors import InputError
 
 
 class StreamResult(Result):
     """A stream's result. Its `table` has each row's prediction from before that was learned."""
+
+    def __init__(self, answer: _native.Answer, model: Classifier | Regressor) -> None:
+        super().__init__(answer)
+        self.model = model
+
+
+class MergeResult(Result):
+    """The joint `model` of several sites. Its `table` has a row for each."""
 
     def __init__(self, answer: _native.Answer, model: Classifier | Regressor) -> None:
         super().__init__(answer)
@@ -101,6 +112,31 @@ def stream(
     earlier = None if saved is None else saved._model()
     model, answer = _native.stream(_tables.source(rows, "data"), earlier, keywords)
     return StreamResult(answer, estimator_of(model, data))
+
+
+def merge(
+    models: Sequence[Predicting | Path] | Mapping[Any, Predicting | Path],
+    *,
+    overlap: float | None = None,
+) -> MergeResult:
+    """Make one model of the stream models that sites have learned, as `fcm federate` does.
+
+    Parameters
+    ----------
+    models
+        A model or its file for each site's name. In a list they are named by their files, or 1, 2,
+        3 and so on.
+    overlap
+        How much two sites' rules must overlap to become one. Equal rules have 2; the default is 1.5.
+    """
+    sites = []
+    for name, given in named_sites(models):
+        model = load(given) if _tables.is_path(given) else given
+        if not isinstance(model, Predicting):
+            raise InputError(f"models: {name} is no stream's model", "models")
+        sites.append((name, model._model()))
+    joint, answer = _native.merge(sites, {"overlap": overlap})
+    return MergeResult(answer, estimator_of(joint))
 
 
 def models(name: str | None = None) -> pd.DataFrame:

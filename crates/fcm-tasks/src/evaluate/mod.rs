@@ -89,7 +89,7 @@ impl EvaluateRequest {
         let task = self.training.read(data, context)?;
         let table = TrainingTable::of(&task);
         let mut models = self.baselines(&table, context.registry())?;
-        models.retain(|baseline| baseline.name() != chosen.name());
+        models.retain(|baseline| self.training.oversample || baseline.name() != chosen.name());
         models.insert(0, chosen);
         let (split, found) = match test {
             Some(test) => (Split::Test, self.on_test_table(&task, test, &models, context)?),
@@ -103,6 +103,7 @@ impl EvaluateRequest {
             found[0].notes.iter().cloned(),
         );
         let label = |(at, model): (usize, &AnyEstimator<'_>)| match (at, model.name()) {
+            (0, name) if self.training.oversample => format!("{name} (oversampled)"),
             (0, name) if self.training.tune => format!("{name} (tuned)"),
             (1.., TRIVIAL) => if table.classes.is_some() { "majority" } else { "mean" }.to_owned(),
             (_, name) => name.to_owned(),

@@ -13,6 +13,7 @@ pub(super) fn add_all(registry: &mut Registry) -> Result<()> {
 #[rustfmt::skip]
 fn add_estimators(registry: &mut Registry) -> Result<()> {
     use fcm_efs::boosted::BoostedRules;
+    use fcm_efs::learners::{FwAdaBoost, S3ofis};
     use fcm_ml::baselines::{Forest, Lda, Mlp, Tree, Trivial};
     use fcm_ml::svm::Svm;
     use fcm_ml::{ClusterCentres, ClusterCentresModel, IfFcm, IfFcmModel, PolynomialWeights, Rcn, StreamlinedFrcn, WaveletMap};
@@ -20,7 +21,7 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     use fcm_ml::{Rltcn, RltcnModel, SvmFcm, SvmFcmModel, Szwed, SzwedModel};
 
     use super::Evidence::{Description, Figure, Ours, Program};
-    use super::{Entry, low_level};
+    use super::{Entry, ModelRules, low_level};
 
     const NONLINEAR: &[&str] = &["inner", "activation", "phi", "steps", "hidden", "sharpness", "standardises", "penalty", "seed"];
     registry.add_estimator(Entry::new("boosted-rules", Ours, BoostedRules::default(), "A sum of short fuzzy rules, with a curve for each column; the best first choice"))?;
@@ -40,6 +41,8 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     registry.add_estimator(Entry::new("rcn-reduct", Ours, Rcn { selects_features: true, ..Rcn::default() }, "The crisp rough network on the features that tell the classes apart, after the neighbourhood one").fixing(&["selects_features"]))?;
     registry.add_estimator(Entry::new("svm-fcm", Figure, SvmFcm::default(), "A map of correlations, whose output feeds an SVM").with_inner_map(SvmFcmModel::inner_map))?;
     registry.add_estimator(Entry::new("correlation-map", Description, CorrelationMap::default(), "A map of correlations alone").with_inner_map(CorrelationModel::inner_map))?;
+    registry.add_estimator(Entry::new("s3ofis", Description, S3ofis::default(), "Semi-supervised SOFIS: prototypes for classes, which also learn from rows without a target").with_rules(|model| ModelRules { base: model.rules(), is_exact: false }))?;
+    registry.add_estimator(Entry::new("fwadaboost", Description, FwAdaBoost::default(), "FWAdaBoost: SOFIS classifiers, boosted by their confidence"))?;
     registry.add_estimator(Entry::new("linear-svm", Figure, Svm::default(), "Linear support vector machine").also_called(&["svm"]).fixing(&["gamma"]))?;
     #[cfg(feature = "linfa")]
     registry.add_estimator(Entry::new("kernel-svm", Description, Svm { cost: 1.0, gamma: Some(1.0) }, "Support vector machine with a Gaussian kernel").also_called(&["rbf-svm"]))?;
@@ -65,6 +68,7 @@ fn add_stream_learners(registry: &mut Registry) -> Result<()> {
     registry.add_stream_learner(Entry::new("sofis", Program, Sofis::default(), "Self-organising prototypes, for classes"))?;
     registry.add_stream_learner(Entry::new("safl", Program, Safl::default(), "Self-adaptive fuzzy learning system"))?;
     registry.add_stream_learner(Entry::new("pso-almmo", Description, PsoAlmmo::default(), "ALMMo-1, tuned by a particle swarm"))?;
+    registry.add_method(Entry::new(super::meefis::NAME, Description, super::meefis::MeefisSettings::default(), "MEEFIS: three layers of any other stream learner"))?;
     registry.add_stream_learner(Entry::new("ets", Description, Ets::default(), "eTS: focal points by potential"))?;
     registry.add_stream_learner(Entry::new("simpl-ets", Description, SimplEts::default(), "Simpl_eTS: by scatter, pruned by population"))?;
     registry.add_stream_learner(Entry::new("simpl-ets-plus", Description, SimplEtsPlus::default(), "Simpl_eTS+: pruned by utility, with input selection").also_called(&["simpl-ets+"]))?;

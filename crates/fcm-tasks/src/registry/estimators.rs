@@ -11,6 +11,7 @@ use fcm_data::observer::{Watch, unwatched};
 use fcm_data::params::{NamedModel, Params, StoredModel};
 use fcm_efs::boosted::RuleSum;
 use fcm_efs::inference::RuleBase;
+use fcm_efs::learners::{Oversampled, Sasyno};
 use fcm_ml::InnerMap;
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
@@ -39,6 +40,7 @@ pub struct AnyEstimator<'a> {
     listing: &'a Listing,
     params: Params,
     is_tuned: bool,
+    oversampling: Option<Sasyno>,
     intake: Intake,
     estimator: Box<dyn ErasedEstimator + 'a>,
 }
@@ -186,6 +188,13 @@ impl AnyEstimator<'_> {
         }
     }
 
+    /// The estimator that first brings each class of its training rows up to the size of the largest.
+    #[must_use]
+    pub fn oversampled(self, by: Sasyno) -> Self {
+        let intake = Intake { depends_on_order: true, ..self.intake };
+        Self { oversampling: Some(by), intake, ..self }
+    }
+
     /// For one that never looks at its features: it then takes any table that another does.
     pub(crate) fn ignoring_features(self) -> Self {
         Self { intake: Intake { is_raw: true, ..self.intake }, ..self }
@@ -206,9 +215,10 @@ impl Estimator for AnyEstimator<'_> {
                 self.name()
             )));
         }
-        let (state, chosen) = match self.is_tuned {
-            true => self.estimator.tune(self.listing, data, watch)?,
-            false => (self.estimator.fit(data, watch)?, None),
+        let (state, chosen) = match (self.is_tuned, self.oversampling) {
+            (true, by) => self.estimator.tune(self.listing, by, data, watch)?,
+            (false, Some(by)) => (self.estimator.fit(&by.balance(data)?, watch)?, None),
+            (false, None) => (self.estimator.fit(data, watch)?, None),
         };
         let params = Some(chosen.unwrap_or_else(|| self.params.clone()));
         Ok(AnyModel(NamedModel { name: self.name().into(), params, state }))
@@ -318,7 +328,13 @@ pub(super) trait ErasedEntry: Send + Sync {
 trait ErasedEstimator: Send + Sync {
     fn fit(&self, data: &Dataset, watch: Watch<'_>) -> fcm_data::Result<Box<dyn ErasedModel>>;
     fn is_tunable(&self) -> bool;
-    fn tune(&self, listing: &Listing, data: &Dataset, watch: Watch<'_>) -> fcm_data::Result<Fit>;
+    fn tune(
+        &self,
+        listing: &Listing,
+        oversampling: Option<Sasyno>,
+        data: &Dataset,
+        watch: Watch<'_>,
+    ) -> fcm_data::Result<Fit>;
 }
 
 pub(super) trait ErasedModel: Debug + Send + Sync {
@@ -359,7 +375,7 @@ impl<S: ModelSettings, E: Estimator<Model: Serialize> + 'static> ErasedEntry for
         let estimator = (self.build)(settings, registry)?;
         let intake = estimator.intake();
         let estimator = Box::new(TypedEstimator { estimator, functions: self });
-        Ok(AnyEstimator { listing, params, is_tuned: false, intake, estimator })
+        Ok(AnyEstimator { listing, params, is_tuned: false, oversampling: None, intake, estimator })
     }
 
     fn load(&self, listing: &Listing, stored: &StoredModel) -> Result<Box<dyn ErasedModel>> {
@@ -378,8 +394,17 @@ impl<S: Serialize, E: Estimator<Model: Serialize> + 'static> ErasedEstimator
         !self.estimator.candidates().is_empty()
     }
 
-    fn tune(&self, listing: &Listing, data: &Dataset, watch: Watch<'_>) -> fcm_data::Result<Fit> {
-        let Chosen { settings, model } = self.estimator.tune(data, watch)?;
+    fn tune(
+        &self,
+        listing: &Listing,
+        oversampling: Option<Sasyno>,
+        data: &Dataset,
+        watch: Watch<'_>,
+    ) -> fcm_data::Result<Fit> {
+        let Chosen { settings, model } = match oversampling {
+            Some(by) => Oversampled::choose(&self.estimator, by, data, watch)?,
+            None => self.estimator.tune(data, watch)?,
+        };
         let params =
             (self.functions.settings_of)(&settings).map(|chosen| listing.params_of(chosen));
         Ok((self.functions.erase(model), params))

@@ -7,6 +7,7 @@ mod forecasters;
 mod learners;
 mod listing;
 mod low_level;
+mod meefis;
 mod shelf;
 mod streams;
 

@@ -9,6 +9,17 @@ use crate::{ErrorKind, Result};
 /// Gives an entry's method for some settings, and the value of each setting.
 pub(super) type Build = fn(&Listing, &Params) -> Result<(Method, Params)>;
 
+/// Settings that are a method, or make one of other entries.
+pub(super) trait MethodSettings: ModelSettings {
+    fn method(self) -> Result<Method>;
+}
+
+impl<S: ModelSettings + OnlineMethod> MethodSettings for S {
+    fn method(self) -> Result<Method> {
+        Ok(Method::new(self))
+    }
+}
+
 impl Registry {
     /// Adds a learner of one row at a time, for streams and for every task that fits a model.
     ///
@@ -32,10 +43,14 @@ impl Registry {
         &mut self,
         entry: Entry<S>,
     ) -> Result<()> {
+        self.add_method(entry)
+    }
+
+    pub(super) fn add_method<S: MethodSettings>(&mut self, entry: Entry<S>) -> Result<()> {
         let name = entry.name();
         let estimator = EstimatorEntry::composed(
             entry,
-            |settings, _| Ok(Method::new(settings)),
+            |settings, _| settings.method(),
             |listing, stored| load(build::<S>, listing, stored).map(|(model, _)| model),
         );
         self.shelve_estimator(estimator.with_rules(rules), &[Kind::Fit, Kind::Stream])?;
@@ -63,13 +78,10 @@ impl Registry {
     }
 }
 
-fn build<S: ModelSettings + OnlineMethod>(
-    listing: &Listing,
-    given: &Params,
-) -> Result<(Method, Params)> {
+fn build<S: MethodSettings>(listing: &Listing, given: &Params) -> Result<(Method, Params)> {
     let settings: S = listing.settings(given)?;
     let params = listing.params_of(&settings);
-    Ok((Method::new(settings), params))
+    Ok((settings.method()?, params))
 }
 
 /// The saved settings make again any part that the state lacks.

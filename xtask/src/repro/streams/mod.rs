@@ -1,5 +1,6 @@
 //! The stream learners on the review's benchmarks.
 
+pub(super) mod ensembles;
 pub(super) mod generated;
 mod protocol;
 pub(super) mod systems;

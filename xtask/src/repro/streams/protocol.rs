@@ -144,7 +144,8 @@ impl Case {
         }
     }
 
-    fn follow(&self, mut model: impl Online, is_new: bool) -> Result<Score> {
+    /// A model that is new first learns the training rows.
+    pub fn follow(&self, mut model: impl Online, is_new: bool) -> Result<Score> {
         let (mut errors, mut prediction) = (Errors::default(), Prediction::default());
         let training = self.training.rows().filter(|_| is_new).map(|row| (row, true));
         let test = self.test.iter().flat_map(Samples::rows).map(|row| (row, false));

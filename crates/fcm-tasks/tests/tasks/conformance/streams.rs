@@ -117,7 +117,9 @@ fn resuming_gives_the_same_bits_and_a_refused_row_changes_nothing() {
 
 #[test]
 fn printed_rules_agree_with_the_predictions() {
-    for method in regressors() {
+    // An ensemble prints the rules of its first layer, which its own tests hold to those members' predictions.
+    let single = learners().into_iter().filter(|case| case.name() != "meefis");
+    for method in single.map(|case| method(&case)).filter(|method| !method.needs_classes()) {
         let mut stream = Stream::new(layout(false), &method).unwrap();
         points(900, 2).into_iter().enumerate().for_each(|(at, point)| feed(&mut stream, at, point));
         let (model, rules) =
