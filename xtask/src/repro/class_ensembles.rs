@@ -29,6 +29,7 @@ pub const PROTOTYPES: Experiment = Experiment {
 };
 
 /// An estimator that is told the classes of a tenth of its rows, and may see the features of the rest.
+#[derive(Debug)]
 struct FewLabels<E> {
     estimator: E,
     sees_the_rest: bool,
@@ -61,7 +62,8 @@ fn oversampling(_: &Output) -> Result<Report> {
 
 fn prototypes(_: &Output) -> Result<Report> {
     let names = ["vehicle", "mfeat-morphological", "segment", "banana", "optdigits"];
-    let (sets, accuracy) = (load_all(&names)?, [Confusion::accuracy]);
+    let sets = load_all(&names)?;
+    let accuracy: [fn(&Confusion) -> f64; 1] = [Confusion::accuracy];
     let mut grid = Grid::new(PROTOTYPES.name, "Model", &names.map(|name| (name, 3)));
     for (name, model) in [
         ("`fwadaboost`", "fwadaboost"),

@@ -72,7 +72,7 @@ fn sasyno_repeats_a_lone_row_and_refuses_numbers() {
 }
 
 /// Keeps the rows that it is fitted to.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 struct Recording<'a>(&'a Mutex<Vec<Dataset>>);
 
 impl Estimator for Recording<'_> {
