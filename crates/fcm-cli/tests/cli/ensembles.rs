@@ -28,8 +28,8 @@ fn sites() -> Folder {
 
 #[test]
 fn sites_whose_levels_came_in_another_order_are_merged_and_the_result_learns_on() {
-    let folder = sites();
     for model in ["rls", "flexfis"] {
+        let folder = sites();
         for site in ["north", "south"] {
             folder.ok(&format!("stream {site}.csv --target Load --model {model} -o {site}.json"));
         }
@@ -37,8 +37,8 @@ fn sites_whose_levels_came_in_another_order_are_merged_and_the_result_learns_on(
         let printed = folder.ok("predict joint.json new.csv --format csv").stdout;
         let found: Vec<f64> = printed.lines().skip(1).map(|line| line.parse().unwrap()).collect();
         crate::assert_close(&found.into(), &vec![2.0, 7.0, 14.0, 19.0].into(), 0.05);
+        folder.ok("stream south.csv --resume joint.json -o later.json");
     }
-    folder.ok("stream south.csv --resume joint.json -o later.json");
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn oversampling_finds_nothing_in_noise_since_no_test_row_takes_part() {
         Folder::with(&[("n.csv", &noise(|at| if at % 10 == 0 { "fault" } else { "sound" }))]);
     let found =
         folder.json("evaluate n.csv --target State --model knn --oversample --baseline knn");
-    let [oversampled, plain] = [0, 1].map(|at| &found["models"][at]);
+    let [oversampled, plain] = [0, 1].map(|at| &found["scores"][at]);
     assert_eq!([&oversampled["model"], &plain["model"]], ["knn (oversampled)", "knn"]);
     assert!(oversampled["balanced_accuracy"].as_f64().unwrap() < 0.6, "{oversampled}");
     assert!(oversampled["accuracy"].as_f64().unwrap() < plain["accuracy"].as_f64().unwrap() - 0.1);

@@ -121,19 +121,17 @@ fn s3ofis_learns_an_unlabelled_row_only_if_its_nearest_prototypes_agree() {
 fn s3ofis_carries_labels_along_the_unlabelled_rows() {
     // Two parallel bands, which are labelled at opposite ends.
     let bands = |count, seed| -> Vec<[f64; 2]> {
-        points(count, seed)
-            .iter()
-            .map(|&[along, across]| [along, across.signum() + 0.05 * across])
-            .collect()
+        points(count, seed).iter().map(|&[along, across]| [along, across.signum()]).collect()
     };
     let is_upper = |point: &[f64; 2]| point[1] > 0.0;
     let mut ends = bands(400, 1);
     ends.retain(|point| point[0] * point[1].signum() > 0.8);
     let (data, test) = (labelled(&ends, is_upper), labelled(&bands(300, 2), is_upper));
-    let all = data.clone().with_unlabelled(Samples::from_rows(&bands(1500, 3)).ok()).unwrap();
-    let settings = S3ofis { chunk: 20, ..S3ofis::default() };
-    let [alone, helped] = [data, all].map(|data| accuracy(&settings.fit(&data).unwrap(), &test));
-    assert!(helped > alone + 0.05, "{alone} {helped}");
+    let data = data.with_unlabelled(Samples::from_rows(&bands(1500, 3)).ok()).unwrap();
+    // In one chunk, every row is judged by the labelled ones alone.
+    let [at_once, stepwise] = [1500, 20]
+        .map(|chunk| accuracy(&S3ofis { chunk, ..S3ofis::default() }.fit(&data).unwrap(), &test));
+    assert!(at_once < 0.9 && stepwise > 0.97, "{at_once} {stepwise}");
 }
 
 #[test]

@@ -103,6 +103,9 @@ impl EvaluateRequest {
             found[0].notes.iter().cloned(),
         );
         let label = |(at, model): (usize, &AnyEstimator<'_>)| match (at, model.name()) {
+            (0, name) if self.training.oversample && self.training.tune => {
+                format!("{name} (oversampled, tuned)")
+            }
             (0, name) if self.training.oversample => format!("{name} (oversampled)"),
             (0, name) if self.training.tune => format!("{name} (tuned)"),
             (1.., TRIVIAL) => if table.classes.is_some() { "majority" } else { "mean" }.to_owned(),

@@ -14,7 +14,8 @@ use crate::repro::{Experiment, Output, Report};
 pub const LAYERS: Experiment = Experiment {
     name: "layered-ensemble",
     about: "MEEFIS beside one of its members alone, under the protocols of [evolving-systems](#evolving-systems). The mean\n\
-        is that of the training targets.",
+        is that of the training targets. These streams have two to five inputs, and at the default share of 0.5 the layers lose\n\
+        to one member more often than they win.",
     is_quick: false,
     run: layers,
 };
@@ -24,7 +25,8 @@ pub const MERGING: Experiment = Experiment {
     about: "Three sites each learn a third of Mackey-Glass's 3,000 training rows, and their models are merged. The figures\n\
         are the NDEI on the 500 test rows. *Alike* sites get consecutive rows. Sites that are *apart* get the rows whose first\n\
         input is low, middling or high. *One site* is the mean of the three sites' own figures. The table has every\n\
-        regressor that can be merged.",
+        regressor that can be merged. Sites that are apart each measure distances by their own, smaller spread. They make finer\n\
+        rules, so the joint model often beats the one of all rows.",
     is_quick: false,
     run: merging,
 };
