@@ -118,20 +118,15 @@ fn s3ofis_learns_an_unlabelled_row_only_if_its_nearest_prototypes_agree() {
 }
 
 #[test]
-fn s3ofis_carries_labels_along_the_unlabelled_rows() {
-    // Two parallel bands, which are labelled at opposite ends.
-    let bands = |count, seed| -> Vec<[f64; 2]> {
-        points(count, seed).iter().map(|&[along, across]| [along, across.signum()]).collect()
+fn an_unlabelled_row_that_s3ofis_learns_moves_the_border() {
+    let places = |all: &[f64]| Samples::from_fn(all.len(), 1, |row, _| all[row]);
+    let data = Dataset::classes(places(&[0.0, 1.0, 3.0, 10.0, 12.0, 13.0]), vec![0, 0, 0, 1, 1, 1]);
+    let classes = |unlabelled: &[f64]| {
+        let data = data.clone().unwrap().with_unlabelled(Some(places(unlabelled))).unwrap();
+        S3ofis::default().fit(&data).unwrap().classify(&places(&[6.0, 7.0, 8.0])).unwrap()
     };
-    let is_upper = |point: &[f64; 2]| point[1] > 0.0;
-    let mut ends = bands(400, 1);
-    ends.retain(|point| point[0] * point[1].signum() > 0.8);
-    let (data, test) = (labelled(&ends, is_upper), labelled(&bands(300, 2), is_upper));
-    let data = data.with_unlabelled(Samples::from_rows(&bands(1500, 3)).ok()).unwrap();
-    // In one chunk, every row is judged by the labelled ones alone.
-    let [at_once, stepwise] = [1500, 20]
-        .map(|chunk| accuracy(&S3ofis { chunk, ..S3ofis::default() }.fit(&data).unwrap(), &test));
-    assert!(at_once < 0.9 && stepwise > 0.97, "{at_once} {stepwise}");
+    // It lies midway between the nearest prototypes: 3 and 10, then 5 and 10, then 3 and 8.5.
+    assert_eq!([&[][..], &[5.0], &[8.5]].map(classes), [[0, 1, 1], [0, 0, 1], [1, 1, 1]]);
 }
 
 #[test]
