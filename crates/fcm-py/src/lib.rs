@@ -39,7 +39,7 @@ mod _native {
         answer_job, find_columns, learn_partitioned, merge_answers, summarise,
     };
     #[pymodule_export]
-    use crate::policies::{Policy, train};
+    use crate::policies::{Policy, policy_learner, train};
     #[pymodule_export]
     use crate::records::RecordStream;
     #[pymodule_export]

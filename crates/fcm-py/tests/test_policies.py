@@ -41,6 +41,38 @@ def test_any_spaces_give_actions_that_the_environment_takes(name):
     assert str(policies[0].rules()) == str(policies[1].rules())
 
 
+@pytest.mark.parametrize("method", ["ant-colony", "aric", "garic", "rfalcon", "facrln", "ifrl"])
+@pytest.mark.parametrize("name", ["Pendulum-v1", "CartPole-v1", "FrozenLake-v1"])
+def test_every_method_gives_actions_that_the_environment_takes(name, method):
+    env = gym.make(name, max_episode_steps=20)
+    policy = fcmkit.learn_policy(env, method, episodes=5)
+    observation = env.reset(seed=1)[0]
+    assert env.action_space.contains(policy(observation))
+    assert pickle.loads(pickle.dumps(policy))(observation) == policy(observation)
+
+
+def test_given_rules_are_tuned_and_a_controller_acts_as_its_rules_say():
+    given = fcmkit.RuleBase("""
+        input place
+        input speed
+          back: falling -0.01 0.01
+          forth: rising -0.01 0.01
+        output throttle
+          reverse: triangle -1 -0.8 -0.6
+          ahead: triangle 0.6 0.8 1
+        IF speed is back THEN throttle is reverse
+        IF speed is forth THEN throttle is ahead
+    """)
+    env = gym.make("MountainCarContinuous-v0", max_episode_steps=20)
+    names = {"senses": ["place", "speed"], "actions": ["throttle"]}
+    policy = fcmkit.learn_policy(env, "garic", rules=given, episodes=2, **names)
+    in_words = policy.rules().predict({"place": [0.0], "speed": [0.002]})
+    assert policy([0.0, 0.002]) == pytest.approx(in_words, abs=1e-6)
+    assert policy([0.0, -0.05])[0] < 0 < policy([0.0, 0.05])[0]
+    with pytest.raises(ValueError, match="makes its own rules"):
+        fcmkit.learn_policy(env, "facrln", rules=given, **names)
+
+
 def test_an_environments_own_error_comes_through():
     class Broken(gym.Wrapper):
         def step(self, action):

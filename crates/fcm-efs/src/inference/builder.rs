@@ -8,7 +8,7 @@ use super::{Formula, FuzzyRule, FuzzySet, RuleBase, Side, Variable};
 use crate::MAX_OUTPUTS;
 
 /// An output's sets are all measured, and other terms only where a rule names them.
-const MOST_OUTPUT_SETS: usize = 100;
+pub(crate) const MOST_OUTPUT_SETS: usize = 100;
 const MOST_TERMS: usize = 1_000_000;
 const MOST_POINTS: usize = 1000;
 const MOST_CONCLUSIONS: usize = 2_000_000;

@@ -35,6 +35,7 @@ mod words;
 mod write;
 
 pub use base::RuleBase;
+pub(crate) use builder::MOST_OUTPUT_SETS;
 pub use builder::ParseError;
 pub use clause::{Clause, Hedge, MOST_DEPTH, Side, Statement};
 pub use evaluation::{Answer, CheckedRules};

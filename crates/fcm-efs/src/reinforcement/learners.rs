@@ -1,39 +1,43 @@
-use fcm_data::{Random, argmax};
+use fcm_data::{Random, argmax, params};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::policy::Firing;
+use super::task::Checked;
+use super::trials::{TRACE, best_of, draw, fade};
 use super::{Environment, Policy};
 use crate::Result;
-use crate::vector::{add_scaled, from_logarithms, normalise};
+use crate::online::require;
+use crate::vector::{add_scaled, softmax};
 
-/// After so many episodes of learning, the policy is tried on as many, and the best so far is kept.
-const TRIAL: usize = 25;
-/// How much of its credit a step keeps with each later one, besides the discount.
-const TRACE: f64 = 0.8;
-
-/// A way to learn a policy. The same seed gives the same one.
-pub trait Learning {
+/// A way to learn a [`Policy`] or a [`Controller`](super::Controller). The same seed gives the same one.
+pub trait Learning<Learned = Policy> {
     /// The best policy that it finds.
     ///
     /// # Errors
-    /// If the terms or the rules are too many, or the preferences diverge.
-    fn train(&self, environment: &impl Environment) -> Result<Policy>;
+    /// If a setting is out of its range, the rules would be too many, the learning diverges, or the environment has
+    /// a range that does not rise, too short a state, or a sense or reward that is not finite.
+    fn train(&self, environment: &impl Environment) -> Result<Learned>;
 }
 
 /// Fuzzy Q-learning (Jouffe, 1998), with Watkins's traces. A preference is the return that an action is expected to
 /// bring. All rules take the same action, where Jouffe's each take their own and blend them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct QLearning {
     /// Of each sense, from 2 to 7. 3 by default.
+    #[schemars(range(min = 2, max = 7))]
     pub terms: usize,
     /// 1,000 by default.
     pub episodes: usize,
     /// The learning rate. 0.2 by default.
+    #[schemars(range(min = 0))]
     pub rate: f64,
     /// The worth of a reward one step later. 0.95 by default.
+    #[schemars(range(min = 0, max = 1))]
     pub discount: f64,
     /// The share of random actions. 0.4 by default.
+    #[schemars(range(min = 0, max = 1))]
     pub exploration: f64,
     /// Seeds the episodes.
     pub seed: u64,
@@ -41,18 +45,22 @@ pub struct QLearning {
 
 /// Fuzzy actor-critic learning (Jouffe, 1998). The critic's rules learn each state's value, and its temporal-difference error
 /// moves the actor's preferences. Actions are drawn by the softmax of those.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ActorCritic {
     /// Of each sense, from 2 to 7. 3 by default.
+    #[schemars(range(min = 2, max = 7))]
     pub terms: usize,
     /// 1,000 by default.
     pub episodes: usize,
     /// The actor's learning rate. 0.2 by default.
+    #[schemars(range(min = 0))]
     pub actor_rate: f64,
     /// The critic's learning rate. 0.2 by default.
+    #[schemars(range(min = 0))]
     pub critic_rate: f64,
     /// The worth of a reward one step later. 0.99 by default.
+    #[schemars(range(min = 0, max = 1))]
     pub discount: f64,
     /// Seeds the episodes.
     pub seed: u64,
@@ -61,14 +69,16 @@ pub struct ActorCritic {
 /// Policy search by a particle swarm (after Hein and others, 2017), which scores each candidate on the same episodes. It
 /// searches the preferences, and leaves the terms as they are.
 #[cfg(feature = "evolutionary")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SwarmSearch {
     /// Of each sense, from 2 to 7. 2 by default.
+    #[schemars(range(min = 2, max = 7))]
     pub terms: usize,
     /// 40 by default.
     pub generations: usize,
     /// For each candidate. 30 by default.
+    #[schemars(range(min = 1))]
     pub episodes: usize,
     /// Seeds the swarm and the episodes.
     pub seed: u64,
@@ -102,6 +112,8 @@ impl Default for SwarmSearch {
 
 impl Learning for QLearning {
     fn train(&self, environment: &impl Environment) -> Result<Policy> {
+        params::check(self)?;
+        let environment = &Checked::new(environment)?;
         let episode = |policy: &mut Policy, random: &mut Random| {
             let (mut state, mut traces, actions) =
                 (environment.start(random), vec![0.0; policy.preferences.len()], policy.actions());
@@ -138,12 +150,14 @@ impl Learning for QLearning {
             }
         };
         let blank = Policy::new(environment, self.terms)?;
-        best_of(blank, environment, self.episodes, self.seed, episode)
+        best_of(blank, environment, self.episodes, self.seed, episode, if_finite)
     }
 }
 
 impl Learning for ActorCritic {
     fn train(&self, environment: &impl Environment) -> Result<Policy> {
+        params::check(self)?;
+        let environment = &Checked::new(environment)?;
         let policy = Policy::new(environment, self.terms)?;
         let (actions, mut critic) =
             (policy.actions(), vec![0.0; policy.preferences.len() / policy.actions()]);
@@ -157,8 +171,7 @@ impl Learning for ActorCritic {
             for _ in 0..environment.max_steps() {
                 let firing = policy.firing(&state);
                 let mut chances = policy.scores(&firing);
-                from_logarithms(&mut chances);
-                normalise(&mut chances);
+                softmax(&mut chances);
                 let action = draw(&chances, random);
                 fade(&mut actor_traces, self.discount * TRACE);
                 fade(&mut critic_traces, self.discount * TRACE);
@@ -178,13 +191,15 @@ impl Learning for ActorCritic {
                 }
             }
         };
-        best_of(policy, environment, self.episodes, self.seed, episode)
+        best_of(policy, environment, self.episodes, self.seed, episode, if_finite)
     }
 }
 
 #[cfg(feature = "evolutionary")]
 impl Learning for SwarmSearch {
     fn train(&self, environment: &impl Environment) -> Result<Policy> {
+        params::check(self)?;
+        let environment = &Checked::new(environment)?;
         let blank = Policy::new(environment, self.terms)?;
         let with = |preferences: &[f64]| {
             let mut policy = blank.clone();
@@ -196,47 +211,12 @@ impl Learning for SwarmSearch {
             fcm_learn::optimise::ParticleSwarm::default(),
         );
         let cost = |genes: &[f64]| -with(genes).mean_return(environment, self.episodes, self.seed);
-        crate::search::minimise(swarm, space, self.generations, f64::NEG_INFINITY, cost)
-            .map(|best| with(&best))
+        let best = crate::search::minimise(swarm, space, self.generations, f64::NEG_INFINITY, cost);
+        environment.check().and(best).map(|best| with(&best))
     }
 }
 
-/// Learning with function approximation can unlearn, so the policy that did best in a trial is kept.
-fn best_of(
-    mut policy: Policy,
-    environment: &impl Environment,
-    episodes: usize,
-    seed: u64,
-    mut episode: impl FnMut(&mut Policy, &mut Random),
-) -> Result<Policy> {
-    let (mut random, mut best) = (Random::new(seed), (f64::NEG_INFINITY, policy.clone()));
-    for number in 1..=episodes {
-        episode(&mut policy, &mut random);
-        if !policy.preferences.iter().all(|preference| preference.is_finite()) {
-            return Err(crate::Error::Unsupported(
-                "the preferences have diverged; lower the rate".into(),
-            ));
-        } else if number % TRIAL == 0 || number == episodes {
-            let score =
-                policy.mean_return(environment, TRIAL, random.below(u32::MAX as usize) as u64);
-            best = if score >= best.0 { (score, policy.clone()) } else { best };
-        }
-    }
-    Ok(best.1)
-}
-
-fn draw(chances: &[f64], random: &mut Random) -> usize {
-    let mut left = random.uniform();
-    let is_drawn = |chance: &f64| {
-        left -= chance;
-        left < 0.0
-    };
-    chances.iter().position(is_drawn).unwrap_or(0)
-}
-
-/// Tiny traces become 0, as subnormal numbers are slow.
-fn fade(traces: &mut [f64], factor: f64) {
-    traces
-        .iter_mut()
-        .for_each(|trace| *trace = if trace.abs() > 1e-12 { *trace * factor } else { 0.0 });
+fn if_finite(policy: &Policy) -> Result<Policy> {
+    let is_finite = policy.preferences.iter().all(|preference| preference.is_finite());
+    require(is_finite, "the preferences have diverged; lower the rate").map(|()| policy.clone())
 }

@@ -1,7 +1,8 @@
-use fcm_data::{Random, argmax};
+use fcm_data::argmax;
 use serde::{Deserialize, Serialize};
 
 use super::Environment;
+use super::trials::mean_return;
 use crate::Result;
 use crate::inference::{
     Aggregation, Conclusion, Condition, FuzzyRule, MOST_TERMS, Premise, RuleBase, TNorm, Variable,
@@ -11,6 +12,7 @@ use crate::online::require;
 use crate::vector::add_scaled;
 
 const MOST_RULES: usize = 100_000;
+const MOST_PREFERENCES: usize = 100_000_000;
 
 /// A preference for each action in each rule.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,7 +21,7 @@ pub struct Policy {
     senses: Vec<(String, [f64; 2])>,
     actions: Vec<String>,
     terms: usize,
-    /// FuzzyRule by rule. The last sense's term changes fastest.
+    /// Rule by rule. The last sense's term changes fastest.
     pub(super) preferences: Vec<f64>,
 }
 
@@ -34,9 +36,10 @@ impl Policy {
             (2..=MOST_TERMS).contains(&terms) && rules <= MOST_RULES,
             "a sense has from 2 to 7 terms, and a policy at most 100,000 rules",
         )?;
+        require(!actions.is_empty(), "the environment lists no action")?;
         require(
-            !actions.is_empty() && senses.iter().all(|(_, [low, high])| low < high),
-            "there must be an action, and each sense's range must rise",
+            rules.saturating_mul(actions.len()) <= MOST_PREFERENCES,
+            "a policy has at most 100 million preferences; use fewer terms or actions",
         )?;
         Ok(Self { preferences: vec![0.0; rules * actions.len()], senses, actions, terms })
     }
@@ -44,7 +47,8 @@ impl Policy {
     /// Whether its parts fit each other. Ask this of a policy that was loaded.
     pub fn is_consistent(&self) -> bool {
         let rules = self.terms.saturating_pow(self.senses.len().min(64) as u32);
-        self.terms >= 2
+        (2..=MOST_TERMS).contains(&self.terms)
+            && self.senses.iter().all(|(_, [low, high])| low < high)
             && !self.actions.is_empty()
             && self.preferences.len() == rules.saturating_mul(self.actions.len())
     }
@@ -56,19 +60,9 @@ impl Policy {
 
     /// The mean sum of rewards over so many episodes.
     pub fn mean_return(&self, environment: &impl Environment, episodes: usize, seed: u64) -> f64 {
-        let (mut random, mut sum) = (Random::new(seed), 0.0);
-        for _ in 0..episodes {
-            let mut state = environment.start(&mut random);
-            for _ in 0..environment.max_steps() {
-                let action = self.act(&state);
-                let (reward, is_over) = environment.step(&mut state, action, &mut random);
-                sum += reward;
-                if is_over {
-                    break;
-                }
-            }
-        }
-        sum / episodes as f64
+        mean_return(environment, episodes, seed, |state, random| {
+            environment.step(state, self.act(state), random)
+        })
     }
 
     /// The same policy as a rule base whose classes are the actions. A rule's weight is its lead over the least liked
@@ -78,17 +72,16 @@ impl Policy {
         for (cell, preferences) in self.preferences.chunks(self.actions.len()).enumerate() {
             let least = preferences.iter().copied().fold(f64::MAX, f64::min);
             for action in (0..preferences.len()).filter(|&action| preferences[action] > least) {
-                let rule = FuzzyRule::new(self.premise(cell), vec![(action, Conclusion::Class)]);
+                let premise = grid_premise(cell, self.terms, self.senses.len());
+                let rule = FuzzyRule::new(premise, vec![(action, Conclusion::Class)]);
                 rules.push(FuzzyRule { weight: preferences[action] - least, ..rule });
             }
         }
         let greatest = rules.iter().map(|rule| rule.weight).fold(0.0, f64::max);
         rules.iter_mut().for_each(|rule| rule.weight /= greatest);
-        let input = |(name, [low, high]): &(String, [f64; 2])| {
-            let peaks: Vec<_> = (0..self.terms)
-                .map(|at| low + (high - low) * at as f64 / (self.terms - 1) as f64)
-                .collect();
-            Variable { terms: partition(&peaks), ..Variable::new(name) }
+        let input = |(name, range): &(String, [f64; 2])| Variable {
+            terms: partition(&even_levels(*range, self.terms)),
+            ..Variable::new(name)
         };
         let mut base = RuleBase {
             inputs: self.senses.iter().map(input).collect(),
@@ -101,11 +94,14 @@ impl Policy {
         base
     }
 
-    fn premise(&self, cell: usize) -> Premise {
-        let term =
-            |input| cell / self.terms.pow((self.senses.len() - 1 - input) as u32) % self.terms;
-        let condition = |input| Condition { input, term: term(input), is_negated: false };
-        Premise::All((0..self.senses.len()).map(condition).collect())
+    /// Refuses an environment whose senses or actions are not its own.
+    pub(super) fn check_fit(&self, environment: &impl Environment) -> Result<()> {
+        let names = |senses: Vec<(String, [f64; 2])>| senses.into_iter().map(|(name, _)| name);
+        require(
+            names(environment.senses()).eq(names(self.senses.clone()))
+                && environment.actions() == self.actions,
+            "the environment's senses and actions are not the policy's",
+        )
     }
 
     pub(super) fn actions(&self) -> usize {
@@ -134,4 +130,19 @@ impl Policy {
         });
         scores
     }
+}
+
+/// So many values from one end of a range to the other.
+pub(super) fn even_levels([low, high]: [f64; 2], count: usize) -> Vec<f64> {
+    (0..count).map(|at| low + (high - low) * at as f64 / (count - 1) as f64).collect()
+}
+
+/// A cell's place along each axis of a grid. The last changes fastest.
+pub(super) fn grid_places(cell: usize, side: usize, axes: usize) -> impl Iterator<Item = usize> {
+    (0..axes).rev().map(move |later| cell / side.pow(later as u32) % side)
+}
+
+pub(super) fn grid_premise(cell: usize, terms: usize, senses: usize) -> Premise {
+    let condition = |(input, term)| Condition { input, term, is_negated: false };
+    Premise::All(grid_places(cell, terms, senses).enumerate().map(condition).collect())
 }

@@ -2,6 +2,7 @@
 
 mod boosted;
 mod ensembles;
+mod control;
 #[cfg(feature = "evolutionary")]
 mod evolutionary;
 mod evolving;
