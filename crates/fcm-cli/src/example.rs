@@ -26,7 +26,7 @@ macro_rules! examples {
     };
 }
 
-const EXAMPLES: [Example; 18] = examples! {
+const EXAMPLES: &[Example] = examples! {
     "lake.csv": "Farming, water quality and tourism around a lake, as a matrix",
         "fcm simulate lake.csv --clamp \"Fertiliser use=0\"";
     "lake-scenarios.csv": "Three scenarios for the lake",
@@ -47,6 +47,8 @@ const EXAMPLES: [Example; 18] = examples! {
         "fcm learn pasture.csv --method rule-edges -o pasture.json";
     "blooms.csv": "Made-up water samples, to predict algal blooms from",
         "fcm evaluate blooms.csv --target Bloom";
+    "birds.csv": "Made-up ponds with gaps in their measurements, and the birds seen at each",
+        "fcm evaluate birds.csv --target Heron --target Coot --target Warbler --model pgcm";
     "visitors.csv": "Made-up monthly visitors and boat hires at a lake, to forecast",
         "fcm forecast visitors.csv --horizon 6";
     "pump.csv": "Made-up readings of a pump whose filter clogs, to learn from as a stream",

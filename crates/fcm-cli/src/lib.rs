@@ -17,6 +17,7 @@ mod edit;
 pub mod embedding;
 mod example;
 mod failure;
+mod fill;
 mod forecast;
 mod interrupt;
 mod learn;
@@ -88,6 +89,7 @@ fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Predict(args) => models::predict::run(&args, console),
         Command::Evaluate(args) => models::evaluate::run(&args, console),
         Command::Explain(args) => models::explain::run(&args, console),
+        Command::Fill(args) => fill::run(&args, console),
         Command::Forecast(args) => forecast::run(&args, console),
         Command::Stream(args) => stream::run(&args, console),
         Command::Describe(args) => panel::describe(&args, console),

@@ -106,6 +106,8 @@ fn check_extension(path: &Path, kind: FileKind) -> Result<(), Failure> {
         | FileKind::Summary
         | FileKind::MaskedColumns
         | FileKind::Key => ("JSON", "json"),
+        FileKind::Table if has_extension(path, &["csv", "tsv"]) => return Ok(()),
+        FileKind::Table => ("text", "csv"),
         FileKind::Rules => ("text", "txt, .fis or .fll"),
         FileKind::Map | FileKind::Collection | FileKind::Chart | FileKind::Page => return Ok(()),
     };
@@ -129,6 +131,7 @@ pub fn kind_of(path: &Path) -> Option<FileKind> {
 /// One kind of file never replaces another without `--force`.
 fn check_replaces(path: &Path, kind: FileKind) -> Result<(), Failure> {
     let why = match kind_of(path) {
+        _ if kind == FileKind::Table => "this file exists;".into(),
         Some(FileKind::Checkpoint) if kind == FileKind::Checkpoint => {
             "this holds a trained stream model; go on from it with --resume,".into()
         }

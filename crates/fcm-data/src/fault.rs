@@ -25,6 +25,11 @@ pub enum Fault {
     #[error("{found:?} and {other:?} could be one number or two labels")]
     UnclearLabels { found: String, other: String },
 
+    #[error(
+        "{found:?} is neither yes nor no; several targets must all be numbers, or all be labels such as yes/no, true/false or 1/0"
+    )]
+    NeitherYesNorNo { found: String },
+
     #[error("{found:?} is not a date like the others; write one such as 2024-12-31")]
     NotADate { found: String },
 

@@ -27,6 +27,7 @@ pub enum Note {
     Unlabelled { count: usize },
     TargetTakenAsClasses { count: usize },
     TargetTakenAsAmounts,
+    TargetsTakenAsLabels,
     Categories { column: String },
     DateParts { column: String },
     Blanks { column: String, count: usize },
@@ -94,6 +95,8 @@ impl fmt::Display for Note {
                 write!(f, "the target's {count} whole numbers were taken as classes"),
             Self::TargetTakenAsAmounts =>
                 write!(f, "the target's few whole numbers were taken as amounts"),
+            Self::TargetsTakenAsLabels =>
+                write!(f, "the targets' numbers were taken as yes and no"),
             Self::Categories { column } => write!(f, "column {column:?} holds categories"),
             Self::DateParts { column } => write!(f,
                 "column {column:?} holds dates, which give the trend, the weekday and, where they \

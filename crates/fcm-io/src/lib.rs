@@ -40,6 +40,7 @@ pub use output::{
 pub use people::read_people;
 pub use survey::{NaAnswer, Rating, Survey, SurveyOptions, read_survey, read_survey_with};
 pub use table::{
-    CellRange, ColumnKind, Rows, Selection, TableReader, is_panic_contained, spreadsheet_text,
+    CellRange, ColumnKind, KeptTable, Rows, Selection, TableReader, is_panic_contained,
+    spreadsheet_text,
 };
 pub use words::WordScale;

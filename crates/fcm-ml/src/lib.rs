@@ -10,6 +10,7 @@ mod frcn;
 mod if_fcm;
 mod inner;
 mod layer;
+pub mod labels;
 #[cfg(feature = "linfa")]
 pub mod linfa;
 mod low_level;
@@ -18,6 +19,7 @@ mod network;
 mod polynomial_weights;
 pub mod rltcn;
 mod rough;
+pub mod stcn;
 mod support;
 pub mod svm;
 mod svm_fcm;

@@ -6,6 +6,7 @@ mod answer;
 mod calls;
 mod failure;
 mod files;
+mod filling;
 mod maps;
 mod models;
 mod options;
@@ -28,6 +29,8 @@ mod _native {
     use crate::calls::panic;
     #[pymodule_export]
     use crate::files::{example, load, run_command, save_chart};
+    #[pymodule_export]
+    use crate::filling::fill;
     #[pymodule_export]
     use crate::maps::{Map, States, elicit};
     #[pymodule_export]

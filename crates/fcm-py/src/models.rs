@@ -128,7 +128,7 @@ impl Model {
                 json!({
                     "kind": "model", "name": summary.model, "params": model.params(), "targets": summary.targets,
                     "classes": summary.classes, "columns": summary.columns, "relevance": summary.relevance,
-                    "has_probabilities": pipeline.has_probabilities(),
+                    "has_probabilities": pipeline.has_probabilities(), "answers": pipeline.answers(),
                 })
             }
             (_, Ok(saved)) => {

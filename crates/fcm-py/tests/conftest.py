@@ -15,7 +15,7 @@ import pytest
 import fcmkit
 
 EXAMPLES = (
-    "lake lake-scenarios traffic boom-bust ponds ponds-sketch blooms visitors pump alarm "
+    "lake lake-scenarios traffic boom-bust ponds ponds-sketch blooms birds visitors pump alarm "
     "village village-people lake-ranges survey"
 ).split()
 

@@ -79,6 +79,10 @@ TASKS = {
         lake().revise("Fishing=0: Algae ends <=0.55", target={"Tourism": (0.3, 0.6)})
     ),
     "evaluate blooms.csv --target Bloom": lambda: fcmkit.evaluate(read("blooms.csv"), "Bloom"),
+    "evaluate birds.csv --target Heron --target Coot --model pgcm": lambda: fcmkit.evaluate(
+        read("birds.csv"), ["Heron", "Coot"], model="pgcm"
+    ),
+    "fill birds.csv": lambda: fcmkit.fill(read("birds.csv")),
     "explain bloom.json": lambda: fcmkit.fit(read("blooms.csv"), "Bloom").explain(),
     "explain bloom.json blooms.csv": lambda: fcmkit.fit(read("blooms.csv"), "Bloom").explain(
         read("blooms.csv")

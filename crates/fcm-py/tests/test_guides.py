@@ -24,7 +24,14 @@ def own_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/python.md", "docs/dask.md", "crates/fcm-py/README.md"],
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/dask.md",
+        "docs/labels.md",
+        "docs/filling.md",
+        "crates/fcm-py/README.md",
+    ],
 )
 def test_a_guide_shows_what_its_examples_give(page):
     failed, attempted = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")

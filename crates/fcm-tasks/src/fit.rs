@@ -39,7 +39,7 @@ const INTERVAL_FOLDS: usize = 8;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FitRequest {
-    /// The column of classes, or the columns of numbers, to predict.
+    /// The column of classes, or the columns of numbers or of yes/no labels, to predict.
     pub target: Vec<String>,
     /// The model's name in the registry.
     pub model: String,
@@ -104,6 +104,9 @@ pub struct TrainingTable {
     /// The number of classes, unless the targets are numbers.
     #[serde(skip)]
     pub classes: Option<usize>,
+    /// Whether the targets are yes/no labels.
+    #[serde(skip)]
+    pub has_labels: bool,
 }
 
 impl FitRequest {
@@ -126,7 +129,8 @@ impl FitRequest {
         }
         let estimator = self.estimator(context.registry())?;
         let task = self.read(data, context)?;
-        if self.intervals && matches!(task.targets(), Targets::Classes { .. }) {
+        let has_classes = matches!(task.targets(), Targets::Classes { .. });
+        if self.intervals && (has_classes || task.answers().is_some()) {
             return Err(Misuse::IntervalOfClasses).about("intervals");
         }
         let stretch = if self.intervals { 1.0 / INTERVAL_FOLDS as f64 } else { 1.0 };
@@ -227,9 +231,7 @@ impl FitRequest {
 
     /// With every column under its heading.
     fn options(&self, data: &TableSource<'_>) -> Result<TaskOptions> {
-        let headings = |columns: &[String]| -> Result<Vec<_>> {
-            columns.iter().map(|column| data.heading(column)).collect()
-        };
+        let headings = |columns: &[String]| data.headings(columns);
         let (targets, ignore) = (headings(&self.target)?, headings(&self.ignore)?);
         let (mut keep, mut categorical) = (headings(&self.keep)?, headings(&self.categorical)?);
         keep.retain(|name| !ignore.contains(name));
@@ -304,6 +306,7 @@ impl TrainingTable {
                 Targets::Classes { names, .. } => Some(names.len()),
                 Targets::Values(_) => None,
             },
+            has_labels: task.answers().is_some(),
         }
     }
 }
@@ -311,6 +314,7 @@ impl TrainingTable {
 impl fmt::Display for TrainingTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (rows, columns) = (counted(self.rows, "row"), counted(self.inputs, "column"));
-        write!(f, "{rows}, {columns} to predict {}", targets_in_words(&self.targets, self.classes))
+        let targets = targets_in_words(&self.targets, self.classes, self.has_labels);
+        write!(f, "{rows}, {columns} to predict {targets}")
     }
 }

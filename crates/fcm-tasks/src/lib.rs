@@ -13,6 +13,7 @@ pub mod evaluate;
 pub mod explain;
 pub mod federate;
 pub mod figure;
+pub mod fill;
 pub mod fit;
 pub mod forecast;
 pub mod layout;

@@ -127,6 +127,14 @@ pub enum NoteKind {
     )]
     DerivedInput(String),
 
+    // Filling in blanks
+    #[error("no number is missing, so the table is as it was")]
+    NothingToFill,
+    #[error("rows without any value stay empty, such as {line}")]
+    EmptyRowsStay { line: usize },
+    #[error("column {column:?} {}, so its blanks stay: {blanks}", role.in_words())]
+    BlanksLeft { column: String, role: fcm_data::schema::Role, blanks: usize },
+
     // Forecasts
     #[error(
         "the last values of {0:?} are unlike those before; its interval holds both the old and the new level"

@@ -1,7 +1,7 @@
 //! Applies a fitted [`Model`] to new rows. See there for an example.
 
 use fcm_data::model::HeldOutErrors;
-use fcm_data::pipeline::Predicted;
+use fcm_data::pipeline::{Answers, LABEL_THRESHOLD, Predicted};
 use fcm_data::schema::{Case, LabelIndex, Spelling};
 use fcm_data::{Column, Samples, argmax};
 use fcm_plot::{Cell, ResultColumn, ResultTable, Style};
@@ -29,10 +29,12 @@ pub struct PredictRequest {
 }
 
 /// A class is predicted wherever its probability is at least this. Other rows get the likeliest other class.
+/// Of several labels, one is given from this score on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Threshold {
     /// Of two classes, it may be left out for `yes`, `true` or `1`, or for one that was rare in training.
+    /// Of several labels, it is a target's name, or is left out for all of them.
     pub class: Option<String>,
     /// From 0 to 1.
     pub probability: f64,
@@ -45,7 +47,7 @@ pub struct Predictions {
     pub targets: Vec<String>,
     /// Empty for a regressor.
     pub classes: Vec<String>,
-    /// For each row, a score for each class, or each target's predicted value.
+    /// For each row, a score for each class, each target's predicted value, or each label's score from 0 to 1.
     pub scores: Samples,
     /// For each row, each class's probability, if the model has those.
     pub probabilities: Option<Samples>,
@@ -53,6 +55,8 @@ pub struct Predictions {
     pub intervals: Option<[Samples; 2]>,
     /// A class's index, and the probability from which it is said.
     threshold: Option<(usize, f64)>,
+    /// For each label, its two answers and the score from which it is given.
+    label_cuts: Vec<(Answers, f64)>,
     copied: Vec<ResultColumn>,
     /// For each record without any value, the number of rows above it.
     blanks: Vec<usize>,
@@ -79,9 +83,11 @@ impl PredictRequest {
         context: &mut Context<'_>,
     ) -> Result<Predictions> {
         let pipeline = model.pipeline();
+        let label_cuts = label_cuts(model, self.threshold.as_ref()).about("threshold")?;
         let threshold = self
             .threshold
             .as_ref()
+            .filter(|_| label_cuts.is_empty())
             .map(|threshold| threshold.resolve(model, context))
             .transpose()
             .about("threshold")?;
@@ -99,7 +105,10 @@ impl PredictRequest {
         let gap = lines.windows(2).find(|pair| pair[1] > pair[0] + 1);
         context.notes_about("data", gap.map(|pair| NoteKind::NoRecord { line: pair[1] - 1 }));
 
-        let Predicted { scores, probabilities, spreads } = pipeline.predict(&records.cells)?;
+        let Predicted { mut scores, probabilities, spreads } = pipeline.predict(&records.cells)?;
+        if !label_cuts.is_empty() {
+            scores.values_mut().iter_mut().for_each(|score| *score = score.clamp(0.0, 1.0));
+        }
         let intervals = errors.map(|(errors, coverage)| {
             let schema = pipeline.schema();
             let floor = |name: &String| match schema.field(name).and_then(|field| field.range) {
@@ -126,6 +135,7 @@ impl PredictRequest {
             probabilities,
             intervals,
             threshold,
+            label_cuts,
             copied: copied.iter().filter_map(at_position).map(copy).collect(),
             blanks: rows.blank_records.iter().map(rows_above).collect(),
         })
@@ -141,11 +151,7 @@ impl Threshold {
         } else if !model.pipeline().has_probabilities() {
             return Err(Misuse::NoProbabilities(model.name().into()).into());
         }
-        let find = |name: &str| {
-            classes.iter().position(|class| class == name).or_else(|| {
-                LabelIndex::new(classes.iter().map(String::as_str), Case::Ignore).find(name)
-            })
-        };
+        let find = |name: &str| position(classes, name);
         let class = match (&self.class, classes.len()) {
             (Some(name), _) => find(name),
             (None, 2) => {
@@ -164,10 +170,33 @@ impl Threshold {
     }
 }
 
+/// Empty unless the targets are labels.
+fn label_cuts(model: &Model, threshold: Option<&Threshold>) -> Result<Vec<(Answers, f64)>> {
+    let (answers, names) = (model.pipeline().answers(), model.pipeline().target_names());
+    let mut cuts = vec![LABEL_THRESHOLD; names.len()];
+    if let Some(Threshold { class, probability }) = threshold.filter(|_| answers.is_some()) {
+        if !(0.0..=1.0).contains(probability) {
+            return Err(Misuse::ThresholdOutOfRange(*probability).into());
+        }
+        let unknown = || Misuse::ThresholdClass(names.iter().take(20).cloned().collect());
+        match class {
+            Some(name) => cuts[position(names, name).ok_or_else(unknown)?] = *probability,
+            None => cuts.fill(*probability),
+        }
+    }
+    Ok(answers.into_iter().flatten().cloned().zip(cuts).collect())
+}
+
+/// An exact match wins over one in another letter case.
+fn position(names: &[String], name: &str) -> Option<usize> {
+    let loose = || LabelIndex::new(names.iter().map(String::as_str), Case::Ignore).find(name);
+    names.iter().position(|other| other == name).or_else(loose)
+}
+
 /// With the share that an interval should hold.
 fn held_out_errors(model: &Model, percent: f64) -> Result<(&[HeldOutErrors], f64)> {
     let [least, most] = HeldOutErrors::COVERAGES;
-    if model.pipeline().classes().is_some() {
+    if model.pipeline().classes().is_some() || model.pipeline().answers().is_some() {
         return Err(Misuse::IntervalOfClasses.into());
     } else if !(least..=most).contains(&(percent / 100.0)) {
         return Err(Misuse::IntervalOutOfRange(percent).into());
@@ -196,6 +225,30 @@ impl Predictions {
         ranking.rows().filter_map(|ranks| self.classes.get(class(ranks)).cloned()).collect()
     }
 
+    /// For each row, the names of the labels that it is given. They are none unless the targets are labels.
+    pub fn label_sets(&self) -> Vec<Vec<&str>> {
+        let given = |scores: &[f64]| {
+            let each = self.targets.iter().zip(&self.label_cuts).zip(scores);
+            each.filter(|&((_, (_, cut)), score)| score >= cut)
+                .map(|((name, _), _)| name.as_str())
+                .collect()
+        };
+        self.scores.rows().map(given).collect()
+    }
+
+    /// Each label's answers, and then each one's scores.
+    fn label_columns(&self) -> impl Iterator<Item = ResultColumn> {
+        let each = || self.targets.iter().zip(&self.label_cuts).enumerate();
+        let answers = each().map(|(at, (name, (Answers { no, yes }, cut)))| {
+            let said = self.scores.column(at).map(|score| if score >= *cut { yes } else { no });
+            ResultColumn::new(format!("prediction {name}"), said).styled(Style::Significant)
+        });
+        answers.chain(each().map(|(at, (name, _))| {
+            ResultColumn::new(format!("score {name}"), self.scores.column(at))
+                .styled(Style::Fixed(3))
+        }))
+    }
+
     /// The copied columns, the predictions, and any intervals or probabilities. A record without any value gets an empty
     /// row, so that the others keep their places.
     pub fn table(&self) -> ResultTable {
@@ -203,7 +256,9 @@ impl Predictions {
             ResultColumn::new(name, all.column(at).map(number))
         };
         let mut columns = self.copied.clone();
-        if self.classes.is_empty() {
+        if !self.label_cuts.is_empty() {
+            columns.extend(self.label_columns());
+        } else if self.classes.is_empty() {
             let ends = self.intervals.iter().flat_map(|ends| ["low", "high"].into_iter().zip(ends));
             let figures: Vec<_> = [("prediction", &self.scores)].into_iter().chain(ends).collect();
             for (at, target) in self.targets.iter().enumerate() {
@@ -243,7 +298,7 @@ impl Serialize for Predictions {
     }
 }
 
-fn copy(Column { name, values, .. }: &Column) -> ResultColumn {
+pub(crate) fn copy(Column { name, values, .. }: &Column) -> ResultColumn {
     let cell =
         |row| values.numbers().map_or_else(|| values.text(row).into(), |all| number(all[row]));
     ResultColumn::new(name, (0..values.len()).map(cell)).styled(Style::Label)

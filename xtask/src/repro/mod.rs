@@ -9,9 +9,11 @@ mod curves;
 mod dream4;
 mod ensemble;
 mod federation;
+mod filling;
 mod forecasts;
 mod further_classifiers;
 mod grid;
+mod labels;
 mod lambda_page;
 mod learners;
 mod linguistic;
@@ -31,7 +33,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 26] = [
+const EXPERIMENTS: [Experiment; 28] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -45,6 +47,8 @@ const EXPERIMENTS: [Experiment; 26] = [
     classifiers::EXPERIMENT,
     further_classifiers::EXPERIMENT,
     regressors::EXPERIMENT,
+    labels::EXPERIMENT,
+    filling::EXPERIMENT,
     svm_fcm::EXPERIMENT,
     forecasts::ETT,
     forecasts::UNIVARIATE,

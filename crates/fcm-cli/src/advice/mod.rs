@@ -168,6 +168,10 @@ pub fn for_note(kind: &NoteKind) -> &'static str {
         NoteKind::FirstRows => "; choose others with --row N, or take all with --format csv",
         NoteKind::CodesNotExported(_) => "; give them to `fcm predict` with --missing",
         NoteKind::ThresholdClass(_) => "; --threshold CLASS=P names another",
+        NoteKind::BlanksLeft {
+            role: fcm_data::schema::Role::Id | fcm_data::schema::Role::Time,
+            ..
+        } => "; if they are amounts, add --keep COLUMN",
         NoteKind::AverageBackground => "; give real ones with --background FILE",
         NoteKind::NoRuleFired { .. } => "; see --otherwise of `fcm predict`",
         NoteKind::RowNotUsed(RowFault::Undecodable(_))

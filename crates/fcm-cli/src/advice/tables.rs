@@ -93,7 +93,9 @@ pub fn table_note(place: &str, note: &Note) -> String {
 
 pub fn for_note(note: &Note) -> &'static str {
     match note {
-        Note::TargetTakenAsClasses { .. } | Note::TargetTakenAsAmounts => "; see --task",
+        Note::TargetTakenAsClasses { .. }
+        | Note::TargetTakenAsAmounts
+        | Note::TargetsTakenAsLabels => "; see --task",
         Note::LeftOut { role: Role::Id, .. } => "; see --keep",
         Note::Subjects { .. } => "; see --group",
         Note::Summary { .. } => "; see --totals",

@@ -2,6 +2,7 @@
 
 mod edit;
 mod figure;
+mod fill;
 mod forecast;
 mod fuzzy;
 mod learn;
@@ -27,6 +28,7 @@ pub use edit::Edit;
 use fcm_data::{Decimal, parse_number};
 pub use fcm_tasks::scenario::Assignment;
 pub use figure::{ChartFlags, DrawingFlags};
+pub use fill::Fill;
 pub use forecast::Forecast;
 pub use learn::Learn;
 pub use maps::{Check, Convert, Simulate};
@@ -115,6 +117,8 @@ pub enum Command {
     Evaluate(Box<Evaluate>),
     /// Show what a saved model relies on, or why it decided on each row
     Explain(Explain),
+    /// Fill in a table's missing numbers, and say how far to trust them
+    Fill(Box<Fill>),
     /// Forecast a time series, with intervals
     Forecast(Box<Forecast>),
     /// Predict each row as it arrives, then learn from it

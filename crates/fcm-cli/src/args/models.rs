@@ -131,7 +131,7 @@ pub struct Training {
     /// A table in CSV, TSV, XLSX or ARFF; - is standard input
     pub data: PathBuf,
 
-    /// The column to predict, by heading or number; repeat it for several numeric ones
+    /// The column to predict, by heading or number; repeat it for several numbers or yes/no labels
     #[arg(long, required = true, value_name = "COLUMN")]
     pub target: Vec<String>,
 

@@ -199,7 +199,7 @@ impl Frame {
     }
 
     /// Where each of its rows is in the frame that it was picked from.
-    pub(crate) fn rows_in(&self, source: &Self) -> impl Iterator<Item = usize> {
+    pub fn rows_in(&self, source: &Self) -> impl Iterator<Item = usize> {
         let is_whole = self.rows() == source.rows();
         let place = move |(row, line)| {
             if is_whole { row } else { source.lines.partition_point(|other| other < line) }
@@ -207,7 +207,8 @@ impl Frame {
         self.lines.iter().enumerate().map(place)
     }
 
-    pub(crate) fn place(&self, column: &Column, row: usize) -> Place {
+    /// Where a cell is in its file. Like indexing, it panics if there is no such row.
+    pub fn place(&self, column: &Column, row: usize) -> Place {
         Place { row: self.lines[row], column: self.margin + column.position + 1 }
     }
 

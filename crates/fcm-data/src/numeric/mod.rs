@@ -20,6 +20,7 @@
 //! ```
 
 mod decompositions;
+mod label_scores;
 mod least_squares;
 mod products;
 pub(crate) mod scaler;
@@ -27,6 +28,7 @@ mod scores;
 mod standard;
 
 pub use decompositions::{Cholesky, SymmetricEigen, pseudoinverse, spectral_radius};
+pub use label_scores::{LabelCounts, LabelScores};
 pub use least_squares::*;
 pub use products::{add_gram, add_product, gram, product, set_product};
 pub use scores::{Confusion, Errors, root_mean_square};

@@ -1,3 +1,4 @@
+use super::labels::indicators;
 use super::targets::{labelled_rows, values};
 use super::{Pipeline, Task};
 use crate::model::{Estimator, Folds, HeldOutErrors, Predictor, Targets};
@@ -19,7 +20,7 @@ pub enum Tally {
         /// The counts.
         confusion: Confusion,
     },
-    /// Of a regressor, for each target.
+    /// Of a regressor, for each target. Labels count as 0 and 1.
     Values(Vec<Errors>),
 }
 
@@ -158,7 +159,7 @@ impl<M: Predictor> Pipeline<M> {
         let targets = self.target_columns(&frame)?;
         let rows = labelled_rows(&frame, &targets, &mut notes)?;
         let outputs = match self.classes() {
-            None => values(&frame, &targets, &rows)?,
+            None => self.target_values(&frame, &targets, &rows)?,
             Some(classes) => {
                 let case = self.schema().fields[self.columns.len()].case();
                 let index = LabelIndex::new(classes.iter().map(String::as_str), case);
@@ -188,9 +189,8 @@ impl<M: Predictor> Pipeline<M> {
     fn read_with_targets(&self, frame: &Frame, spelling: &Spelling) -> Result<Reading> {
         let mut schema = self.schema().into_owned();
         // A test table may have classes that are no numbers, though all in training were.
-        for field in
-            schema.fields.iter_mut().skip(self.columns.len()).filter(|_| self.classes().is_some())
-        {
+        let are_texts = self.classes().is_some() || self.answers().is_some();
+        for field in schema.fields.iter_mut().skip(self.columns.len()).filter(|_| are_texts) {
             field.notation = crate::schema::Notation::Label(field.case());
         }
         schema.read(frame, spelling)
@@ -200,13 +200,20 @@ impl<M: Predictor> Pipeline<M> {
         self.targets.iter().map(|name| frame.column(name)).collect()
     }
 
+    fn target_values(&self, frame: &Frame, columns: &[&Column], rows: &[usize]) -> Result<Samples> {
+        match self.answers() {
+            Some(_) => indicators(frame, columns, rows),
+            None => values(frame, columns, rows),
+        }
+    }
+
     /// Adds some rows to an evaluation and to its last fold, and gives their cells.
     fn tally(&self, frame: &Frame, rows: &[usize], all: &mut Evaluation) -> Result<Samples> {
         let (cells, targets) = (self.cells(frame, rows)?, self.target_columns(frame)?);
         let (predicted, fold) = (self.predict(&cells)?, all.folds.len().saturating_sub(1));
         let held_out: Vec<_> = match &mut all.overall {
             Tally::Values(_) => {
-                let truths = values(frame, &targets, rows)?;
+                let truths = self.target_values(frame, &targets, rows)?;
                 let row = |(truth, scores): (&[f64], &[f64])| HeldOutRow {
                     fold,
                     truth: truth.into(),

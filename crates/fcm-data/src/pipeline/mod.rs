@@ -7,6 +7,7 @@ mod date_part;
 mod encoder;
 mod evaluation;
 mod explanation;
+mod labels;
 mod prediction;
 mod profile;
 mod reading;
@@ -20,6 +21,7 @@ use encoder::Encoder;
 pub use encoder::Feature;
 pub use evaluation::{Evaluation, HeldOutRow, Tally, cross_validate, cross_validate_watched};
 pub use explanation::Background;
+pub use labels::{Answers, LABEL_THRESHOLD};
 pub use prediction::Predicted;
 use profile::Profile;
 use rayon::prelude::*;
@@ -54,6 +56,9 @@ pub struct Pipeline<M> {
     targets: Vec<String>,
     /// Empty for a regressor.
     classes: Vec<String>,
+    /// For each target, if they are labels.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    answers: Vec<Answers>,
     /// The mean of the training rows' features. A category's is its first level.
     reference: Vec<f64>,
     /// Whether the model takes categories and blanks as they are.
@@ -151,6 +156,8 @@ impl<M: Predictor> Pipeline<M> {
             && (self.schema.is_empty()
                 || self.schema.fields.len() == self.columns.len() + self.targets.len())
             && (self.targets.len() == 1 || self.classes.is_empty())
+            && (self.answers.is_empty()
+                || (self.answers.len() == self.targets.len() && self.classes.is_empty()))
             && [0, self.columns.len()].contains(&self.relevance.len());
         if is_consistent { Ok(()) } else { Err(Error::Damaged) }
     }
@@ -180,6 +187,7 @@ impl Pipeline<()> {
             source_columns: task.frame().headings(),
             targets: task.target_names().to_vec(),
             classes: Vec::new(),
+            answers: task.answers().unwrap_or_default().to_vec(),
             reference: Vec::new(),
             is_raw: intake.is_raw,
             order: Vec::new(),
@@ -274,6 +282,7 @@ impl<M> Pipeline<M> {
             source_columns: self.source_columns.clone(),
             targets: self.targets.clone(),
             classes: self.classes.clone(),
+            answers: self.answers.clone(),
             reference: self.reference.clone(),
             is_raw: self.is_raw,
             order: self.order.clone(),
@@ -315,6 +324,11 @@ impl<M> Pipeline<M> {
     /// The classes' names, unless it is a regressor.
     pub fn classes(&self) -> Option<&[String]> {
         (!self.classes.is_empty()).then_some(&self.classes)
+    }
+
+    /// How each target says no and yes, if they are labels. A score from [`LABEL_THRESHOLD`] on is then a yes.
+    pub fn answers(&self) -> Option<&[Answers]> {
+        (!self.answers.is_empty()).then_some(&self.answers)
     }
 
     /// Each class's share of the training rows. Empty for a regressor, and in format version 1.

@@ -1,6 +1,7 @@
-//! Reads the target columns as classes or numbers, and the rows' weights.
+//! Reads the target columns as classes, labels or numbers, and the rows' weights.
 
-use super::TaskKind;
+use super::labels::indicators;
+use super::{Answers, TaskKind};
 use crate::model::Targets;
 use crate::schema::fold_label;
 use crate::{Column, Error, Fault, Frame, Note, NumberError, Result, Samples};
@@ -55,9 +56,31 @@ pub(super) fn targets(
     match (kind, columns) {
         (TaskKind::Regression, _) => Ok(Targets::Values(values(frame, columns, rows)?)),
         (TaskKind::Classification, [column]) => classes(column, rows),
-        (TaskKind::Classification, _) => {
-            Err(Error::Unsupported("classes need one target column".into()))
-        }
+        (TaskKind::Classification, _) => Ok(Targets::Values(indicators(frame, columns, rows)?)),
+    }
+}
+
+/// Each target's answers if they are labels, and otherwise none. Several classifications must be labels.
+pub(super) fn answers(
+    frame: &Frame,
+    columns: &[&Column],
+    kind: Option<TaskKind>,
+) -> Result<Vec<Answers>> {
+    let answers = || columns.iter().map(|column| Answers::of(frame, column)).collect::<Result<_>>();
+    // Amounts are told at a glance, without spelling each of them.
+    let may_answer = |column: &&Column| {
+        let is_answer = |number: &f64| number.is_nan() || [-1.0, 0.0, 1.0].contains(number);
+        column.values.numbers().is_none_or(|numbers| numbers.iter().all(is_answer))
+    };
+    match kind {
+        _ if columns.len() < 2 => Ok(Vec::new()),
+        Some(TaskKind::Classification) => answers(),
+        None if columns.iter().all(may_answer) => match answers() {
+            // A third value, as in -1, 0 and 1.
+            Err(Error::At { .. }) => Ok(Vec::new()),
+            answers => answers,
+        },
+        _ => Ok(Vec::new()),
     }
 }
 

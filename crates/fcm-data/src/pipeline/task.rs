@@ -2,7 +2,8 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::targets::{labelled_rows, targets, weights};
+use super::labels::{Answers, answers_in_words};
+use super::targets::{answers, labelled_rows, targets, weights};
 use crate::model::{Folds, Targets};
 use crate::schema::roles::{are_whole, is_unnamed};
 use crate::schema::{ColumnChoice, Field, Hints, Inferred, Role, Schema, Spelling, Together};
@@ -13,7 +14,8 @@ use crate::{Column, Error, Frame, Note, Result, TooLarge, Values};
 pub struct TaskOptions {
     /// The target columns' names. Every other column may be a feature.
     pub targets: Vec<String>,
-    /// By default, text is classes, and so are a few whole numbers that are not counts.
+    /// By default, text is classes, and so are a few whole numbers that are not counts. Several targets
+    /// are labels if each is yes or no, and otherwise numbers.
     pub kind: Option<TaskKind>,
     /// Columns to use even if they look like IDs.
     pub keep: Vec<String>,
@@ -36,7 +38,7 @@ pub struct TaskOptions {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TaskKind {
-    /// One of several classes.
+    /// One of several classes or, with several targets, yes or no for each.
     Classification,
     /// Numbers.
     Regression,
@@ -51,6 +53,8 @@ pub struct Task {
     inputs: Vec<usize>,
     targets: Targets,
     target_names: Vec<String>,
+    /// Empty unless the targets are labels.
+    answers: Vec<Answers>,
     weights: Option<Vec<f64>>,
     is_ordered: bool,
     notes: Vec<Note>,
@@ -75,10 +79,12 @@ impl Task {
     /// [`Error::NoColumn`], [`Error::At`] for a cell that is faulty or unclear, or if no row, no input or
     /// only one class is left.
     pub fn new(frame: &Frame, options: &TaskOptions) -> Result<Self> {
+        let is_in_words = |name: &String| frame.column(name).is_ok_and(answers_in_words);
+        let has_words = options.targets.len() > 1 && options.targets.iter().any(is_in_words);
         let hints = Hints {
             spelling: options.spelling.clone(),
             targets: options.targets.clone(),
-            task: options.kind,
+            task: options.kind.or(has_words.then_some(TaskKind::Classification)),
             keep: [&options.keep[..], &options.categorical, options.weight.as_slice()].concat(),
             group: options.group.clone(),
             is_beginning: false,
@@ -96,14 +102,27 @@ impl Task {
         }
         let columns: Vec<_> = table.targets.iter().map(|&index| &frame.columns()[index]).collect();
         let rows = labelled_rows(frame, &columns, &mut notes)?;
-        let targets = targets(frame, &columns, &rows, table.task.unwrap_or(TaskKind::Regression))?;
+        let answers = answers(frame, &columns, hints.task)?;
+        let kind = if answers.is_empty() { table.task } else { Some(TaskKind::Classification) };
+        let is_guessed = hints.task.is_none() && !answers.is_empty();
+        notes.extend(is_guessed.then_some(Note::TargetsTakenAsLabels));
+        let targets = targets(frame, &columns, &rows, kind.unwrap_or(TaskKind::Regression))?;
         let target_names = columns.iter().map(|column| column.name.clone()).collect();
         let weighing = options.weight.as_ref().map(|name| frame.find(name)).transpose()?;
         inputs.retain(|&index| Some(index) != weighing);
         let weights =
             weighing.map(|index| weights(frame, &frame.columns()[index], &rows)).transpose()?;
-        let mut task =
-            Self { table, rows, inputs, targets, target_names, weights, is_ordered: false, notes };
+        let mut task = Self {
+            table,
+            rows,
+            inputs,
+            targets,
+            target_names,
+            answers,
+            weights,
+            is_ordered: false,
+            notes,
+        };
         task.note_columns()?;
         task.choose_split(options.is_ordered, &options.group)?;
         Ok(task)
@@ -191,6 +210,11 @@ impl Task {
     /// The target columns' names.
     pub fn target_names(&self) -> &[String] {
         &self.target_names
+    }
+
+    /// How each target says no and yes, if they are labels. The [`targets`](Self::targets) are then 0 and 1.
+    pub fn answers(&self) -> Option<&[Answers]> {
+        (!self.answers.is_empty()).then_some(&self.answers)
     }
 
     /// The weights of those rows, if a column holds them.

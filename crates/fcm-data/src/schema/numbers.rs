@@ -65,6 +65,28 @@ pub(super) struct Survey {
 }
 
 impl NumberFormat {
+    /// A number as this format reads it back. Its unit stands where that of the `example` cell does.
+    pub fn write(&self, number: f64, example: &str) -> String {
+        // A product with 100 would bring in rounding, as in 7.000000000000001.
+        let in_percent = || format!("{}e2", number.abs()).parse().unwrap_or(f64::NAN);
+        let size = if self.unit == PERCENT { in_percent() } else { number.abs() };
+        let is_extreme = size != 0.0 && !(1e-9..1e21).contains(&size);
+        let digits = if is_extreme { format!("{size:e}") } else { size.to_string() };
+        let digits = if self.decimal == Decimal::Comma { digits.replace('.', ",") } else { digits };
+        let (sign, unit) = (if number < 0.0 { "-" } else { "" }, &self.unit);
+        let (measure, per) = unit.split_at(unit.find('/').unwrap_or(unit.len()));
+        let gap = if example.contains(&format!(" {unit}")) { " " } else { "" };
+        if Amount::of(example).is_some_and(|amount| amount.unit.is_empty())
+            && self.plain != Plain::Unsettled
+        {
+            format!("{sign}{digits}")
+        } else if is_currency(measure) && !example.ends_with(unit.as_str()) {
+            format!("{sign}{measure}{digits}{per}")
+        } else {
+            format!("{sign}{digits}{}{unit}", if unit.is_empty() { "" } else { gap })
+        }
+    }
+
     /// One cell that is not missing.
     pub(super) fn read(&self, text: &str, is_stored: bool) -> Result<f64, Fault> {
         // Nearly every cell is a plain number, and a stream reads them one by one.

@@ -77,7 +77,8 @@ impl Role {
         !matches!(self, Self::Group | Self::Id | Self::Empty)
     }
 
-    pub(crate) fn in_words(self) -> &'static str {
+    /// Such as `holds text`.
+    pub fn in_words(self) -> &'static str {
         match self {
             Self::Number => "holds numbers",
             Self::Category => "holds text",

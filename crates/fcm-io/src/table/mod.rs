@@ -7,6 +7,7 @@ mod dialect;
 mod formula;
 #[cfg(feature = "html")]
 mod html;
+mod kept;
 mod lines;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -20,6 +21,7 @@ pub use contain::is_panic_contained;
 use delimited::Delimited;
 use fcm_data::{Decimal, Row, Table};
 pub use formula::spreadsheet_text;
+pub use kept::KeptTable;
 pub(crate) use lines::{LineParser, Lines};
 pub(crate) use selection::transposed;
 pub use selection::{CellRange, Selection};

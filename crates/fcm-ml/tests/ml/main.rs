@@ -6,11 +6,13 @@ mod disturbed;
 mod forecast;
 mod if_fcm;
 mod low_level;
+mod labels;
 mod models;
 mod pipeline;
 mod reference;
 mod rltcn;
 mod rough;
+mod stcn;
 mod svm;
 
 use fcm_data::numeric::Confusion;

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ._estimators import Classifier, Regressor
     from ._files import example, load
+    from ._filling import fill
     from ._hooks import config_context, set_config
     from ._maps import Map, elicit, read_map, revise
     from ._panels import Panel
@@ -57,6 +58,7 @@ __all__ = [
     "evaluate",
     "example",
     "federate",
+    "fill",
     "fit",
     "forecast",
     "key",
@@ -76,7 +78,7 @@ __all__ = [
 # on maps does not wait for scikit-learn. The quickest to import come first.
 _MODULES = (
     "errors _hooks _results _simulation _maps _panels _series _sites _rules _policies "
-    "_files _estimators _tasks"
+    "_filling _files _estimators _tasks"
 ).split()
 
 if not TYPE_CHECKING:

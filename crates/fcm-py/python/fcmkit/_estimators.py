@@ -265,7 +265,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     A data frame is read as the command reads a table: text and categories need no encoding, dates
     give their parts, blanks are allowed, and an ID is left out with a warning. Every column of an
-    array is a feature.
+    array is a feature. A `y` with several columns holds yes/no labels, of which a row may have any.
     """
 
     _task = "classification"
@@ -286,7 +286,10 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Table) -> NDArray[Any]:
-        """Each row's class."""
+        """Each row's class or, of several labels, 1 for each that it is given and otherwise 0."""
+        if answers := self._answers():
+            said = self._streamed(X).iloc[:, : len(answers)].to_numpy(object)
+            return np.asarray(said == np.array([pair["yes"] for pair in answers], object), np.int64)
         if self._is_stream():
             labels = self._labels(self._streamed(X)["prediction"])
             return labels.to_numpy(None if labels.hasnans else self.classes_.dtype)
@@ -306,8 +309,13 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 
     @available_if(_has_scores)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Table) -> NDArray[np.float64]:
-        """Each row's score for each of `classes_` or, of two, the second's lead."""
+        """Each row's score for each of `classes_` or, of two, the second's lead.
+
+        A label is given from 0 on.
+        """
         known = self._scores(X)[0]
+        if self._answers():
+            return known - 0.5
         scores = np.full((len(known), len(self.classes_)), -np.inf)
         scores[:, self._places()] = known
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
@@ -315,7 +323,17 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def predictions(self, data: Table, **options: object) -> pd.DataFrame:
         """The table of `fcm predict`, with `threshold` and the options of any model's."""
         table = super().predictions(data, **options)
-        return table.assign(prediction=self._labels(table["prediction"]))
+        if not self._answers():
+            return table.assign(prediction=self._labels(table["prediction"]))
+        for target, pair in zip(self._targets, self._answers(), strict=True):
+            texts, name = [pair["no"], pair["yes"]], f"prediction {target}"
+            table[name] = table[name].map(dict(zip(texts, _typed(texts, None, ""), strict=True)))
+        return table
+
+    def _answers(self) -> list[dict[str, str]]:
+        """How each target says no and yes. There are none unless the targets are labels."""
+        check_is_fitted(self)
+        return list(self._outline.get("answers") or ())
 
     def _labels(self, texts: "pd.Series[Any]") -> "pd.Series[Any]":
         return texts.map({text_of(label): label for label in self.classes_})
@@ -326,6 +344,10 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return np.array([places[name] for name in self._outline["classes"]])
 
     def _target_blocks(self, y: Table, is_first: bool) -> tuple[list[str], list[Block]]:
+        if len(shape := np.asarray(y).shape) == 2 and shape[1] > 1:
+            names, blocks = _tables.blocks_of(_tables.as_pandas(y, "y"))
+            self.classes_ = np.arange(len(names))
+            return names if _tables.is_frame(y) else [f"y{at}" for at in self.classes_], blocks
         # scikit-learn would turn a nullable type into floats.
         is_nullable = hasattr(getattr(y, "dtype", None), "numpy_dtype") and not y.isna().any()
         labels = column_or_1d(
@@ -373,7 +395,8 @@ class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
 def estimator_of(model: _native.Model, data: Table = None) -> Classifier | Regressor:
     """A fitted estimator around a model that a table or a file gave. It matches columns by name."""
     outline = outline_of(model)
-    kind = Regressor if outline["classes"] is None else Classifier
+    answers = outline.get("answers")
+    kind = Regressor if outline["classes"] is None and not answers else Classifier
     estimator = kind(outline["name"], **(outline["params"] or {}))._take(model)
     estimator._columns, estimator._targets = outline["columns"], outline["targets"]
     estimator._matches_names = True
@@ -381,7 +404,11 @@ def estimator_of(model: _native.Model, data: Table = None) -> Classifier | Regre
     if outline["columns"] != [f"x{at}" for at in range(estimator.n_features_in_)]:
         estimator.feature_names_in_ = np.array(outline["columns"], dtype=object)
     if isinstance(estimator, Classifier):
-        estimator.classes_ = np.unique(_typed(outline["classes"], data, outline["targets"][0]))
+        estimator.classes_ = (
+            np.arange(len(answers))
+            if answers
+            else np.unique(_typed(outline["classes"], data, outline["targets"][0]))
+        )
     else:
         estimator._is_flat = len(outline["targets"]) == 1
     return estimator

@@ -15,7 +15,7 @@ pub struct Comparison {
     pub target: String,
     /// The baseline that is best by the metric.
     pub baseline: String,
-    /// `rmse`, `accuracy` or, as well where the classes are uneven, `balanced_accuracy`.
+    /// `rmse`, `hamming_loss`, `accuracy` or, as well where the classes are uneven, `balanced_accuracy`.
     pub metric: &'static str,
     /// The chosen model's, less the baseline's.
     pub difference: f64,
@@ -67,6 +67,11 @@ impl Comparison {
         compare("accuracy", &is_wrong).into_iter().chain(balanced).collect()
     }
 
+    /// By the Hamming loss, since F1 is no mean over rows.
+    pub(super) fn of_labels(models: &[String], found: &[Evaluation], name: &str) -> Option<Self> {
+        Self::of(models, found, name, "hamming_loss", &super::labels::hamming_loss)
+    }
+
     fn of(
         models: &[String],
         found: &[Evaluation],
@@ -97,6 +102,7 @@ impl Comparison {
         };
         let difference = match metric {
             "rmse" => mean(ours).sqrt() - mean(theirs).sqrt(),
+            "hamming_loss" => mean(ours) - mean(theirs),
             _ => mean(theirs) - mean(ours),
         };
         Some(Self {
@@ -118,6 +124,9 @@ impl fmt::Display for Comparison {
         let (gap, is_better) = match metric {
             "rmse" => {
                 (format!("RMSE of {target} {plus}{}", significant(difference)), difference < 0.0)
+            }
+            "hamming_loss" => {
+                (format!("Hamming loss {}", fixed(difference, 3, "+")), difference < 0.0)
             }
             _ => (
                 format!("{} {}", metric.replace('_', " "), fixed(difference, 3, "+")),

@@ -17,6 +17,7 @@
 
 mod chances;
 mod comparison;
+mod labels;
 mod scores;
 mod tables;
 
@@ -25,6 +26,7 @@ pub use comparison::{Comparison, PairedTest};
 use fcm_data::observer::{step, unwatched};
 use fcm_data::params::Params;
 use fcm_data::pipeline::{Evaluation, Pipeline, Task, cross_validate_watched};
+pub use labels::LabelScore;
 pub use scores::{Metric, Metrics, ModelScore, Scoreboard, Split};
 use serde::{Deserialize, Serialize};
 
@@ -108,7 +110,8 @@ impl EvaluateRequest {
             }
             (0, name) if self.training.oversample => format!("{name} (oversampled)"),
             (0, name) if self.training.tune => format!("{name} (tuned)"),
-            (1.., TRIVIAL) => if table.classes.is_some() { "majority" } else { "mean" }.to_owned(),
+            (1.., TRIVIAL) if table.classes.is_some() || table.has_labels => "majority".to_owned(),
+            (1.., TRIVIAL) => "mean".to_owned(),
             (_, name) => name.to_owned(),
         };
         let labels: Vec<_> = models.iter().enumerate().map(label).collect();

@@ -4,7 +4,7 @@ use fcm_data::pipeline::{Evaluation, Tally, Task};
 use fcm_plot::{Bar, BarChart, Caption, Cell, Panel, ResultTable, cells};
 use serde::Serialize;
 
-use super::{CalibrationBin, Comparison, chances};
+use super::{CalibrationBin, Comparison, LabelScore, chances, labels};
 use crate::fit::TrainingTable;
 use crate::present::title;
 
@@ -21,7 +21,7 @@ pub struct Scoreboard {
     /// The number of folds, or 0 with a test table.
     #[serde(skip)]
     pub folds: usize,
-    /// Target by target: the chosen model first, and the trivial one last.
+    /// Target by target: the chosen model first, and the trivial one last. Labels are scored all together.
     pub scores: Vec<ModelScore>,
     /// For each target, the chosen model against the best baseline.
     pub comparisons: Vec<Comparison>,
@@ -34,6 +34,9 @@ pub struct Scoreboard {
     /// How often the chosen model's probabilities came true, if it has those.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub calibration: Vec<CalibrationBin>,
+    /// How well the chosen model gave each label, if the targets are those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_label: Vec<LabelScore>,
 }
 
 /// How rows were held out.
@@ -55,12 +58,12 @@ pub enum Split {
 pub struct ModelScore {
     /// The model's name, or `majority` or `mean` for the trivial baseline.
     pub model: String,
-    /// The target column.
+    /// The target column, or a list of the labels.
     pub target: String,
     /// Over all held-out rows together.
     #[serde(flatten)]
     pub metrics: Metrics,
-    /// The least and the greatest accuracy, or RMSE, of any fold.
+    /// The least and the greatest accuracy, RMSE or micro F1 of any fold.
     pub by_fold: Option<[f64; 2]>,
 }
 
@@ -74,6 +77,8 @@ pub enum Metrics {
     Classes { accuracy: f64, kappa: f64, f1: f64, balanced_accuracy: f64, auc: f64, log_loss: f64 },
     /// `r2` is NaN if the true values do not vary.
     Values { rmse: f64, mae: f64, r2: f64 },
+    /// The two F1s are NaN if no label occurs or was given.
+    Labels { micro_f1: f64, macro_f1: f64, hamming_loss: f64, exact_match: f64 },
 }
 
 /// One of the [`Metrics`].
@@ -94,17 +99,18 @@ impl Scoreboard {
         models: &[String],
         found: &[Evaluation],
     ) -> Self {
-        let mut scores = Vec::new();
-        for (at, target) in training.targets.iter().enumerate() {
-            for (model, found) in models.iter().zip(found) {
-                let leading = found.folds.iter().map(|fold| match fold {
-                    Tally::Classes { confusion, .. } => confusion.accuracy(),
-                    Tally::Values(errors) => errors[at].rmse(),
-                });
-                let range = leading.clone().reduce(f64::min).zip(leading.reduce(f64::max));
-                let (model, target, metrics) =
-                    (model.clone(), target.clone(), Metrics::of(found, at));
-                scores.push(ModelScore { model, target, metrics, by_fold: range.map(Into::into) });
+        let targets = &training.targets;
+        let (mut scores, mut comparisons, mut by_label) = (Vec::new(), Vec::new(), Vec::new());
+        if training.has_labels {
+            let each = models.iter().zip(found);
+            scores.extend(each.map(|(model, found)| labels::model_score(model, targets, found)));
+            comparisons.extend(Comparison::of_labels(models, found, &scores[0].target));
+            by_label = labels::by_label(targets, &found[0]);
+        } else {
+            for (at, target) in targets.iter().enumerate() {
+                let each = models.iter().zip(found);
+                scores.extend(each.map(|(model, found)| ModelScore::of(model, found, at, target)));
+                comparisons.extend(Comparison::all(models, found, at, target));
             }
         }
         let (classes, confusion) = match &found[0].overall {
@@ -115,10 +121,18 @@ impl Scoreboard {
             }
             Tally::Values(_) => Default::default(),
         };
-        let compare = |(at, target): (usize, &String)| Comparison::all(models, found, at, target);
-        let comparisons = training.targets.iter().enumerate().flat_map(compare).collect();
         let (folds, calibration) = (found[0].folds.len(), chances::calibration(&found[0]));
-        Self { training, split, folds, scores, comparisons, classes, confusion, calibration }
+        Self {
+            training,
+            split,
+            folds,
+            scores,
+            comparisons,
+            classes,
+            confusion,
+            calibration,
+            by_label,
+        }
     }
 
     /// Such as `5 stratified folds`. `test` names the test table, if there was one.
@@ -157,7 +171,7 @@ impl Scoreboard {
     /// A bar for each model. Targets have different units, so several are compared by R². `source` and
     /// `test` name the tables.
     pub fn chart(&self, source: &str, test: &str) -> BarChart {
-        let targets = self.training.targets.len();
+        let targets = if self.training.has_labels { 1 } else { self.training.targets.len() };
         let (has_ranges, models) = (targets == 1 && self.folds > 0, self.scores.len() / targets);
         let drawn = |score: &ModelScore| score.metrics.each()[if targets == 1 { 0 } else { 2 }];
         let bar = |score: &ModelScore| {
@@ -179,6 +193,18 @@ impl Scoreboard {
             labels: self.scores[..models].iter().map(|score| score.model.clone()).collect(),
             panels: self.scores.chunks(models).take(MOST_PANELS).map(panel).collect(),
         }
+    }
+}
+
+impl ModelScore {
+    fn of(model: &str, found: &Evaluation, at: usize, target: &str) -> Self {
+        let leading = found.folds.iter().map(|fold| match fold {
+            Tally::Classes { confusion, .. } => confusion.accuracy(),
+            Tally::Values(errors) => errors[at].rmse(),
+        });
+        let range = leading.clone().reduce(f64::min).zip(leading.reduce(f64::max));
+        let (metrics, by_fold) = (Metrics::of(found, at), range.map(Into::into));
+        Self { model: model.into(), target: target.into(), metrics, by_fold }
     }
 }
 
@@ -228,6 +254,12 @@ impl Metrics {
             Self::Values { rmse, mae, r2 } => {
                 vec![("rmse", "RMSE", rmse), ("mae", "MAE", mae), ("r2", "R²", r2)]
             }
+            Self::Labels { micro_f1, macro_f1, hamming_loss, exact_match } => vec![
+                ("micro_f1", "Micro F1", micro_f1),
+                ("macro_f1", "Macro F1", macro_f1),
+                ("hamming_loss", "Hamming loss", hamming_loss),
+                ("exact_match", "Exact match", exact_match),
+            ],
         };
         all.into_iter()
             .map(|(key, heading, value)| Metric {

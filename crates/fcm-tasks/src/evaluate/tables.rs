@@ -2,7 +2,7 @@
 
 use fcm_plot::{Block, Cell, ResultColumn, ResultTable, Style};
 
-use super::{Comparison, ModelScore, Scoreboard};
+use super::{Comparison, Metrics, ModelScore, Scoreboard, labels};
 
 const MOST_CLASSES_SHOWN: usize = 15;
 
@@ -26,6 +26,10 @@ impl Scoreboard {
             let heading = format!("What {} took each class for:", self.scores[0].model);
             blocks.extend([Block::Heading(heading), Block::Table(confusion(self))]);
         }
+        if !self.by_label.is_empty() {
+            let heading = format!("How well {} gave each label:", self.scores[0].model);
+            blocks.extend([Block::Heading(heading), Block::Table(labels::table(&self.by_label))]);
+        }
         blocks
     }
 }
@@ -33,10 +37,10 @@ impl Scoreboard {
 fn scores(found: &Scoreboard) -> ResultTable {
     let (scores, metrics) = (&found.scores, found.scores[0].metrics.each());
     // Errors are in the target's units, and the rest are shares.
-    let style =
-        |at| if found.classes.is_empty() && at < 2 { Style::Significant } else { Style::Fixed(3) };
+    let has_units = matches!(scores[0].metrics, Metrics::Values { .. });
+    let style = |at| if has_units && at < 2 { Style::Significant } else { Style::Fixed(3) };
     let mut columns = vec![ResultColumn::new("Model", scores.iter().map(|score| &score.model))];
-    if found.training.targets.len() > 1 {
+    if has_units && found.training.targets.len() > 1 {
         columns.insert(0, ResultColumn::new("Target", scores.iter().map(|score| &score.target)));
     }
     for (at, metric) in metrics.iter().enumerate() {

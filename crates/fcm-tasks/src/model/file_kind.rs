@@ -25,6 +25,8 @@ pub enum FileKind {
     Key,
     Chart,
     Page,
+    /// Rows of data. [`of`](Self::of) never gives it, so none is replaced unasked.
+    Table,
 }
 
 impl FileKind {
@@ -86,6 +88,7 @@ impl fmt::Display for FileKind {
             Self::Key => "a key or a pad",
             Self::Chart => "a chart",
             Self::Page => "a web page",
+            Self::Table => "a table",
         })
     }
 }

@@ -50,6 +50,10 @@ impl<'a> TableSource<'a> {
         })
     }
 
+    pub(crate) fn headings(&self, columns: &[String]) -> Result<Vec<String>> {
+        columns.iter().map(|column| self.heading(column)).collect()
+    }
+
     /// Reads the columns that a model needs. `argument` is the table's name in notes and errors.
     pub(crate) fn new_rows(
         self,

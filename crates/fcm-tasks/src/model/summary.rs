@@ -14,6 +14,9 @@ pub struct ModelSummary {
     pub targets: Vec<String>,
     /// Its classes, unless it is a regressor.
     pub classes: Option<Vec<String>>,
+    /// Whether its targets are yes/no labels.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_labels: bool,
     /// The columns that it reads.
     pub columns: Vec<String>,
     /// Each one's share in moving the training rows' scores.
@@ -27,6 +30,7 @@ impl Model {
             model: self.name().into(),
             targets: self.pipeline.target_names().to_vec(),
             classes: self.pipeline.classes().map(<[_]>::to_vec),
+            has_labels: self.pipeline.answers().is_some(),
             columns: self.pipeline.columns().map(|(name, _)| name.into()).collect(),
             relevance: self.pipeline.relevance().to_vec(),
         }
@@ -46,7 +50,7 @@ impl ModelSummary {
 
     /// Such as `Bloom (2 classes)`.
     pub fn targets_in_words(&self) -> String {
-        targets_in_words(&self.targets, self.classes.as_ref().map(Vec::len))
+        targets_in_words(&self.targets, self.classes.as_ref().map(Vec::len), self.has_labels)
     }
 
     /// A row for each column, the most relevant first.
@@ -85,8 +89,13 @@ impl ModelSummary {
     }
 }
 
-pub(crate) fn targets_in_words(targets: &[String], classes: Option<usize>) -> String {
-    let kind = classes
-        .map_or_else(|| counted(targets.len(), "number"), |count| format!("{count} classes"));
+pub(crate) fn targets_in_words(
+    targets: &[String],
+    classes: Option<usize>,
+    has_labels: bool,
+) -> String {
+    let noun = if has_labels { "label" } else { "number" };
+    let kind =
+        classes.map_or_else(|| counted(targets.len(), noun), |count| format!("{count} classes"));
     format!("{} ({kind})", targets.join(", "))
 }

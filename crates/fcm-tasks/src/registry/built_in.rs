@@ -15,6 +15,7 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     use fcm_efs::boosted::BoostedRules;
     use fcm_efs::learners::{FwAdaBoost, S3ofis};
     use fcm_ml::baselines::{Forest, Lda, Mlp, Tree, Trivial};
+    use fcm_ml::labels::{MlLtcn, Pgcm};
     use fcm_ml::svm::Svm;
     use fcm_ml::{ClusterCentres, ClusterCentresModel, IfFcm, IfFcmModel, PolynomialWeights, Rcn, StreamlinedFrcn, WaveletMap};
     use fcm_ml::{CorrelationMap, CorrelationModel, FcmMp, FcmMpModel, Frcn, FrcnModel, Ltcn, LtcnModel, Outputs};
@@ -39,6 +40,8 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     registry.add_estimator(Entry::new("streamlined-frcn", Description, StreamlinedFrcn, "The fuzzy-rough network's positive regions alone, for classes"))?;
     registry.add_estimator(Entry::new("rcn", Description, Rcn::default(), "Crisp rough cognitive network, for classes").fixing(&["selects_features"]))?;
     registry.add_estimator(Entry::new("rcn-reduct", Ours, Rcn { selects_features: true, ..Rcn::default() }, "The crisp rough network on the features that tell the classes apart, after the neighbourhood one").fixing(&["selects_features"]))?;
+    registry.add_estimator(Entry::new("ml-ltcn", Description, MlLtcn::default(), "Multi-label long-term cognitive network, for several yes/no labels or for classes"))?;
+    registry.add_estimator(Entry::new("pgcm", Description, Pgcm::default(), "Partitive granular cognitive map, from fuzzy clusters to several labels"))?;
     registry.add_estimator(Entry::new("svm-fcm", Figure, SvmFcm::default(), "A map of correlations, whose output feeds an SVM").with_inner_map(SvmFcmModel::inner_map))?;
     registry.add_estimator(Entry::new("correlation-map", Description, CorrelationMap::default(), "A map of correlations alone").with_inner_map(CorrelationModel::inner_map))?;
     registry.add_estimator(Entry::new("s3ofis", Description, S3ofis::default(), "Semi-supervised SOFIS: prototypes for classes, which also learn from rows without a target").with_rules(|model| ModelRules { base: model.rules(), is_exact: false }))?;

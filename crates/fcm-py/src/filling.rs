@@ -1,0 +1,22 @@
+//! Filling in a table's blanks.
+
+use fcm_cli::embedding::Use;
+use fcm_tasks::fill::{FillRequest, FillResult};
+use pyo3::prelude::*;
+
+use crate::answer::Answer;
+use crate::calls::perform;
+use crate::options::Options;
+use crate::tables::Source;
+
+#[pyfunction]
+pub fn fill(py: Python<'_>, data: Source, mut options: Options) -> PyResult<Answer> {
+    perform(py, Use::Training, move |call| {
+        let reading = options.table_reading()?;
+        let request: FillRequest = options.into_request()?;
+        let found = request.run(data.observations(&reading)?, &mut call.context)?;
+        let (source, drawn) = (data.name(), data.name());
+        let forms = Answer::of(found, FillResult::table).blocks(move |found| found.blocks(&source));
+        Ok(forms.chart(move |found, _| Ok(found.chart(&drawn).to_svg())))
+    })
+}
