@@ -41,6 +41,7 @@ impl<'a> Console<'a> {
             TextOptions { encoding: cli.encoding.unwrap_or_default(), separator: cli.separator };
         let table_use = match cli.command {
             Command::Fit(_) | Command::Evaluate(_) | Command::Fill(_) => Use::Training,
+            Command::Cluster(_) | Command::Bias(_) => Use::Training,
             Command::Stream(_) => Use::Stream,
             Command::Learn(_) | Command::Share(_) => Use::Learning,
             Command::Forecast(_) => Use::Forecast,

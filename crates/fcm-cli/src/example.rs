@@ -17,7 +17,7 @@ struct Example {
 /// Each file of the folder `examples`, with what it is and a command to try on it.
 macro_rules! examples {
     ($($file:literal: $about:literal, $command:literal;)*) => {
-        [$(Example {
+        &[$(Example {
             file: $file,
             content: include_str!(concat!("../examples/", $file)),
             about: $about,
@@ -49,6 +49,10 @@ const EXAMPLES: &[Example] = examples! {
         "fcm evaluate blooms.csv --target Bloom";
     "birds.csv": "Made-up ponds with gaps in their measurements, and the birds seen at each",
         "fcm evaluate birds.csv --target Heron --target Coot --target Warbler --model pgcm";
+    "boats.csv": "Made-up motions of boats on 36 trips, to classify or cluster whole series",
+        "fcm evaluate boats.csv --series Trip --target Boat";
+    "permits.csv": "Made-up applications for a mooring, to look for proxies in",
+        "fcm bias permits.csv --protected Origin";
     "visitors.csv": "Made-up monthly visitors and boat hires at a lake, to forecast",
         "fcm forecast visitors.csv --horizon 6";
     "pump.csv": "Made-up readings of a pump whose filter clogs, to learn from as a stream",
@@ -78,7 +82,7 @@ fn find(name: &str) -> Result<&'static Example, Failure> {
         [example.name(), example.file].iter().any(|known| known.eq_ignore_ascii_case(name))
     };
     EXAMPLES.iter().find(is_named).ok_or_else(|| {
-        let names = EXAMPLES.map(|example| example.name()).join(", ");
+        let names = EXAMPLES.iter().map(Example::name).collect::<Vec<_>>().join(", ");
         Failure::Usage(format!("there is no example {name:?}; choose from {names}"))
     })
 }
@@ -91,7 +95,7 @@ pub fn file(name: &str) -> Result<[&'static str; 2], Failure> {
 pub fn run(args: &args::Example, console: &Console) -> Result<(), Failure> {
     let mut out = std::io::stdout();
     let Some(name) = &args.name else {
-        for example in &EXAMPLES {
+        for example in EXAMPLES {
             writeln!(out, "{:16}{}", example.name(), example.about)?;
         }
         console.note("write one to this folder with: fcm example NAME");

@@ -90,6 +90,8 @@ fn dispatch(cli: Cli, console: &Console) -> Result<(), Failure> {
         Command::Evaluate(args) => models::evaluate::run(&args, console),
         Command::Explain(args) => models::explain::run(&args, console),
         Command::Fill(args) => fill::run(&args, console),
+        Command::Cluster(args) => models::whole_series::cluster(&args, console),
+        Command::Bias(args) => models::bias::run(&args, console),
         Command::Forecast(args) => forecast::run(&args, console),
         Command::Stream(args) => stream::run(&args, console),
         Command::Describe(args) => panel::describe(&args, console),

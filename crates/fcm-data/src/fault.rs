@@ -83,6 +83,14 @@ pub enum Fault {
     #[error("this row names no series; fill it in")]
     NoSeries,
 
+    #[error(
+        "this series came before, and other series between, so it could go on here or be another"
+    )]
+    SeriesComesBack,
+
+    #[error("this series has {found:?} here and {other:?} in row {line}, and can have only one")]
+    ChangesInSeries { found: String, other: String, line: usize },
+
     #[error("column {column:?} may name {count} runs")]
     UnclearRuns { column: String, count: usize },
 

@@ -41,6 +41,7 @@ pub enum Note {
     NamesRuns { column: String },
     TimeRestarts { runs: usize },
     NoVariable { column: String },
+    SameInSeries { column: String },
     FileOrder,
     Sorted { column: String },
     OpenTimes { count: usize, cycle: &'static str },
@@ -121,6 +122,8 @@ impl fmt::Display for Note {
             Self::TimeRestarts { runs } => write!(f, "the time begins again, so there are {runs} runs"),
             Self::NoVariable { column } =>
                 write!(f, "column {column:?} is a time or an index, so it is not learned"),
+            Self::SameInSeries { column } =>
+                write!(f, "column {column:?} never changes within a series, so it was left out"),
             Self::FileOrder => write!(f, "there is no time, so the rows are equal steps, oldest first"),
             Self::Sorted { column } => write!(f, "the rows were put in order of {column:?}"),
             Self::OpenTimes { count, cycle } =>

@@ -3,6 +3,8 @@
 mod activation_name;
 pub mod baselines;
 mod cluster_centres;
+pub mod bias;
+pub mod c_means;
 mod correlation_map;
 mod fcm_mp;
 pub mod forecast;
@@ -26,6 +28,7 @@ mod svm_fcm;
 mod szwed;
 mod thresholds;
 mod wavelet_map;
+pub mod whole_series;
 
 pub use cluster_centres::{ClusterCentres, ClusterCentresModel};
 pub use correlation_map::{CorrelationMap, CorrelationModel, Edges};

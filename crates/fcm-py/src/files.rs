@@ -17,11 +17,13 @@ use crate::calls::{Call, REGISTRY, perform};
 use crate::failure::{Failure, Result};
 use crate::models::Model;
 use crate::series::Forecaster;
+use crate::whole_series::SeriesModel;
 
 #[derive(IntoPyObject)]
 pub enum Loaded {
     Model(Model),
     Forecaster(Forecaster),
+    Series(SeriesModel),
 }
 
 /// Replaces a file whole or not at all, and one of another kind only if that is forced.
@@ -63,6 +65,7 @@ pub fn load(py: Python<'_>, path: PathBuf) -> PyResult<Option<Loaded>> {
                 let whole = with_rows(&path, Document::open(Input::open(&path)?)?, call);
                 Loaded::Model(Model::of_stream(Checkpoint::load(&whole, &REGISTRY)?))
             }
+            Saved::Series(model) => Loaded::Series(SeriesModel(model.into())),
             saved => Loaded::Model(Model::of_saved(saved)?),
         }))
     })

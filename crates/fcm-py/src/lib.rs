@@ -3,6 +3,7 @@
 //! `python/fcmkit/_native.pyi` declares what is here.
 
 mod answer;
+mod bias;
 mod calls;
 mod failure;
 mod files;
@@ -18,6 +19,7 @@ mod records;
 mod series;
 mod sites;
 mod tables;
+mod whole_series;
 
 use pyo3::prelude::*;
 
@@ -25,6 +27,8 @@ use pyo3::prelude::*;
 mod _native {
     #[pymodule_export]
     use crate::answer::Answer;
+    #[pymodule_export]
+    use crate::bias::bias_map;
     #[pymodule_export]
     use crate::calls::panic;
     #[pymodule_export]
@@ -51,6 +55,8 @@ mod _native {
     use crate::sites::{checked_summary, deal, federate, key, merge, revise, save_shared, share};
     #[pymodule_export]
     use crate::tables::{FileContent, Frame};
+    #[pymodule_export]
+    use crate::whole_series::{SeriesModel, cluster, evaluate_series, fit_series};
 
     #[pymodule_init]
     fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {

@@ -53,6 +53,7 @@ impl Model {
             Saved::Model(model) => Ok(Self(Predictor::Fitted(model.into()))),
             Saved::Rules(rules) => Ok(Self(Predictor::Rules(rules.into()))),
             Saved::Forecaster(_) => Err(Failure::Value("this is a forecaster".into())),
+            Saved::Series(_) => Err(Failure::Value("this classifies whole series".into())),
         }
     }
 
@@ -398,12 +399,16 @@ pub fn evaluate(
             }
             None => request.run(rows, &mut call.context)?,
         };
-        let names = [data.name(), test.map(|test| test.name()).unwrap_or_default()];
-        let [source, test] = names.clone();
-        let forms =
-            Answer::of(found, Scoreboard::table).blocks(move |found| found.blocks(&source, &test));
-        Ok(forms.chart(move |found, _| Ok(found.figure(&names[0], &names[1]))))
+        Ok(scores(found, &data, test.as_ref()))
     })
+}
+
+pub fn scores(found: Scoreboard, data: &Source, test: Option<&Source>) -> Answer {
+    let names = [data.name(), test.map(Source::name).unwrap_or_default()];
+    let [source, test] = names.clone();
+    let forms =
+        Answer::of(found, Scoreboard::table).blocks(move |found| found.blocks(&source, &test));
+    forms.chart(move |found, _| Ok(found.figure(&names[0], &names[1])))
 }
 
 #[pyfunction]

@@ -16,7 +16,7 @@ import fcmkit
 
 EXAMPLES = (
     "lake lake-scenarios traffic boom-bust ponds ponds-sketch blooms birds visitors pump alarm "
-    "village village-people lake-ranges survey"
+    "village village-people lake-ranges survey boats permits"
 ).split()
 
 

@@ -83,6 +83,15 @@ TASKS = {
         read("birds.csv"), ["Heron", "Coot"], model="pgcm"
     ),
     "fill birds.csv": lambda: fcmkit.fill(read("birds.csv")),
+    "evaluate boats.csv --series Trip --target Boat --folds 3": lambda: fcmkit.evaluate_series(
+        read("boats.csv"), "Boat", series="Trip", folds=3
+    ),
+    "cluster boats.csv --series Trip --target Boat --clusters 3": lambda: fcmkit.cluster(
+        read("boats.csv"), series="Trip", target="Boat", clusters=3
+    ),
+    "bias permits.csv --protected Origin --set Age=0.5 --shuffles 39": lambda: fcmkit.bias(
+        read("permits.csv"), "Origin", set={"Age": 0.5}, shuffles=39
+    ),
     "explain bloom.json": lambda: fcmkit.fit(read("blooms.csv"), "Bloom").explain(),
     "explain bloom.json blooms.csv": lambda: fcmkit.fit(read("blooms.csv"), "Bloom").explain(
         read("blooms.csv")

@@ -115,6 +115,14 @@ pub enum ErrorKind {
     #[error("the {0} would be another model once it is loaded again, so it was not saved")]
     ReloadsAsAnother(String),
 
+    // Whole series, and the bias map
+    #[error("this file holds whole series, whose rows are no separate examples")]
+    HoldsSeries,
+    #[error("no series has three complete rows in a row, which a map needs")]
+    NoLongSeries,
+    #[error("column {0:?} never varies, so nothing can go with it")]
+    NeverVaries(String),
+
     // Forecasts
     #[error("the forecast would pass the year 9999")]
     PastYear9999,
@@ -261,6 +269,12 @@ pub enum Misuse {
     MemberSetting(String),
     #[error("tuning has nothing to choose among for {0}")]
     NothingToTune(&'static str),
+
+    // Whole series, and the bias map
+    #[error("no column is named that tells each row's series")]
+    NoSeriesColumn,
+    #[error("the column {0:?} is named twice, or for two uses")]
+    TwoUses(String),
 
     // Forecasts
     #[error("the model's horizon is {0}; fit a new one for another")]

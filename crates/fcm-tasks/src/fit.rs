@@ -95,6 +95,9 @@ pub struct TrainingTable {
     /// The number of rows that have every target.
     #[serde(skip)]
     pub rows: usize,
+    /// Whether those are whole series.
+    #[serde(skip)]
+    pub are_series: bool,
     /// The number of columns that give features.
     #[serde(skip)]
     pub inputs: usize,
@@ -203,6 +206,9 @@ impl FitRequest {
 
     /// Works out what each column is.
     pub(crate) fn read(&self, data: TableSource<'_>, context: &mut Context<'_>) -> Result<Task> {
+        if data.series_column().is_some() {
+            return Err(crate::ErrorKind::HoldsSeries).about("data");
+        }
         let mut options = self.options(&data)?;
         let task = match data {
             TableSource::Frame(frame) => Task::new(frame, &options),
@@ -300,6 +306,7 @@ impl TrainingTable {
         Self {
             roles: task.schema().roles(),
             rows: task.rows().len(),
+            are_series: false,
             inputs: task.columns(),
             targets: task.target_names().to_vec(),
             classes: match task.targets() {
@@ -314,6 +321,7 @@ impl TrainingTable {
 impl fmt::Display for TrainingTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (rows, columns) = (counted(self.rows, "row"), counted(self.inputs, "column"));
+        let rows = if self.are_series { format!("{} series", self.rows) } else { rows };
         let targets = targets_in_words(&self.targets, self.classes, self.has_labels);
         write!(f, "{rows}, {columns} to predict {targets}")
     }

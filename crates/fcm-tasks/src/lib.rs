@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod aggregate;
+pub mod bias;
 pub mod check;
 pub mod compare;
 mod context;
@@ -39,6 +40,7 @@ pub mod solve;
 pub mod stream;
 pub mod tabulate;
 pub mod uncertainty;
+pub mod whole_series;
 
 pub use context::Context;
 pub use error::{About, Error, ErrorKind, Misuse, Result};

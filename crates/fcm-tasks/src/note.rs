@@ -135,6 +135,14 @@ pub enum NoteKind {
     #[error("column {column:?} {}, so its blanks stay: {blanks}", role.in_words())]
     BlanksLeft { column: String, role: fcm_data::schema::Role, blanks: usize },
 
+    // Whole series
+    #[error("series without three complete rows in a row have no map, and were passed over: {}", first_names(.0))]
+    ShortSeries(Vec<String>),
+    #[error("series without a class were left out: {}", first_names(.0))]
+    SeriesWithoutClass(Vec<String>),
+    #[error("the series fall into fewer clusters than that: {0}")]
+    FewerClusters(usize),
+
     // Forecasts
     #[error(
         "the last values of {0:?} are unlike those before; its interval holds both the old and the new level"

@@ -1,5 +1,6 @@
 //! Experiments that set our results beside published ones.
 
+mod bias;
 mod certificates;
 mod claim;
 mod class_ensembles;
@@ -23,6 +24,7 @@ mod revision;
 mod streams;
 mod svm_fcm;
 mod theorems;
+mod whole_series;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,7 +35,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 28] = [
+const EXPERIMENTS: [Experiment; 30] = [
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -50,6 +52,8 @@ const EXPERIMENTS: [Experiment; 28] = [
     labels::EXPERIMENT,
     filling::EXPERIMENT,
     svm_fcm::EXPERIMENT,
+    whole_series::EXPERIMENT,
+    bias::EXPERIMENT,
     forecasts::ETT,
     forecasts::UNIVARIATE,
     streams::REGRESSION,

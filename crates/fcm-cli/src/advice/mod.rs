@@ -85,6 +85,12 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
             "; add a row for each step of the horizon, with the other columns blank".into()
         }
         ErrorKind::LongOver { .. } => "; leave it out with --ignore COLUMN".into(),
+        ErrorKind::Misuse(Misuse::NoSeriesColumn) => "; name it with --series COLUMN".into(),
+        ErrorKind::Misuse(Misuse::OtherKind { commands, .. })
+            if commands.contains("fit") && table_use == Use::Training =>
+        {
+            "; `fcm models` lists those for series".into()
+        }
         ErrorKind::NoStreamInputs => {
             "; to predict the target from its own past, add --lags N".into()
         }
@@ -153,6 +159,7 @@ pub fn for_note(kind: &NoteKind) -> &'static str {
         }
         NoteKind::Fit(fcm_learn::Remark::OnChanges { .. }) => "; see --changes",
         NoteKind::KeptFromEarlier(_) => "; --forget drops them",
+        NoteKind::FewerClusters(_) => "; fewer --neighbours give more",
         NoteKind::OnlyBaseline => "; add a scenario with --clamp NAME=VALUE",
         NoteKind::ReportWithoutScenario => "; add one with --clamp NAME=VALUE",
         NoteKind::Nudged => {

@@ -66,6 +66,12 @@ impl Use {
             (Fault::UnevenTime { .. }, Self::Learning) =>
                 "add the missing rows, end the run there with --split-at-gaps, \
                  or take the rows as equal steps with --ignore COLUMN",
+            (Fault::UnevenTime { .. }, Self::Training | Self::NewRows) =>
+                "resample the series, or take the rows as equal steps with --time none",
+            (Fault::SeriesComesBack | Fault::ChangesInSeries { .. }, _) =>
+                "if several columns name a series together, give --series for each",
+            (Fault::RepeatedTime { .. }, Self::Training | Self::NewRows) =>
+                "if several columns name a series together, give --series for each; or else choose with --time",
             (Fault::ManyMissingRows { .. }, _) =>
                 "if they mean 0, add --missing-as-zero; or correct the times, or take the rows as equal steps with --time none",
             (Fault::UnevenTime { .. }, _) =>
@@ -97,6 +103,7 @@ pub fn for_note(note: &Note) -> &'static str {
         | Note::TargetTakenAsAmounts
         | Note::TargetsTakenAsLabels => "; see --task",
         Note::LeftOut { role: Role::Id, .. } => "; see --keep",
+        Note::SameInSeries { .. } => "; see --keep",
         Note::Subjects { .. } => "; see --group",
         Note::Summary { .. } => "; see --totals",
         Note::MissingCode { .. } => "; see --not-missing",

@@ -1,5 +1,6 @@
 //! The command line, as plain data.
 
+mod bias;
 mod edit;
 mod figure;
 mod fill;
@@ -19,9 +20,11 @@ mod solve;
 mod stream;
 mod survey;
 mod table;
+mod whole_series;
 
 use std::path::{Path, PathBuf};
 
+pub use bias::Bias;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use edit::Edit;
@@ -32,7 +35,7 @@ pub use fill::Fill;
 pub use forecast::Forecast;
 pub use learn::Learn;
 pub use maps::{Check, Convert, Simulate};
-pub use models::{Evaluate, Explain, Fit, Predict};
+pub use models::{Evaluate, Explain, Fit, Predict, Training};
 pub use panel::{Aggregate, Compare, Describe, Questions, Report, Sensitivity, Uncertainty};
 pub use people::{Combining, Maps, People};
 pub use reading::Reading;
@@ -43,6 +46,7 @@ pub use solve::Solve;
 pub use stream::Stream;
 pub use survey::Elicit;
 pub use table::{Resuming, TableFlags, column_choice};
+pub use whole_series::{Cluster, SeriesFlags};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -119,6 +123,10 @@ pub enum Command {
     Explain(Explain),
     /// Fill in a table's missing numbers, and say how far to trust them
     Fill(Box<Fill>),
+    /// Group whole series that move alike
+    Cluster(Box<Cluster>),
+    /// Which columns of a table go with a protected one, beyond chance?
+    Bias(Box<Bias>),
     /// Forecast a time series, with intervals
     Forecast(Box<Forecast>),
     /// Predict each row as it arrives, then learn from it

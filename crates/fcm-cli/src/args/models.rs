@@ -13,7 +13,7 @@ use fcm_tasks::registry::Kind;
 
 use super::params::{ParamFlags, Shorthand, Shorthands, model_flag};
 use super::reading::WeightReading;
-use super::{OutputFormat, Shown, TableFlags, choice, column_choice, plot_help};
+use super::{OutputFormat, SeriesFlags, Shown, TableFlags, choice, column_choice, plot_help};
 use crate::console::Console;
 use crate::failure::Failure;
 
@@ -91,6 +91,9 @@ pub struct Predict {
     pub format: OutputFormat,
 
     #[command(flatten)]
+    pub series: SeriesFlags,
+
+    #[command(flatten)]
     pub table: TableFlags,
 }
 
@@ -128,14 +131,14 @@ pub struct Explain {
 
 #[derive(Args)]
 pub struct Training {
-    /// A table in CSV, TSV, XLSX or ARFF; - is standard input
+    /// A table in CSV, TSV, XLSX or ARFF, or whole series in a .ts file; - is standard input
     pub data: PathBuf,
 
     /// The column to predict, by heading or number; repeat it for several numbers or yes/no labels
     #[arg(long, required = true, value_name = "COLUMN")]
     pub target: Vec<String>,
 
-    /// The model, of those that `fcm models` lists [default: boosted-rules, or with --prior rltcn]
+    /// The model, of those that `fcm models` lists [default: boosted-rules; with --prior rltcn, and for series map-weights]
     #[arg(long)]
     pub model: Option<String>,
 
@@ -191,6 +194,9 @@ pub struct Training {
     #[arg(long = "split", value_name = "SPLIT", help_heading = "Reading the table")]
     #[arg(value_parser = choice([("stratified", false), ("blocked", true)]))]
     pub is_blocked: Option<bool>,
+
+    #[command(flatten)]
+    pub series: SeriesFlags,
 
     #[command(flatten)]
     pub table: TableFlags,

@@ -4,8 +4,9 @@ use std::io::Write;
 
 use fcm_io::TableOptions;
 use fcm_tasks::evaluate::EvaluateRequest;
+use fcm_tasks::whole_series::SeriesEvaluateRequest;
 
-use super::open_table;
+use super::{open_table, whole_series};
 use crate::args::{Evaluate, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
@@ -17,14 +18,19 @@ pub fn run(args: &Evaluate, console: &Console) -> Result<(), Failure> {
     check_one_pipe(&inputs)?;
     let plot = args.shown.plot(&inputs, console)?;
     let (folds, baselines) = (Some(args.folds), args.baseline.clone());
-    let request = EvaluateRequest { training: training.request(console)?, folds, baselines };
     let (data, place) = open_table("data", &training.data, &training.table.options(), console)?;
     let open_test = |path| open_table("test", path, &TableOptions::default(), console);
     let (test, test_place) = args.test.as_deref().map(open_test).transpose()?.unzip();
-    let found = console.perform(|context| match test {
-        Some(test) => request.run_with_test(data, test, context),
-        None => request.run(data, context),
-    })?;
+    let found = if let Some(training) = whole_series::request(training, &data, console)? {
+        let request = SeriesEvaluateRequest { training, folds, baselines };
+        console.perform(|context| request.run(data.into(), test.map(Into::into), context))?
+    } else {
+        let request = EvaluateRequest { training: training.request(console)?, folds, baselines };
+        console.perform(|context| match test {
+            Some(test) => request.run_with_test(data, test, context),
+            None => request.run(data, context),
+        })?
+    };
 
     let test_place = test_place.unwrap_or_default();
     plot.draw(|| found.figure(&place, &test_place))?;

@@ -1,9 +1,11 @@
-//! The commands for classifiers and regressors.
+//! The commands for classifiers and regressors, clusters and the bias map.
 
+pub mod bias;
 pub mod evaluate;
 pub mod explain;
 pub mod fit;
 pub mod predict;
+pub mod whole_series;
 
 use std::path::Path;
 

@@ -8,7 +8,7 @@ use fcm_tasks::Saved;
 use fcm_tasks::predict::{PredictRequest, for_people};
 use fcm_tasks::rules::RuleModel;
 
-use super::{open_rows, open_saved, open_table};
+use super::{open_rows, open_saved, open_table, whole_series};
 use crate::args::{OutputFormat, Predict, check_one_pipe};
 use crate::console::Console;
 use crate::failure::Failure;
@@ -19,6 +19,9 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
     let saved = open_saved(&args.model, console)?;
     if args.otherwise.is_some() && !matches!(saved, Saved::Rules(RuleModel::Rules(_))) {
         return Err(Failure::Usage("--otherwise needs a rule base".into()));
+    }
+    if args.series.are_given() && !matches!(saved, Saved::Series(_)) {
+        return Err(Failure::Usage("--series and --time need a classifier of whole series".into()));
     }
     let table = match saved {
         Saved::Model(model) => {
@@ -43,6 +46,7 @@ pub fn run(args: &Predict, console: &Console) -> Result<(), Failure> {
                 (open_rows(&args.data, &args.table, console)?, args.table.spelling());
             console.perform(|context| rules.predict(&mut rows, &args.copy, &spelling, context))?
         }
+        Saved::Series(model) => whole_series::predict(args, &model, console)?,
         Saved::Forecaster(_) => return Err(crate::forecast::predict(&args.model)),
     };
     let out = &mut BufWriter::new(io::stdout().lock());

@@ -1,5 +1,6 @@
 //! Tests of the real binary, each in a folder of its own.
 
+mod bias;
 mod boosted;
 mod browser;
 mod check;
@@ -40,6 +41,7 @@ mod stream_surprises;
 mod table_cases;
 mod table_kinds;
 mod usage;
+mod whole_series;
 
 use std::fs;
 use std::io::Write;

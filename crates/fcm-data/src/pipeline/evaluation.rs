@@ -265,7 +265,10 @@ impl HeldOutRow {
 }
 
 /// Each label's index among `names`, to which a new one is added.
-fn class_indices(names: &mut Vec<String>, labels: &[String], case: Case) -> Result<Vec<usize>> {
+///
+/// # Errors
+/// If there are more than 2,000 labels.
+pub fn class_indices(names: &mut Vec<String>, labels: &[String], case: Case) -> Result<Vec<usize>> {
     crate::TooLarge::check("classes", labels.len(), MOST_CLASSES)?;
     let (known, mut new) =
         (LabelIndex::new(names.iter().map(String::as_str), case), std::collections::HashMap::new());

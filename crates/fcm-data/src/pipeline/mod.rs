@@ -11,7 +11,7 @@ mod labels;
 mod prediction;
 mod profile;
 mod reading;
-mod targets;
+pub(crate) mod targets;
 mod task;
 
 use std::borrow::Cow;
@@ -19,7 +19,9 @@ use std::borrow::Cow;
 pub use date_part::DatePart;
 use encoder::Encoder;
 pub use encoder::Feature;
-pub use evaluation::{Evaluation, HeldOutRow, Tally, cross_validate, cross_validate_watched};
+pub use evaluation::{
+    Evaluation, HeldOutRow, Tally, class_indices, cross_validate, cross_validate_watched,
+};
 pub use explanation::Background;
 pub use labels::{Answers, LABEL_THRESHOLD};
 pub use prediction::Predicted;

@@ -85,7 +85,7 @@ pub(super) fn answers(
 }
 
 /// Numbered classes come first, in their order, and then the others by name.
-fn classes(column: &Column, rows: &[usize]) -> Result<Targets> {
+pub(crate) fn classes(column: &Column, rows: &[usize]) -> Result<Targets> {
     let labels = column.values.as_labels();
     let levels = labels.levels();
     if levels.len() > MOST_CLASSES || (levels.len() > 20 && 2 * levels.len() > rows.len()) {

@@ -185,7 +185,11 @@ fn by_time(
 }
 
 /// The rows oldest first, with times whose steps no change of the clocks disturbs.
-fn in_even_time(clock: &Clock<'_>, offsets: &[i16], rows: &[usize]) -> (Vec<usize>, Vec<f64>) {
+pub(super) fn in_even_time(
+    clock: &Clock<'_>,
+    offsets: &[i16],
+    rows: &[usize],
+) -> (Vec<usize>, Vec<f64>) {
     let sorted = clock.sorted(rows);
     let times: Vec<_> = sorted.iter().map(|&row| clock.times[row]).collect();
     let offsets: Vec<_> = sorted.iter().filter_map(|&row| offsets.get(row).copied()).collect();
@@ -227,7 +231,7 @@ fn in_file_order(
     runs
 }
 
-fn without_gaps(
+pub(super) fn without_gaps(
     frame: &Frame,
     runs: Vec<Vec<usize>>,
     variables: &[usize],

@@ -3,6 +3,7 @@
 mod arrange;
 mod calendar;
 mod clock;
+mod collection;
 mod history;
 mod partitions;
 mod runs;
@@ -12,6 +13,7 @@ pub use arrange::{Arranged, SeriesHints, Stretch, arrange};
 pub(crate) use calendar::EPOCH;
 pub use calendar::{Calendar, Roll, TimeStep, Timeline};
 pub use clock::stream_time;
+pub use collection::{Collection, CollectionHints, Member};
 pub use history::{
     Histories, History, HistoryHints, HistoryReader, KnownColumn, Learned, LearnedPart,
     SERIES_HEADING, SeriesHistory, histories,

@@ -42,6 +42,7 @@ pub struct FrameReader {
     least_width: usize,
     rows: Rows,
     notes: Vec<Note>,
+    series_column: Option<&'static str>,
 }
 
 /// Where a table lies in its file.
@@ -118,6 +119,7 @@ impl FrameReader {
             place,
             decimal: reader.sheet().decimal(reader.head().decimal()),
             least_width: header.last_numeric.map_or(0, |last| reader.sheet().least_width(last)),
+            series_column: reader.sheet().series_column,
             rows: reader.rows_from(header.first_row),
             header,
             notes,
@@ -132,6 +134,11 @@ impl FrameReader {
     /// The file and sheet, as messages name them.
     pub fn place(&self) -> &str {
         &self.place
+    }
+
+    /// The column that names each row's series, if the file's format is one of whole series.
+    pub fn series_column(&self) -> Option<&'static str> {
+        self.series_column
     }
 
     /// Whether the file names its columns.
@@ -206,7 +213,7 @@ impl FrameReader {
 
     /// As [`read_cells`](Self::read_cells), for about the next `most` rows. `None` if no record is left.
     pub(crate) fn read_piece(&mut self, most: usize) -> Result<Option<LoadedFrame>> {
-        let Self { place, header, decimal, least_width, rows, notes } = self;
+        let Self { place, header, decimal, least_width, rows, notes, .. } = self;
         let (place, mut notes) = (place.clone(), std::mem::take(notes));
         let mut builder = Builder::new(header, *least_width);
         // Remarks that do not fit the columns wait until a further record shows that they are no footer.

@@ -51,6 +51,7 @@ pub(crate) enum Content {
     Xml(String),
     Html(String),
     Arff(String),
+    Ts(String),
     Frame(Arc<Frame>),
     Delimited(Option<Separator>, Box<dyn Read>),
 }
@@ -63,6 +64,7 @@ enum Kind {
     Xml,
     Html,
     Arff,
+    Ts,
     Delimited,
 }
 
@@ -217,6 +219,7 @@ impl Input {
             Kind::Xml => Content::Xml(self.text(limits::MARKUP_BYTES)?),
             Kind::Html => Content::Html(self.text(limits::MARKUP_BYTES)?),
             Kind::Arff => Content::Arff(self.text(limits::FILE_BYTES)?),
+            Kind::Ts => Content::Ts(self.text(limits::FILE_BYTES)?),
             Kind::Delimited => Content::Delimited(self.options.separator, self.into_decoded()),
         })
     }
@@ -297,6 +300,8 @@ fn text_kind(head: &str, extension: &str) -> Result<Kind> {
         (_, "csv" | "tsv") => Ok(Kind::Delimited),
         (_, "arff") => Ok(Kind::Arff),
         _ if head.lines().any(|line| line.starts_with("@relation")) => Ok(Kind::Arff),
+        (Some('#' | '%' | '@'), "ts") => Ok(Kind::Ts),
+        _ if head.lines().any(|line| line.starts_with("@problemname")) => Ok(Kind::Ts),
         (Some('{' | '['), _) => Ok(Kind::Json),
         (Some('<'), _) => Ok(if is_html { Kind::Html } else { Kind::Xml }),
         (_, "xlsx" | "xlsb" | "ods" | "parquet" | "mmp" | "json") => {

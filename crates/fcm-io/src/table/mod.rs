@@ -1,4 +1,4 @@
-//! The one reader of tables: delimited text, workbooks, ARFF, HTML, Parquet and data frames.
+//! The one reader of tables: delimited text, workbooks, ARFF, `.ts`, HTML, Parquet and data frames.
 
 mod arff;
 mod contain;
@@ -14,6 +14,7 @@ mod parquet;
 mod selection;
 mod spaced;
 mod times;
+mod ts;
 pub(crate) mod typed;
 mod workbook;
 
@@ -106,6 +107,8 @@ pub(crate) struct Sheet {
     pub(crate) is_typed: bool,
     /// Semicolons come from places where a point separates thousands.
     pub(crate) has_semicolons: bool,
+    /// The column that names each row's series, in a format of whole series.
+    pub(crate) series_column: Option<&'static str>,
     pub(crate) blank_records: Vec<BlankRecord>,
     cells: usize,
     bytes: usize,
@@ -212,6 +215,7 @@ impl TableReader {
             Content::Delimited(separator, reader) => Delimited::new(reader, separator)?,
             Content::Frame(frame) => return Ok(whole(typed::read(&frame, usize::MAX)?)),
             Content::Arff(text) => return Ok(whole(arff::read(&text)?)),
+            Content::Ts(text) => return Ok(whole(ts::read(&text)?)),
             #[cfg(feature = "parquet")]
             Content::Parquet(bytes) => return Ok(whole(parquet::read(bytes)?)),
             #[cfg(not(feature = "parquet"))]

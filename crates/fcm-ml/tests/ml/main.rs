@@ -1,6 +1,7 @@
 //! Tests of the public interface.
 
 mod baselines;
+mod bias;
 mod decompositions;
 mod disturbed;
 mod forecast;
@@ -14,6 +15,7 @@ mod rltcn;
 mod rough;
 mod stcn;
 mod svm;
+mod whole_series;
 
 use fcm_data::numeric::Confusion;
 use fcm_learn::optimise::Random;

@@ -12,6 +12,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ._bias import bias
     from ._estimators import Classifier, Regressor
     from ._files import example, load
     from ._filling import fill
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from ._simulation import Simulation
     from ._sites import deal, federate, key, share
     from ._tasks import MergeResult, StreamResult, evaluate, fit, merge, models, stream
+    from ._whole_series import SeriesClassifier, cluster, evaluate_series, fit_series
     from .errors import FcmError, FcmWarning, InputError, InputTypeError, InternalError
 
     __version__: str
@@ -48,18 +50,23 @@ __all__ = [
     "Report",
     "Result",
     "RuleBase",
+    "SeriesClassifier",
     "Simulation",
     "StreamResult",
     "Summary",
     "backtest",
+    "bias",
+    "cluster",
     "config_context",
     "deal",
     "elicit",
     "evaluate",
+    "evaluate_series",
     "example",
     "federate",
     "fill",
     "fit",
+    "fit_series",
     "forecast",
     "key",
     "learn",
@@ -78,7 +85,7 @@ __all__ = [
 # on maps does not wait for scikit-learn. The quickest to import come first.
 _MODULES = (
     "errors _hooks _results _simulation _maps _panels _series _sites _rules _policies "
-    "_filling _files _estimators _tasks"
+    "_bias _whole_series _filling _files _estimators _tasks"
 ).split()
 
 if not TYPE_CHECKING:

@@ -11,12 +11,13 @@ from ._predicting import outline_of
 from ._rules import RuleBase
 from ._series import Forecaster
 from ._tables import Path
+from ._whole_series import SeriesClassifier
 
 if TYPE_CHECKING:
     from ._estimators import Classifier, Regressor
 
 
-def load(path: Path) -> "Map | Classifier | Regressor | Forecaster | RuleBase":
+def load(path: Path) -> "Map | Classifier | Regressor | Forecaster | RuleBase | SeriesClassifier":
     """Open whatever fcm saved, by its content: a map, a model, a stream, a forecaster or rules.
 
     Unlike a pickle, such a file runs no code, and opens in every later release.
@@ -26,6 +27,8 @@ def load(path: Path) -> "Map | Classifier | Regressor | Forecaster | RuleBase":
         return Map(path)
     if isinstance(loaded, _native.Forecaster):
         return Forecaster(loaded)
+    if isinstance(loaded, _native.SeriesModel):
+        return SeriesClassifier(loaded)
     if outline_of(loaded)["kind"] == "rules":
         return RuleBase(loaded)
     from ._estimators import estimator_of

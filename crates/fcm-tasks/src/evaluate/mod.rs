@@ -162,11 +162,7 @@ impl EvaluateRequest {
         models: &[AnyEstimator<'_>],
         context: &mut Context<'_>,
     ) -> Result<Vec<Option<Evaluation>>> {
-        let count = self.folds.unwrap_or(DEFAULT_FOLDS);
-        if !(2..=1000).contains(&count) {
-            return Err(Misuse::FoldCount(count)).about("folds");
-        }
-        let folds = task.folds(count, self.training.seed);
+        let folds = task.folds(fold_count(self.folds)?, self.training.seed);
         let validate = |(at, model)| {
             let found = cross_validate_watched(
                 task,
@@ -201,5 +197,12 @@ impl EvaluateRequest {
                 .about("test")
         };
         models.iter().enumerate().map(evaluate).collect()
+    }
+}
+
+pub(crate) fn fold_count(given: Option<usize>) -> Result<usize> {
+    match given.unwrap_or(DEFAULT_FOLDS) {
+        count @ 2..=1000 => Ok(count),
+        count => Err(Misuse::FoldCount(count)).about("folds"),
     }
 }

@@ -93,7 +93,7 @@ pub struct Metric {
 }
 
 impl Scoreboard {
-    pub(super) fn new(
+    pub(crate) fn new(
         training: TrainingTable,
         split: Split,
         models: &[String],
@@ -138,6 +138,7 @@ impl Scoreboard {
     /// Such as `5 stratified folds`. `test` names the test table, if there was one.
     pub fn tested_on(&self, test: &str) -> String {
         match self.split {
+            Split::Test if self.training.are_series => format!("the series of {test}"),
             Split::Test => format!("the rows of {test}"),
             split => format!("{} {} folds", self.folds, format!("{split:?}").to_lowercase()),
         }

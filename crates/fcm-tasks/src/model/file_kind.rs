@@ -4,6 +4,7 @@ use fcm_efs::inference::RuleBase;
 use fcm_io::native::Document;
 use fcm_io::{Input, ReadOptions, WeightRange};
 
+use crate::whole_series::WholeSeriesModel;
 use crate::{Model, forecast, stream};
 
 /// What a file that fcm writes holds, so that a front end need not replace one kind with another.
@@ -44,6 +45,7 @@ impl FileKind {
             return match document.kind()?.as_str() {
                 "map" => Some(Self::Map),
                 kind if Model::is_kind(kind) => Some(Self::Model),
+                WholeSeriesModel::KIND => Some(Self::Model),
                 forecast::KIND => Some(Self::Forecaster),
                 stream::KIND => Some(Self::Checkpoint),
                 kind => crate::share::kind_of(kind),

@@ -3,6 +3,7 @@ use fcm_io::native::Document;
 
 use super::Model;
 use crate::rules::RuleModel;
+use crate::whole_series::WholeSeriesModel;
 use crate::{About, ErrorKind, Registry, Result, forecast, stream};
 
 /// Whatever a file holds that predicts or can be explained.
@@ -14,6 +15,8 @@ pub enum Saved {
     Rules(RuleModel),
     /// A forecaster, still to be loaded.
     Forecaster(Document),
+    /// A classifier of whole series.
+    Series(Box<WholeSeriesModel>),
 }
 
 impl Saved {
@@ -38,6 +41,9 @@ impl Saved {
         };
         Ok(match document.kind().as_deref() {
             Some(forecast::KIND) => Self::Forecaster(document),
+            Some(WholeSeriesModel::KIND) => {
+                Self::Series(WholeSeriesModel::from_document(&document, registry)?.into())
+            }
             Some(stream::KIND) => {
                 let checkpoint = stream::Checkpoint::load(&document, registry).about("saved")?;
                 Self::Rules(RuleModel::Stream(checkpoint.into()))

@@ -36,6 +36,11 @@ pub(crate) enum Also<'a> {
 }
 
 impl<'a> TableSource<'a> {
+    /// The column that names each row's series, if the file's format is one of whole series.
+    pub(crate) fn series_column(&self) -> Option<&'static str> {
+        if let Self::Reader(reader) = self { reader.series_column() } else { None }
+    }
+
     pub(crate) fn position(&self, column: &str) -> Result<usize> {
         Ok(match self {
             Self::Frame(frame) => frame.columns()[frame.find(column).about("data")?].position,

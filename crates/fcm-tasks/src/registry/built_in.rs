@@ -7,6 +7,7 @@ pub(super) fn add_all(registry: &mut Registry) -> Result<()> {
     add_estimators(registry)?;
     add_stream_learners(registry)?;
     add_forecasters(registry)?;
+    add_series_classifiers(registry)?;
     add_map_learners(registry)
 }
 
@@ -107,6 +108,18 @@ fn add_stream_learners(registry: &mut Registry) -> Result<()> {
     registry.add_stream_learner(Entry::new("genetic", Description, Evolutionary::default(), "A few short rules in words, found by a genetic search"))?;
     registry.add_stream_learner(Entry::new("wang-mendel", Description, Evolutionary::wang_mendel(), "A rule in words for each combination of terms that occurs").fixing(&["steps", "evaluations", "seed"]))?;
     registry.add_stream_learner(Entry::new("rls", Description, Linear::default(), "Plain recursive least squares"))
+}
+
+#[rustfmt::skip]
+fn add_series_classifiers(registry: &mut Registry) -> Result<()> {
+    use fcm_ml::whole_series::{Decision::*, NearestSeries, SeriesClassifier};
+    use super::{Entry, Evidence::*};
+    let by = |name, decision, about| Entry::new(name, Ours, SeriesClassifier::by(decision), about).fixing(&["decision"]);
+    registry.add_series_classifier(by("map-weights", MapWeights, "Ridge on the weights of each series' own maps; the best first choice for whole series"))?;
+    registry.add_series_classifier(by("nearest-map", NearestMap, "The class of the training series whose maps are nearest"))?;
+    registry.add_series_classifier(by("class-maps", ClassMaps, "The class whose maps predict the series' steps best"))?;
+    registry.add_series_classifier(by("series-maps", SeriesMaps, "The class of the training series whose maps predict its steps best"))?;
+    registry.add_series_classifier(Entry::new("nearest-series", Description, NearestSeries {}, "The class of the training series at the least Euclidean distance"))
 }
 
 #[rustfmt::skip]

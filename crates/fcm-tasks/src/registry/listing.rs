@@ -24,6 +24,8 @@ pub enum Kind {
     Stream,
     /// A forecaster.
     Forecast,
+    /// A classifier of whole series.
+    Series,
     /// A way to learn a map.
     Learn,
 }
@@ -202,6 +204,7 @@ impl Kind {
             Self::Fit => "model",
             Self::Stream => "stream learner",
             Self::Forecast => "forecaster",
+            Self::Series => "classifier of series",
             Self::Learn => "method",
         }
     }

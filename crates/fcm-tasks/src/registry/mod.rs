@@ -8,6 +8,7 @@ mod learners;
 mod listing;
 mod low_level;
 mod meefis;
+mod series;
 mod shelf;
 mod streams;
 
@@ -17,11 +18,12 @@ use std::sync::LazyLock;
 pub use entry::{Entry, Evidence, ModelSettings};
 pub use estimators::{AnyEstimator, AnyModel, EstimatorEntry, ModelRules};
 pub use listing::{Kind, Listing};
+pub use series::{AnySeriesEstimator, AnySeriesModel, SavableSeriesPredictor};
 use shelf::Shelf;
 
 use crate::{Misuse, Result};
 
-/// The estimators, forecasters, stream learners and map learners that tasks can use.
+/// The estimators, forecasters, stream learners, map learners and classifiers of series that tasks can use.
 pub struct Registry {
     estimators: Shelf<Box<dyn estimators::ErasedEntry>>,
 
@@ -29,6 +31,8 @@ pub struct Registry {
     streams: BTreeMap<&'static str, streams::Build>,
 
     forecasters: Shelf<forecasters::Build>,
+
+    series: Shelf<series::Functions>,
 
     learners: Shelf<learners::Build>,
 }
@@ -40,6 +44,7 @@ impl Registry {
             estimators: Shelf::new(Kind::Fit),
             streams: BTreeMap::new(),
             forecasters: Shelf::new(Kind::Forecast),
+            series: Shelf::new(Kind::Series),
             learners: Shelf::new(Kind::Learn),
         }
     }
@@ -61,6 +66,7 @@ impl Registry {
         self.estimators
             .listings()
             .chain(self.forecasters.listings().chain(self.learners.listings()))
+            .chain(self.series.listings())
     }
 
     /// The entry of this kind with this name, in any letter case.

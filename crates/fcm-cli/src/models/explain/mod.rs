@@ -35,6 +35,11 @@ pub fn run(args: &Explain, console: &Console) -> Result<(), Failure> {
         Saved::Rules(model) => {
             return rules::explain(model, args, output(FileKind::Rules)?, &plot, console);
         }
+        Saved::Series(_) => {
+            let problem =
+                "a classifier of whole series cannot be explained; `fcm predict` applies it";
+            return Err(Failure::at(args.model.display(), problem));
+        }
         Saved::Forecaster(document) => {
             return output(FileKind::Map)
                 .and_then(|_| crate::forecast::explain(args, &document, &plot, console));

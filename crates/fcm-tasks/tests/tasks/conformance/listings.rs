@@ -66,6 +66,7 @@ fn assert_refused_by_name(listing: &Listing, setting: &str, value: Value) {
             Kind::Fit => REGISTRY.estimator(name, &params).err(),
             Kind::Stream => REGISTRY.stream_learner(name, &params).err(),
             Kind::Forecast => REGISTRY.forecaster(name, &params).err(),
+            Kind::Series => REGISTRY.series_classifier(name, &params).err(),
             Kind::Learn => REGISTRY.map_learner(name, &params).err(),
         };
         let message = refusal.unwrap_or_else(|| panic!("{name} took {params:?}")).to_string();

@@ -1,7 +1,9 @@
+use fcm_data::Samples;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Decomposition, SearchSpace};
+use crate::c_means::{FuzzyCMeans, set_memberships};
 
 /// A value's memberships in the clusters of fuzzy c-means, with the usual fuzzifier of 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -25,20 +27,9 @@ impl Decomposition for CMeans {
         let low = values.iter().copied().fold(f64::MAX, f64::min);
         let high = values.iter().copied().fold(f64::MIN, f64::max);
         let evenly = |cluster| low + (high - low) * (cluster as f64 + 0.5) / self.clusters as f64;
-        let mut centres: Vec<_> = (0..self.clusters).map(evenly).collect();
-        for _ in 0..50 {
-            let (mut sums, mut weights) = (vec![0.0; self.clusters], vec![0.0; self.clusters]);
-            for &value in values {
-                for (cluster, grade) in memberships(value, &centres).into_iter().enumerate() {
-                    sums[cluster] += grade * grade * value;
-                    weights[cluster] += grade * grade;
-                }
-            }
-            for cluster in (0..self.clusters).filter(|&cluster| weights[cluster] > 0.0) {
-                centres[cluster] = sums[cluster] / weights[cluster];
-            }
-        }
-        Ok(centres)
+        let first = Samples::from_fn(self.clusters, 1, |cluster, _| evenly(cluster));
+        let c_means = FuzzyCMeans { rounds: 50, tolerance: 0.0, ..FuzzyCMeans::new(self.clusters) };
+        Ok(c_means.refine(first, values).centres().values().to_vec())
     }
 
     fn split(self, window: Vec<f64>, centres: &[f64]) -> Vec<Vec<f64>> {
@@ -58,11 +49,8 @@ impl Decomposition for CMeans {
 }
 
 fn memberships(value: f64, centres: &[f64]) -> Vec<f64> {
-    let distances = || centres.iter().map(|centre| (value - centre).abs().max(1e-300));
-    let nearest = distances().fold(f64::MAX, f64::min);
-    let mut grades: Vec<_> = distances().map(|distance| (nearest / distance).powi(2)).collect();
-    let total: f64 = grades.iter().sum();
-    grades.iter_mut().for_each(|grade| *grade /= total);
+    let mut grades = vec![0.0; centres.len()];
+    set_memberships(&[value], centres, 2.0, &mut grades);
     grades
 }
 
