@@ -8,7 +8,7 @@ use super::{Experiment, Output, Report};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "bias",
-    about: "[The bias map](bias.md) on 200 generated tables of 200 rows, each with a protected column and five others, all standard normal.\n\
+    about: "[The bias map](bias.md) on 1,000 generated tables of 200 rows, each with a protected column and five others, all standard normal.\n\
         In one version all are independent, and in the other one column is a proxy, with a correlation of 0.4. Scores are means,\n\
         as they are / with the protected column shuffled. An independent column's score rises too once there is a proxy, so only\n\
         the association tells which column that is.",
@@ -16,7 +16,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     run,
 };
 
-const TABLES: u64 = 200;
+const TABLES: u64 = 1000;
 const COLUMNS: usize = 6;
 
 fn run(_: &Output) -> Result<Report> {

@@ -12,7 +12,8 @@ pub const EXPERIMENT: Experiment = Experiment {
     name: "whole-series",
     about: "[Classes and clusters of whole series](whole-series.md), on BasicMotions / GunPoint, under the default settings. Accuracy is\n\
         on the archives' own test series, and then by five folds of their training series alone. The clusters are of both files\n\
-        together, and never see the classes. No figure here is a published one.",
+        together, and never see the classes. GunPoint's clusters do not follow its classes. No figure here is a published one;\n\
+        our own trial in NumPy, with one map of eight concepts, had indices of 1.00 / 0.18.",
     is_quick: false,
     run,
 };
@@ -22,17 +23,17 @@ const DATA: [(&str, usize); 2] = [("BasicMotions", 4), ("GunPoint", 2)];
 
 /// The recorded accuracies on the test series, and in cross-validation.
 const MODELS: [(&str, [[f64; 2]; 2]); 6] = [
-    ("map-weights", [[0.0, 0.0], [0.0, 0.0]]),
-    ("nearest-map", [[0.0, 0.0], [0.0, 0.0]]),
-    ("class-maps", [[0.0, 0.0], [0.0, 0.0]]),
-    ("series-maps", [[0.0, 0.0], [0.0, 0.0]]),
-    ("nearest-series", [[0.0, 0.0], [0.0, 0.0]]),
-    ("majority", [[0.0, 0.0], [0.0, 0.0]]),
+    ("map-weights", [[1.0, 0.973], [1.0, 0.98]]),
+    ("nearest-map", [[1.0, 0.973], [1.0, 0.96]]),
+    ("class-maps", [[1.0, 0.8], [1.0, 0.82]]),
+    ("series-maps", [[1.0, 0.933], [1.0, 0.96]]),
+    ("nearest-series", [[0.6, 0.913], [0.55, 0.92]]),
+    ("majority", [[0.25, 0.493], [0.25, 0.52]]),
 ];
 
 /// The recorded indices by maps and by values, and the number of clusters: left free, and at most the classes'.
 const CLUSTERS: [[[f64; 2]; 3]; 2] =
-    [[[0.0, 0.0], [0.0, 0.0], [0.0, 0.0]], [[0.0, 0.0], [0.0, 0.0], [0.0, 0.0]]];
+    [[[1.0, 0.2], [0.12, 0.15], [4.0, 8.0]], [[1.0, -0.01], [0.16, -0.01], [4.0, 2.0]]];
 
 fn run(_: &Output) -> Result<Report> {
     let folder = crate::fetch::run("series-classes")?.join("series-classes");

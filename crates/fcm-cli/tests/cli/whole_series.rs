@@ -171,7 +171,7 @@ fn a_table_whose_series_are_in_doubt_is_refused_with_the_cause() {
 fn a_damaged_ts_file_is_refused_with_its_line() {
     let cases = [
         (":fast\n3,2", ":quick\n3,2", "line 7: \"quick\" is none of the classes"),
-        ("3,0,3,0,3,0:fast\n", "3,0,3", "line 9: this series has no label"),
+        ("\n3,0,3,0,3,0:fast\n", "\n3,0,3", "line 9: this series has no label"),
         ("0,3,0,3,0,3,0:", "0,3,0:3,0,3:", "line 7: expected 1 dimensions, found 2"),
         ("0,1,2,3,2", "0,1,x,3,2", "line 6: expected a number"),
         ("@data", "@seriesLength 9\n@data", "line 8: expected 9 values"),

@@ -13,7 +13,7 @@ pub const CAVEAT: &str =
 const ON_SCORES: &str =
     "A score also rises through other columns' ties, so go by the association to find a proxy.";
 const LEVEL: f64 = 0.05;
-const MOST_BARS: usize = 30;
+const MOST_COLUMNS_DRAWN: usize = 15;
 const MOST_PROTECTED_DRAWN: usize = 2;
 
 /// A table's bias map, and what it says of the protected columns.
@@ -99,30 +99,16 @@ impl BiasResult {
 
     /// The associations and the scores, each with its control. `source` names the data.
     pub fn chart(&self, source: &str) -> BarChart {
-        let shown = self.protected.iter().take(MOST_PROTECTED_DRAWN);
         let first = self.protected.iter().take(1).flat_map(|protected| &protected.features);
-        let labels: Vec<String> = first.take(MOST_BARS).map(|tie| tie.column.clone()).collect();
-        let panels = |protected: &ProtectedColumn| {
-            let bars = |figure: fn(&Tie) -> Control| {
-                let tie =
-                    |label: &String| protected.features.iter().find(|tie| tie.column == *label);
-                let bar = |Control { value, shuffled, shuffled_high, .. }| Bar::Ranged {
-                    value,
-                    low: shuffled.min(shuffled_high),
-                    high: shuffled_high,
-                };
-                labels.iter().filter_map(tie).map(figure).map(bar).collect()
-            };
-            [
-                Panel::new(&protected.column, "association", bars(|tie| tie.association)),
-                Panel::new(&protected.column, "score", bars(|tie| tie.score)),
-            ]
-        };
-        let panels = shown.flat_map(panels).collect();
-        let control = "Each line is the control, with the protected column shuffled: from the mean to what one shuffle in twenty reaches.";
+        let columns: Vec<&String> = first.take(MOST_COLUMNS_DRAWN).map(|tie| &tie.column).collect();
+        let shown = self.protected.iter().take(MOST_PROTECTED_DRAWN);
+        let panels = shown.flat_map(|protected| protected.panels(&columns)).collect();
+        let labels =
+            columns.iter().flat_map(|&name| [name.clone(), format!("{name}, shuffled")]).collect();
+        let control = "Shuffled is the mean with the protected column shuffled. Its line ends at what one shuffle in twenty reaches.";
         let mut notes = [control, ON_SCORES, CAVEAT].map(String::from).to_vec();
         if self.protected.len() > MOST_PROTECTED_DRAWN
-            || self.concepts.len() > self.protected.len() + MOST_BARS
+            || self.concepts.len() > self.protected.len() + MOST_COLUMNS_DRAWN
         {
             notes.push("Not all columns are drawn.".into());
         }
@@ -131,6 +117,27 @@ impl BiasResult {
 }
 
 impl ProtectedColumn {
+    /// Each of these columns has two bars: its figure, and the control.
+    fn panels(&self, columns: &[&String]) -> [Panel<Bar>; 2] {
+        let mut bars = [Vec::new(), Vec::new()];
+        for tie in
+            columns.iter().filter_map(|&name| self.features.iter().find(|tie| tie.column == *name))
+        {
+            for (bars, figure) in bars.iter_mut().zip([tie.association, tie.score]) {
+                let Control { value, shuffled, shuffled_high: high, .. } = figure;
+                bars.extend([
+                    Bar::Value(value),
+                    Bar::Ranged { value: shuffled, low: shuffled, high },
+                ]);
+            }
+        }
+        let [associations, scores] = bars;
+        [
+            Panel::new(&self.column, "association", associations),
+            Panel::new(&self.column, "score", scores),
+        ]
+    }
+
     fn blocks(&self) -> Vec<Block> {
         let proxies = self.features.iter().filter(|tie| tie.stands_out());
         let verdict = match &proxies.map(|tie| tie.column.as_str()).collect::<Vec<_>>()[..] {

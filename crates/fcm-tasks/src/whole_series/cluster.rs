@@ -14,8 +14,9 @@ use super::reading::{SeriesTable, key_columns};
 use crate::present::title;
 use crate::{About, Context, Misuse, NoteKind, Result, TableSource};
 
-/// Below this mean silhouette, clusters are commonly taken to show no real structure.
-const WEAK: f64 = 0.25;
+/// Series of one kind get a mean silhouette of about half this. Among so many weights, the usual 0.25 would
+/// also call true clusters weak.
+const WEAK: f64 = 0.1;
 const MOST_PANELS: usize = 9;
 
 /// Which series to cluster, and how.
