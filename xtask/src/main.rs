@@ -5,6 +5,7 @@ mod fetch;
 mod package;
 mod process;
 mod repro;
+mod systems;
 mod web;
 mod wheel;
 
@@ -34,6 +35,8 @@ enum Task {
         /// Only these benchmarks [default: all, which also rewrites docs/performance.md]
         names: Vec<String>,
     },
+    /// Write docs/systems.md, the list of every system of the two reviews
+    Systems,
     /// Package the committed crates, build each alone, and install and try the command
     Package,
     /// Make the editor as one HTML file, which needs no server and no network
@@ -53,6 +56,7 @@ fn main() -> anyhow::Result<()> {
             repro::run(|experiment| !quick || experiment.is_quick, &names)
         }
         Task::Bench { names } => bench::run(&names),
+        Task::Systems => systems::run(),
         Task::Package => package::run(),
         Task::Web => web::run(),
         Task::Wheel => wheel::run(),

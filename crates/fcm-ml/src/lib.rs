@@ -2,17 +2,17 @@
 
 mod activation_name;
 pub mod baselines;
-mod cluster_centres;
 pub mod bias;
 pub mod c_means;
+mod cluster_centres;
 mod correlation_map;
 mod fcm_mp;
 pub mod forecast;
 mod frcn;
 mod if_fcm;
 mod inner;
-mod layer;
 pub mod labels;
+mod layer;
 #[cfg(feature = "linfa")]
 pub mod linfa;
 mod low_level;

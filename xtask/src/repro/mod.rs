@@ -35,7 +35,7 @@ use cpu_time::ProcessTime;
 use fcm_data::Samples;
 use fcm_io::{FrameReader, Input};
 
-const EXPERIMENTS: [Experiment; 30] = [
+const EXPERIMENTS: &[Experiment] = &[
     lambda_page::EXPERIMENT,
     theorems::EXPERIMENT,
     ensemble::EXPERIMENT,
@@ -104,7 +104,7 @@ struct Output {
 }
 
 pub fn run(is_wanted: impl Fn(&Experiment) -> bool, names: &[String]) -> Result<()> {
-    let known = EXPERIMENTS.map(|experiment| experiment.name);
+    let known: Vec<_> = EXPERIMENTS.iter().map(|experiment| experiment.name).collect();
     for name in names {
         ensure!(
             known.contains(&name.as_str()),

@@ -49,7 +49,7 @@ fn a_closed_pipe_ends_quietly() {
 fn every_example_runs_as_it_suggests_and_an_edited_copy_is_kept() {
     let folder = Folder::with(&[]);
     let list = folder.ok("example").stdout;
-    assert_eq!(list.lines().count(), 17);
+    assert_eq!(list.lines().count(), 21);
     for name in list.lines().map(|line| line.split(' ').next().unwrap()) {
         let note = folder.ok(&format!("example {name}")).stderr;
         folder.ok(note.split_once("try: fcm ").unwrap().1.trim());

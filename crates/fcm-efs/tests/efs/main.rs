@@ -1,8 +1,8 @@
 //! Tests of the public interface.
 
 mod boosted;
-mod ensembles;
 mod control;
+mod ensembles;
 #[cfg(feature = "evolutionary")]
 mod evolutionary;
 mod evolving;

@@ -118,6 +118,7 @@ impl Examples {
     pub(super) fn summary(&self) -> TrainingTable {
         let collection = &self.table.collection;
         TrainingTable {
+            has_labels: false,
             roles: collection.schema.roles(),
             rows: self.labels.len(),
             are_series: true,
