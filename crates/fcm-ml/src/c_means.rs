@@ -41,6 +41,14 @@ pub struct FuzzyClusters {
     fuzzifier: f64,
 }
 
+/// What one update of the centres did.
+pub(crate) struct Update {
+    /// The longest move of any centre along any axis.
+    pub(crate) moved: f64,
+    /// For each centre, how many equally weighted rows its weighted mean is worth.
+    pub(crate) effective_rows: Vec<f64>,
+}
+
 impl FuzzyCMeans {
     /// So many clusters, with a fuzzifier of 2.
     pub fn new(clusters: usize) -> Self {
@@ -68,32 +76,14 @@ impl FuzzyCMeans {
     }
 
     /// Goes on from given centres. The rows lie end to end.
-    pub(crate) fn refine(&self, mut centres: Samples, rows: &[f64]) -> FuzzyClusters {
-        let [count, width] = centres.shape();
-        let mut grades = vec![0.0; count];
+    pub(crate) fn refine(&self, centres: Samples, rows: &[f64]) -> FuzzyClusters {
+        let mut clusters = FuzzyClusters::new(centres, self.fuzzifier);
         for _ in 0..self.rounds {
-            let (mut sums, mut weights) = (Samples::zeros(count, width), vec![0.0; count]);
-            for row in rows.chunks_exact(width) {
-                set_memberships(row, centres.values(), self.fuzzifier, &mut grades);
-                for ((sum, total), &grade) in sums.rows_mut().zip(&mut weights).zip(&grades) {
-                    let weight = power(grade, self.fuzzifier);
-                    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
-                    *total += weight;
-                }
-            }
-            let mut moved = 0.0_f64;
-            for cluster in (0..count).filter(|&cluster| weights[cluster] != 0.0) {
-                for (value, sum) in centres.row_mut(cluster).iter_mut().zip(sums.row(cluster)) {
-                    let mean = sum / weights[cluster];
-                    moved = moved.max((mean - *value).abs());
-                    *value = mean;
-                }
-            }
-            if moved <= self.tolerance {
+            if clusters.update(rows).moved <= self.tolerance {
                 break;
             }
         }
-        FuzzyClusters { centres, fuzzifier: self.fuzzifier }
+        clusters
     }
 
     fn first_centres(&self, rows: &Samples) -> Samples {
@@ -116,6 +106,36 @@ impl FuzzyCMeans {
 }
 
 impl FuzzyClusters {
+    pub(crate) fn new(centres: Samples, fuzzifier: f64) -> Self {
+        Self { centres, fuzzifier }
+    }
+
+    /// Moves each centre to the weighted mean of the rows, which lie end to end.
+    pub(crate) fn update(&mut self, rows: &[f64]) -> Update {
+        let [count, width] = self.centres.shape();
+        let (mut grades, mut sums) = (vec![0.0; count], Samples::zeros(count, width));
+        let (mut totals, mut squares) = (vec![0.0; count], vec![0.0; count]);
+        for row in rows.chunks_exact(width) {
+            set_memberships(row, self.centres.values(), self.fuzzifier, &mut grades);
+            for (cluster, sum) in sums.rows_mut().enumerate() {
+                let weight = power(grades[cluster], self.fuzzifier);
+                sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += weight * value);
+                totals[cluster] += weight;
+                squares[cluster] += weight * weight;
+            }
+        }
+        let mut update = Update { moved: 0.0, effective_rows: vec![0.0; count] };
+        for cluster in (0..count).filter(|&cluster| squares[cluster] != 0.0) {
+            for (value, sum) in self.centres.row_mut(cluster).iter_mut().zip(sums.row(cluster)) {
+                let mean = sum / totals[cluster];
+                update.moved = update.moved.max((mean - *value).abs());
+                *value = mean;
+            }
+            update.effective_rows[cluster] = totals[cluster].powi(2) / squares[cluster];
+        }
+        update
+    }
+
     /// A row for each cluster.
     pub fn centres(&self) -> &Samples {
         &self.centres

@@ -6,9 +6,10 @@ use fcm_learn::gradient::LossFunction;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::prototypes::Prototypes;
+use super::prototypes::prototypes;
 use super::steps::{Layer, Squashing, Steps, Trace};
 use super::validation::{Wanted, has_labels, recentre, sample};
+use crate::c_means::FuzzyClusters;
 use crate::network::MAX_STEPS;
 use crate::support::{BLOCK, by_blocks, check_size, minimise};
 
@@ -75,7 +76,7 @@ pub enum Topology {
 #[serde(deny_unknown_fields)]
 pub struct PgcmModel {
     scaler: Scaler,
-    prototypes: Prototypes,
+    prototypes: FuzzyClusters,
     wiring: Wiring,
     /// The weights among the prototypes and then the labels, row by row, followed by the biases.
     parameters: Vec<f64>,
@@ -98,7 +99,7 @@ struct Wiring {
 /// Some rows, as the input concepts see them.
 struct Granules {
     scaler: Scaler,
-    prototypes: Prototypes,
+    prototypes: FuzzyClusters,
     memberships: Samples,
 }
 
@@ -184,8 +185,7 @@ impl Pgcm {
         let features = data.features().pick(rows);
         let scaler = Scaler::resistant(&features, 1.0).within([-FAR, FAR]);
         let features = scaler.scaled(&features);
-        let prototypes =
-            Prototypes::fit(&features, self.clusters, self.fuzzifier, self.seed, watch)?;
+        let prototypes = prototypes(&features, self.clusters, self.fuzzifier, self.seed, watch)?;
         Ok(Granules { memberships: prototypes.memberships(&features), scaler, prototypes })
     }
 
@@ -216,7 +216,7 @@ impl Pgcm {
 impl PgcmModel {
     /// The prototypes, in the features' own units.
     pub fn prototypes(&self) -> Option<Samples> {
-        self.shape().map(|_| self.scaler.unscaled(self.prototypes.centres.clone()))
+        self.shape().map(|_| self.scaler.unscaled(self.prototypes.centres().clone()))
     }
 
     /// The weights from each concept, in its row, to each. The prototypes come first, and then the labels.
@@ -229,7 +229,8 @@ impl PgcmModel {
 impl Predictor for PgcmModel {
     fn shape(&self) -> Option<Shape> {
         let (Wiring { inputs, labels, steps, .. }, features) = (self.wiring, self.scaler.width());
-        let is_sound = self.prototypes.centres.shape() == [inputs, features]
+        let is_sound = self.prototypes.is_consistent()
+            && self.prototypes.centres().shape() == [inputs, features]
             && labels == self.grading.width()
             && inputs.min(labels) > 0
             && steps <= MAX_STEPS
