@@ -178,8 +178,8 @@ pub enum Misuse {
     // The registry
     #[error("there is no {kind} {name:?}{}", suggestion(nearest))]
     UnknownModel { kind: &'static str, name: String, nearest: Option<String> },
-    #[error("{name} is for {commands}, and not for this task")]
-    OtherKind { name: &'static str, commands: String },
+    #[error("{name} is for {commands}, and this takes a {kind}")]
+    OtherKind { name: &'static str, commands: String, kind: &'static str },
     #[error("{model} has no setting {name:?}; {}", match nearest {
         Some((name, allowed)) => format!("the nearest is {name}, which is {allowed}"),
         None if known.is_empty() => "it has none".to_owned(),

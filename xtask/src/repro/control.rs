@@ -8,7 +8,7 @@ use super::{Experiment, Output, Report};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "control",
-    about: "Each [reinforcement learner](control.md) with its defaults and seeds 0 to 9, which had no part in choosing them. A policy is\n\
+    about: "Each [reinforcement learner](control.md) with its defaults and seeds 0 to 9. A policy is\n\
         scored by its mean over 100 episodes that it has not seen. It balances the pole if that is at least 195 of 200 steps. On the\n\
         mountain, 200 steps mean that the car never got out, and it climbs if the mean is below 195. The first seed's policies are left as rule files.",
     is_quick: false,

@@ -86,11 +86,7 @@ pub fn for_error(kind: &ErrorKind, table_use: Use) -> String {
         }
         ErrorKind::LongOver { .. } => "; leave it out with --ignore COLUMN".into(),
         ErrorKind::Misuse(Misuse::NoSeriesColumn) => "; name it with --series COLUMN".into(),
-        ErrorKind::Misuse(Misuse::OtherKind { commands, .. })
-            if commands.contains("fit") && table_use == Use::Training =>
-        {
-            "; `fcm models` lists those for series".into()
-        }
+        ErrorKind::Misuse(Misuse::OtherKind { .. }) => "; `fcm models` lists those".into(),
         ErrorKind::NoStreamInputs => {
             "; to predict the target from its own past, add --lags N".into()
         }

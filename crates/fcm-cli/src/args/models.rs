@@ -163,7 +163,7 @@ pub struct Training {
 
     /// Make up training rows of the rarer classes, until all are equally common (SASYNO)
     #[arg(long)]
-    oversample: bool,
+    pub oversample: bool,
 
     /// Seeds the model, and shuffles stratified folds
     #[arg(long, value_name = "N")]

@@ -46,6 +46,7 @@ pub fn request(
         ("--prior", args.prior.is_some()),
         ("--weight", args.weight.is_some()),
         ("--tune", args.tune),
+        ("--oversample", args.oversample),
         ("--categorical", !args.categorical.is_empty()),
         ("--task regression", args.task == Some(fcm_data::pipeline::TaskKind::Regression)),
         ("--split", args.is_blocked.is_some()),

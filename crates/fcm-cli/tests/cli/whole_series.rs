@@ -187,7 +187,8 @@ fn flags_that_do_not_fit_whole_series_are_refused() {
     let folder = fitted();
     for (command, part) in [
         (format!("evaluate boats.csv {FIT} --tune"), "--tune"),
-        (format!("evaluate boats.csv {FIT} --model tree"), "tree is for fit"),
+        (format!("evaluate boats.csv {FIT} --model tree"), "takes a classifier of series"),
+        (format!("evaluate boats.csv {FIT} --oversample"), "--oversample cannot go"),
         (format!("evaluate boats.csv {FIT} --ignore Trip"), "two uses"),
         ("evaluate boats.csv --target Boat --model class-maps".into(), "--series COLUMN"),
         ("cluster boats.csv --series Trip --clusters 0".into(), "clusters is 0"),

@@ -76,7 +76,7 @@ impl Sasyno {
     /// # Errors
     /// If the targets are numbers, the rows have weights, or the result would be too large.
     pub fn balance(&self, data: &Dataset) -> Result<Dataset> {
-        let refusal = "only classes can be oversampled, and the target holds numbers";
+        let refusal = "only classes can be oversampled, and not numbers or several labels";
         let labels = data.labels().ok_or_else(|| Error::Unsupported(refusal.into()))?;
         require(
             data.weights().is_none(),

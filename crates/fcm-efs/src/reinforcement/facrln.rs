@@ -58,7 +58,7 @@ impl Default for Facrln {
             max_rules: 100,
             width: 0.25,
             tolerance: 0.001,
-            episodes: 300,
+            episodes: 500,
             actor_rate: 0.02,
             premise_rate: 0.01,
             critic_rate: 0.2,

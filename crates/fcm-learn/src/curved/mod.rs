@@ -11,7 +11,8 @@
 //! let values = std::iter::successors(Some(0.3), |x: &f64| Some(3.9 * x * (1.0 - x)));
 //! let series = Series::from_runs(["Moths"], [values.take(100).collect::<Vec<_>>()])?;
 //! let learned = learn(&series, &Setup::default(), &RuleEdges::default())?;
-//! assert!(learned.held_out.unwrap().one_step.errors()[0].map < 0.01);
+//! let errors = learned.held_out.unwrap().one_step.errors();
+//! assert!(errors[0].map < 0.05 * errors[0].last_step);
 //! # Ok::<(), fcm_learn::Error>(())
 //! ```
 

@@ -77,7 +77,11 @@ impl Registry {
         let of_kind = || self.listings().filter(|listing| listing.kinds().contains(&kind));
         let is_named = |listing: &&Listing| listing.is_called(name);
         let misuse = || match self.listings().find(is_named) {
-            Some(other) => Misuse::OtherKind { name: other.name(), commands: other.commands() },
+            Some(other) => Misuse::OtherKind {
+                name: other.name(),
+                commands: other.commands(),
+                kind: kind.noun(),
+            },
             None => unknown(kind.noun(), name, &mut of_kind()),
         };
         Ok(of_kind().find(is_named).ok_or_else(misuse)?)
