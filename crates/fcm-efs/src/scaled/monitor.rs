@@ -21,6 +21,9 @@ pub(super) struct Monitor {
     pub(super) mean: f64,
     squares: f64,
     range: [f64; 2],
+    /// Which of its ends are no row's values. Blurring those again would widen the range with every save.
+    #[serde(default, skip_serializing_if = "is_unblurred")]
+    blurred: [bool; 2],
     pub(super) outliers_in_a_row: u8,
     pub(super) last_outlier: f64,
     /// The far values that have lately come, each unlike the one before, and the count at the last of them.
@@ -33,18 +36,23 @@ impl Monitor {
         if value.is_nan() {
             return;
         }
-        let [low, high] = if self.count > 0.0 { self.range } else { [value; 2] };
+        self.widen([value; 2], [false; 2]);
         update_moments(value, &mut self.count, &mut self.mean, &mut self.squares);
-        self.range = [low.min(value), high.max(value)];
     }
 
     /// Takes in the values that another has seen.
     pub(super) fn pool(&mut self, other: &Self) {
         if other.count > 0.0 {
-            let [low, high] = if self.count > 0.0 { self.range } else { other.range };
-            self.range = [low.min(other.range[0]), high.max(other.range[1])];
+            self.widen(other.range, other.blurred);
             let moments = [other.count, other.mean, other.squares];
             pool_moments(moments, &mut self.count, &mut self.mean, &mut self.squares);
+        }
+    }
+
+    fn widen(&mut self, range: [f64; 2], blurred: [bool; 2]) {
+        let is_beyond = [range[0] < self.range[0], range[1] > self.range[1]];
+        for end in (0..2).filter(|&end| is_beyond[end] || self.count == 0.0) {
+            (self.range[end], self.blurred[end]) = (range[end], blurred[end]);
         }
     }
 
@@ -71,8 +79,11 @@ impl Monitor {
             self.deviation().map(|_| (self.squares / self.count).sqrt()).filter(|&step| step > 0.0)
         {
             let [low, high] = self.range.map(|end| (end - self.mean) / step);
-            self.range =
-                [(low - 0.1).floor(), (high + 0.1).ceil()].map(|steps| self.mean + steps * step);
+            let steps = [(low - 0.1).floor(), (high + 0.1).ceil()];
+            for end in (0..2).filter(|&end| !self.blurred[end]) {
+                self.range[end] = self.mean + steps[end] * step;
+            }
+            self.blurred = [true; 2];
         }
         self.last_outlier = 0.0;
     }
@@ -100,4 +111,23 @@ impl Monitor {
             0.0
         }
     }
+}
+
+fn is_unblurred(ends: &[bool; 2]) -> bool {
+    *ends == [false; 2]
+}
+
+#[test]
+fn only_an_end_that_is_a_rows_value_is_blurred() {
+    let mut monitor = Monitor::default();
+    [-1.0, 1.0].into_iter().for_each(|value| monitor.add(value));
+    for _ in 0..3 {
+        monitor.blur();
+        assert_eq!(monitor.range, [-2.0, 2.0]);
+    }
+    // The mean becomes 1, and the deviation √(8/3).
+    monitor.add(3.0);
+    monitor.blur();
+    assert_eq!(monitor.range[0], -2.0);
+    assert!((monitor.range[1] - 1.0 - 2.0 * (8.0_f64 / 3.0).sqrt()).abs() < 1e-12);
 }

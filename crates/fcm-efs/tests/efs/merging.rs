@@ -149,6 +149,18 @@ fn each_of_the_34_systems_is_merged_well_or_refused_with_its_reason() {
 }
 
 #[test]
+fn it_makes_no_difference_how_often_the_sites_forgot_their_rows() {
+    let method = Method::new(fcm_efs::evolving::named::Flexfis::default());
+    let mut sites = [site(&method, &rows(300, -1.0, 1)), site(&method, &rows(300, 1.0, 2))];
+    let answers = [0, 1, 2].map(|_| {
+        let joint = Merging::default().models(&sites).unwrap();
+        sites.iter_mut().for_each(Online::forget_rows);
+        predict(&joint, &[0.3, 0.2])
+    });
+    assert!(answers[0].is_some() && answers.iter().all(|answer| *answer == answers[0]));
+}
+
+#[test]
 fn the_cap_on_rules_holds() {
     let method = Method::new(System { max_rules: 5, ..System::default() });
     let sites = [-4.0, 0.0, 4.0].map(|middle| site(&method, &rows(300, middle, 1)));
