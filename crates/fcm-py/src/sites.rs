@@ -151,7 +151,10 @@ pub fn merge(
         let sites = models.into_iter().map(site).collect::<Result<Vec<_>>>()?;
         let found = options.into_request::<MergeRequest>()?.run(&sites)?;
         let model = Model::of_stream(found.checkpoint.clone());
-        Ok((model, Answer::of(found, MergeResult::table).blocks(MergeResult::blocks).without_chart()))
+        Ok((
+            model,
+            Answer::of(found, MergeResult::table).blocks(MergeResult::blocks).without_chart(),
+        ))
     })
 }
 

@@ -146,16 +146,19 @@ def test_every_command_is_held_to_that(fcm):
 def test_every_model_fits_and_predicts_as_the_command_does(fcm, model):
     table, kinds = read("blooms.csv").head(120), 0
     table.to_csv("table.csv", index=False)
+    order = {"split": "blocked"} if model == "if-fcm" else {}
+    flags = ["--model", model, "-o", "m.json", *(f"--{key}={word}" for key, word in order.items())]
     for target, kind in [("Bloom", fcmkit.Classifier), ("Temperature", fcmkit.Regressor)]:
         X, y = table.drop(columns=target), table[target]
-        done = fcm.run("fit", "table.csv", "--target", target, "--model", model, "-o", "m.json")
+        done = fcm.run("fit", "table.csv", "--target", target, *flags)
         if done.returncode:
             with pytest.raises(ValueError) as refusal:
-                kind(model).fit(X, y)
+                kind(model, **order).fit(X, y)
             assert str(refusal.value).split(": ")[-1] in done.stderr
             continue
         kinds += 1
-        expected, estimator = fcm.table("predict", "m.json", "table.csv"), kind(model).fit(X, y)
+        expected = fcm.table("predict", "m.json", "table.csv")
+        estimator = kind(model, **order).fit(X, y)
         np.testing.assert_array_equal(estimator.predict(X), expected["prediction"])
         np.testing.assert_array_equal(fcmkit.load("m.json").predict(table), expected["prediction"])
         estimator.save("python.json")

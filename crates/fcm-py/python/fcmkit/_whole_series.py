@@ -91,6 +91,5 @@ def cluster(data: Table, *, series: str | Sequence[str] | None = None, **options
 
 def _long(data: Table, argument: str) -> Source:
     """An index that has times or names, as of series and steps, counts as columns."""
-    if _tables.is_path(data):
-        return data
-    return _tables.source(_tables.with_times(_tables.as_pandas(data, argument)), argument)
+    table = data if _tables.is_path(data) else _tables.with_times(_tables.as_pandas(data, argument))
+    return _tables.source(table, argument)
