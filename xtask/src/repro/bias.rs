@@ -41,12 +41,12 @@ fn run(_: &Output) -> Result<Report> {
         Claim::new(format!("Percentage of tables in which {what}"), "", ours, None)
     };
     let claims = vec![
-        score("a column, where all are independent", &independent, 1, [0.0, 0.0]),
-        score("the proxy", &tied, 0, [0.0, 0.0]),
-        score("an independent column beside the proxy", &tied, 1, [0.0, 0.0]),
-        share("the proxy's association stands out", &tied, 1..2, 0.0),
-        share("another column's does, beside the proxy", &tied, 2..COLUMNS, 0.0),
-        share("any column's does, where all are independent", &independent, 1..COLUMNS, 0.0),
+        score("a column, where all are independent", &independent, 1, [0.217, 0.214]),
+        score("the proxy", &tied, 0, [0.472, 0.214]),
+        score("an independent column beside the proxy", &tied, 1, [0.382, 0.214]),
+        share("the proxy's association stands out", &tied, 1..2, 99.9),
+        share("another column's does, beside the proxy", &tied, 2..COLUMNS, 5.1),
+        share("any column's does, where all are independent", &independent, 1..COLUMNS, 5.3),
     ];
     Ok(claims.into())
 }

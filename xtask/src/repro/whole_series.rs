@@ -13,7 +13,8 @@ pub const EXPERIMENT: Experiment = Experiment {
     about: "[Classes and clusters of whole series](whole-series.md), on BasicMotions / GunPoint, under the default settings. Accuracy is\n\
         on the archives' own test series, and then by five folds of their training series alone. The clusters are of both files\n\
         together, and never see the classes. GunPoint's clusters do not follow its classes. No figure here is a published one;\n\
-        our own trial in NumPy, with one map of eight concepts, had indices of 1.00 / 0.18.",
+        our own trial in NumPy, with one map of eight concepts, had indices of 1.00 / 0.18. The defaults were developed with these\n\
+        two sets at hand, so expect less elsewhere.",
     is_quick: false,
     run,
 };
