@@ -77,7 +77,7 @@ impl LocalRule {
         self.region.log_volume()
     }
 
-    /// The radius of its ball, under [`Movement::Enclosing`].
+    /// The radius of its ball, under [`Movement::Enclosing`](super::Movement::Enclosing).
     pub fn radius(&self) -> f64 {
         self.radius
     }
