@@ -182,7 +182,7 @@ impl<Id> CurvedEdge<Id> {
     }
 
     /// The mean of its rules' lines, weighted by their memberships, and the slope of that.
-    pub fn value_and_slope(&self, cause: f64) -> (f64, f64) {
+    pub(crate) fn value_and_slope(&self, cause: f64) -> (f64, f64) {
         match self.rules[..] {
             [] => return (0.0, 0.0),
             [only] => return (only.line(cause), only.slope),

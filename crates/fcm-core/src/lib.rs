@@ -16,7 +16,7 @@ mod simulator;
 mod step;
 
 pub use activation::Activation;
-pub use engine::{Batch, Engine, Product, Runs, Stop};
+pub use engine::{Batch, EdgeChange, Engine, Product, Runs, Stop};
 pub use error::{Error, Result};
 pub use map::{Concept, CurvedLag, Map, Matrix, Scaling, Weight, Weights, name_key, nearest_name};
 pub use named::{Named, Parameters};

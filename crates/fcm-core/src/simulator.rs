@@ -32,6 +32,8 @@ pub struct Simulator<'a> {
     /// The values that each concept may be given, in the user's units.
     allowed: Vec<RangeInclusive<f64>>,
     baseline: Run,
+    /// The baseline's fixed point in activation units, if every scenario is known to have just one.
+    shortcut: Option<Vec<f64>>,
 }
 
 impl Simulator<'static> {
@@ -77,6 +79,7 @@ impl<'a> Simulator<'a> {
             held_sources: held_sources(&map, settings)?,
             allowed: map.concepts().iter().map(allowed).collect(),
             baseline: Run { outcome: Outcome::Undecided, steps: 0, state: Vec::new(), range: None },
+            shortcut: None,
             map,
         };
         simulator.start = match settings.conventions.start {
@@ -90,6 +93,16 @@ impl<'a> Simulator<'a> {
         }
         simulator.baseline = simulator.run(&Scenario::default())?;
         Ok(simulator)
+    }
+
+    /// The same, for a map that is proved to reach one fixed point whatever is clamped. Runs then start from the
+    /// baseline and [jump ahead](Engine::settle_unique), so their `steps` no longer say how long the map takes.
+    /// `fcm_theory::with_shortcuts` looks for that proof.
+    #[must_use]
+    pub fn assuming_unique(self) -> Self {
+        let levels = self.map.concepts().iter().zip(&self.baseline.state);
+        let state = levels.map(|(concept, &level)| concept.scaling.to_activation(level)).collect();
+        Self { shortcut: Some(state), ..self }
     }
 
     /// The map that it runs.
@@ -182,8 +195,14 @@ impl<'a> Simulator<'a> {
     /// # Errors
     /// If [`check`](Self::check) refuses a scenario.
     pub fn settle(&self, scenarios: &[Scenario]) -> Result<Runs> {
-        let mut runs =
-            self.engine.settle(&self.batch(scenarios)?, self.settings.conventions.stop())?;
+        let (mut batch, stop) = (self.batch(scenarios)?, self.settings.conventions.stop());
+        let mut runs = match &self.shortcut {
+            Some(baseline) => {
+                batch.move_starts(baseline);
+                self.engine.settle_unique(&batch, stop)?
+            }
+            None => self.engine.settle(&batch, stop)?,
+        };
         runs.each_state(|state| self.map.to_user_units(state));
         Ok(runs)
     }

@@ -1,5 +1,7 @@
 //! Looks for attractors by running from many starts.
 
+use std::ops::{ControlFlow, Range};
+
 use fcm_core::{Batch, Engine, Outcome, Result, Run, Stop};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -9,6 +11,8 @@ use crate::System;
 /// Runs settle far more closely than this, so that slow ones are not taken for different ones.
 const SAME: f64 = 1e-5;
 const TOLERANCE: f64 = 1e-10;
+/// About the most multiplications between two reports of progress, unless 16 runs take more.
+const WORK_AT_ONCE: u64 = 1 << 33;
 
 /// Where some runs ended, in activation units.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +56,8 @@ pub struct AttractorSearch {
 /// # Errors
 /// If the system's range of starts is not finite.
 pub fn find_attractors(system: &System, starts: usize, seed: u64) -> Result<AttractorSearch> {
-    search(system, starts, seed, Anchor::Baseline)
+    let found = search(system, starts, seed, Anchor::Baseline, &mut |_| ControlFlow::Continue(()))?;
+    Ok(found.unwrap_or_default())
 }
 
 /// What the runs of a search take for a⁰.
@@ -62,14 +67,56 @@ pub(crate) enum Anchor {
     OwnStart,
 }
 
+/// `None` if `watch`, which hears the share of the starts that are done, breaks.
 pub(crate) fn search(
     system: &System,
     starts: usize,
     seed: u64,
     anchor: Anchor,
-) -> Result<AttractorSearch> {
-    let (mut batch, random) = (Batch::new(system.size()), &mut ChaCha8Rng::seed_from_u64(seed));
-    for index in 0..starts {
+    watch: &mut dyn FnMut(f64) -> ControlFlow<()>,
+) -> Result<Option<AttractorSearch>> {
+    // Large maps get fewer steps, so that a search ends in seconds.
+    let edges: usize = system.incoming.iter().map(Vec::len).sum();
+    let step_work = (edges + 30 * system.size()) as u64;
+    let max_steps = (60_000_000_000 / (step_work * starts as u64).max(1)).clamp(100, 5000);
+    let at_once =
+        (WORK_AT_ONCE / (step_work * max_steps).max(1)).max(1).next_multiple_of(16) as usize;
+    let stop = Stop { tolerance: TOLERANCE, max_steps: max_steps as usize };
+
+    let (engine, random) = (Engine::from_step(&system.step), &mut ChaCha8Rng::seed_from_u64(seed));
+    let mut found =
+        AttractorSearch { starts, max_steps: stop.max_steps, ..AttractorSearch::default() };
+    for first in (0..starts).step_by(at_once) {
+        if watch(first as f64 / starts as f64).is_break() {
+            return Ok(None);
+        }
+        let batch = draw_starts(system, first..starts.min(first + at_once), anchor, random)?;
+        for (index, run) in engine.settle(&batch, stop)?.iter().enumerate() {
+            if run.outcome == Outcome::Undecided {
+                found.unsettled.push(run.state);
+            } else if let Some(known) =
+                found.attractors.iter_mut().find(|known| is_same(&known.run, &run))
+            {
+                known.share += 1.0;
+            } else {
+                let (start, anchor) = (batch.start(index).to_vec(), batch.anchor(index).to_vec());
+                found.attractors.push(Attractor { run, start, anchor, share: 1.0 });
+            }
+        }
+    }
+    found.attractors.iter_mut().for_each(|attractor| attractor.share /= starts as f64);
+    found.attractors.sort_by(|a, b| b.share.total_cmp(&a.share));
+    Ok(Some(found))
+}
+
+fn draw_starts(
+    system: &System,
+    numbers: Range<usize>,
+    anchor: Anchor,
+    random: &mut ChaCha8Rng,
+) -> Result<Batch> {
+    let mut batch = Batch::new(system.size());
+    for index in numbers {
         let mut share = || match index {
             0 | 1 => 1.0 - index as f64,
             _ if index % 4 == 2 => f64::from(random.random::<bool>()),
@@ -87,28 +134,7 @@ pub(crate) fn search(
         clamps.iter().for_each(|&(at, level)| start[at] = level);
         batch.push_anchored(&start, &anchor, &clamps)?;
     }
-    // Large maps get fewer steps, so that a search ends in seconds.
-    let work = starts * (system.incoming.iter().map(Vec::len).sum::<usize>() + 30 * system.size());
-    let max_steps = (60_000_000_000 / work.max(1) as u64).clamp(100, 5000) as usize;
-    let runs =
-        Engine::from_step(&system.step).settle(&batch, Stop { tolerance: TOLERANCE, max_steps })?;
-
-    let mut found = AttractorSearch { starts, max_steps, ..AttractorSearch::default() };
-    for (index, run) in runs.iter().enumerate() {
-        if run.outcome == Outcome::Undecided {
-            found.unsettled.push(run.state);
-        } else if let Some(known) =
-            found.attractors.iter_mut().find(|known| is_same(&known.run, &run))
-        {
-            known.share += 1.0;
-        } else {
-            let (start, anchor) = (batch.start(index).to_vec(), batch.anchor(index).to_vec());
-            found.attractors.push(Attractor { run, start, anchor, share: 1.0 });
-        }
-    }
-    found.attractors.iter_mut().for_each(|attractor| attractor.share /= starts as f64);
-    found.attractors.sort_by(|a, b| b.share.total_cmp(&a.share));
-    Ok(found)
+    Ok(batch)
 }
 
 /// Cycles count as one if they agree in period, mean and range.

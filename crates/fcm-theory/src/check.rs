@@ -1,5 +1,7 @@
 //! A verdict on a map, with its evidence.
 
+use std::ops::ControlFlow;
+
 use fcm_core::{Map, Outcome, Result, Settings};
 
 use crate::attractors::{Anchor, search};
@@ -81,6 +83,20 @@ impl Verdict {
 /// # Errors
 /// As for [`System::new`].
 pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<ConvergenceReport> {
+    let report = check_watched(map, settings, clamps, &mut |_| ControlFlow::Continue(()))?;
+    Ok(report.expect("only an observer cancels"))
+}
+
+/// As [`check`], with an observer that hears the share of the work that is done. `None` if that breaks.
+///
+/// # Errors
+/// As for [`System::new`].
+pub fn check_watched(
+    map: &Map,
+    settings: &Settings,
+    clamps: &[(usize, f64)],
+    watch: &mut dyn FnMut(f64) -> ControlFlow<()>,
+) -> Result<Option<ConvergenceReport>> {
     let system = System::new(map, settings, clamps)?;
     let (certificate, seed) = (certify(&system), settings.conventions.seed);
     // Scalings are found by heuristics, so on rare maps only the wider slopes lead to a proof.
@@ -92,7 +108,12 @@ pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<
         None if system.size() <= 200 => 256,
         None => 64,
     };
-    let mut search = search(&system, starts, seed, Anchor::Baseline)?;
+    let share = if system.remembers_start() { 0.45 } else { 0.9 };
+    let Some(mut search) =
+        search(&system, starts, seed, Anchor::Baseline, &mut |done| watch(0.1 + share * done))?
+    else {
+        return Ok(None);
+    };
     let mut verdict = match proof {
         Some(_) if system.remembers_start() => Verdict::Convergent,
         Some(_) => Verdict::Unique,
@@ -101,7 +122,10 @@ pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<
     let mut proof_for_baseline = None;
     if verdict == Verdict::Undecided && system.remembers_start() {
         // Another a⁰ may still cycle. Its fixed points differ by design, and so show nothing.
-        let mut others = self::search(&system, starts, seed, Anchor::OwnStart)?;
+        let watch = &mut |done| watch(0.1 + share * (1.0 + done));
+        let Some(mut others) = self::search(&system, starts, seed, Anchor::OwnStart, watch)? else {
+            return Ok(None);
+        };
         others.attractors.retain(|attractor| attractor.run.outcome != Outcome::FixedPoint);
         if others.attractors.is_empty() {
             proof_for_baseline = certify(&system.anchored()).proof;
@@ -114,14 +138,14 @@ pub fn check(map: &Map, settings: &Settings, clamps: &[(usize, f64)]) -> Result<
     });
     let unproved = if proof.is_some() { Vec::new() } else { certificate.unproved };
     to_user_units(&mut search, map);
-    Ok(ConvergenceReport {
+    Ok(Some(ConvergenceReport {
         verdict,
         proof,
         proof_for_baseline,
         bounds: bounds.collect(),
         unproved,
         search,
-    })
+    }))
 }
 
 /// Checks the map at each λ in turn. The work is done as the iterator is read, so the caller can

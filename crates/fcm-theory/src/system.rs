@@ -120,7 +120,7 @@ impl System {
 
     /// The same system for the baseline's a⁰ alone, wherever the state begins.
     #[must_use]
-    pub fn anchored(mut self) -> Self {
+    pub(crate) fn anchored(mut self) -> Self {
         for (concept, &start) in self.baseline_start.iter().enumerate() {
             self.anchor[concept] = Interval::point(start);
             if self.held[concept].is_some_and(|held| held.width() > 0.0) {

@@ -1,5 +1,5 @@
 use crate::error::{check_finite, check_index, check_len};
-use crate::{CycleRange, Outcome, Result, Run};
+use crate::{CycleRange, Error, Outcome, Result, Run};
 
 /// Runs for an [`Engine`](super::Engine): each has a start state and clamps, in activation units.
 #[derive(Clone, Debug)]
@@ -11,6 +11,21 @@ pub struct Batch {
     clamps: Vec<(usize, f64)>,
     /// Where each run's clamps end.
     clamp_ends: Vec<usize>,
+    /// Each with its run, in the order of the runs.
+    changes: Vec<(usize, EdgeChange)>,
+}
+
+/// How one run's [`Step`](crate::Step) differs from the engine's, in one edge of the first lag.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct EdgeChange {
+    /// The cause.
+    pub from: usize,
+    /// The effect.
+    pub to: usize,
+    /// What is added to the edge's entry in the step's matrix.
+    pub weight: f64,
+    /// What is added to the effect's bias.
+    pub bias: f64,
 }
 
 /// The results of a [`Batch`], in its order. An engine gives activations, and a simulator the user's units.
@@ -31,7 +46,14 @@ pub(super) struct Ending {
 impl Batch {
     /// An empty batch for a map of `size` concepts.
     pub fn new(size: usize) -> Self {
-        Self { size, starts: vec![], anchors: vec![], clamps: vec![], clamp_ends: vec![] }
+        Self {
+            size,
+            starts: vec![],
+            anchors: vec![],
+            clamps: vec![],
+            clamp_ends: vec![],
+            changes: vec![],
+        }
     }
 
     pub(crate) fn with_capacity(size: usize, runs: usize) -> Self {
@@ -93,6 +115,38 @@ impl Batch {
         Ok(())
     }
 
+    /// Changes an edge for the last run alone, so that many variants of a map can share its weights.
+    ///
+    /// # Errors
+    /// If there is no run or no such concept, or an amount is not finite.
+    pub fn change_edge(&mut self, change: EdgeChange) -> Result<()> {
+        let run = self
+            .len()
+            .checked_sub(1)
+            .ok_or_else(|| Error::invalid("the number of runs", 0.0, "at least 1"))?;
+        check_index(change.from.max(change.to), self.size)?;
+        check_finite(|| "an edge's change".into(), change.weight + change.bias)?;
+        self.changes.push((run, change));
+        Ok(())
+    }
+
+    /// Every run begins at this state, and keeps its a⁰.
+    pub(crate) fn move_starts(&mut self, state: &[f64]) {
+        let starts = std::mem::replace(&mut self.starts, state.repeat(self.clamp_ends.len()));
+        if self.anchors.is_empty() {
+            self.anchors = starts;
+        }
+    }
+
+    pub(super) fn has_changes(&self) -> bool {
+        !self.changes.is_empty()
+    }
+
+    pub(super) fn changes(&self, run: usize) -> impl Iterator<Item = EdgeChange> {
+        let later = &self.changes[self.changes.partition_point(|&(other, _)| other < run)..];
+        later.iter().take_while(move |&&(other, _)| other == run).map(|&(_, change)| change)
+    }
+
     /// The number of runs.
     pub fn len(&self) -> usize {
         self.clamp_ends.len()
@@ -142,7 +196,7 @@ impl Runs {
     }
 
     /// Changes each state, and both ends of each cycle's range.
-    pub(crate) fn each_state(&mut self, change: impl Fn(&mut [f64])) {
+    pub fn each_state(&mut self, change: impl Fn(&mut [f64])) {
         self.states.chunks_exact_mut(self.size).for_each(&change);
         for range in self.endings.iter_mut().filter_map(|ending| ending.range.as_mut()) {
             change(&mut range.low);

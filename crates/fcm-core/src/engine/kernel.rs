@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-#[cfg(feature = "faer")]
-use super::blocked::{Blocked, LARGEST_UNBLOCKED};
+use super::batch::EdgeChange;
 use super::lanes::{read_lane, write_lane};
 use crate::activation::BoundActivation;
 use crate::curves::CurvedStep;
@@ -36,8 +35,6 @@ pub(super) struct Kernel {
 #[derive(Debug)]
 enum Update {
     Panels(Panels),
-    #[cfg(feature = "faer")]
-    Blocked(Blocked),
     Sparse(Incoming),
     Custom(Arc<dyn CustomStep>),
     Curved(CurvedStep),
@@ -57,10 +54,6 @@ impl Kernel {
         let (size, lags) = (step.size(), step.matrices());
         let update = match product {
             Product::Sparse => Update::Sparse(Incoming::new(lags, size)),
-            #[cfg(feature = "faer")]
-            Product::Dense if size * lags.len() > LARGEST_UNBLOCKED => {
-                Update::Blocked(Blocked::new(lags, size))
-            }
             Product::Dense => Update::Panels(Panels::new(lags, size)),
         };
         let (bias, activation) = (step.bias().to_vec(), step.activation.clone());
@@ -94,18 +87,20 @@ impl Kernel {
     }
 
     pub(super) fn uses_anchor(&self) -> bool {
-        self.phi != 1.0 || matches!(self.update, Update::Custom(_))
+        self.phi != 1.0 || self.is_custom()
+    }
+
+    pub(super) fn is_custom(&self) -> bool {
+        matches!(self.update, Update::Custom(_))
     }
 
     /// How many runs a tile carries: few enough to stay in cache, and enough to reuse each weight.
     pub(super) fn tile_width(&self) -> usize {
         let rows = self.size * self.lags;
         let groups = match self.update {
-            #[cfg(feature = "faer")]
-            Update::Blocked(_) => 24,
             Update::Sparse(_) if rows > 5000 => 2,
             // Weights that outgrow the second-level cache are worth sharing among more runs.
-            Update::Panels(_) if (300..=1000).contains(&rows) => 12,
+            Update::Panels(_) if rows >= 300 => 12,
             _ if rows <= 32 => 8,
             _ => 4,
         };
@@ -113,18 +108,25 @@ impl Kernel {
     }
 
     /// The length of the scratch space that [`step`](Self::step) needs.
-    pub(super) fn scratch_len(&self) -> usize {
-        (self.lags + 2) * self.size
+    pub(super) fn scratch_len(&self, width: usize) -> usize {
+        let packed =
+            if let Update::Panels(panels) = &self.update { panels.scratch_len(width) } else { 0 };
+        packed.max((self.lags + 2) * self.size)
     }
 
     /// Fills `next`, which has a row for each concept, from `past`, which has one for each lag too.
-    pub(super) fn step(&self, past: &[f64], anchor: &[f64], next: &mut [f64], scratch: &mut [f64]) {
+    pub(super) fn step(
+        &self,
+        past: &[f64],
+        anchor: &[f64],
+        changes: &[EdgeChange],
+        next: &mut [f64],
+        scratch: &mut [f64],
+    ) {
         let width = next.len() / self.size;
         match &self.update {
-            Update::Panels(panels) => panels.multiply(past, &self.bias, next),
+            Update::Panels(panels) => panels.multiply(past, &self.bias, next, scratch),
             Update::Sparse(incoming) => incoming.multiply(past, &self.bias, next),
-            #[cfg(feature = "faer")]
-            Update::Blocked(blocked) => blocked.multiply(past, &self.bias, next),
             Update::Curved(step) => {
                 let clock = past.get(self.lags * next.len()).map_or(0, |&place| place as usize);
                 step.raw_inputs(past, clock + 1, next);
@@ -132,6 +134,9 @@ impl Kernel {
             Update::Custom(step) => {
                 return self.custom_step(step.as_ref(), past, anchor, next, scratch);
             }
+        }
+        for &EdgeChange { from, to, weight, bias } in changes {
+            next[to] += weight * past[from] + bias;
         }
         self.activation.apply_to_tile(next, width, &mut scratch[..self.size]);
         if self.phi != 1.0 {

@@ -1,14 +1,13 @@
 mod batch;
-#[cfg(feature = "faer")]
-mod blocked;
 mod cycle;
+mod extrapolation;
 mod kernel;
 mod lanes;
 mod settle;
 mod tile;
 
 use batch::Ending;
-pub use batch::{Batch, Runs};
+pub use batch::{Batch, EdgeChange, Runs};
 use kernel::Kernel;
 pub use kernel::Product;
 use rayon::prelude::*;
@@ -18,11 +17,14 @@ use tile::Tile;
 
 use crate::curves::CurvedStep;
 use crate::error::check_len;
+use crate::simd::GROUP;
 use crate::step::AnyStep;
 use crate::{Error, Map, Outcome, Result, Settings, Step};
 
 /// The most values in one trajectory.
 const MAX_TRAJECTORY: usize = 20_000_000;
+/// With fewer rows, a tile is done sooner than another thread wakes.
+const LEAST_SHARED: usize = 200;
 
 /// Steps many runs of one map at once, in activation units.
 ///
@@ -94,6 +96,20 @@ impl Engine {
     /// # Errors
     /// If the batch is for a map of another size.
     pub fn settle(&self, batch: &Batch, stop: Stop) -> Result<Runs> {
+        self.settle_by(batch, stop, false)
+    }
+
+    /// As [`settle`](Self::settle), for runs that are known to have one fixed point, which draws every state.
+    /// It jumps ahead along their paths, so slow ones take far fewer steps. Without that knowledge it could
+    /// land on a fixed point that no run reaches.
+    ///
+    /// # Errors
+    /// If the batch is for a map of another size.
+    pub fn settle_unique(&self, batch: &Batch, stop: Stop) -> Result<Runs> {
+        self.settle_by(batch, stop, true)
+    }
+
+    fn settle_by(&self, batch: &Batch, stop: Stop, extrapolates: bool) -> Result<Runs> {
         let (size, width) = self.layout(batch)?;
         let mut states = vec![0.0; batch.len() * size];
         let unfinished = Ending { outcome: Outcome::Undecided, steps: 0, range: None };
@@ -101,7 +117,7 @@ impl Engine {
         let tiles = states.par_chunks_mut(width * size).zip(endings.par_chunks_mut(width));
         let rows = self.kernel.rows();
         tiles.enumerate().for_each_init(
-            || Settler::new(Tile::new(&self.kernel, batch, width), rows, width, stop),
+            || Settler::new(Tile::new(&self.kernel, batch, width), rows, width, stop, extrapolates),
             |settler, (index, (states, endings))| {
                 let runs = index * width..index * width + endings.len();
                 settler.settle(Results { runs, size, states, endings });
@@ -137,6 +153,13 @@ impl Engine {
     /// The number of concepts, and of runs in a tile.
     fn layout(&self, batch: &Batch) -> Result<(usize, usize)> {
         check_len("concepts in the batch", self.kernel.size, batch.size())?;
-        Ok((self.kernel.size, self.kernel.tile_width().min(batch.len()).max(1)))
+        if batch.has_changes() && self.kernel.is_custom() {
+            return Err(Error::NotLowerable("custom".into()));
+        }
+        // No run's result depends on its tile, so a small batch of a large map may be shared among threads.
+        let threads =
+            if self.kernel.rows() < LEAST_SHARED { 1 } else { rayon::current_num_threads() };
+        let share = batch.len().div_ceil(threads).next_multiple_of(GROUP);
+        Ok((self.kernel.size, self.kernel.tile_width().min(share).min(batch.len()).max(1)))
     }
 }

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::batch::Ending;
 use super::cycle::{Lap, SHARPNESS, Verdict};
+use super::extrapolation::Extrapolation;
 use super::lanes::narrow;
 use super::tile::Tile;
 use crate::Outcome;
@@ -47,6 +48,7 @@ pub(super) struct Settler<'a> {
     snapshot_witnesses: Vec<usize>,
     lanes: Vec<usize>,
     stack: Vec<f64>,
+    extrapolation: Option<Extrapolation>,
 }
 
 /// Where the results of one tile go.
@@ -59,7 +61,13 @@ pub(super) struct Results<'a> {
 
 impl<'a> Settler<'a> {
     /// `rows` is the number of concepts times the number of lags, and any clock.
-    pub(super) fn new(tile: Tile<'a>, rows: usize, capacity: usize, stop: Stop) -> Self {
+    pub(super) fn new(
+        tile: Tile<'a>,
+        rows: usize,
+        capacity: usize,
+        stop: Stop,
+        extrapolates: bool,
+    ) -> Self {
         let width = capacity.next_multiple_of(GROUP);
         Self {
             tile,
@@ -74,6 +82,7 @@ impl<'a> Settler<'a> {
             snapshot_witnesses: vec![0; width],
             lanes: Vec::with_capacity(width),
             stack: vec![0.0; rows],
+            extrapolation: extrapolates.then(|| Extrapolation::new(rows, width)),
         }
     }
 
@@ -91,6 +100,16 @@ impl<'a> Settler<'a> {
             self.walk_laps(step, &mut results);
             if self.live_count == 0 {
                 return;
+            }
+            // The later steps are plain, so a run that the jumps do not help still ends as it would have.
+            if let Some(extrapolation) =
+                self.extrapolation.as_mut().filter(|_| 2 * step <= self.stop.max_steps)
+            {
+                if extrapolation.follow(&mut self.tile, step) {
+                    self.narrow_if_worthwhile();
+                }
+                next_snapshot = step + 1;
+                continue;
             }
             if let Some(age @ 2..) = snapshot_step.map(|taken| step - taken) {
                 self.begin_laps(age, &results);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::batch::Batch;
+use super::batch::{Batch, EdgeChange};
 use super::kernel::Kernel;
 use super::lanes::{narrow, read_lane, write_lane};
 use crate::simd::{Aligned, GROUP};
@@ -21,11 +21,13 @@ pub(super) struct Tile<'a> {
     anchor: Aligned,
     /// Positions in `current`, with the level held there.
     clamps: Vec<(usize, f64)>,
-    scratch: Vec<f64>,
+    /// With positions in place of concepts.
+    changes: Vec<EdgeChange>,
+    scratch: Aligned,
 }
 
 impl<'a> Tile<'a> {
-    /// Room for `capacity` runs. Nothing grows after this but the list of clamps, on loading.
+    /// Room for `capacity` runs. Nothing grows after this but the lists of clamps and changes, on loading.
     pub(super) fn new(kernel: &'a Kernel, batch: &'a Batch, capacity: usize) -> Self {
         let width = capacity.next_multiple_of(GROUP);
         Self {
@@ -37,7 +39,8 @@ impl<'a> Tile<'a> {
             previous: Aligned::zeros(kernel.rows() * width),
             anchor: Aligned::zeros(if kernel.uses_anchor() { kernel.size * width } else { 0 }),
             clamps: Vec::new(),
-            scratch: vec![0.0; kernel.scratch_len()],
+            changes: Vec::new(),
+            scratch: Aligned::zeros(kernel.scratch_len(width)),
         }
     }
 
@@ -59,14 +62,20 @@ impl<'a> Tile<'a> {
         }
         let clock = self.kernel.lags * state..self.stack_len();
         self.current[clock].fill(0.0);
-        self.place_clamps();
+        self.place_runs();
     }
 
     pub(super) fn step(&mut self) {
         std::mem::swap(&mut self.current, &mut self.previous);
         let (state, stack) = (self.kernel.size * self.width, self.stack_len());
         let (next, older) = self.current[..stack].split_at_mut(state);
-        self.kernel.step(&self.previous[..stack], &self.anchor, next, &mut self.scratch);
+        self.kernel.step(
+            &self.previous[..stack],
+            &self.anchor,
+            &self.changes,
+            next,
+            &mut self.scratch,
+        );
         let (older, clock) = older.split_at_mut((self.kernel.lags - 1) * state);
         older.copy_from_slice(&self.previous[..older.len()]);
         if let Some(period) = self.kernel.period() {
@@ -87,7 +96,7 @@ impl<'a> Tile<'a> {
         kept.iter().enumerate().for_each(|(lane, &old)| self.runs[lane] = self.runs[old]);
         self.runs.truncate(kept.len());
         self.width = kept.len().next_multiple_of(GROUP);
-        self.place_clamps();
+        self.place_runs();
     }
 
     pub(super) fn runs(&self) -> &[usize] {
@@ -106,6 +115,11 @@ impl<'a> Tile<'a> {
         &self.current[..self.stack_len()]
     }
 
+    pub(super) fn current_mut(&mut self) -> &mut [f64] {
+        let stack = self.stack_len();
+        &mut self.current[..stack]
+    }
+
     pub(super) fn previous(&self) -> &[f64] {
         &self.previous[..self.stack_len()]
     }
@@ -119,11 +133,18 @@ impl<'a> Tile<'a> {
         self.kernel.rows() * self.width
     }
 
-    fn place_clamps(&mut self) {
+    fn place_runs(&mut self) {
         self.clamps.clear();
+        self.changes.clear();
         for (lane, &run) in self.runs.iter().enumerate() {
-            let place = |&(concept, level)| (concept * self.width + lane, level);
-            self.clamps.extend(self.batch.clamps(run).iter().map(place));
+            let place = |concept: usize| concept * self.width + lane;
+            let clamps = self.batch.clamps(run).iter();
+            self.clamps.extend(clamps.map(|&(concept, level)| (place(concept), level)));
+            self.changes.extend(self.batch.changes(run).map(|change| EdgeChange {
+                from: place(change.from),
+                to: place(change.to),
+                ..change
+            }));
         }
     }
 }

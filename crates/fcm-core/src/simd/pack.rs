@@ -50,7 +50,15 @@ impl<S: Simd, const N: usize> Pack<S, N> {
     /// Moves each value's lowest bits into its exponent field, and clears the rest.
     #[inline(always)]
     pub(super) fn low_bits_as_exponent(mut self) -> Self {
-        // pulp has no 64-bit shift, but the compiler turns this loop into one.
+        // pulp has no portable 64-bit shift. The compiler turns the loop below into one, but for AVX2 into
+        // two of half the width.
+        #[cfg(target_arch = "x86_64")]
+        if let Some(v3) = (&self.simd as &dyn std::any::Any).downcast_ref::<pulp::x86::V3>() {
+            for vector in &mut self.vectors {
+                *vector = bytemuck::cast(v3.avx2._mm256_slli_epi64::<52>(bytemuck::cast(*vector)));
+            }
+            return self;
+        }
         for bits in bytemuck::cast_slice_mut::<_, u64>(&mut self.vectors) {
             *bits <<= 52;
         }

@@ -43,52 +43,98 @@ impl<const TANH: bool> WithSimd for Squash<'_, TANH> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { values, lambda, offset } = self;
+        let gain = (if TANH { 2.0 } else { 1.0 } * LOG2_E * lambda).min(f64::MAX);
+        let stages = Stages::<S, TANH> { simd, gain, offset };
         let (vectors, tail) = S::as_mut_simd_f64s(values);
-        let (packs, singles) = vectors.as_chunks_mut::<4>();
-        for vectors in packs {
-            *vectors = Self::squash(Pack { simd, vectors: *vectors }, lambda, offset);
-        }
+        let singles = match S::REGISTER_COUNT {
+            32.. => stages.overlapped::<4>(vectors),
+            _ => stages.overlapped::<2>(vectors),
+        };
         for vector in singles {
-            [*vector] = Self::squash(Pack { simd, vectors: [*vector] }, lambda, offset);
+            [*vector] = stages.all([*vector]);
         }
         if !tail.is_empty() {
-            let vectors = [simd.partial_load_f64s(tail)];
-            simd.partial_store_f64s(tail, Self::squash(Pack { simd, vectors }, lambda, offset)[0]);
+            simd.partial_store_f64s(tail, stages.all([simd.partial_load_f64s(tail)])[0]);
         }
     }
 }
 
-impl<const TANH: bool> Squash<'_, TANH> {
+/// The function in three stages, each a chain of dependent operations.
+#[derive(Clone, Copy)]
+struct Stages<S, const TANH: bool> {
+    simd: S,
+    gain: f64,
+    offset: f64,
+}
+
+impl<S: Simd, const TANH: bool> Stages<S, TANH> {
+    /// Each turn takes three packs one stage further, so that no stage waits for the one before.
+    /// Returns the vectors that are left.
     #[inline(always)]
-    fn squash<S: Simd, const N: usize>(raw: Pack<S, N>, lambda: f64, offset: f64) -> [S::f64s; N] {
-        let (centred, floor) = (raw - raw.splat(offset), raw.splat(-MAX_EXPONENT));
-        if TANH {
+    fn overlapped<const N: usize>(self, vectors: &mut [S::f64s]) -> &mut [S::f64s] {
+        if vectors.len() < 2 * N {
+            return vectors;
+        }
+        let (packs, singles) = vectors.as_chunks_mut::<N>();
+        let mut fraction = self.fraction(self.split(packs[0]), packs[0]);
+        let mut split = self.split(packs[1]);
+        for at in 2..packs.len() {
+            packs[at - 2] = fraction[0].over(fraction[1]).vectors;
+            fraction = self.fraction(split, packs[at - 1]);
+            split = self.split(packs[at]);
+        }
+        let last = packs.len() - 1;
+        packs[last - 1] = fraction[0].over(fraction[1]).vectors;
+        let [above, below] = self.fraction(split, packs[last]);
+        packs[last] = above.over(below).vectors;
+        singles
+    }
+
+    #[inline(always)]
+    fn all(self, raw: [S::f64s; 1]) -> [S::f64s; 1] {
+        let [above, below] = self.fraction(self.split(raw), raw);
+        above.over(below).vectors
+    }
+
+    /// `[2^k, r]` for the exponent of these raw inputs.
+    #[inline(always)]
+    fn split<const N: usize>(self, raw: [S::f64s; N]) -> [Pack<S, N>; 2] {
+        let raw = Pack { simd: self.simd, vectors: raw };
+        let (centred, floor) = (raw - raw.splat(self.offset), raw.splat(-MAX_EXPONENT));
+        let x = if TANH {
             // Working on -|x| makes the function exactly odd, and 1 - scale is exact near 0.
-            let x = centred * raw.splat((2.0 * LOG2_E * lambda).min(f64::MAX));
-            let (sign, one) = (raw.splat(-0.0), raw.splat(1.0));
-            let [scale, even, odd] = power_parts(floor.zip(x.zip(sign, S::or_f64s), S::max_f64s));
-            let (less, more) = (one - scale, one + scale);
-            let above = (less * even).minus_product(more, odd);
-            let below = (more * even).minus_product(less, odd);
-            above.over(below).zip(x.zip(sign, S::and_f64s), S::or_f64s).vectors
+            floor
+                .zip((centred * raw.splat(self.gain)).zip(raw.splat(-0.0), S::or_f64s), S::max_f64s)
         } else {
-            let x = floor.zip(centred * raw.splat(-(LOG2_E * lambda).min(f64::MAX)), S::max_f64s);
-            let [scale, even, odd] = power_parts(raw.splat(MAX_EXPONENT).zip(x, S::min_f64s));
+            let x = floor.zip(centred * raw.splat(-self.gain), S::max_f64s);
+            raw.splat(MAX_EXPONENT).zip(x, S::min_f64s)
+        };
+        let rounded = x + x.splat(ROUNDER);
+        [rounded.low_bits_as_exponent(), x - (rounded - x.splat(ROUNDER))]
+    }
+
+    /// The result's numerator and denominator.
+    #[inline(always)]
+    fn fraction<const N: usize>(
+        self,
+        [scale, r]: [Pack<S, N>; 2],
+        raw: [S::f64s; N],
+    ) -> [Pack<S, N>; 2] {
+        let square = r * r;
+        let even =
+            square.mul_add(r.splat(PADE[4]), r.splat(PADE[2])).mul_add(square, r.splat(PADE[0]));
+        let odd = (square + r.splat(PADE[3])).mul_add(square, r.splat(PADE[1])) * r;
+        if TANH {
+            let centred = Pack { simd: self.simd, vectors: raw } - r.splat(self.offset);
+            let sign = centred.zip(r.splat(-0.0), S::and_f64s);
+            let (less, more) = (r.splat(1.0) - scale, r.splat(1.0) + scale);
+            let above = (less * even).minus_product(more, odd);
+            [above.zip(sign, S::or_f64s), (more * even).minus_product(less, odd)]
+        } else {
             let above = even - odd;
-            above.over(scale.mul_add(even + odd, above)).vectors
+            [above, scale.mul_add(even + odd, above)]
         }
     }
-}
-
-/// `[2^k, even, odd]` for `2^x`.
-#[inline(always)]
-fn power_parts<S: Simd, const N: usize>(x: Pack<S, N>) -> [Pack<S, N>; 3] {
-    let rounded = x + x.splat(ROUNDER);
-    let r = x - (rounded - x.splat(ROUNDER));
-    let square = r * r;
-    let even = square.mul_add(x.splat(PADE[4]), x.splat(PADE[2])).mul_add(square, x.splat(PADE[0]));
-    let odd = (square + x.splat(PADE[3])).mul_add(square, x.splat(PADE[1])) * r;
-    [rounded.low_bits_as_exponent(), even, odd]
 }
 
 #[cfg(test)]

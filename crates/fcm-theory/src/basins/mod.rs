@@ -187,7 +187,7 @@ impl<'a> Basin<'a> {
     }
 
     /// The same as a search would report it, begun at the attractor's first state.
-    pub fn to_attractor(self) -> Attractor {
+    pub(crate) fn to_attractor(self) -> Attractor {
         let start = self.states().next().unwrap_or_default();
         let (mut low, mut high) = (start.clone(), start.clone());
         // Summing offsets keeps the mean of a constant exact.

@@ -93,13 +93,18 @@ pub fn certify(system: &System) -> Certificate {
 
 /// A test that holds whatever else is clamped, and at whatever level.
 pub fn certify_for_any_clamps(system: &System) -> Option<Test> {
+    any_clamps_test(system, Test::Sector)
+}
+
+/// The same, among the tests up to `limit`.
+pub(crate) fn any_clamps_test(system: &System, limit: Test) -> Option<Test> {
     // A clamp takes a concept's slope to 0, and can move the others' inputs anywhere.
     let slopes =
         (0..system.size()).map(|at| system.slopes(at, Interval::ALL).hull(Interval::point(0.0)));
     let groups = usable_groups(system, &slopes.collect::<Vec<_>>()).ok()?;
-    groups
-        .iter()
-        .try_fold(Test::NoLoops, |hardest, group| Some(hardest.max(first_passed(system, group)?)))
+    groups.iter().try_fold(Test::NoLoops, |hardest, group| {
+        Some(hardest.max(first_passed(system, group, limit)?))
+    })
 }
 
 /// Whether one test clears every loop, with the slopes of `steps` steps of Eqs. 8 to 11. This is for
@@ -127,7 +132,7 @@ impl Prover<'_> {
     fn prove(&mut self, enclosure: &Enclosure) -> Result<Test, Vec<usize>> {
         let (mut hardest, mut unproved) = (Test::NoLoops, Vec::new());
         for group in usable_groups(self.system, &enclosure.slopes(self.system))? {
-            let by_tangents = first_passed(self.system, &group);
+            let by_tangents = first_passed(self.system, &group, Test::Sector);
             let by_chords =
                 || self.passes_with_chords(&group, enclosure).then_some(Test::SecantSector);
             match by_tangents.or_else(by_chords) {
@@ -154,7 +159,7 @@ impl Prover<'_> {
             let chords = secant::chord_slopes(system, at, inputs[at], enclosure.raw[at]);
             *slopes = chords.widened(loops::MARGIN * chords.magnitude());
         }
-        first_passed(system, &group).is_some()
+        first_passed(system, &group, Test::Sector).is_some()
     }
 }
 
@@ -186,10 +191,10 @@ pub(crate) fn allows_dense(system: &System, group: &Group) -> bool {
     has_slopes && system.is_first_order_and_crisp() && group.size() <= MOST_DENSE
 }
 
-fn first_passed(system: &System, group: &Group) -> Option<Test> {
+fn first_passed(system: &System, group: &Group, limit: Test) -> Option<Test> {
     [Test::LoopGain, Test::BalancedNorm, Test::Sector]
         .into_iter()
-        .find(|test| test.passes(system, group))
+        .find(|&test| test <= limit && test.passes(system, group))
 }
 
 /// The groups of loops, or the concepts that rule out any proof.

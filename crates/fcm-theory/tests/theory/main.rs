@@ -4,6 +4,7 @@ mod basins;
 mod imprecise;
 mod lambda;
 mod reference;
+mod shortcuts;
 mod soundness;
 mod verdicts;
 
