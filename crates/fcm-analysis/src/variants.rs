@@ -1,16 +1,15 @@
 //! Runs the same scenarios on many variants of a map.
 
-use fcm_core::{Batch, Map, Run, Scenario, Settings, Simulator, Weights};
-use fcm_data::observer::{Watch, unwatched};
-use rayon::prelude::*;
+use fcm_core::{Batch, EdgeChange, Engine, Map, Run, Scenario, Settings, Simulator, Weights};
+use fcm_data::observer::{Watch, map_watched, unwatched};
 
 use crate::error::{check_concept, check_limit, report, require};
-use crate::lanes::{Kernel, LANES};
+use crate::lanes::{Kernel, may_need_nudge};
 use crate::panel::matrix;
-use crate::{LaggedEdge, Result};
+use crate::{Error, LaggedEdge, Result};
 
-/// The variants between two reports of progress.
-const CHUNK: usize = 32 * LANES;
+/// The edges that each thread tries removing between two reports of progress.
+const REMOVALS_FOR_THREAD: usize = 48;
 const MOST_VALUES: usize = 100_000_000;
 
 /// A map whose weights and starts can be replaced, with the scenarios to run on it.
@@ -90,17 +89,71 @@ impl<'a> Variants<'a> {
             count.saturating_mul(self.scenarios.len()).saturating_mul(self.map.size() + 12);
         check_limit("values in all runs", values, MOST_VALUES)?;
         let kernel = Kernel::new(self.map, self.settings, self.edges);
-        let block = |first: usize| {
-            let blank = Variant { weights: vec![0.0; self.edges.len()], starts: Vec::new() };
-            let mut variants = vec![blank; LANES.min(count - first)];
-            (first..).zip(&mut variants).for_each(|(number, variant)| fill(number, variant));
-            self.run_block(kernel.as_ref(), &variants)
+        let at_once = kernel.as_ref().map_or(1, Kernel::capacity);
+        let block = |block: usize| {
+            let variant = |number| {
+                let mut variant =
+                    Variant { weights: vec![0.0; self.edges.len()], starts: Vec::new() };
+                fill(number, &mut variant);
+                variant
+            };
+            let numbers = block * at_once..count.min((block + 1) * at_once);
+            self.run_block(kernel.as_ref(), &numbers.map(variant).collect::<Vec<_>>())
         };
-        let mut all = Vec::with_capacity(count);
-        while all.len() < count {
-            let firsts = (all.len()..count.min(all.len() + CHUNK)).into_par_iter().step_by(LANES);
-            all.extend(firsts.map(block).collect::<Result<Vec<_>>>()?.into_iter().flatten());
-            report(watch, all.len() as f64 / count as f64)?;
+        let blocks =
+            map_watched(count.div_ceil(at_once), block, watch).map_err(|_| Error::Cancelled)?;
+        Ok(blocks.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    }
+
+    /// As [`run_watched`](Self::run_watched), for variants that have these weights but for one edge each, or none.
+    pub(crate) fn run_without(
+        &self,
+        weights: &[f64],
+        removed: &[Option<usize>],
+        watch: Watch<'_>,
+    ) -> Result<Vec<Vec<Run>>> {
+        let fill = |number: usize, variant: &mut Variant| {
+            variant.weights = weights.to_vec();
+            removed[number].into_iter().for_each(|edge| variant.weights[edge] = 0.0);
+        };
+        let Some(Kernel { lowering, .. }) = Kernel::new(self.map, self.settings, self.edges) else {
+            return self.run_watched(removed.len(), fill, watch);
+        };
+        let (engine, mut all) = (Engine::new(&self.with(weights)?, self.settings)?, Vec::new());
+        for edges in removed.chunks(REMOVALS_FOR_THREAD * rayon::current_num_threads()) {
+            let mut batch = Batch::new(self.map.size());
+            for (edge, run) in
+                edges.iter().flat_map(|&edge| (0..self.batch.len()).map(move |run| (edge, run)))
+            {
+                batch.push_anchored(
+                    self.batch.start(run),
+                    self.batch.anchor(run),
+                    self.batch.clamps(run),
+                )?;
+                if let Some(edge) = edge {
+                    let (LaggedEdge { from, to, .. }, weight) =
+                        (self.edges[edge], -lowering.gain * weights[edge]);
+                    batch.change_edge(EdgeChange {
+                        from,
+                        to,
+                        weight,
+                        bias: -lowering.shift * weight,
+                    })?;
+                }
+            }
+            let mut runs = engine.settle(&batch, self.settings.conventions.stop())?;
+            runs.each_state(|state| self.map.to_user_units(state));
+            let mut runs = runs.iter();
+            for _ in edges {
+                let mut of_variant: Vec<_> = runs.by_ref().take(self.batch.len()).collect();
+                if may_need_nudge(&of_variant[0]) {
+                    let mut variant = Variant::default();
+                    fill(all.len(), &mut variant);
+                    of_variant = self.simulate(&variant)?;
+                }
+                all.push(of_variant);
+            }
+            report(watch, all.len() as f64 / removed.len() as f64)?;
         }
         Ok(all)
     }

@@ -8,19 +8,15 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::time::Duration;
 
 use fcm_io::{Input, TextOptions};
 use fcm_tasks::{Context, ErrorKind, Note, Registry};
-use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use crate::advice::Use;
 use crate::args::{Cli, Command};
 use crate::failure::Failure;
+use crate::progress::TaskBar;
 use crate::{advice, interrupt};
-
-/// Work that ends sooner than this shows no bar.
-const PATIENCE: Duration = Duration::from_millis(400);
 
 /// A damaged file can give a note for each edge.
 const MOST_NOTES: usize = 20;
@@ -79,9 +75,15 @@ impl<'a> Console<'a> {
                 ControlFlow::Continue(())
             }
         };
-        let listener = |notes: &[Note]| bar.0.suspend(|| self.task_notes(notes));
+        let listener = |notes: &[Note]| bar.suspend(|| self.task_notes(notes));
         let mut context = self.context().watched_by(observer).heard_by(listener);
         task(&mut context).map_err(|error| self.failure(error))
+    }
+
+    /// Shows the time that passes while a file is read, or other work is done that reports nothing.
+    pub fn wait_for<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _bar = self.task_bar();
+        work()
     }
 
     /// As [`perform`](Self::perform), for a task whose results are printed as they come. On a terminal
@@ -128,20 +130,12 @@ impl<'a> Console<'a> {
         })
     }
 
-    fn task_bar(&self) -> TaskBar {
+    pub fn task_bar(&self) -> TaskBar {
         if self.is_quiet || !io::stderr().is_terminal() {
-            return TaskBar(ProgressBar::hidden());
+            return TaskBar::hidden();
         }
-        let waited = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
-            let _ =
-                (state.elapsed() > PATIENCE).then(|| write!(out, "{}s", state.elapsed().as_secs()));
-        };
-        let bar = ProgressBar::new(1000).with_style(style("{waited}").with_key("waited", waited));
-        if self.table_use == Use::Learning && interrupt::is_caught() {
-            bar.set_prefix("; Ctrl-C keeps the best map so far");
-        }
-        bar.enable_steady_tick(PATIENCE / 2);
-        TaskBar(bar)
+        let keeps_best = self.table_use == Use::Learning && interrupt::is_caught();
+        TaskBar::shown(if keeps_best { "; Ctrl-C keeps the best map so far" } else { "" })
     }
 
     /// Opens a table or a map with the user's encoding and separator. `-` is standard input.
@@ -180,33 +174,6 @@ impl<'a> Console<'a> {
     pub fn error(&self, message: impl Display) {
         say("error", message);
     }
-}
-
-/// The time that a task has taken, or its share done once it reports that. It leaves no trace.
-struct TaskBar(ProgressBar);
-
-impl TaskBar {
-    fn report(&self, progress: fcm_data::observer::Progress) {
-        let position = (progress.done * 1000.0) as u64;
-        if !self.0.is_hidden() && position != self.0.position() && self.0.elapsed() > PATIENCE {
-            let loss = progress
-                .loss
-                .map(|loss| format!(", loss {}", fcm_plot::numbers::significant(loss)));
-            self.0.set_style(style("{wide_bar} {percent}%, {eta} left{msg}{prefix}"));
-            self.0.set_message(loss.unwrap_or_default());
-            self.0.set_position(position);
-        }
-    }
-}
-
-impl Drop for TaskBar {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
-    }
-}
-
-fn style(template: &str) -> ProgressStyle {
-    ProgressStyle::with_template(template).expect("the template is valid")
 }
 
 /// A damaged file that makes a library panic gets one message: the error that names it.

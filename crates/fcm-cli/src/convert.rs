@@ -18,11 +18,12 @@ pub fn run(args: &args::Convert, console: &Console) -> Result<(), Failure> {
     let (format, is_piped) = (chosen_format(args)?, fcm_io::is_standard_output(&args.output));
     let (file, _) = args.reading.open(&args.input, console)?;
     console.name_input("output", args.output.display());
-    let export = request.run(file, format, &mut console.context()).map_err(|error| {
-        let forcing =
-            if matches!(*error.kind, ErrorKind::Lossy(_)) { ", or add --force" } else { "" };
-        Failure::Input(format!("{}{forcing}", console.failure(error)))
-    })?;
+    let export =
+        console.perform(|context| Ok(request.run(file, format, context)))?.map_err(|error| {
+            let forcing =
+                if matches!(*error.kind, ErrorKind::Lossy(_)) { ", or add --force" } else { "" };
+            Failure::Input(format!("{}{forcing}", console.failure(error)))
+        })?;
     if is_piped {
         io::stdout().write_all(&export.bytes)?;
     } else {

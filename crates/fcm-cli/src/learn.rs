@@ -117,7 +117,9 @@ fn read(
 ) -> Result<LearnInput, Failure> {
     let ranges = sites::read_ranges(args.ranges.as_deref(), console)?;
     let concepts = ranges.iter().map(|range| range.concept.clone()).collect();
-    let loaded = fcm_io::read_series(files, &SeriesOptions { concepts, ..args.reading.options() });
+    let loaded = console.wait_for(|| {
+        fcm_io::read_series(files, &SeriesOptions { concepts, ..args.reading.options() })
+    });
     let LoadedSeries { series, schema, notes } = loaded.map_err(|error| console.failure(error))?;
     console.notes(&notes.iter().map(|(place, note)| table_note(place, note)).collect::<Vec<_>>());
     let starts = read_starts(args, console)?;

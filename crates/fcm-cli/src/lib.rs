@@ -28,6 +28,7 @@ mod output;
 mod panel;
 mod plot;
 mod print;
+mod progress;
 mod revise;
 mod simulate;
 mod sites;

@@ -9,6 +9,7 @@ use fcm_tasks::panel::Scenarios;
 use fcm_tasks::simulate::{
     ImpreciseSimulation, RunTables, ScenarioRun, SimulateRequest, Simulation,
 };
+use rayon::prelude::*;
 
 use crate::advice::note_in_words;
 use crate::args::{self, OutputFormat, check_one_pipe};
@@ -18,11 +19,20 @@ use crate::panel;
 use crate::print::{self, CsvRows};
 
 /// Prints results as they come, so that any number of them fits in memory.
-trait Printer {
-    fn begin(&mut self, simulation: &Simulation) -> io::Result<()>;
-    fn scenario(&mut self, simulation: &Simulation, result: &ScenarioRun) -> io::Result<()>;
-    fn end(&mut self, simulation: &Simulation) -> io::Result<()>;
+trait Printer: Sync {
+    fn begin(&self, out: &mut dyn Write, simulation: &Simulation) -> io::Result<()>;
+    /// `are_first` says whether no scenario came before these.
+    fn scenarios(
+        &self,
+        out: &mut Vec<u8>,
+        results: &[ScenarioRun],
+        are_first: bool,
+    ) -> io::Result<()>;
+    fn end(&self, out: &mut dyn Write, simulation: &Simulation) -> io::Result<()>;
 }
+
+/// The results that one thread puts into text at a time.
+const RESULTS_IN_PIECE: usize = 64;
 
 pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
     if args.each || args.people.is_panel() {
@@ -61,20 +71,26 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
         reasoning: imprecise.reasoning,
     };
 
-    let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    let mut printer: Box<dyn Printer> = match args.shown.format {
-        OutputFormat::Table => {
-            let (map, tables) = (&file.map, RunTables::new(&file.map));
-            Box::new(TextPrinter { source: &source, map, tables, out })
-        }
-        OutputFormat::Csv => Box::new(CsvPrinter(CsvRows::new(out).guarding_all_text(), console)),
-        OutputFormat::Json => Box::new(JsonPrinter(out)),
+    let out = &mut BufWriter::with_capacity(1 << 14, io::stdout().lock());
+    let printer: &dyn Printer = match args.shown.format {
+        OutputFormat::Table => &TextPrinter { source: &source, map: &file.map },
+        OutputFormat::Csv => &CsvPrinter,
+        OutputFormat::Json => &JsonPrinter,
     };
-    let mut printed = Ok(());
-    let mut print = |simulation: &Simulation, result: &ScenarioRun| {
+    let begin = |out: &mut dyn Write, simulation: &Simulation| {
+        if args.shown.is_csv() {
+            console.note(format!("settings: {}", simulation.settings));
+            console.notes(simulation.ranges_in_words.as_slice());
+        }
+        printer.begin(out, simulation)
+    };
+    let (mut printed, mut pieces) = (Ok(()), Vec::new());
+    let mut print = |simulation: &Simulation, results: &[ScenarioRun]| {
         // Printing waits for the first result, so that a fault in an ordinary file leaves no output.
-        let begun = if simulation.runs.is_empty() { printer.begin(simulation) } else { Ok(()) };
-        printed = begun.and_then(|()| printer.scenario(simulation, result));
+        let are_first = simulation.runs.is_empty();
+        let begun = if are_first { begin(out, simulation) } else { Ok(()) };
+        printed =
+            begun.and_then(|()| print_in_pieces(out, printer, results, are_first, &mut pieces));
         if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let mut names_another_concept = false;
@@ -95,9 +111,12 @@ pub fn run(args: &args::Simulate, console: &Console) -> Result<(), Failure> {
         found => found?,
     };
     if simulation.runs.is_empty() {
-        printed = printer.begin(&simulation);
+        printed = begin(out, &simulation);
     }
-    let printed = printed.and_then(|()| printer.end(&simulation)).map_err(Failure::from);
+    let printed = printed
+        .and_then(|()| printer.end(out, &simulation))
+        .and_then(|()| out.flush())
+        .map_err(Failure::from);
     // A reader such as `head` may stop early, and the chart is still wanted.
     if printed.as_ref().err().is_none_or(Failure::is_closed_pipe) {
         plot.try_draw(|| console.perform(|_| simulation.chart(&figure, &source)))?;
@@ -130,92 +149,126 @@ fn show_imprecise(
     print::show_long(args.shown.format, found, found.tables(), text)
 }
 
-struct TextPrinter<'a, W> {
+/// Writing numbers takes longer than finding them, so all threads do it. `pieces` is memory for their text.
+fn print_in_pieces(
+    out: &mut dyn Write,
+    printer: &dyn Printer,
+    results: &[ScenarioRun],
+    are_first: bool,
+    pieces: &mut Vec<Vec<u8>>,
+) -> io::Result<()> {
+    pieces.resize_with(results.len().div_ceil(RESULTS_IN_PIECE), Vec::new);
+    let each = pieces.par_iter_mut().zip(results.par_chunks(RESULTS_IN_PIECE)).enumerate();
+    each.try_for_each(|(number, (piece, results))| {
+        piece.clear();
+        printer.scenarios(piece, results, are_first && number == 0)
+    })?;
+    pieces.iter().try_for_each(|piece| out.write_all(piece))
+}
+
+struct TextPrinter<'a> {
     source: &'a str,
     map: &'a Map,
-    tables: RunTables<'a>,
-    out: W,
 }
 
-impl<W: Write> TextPrinter<'_, W> {
-    /// How a run ended and, if they were kept, its steps.
-    fn headline(&mut self, title: &str, result: &ScenarioRun) -> io::Result<()> {
-        writeln!(self.out, "{}: {}", printable(title), result.outcome_in_words())?;
-        self.tables.steps(result).map_or(Ok(()), |steps| print::table(&mut self.out, &steps))
-    }
+/// How a run ended and, if they were kept, its steps.
+fn headline(
+    out: &mut dyn Write,
+    title: &str,
+    result: &ScenarioRun,
+    tables: &RunTables<'_>,
+) -> io::Result<()> {
+    writeln!(out, "{}: {}", printable(title), result.outcome_in_words())?;
+    tables.steps(result).map_or(Ok(()), |steps| print::table(out, &steps))
 }
 
-impl<W: Write> Printer for TextPrinter<'_, W> {
-    fn begin(&mut self, simulation: &Simulation) -> io::Result<()> {
-        writeln!(self.out, "{}", print::map_in_words(self.source, self.map))?;
-        writeln!(self.out, "Settings: {}", simulation.settings)?;
-        simulation.ranges_in_words.iter().try_for_each(|words| writeln!(self.out, "{words}"))?;
-        self.headline("Baseline", &simulation.baseline)
+impl Printer for TextPrinter<'_> {
+    fn begin(&self, out: &mut dyn Write, simulation: &Simulation) -> io::Result<()> {
+        writeln!(out, "{}", print::map_in_words(self.source, self.map))?;
+        writeln!(out, "Settings: {}", simulation.settings)?;
+        simulation.ranges_in_words.iter().try_for_each(|words| writeln!(out, "{words}"))?;
+        headline(out, "Baseline", &simulation.baseline, &RunTables::new(self.map))
     }
 
-    fn scenario(&mut self, _: &Simulation, result: &ScenarioRun) -> io::Result<()> {
-        writeln!(self.out)?;
-        let name = result.scenario.name.trim();
-        self.headline(if name.is_empty() { "Scenario" } else { name }, result)?;
-        if result.trajectory.is_some() {
-            return Ok(());
+    fn scenarios(&self, out: &mut Vec<u8>, results: &[ScenarioRun], _: bool) -> io::Result<()> {
+        let mut tables = RunTables::new(self.map);
+        for result in results {
+            out.push(b'\n');
+            let name = result.scenario.name.trim();
+            headline(out, if name.is_empty() { "Scenario" } else { name }, result, &tables)?;
+            if result.trajectory.is_none() {
+                let changes = tables.changes(result);
+                print::table(out, &changes)?;
+                tables.recycle(changes);
+            }
         }
-        print::table(&mut self.out, &self.tables.changes(result))
+        Ok(())
     }
 
-    fn end(&mut self, simulation: &Simulation) -> io::Result<()> {
+    fn end(&self, out: &mut dyn Write, simulation: &Simulation) -> io::Result<()> {
         if simulation.runs.is_empty() && simulation.baseline.trajectory.is_none() {
-            print::table(&mut self.out, &self.tables.levels(&simulation.baseline))?;
+            print::table(out, &RunTables::new(self.map).levels(&simulation.baseline))?;
         }
-        print::compact(&mut self.out, simulation.ranking().as_slice())?;
-        self.out.flush()
+        print::compact(out, simulation.ranking().as_slice())
     }
 }
 
-/// A row for each run, or for each step of each run. The settings go to a note.
-struct CsvPrinter<'a, W: Write>(CsvRows<W>, &'a Console<'a>);
+/// A row for each run, or for each step of each run.
+struct CsvPrinter;
 
-impl<W: Write> Printer for CsvPrinter<'_, W> {
-    fn begin(&mut self, simulation: &Simulation) -> io::Result<()> {
-        let Self(out, console) = self;
-        console.note(format!("settings: {}", simulation.settings));
-        console.notes(simulation.ranges_in_words.as_slice());
-        out.headings(simulation.headings())?;
-        self.scenario(simulation, &simulation.baseline)
-    }
-
-    fn scenario(&mut self, _: &Simulation, result: &ScenarioRun) -> io::Result<()> {
+fn write_rows(mut rows: CsvRows<impl Write>, results: &[ScenarioRun]) -> io::Result<()> {
+    for result in results {
         result.figures().try_for_each(|figures| {
-            result.texts().into_iter().try_for_each(|text| self.0.text(text))?;
-            self.0.row(figures)
-        })
+            result.texts().into_iter().for_each(|text| rows.text(text));
+            rows.row(figures)
+        })?;
+    }
+    rows.flush()
+}
+
+impl Printer for CsvPrinter {
+    fn begin(&self, out: &mut dyn Write, simulation: &Simulation) -> io::Result<()> {
+        let mut rows = CsvRows::new(out).guarding_all_text();
+        rows.headings(simulation.headings())?;
+        write_rows(rows, std::slice::from_ref(&simulation.baseline))
     }
 
-    fn end(&mut self, _: &Simulation) -> io::Result<()> {
-        self.0.flush()
+    fn scenarios(&self, out: &mut Vec<u8>, results: &[ScenarioRun], _: bool) -> io::Result<()> {
+        write_rows(CsvRows::new(out).guarding_all_text(), results)
+    }
+
+    fn end(&self, _: &mut dyn Write, _: &Simulation) -> io::Result<()> {
+        Ok(())
     }
 }
 
 /// One JSON object, with each run on a line of its own.
-struct JsonPrinter<W>(W);
+struct JsonPrinter;
 
-impl<W: Write> Printer for JsonPrinter<W> {
-    fn begin(&mut self, simulation: &Simulation) -> io::Result<()> {
+impl Printer for JsonPrinter {
+    fn begin(&self, out: &mut dyn Write, simulation: &Simulation) -> io::Result<()> {
         let concepts = serde_json::to_value(&simulation.concepts)?;
         let ids = serde_json::to_value(&simulation.ids)?;
         let settings = serde_json::to_value(&simulation.settings)?;
         let baseline = serde_json::to_string(&simulation.baseline)?;
-        writeln!(self.0, "{{\"concepts\":{concepts},\n\"ids\":{ids},\n\"settings\":{settings},")?;
-        write!(self.0, "\"baseline\":{baseline},\n\"runs\":[")
+        writeln!(out, "{{\"concepts\":{concepts},\n\"ids\":{ids},\n\"settings\":{settings},")?;
+        write!(out, "\"baseline\":{baseline},\n\"runs\":[")
     }
 
-    fn scenario(&mut self, simulation: &Simulation, result: &ScenarioRun) -> io::Result<()> {
-        self.0.write_all(if simulation.runs.is_empty() { b"\n" } else { b",\n" })?;
-        Ok(serde_json::to_writer(&mut self.0, result)?)
+    fn scenarios(
+        &self,
+        out: &mut Vec<u8>,
+        results: &[ScenarioRun],
+        are_first: bool,
+    ) -> io::Result<()> {
+        for (at, result) in results.iter().enumerate() {
+            out.extend_from_slice(if are_first && at == 0 { b"\n" } else { b",\n" });
+            serde_json::to_writer(&mut *out, result)?;
+        }
+        Ok(())
     }
 
-    fn end(&mut self, _: &Simulation) -> io::Result<()> {
-        self.0.write_all(b"\n]}\n")?;
-        self.0.flush()
+    fn end(&self, out: &mut dyn Write, _: &Simulation) -> io::Result<()> {
+        out.write_all(b"\n]}\n")
     }
 }

@@ -21,11 +21,13 @@ impl Random {
     }
 
     /// From 0 up to 1.
+    #[inline]
     pub fn uniform(&mut self) -> f64 {
         f64::from(self.0.random::<u32>()) / 4_294_967_296.0
     }
 
     /// From -1 up to 1.
+    #[inline]
     pub fn signed(&mut self) -> f64 {
         2.0 * self.uniform() - 1.0
     }
@@ -41,6 +43,7 @@ impl Random {
     }
 
     /// An index below `count`.
+    #[inline]
     pub fn below(&mut self, count: usize) -> usize {
         (self.uniform() * count as f64) as usize
     }

@@ -15,7 +15,7 @@ use crate::learners::ShortRules;
 use crate::online::{check, require};
 use crate::{AnyLearner, Dimensions, Online, Prediction, Result, Samples, Scaled};
 
-const ROWS_BETWEEN_REPORTS: usize = 256;
+const ROWS_BETWEEN_REPORTS: usize = 32;
 
 /// The settings of a learner that takes one sample at a time.
 pub trait OnlineMethod: Debug + Send + Sync + 'static {

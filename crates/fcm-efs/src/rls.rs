@@ -1,6 +1,7 @@
 //! Fuzzily weighted recursive least squares.
 
 use faer::{Mat, MatRef};
+use fcm_data::numeric::vectorised;
 use fcm_data::numeric::{Cholesky, product};
 use serde::{Deserialize, Serialize};
 
@@ -147,7 +148,7 @@ impl Rls {
         let Self { size, coefficients, covariance, gain: Scratch(gain), .. } = self;
         gain.clear();
         gain.resize(*size, 0.0);
-        let leverage = pulp::Arch::new().dispatch(
+        let leverage = vectorised(
             #[inline(always)]
             || fill_gain(covariance, gain, &terms[..*size]),
         );
@@ -159,7 +160,7 @@ impl Rls {
         for (row, residual) in coefficients.chunks_exact_mut(*size).zip(residuals) {
             add_scaled(row, step * residual, gain);
         }
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || downdate(covariance, gain, shrink),
         );
@@ -343,7 +344,7 @@ impl Rls {
         let state = [&mut self.covariance[..], &mut self.coefficients, &mut self.gain.0];
         let terms = &terms[..self.size];
         // Every lane adds in the same order, so the instruction set does not change the bits.
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || step(state, terms, targets, weight),
         )

@@ -3,7 +3,7 @@
 use serde::ser::{SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use crate::numbers::{fixed, significant};
+use crate::numbers::{fixed, fixed_in_word, significant};
 
 /// Named columns of one length. It serialises as a list of rows, each with its columns' names as keys.
 ///
@@ -122,6 +122,7 @@ impl ResultColumn {
     }
 
     /// A row's cell. Past the end it is empty.
+    #[inline]
     pub fn cell(&self, row: usize) -> &Cell {
         self.cells.get(row).unwrap_or(&Cell::Empty)
     }
@@ -141,6 +142,14 @@ impl ResultColumn {
             (&Cell::Number(number), Style::Significant) => significant(number),
             (Cell::Number(number), _) => number.to_string(),
         }
+    }
+
+    /// The same by [`fixed_in_word`], if it is such a number.
+    #[inline]
+    pub fn word(&self, row: usize) -> Option<([u8; 8], usize)> {
+        let (Style::Fixed(decimals) | Style::Signed(decimals)) = self.style else { return None };
+        let &Cell::Number(number) = self.cell(row) else { return None };
+        fixed_in_word(number, decimals, matches!(self.style, Style::Signed(_)))
     }
 
     /// Whether it is aligned to the left.
@@ -177,6 +186,7 @@ macro_rules! cells {
 macro_rules! cell_from {
     ($($type:ty => $make:expr),* $(,)?) => {
         $(impl From<$type> for Cell {
+            #[inline]
             fn from(value: $type) -> Self {
                 ($make)(value)
             }

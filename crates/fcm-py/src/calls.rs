@@ -6,10 +6,10 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fcm_cli::embedding::Use;
-use fcm_data::observer::Progress;
+use fcm_data::observer::{Countdown, Progress};
 use fcm_tasks::{Context, Note, Registry};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -117,6 +117,7 @@ pub fn perform<T: Send + 'static>(
     spawn(size, move || _ = sender.send(with_notes(observer, work)))?;
 
     let mut bar: Option<Bound<'_, PyAny>> = None;
+    let (began, mut countdown) = (Instant::now(), Countdown::default());
     let waited = loop {
         let receiver = &mut receiver;
         match py.detach(move || receiver.recv_timeout(TICK)) {
@@ -126,8 +127,9 @@ pub fn perform<T: Send + 'static>(
             }
             Err(mpsc::RecvTimeoutError::Timeout) => {}
         }
-        if let Err(error) = tick(py, &mut bar, f64::from_bits(shared.done.load(Ordering::Relaxed)))
-        {
+        let now = began.elapsed().as_secs_f64();
+        countdown.record(now, f64::from_bits(shared.done.load(Ordering::Relaxed)));
+        if let Err(error) = tick(py, &mut bar, countdown.done(), countdown.seconds_left(now)) {
             // The work owns its data, and ends at its next report. Later calls need not wait for that.
             shared.is_cancelled.store(true, Ordering::Relaxed);
             POOL.take();
@@ -202,13 +204,13 @@ fn with_notes<T>(
     (result, notes.take())
 }
 
-fn tick<'py>(py: Python<'py>, bar: &mut Option<Bound<'py, PyAny>>, done: f64) -> PyResult<()> {
+fn tick<'py>(py: Python<'py>, bar: &mut Option<Bound<'py, PyAny>>, done: f64, seconds_left: Option<f64>) -> PyResult<()> {
     py.check_signals()?;
     let bar = match bar {
         Some(bar) => bar,
         None => bar.insert(hooks(py)?.call_method0("ProgressBar")?),
     };
-    bar.call_method1("show", (done,)).map(drop)
+    bar.call_method1("show", (done, seconds_left)).map(drop)
 }
 
 /// Notes come first, as they may explain an error.

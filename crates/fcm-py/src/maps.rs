@@ -374,9 +374,9 @@ impl Repeatable {
     /// With as many scenarios as a chart has. The others run only to be ranked.
     fn first(&self, ranks_all: bool) -> Result<Simulation> {
         let mut kept = None;
-        let each = &mut |simulation: &Simulation, result: &fcm_tasks::simulate::ScenarioRun| {
+        let each = &mut |simulation: &Simulation, _: &[fcm_tasks::simulate::ScenarioRun]| {
             let is_full = kept.replace(simulation.runs.len()) == Some(simulation.runs.len());
-            if is_full && !(ranks_all && result.score.is_some()) {
+            if is_full && !(ranks_all && simulation.baseline.score.is_some()) {
                 ControlFlow::Break(())
             } else {
                 ControlFlow::Continue(())

@@ -105,7 +105,8 @@ impl PredictRequest {
         let gap = lines.windows(2).find(|pair| pair[1] > pair[0] + 1);
         context.notes_about("data", gap.map(|pair| NoteKind::NoRecord { line: pair[1] - 1 }));
 
-        let Predicted { mut scores, probabilities, spreads } = pipeline.predict(&records.cells)?;
+        let Predicted { mut scores, probabilities, spreads } =
+            pipeline.predict_watched(&records.cells, context.watch())?;
         if !label_cuts.is_empty() {
             scores.values_mut().iter_mut().for_each(|score| *score = score.clamp(0.0, 1.0));
         }
@@ -223,17 +224,6 @@ impl Predictions {
         };
         let ranking = self.probabilities.as_ref().unwrap_or(&self.scores);
         ranking.rows().filter_map(|ranks| self.classes.get(class(ranks)).cloned()).collect()
-    }
-
-    /// For each row, the names of the labels that it is given. They are none unless the targets are labels.
-    pub fn label_sets(&self) -> Vec<Vec<&str>> {
-        let given = |scores: &[f64]| {
-            let each = self.targets.iter().zip(&self.label_cuts).zip(scores);
-            each.filter(|&((_, (_, cut)), score)| score >= cut)
-                .map(|((name, _), _)| name.as_str())
-                .collect()
-        };
-        self.scores.rows().map(given).collect()
     }
 
     /// Each label's answers, and then each one's scores.

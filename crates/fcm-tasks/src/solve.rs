@@ -154,7 +154,7 @@ impl SolveRequest {
     pub fn run(&self, file: &MapFile, context: &mut Context<'_>) -> Result<SolveResult> {
         let (map, settings) = self.reasoning.configure(file, context)?;
         let question = self.question(&map)?;
-        let simulator = Simulator::new(&map, &settings).about("map")?;
+        let simulator = fcm_theory::with_shortcuts(Simulator::new(&map, &settings).about("map")?);
         let solution = question.solve_watched(&simulator, context.watch())?;
 
         let Solution { run, before, scenario, .. } = &solution;

@@ -192,7 +192,7 @@ impl GroupTest {
 
 impl Group {
     /// Whether it has more than one member.
-    pub fn can_be_tested(&self) -> bool {
+    pub(crate) fn can_be_tested(&self) -> bool {
         self.members.len() > 1
     }
 

@@ -16,9 +16,7 @@ use fcm_plot::numbers::counted;
 use fcm_plot::{Block, Page};
 pub use groups::GroupReport;
 pub use methods::{InputFile, Provenance};
-pub use people::{
-    accumulation_chart, accumulation_in_words, agreement, edge_counts, lacking_in_words, tally,
-};
+pub use people::{accumulation_chart, accumulation_in_words, agreement, edge_counts, tally};
 pub use results::{changing_most, estimate, estimate_chart, sensitivity, sweep_chart};
 pub use scenarios::ranking;
 pub use shape::{loops, paths, structure};
@@ -93,9 +91,9 @@ impl StudyReport<'_> {
             settings.conventions.weight_threshold,
         )?;
         let estimates =
-            uncertainty.run_watched(panel, settings, scenarios, &mut part(watch, 0.0..0.4))?;
+            uncertainty.run_watched(panel, settings, scenarios, &mut part(watch, 0.0..0.5))?;
         let estimates: Vec<_> = estimates.into_iter().map(Estimate::withholding).collect();
-        let groups = self.groups(&mut part(watch, 0.4..0.5))?;
+        let groups = self.groups(&mut part(watch, 0.5..0.55))?;
         let (heading, has_comparison) =
             (|text: &str| Block::Heading(text.into()), !groups.blocks.is_empty());
 
@@ -120,10 +118,10 @@ impl StudyReport<'_> {
         shape.extend(loops(map, &walks::loops(map)?));
         blocks.push(Block::Folded("Structure and feedback loops".into(), shape));
         if scenarios.is_empty() {
-            blocks.push(self.drivers(map, &Scenario::default(), &mut part(watch, 0.5..0.9))?);
+            blocks.push(self.drivers(map, &Scenario::default(), &mut part(watch, 0.55..0.95))?);
         }
         blocks.extend(self.convergence(map)?);
-        blocks.extend(self.scenario_sections(map, &estimates, &mut part(watch, 0.5..0.9))?);
+        blocks.extend(self.scenario_sections(map, &estimates, &mut part(watch, 0.55..0.95))?);
         blocks.extend(groups.blocks);
         blocks.extend(self.disagreement(map)?);
         blocks.push(heading("Methods"));

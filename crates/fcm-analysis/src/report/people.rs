@@ -140,7 +140,7 @@ pub fn tally(map: &Map, concepts: &[usize], people: &[OwnResults], scenario: usi
 }
 
 /// How many maps lack a scenario's concepts, if any does.
-pub fn lacking_in_words(
+pub(crate) fn lacking_in_words(
     asked: &Scenario,
     people: &[OwnResults],
     scenario: usize,

@@ -16,12 +16,14 @@ pub use shapley::shapley;
 use crate::comparison::Comparison;
 use crate::error::{check_concept, report};
 use crate::graph::Graph;
-use crate::{LaggedEdge, Result, Variant, Variants};
+use crate::{LaggedEdge, Result, Variants};
 
 /// The most edges whose influence is measured. They are the strongest of those that can reach the target.
 pub const MAX_EDGES: usize = 1000;
 const SWEEP_STEPS: u32 = 10;
 const MOST_SWEEPS: usize = 8;
+/// The levers that each thread tries between two reports of progress.
+const LEVERS_FOR_THREAD: usize = 48;
 
 /// What drives one concept's result: its change under a scenario or, without one, its baseline level.
 /// A figure is NaN where a run did not settle. A cycle counts as its mean.
@@ -109,13 +111,16 @@ impl Sensitivity {
         watch: Watch<'_>,
     ) -> Result<Self> {
         let (map, causes) = (&map.centred()?, &Graph::new(map)?.reversed());
-        let simulator = &Simulator::new(map, settings)?;
+        let simulator = &fcm_theory::with_shortcuts(Simulator::new(map, settings)?);
         let run = simulator.run(scenario)?;
         let runs = Comparison::new(simulator.baseline(), &run);
         let target = target.or_else(|| most_changed(map, causes, scenario, runs)).unwrap_or(0);
         check_concept(target, map.size())?;
 
-        let levers = levers(simulator, scenario, target)?;
+        // Each lever and each edge takes two runs.
+        let edges: usize = map.crisp_lags()?.iter().map(|matrix| matrix.edge_count()).sum();
+        let of_levers = 0.9 * map.size() as f64 / (map.size() + edges.min(MAX_EDGES)) as f64;
+        let levers = levers(simulator, scenario, target, &mut part(watch, 0.0..of_levers))?;
         let swept = if scenario.clamps.is_empty() {
             &levers[..levers.len().min(3)]
         } else {
@@ -123,8 +128,8 @@ impl Sensitivity {
         };
         let sweeps = swept.iter().take(MOST_SWEEPS).map(|&(at, _)| sweep(simulator, scenario, at));
         let sweeps = sweeps.collect::<Result<_>>()?;
-        report(watch, 0.3)?;
-        let edges = influences(simulator, causes, scenario, target, &mut part(watch, 0.3..0.8))?;
+        let edges =
+            influences(simulator, causes, scenario, target, &mut part(watch, of_levers..0.9))?;
         let shares = inputs(scenario).zip(shapley(simulator, scenario)?);
         let shares = shares.map(|(concept, shares)| (concept, shares[target])).collect();
         let alternatives =
@@ -190,13 +195,19 @@ fn levers(
     simulator: &Simulator<'_>,
     scenario: &Scenario,
     target: usize,
+    watch: Watch<'_>,
 ) -> Result<Vec<(usize, f64)>> {
-    let others = (0..simulator.map().size()).filter(|&at| at != target);
+    let others: Vec<_> = (0..simulator.map().size()).filter(|&at| at != target).collect();
     let at_ends =
-        |at| [0.0, 1.0].map(|share| with_clamp(scenario, at, level(simulator, at, share)));
-    let runs = simulator.run_all(&others.clone().flat_map(at_ends).collect::<Vec<_>>())?;
-    let effects = runs.chunks(2).map(|ends| Comparison::new(&ends[0], &ends[1]).change()[target]);
-    let mut levers: Vec<_> = others.zip(effects).collect();
+        |&at: &usize| [0.0, 1.0].map(|share| with_clamp(scenario, at, level(simulator, at, share)));
+    let mut levers = Vec::new();
+    for concepts in others.chunks(LEVERS_FOR_THREAD * rayon::current_num_threads()) {
+        let runs = simulator.run_all(&concepts.iter().flat_map(at_ends).collect::<Vec<_>>())?;
+        let effects =
+            runs.chunks(2).map(|ends| Comparison::new(&ends[0], &ends[1]).change()[target]);
+        levers.extend(concepts.iter().copied().zip(effects));
+        report(watch, levers.len() as f64 / others.len() as f64)?;
+    }
     levers.sort_by(|&(_, a), &(_, b)| by_size(a, b));
     Ok(levers)
 }
@@ -218,14 +229,10 @@ fn influences(
         (0..edges.len()).filter(|&at| steps_to_target[edges[at].to].is_finite()).collect();
     tried.sort_by(|&a, &b| by_size(weights[a], weights[b]));
     tried.truncate(MAX_EDGES);
-    // The last variant lacks no edge.
-    let fill = |number: usize, variant: &mut Variant| {
-        variant.weights.copy_from_slice(&weights);
-        tried.get(number).into_iter().for_each(|&edge| variant.weights[edge] = 0.0);
-    };
+    let removed: Vec<_> = tried.iter().copied().map(Some).chain([None]).collect();
     let variants =
         Variants::new(map, simulator.settings(), &edges, std::slice::from_ref(scenario))?;
-    let runs = variants.run_watched(tried.len() + 1, fill, watch)?;
+    let runs = variants.run_without(&weights, &removed, watch)?;
     let result_of =
         |at: usize| result(Comparison::new(&runs[at][0], &runs[at][1]), scenario, target);
     let with_all = result_of(tried.len());

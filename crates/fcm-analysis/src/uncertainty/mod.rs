@@ -211,8 +211,11 @@ impl Uncertainty {
         let combined = panel.aggregate(self.pooling)?;
         let (map, has_triangles) = (combined.centred()?, combined.lags()[0].parts().len() == 3);
         let (pool, shares) = (Pool::new(panel, self.pooling), panel.shares());
+        let (edges, total) = (0..panel.edges().len(), shares.iter().sum());
+        let pooled = (!self.varies_people)
+            .then(|| edges.map(|edge| pool.parts(edge, &shares, total)).collect());
         let sampler =
-            Sampler { plan: self, panel, map: &map, settings, pool, shares, has_triangles };
+            Sampler { plan: self, panel, map: &map, settings, pool, shares, has_triangles, pooled };
         let variants = Variants::new(&map, settings, panel.edges(), scenarios)?;
         let fill = |number, variant: &mut Variant| sampler.fill(numbers.start + number, variant);
         Ok(variants.run_watched(numbers.len(), fill, watch)?.into_iter().map(Sample::of).collect())

@@ -16,6 +16,8 @@ pub(super) struct Sampler<'a> {
     pub(super) pool: Pool,
     pub(super) shares: Vec<f64>,
     pub(super) has_triangles: bool,
+    /// Each edge of the combined map, if all samples have the same people.
+    pub(super) pooled: Option<Vec<Parts>>,
 }
 
 impl Sampler<'_> {
@@ -30,14 +32,26 @@ impl Sampler<'_> {
                 .for_each(|person| weights[person] += self.shares[person]);
         }
         let total = weights.iter().sum();
-        for (edge, weight) in variant.weights.iter_mut().enumerate() {
-            *weight = match (plan.varies_weights, self.panel.is_crisp()) {
-                (false, true) => self.pool.part(edge, CENTRE, &weights, total),
-                (true, _) if plan.distribution == Distribution::Empirical => {
-                    self.empirical(edge, &weights, total, random)
-                }
-                _ => self.weight(self.pool.parts(edge, &weights, total), random),
-            };
+        let edges = variant.weights.iter_mut().enumerate();
+        match (&self.pooled, plan.varies_weights) {
+            (_, true) if plan.distribution == Distribution::Empirical => {
+                edges.for_each(|(edge, weight)| {
+                    *weight = self.empirical(edge, &weights, total, random)
+                });
+            }
+            (Some(pooled), true) => {
+                edges
+                    .zip(pooled)
+                    .for_each(|((_, weight), &parts)| *weight = self.weight(parts, random));
+            }
+            (_, false) if self.panel.is_crisp() => {
+                edges.for_each(|(edge, weight)| {
+                    *weight = self.pool.part(edge, CENTRE, &weights, total)
+                });
+            }
+            _ => edges.for_each(|(edge, weight)| {
+                *weight = self.weight(self.pool.parts(edge, &weights, total), random)
+            }),
         }
         if plan.varies_starts {
             variant.starts.extend(
@@ -69,6 +83,7 @@ impl Sampler<'_> {
         self.within(parts, random)
     }
 
+    #[inline(always)]
     fn weight(&self, parts @ [low, centre, high]: Parts, random: &mut Random) -> f64 {
         let limit = if centre.abs() > 1.0 { 1.0 + centre.abs() + self.plan.spread } else { 1.0 };
         match low < high || centre == 0.0 || !self.plan.varies_weights {
@@ -84,6 +99,7 @@ impl Sampler<'_> {
         }
     }
 
+    #[inline(always)]
     fn around(&self, centre: f64, [least, most]: [f64; 2], random: &mut Random) -> f64 {
         let (low, high) =
             ((centre - self.plan.spread).max(least), (centre + self.plan.spread).min(most));

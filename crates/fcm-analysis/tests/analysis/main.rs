@@ -9,6 +9,7 @@ mod results;
 mod shape;
 #[cfg(feature = "survey")]
 mod surveys;
+mod variants;
 
 use fcm_analysis::{Panel, Synonyms};
 use fcm_core::{Concept, Map, Matrix, Named, Settings, Weights, activation, rule};

@@ -110,7 +110,8 @@ impl Reading {
         advice: &str,
         console: &Console,
     ) -> Result<(LoadedMap, String), Failure> {
-        let loaded = fcm_io::read_map(console.open(path)?, &self.options(console)?)?;
+        let (input, options) = (console.open(path)?, self.options(console)?);
+        let loaded = console.wait_for(|| fcm_io::read_map(input, &options))?;
         show_notes(&loaded, advice, console);
         let sheet = loaded.sheet.as_ref().map(|sheet| format!(" ({sheet})")).unwrap_or_default();
         let source = format!("{}{sheet}", path.display());

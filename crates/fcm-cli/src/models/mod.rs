@@ -25,7 +25,8 @@ fn open_table(
     options: &TableOptions,
     console: &Console,
 ) -> Result<(FrameReader, String), Failure> {
-    let reader = FrameReader::open_with(console.open(path)?, options)?;
+    let input = console.open(path)?;
+    let reader = console.wait_for(|| FrameReader::open_with(input, options))?;
     let place = reader.place().to_owned();
     console.name_input(argument, &place);
     Ok((reader, place))

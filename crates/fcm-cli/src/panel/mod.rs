@@ -82,7 +82,9 @@ impl<'a> Gathering<'a> {
         options
             .column_roles
             .extend(column.map(|column| ColumnRole { column, role: MapRole::Group }));
-        let mut loaded = fcm_io::read_maps_with(paths, &others, &options, console.text_options())?;
+        let mut loaded = console.wait_for(|| {
+            fcm_io::read_maps_with(paths, &others, &options, console.text_options())
+        })?;
         // It is among the inputs, which a report lists and no output may replace.
         reading.nodes.iter().try_for_each(|path| loaded.open(path).map(drop))?;
         let source = match paths.len() - 1 {

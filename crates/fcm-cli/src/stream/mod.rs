@@ -2,9 +2,11 @@
 
 mod lines;
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use fcm_data::observer::Progress;
 use fcm_io::native::Document;
 use fcm_io::{Arrival, StreamReader};
 use fcm_tasks::registry::Kind::Stream;
@@ -19,6 +21,7 @@ use crate::interrupt;
 use crate::models::{load_with_rows, open_rows};
 use crate::output::OutputFile;
 use crate::plot::PlotFile;
+use crate::progress::TaskBar;
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
 /// How often a quiet stream looks for Ctrl-C.
@@ -66,8 +69,11 @@ pub fn run(args: &args::Stream, console: &Console) -> Result<(), Failure> {
         last_save,
     };
     interrupt::catch();
+    let is_beside_results =
+        io::stdout().is_terminal() && !matches!(args.format, OutputFormat::Table);
+    let has_bar = run.reader.share_given().is_some() && !is_beside_results;
     // Whatever ends the stream, what it has learned is saved.
-    let ended = run.follow();
+    let ended = run.follow(if has_bar { console.task_bar() } else { TaskBar::hidden() });
     if ended.is_ok() || run.session.counts().used() > 0 {
         run.save()?;
     }
@@ -107,10 +113,11 @@ fn begin(args: &args::Stream, console: &Console) -> Result<(StreamReader, Sessio
 }
 
 impl Run<'_> {
-    fn follow(&mut self) -> Result<(), Failure> {
+    fn follow(&mut self, bar: TaskBar) -> Result<(), Failure> {
         let (console, mut patience) = (self.console, Duration::ZERO);
         let (context, failure) = (&mut console.context(), |error| console.failure(error));
         while !interrupt::is_interrupted() {
+            bar.report(Progress { done: self.reader.share_given().unwrap_or(0.0), loss: None });
             let waited = std::mem::take(&mut patience);
             match self.reader.next(waited)? {
                 Arrival::End => return self.session.end_of_rows().map_err(failure),
@@ -126,7 +133,7 @@ impl Run<'_> {
                     self.lines.flush()?;
                     // A live stream may never end, so its notes cannot wait for that.
                     if waited == TICK {
-                        self.session.tell(context);
+                        bar.suspend(|| self.session.tell(context));
                     }
                     patience = TICK;
                 }

@@ -4,10 +4,10 @@
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
-use rayon::prelude::*;
 
 use super::Predictor;
 use crate::error::check_len;
+use crate::observer::{Watch, map_watched, unwatched};
 use crate::{Result, Samples};
 
 /// What each group adds to each score of `row`, beyond the mean scores of the `background`. There is a row for
@@ -67,6 +67,16 @@ pub fn relevance(
     rows: &Samples,
     units: &[f64],
 ) -> Result<Vec<f64>> {
+    relevance_watched(model, groups, rows, units, unwatched())
+}
+
+pub(crate) fn relevance_watched(
+    model: &dyn Predictor,
+    groups: &[Vec<usize>],
+    rows: &Samples,
+    units: &[f64],
+    watch: Watch<'_>,
+) -> Result<Vec<f64>> {
     check_groups(groups, rows.width())?;
     let (scores, mut donors): (_, Vec<_>) = (model.predict(rows)?, (0..rows.len()).collect());
     donors.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
@@ -85,8 +95,8 @@ pub fn relevance(
         };
         changed.values().chunks(scores.values().len().max(1)).map(distance).collect::<Vec<_>>()
     };
-    let moves: Vec<_> =
-        groups.par_chunks((512 / rows.len().max(1)).max(1)).flat_map_iter(moved).collect();
+    let batches: Vec<_> = groups.chunks((512 / rows.len().max(1)).max(1)).collect();
+    let moves = map_watched(batches.len(), |at| moved(batches[at]), watch)?.concat();
     let total = moves.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     Ok(moves.iter().map(|movement| movement / total).collect())
 }

@@ -46,6 +46,7 @@ mod tuning;
 use std::fmt::Debug;
 
 pub use dataset::{Dataset, ModelNames, Targets};
+pub(crate) use explain::relevance_watched;
 pub use explain::{contributions, relevance};
 pub use folds::Folds;
 pub use held_out::HeldOutErrors;

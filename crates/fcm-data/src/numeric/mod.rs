@@ -26,6 +26,7 @@ mod products;
 pub(crate) mod scaler;
 mod scores;
 mod standard;
+mod vectorised;
 
 pub use decompositions::{Cholesky, SymmetricEigen, pseudoinverse, spectral_radius};
 pub use label_scores::{LabelCounts, LabelScores};
@@ -33,3 +34,4 @@ pub use least_squares::*;
 pub use products::{add_gram, add_product, gram, product, set_product};
 pub use scores::{Confusion, Errors, root_mean_square};
 pub use standard::{Standard, update_moments};
+pub use vectorised::vectorised;

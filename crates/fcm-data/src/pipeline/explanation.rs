@@ -4,6 +4,7 @@ use super::Pipeline;
 use super::prediction::add_share;
 use crate::error::check_len;
 use crate::model::{self, Dataset, Predictor, Targets};
+use crate::observer::Watch;
 use crate::{Error, Result, Samples, Scaler, spread_indices};
 
 /// Relevance is measured on so many rows, or for a wide table on as few as the least.
@@ -121,7 +122,7 @@ impl<M: Predictor> Pipeline<M> {
     }
 
     /// Each column's share in moving the scores of the training rows.
-    pub(super) fn measure_relevance(&self, data: &Dataset) -> Result<Vec<f64>> {
+    pub(super) fn measure_relevance(&self, data: &Dataset, watch: Watch<'_>) -> Result<Vec<f64>> {
         let units = match data.targets() {
             Targets::Values(values) => {
                 Scaler::standard(values, 1.0).columns().iter().map(|&[_, factor]| factor).collect()
@@ -146,8 +147,13 @@ impl<M: Predictor> Pipeline<M> {
             let groups = self.near_copies();
             let rows =
                 sample((PREDICTIONS / groups.len()).clamp(RELEVANCE_ROWS[0], RELEVANCE_ROWS[1]));
-            let of_groups =
-                model::relevance(&self.model, &self.features_of_groups(&groups), &rows, &units)?;
+            let of_groups = model::relevance_watched(
+                &self.model,
+                &self.features_of_groups(&groups),
+                &rows,
+                &units,
+                watch,
+            )?;
             moves = shared(&Samples::with_gaps(1, of_groups), &groups).values().to_vec();
         }
         let total = moves.iter().sum::<f64>().max(f64::MIN_POSITIVE);

@@ -32,7 +32,7 @@ use serde::{Deserialize, Serialize};
 pub use task::{Task, TaskKind, TaskOptions};
 
 use crate::model::{Dataset, Estimator, HeldOutErrors, Intake, ModelNames, Predictor, Shape};
-use crate::observer::{Watch, unwatched};
+use crate::observer::{Watch, part, report, unwatched};
 use crate::schema::{Case, FAR, Field, Notation, Range, Schema};
 use crate::{Error, Note, Result, TooLarge, spread_indices};
 
@@ -105,8 +105,10 @@ impl<M: Predictor> Pipeline<M> {
         watch: Watch<'_>,
     ) -> Result<Self> {
         let every_row: Vec<_> = (0..task.rows().len()).collect();
-        let (mut pipeline, data) = Self::fit_rows(task, &every_row, estimator, watch)?;
-        pipeline.relevance = pipeline.measure_relevance(&data)?;
+        let (mut pipeline, data) =
+            Self::fit_rows(task, &every_row, estimator, &mut part(watch, 0.0..0.9))?;
+        pipeline.relevance = pipeline.measure_relevance(&data, &mut part(watch, 0.9..1.0))?;
+        report(watch, 1.0)?;
         Ok(pipeline)
     }
 

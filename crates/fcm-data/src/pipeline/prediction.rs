@@ -6,6 +6,7 @@
 use super::Pipeline;
 use crate::error::check_len;
 use crate::model::{HeldOutErrors, Predictor};
+use crate::observer::{Watch, report, unwatched};
 use crate::{Random, Result, Samples};
 
 /// A row with several unknown cells is filled in so many ways.
@@ -14,6 +15,8 @@ const FILLINGS: usize = 32;
 const EVERYDAY_FILLINGS: usize = 4;
 /// About so many cells go through the model at a time.
 const BATCH_CELLS: usize = 1 << 21;
+/// Fewer rows between two reports of progress would leave threads idle.
+const LEAST_REPORTED_ROWS: usize = 16_384;
 
 /// What a pipeline says of some rows.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +42,14 @@ impl<M: Predictor> Pipeline<M> {
     /// # Errors
     /// As [`Predictor::predict`].
     pub fn predict(&self, cells: &Samples) -> Result<Predicted> {
+        self.predict_watched(cells, unwatched())
+    }
+
+    /// As [`predict`](Self::predict), with an observer.
+    ///
+    /// # Errors
+    /// Also [`Cancelled`](crate::Error::Cancelled).
+    pub fn predict_watched(&self, cells: &Samples, watch: Watch<'_>) -> Result<Predicted> {
         check_len("columns", self.columns.len(), cells.width())?;
         let outputs = self.output_names().len();
         let zeros = || Samples::zeros(cells.len(), outputs);
@@ -47,11 +58,14 @@ impl<M: Predictor> Pipeline<M> {
             probabilities: self.has_probabilities().then(zeros),
             spreads: zeros(),
         };
-        let (mut batch, most_rows) = (Batch::default(), BATCH_CELLS / self.width().max(1));
+        let most_rows =
+            (BATCH_CELLS / self.width().max(1)).min((cells.len() / 20).max(LEAST_REPORTED_ROWS));
+        let mut batch = Batch::default();
         for (row, of_row) in cells.rows().enumerate() {
             self.add_fillings(row, of_row, &mut batch);
             if batch.shares.len() > most_rows || row + 1 == cells.len() {
                 self.add_predictions(std::mem::take(&mut batch), &mut all)?;
+                report(watch, (row + 1) as f64 / cells.len() as f64)?;
             }
         }
         // The model's own mean over a column's values is exact, where a few fillings only come near it.

@@ -74,7 +74,7 @@ impl<M> Pipeline<M> {
 
     /// The features of rows of [cells](Records::cells). It panics if they have another width than the
     /// pipeline has columns.
-    pub fn features_of(&self, cells: &Samples) -> Samples {
+    pub(crate) fn features_of(&self, cells: &Samples) -> Samples {
         assert_eq!(cells.width(), self.columns.len());
         self.features_by(cells.len(), &|row, out| out.copy_from_slice(cells.row(row)))
     }

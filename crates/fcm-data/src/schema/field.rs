@@ -125,16 +125,19 @@ impl Field {
 }
 
 impl Range {
-    /// Widened to round numbers, so that its ends are no row's values.
+    /// Widened to round numbers, so that its ends are no row's values. Doing so again changes nothing.
     pub fn blurred(self) -> Self {
-        let step = 10_f64.powf(self.width().log10().floor());
-        match step.is_normal() {
-            true => Self {
-                low: (self.low / step).floor() * step,
-                high: (self.high / step).ceil() * step,
-            },
-            false => self,
+        // An end that is round but for its last bits stays.
+        const SLACK: f64 = 1e-9;
+        let step = 10_f64.powf((self.width().log10() + SLACK).floor());
+        if !step.is_normal() {
+            return self;
         }
+        let slack = SLACK + 4.0 * f64::EPSILON * self.low.abs().max(self.high.abs()) / step;
+        let low = self.low.min((self.low / step + slack).floor() * step);
+        let high = self.high.max((self.high / step - slack).ceil() * step);
+        // A wider range may have a coarser step.
+        if (Self { low, high }) == self { self } else { Self { low, high }.blurred() }
     }
 
     /// The range of those numbers that are not NaN.
@@ -161,5 +164,22 @@ impl Range {
     /// Whether a number could be of the same kind as those in the range.
     pub(super) fn is_near(self, number: f64) -> bool {
         self.widths_outside(number) <= 0.5 && (self.low <= 0.0 || 10.0 * number > self.low)
+    }
+}
+
+#[test]
+fn a_range_is_blurred_only_once() {
+    let mut random = crate::Random::new(1);
+    for case in 0..20_000 {
+        let unit = 10_f64.powi(case % 13 - 6);
+        let low = unit * random.signed() * [1.0, 100.0, 1e9][case as usize % 3];
+        let range = Range { low, high: low + unit * random.uniform() };
+        let blurred = range.blurred();
+        assert!(
+            blurred.low <= range.low
+                && range.high <= blurred.high
+                && blurred.width() < 4.0 * range.width()
+        );
+        assert_eq!(blurred.blurred(), blurred);
     }
 }

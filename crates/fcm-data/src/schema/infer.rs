@@ -125,7 +125,7 @@ impl Inferred {
     }
 
     /// As [`check`](Self::check), for a column of which only the order counts.
-    pub fn check_order(&self, column: usize) -> Result<&[Note]> {
+    pub(crate) fn check_order(&self, column: usize) -> Result<&[Note]> {
         self.check_from(column, Extent::Cells)
     }
 

@@ -77,7 +77,7 @@ impl Schema {
     }
 
     /// A note for each column of a table that has been read, if it has numbers far outside its range.
-    pub fn far_values(&self, frame: &Frame) -> Vec<Note> {
+    pub(crate) fn far_values(&self, frame: &Frame) -> Vec<Note> {
         let note = |(column, field): (&Column, Option<&Field>)| {
             let range = field?.range.filter(|range| range.width() > 0.0)?;
             let numbers = column.values.numbers()?;

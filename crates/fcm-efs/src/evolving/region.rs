@@ -1,7 +1,7 @@
 //! Where a rule lies, and how far it reaches.
 
 use faer::MatRef;
-use fcm_data::numeric::Cholesky;
+use fcm_data::numeric::{Cholesky, vectorised};
 use serde::{Deserialize, Serialize};
 
 use super::Premises;
@@ -10,6 +10,7 @@ use crate::vector::{Scratch, add_scaled, dot, least, picked, picked_square};
 
 /// No variance shrinks below this as it learns, so a rule on constant inputs keeps a width.
 const LEAST_VARIANCE: f64 = 0.01;
+const COLUMNS_AT_ONCE: usize = 16;
 const VARIANCES: [f64; 2] = [1e-8, 1e8];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,12 +83,18 @@ impl Region {
     pub(super) fn mahalanobis(&self, point: &[f64]) -> f64 {
         let offsets = || point.iter().zip(&self.centre).map(|(value, centre)| value - centre);
         let Some(full) = &self.full else { return self.squares(point).sum() };
-        let rows = full.precision.chunks_exact(self.centre.len()).zip(offsets());
-        rows.map(|(row, offset)| {
-            offset * row.iter().zip(offsets()).map(|(entry, other)| entry * other).sum::<f64>()
-        })
-        .sum::<f64>()
-        .max(0.0)
+        let size = self.centre.len();
+        let wide = size - size % COLUMNS_AT_ONCE;
+        let sum = if wide > 0 { full.leading_terms(point, &self.centre, wide) } else { 0.0 };
+        let term = |(row, offset): (&[f64], f64)| {
+            let others = point[wide..]
+                .iter()
+                .zip(&self.centre[wide..])
+                .map(|(value, centre)| value - centre);
+            offset * row[wide..].iter().zip(others).map(|(entry, other)| entry * other).sum::<f64>()
+        };
+        let rows = full.precision.chunks_exact(size).zip(offsets()).skip(wide);
+        rows.map(term).fold(sum, |sum, term| sum + term).max(0.0)
     }
 
     pub(super) fn log_firing(&self, point: &[f64], premises: Premises) -> f64 {
@@ -283,6 +290,34 @@ impl Full {
         }
     }
 
+    /// The terms of a Mahalanobis distance that have one of the first `wide` inputs. The precision is symmetric, so
+    /// what lies below a block of its diagonal counts twice, and what lies above is not read.
+    fn leading_terms(&self, point: &[f64], centre: &[f64], wide: usize) -> f64 {
+        let (size, point) = (centre.len(), &point[..centre.len()]);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut sums = [0.0; COLUMNS_AT_ONCE];
+                for first in (0..wide).step_by(COLUMNS_AT_ONCE) {
+                    let (mut products, end) = ([0.0; COLUMNS_AT_ONCE], first + COLUMNS_AT_ONCE);
+                    for row in first..size {
+                        let offset = (point[row] - centre[row]) * if row < end { 1.0 } else { 2.0 };
+                        add_scaled(
+                            &mut products,
+                            offset,
+                            &self.precision[row * size + first..][..COLUMNS_AT_ONCE],
+                        );
+                    }
+                    let (point, centre) = (&point[first..end], &centre[first..end]);
+                    for at in 0..COLUMNS_AT_ONCE {
+                        sums[at] += (point[at] - centre[at]) * products[at];
+                    }
+                }
+                sums.iter().sum()
+            },
+        )
+    }
+
     /// By Sherman and Morrison's formula.
     fn stretch(&mut self, keep: f64, share: f64, offset: impl Fn(usize) -> f64, size: usize) {
         let (gain, along) = (&mut self.gain.0, |row: &[f64]| {
@@ -307,4 +342,27 @@ impl Full {
 
 fn bounded(variance: f64) -> f64 {
     VARIANCES[0].max(variance).min(VARIANCES[1])
+}
+
+#[cfg(test)]
+mod tests {
+    use fcm_data::Random;
+
+    use super::*;
+
+    #[test]
+    fn a_distance_in_many_inputs_is_the_quadratic_form() {
+        let mut random = Random::new(1);
+        for size in [3, 16, 37] {
+            let mut draw = || Vec::from_iter((0..size).map(|_| random.signed()));
+            let mut region = Region::new(&draw(), 0.7, Premises::Ellipsoid);
+            (0..9).for_each(|_| region.stretch([0.9, 0.1], &draw(), Premises::Ellipsoid));
+            let (point, precision) = (draw(), &region.full.as_ref().unwrap().precision);
+            let offset = |at: usize| point[at] - region.centre[at];
+            let plain: f64 = (0..size * size)
+                .map(|at| offset(at / size) * precision[at] * offset(at % size))
+                .sum();
+            assert!((region.mahalanobis(&point) / plain - 1.0).abs() < 1e-12, "{size}");
+        }
+    }
 }

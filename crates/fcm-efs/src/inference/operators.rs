@@ -286,7 +286,7 @@ impl Defuzzifier {
     ];
 
     /// Whether it takes single values, and no outline.
-    pub fn is_weighted(self) -> bool {
+    pub(crate) fn is_weighted(self) -> bool {
         matches!(self, Self::WeightedAverage | Self::WeightedSum)
     }
 

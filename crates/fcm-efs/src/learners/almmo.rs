@@ -51,7 +51,7 @@ pub enum CloudDensity {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AlmmoModel {
-    density: CloudDensity,
+    pub(super) density: CloudDensity,
     least_utility: f64,
     selects_inputs: bool,
     max_rules: usize,
@@ -111,7 +111,7 @@ impl OnlineMethod for Almmo {
 impl CloudDensity {
     /// The density at a squared distance from a cloud's centre, as if the point had joined it.
     #[inline]
-    fn at(self, cloud: &Cloud, distance: f64) -> f64 {
+    pub(super) fn at(self, cloud: &Cloud, distance: f64) -> f64 {
         let spread = (cloud.count + 1.0) * cloud.scatter + distance;
         match self {
             Self::MatlabGaussian if spread <= 0.0 => (-0.5_f64).exp(),

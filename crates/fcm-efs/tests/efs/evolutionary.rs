@@ -72,6 +72,7 @@ fn each_step_improves_on_the_start() {
             error(&start, 2)
         );
     }
+    // The budget above is only enough to show that each step helps. Accuracy is promised of the defaults.
     assert!(error(&Evolutionary::default().rule_base(&corner()).unwrap(), 2) < 0.04);
 }
 

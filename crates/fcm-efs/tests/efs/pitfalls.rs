@@ -72,7 +72,7 @@ fn a_glitch_is_left_out_and_a_shift_is_followed() {
             .collect();
         let error = prequential(&mut model, &moved, 300);
         // The mean would miss by 0.82, and the model from before the shift by 500.
-        assert!(error < 0.2, "{place}: {error}");
+        assert!(error < 0.01, "{place}: {error}");
     }
 }
 

@@ -184,7 +184,7 @@ impl FrameReader {
     }
 
     /// The same choice, by the column's heading.
-    pub fn named_choice(&self, choice: &ColumnChoice) -> Result<ColumnChoice> {
+    pub(crate) fn named_choice(&self, choice: &ColumnChoice) -> Result<ColumnChoice> {
         let ColumnChoice::Named(name) = choice else { return Ok(choice.clone()) };
         Ok(ColumnChoice::Named(self.names()[self.find(name)?].clone()))
     }

@@ -31,6 +31,8 @@ pub struct StreamReader {
     head: VecDeque<Result<Row>>,
     rest: Option<Rest>,
     notes: Vec<Note>,
+    /// How often a row was asked for and came.
+    given: usize,
 }
 
 /// What comes next in a stream.
@@ -49,8 +51,17 @@ pub enum Arrival {
 /// The rows that follow the first ones.
 #[derive(Debug)]
 enum Rest {
-    Text { lines: Lines, parser: Box<LineParser> },
-    Frame { frame: Arc<Frame>, rows: Range<usize> },
+    /// With the bytes that have been parsed, and those of the whole input if it has a size.
+    Text {
+        lines: Lines,
+        parser: Box<LineParser>,
+        parsed: u64,
+        size: Option<u64>,
+    },
+    Frame {
+        frame: Arc<Frame>,
+        rows: Range<usize>,
+    },
 }
 
 /// A table's first rows, and by their lines those that are blank or cannot be read.
@@ -129,7 +140,7 @@ impl StreamReader {
         below.extend(rows.into_iter().skip(header.first_row).map(|row| (row.line(), Ok(row))));
         below.sort_by_key(|(line, _)| *line);
         let head = below.into_iter().map(|(_, row)| row).collect();
-        Ok(Self { place, header, sheet, shown, head, rest, notes })
+        Ok(Self { place, header, sheet, shown, head, rest, notes, given: 0 })
     }
 
     /// The file and sheet, as messages name them.
@@ -189,6 +200,7 @@ impl StreamReader {
             head: VecDeque::new(),
             rest: None,
             notes: Vec::new(),
+            given: 0,
         }
     }
 
@@ -215,12 +227,31 @@ impl StreamReader {
 
     /// The next row, waiting at most so long. Empty lines are passed over. An error ends the table.
     pub fn next(&mut self, patience: Duration) -> Result<Arrival> {
+        let arrival = self.arrival(patience)?;
+        self.given += usize::from(matches!(arrival, Arrival::Row(_) | Arrival::Fault(_)));
+        Ok(arrival)
+    }
+
+    /// About what share of the rows have been given, for showing progress. `None` for a pipe.
+    pub fn share_given(&self) -> Option<f64> {
+        let read = (self.given + self.head.len()).max(1) as f64;
+        let all = match &self.rest {
+            Some(Rest::Text { parsed, size, .. }) => {
+                read * (*size)?.max(*parsed) as f64 / (*parsed).max(1) as f64
+            }
+            Some(Rest::Frame { rows, .. }) => read + rows.len() as f64,
+            None => read,
+        };
+        Some(self.given as f64 / all.max(1.0))
+    }
+
+    fn arrival(&mut self, patience: Duration) -> Result<Arrival> {
         let row = loop {
             if let Some(row) = self.head.pop_front() {
                 break row;
             }
-            let (lines, parser) = match &mut self.rest {
-                Some(Rest::Text { lines, parser }) => (lines, parser),
+            let (lines, parser, parsed) = match &mut self.rest {
+                Some(Rest::Text { lines, parser, parsed, .. }) => (lines, parser, parsed),
                 Some(Rest::Frame { frame, rows }) => {
                     return Ok(rows
                         .next()
@@ -231,6 +262,7 @@ impl StreamReader {
             let Some(record) = lines.next(patience)? else {
                 return Ok(if lines.is_over() { Arrival::End } else { Arrival::Pause });
             };
+            *parsed += record.text.len() as u64;
             match parser.row(record.line, &record.text) {
                 Ok(row) if row.is_blank() && row.width() < 2 => {}
                 Ok(row) if self.shown == Decimal::Unknown => {
@@ -268,9 +300,10 @@ impl Beginning {
     fn of_text(input: Input) -> Result<Self> {
         let (place, is_pipe, separator) =
             (input.name.clone(), input.is_pipe(), input.options.separator);
-        let mut lines = Lines::open(input);
+        let (size, mut lines) = (input.size, Lines::open(input));
         let (numbers, mut texts): (Vec<_>, Vec<_>) =
             first_lines(&mut lines, is_pipe)?.into_iter().unzip();
+        let parsed = texts.iter().map(|text| text.len() as u64).sum();
         let mut parser = LineParser::new(&mut texts);
         parser.separator = separator.map_or(parser.separator, |given| given.0);
         let (mut sheet, mut others) = (Sheet::default(), Vec::new());
@@ -282,7 +315,12 @@ impl Beginning {
             }
         }
         others.extend(sheet.table.separator_lines().iter().map(|&line| (line, Ok(Row::new(line)))));
-        Ok(Self { place, sheet, others, rest: Some(Rest::Text { lines, parser: parser.into() }) })
+        Ok(Self {
+            place,
+            sheet,
+            others,
+            rest: Some(Rest::Text { lines, parser: parser.into(), parsed, size }),
+        })
     }
 }
 

@@ -14,7 +14,7 @@ pub fn is_panic_contained() -> bool {
 
 /// `None` if `read` panics. Whatever it had borrowed must then not be trusted.
 #[cfg(any(feature = "workbook", feature = "parquet"))]
-pub(super) fn contained<T>(read: impl FnOnce() -> T) -> Option<T> {
+pub(crate) fn contained<T>(read: impl FnOnce() -> T) -> Option<T> {
     let outer = IS_CONTAINED.replace(true);
     let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(read));
     IS_CONTAINED.set(outer);

@@ -1,7 +1,7 @@
 //! The one reader of tables: delimited text, workbooks, ARFF, `.ts`, HTML, Parquet and data frames.
 
 mod arff;
-mod contain;
+pub(crate) mod contain;
 mod delimited;
 mod dialect;
 mod formula;

@@ -26,3 +26,14 @@ fn a_point_among_semicolons_may_separate_thousands() {
     assert!(error.to_string().contains("thousands separator"));
     assert_eq!(shape("a;b\n1.725;3\n0.5;4\n").1, 2);
 }
+
+#[test]
+fn a_stream_from_a_file_knows_how_far_it_is() {
+    let text = format!("x,y\n{}", "1.5,2\n".repeat(4000));
+    let mut reader =
+        fcm_io::StreamReader::open(fcm_io::Input::from_bytes("s.csv", text), None).unwrap();
+    for row in 0..4000 {
+        assert!((reader.share_given().unwrap() - f64::from(row) / 4000.0).abs() < 0.01, "{row}");
+        reader.next(std::time::Duration::MAX).unwrap();
+    }
+}

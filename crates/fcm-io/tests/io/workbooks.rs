@@ -100,3 +100,23 @@ fn damaged_and_old_workbooks_are_named() {
     assert_refused("w.xlsx", &whole[..whole.len() / 2], &["not a whole .xlsx"]);
     assert_refused("w.xls", b"\xD0\xCF\x11\xE0\xA1\xB1", &["Excel 97"]);
 }
+
+#[test]
+fn large_matrices_come_back_from_a_workbook() {
+    // The first has its zeros and goes through a temporary file. The second has blanks, also in whole rows and columns.
+    for size in [320, 1200] {
+        let edges =
+            (5..size - 5).map(|from| (from, from * 7 % (size - 9), 0.25 - (from % 2) as f64));
+        let concepts = (0..size)
+            .map(|at| fcm_core::Concept::new((at + 1).to_string(), format!("C{at}")))
+            .collect();
+        let map = fcm_core::Map::new(
+            concepts,
+            vec![fcm_core::Matrix::sparse(size, edges).unwrap().into()],
+        )
+        .unwrap();
+        let bytes = fcm_io::Format::Xlsx.write(&fcm_io::MapFile::new(map.clone())).unwrap();
+        assert!(size < 1000 || bytes.len() < 100_000);
+        assert!(crate::load("large.xlsx", bytes).file.map == map, "{size}");
+    }
+}

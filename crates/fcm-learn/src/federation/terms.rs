@@ -72,7 +72,7 @@ impl Terms {
 
     /// The fewest steps whose plain sums are not taken to give them away: twice the columns of the regression, and
     /// at least 20. With fewer steps than columns, anyone could test whether a row is among them.
-    pub fn least_steps(&self) -> usize {
+    pub(crate) fn least_steps(&self) -> usize {
         (2 * (1 + self.ranges.len() * (self.order + 1))).max(20)
     }
 

@@ -111,7 +111,13 @@ fn structure_searches_find_the_true_edges() {
             &series,
             &unscaled(),
         );
-        // One search of all 36 weights may miss the weakest edges.
+        // One search of all 36 weights has no guarantee, which is why the default divides it. It may miss edges, but adds none.
+        assert!(
+            has_edges(&fit.map)
+                .iter()
+                .zip(has_edges(&truth))
+                .all(|(&found, is_true)| is_true || !found)
+        );
         let wrong =
             has_edges(&fit.map).iter().zip(has_edges(&truth)).filter(|(a, b)| *a != b).count();
         assert!(wrong <= if decomposes { 0 } else { 2 }, "{wrong} edges differ");

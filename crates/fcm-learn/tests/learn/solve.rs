@@ -130,3 +130,25 @@ fn goals_that_some_levels_give_are_reached_even_where_the_activation_is_flat() {
     }
     assert!(tried > 40 && reached == tried, "{reached} of {tried}");
 }
+
+/// So many levers take their slopes from the adjoint.
+#[test]
+fn many_levers_in_their_own_units_reach_what_some_levels_give() {
+    let mut random = Random::new(6);
+    let weights = (0..40 * 40).map(|_| 0.5 * random.signed()).collect();
+    let plain = Map::unnamed(fcm_core::Matrix::dense(40, weights).unwrap()).unwrap();
+    let mut concepts = plain.concepts().to_vec();
+    for (at, concept) in concepts.iter_mut().enumerate() {
+        concept.scaling = Scaling { factor: [1000.0, 0.01][at % 2], ..concept.scaling };
+    }
+    let (map, settings) = (Map::new(concepts, plain.lags().to_vec()).unwrap(), Settings::default());
+    let level = |at: usize| map.concepts()[at].scaling.to_user(0.3 + 0.4 * random.uniform());
+    let known =
+        Scenario { clamps: (2..36).zip((2..36).map(level)).collect(), ..Scenario::default() };
+    let state = Simulator::new(&map, &settings).unwrap().run(&known).unwrap().state;
+    let question = Question::new(
+        vec![exactly(0, state[0]), exactly(1, state[1])],
+        (2..36).map(Lever::clamp).collect(),
+    );
+    assert!(solved(&map, &settings, &question).is_reached);
+}

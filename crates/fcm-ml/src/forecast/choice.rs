@@ -20,6 +20,8 @@ const RECENT_VALUES: usize = 70_000;
 const AT_ONCE: usize = 4;
 /// So many of a forecaster's candidates are validated in full, after a first look at all.
 const FINALISTS: usize = 3;
+/// A full validation takes about as long as so many first looks, and so does the last fit.
+const FULL_EFFORT: usize = 3;
 
 /// The forecasters that have a share, and how their blend fared.
 pub(super) struct Choice {
@@ -64,10 +66,14 @@ impl Plan {
         let contest =
             Contest { units: naive.iter().zip(series.standards()).map(unit).collect(), origins };
 
-        let (total, mut done) = (families.iter().map(Vec::len).sum::<usize>(), 0);
+        let effort = |candidates: &Vec<_>| match candidates.len() {
+            few if few <= FINALISTS + 1 => FULL_EFFORT * few,
+            many => many + FULL_EFFORT * (FINALISTS + 1),
+        };
+        let (total, mut done) = (families.iter().map(effort).sum::<usize>() + FULL_EFFORT, 0);
         let mut tried = |count: usize| {
             done += count;
-            report(watch, done as f64 / (total + 1) as f64)
+            report(watch, done as f64 / total as f64)
         };
         let mut outcomes = Vec::new();
         for candidates in families {
@@ -157,7 +163,7 @@ impl Member {
 }
 
 impl Contest<'_> {
-    /// `tried` hears how many more candidates are done with.
+    /// `tried` hears of the effort since it last did, in first looks.
     fn best_of(
         &self,
         mut candidates: Vec<AnyForecaster>,
@@ -165,11 +171,13 @@ impl Contest<'_> {
     ) -> Result<Member> {
         if candidates.len() > FINALISTS + 1 {
             candidates = self.finalists(candidates, tried)?;
-        } else {
-            tried(candidates.len())?;
         }
         let validate = |candidate| Member::of(&self.origins, candidate);
-        let mut members: Vec<_> = candidates.par_iter().map(validate).collect();
+        let mut members = Vec::new();
+        for batch in candidates.chunks(rayon::current_num_threads()) {
+            members.par_extend(batch.par_iter().map(validate));
+            tried(FULL_EFFORT * batch.len())?;
+        }
         let losses = |member: &Result<Member>| {
             Some(self.origins.losses(&member.as_ref().ok()?.forecasts, &self.units))
         };

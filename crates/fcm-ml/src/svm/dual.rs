@@ -76,10 +76,8 @@ impl DualDescent<'_> {
     fn visit(&mut self, at: usize) -> f64 {
         let (row, wanted, [alpha, square]) =
             (self.all.row(self.machine.rows[at]), self.machine.wanted[at], self.duals[at]);
-        let (tube, low, high) = match self.machine.is_regression {
-            true => (TUBE, -self.c, self.c),
-            false => (0.0, (wanted * self.c).min(0.0), (wanted * self.c).max(0.0)),
-        };
+        let [low, high] = self.machine.bounds(at, self.c);
+        let tube = if self.machine.is_regression { TUBE } else { 0.0 };
         let residual = wanted - dot(row, &self.weights) - self.bias;
         let edge = |is_inward: bool| if is_inward { -tube } else { tube };
         let up = if alpha < high { residual - edge(alpha < 0.0) } else { f64::NEG_INFINITY };

@@ -2,12 +2,13 @@
 
 mod dual;
 mod gaussian;
+mod kernel;
 
 use faer::Mat;
 use fcm_data::model::{Dataset, Estimator, Intake, Predictor, Shape, Targets};
 use fcm_data::numeric::product;
+use fcm_data::observer::{Watch, map_watched, report, step, unwatched};
 use fcm_data::{Result, Samples, Scaler, params};
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ const TUBE: f64 = 0.1;
 /// class's score is the sum of its margins, each cut off at ±1 if there are more than two.
 ///
 /// A linear one is solved by dual coordinate descent, whose memory grows only with the rows. A Gaussian one
-/// needs the feature `linfa`, and takes up to 10,000 rows in one machine.
+/// keeps at most 200 MB of its kernel, and takes up to 100,000 rows in one machine.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Svm {
     /// The cost C of each unit of loss; 1 by default.
@@ -81,7 +82,12 @@ impl Estimator for Svm {
     }
 
     fn fit(&self, data: &Dataset) -> Result<SvmModel> {
+        self.fit_watched(data, unwatched())
+    }
+
+    fn fit_watched(&self, data: &Dataset, watch: Watch<'_>) -> Result<SvmModel> {
         params::check(self)?;
+        report(watch, 0.0)?;
         let features = Scaler::standard(data.features(), 1.0);
         let rows = features.scaled(data.features());
         let outputs = match data.targets() {
@@ -92,17 +98,17 @@ impl Estimator for Svm {
         };
         let machines = (0..outputs.machines()).map(|at| Machine::new(data, &outputs, at));
         let Some(gamma) = self.gamma else {
-            let each = (0..outputs.machines())
-                .into_par_iter()
-                .map(|at| dual::solve(&rows, &Machine::new(data, &outputs, at), self.cost));
-            let (found, biases): (Vec<_>, _) = each.unzip();
+            let solve = |at| dual::solve(&rows, &Machine::new(data, &outputs, at), self.cost);
+            let (found, biases): (Vec<_>, _) =
+                map_watched(outputs.machines(), solve, watch)?.into_iter().unzip();
             let weights =
                 Samples::from_fn(rows.width(), found.len(), |feature, at| found[at][feature]);
             return Ok(SvmModel { features, outputs, kernel: None, weights, biases });
         };
         let (factor, mut found, mut biases) = (gamma / rows.width() as f64, Vec::new(), Vec::new());
         for (at, machine) in machines.enumerate() {
-            let (alphas, bias) = gaussian::solve(&rows, &machine, self.cost, factor)?;
+            let watch = &mut step(watch, at, outputs.machines());
+            let (alphas, bias) = gaussian::solve(&rows, &machine, self.cost, factor, watch)?;
             let supports = machine.rows.iter().zip(alphas).filter(|&(_, alpha)| alpha != 0.0);
             found.extend(supports.map(|(&row, alpha)| (row, at, alpha)));
             biases.push(bias);
@@ -115,6 +121,7 @@ impl Estimator for Svm {
             weights.values_mut()
                 [used.partition_point(|&earlier| earlier < row) * biases.len() + at] = alpha;
         }
+        report(watch, 1.0)?;
         let kernel = Some((rows.pick(&used), factor));
         Ok(SvmModel { features, outputs, kernel, weights, biases })
     }
@@ -160,6 +167,12 @@ impl Machine {
             .filter_map(|row| Some((row, wanted(row).or_else(|| sign(row))?)))
             .unzip();
         Self { rows, wanted, is_regression: data.labels().is_none() }
+    }
+
+    /// The least and the greatest signed coefficient of one of its rows.
+    fn bounds(&self, at: usize, cost: f64) -> [f64; 2] {
+        let signed = self.wanted[at] * cost;
+        if self.is_regression { [-cost, cost] } else { [signed.min(0.0), signed.max(0.0)] }
     }
 }
 

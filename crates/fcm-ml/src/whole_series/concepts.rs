@@ -117,7 +117,7 @@ impl Concepts {
     }
 
     /// The number of weights in all of a series' maps.
-    pub fn weight_count(&self) -> usize {
+    pub(crate) fn weight_count(&self) -> usize {
         self.counts().map(|count| count * count).sum()
     }
 

@@ -9,6 +9,7 @@ mod if_fcm;
 mod labels;
 mod low_level;
 mod models;
+mod neighbours;
 mod pipeline;
 mod reference;
 mod rltcn;

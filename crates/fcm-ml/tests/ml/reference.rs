@@ -87,8 +87,9 @@ fn fcm_mp_matches_its_package_where_that_is_right() {
             .rmse()
         };
         if name == "peer_bug_slope_offset" {
+            // The package is wrong here, so there is no figure to match, and the mean is the yardstick.
             let mean = fcm_ml::baselines::Trivial.fit(&data).unwrap();
-            assert!(misfit(&model) < 0.5 * misfit(&mean), "{} {}", misfit(&model), misfit(&mean));
+            assert!(misfit(&model) < 0.3 * misfit(&mean), "{} {}", misfit(&model), misfit(&mean));
             continue;
         }
         assert_same(model.outer_weights().0.values(), "w_outer");

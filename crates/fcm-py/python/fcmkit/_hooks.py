@@ -101,13 +101,15 @@ class ProgressBar:
         self._began, self._unit = time.monotonic(), unit
         self._bar: Any = None
 
-    def show(self, done: float) -> None:
+    def show(self, done: float, seconds_left: float | None = None) -> None:
         """Move to a share of the work or, with a unit, to a count."""
         if self._bar is None:
             wanted = (_scoped.get() or _process).progress
             if wanted is False or time.monotonic() - self._began < _SECONDS_WITHOUT_BAR:
                 return
             self._bar = self._open(done, is_shown=wanted or "ipykernel" in sys.modules)
+        left = "" if seconds_left is None else f"{self._bar.format_interval(seconds_left + 1)} left"
+        self._bar.set_postfix_str(left, refresh=False)
         self._bar.update(done - self._bar.n)
 
     def close(self) -> None:
@@ -121,7 +123,7 @@ class ProgressBar:
             warnings.simplefilter("ignore")
             from tqdm.auto import tqdm
 
-        share = {"total": 1.0, "bar_format": "{l_bar}{bar}| {elapsed}, {remaining} left"}
+        share = {"total": 1.0, "bar_format": "{l_bar}{bar}| {elapsed}{postfix}"}
         style = {"unit": self._unit} if self._unit else share
         disable = False if is_shown else None
         return tqdm(initial=done, leave=False, miniters=0, disable=disable, **style)

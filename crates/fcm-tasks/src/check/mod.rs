@@ -7,7 +7,7 @@ mod result;
 mod tables;
 
 pub use advice::{Paragraph, Remedy, short_lambda};
-use fcm_data::observer::report;
+use fcm_data::observer::{Progress, report};
 use fcm_io::MapFile;
 pub use fcm_theory::Unlisted;
 pub use result::{AttractorCounts, Convergence, LambdaLimits};
@@ -59,7 +59,11 @@ impl CheckRequest {
         }
         let clamps = resolve(&map, "clamp", &self.clamp)?;
         let basins = self.find_basins(&map, &settings, &clamps, context)?;
-        let mut found = fcm_theory::check(&map, &settings, &clamps).about("map")?;
+        let share = if self.sweep.is_some() { 1.0 / f64::from(SWEEP_POINTS) } else { 0.9 };
+        let watch = &mut |done| context.watch()(Progress { done: share * done, loss: None });
+        let found = fcm_theory::check_watched(&map, &settings, &clamps, watch).about("map")?;
+        let mut found = found.ok_or(fcm_data::Error::Cancelled)?;
+        report(context.watch(), share)?;
         let rests_on_basins = basins.as_ref().is_some_and(|basins| basins.conclude(&mut found));
         let near_linear = fcm_theory::near_linear_lambda(&map, &settings)?;
         let safe = fcm_theory::safe_lambda(&map, &settings)?;

@@ -109,7 +109,7 @@ impl CurvedEdges {
     ///
     /// # Errors
     /// As for [`of`](Self::of).
-    pub fn of_file(file: &MapFile) -> Result<Option<Self>> {
+    pub(crate) fn of_file(file: &MapFile) -> Result<Option<Self>> {
         match file.map.curves() {
             Some(_) => Self::of(&file.map, &file.settings.resolve()?),
             None => Ok(None),

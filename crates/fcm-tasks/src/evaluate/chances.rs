@@ -77,7 +77,7 @@ pub(super) fn calibration(found: &Evaluation) -> Vec<CalibrationBin> {
 
 impl Scoreboard {
     /// The chosen model's probabilities against how often they came true, if it has those.
-    pub fn calibration_chart(&self, source: &str) -> Option<XyChart> {
+    pub(crate) fn calibration_chart(&self, source: &str) -> Option<XyChart> {
         let class = self
             .classes
             .get(1)

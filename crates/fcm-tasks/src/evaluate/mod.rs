@@ -23,7 +23,9 @@ mod tables;
 
 pub use chances::CalibrationBin;
 pub use comparison::{Comparison, PairedTest};
-use fcm_data::observer::{step, unwatched};
+use std::ops::Range;
+
+use fcm_data::observer::{part, unwatched};
 use fcm_data::params::Params;
 use fcm_data::pipeline::{Evaluation, Pipeline, Task, cross_validate_watched};
 pub use labels::LabelScore;
@@ -156,6 +158,16 @@ impl EvaluateRequest {
         }
     }
 
+    /// A model's part of the progress. The trivial one, which is last, takes no time, and the usual baselines little.
+    fn stretch(&self, at: usize, models: usize) -> Range<f64> {
+        let baselines = models.saturating_sub(2) as f64;
+        let weight = if self.baselines.is_empty() { 0.05 } else { 1.0 };
+        let before = |at: usize| {
+            (at.min(1) as f64 + weight * at.saturating_sub(1) as f64) / (1.0 + weight * baselines)
+        };
+        before(at).min(1.0)..before(at + 1).min(1.0)
+    }
+
     fn on_folds(
         &self,
         task: &Task,
@@ -168,7 +180,7 @@ impl EvaluateRequest {
                 task,
                 &folds,
                 model,
-                &mut step(context.watch(), at, models.len()),
+                &mut part(context.watch(), self.stretch(at, models.len())),
             );
             self.unless_too_large(at, model, found, context)
         };
@@ -188,8 +200,11 @@ impl EvaluateRequest {
         let rows =
             test.new_rows(&trivial, Also::Targets, &self.training.spelling, "test", context)?;
         let evaluate = |(at, model)| {
-            let fitted =
-                Pipeline::fit_quickly(task, model, &mut step(context.watch(), at, models.len()));
+            let fitted = Pipeline::fit_quickly(
+                task,
+                model,
+                &mut part(context.watch(), self.stretch(at, models.len())),
+            );
             let pipeline = self.unless_too_large(at, model, fitted, context)?;
             pipeline
                 .map(|pipeline| pipeline.evaluate_spelt(&rows.frame, &rows.spelling))

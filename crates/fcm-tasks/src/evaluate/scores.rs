@@ -136,7 +136,7 @@ impl Scoreboard {
     }
 
     /// Such as `5 stratified folds`. `test` names the test table, if there was one.
-    pub fn tested_on(&self, test: &str) -> String {
+    pub(crate) fn tested_on(&self, test: &str) -> String {
         match self.split {
             Split::Test if self.training.are_series => format!("the series of {test}"),
             Split::Test => format!("the rows of {test}"),

@@ -48,7 +48,6 @@ fn add_estimators(registry: &mut Registry) -> Result<()> {
     registry.add_estimator(Entry::new("s3ofis", Description, S3ofis::default(), "Semi-supervised SOFIS: prototypes for classes, which also learn from rows without a target").with_rules(|model| ModelRules { base: model.rules(), is_exact: false }))?;
     registry.add_estimator(Entry::new("fwadaboost", Description, FwAdaBoost::default(), "FWAdaBoost: SOFIS classifiers, boosted by their confidence"))?;
     registry.add_estimator(Entry::new("linear-svm", Figure, Svm::default(), "Linear support vector machine").also_called(&["svm"]).fixing(&["gamma"]))?;
-    #[cfg(feature = "linfa")]
     registry.add_estimator(Entry::new("kernel-svm", Description, Svm { cost: 1.0, gamma: Some(1.0) }, "Support vector machine with a Gaussian kernel").also_called(&["rbf-svm"]))?;
     #[cfg(feature = "linfa")]
     registry.add_estimator(Entry::new("knn", Description, fcm_ml::baselines::Neighbours::default(), "Weighted nearest neighbours"))?;

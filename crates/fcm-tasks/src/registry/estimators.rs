@@ -256,7 +256,7 @@ impl AnyModel {
     }
 
     /// The model itself, if it is a sum of rules.
-    pub fn rule_sum(&self) -> Option<&RuleSum> {
+    pub(crate) fn rule_sum(&self) -> Option<&RuleSum> {
         self.0.state.as_any().downcast_ref().filter(|_| self.shape().is_some())
     }
 

@@ -32,6 +32,8 @@ use crate::reasoning::Reasoning;
 use crate::scenario::{self, Assignment, Queue, ScenarioTable};
 use crate::{About, Context, ErrorKind, Misuse, NoteKind, Result};
 
+const RESULTS_AT_ONCE: usize = 1024;
+
 /// Which scenarios to run. With none, and no table, they are those that the map's file stores.
 ///
 /// ```
@@ -80,13 +82,13 @@ impl SimulateRequest {
         table: Option<ScenarioTable>,
         context: &mut Context<'_>,
     ) -> Result<Simulation> {
-        let each = &mut |_: &Simulation, _: &ScenarioRun| ControlFlow::Continue(());
+        let each = &mut |_: &Simulation, _: &[ScenarioRun]| ControlFlow::Continue(());
         let simulation = self.run_keeping(usize::MAX, file, table, context, each)?;
         simulation.remarks.iter().for_each(|remark| context.note(remark.clone()));
         Ok(simulation)
     }
 
-    /// Hands each result to `each`, until that breaks, so that any number of them fits in memory. The
+    /// Hands the results to `each`, some at a time, until that breaks, so that any number of them fits in memory. The
     /// simulation keeps only as many as its chart needs. Its `remarks` are not made notes, so that
     /// they can follow the last result.
     ///
@@ -97,7 +99,7 @@ impl SimulateRequest {
         file: &MapFile,
         table: Option<ScenarioTable>,
         context: &mut Context<'_>,
-        each: &mut dyn FnMut(&Simulation, &ScenarioRun) -> ControlFlow<()>,
+        each: &mut dyn FnMut(&Simulation, &[ScenarioRun]) -> ControlFlow<()>,
     ) -> Result<Simulation> {
         self.run_keeping(MOST_SCENARIOS + 1, file, table, context, each)
     }
@@ -108,7 +110,7 @@ impl SimulateRequest {
         file: &MapFile,
         table: Option<ScenarioTable>,
         context: &mut Context<'_>,
-        each: &mut dyn FnMut(&Simulation, &ScenarioRun) -> ControlFlow<()>,
+        each: &mut dyn FnMut(&Simulation, &[ScenarioRun]) -> ControlFlow<()>,
     ) -> Result<Simulation> {
         self.reasoning.check()?;
         let stored = self.chosen_stored(file, table.is_some(), context)?;
@@ -123,24 +125,31 @@ impl SimulateRequest {
         (mut queue, mut remarks): (Queue<'_>, Remarks<'_>),
         most_kept: usize,
         context: &mut Context<'_>,
-        each: &mut dyn FnMut(&Simulation, &ScenarioRun) -> ControlFlow<()>,
+        each: &mut dyn FnMut(&Simulation, &[ScenarioRun]) -> ControlFlow<()>,
     ) -> Result<Simulation> {
         let mut simulation = runner.baseline()?;
-        let mut chunk = Vec::new();
+        let (mut chunk, mut results) = (Vec::new(), Vec::new());
+        // Steps take much memory, and ranges much time.
+        let at_once =
+            if runner.keeps_steps || runner.ranged.is_some() { 1 } else { RESULTS_AT_ONCE };
         while queue.refill(&mut chunk, runner.simulator.chunk_size())? {
-            for (run, scenario) in
-                runner.simulator.run_all(&chunk)?.into_iter().zip(chunk.drain(..))
-            {
-                let result = runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
-                remarks.observe(&result.scenario, result.run.outcome);
-                simulation.rank(&result);
-                let is_enough = each(&simulation, &result).is_break();
-                simulation.runs.extend((simulation.runs.len() < most_kept).then_some(result));
+            let runs = runner.simulator.settle(&chunk)?;
+            let mut pending = runs.iter().zip(chunk.iter_mut().map(std::mem::take)).peekable();
+            while pending.peek().is_some() {
+                for (run, scenario) in pending.by_ref().take(at_once) {
+                    let result =
+                        runner.complete(scenario, run, Some(&simulation.baseline.baseline))?;
+                    remarks.observe(&result.scenario, result.run.outcome);
+                    simulation.rank(&result);
+                    results.push(result);
+                }
+                let is_enough = each(&simulation, &results).is_break();
+                simulation.runs.extend(results.drain(..).take(most_kept - simulation.runs.len()));
                 if is_enough {
                     return Ok(simulation);
                 }
+                report(context.watch(), queue.share(remarks.runs))?;
             }
-            report(context.watch(), queue.share(remarks.runs))?;
         }
         simulation.remarks = remarks.notes().collect();
         Ok(simulation)

@@ -141,6 +141,7 @@ impl ScenarioRun {
     }
 
     /// The rest of each of those rows. It is apart so that a row can be written without allocating.
+    #[inline]
     pub fn figures(&self) -> impl Iterator<Item = impl Iterator<Item = Cell>> {
         let Self { run, change, trajectory, ranges, .. } = self;
         let (change, bounds) = match trajectory {

@@ -161,7 +161,7 @@ impl StreamRequest {
         };
         let mut lines = Vec::new();
         loop {
-            fcm_data::observer::report(context.watch(), 0.0)?;
+            fcm_data::observer::report(context.watch(), table.share_given().unwrap_or(0.0))?;
             match table.next(Duration::MAX)? {
                 Arrival::Row(row) => session.step(&row, table.decimal())?,
                 Arrival::Fault(error) => session.skip(&error),

@@ -65,8 +65,8 @@ fn a_long_table_is_streamed_and_can_be_cancelled() {
     let text = format!("Nets\n{}", "1\n".repeat(20_000));
     let table =
         || Some(ScenarioTable::of_clamps(Input::from_bytes("s.csv", text.clone().into_bytes())));
-    let kept = simulate.run_each(&file, table(), &mut Context::default(), &mut |_, _| {
-        count += 1;
+    let kept = simulate.run_each(&file, table(), &mut Context::default(), &mut |_, results| {
+        count += results.len();
         ControlFlow::Continue(())
     });
     assert!(kept.unwrap().runs.len() < 20 && count == 20_000);
@@ -211,7 +211,7 @@ fn changes_are_listed_by_size_and_levels_as_in_the_map() {
     let changes = tables.changes(&found.runs[0]);
     assert_eq!(changes.columns[0].cells, ["Nets".into(), "Fish".into()]);
     // Nets goes from 0.5 to 1, and Fish from sigmoid(-0.4) = 0.4013 to sigmoid(-0.8) = 0.3100.
-    assert_eq!(changes.column("%").unwrap().cells, ["+100.0".into(), "-22.7".into()]);
+    assert_eq!([0, 1].map(|row| changes.column("%").unwrap().text(row)), ["+100.0", "-22.7"]);
     assert_eq!(tables.levels(&found.baseline).columns[0].cells, ["Fish".into(), "Nets".into()]);
 }
 

@@ -133,7 +133,7 @@ fn the_majority_scores_its_share_and_work_can_be_cancelled() {
     let mut heard = Vec::new();
     let mut context = Context::default().watched_by(|progress| {
         heard.push(progress.done);
-        if progress.done < 0.5 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if progress.done < 0.9 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
     assert!(evaluate.run(&frame, &mut context).unwrap_err().is_cancelled());
     drop(context);

@@ -1,5 +1,7 @@
 //! Arithmetic on whole columns of the stored rows. Each lane rounds alike, so the instruction set changes no bit.
 
+use fcm_data::numeric::vectorised;
+
 use std::f64::consts::{LN_2, LOG2_E};
 
 use super::premise::{Condition, LEAST_STRENGTH, Shape};
@@ -12,7 +14,7 @@ pub(super) fn apply(condition: &Condition, values: &[f64], strengths: &mut [f64]
     let gain = if condition.shape == Shape::Below { -gain } else { gain };
     let kept = |strength: f64| if strength > LEAST_STRENGTH { strength } else { 0.0 };
     let each = strengths.iter_mut().zip(values);
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             if condition.shape == Shape::Near {
@@ -33,7 +35,7 @@ pub(super) fn apply(condition: &Condition, values: &[f64], strengths: &mut [f64]
 pub(super) fn moments(degrees: &[f64], [a, b, c]: [&[f64]; 3]) -> [f64; 3] {
     let whole = degrees.len() / LANES * LANES;
     let mut sums = [[0.0; LANES]; 3];
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let [d, a, b, c] = [degrees, a, b, c].map(|all| all[..whole].as_chunks::<LANES>().0);

@@ -5,25 +5,29 @@ use fcm_core::{Map, Matrix, Weights};
 use super::loss::table_names;
 use crate::{Error, Result, WordScale, limits, spreadsheet_text};
 
+#[derive(Clone, Copy)]
 enum Cell<'a> {
     Text(&'a str),
     Number(f64),
+    Blank,
 }
+
+/// A workbook takes 27 bytes for a 0, so a matrix of more concepts has blanks in their place.
+const MOST_CONCEPTS_WITH_ZEROS: usize = 1000;
 
 type Rows<'a> = Box<dyn Iterator<Item = Vec<Cell<'a>>> + 'a>;
 
 pub(super) fn matrix_text(map: &Map, matrix: &Matrix, separator: u8) -> Result<Vec<u8>> {
-    text(matrix_rows(&table_names(map.labels(), false), matrix)?, separator)
+    text(matrix_rows(&table_names(map.labels(), false), matrix, true)?, separator)
 }
 
 pub(super) fn matrix_workbook(map: &Map, weights: &Weights) -> Result<Vec<u8>> {
     let names = table_names(map.labels(), false);
     let sheets = weights.part_names().iter().zip(weights.parts());
-    workbook(
-        sheets
-            .map(|(&sheet, part)| Ok((sheet, matrix_rows(&names, part)?)))
-            .collect::<Result<_>>()?,
-    )
+    let has_zeros = names.len() <= MOST_CONCEPTS_WITH_ZEROS;
+    let filled = |part: &Matrix| if has_zeros { names.len().pow(2) } else { part.edge_count() };
+    let sheets = sheets.map(|(&sheet, part)| Ok((sheet, matrix_rows(&names, part, has_zeros)?)));
+    workbook(sheets.collect::<Result<_>>()?, weights.parts().into_iter().map(filled).sum())
 }
 
 pub(super) fn edges_text(map: &Map, separator: u8) -> Result<Vec<u8>> {
@@ -31,19 +35,26 @@ pub(super) fn edges_text(map: &Map, separator: u8) -> Result<Vec<u8>> {
 }
 
 pub(super) fn edges_workbook(map: &Map) -> Result<Vec<u8>> {
-    workbook(vec![("edges", edge_rows(&table_names(map.labels(), true), map)?)])
+    let edges: usize = map.lags().iter().map(|weights| weights.pairs().len()).sum();
+    workbook(vec![("edges", edge_rows(&table_names(map.labels(), true), map)?)], 3 * edges)
 }
 
-fn matrix_rows<'a>(names: &'a [String], matrix: &'a Matrix) -> Result<Rows<'a>> {
+fn matrix_rows<'a>(names: &'a [String], matrix: &'a Matrix, has_zeros: bool) -> Result<Rows<'a>> {
     let cells = (names.len() + 1).saturating_pow(2);
     limits::check("cells in a matrix (an edge list has fewer)", cells, limits::TABLE_CELLS)?;
     // Without a word in the corner, names that are numbers would be read as weights.
     let words = WordScale::default();
     let corner = if names.iter().all(|name| words.is_weight(name)) { "concept" } else { "" };
     let header = std::iter::once(corner).chain(names.iter().map(String::as_str)).map(Cell::Text);
+    let mut edges = matrix.edges().peekable();
     let row = move |(from, name): (usize, &'a String)| {
-        let weights = (0..names.len()).map(|to| Cell::Number(matrix.get(from, to)));
-        std::iter::once(Cell::Text(name)).chain(weights).collect()
+        let mut cells =
+            vec![if has_zeros { Cell::Number(0.0) } else { Cell::Blank }; names.len() + 1];
+        cells[0] = Cell::Text(name);
+        while let Some((_, to, weight)) = edges.next_if(|edge| edge.0 == from) {
+            cells[to + 1] = Cell::Number(weight);
+        }
+        cells
     };
     Ok(Box::new(std::iter::once(header.collect()).chain(names.iter().enumerate().map(row))))
 }
@@ -82,12 +93,15 @@ fn text(rows: Rows<'_>, separator: u8) -> Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
     for (index, row) in rows.enumerate() {
         limits::check("rows in the table", index + 1, limits::TABLE_ROWS)?;
-        let cells = row.into_iter().map(|cell| match cell {
-            Cell::Text(text) => spreadsheet_text(text).into_owned(),
-            Cell::Number(number) if number == 0.0 || number.abs() > 1e-9 => number.to_string(),
-            Cell::Number(number) => format!("{number:e}"),
+        let mut cells = row.into_iter().map(|cell| match cell {
+            Cell::Text(text) => spreadsheet_text(text),
+            Cell::Blank => "".into(),
+            Cell::Number(0.0) => "0".into(),
+            Cell::Number(number) if number.abs() > 1e-9 => number.to_string().into(),
+            Cell::Number(number) => format!("{number:e}").into(),
         });
-        writer.write_record(cells).map_err(Error::malformed)?;
+        cells.try_for_each(|cell| writer.write_field(cell.as_bytes())).map_err(Error::malformed)?;
+        writer.write_record(None::<&[u8]>).map_err(Error::malformed)?;
     }
     let bytes = writer.into_inner().map_err(Error::malformed)?;
     limits::check("bytes in the file", bytes.len(), limits::FILE_BYTES)?;
@@ -96,27 +110,47 @@ fn text(rows: Rows<'_>, separator: u8) -> Result<Vec<u8>> {
 }
 
 #[cfg(not(feature = "workbook"))]
-fn workbook(_: Vec<(&str, Rows<'_>)>) -> Result<Vec<u8>> {
+fn workbook(_: Vec<(&str, Rows<'_>)>, _: usize) -> Result<Vec<u8>> {
     Err(crate::FileProblem::NeedsFeature { format: "a workbook", feature: "workbook" }.into())
 }
 
+/// It is refused if it could not be read again. `cells` is about how many are filled.
 #[cfg(feature = "workbook")]
-fn workbook(sheets: Vec<(&str, Rows<'_>)>) -> Result<Vec<u8>> {
+fn workbook(sheets: Vec<(&str, Rows<'_>)>, cells: usize) -> Result<Vec<u8>> {
+    const LEAST_CELL_BYTES: usize = 27;
+    let check =
+        |bytes| limits::check("bytes in the unpacked workbook", bytes, limits::WORKBOOK_BYTES);
+    check(cells.saturating_mul(LEAST_CELL_BYTES))?;
     let write = || -> Result<Vec<u8>, rust_xlsxwriter::XlsxError> {
         let mut workbook = rust_xlsxwriter::Workbook::new();
         for (name, rows) in sheets {
-            let sheet = workbook.add_worksheet().set_name(name)?;
-            sheet.set_column_width(0, 28)?.set_freeze_panes(1, 1)?;
+            // A large sheet's rows go through a temporary file, which a browser does not have.
+            let sheet = match cells > 100_000 && cfg!(not(target_family = "wasm")) {
+                true => workbook.add_worksheet_with_constant_memory()?,
+                false => workbook.add_worksheet(),
+            };
+            sheet.set_name(name)?.set_column_width(0, 28)?.set_freeze_panes(1, 1)?;
             for (line, row) in (0..).zip(rows) {
                 for (column, cell) in (0..).zip(row) {
                     match cell {
                         Cell::Text(text) => sheet.write_string(line, column, text)?,
                         Cell::Number(number) => sheet.write_number(line, column, number)?,
+                        Cell::Blank => continue,
                     };
                 }
             }
         }
         workbook.save_to_buffer()
     };
-    write().map_err(|error| Error::malformed(format!("a workbook cannot hold this map: {error}")))
+    let failure = |cause: &dyn std::fmt::Display| {
+        Error::malformed(format!("a workbook cannot hold this map: {cause}"))
+    };
+    // The library panics if its temporary file cannot grow.
+    let written = crate::table::contain::contained(write)
+        .ok_or_else(|| failure(&"the folder for temporary files is full"))?;
+    let bytes = written.map_err(|error| failure(&error))?;
+    let archive =
+        zip::ZipArchive::new(std::io::Cursor::new(&bytes)).map_err(|error| failure(&error))?;
+    check(usize::try_from(archive.decompressed_size().unwrap_or(0)).unwrap_or(usize::MAX))?;
+    Ok(bytes)
 }

@@ -111,8 +111,14 @@ fn every_model_learns_an_easy_rule_in_awkward_units() {
                 })
                 .fold(1.0, f64::min),
         };
-        // The trivial model is the baseline that ignores the features.
-        assert!(merit > 0.75 || estimator.name() == "trivial", "{estimator:?}: {merit}");
+        let least = match estimator.name() {
+            // It is the baseline that ignores the features.
+            "trivial" => f64::NEG_INFINITY,
+            // Its weights are correlations, and are not fitted to the target.
+            "correlation-map" => 0.79,
+            _ => 0.8,
+        };
+        assert!(merit > least, "{estimator:?}: {merit}");
         for row in scores.rows().filter(|_| test.labels().is_some()) {
             let mut chances = row.to_vec();
             if model.to_probabilities(&mut chances) {

@@ -247,12 +247,7 @@ fn inputs_on_one_line_are_learned() {
         }
         let mut model = method.regressor(4, 1).unwrap();
         let error = prequential(&mut model, &rows, 1000);
-        // A constant consequent cannot follow a line beyond its last rule, and trails it.
-        let is_constant = ["safis", "sofmls", "mcfis", "scfnn", "efunn"].contains(&case.name());
-        assert!(
-            error < if is_constant { 0.1 } else { 0.01 } * 6000.0 && model.rules().check().is_ok(),
-            "{method:?}: {error}"
-        );
+        assert!(error < 0.01 * 6000.0 && model.rules().check().is_ok(), "{method:?}: {error}");
     }
     assert!(prequential(&mut Method::default().regressor(4, 1).unwrap(), &rows, 1000) < 0.01);
 }

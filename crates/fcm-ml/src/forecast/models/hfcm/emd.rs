@@ -57,15 +57,20 @@ fn take_mode(values: &mut [f64]) -> Vec<f64> {
 /// The spline through the maxima, or with `side` -1 the minima. At each end it keeps the nearest one's
 /// height, unless the end itself lies further out.
 fn envelope(values: &[f64], side: f64) -> Option<Vec<f64>> {
-    let is_peak = |&at: &usize| {
-        side * (values[at] - values[at - 1]) > 0.0 && side * (values[at] - values[at + 1]) >= 0.0
-    };
-    let mut knots: Vec<_> =
-        (1..values.len() - 1).filter(is_peak).map(|at| (at, values[at])).collect();
+    // Peaks come without a pattern, so each value is written and only a peak is kept.
+    let (mut knots, mut peaks) = (vec![(0, 0.0); values.len() / 2 + 2], 0);
+    for (at, around) in (1..).zip(values.windows(3)) {
+        knots[peaks + 1] = (at, around[1]);
+        peaks += usize::from(
+            (side * (around[1] - around[0]) > 0.0) & (side * (around[1] - around[2]) >= 0.0),
+        );
+    }
+    if peaks == 0 {
+        return None;
+    }
     let end = |at: usize, nearest: f64| (at, side * (side * values[at]).max(side * nearest));
-    let (first, last) = (end(0, knots.first()?.1), end(values.len() - 1, knots.last()?.1));
-    knots.insert(0, first);
-    knots.push(last);
+    (knots[0], knots[peaks + 1]) = (end(0, knots[1].1), end(values.len() - 1, knots[peaks].1));
+    knots.truncate(peaks + 2);
     Some(natural_spline(&knots))
 }
 
@@ -91,7 +96,11 @@ fn natural_spline(knots: &[(usize, f64)]) -> Vec<f64> {
             .map(|step| step as f64)
             .map(move |x| knots[at].1 + x * (first_slope + x * (bends[at] / 2.0 + x * twist)))
     };
-    (0..knots.len() - 1).flat_map(piece).chain([knots[knots.len() - 1].1]).collect()
+    let (length, last) = knots[knots.len() - 1];
+    let mut values = Vec::with_capacity(length + 1);
+    (0..knots.len() - 1).for_each(|at| values.extend(piece(at)));
+    values.push(last);
+    values
 }
 
 #[cfg(test)]

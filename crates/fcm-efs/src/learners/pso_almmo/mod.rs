@@ -1,13 +1,15 @@
+mod scoring;
+
 use fcm_data::observer::{self, Watch};
 use fcm_data::{Random, Samples, params, spread_indices};
 use schemars::JsonSchema;
+use scoring::Scoring;
 use serde::{Deserialize, Serialize};
 
 use super::{Almmo, AlmmoModel, CloudDensity, OfflineMethod, Refitted};
 use crate::method::check_start;
 use crate::online::require;
-use crate::vector::{Cloud, least, squared_distance};
-use crate::{Dimensions, Online, OnlineMethod, Prediction, Result};
+use crate::{OnlineMethod, Result};
 
 const INERTIA: f64 = 0.7298;
 const PULL: f64 = 1.49618;
@@ -76,13 +78,23 @@ impl OfflineMethod for PsoAlmmo {
         let almmo = Almmo { density, max_rules, ..Almmo::default() };
         let model = almmo.fit_rows(rows, inputs, &mut observer::part(watch, 0.0..0.0))?;
         let rows = rows.pick(&spread_indices(rows.len(), MOST_ROWS));
-        let tuned = self.search(&model, &rows, watch)?;
-        Ok(if squared_error(&tuned, &rows) < squared_error(&model, &rows) { tuned } else { model })
+        let scoring = Scoring::new(&rows, inputs);
+        let tuned = self.search(&model, &scoring, watch)?;
+        Ok(if scoring.squared_error(&tuned) < scoring.squared_error(&model) {
+            tuned
+        } else {
+            model
+        })
     }
 }
 
 impl PsoAlmmo {
-    fn search(&self, start: &AlmmoModel, rows: &Samples, watch: Watch<'_>) -> Result<AlmmoModel> {
+    fn search(
+        &self,
+        start: &AlmmoModel,
+        scoring: &Scoring<'_>,
+        watch: Watch<'_>,
+    ) -> Result<AlmmoModel> {
         let origin = position_of(start);
         let limits = speed_limits(&origin, origin.len() / start.rules.len());
         let mut random = Random::new(self.seed);
@@ -97,8 +109,9 @@ impl PsoAlmmo {
                 if iteration > 0 {
                     particle.fly(&leader, &limits, &mut random);
                 }
-                let cost = place(&mut trial, &mut particle.position, rows)
-                    .map_or(f64::INFINITY, |()| squared_error(&trial, rows));
+                let cost = scoring
+                    .place(&mut trial, &mut particle.position)
+                    .map_or(f64::INFINITY, |()| scoring.squared_error(&trial));
                 if cost < particle.best_cost {
                     (particle.best_cost, particle.best_position) =
                         (cost, particle.position.clone());
@@ -148,35 +161,4 @@ impl Particle {
             }
         }
     }
-}
-
-/// Gives the model a particle's coefficients and the cells of its centres, and moves those to the cells'
-/// means. `None` if a cell is empty.
-fn place(model: &mut AlmmoModel, position: &mut [f64], rows: &Samples) -> Option<()> {
-    let (inputs, columns) = (model.dimensions().inputs, position.len() / model.rules.len());
-    model.rules.iter_mut().for_each(|rule| rule.cloud = Cloud::empty(inputs));
-    for row in rows.rows().map(|row| &row[..inputs]) {
-        let nearest =
-            least(position.chunks_exact(columns).map(|centre| squared_distance(centre, row))).0;
-        model.rules[nearest].cloud.add(row);
-    }
-    model.rules.iter().all(|rule| rule.cloud.count > 0.0).then_some(())?;
-    for (rule, entries) in model.rules.iter_mut().zip(position.chunks_exact_mut(columns)) {
-        entries[..inputs].copy_from_slice(&rule.cloud.centre);
-        for (to, from) in rule.consequents.coefficients_mut().flatten().zip(&entries[inputs..]) {
-            *to = *from;
-        }
-    }
-    Some(())
-}
-
-fn squared_error(model: &AlmmoModel, rows: &Samples) -> f64 {
-    let (Dimensions { inputs, outputs }, mut prediction) =
-        (model.dimensions(), Prediction::default());
-    let square = |row: &[f64]| {
-        prediction.reset(outputs);
-        model.infer(&row[..inputs], &mut prediction);
-        squared_distance(&prediction.values, &row[inputs..])
-    };
-    rows.rows().map(square).sum()
 }

@@ -15,6 +15,9 @@
 //! # Ok::<(), fcm_learn::Error>(())
 //! ```
 
+mod adjoint;
+
+use adjoint::Adjoint;
 use faer::Mat;
 use fcm_core::{Outcome, Run, Scenario, Simulator};
 use fcm_data::Bounds;
@@ -29,6 +32,12 @@ const MOST_LEVERS: usize = 1000;
 /// If the levers' present levels lead nowhere: how many random ones are tried, and how many refined.
 const SAMPLES: usize = 256;
 const REFINED: usize = 8;
+/// On a map that does not settle, the first samples take about so many multiplications. If none of them
+/// settles either, no more are tried.
+const UNSETTLED_WORK: u64 = 1 << 34;
+const LEAST_SAMPLES: usize = 16;
+/// From so many levers for each goal, a run for each lever costs more than the adjoint.
+const LEVERS_FOR_ADJOINT: usize = 16;
 const MOST_STEPS: usize = 100;
 /// Each step tries these dampings at once, relative to the strongest lever's effect.
 const DAMPINGS: [f64; 8] = [1e-9, 1e-6, 1e-4, 1e-2, 0.1, 1.0, 10.0, 1e3];
@@ -89,6 +98,7 @@ struct Solver<'a> {
     tolerance: f64,
     /// How much each goal's miss counts in the loss.
     emphases: Vec<f64>,
+    adjoint: Option<&'a Adjoint>,
 }
 
 /// Levers as shares of their ranges, and where they lead.
@@ -144,8 +154,15 @@ impl Question {
     /// Also [`fcm_data::Error::Cancelled`].
     pub fn solve_watched(&self, simulator: &Simulator<'_>, watch: Watch<'_>) -> Result<Solution> {
         report(watch, 0.0)?;
-        let solver = Solver::new(self, simulator)?;
-        let before = solver.runs(std::slice::from_ref(&self.given))?.remove(0);
+        let suits_adjoint = self.step.is_none()
+            && self.levers.iter().all(|lever| lever.is_clamp)
+            && self.levers.len() >= LEVERS_FOR_ADJOINT * self.goals.len();
+        let adjoint = suits_adjoint.then(|| Adjoint::of(simulator)).flatten();
+        let solver = Solver { adjoint: adjoint.as_ref(), ..Solver::new(self, simulator)? };
+        let before = match self.given.is_empty() && self.step.is_none() {
+            true => simulator.baseline().clone(),
+            false => solver.runs(std::slice::from_ref(&self.given))?.remove(0),
+        };
         let start = simulator.trajectory(&self.given, 0)?.remove(0);
         let share = |(lever, range): (&Lever, &Bounds)| {
             let now = if lever.is_clamp { &before.state } else { &start }[lever.concept];
@@ -206,6 +223,7 @@ impl<'a> Solver<'a> {
             ranges,
             tolerance: settled.max(1e-7),
             emphases: vec![1.0; question.goals.len()],
+            adjoint: None,
         };
         for end in [0.0, 1.0] {
             simulator.check(&solver.scenario(&vec![end; solver.ranges.len()]))?;
@@ -275,16 +293,40 @@ impl<'a> Solver<'a> {
         !trial.is_unsettled && trial.misses.iter().all(|miss| miss.abs() <= self.tolerance)
     }
 
+    /// Such a run ends at no state that the levers could steer.
+    fn is_undecided(&self, trial: &Trial) -> bool {
+        trial.is_unsettled && trial.run.outcome == Outcome::Undecided
+    }
+
+    fn affordable_samples(&self) -> usize {
+        let lags = self.simulator.map().lags().iter().flat_map(|weights| weights.parts());
+        let edges: usize = lags.map(|matrix| matrix.edge_count()).sum();
+        let run =
+            (edges as u64).saturating_mul(self.simulator.settings().conventions.max_steps as u64);
+        let count = (UNSETTLED_WORK / run.max(1)).min(SAMPLES as u64) as usize;
+        (count - count % LEAST_SAMPLES).max(LEAST_SAMPLES)
+    }
+
     /// Improves `best` from random levels. Returns whether any of them moved a goal concept.
     fn restart(&self, best: &mut Trial, watch: Watch<'_>) -> Result<bool> {
-        let mut samples = self.try_all(self.scattered())?;
+        report(watch, 0.1)?;
+        let mut first = self.scattered();
+        let others = first.split_off(if self.is_undecided(best) {
+            self.affordable_samples()
+        } else {
+            SAMPLES
+        });
+        let mut samples = self.try_all(first)?;
+        if !samples.iter().all(|sample| self.is_undecided(sample)) {
+            samples.extend(self.try_all(others)?);
+        }
         let is_still = |sample| self.moves(sample, best).all(|moved| moved.abs() <= self.tolerance);
         if samples.iter().all(is_still) {
             return Ok(false);
         }
         samples.sort_by(|a, b| a.is_unsettled.cmp(&b.is_unsettled).then(a.loss.total_cmp(&b.loss)));
         for (done, sample) in samples.into_iter().take(REFINED).enumerate() {
-            report(watch, (done + 1) as f64 / (REFINED + 1) as f64)?;
+            report(watch, 0.3 + 0.7 * done as f64 / REFINED as f64)?;
             let refined = self.descend(sample)?;
             if refined.beats(best, 1.0 - 1e-6) && !self.is_reached(best) {
                 *best = refined;
@@ -312,7 +354,7 @@ impl<'a> Solver<'a> {
 
     fn refine(&self, mut best: Trial) -> Result<Trial> {
         for _ in 0..MOST_STEPS {
-            if best.loss.sqrt() <= self.tolerance / 100.0 {
+            if best.loss.sqrt() <= self.tolerance / 100.0 || self.is_undecided(&best) {
                 break;
             }
             let trials = self.try_all(self.steps_from(&best)?)?.into_iter();
@@ -326,27 +368,49 @@ impl<'a> Solver<'a> {
         Ok(best)
     }
 
-    /// How each goal concept moves with each lever, by finite differences.
+    /// How each goal concept moves with each lever.
     fn slopes(&self, base: &Trial) -> Result<Mat<f64>> {
         // A run stops within its tolerance, so a smaller nudge would measure mostly that.
-        let nudge =
-            |lever: usize| self.tolerance.sqrt().min(0.1).copysign(0.5 - base.shares[lever]);
-        let nudged = |lever: usize| {
+        let nudge = |share: &f64| self.tolerance.sqrt().min(0.1).copysign(0.5 - share);
+        let nudges: Vec<_> = base.shares.iter().map(nudge).collect();
+        let moves = match self.implicit_moves(base, &nudges)? {
+            Some(moves) => moves,
+            None => self.measured_moves(base, &nudges)?,
+        };
+        Ok(Mat::from_fn(base.misses.len(), nudges.len(), |goal, lever| {
+            let ((at, wanted), moved) = (self.question.goals[goal], moves[lever][goal]);
+            let nudged = base.run.state[at] + moved * self.factor(at);
+            // A goal that is met with room to spare holds nothing back.
+            let counts = base.misses[goal] != 0.0 || wanted.nearest(nudged) != nudged;
+            if counts { self.emphases[goal] * moved / nudges[lever] } else { 0.0 }
+        }))
+    }
+
+    /// For each lever's nudge, how far each goal concept moves in a run.
+    fn measured_moves(&self, base: &Trial, nudges: &[f64]) -> Result<Vec<Vec<f64>>> {
+        let nudged = |(lever, nudge): (usize, &f64)| {
             let mut shares = base.shares.clone();
-            shares[lever] += nudge(lever);
+            shares[lever] += nudge;
             shares
         };
-        let mut slopes = Mat::zeros(base.misses.len(), base.shares.len());
-        for (lever, trial) in
-            self.try_all((0..base.shares.len()).map(nudged).collect())?.iter().enumerate()
-        {
-            // A goal that is met with room to spare holds nothing back.
-            let counts = |goal: usize| base.misses[goal] != 0.0 || trial.misses[goal] != 0.0;
-            for (goal, moved) in self.moves(trial, base).enumerate().filter(|&(at, _)| counts(at)) {
-                slopes[(goal, lever)] = self.emphases[goal] * moved / nudge(lever);
-            }
-        }
-        Ok(slopes)
+        let trials = self.try_all(nudges.iter().enumerate().map(nudged).collect())?;
+        Ok(trials.iter().map(|trial| self.moves(trial, base).collect()).collect())
+    }
+
+    /// The same from the equation of the fixed point, where that can be differentiated.
+    fn implicit_moves(&self, base: &Trial, nudges: &[f64]) -> Result<Option<Vec<Vec<f64>>>> {
+        let Some(adjoint) = self.adjoint.filter(|_| !base.is_unsettled) else { return Ok(None) };
+        let batch = self.simulator.batch(&[self.scenario(&base.shares)])?;
+        let levels = self.simulator.map().concepts().iter().zip(&base.run.state);
+        let state: Vec<_> =
+            levels.map(|(concept, &level)| concept.scaling.to_activation(level)).collect();
+        let goals = self.question.goals.iter().map(|&(at, _)| at);
+        let Some(slopes) = adjoint.slopes(&state, batch.clamps(0), goals) else { return Ok(None) };
+        let moves = |((lever, range), nudge): ((&Lever, &Bounds), &f64)| {
+            let shift = nudge * (range.high() - range.low()) / self.factor(lever.concept);
+            slopes.iter().map(|of_goal| of_goal[lever.concept] * shift).collect()
+        };
+        Ok(Some(self.question.levers.iter().zip(&self.ranges).zip(nudges).map(moves).collect()))
     }
 
     /// The damped steps that a linear model of the goals suggests, within the bounds.
