@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from distributed import Client, LocalCluster
 
-from binding import edges
+from jobs import edges
 from binding_peers import header
 
 

@@ -16,10 +16,10 @@ from scipy import sparse
 Array = NDArray[np.float64]
 
 
-def best_time(work: Callable[[], object]) -> float:
-    """The least time of as many calls as fit in a second, and at least one."""
+def best_time(work: Callable[[], object], seconds: float = 1.0) -> float:
+    """The least time of as many calls as fit in so many seconds, and at least one."""
     times: list[float] = []
-    while sum(times) < 1.0:
+    while sum(times) < seconds:
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)
@@ -58,12 +58,17 @@ def time_sparse(
     return best_time(work)
 
 
+def negated_incoming(folder: Path, size: int) -> sparse.csr_array:
+    """The weights with their signs turned, and a row for each effect."""
+    edges = np.fromfile(folder / "edges").reshape(-1, 3)
+    causes, effects = edges[:, 0].astype(np.int32), edges[:, 1].astype(np.int32)
+    return sparse.csr_array((-edges[:, 2], (effects, causes)), shape=(size, size))
+
+
 def main() -> None:
     kind, folder = sys.argv[1], Path(sys.argv[2])
     size, steps = int(sys.argv[3]), int(sys.argv[4])
-    edges = np.fromfile(folder / "edges").reshape(-1, 3)
-    causes, effects = edges[:, 0].astype(np.int32), edges[:, 1].astype(np.int32)
-    incoming = sparse.csr_array((-edges[:, 2], (effects, causes)), shape=(size, size))
+    incoming = negated_incoming(folder, size)
     starts = np.fromfile(folder / "starts").reshape(-1, size)
     states = np.empty_like(starts)
     if kind == "dense":

@@ -18,7 +18,7 @@ def processor() -> str:
 
 
 kernel = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
-names = ["scipy", "scikit-learn", "river", "catboost", "lightgbm", "statsforecast"]
+names = ["jax", "polars", "scipy", "scikit-learn", "river", "catboost", "lightgbm", "statsforecast"]
 peers = ", ".join(f"{name} {version(name)}" for name in names)
 print(f"- {os.cpu_count()} cores of {processor()}, under {platform.system()}")
 print(f"- NumPy {np.__version__} ({kernel['internal_api']}, {kernel.get('architecture')}), {peers}")

@@ -16,18 +16,56 @@ const SCENARIOS: usize = 10_000;
 const STEPS: usize = 50;
 
 pub fn dense(peers: &Peers) -> Result<()> {
-    let columns = ["Concepts", "fcm, ms", "NumPy, ms", "Speed-up"];
-    print_header("Dense maps: 10,000 scenarios, 50 steps, sigmoid, one thread", &columns);
-    SIZES.iter().try_for_each(|&size| Case::new(size, size, SCENARIOS)?.race(peers, "dense"))
+    let columns = [
+        "Concepts",
+        "Scenarios",
+        "Steps",
+        "fcm, ms",
+        "NumPy, ms",
+        "JAX, ms",
+        "Speed-up",
+        "Of the peak",
+    ];
+    let peak = crate::peak::multiply_adds_a_second();
+    let title = format!(
+        "Dense maps under the sigmoid, on one thread, whose peak is {:.1} GFLOPS",
+        2e-9 * peak
+    );
+    print_header(&title, &columns);
+    for (size, scenarios) in [
+        (10, SCENARIOS),
+        (20, SCENARIOS),
+        (67, SCENARIOS),
+        (100, SCENARIOS),
+        (500, 4800),
+        (2000, 480),
+    ] {
+        let race = Case::new(size, size, scenarios)?
+            .race(peers, [&["simulate.py", "dense"], &["simulate_jax.py"]])?;
+        let Race { ours, theirs: [numpy, jax], most_steps, all_steps } = race;
+        let share = (all_steps * size * size) as f64 / ours / peak;
+        let times = [ours, numpy, jax].map(|seconds| format!("{:.1}", 1e3 * seconds)).join(" | ");
+        println!(
+            "| {size} | {scenarios} | {most_steps} | {times} | {:.2}× | {:.0}% |",
+            numpy.min(jax) / ours,
+            100.0 * share
+        );
+    }
+    Ok(())
 }
 
 pub fn sparse(peers: &Peers) -> Result<()> {
-    let columns = ["Concepts", "fcm, ms", "scipy.sparse, ms", "Speed-up"];
-    print_header(
-        "10 edges from each concept: 1,000 scenarios, 50 steps, sigmoid, one thread",
-        &columns,
+    let columns = ["Concepts", "Steps", "fcm, ms", "scipy.sparse, ms", "Speed-up"];
+    print_header("10 edges from each concept: 1,000 scenarios, sigmoid, one thread", &columns);
+    let Race { ours, theirs: [scipy], most_steps, .. } =
+        Case::new(10_000, 10, 1000)?.race(peers, [&["simulate.py", "sparse"]])?;
+    println!(
+        "| 10000 | {most_steps} | {:.1} | {:.1} | {:.2}× |",
+        1e3 * ours,
+        1e3 * scipy,
+        scipy / ours
     );
-    Case::new(10_000, 10, 1000)?.race(peers, "sparse")
+    Ok(())
 }
 
 pub fn overheads() -> Result<()> {
@@ -80,6 +118,14 @@ struct Case {
     batch: Batch,
 }
 
+/// Seconds, and the steps of our runs.
+struct Race<const PEERS: usize> {
+    ours: f64,
+    theirs: [f64; PEERS],
+    most_steps: usize,
+    all_steps: usize,
+}
+
 impl Case {
     fn new(size: usize, edges_each: usize, scenarios: usize) -> Result<Self> {
         let random = &mut ChaCha8Rng::seed_from_u64(1);
@@ -106,8 +152,12 @@ impl Case {
         Ok([seconds / steps as f64, self.plain(engine, 1, steps / self.batch.len())?])
     }
 
-    /// Prints both times, once the peer has been seen to compute the same states.
-    fn race(&self, peers: &Peers, kind: &str) -> Result<()> {
+    /// Each rival is a script with its first arguments. It must compute the same states.
+    fn race<const PEERS: usize>(
+        &self,
+        peers: &Peers,
+        rivals: [&[&str]; PEERS],
+    ) -> Result<Race<PEERS>> {
         let (folder, size) = (tempfile::tempdir()?, self.map.size());
         let edges = self.map.crisp_lags()?[0].edges().flat_map(|(i, j, w)| [i as f64, j as f64, w]);
         fs::write(folder.path().join("edges"), bytes(edges))?;
@@ -115,21 +165,38 @@ impl Case {
         fs::write(folder.path().join("starts"), bytes(starts))?;
 
         let engine = self.engine(Sigmoid::new(1.0))?;
-        let args = [kind, &folder.path().to_string_lossy(), &size.to_string(), &STEPS.to_string()];
-        let (mut ours, mut theirs) = (f64::INFINITY, f64::INFINITY);
+        let mut race = Race {
+            ours: f64::INFINITY,
+            theirs: [f64::INFINITY; PEERS],
+            most_steps: 0,
+            all_steps: 0,
+        };
+        // The largest maps are chaotic, so rounding errors grow with each step.
+        let stop =
+            Stop { tolerance: 1e-9, max_steps: if size == 2000 { STEPS / 2 } else { STEPS } };
         for _ in 0..ROUNDS {
-            let (seconds, states) = best_time(1, || engine.advance(&self.batch, STEPS))?;
-            ours = ours.min(seconds);
-            theirs = theirs.min(peers.run("simulate.py", args)?.parse()?);
-            let peer_states = fs::read(folder.path().join("states"))?;
-            let peer_states =
-                peer_states.as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes));
-            // Large maps are chaotic, so rounding errors grow over the steps.
-            let agree = peer_states.zip(&states).filter(|(a, b)| (a - **b).abs() < 1e-5).count();
-            ensure!(agree == states.len(), "the peer's states differ at {size} concepts");
+            let (seconds, runs) = best_time(1, || engine.settle(&self.batch, stop))?;
+            race.ours = race.ours.min(seconds);
+            (race.most_steps, race.all_steps) =
+                (runs.steps().max().unwrap_or(0), runs.steps().sum());
+            let args: [&str; 3] =
+                [&folder.path().to_string_lossy(), &size.to_string(), &race.most_steps.to_string()];
+            for (rival, best) in rivals.iter().zip(&mut race.theirs) {
+                *best = best.min(peers.run(rival[0], rival[1..].iter().chain(&args))?.parse()?);
+                let states = fs::read(folder.path().join("states"))?;
+                let states = states.as_chunks().0.iter().map(|&bytes| f64::from_ne_bytes(bytes));
+                let agree = states
+                    .zip(runs.states().flatten())
+                    .filter(|(a, b)| (a - **b).abs() < 1e-5)
+                    .count();
+                ensure!(
+                    agree == size * self.batch.len(),
+                    "the states of {} differ at {size} concepts",
+                    rival[0]
+                );
+            }
         }
-        println!("| {size} | {:.1} | {:.1} | {:.2}× |", 1e3 * ours, 1e3 * theirs, theirs / ours);
-        Ok(())
+        Ok(race)
     }
 }
 

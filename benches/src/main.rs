@@ -1,6 +1,5 @@
 //! Benchmarks beside Python peers. Each prints a section of docs/performance.md.
 
-mod binding;
 mod boosting;
 mod bootstrap;
 mod check;
@@ -9,11 +8,14 @@ mod compare;
 mod editor;
 mod engine;
 mod evolving;
+mod fixed_points;
 mod forecast;
 mod learn;
 mod measure;
+mod peak;
 mod share;
 mod streaming;
+mod survey;
 
 use std::path::PathBuf;
 
@@ -35,11 +37,13 @@ struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Benchmark {
+    Survey,
     Dense,
     Overheads,
     Sparse,
     Streaming,
     Check,
+    FixedPoints,
     Learn,
     Searches,
     Share,
@@ -59,9 +63,22 @@ impl Benchmark {
     /// What a reader must know beyond the tables' titles.
     fn method(self) -> &'static str {
         match self {
+            Self::Survey => {
+                "Every task and every entry of the registry runs on one thread, on generated inputs of a usual size: tables of 1,000 × 10,\n\
+                 series of 200 × 10 to learn from and of 500 × 3 to forecast, 30 whole series, maps of 40 concepts and 120 edges, 30 people\n\
+                 and 5,000 scenarios. A map's *rows* are its edges, and its *columns* its concepts. Rust and Python start from memory, and the\n\
+                 command from files. A job is stopped after 6 seconds, and then counts with its own estimate of the rest. It may grow as its\n\
+                 input does, or as the square of the columns where its result has a figure for each pair. All times go into `target/release/survey.csv`."
+            }
             Self::Dense => {
-                "The rule is the classic one, with weights uniform in [-1, 1] and starts in [0, 1]. NumPy works in\n\
-                 preallocated arrays with the weights negated beforehand. Both sides must reach the same states."
+                "The rule is the classic one, with weights uniform in [-1, 1] and starts in [0, 1]. We check each run's outcome, and end it at\n\
+                 its fixed point. The peers check nothing, and are told how many steps the slowest run took. NumPy works in preallocated\n\
+                 arrays, and JAX is compiled beforehand; both compute in f64, and must reach our states. The *peak* is the processor's rate\n\
+                 of fused multiply-adds in registers, and our share of it counts those of the product alone."
+            }
+            Self::FixedPoints => {
+                "Weights are uniform in [-1, 1], and each time includes reading the file. At λ = 1 nothing is proved of the dense maps, and the larger\n\
+                 never settles, so every run takes its plain steps. The *slow* map is proved to converge, and takes the shortcuts."
             }
             Self::Overheads => {
                 "*Checks* is the extra time per step for finding fixed points and cycles. Under tanh the runs keep\n\
@@ -70,7 +87,8 @@ impl Benchmark {
             }
             Self::Sparse => "SciPy gets the best of three block sizes.",
             Self::Streaming => {
-                "`fcm simulate` reads a CSV file. Most of the time goes into printing numbers."
+                "`fcm simulate` reads a CSV file. *Printing* is its time less that of reading and running the same scenarios in Rust.\n\
+                 Polars has our CSV's numbers in memory, and only writes them."
             }
             Self::Check => {
                 "Each density has a λ that is easy to prove, one at the edge, and one far past it."
@@ -133,6 +151,8 @@ fn main() -> Result<()> {
         let name = benchmark.to_possible_value().context("a benchmark has a name")?;
         println!("\n## {}\n\n{}", name.get_name(), benchmark.method());
         match benchmark {
+            Benchmark::Survey => survey::run(&peers)?,
+            Benchmark::FixedPoints => fixed_points::run()?,
             Benchmark::Dense => engine::dense(&peers)?,
             Benchmark::Overheads => engine::overheads()?,
             Benchmark::Sparse => engine::sparse(&peers)?,
@@ -147,7 +167,7 @@ fn main() -> Result<()> {
             Benchmark::Forecast => forecast::run(&peers)?,
             Benchmark::Bootstrap => bootstrap::run(&peers)?,
             Benchmark::Compare => compare::run(&peers)?,
-            Benchmark::Python => binding::run(&peers)?,
+            Benchmark::Python => println!("\n{}", peers.run("binding_peers.py", [""; 0])?),
             Benchmark::Cluster => println!("\n{}", peers.run("cluster.py", [""; 0])?),
             Benchmark::Editor => editor::run()?,
             Benchmark::Evolving => evolving::run(&peers, &Peers::new(args.old_python.clone()))?,

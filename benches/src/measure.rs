@@ -24,7 +24,11 @@ impl Peers {
         let output = Command::new(&self.python)
             .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(script))
             .args(args)
-            .envs([("OPENBLAS_NUM_THREADS", "1"), ("VECLIB_MAXIMUM_THREADS", "1")])
+            .envs([
+                ("OMP_NUM_THREADS", "1"),
+                ("OPENBLAS_NUM_THREADS", "1"),
+                ("VECLIB_MAXIMUM_THREADS", "1"),
+            ])
             .env_remove("OPENBLAS_CORETYPE")
             .env_remove("OPENBLAS_L2_SIZE")
             .stderr(Stdio::inherit())
@@ -35,13 +39,28 @@ impl Peers {
 
     /// The seconds, peak bytes and lines of output of the `fcm` command.
     pub fn measure_fcm(&self, args: &[&str]) -> Result<[f64; 3]> {
-        let fcm = std::env::current_exe()?.with_file_name("fcm");
+        let fcm = fcm()?.get_program().to_owned();
         let command =
             [fcm.as_os_str()].into_iter().chain(args.iter().chain(&["--quiet"]).map(OsStr::new));
         let report = self.run("peak_memory.py", command)?;
         let numbers: Vec<f64> = report.split(' ').map(str::parse).collect::<Result<_, _>>()?;
         numbers.try_into().map_err(|_| anyhow!("unexpected report {report:?}"))
     }
+}
+
+/// The `fcm` command, without notes.
+pub fn fcm() -> Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?.with_file_name("fcm"));
+    command.arg("--quiet");
+    Ok(command)
+}
+
+/// The seconds that a command takes, without its output.
+pub fn command_time(command: &mut Command) -> Result<f64> {
+    let start = Instant::now();
+    let status = command.stdout(Stdio::null()).status()?;
+    ensure!(status.success(), "{command:?} ended with {status}");
+    Ok(start.elapsed().as_secs_f64())
 }
 
 /// The least seconds of as many calls as fit in a second, and at least one, with the last result.
