@@ -2,6 +2,7 @@
 
 mod bench;
 mod fetch;
+mod fuzz;
 mod package;
 mod process;
 mod repro;
@@ -22,7 +23,7 @@ enum Task {
         /// Only the files whose path in the manifest begins with this
         prefix: Option<String>,
     },
-    /// Reproduce published results, and fail if ours have drifted
+    /// Reproduce published results, and fail if ours differ from them or have drifted
     Repro {
         /// Only these experiments [default: all, which also rewrites docs/reproduction.md]
         names: Vec<String>,
@@ -34,6 +35,14 @@ enum Task {
     Bench {
         /// Only these benchmarks [default: all, which also rewrites docs/performance.md]
         names: Vec<String>,
+    },
+    /// Feed each parser to libFuzzer, and fail if one panics or hangs
+    Fuzz {
+        /// Only the parsers of these files in xtask/fuzz/seeds [default: all]
+        names: Vec<String>,
+        /// For each parser
+        #[arg(long, default_value_t = 300)]
+        seconds: u32,
     },
     /// Write docs/systems.md, the list of every system of the two reviews
     Systems,
@@ -56,6 +65,7 @@ fn main() -> anyhow::Result<()> {
             repro::run(|experiment| !quick || experiment.is_quick, &names)
         }
         Task::Bench { names } => bench::run(&names),
+        Task::Fuzz { names, seconds } => fuzz::run(&names, seconds),
         Task::Systems => systems::run(),
         Task::Package => package::run(),
         Task::Web => web::run(),

@@ -7,6 +7,7 @@ mod class_ensembles;
 mod classifiers;
 mod control;
 mod curves;
+mod disagreements;
 mod dream4;
 mod ensemble;
 mod federation;
@@ -24,6 +25,7 @@ mod revision;
 mod streams;
 mod svm_fcm;
 mod theorems;
+mod unseen;
 mod whole_series;
 
 use std::fs;
@@ -56,10 +58,12 @@ const EXPERIMENTS: &[Experiment] = &[
     bias::EXPERIMENT,
     forecasts::ETT,
     forecasts::UNIVARIATE,
+    unseen::FORECASTS,
     streams::REGRESSION,
     streams::generated::EXPERIMENT,
     streams::STOCKS,
     streams::CLASSES,
+    unseen::STREAMS,
     streams::systems::EXPERIMENT,
     streams::ensembles::LAYERS,
     streams::ensembles::MERGING,
@@ -74,8 +78,8 @@ const INTRODUCTION: &str = "\
 
 `cargo xtask repro` writes this page; do not edit it. `cargo xtask repro NAME` runs one experiment.
 Each fetches what it needs and leaves its table and plots in `target/repro/NAME/`. The command fails
-if one of our figures has drifted from its recorded value. A published claim that does not hold is
-reported, and is no failure.
+if one of our figures has drifted from its recorded value, or if a published claim does not hold. Only
+those marked **no** are excused, each for a reason that `xtask/src/repro/disagreements.rs` gives.
 ";
 
 pub struct Experiment {
@@ -127,6 +131,9 @@ pub fn run(is_wanted: impl Fn(&Experiment) -> bool, names: &[String]) -> Result<
         output.write("results.md", &section)?;
         println!("{section}\n{seconds:.1} CPU seconds; files in {}\n", output.folder.display());
         drifted.extend(claims.iter().filter_map(Claim::drift));
+        drifted.extend(
+            claims.iter().filter_map(|claim| disagreements::surprise(experiment.name, claim)),
+        );
         sections.push(section);
     }
     ensure!(drifted.is_empty(), "results have drifted:\n{}", drifted.join("\n"));
