@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from distributed import Client, LocalCluster
 
-from jobs import edges
 from binding_peers import header
+from jobs import edges
 
 
 def run_of(seed: int, rows: int) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Prints the hardware, the peers' versions and the BLAS kernel that NumPy chose, as a list."""
+"""Prints the hardware, and then the peers' versions and NumPy's BLAS."""
 
 import os
 import platform
@@ -20,5 +20,5 @@ def processor() -> str:
 kernel = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
 names = ["jax", "polars", "scipy", "scikit-learn", "river", "catboost", "lightgbm", "statsforecast"]
 peers = ", ".join(f"{name} {version(name)}" for name in names)
-print(f"- {os.cpu_count()} cores of {processor()}, under {platform.system()}")
-print(f"- NumPy {np.__version__} ({kernel['internal_api']}, {kernel.get('architecture')}), {peers}")
+print(f"Measured on {os.cpu_count()} cores of {processor()}, under {platform.system()}.")
+print(f"- NumPy {np.__version__} ({kernel['internal_api']}), {peers}")

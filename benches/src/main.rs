@@ -146,10 +146,12 @@ impl Benchmark {
 fn main() -> Result<()> {
     let args = Args::parse();
     let peers = Peers::new(args.python);
-    println!("{}", peers.run("versions.py", [""; 0])?);
+    let versions = peers.run("versions.py", [""; 0])?;
+    let (hardware, libraries) = versions.split_once('\n').context("no hardware is named")?;
+    println!("{libraries}");
     for benchmark in if args.names.is_empty() { Benchmark::value_variants() } else { &args.names } {
         let name = benchmark.to_possible_value().context("a benchmark has a name")?;
-        println!("\n## {}\n\n{}", name.get_name(), benchmark.method());
+        println!("\n## {}\n\n{}\n{hardware}", name.get_name(), benchmark.method());
         match benchmark {
             Benchmark::Survey => survey::run(&peers)?,
             Benchmark::FixedPoints => fixed_points::run()?,

@@ -11,7 +11,7 @@ use crate::process::{printed, succeed};
 const INTRODUCTION: &str = "\
 # Performance
 
-`cargo xtask bench` writes this page, in about 45 minutes; with a section's name it only prints that one. It builds
+`cargo xtask bench` writes this page, in about 80 minutes; with a section's name it only renews that one. It builds
 in release mode, and installs the peers into Python environments under `target/`. Beside a peer, a time is the best
 of the rounds in which the rivals take turns. From run to run, ratios move by 5 to 20%.
 
@@ -44,17 +44,32 @@ pub fn run(names: &[String]) -> Result<()> {
     benches.arg("--python").arg(python).arg("--old-python").arg(old_python).args(names);
     let mut child = benches.current_dir(crate::root()).stdout(Stdio::piped()).spawn()?;
     let compiler = printed(Command::new("rustc").arg("--version"))?;
-    let mut page = format!("{INTRODUCTION}- {compiler}");
+    let mut measured = format!("{INTRODUCTION}- {compiler}");
     for line in BufReader::new(child.stdout.take().context("no output")?).lines() {
         let line = line?;
         println!("{line}");
-        page += &(line + "\n");
+        measured += &(line + "\n");
     }
     ensure!(child.wait()?.success(), "a benchmark failed");
-    if names.is_empty() {
-        fcm_io::replace_file(&crate::root().join("docs/performance.md"), page.as_bytes())?;
+    let path = crate::root().join("docs/performance.md");
+    let page = if names.is_empty() {
+        measured
+    } else {
+        renewed(&std::fs::read_to_string(&path)?, &measured)
+    };
+    Ok(fcm_io::replace_file(&path, page.as_bytes())?)
+}
+
+/// The page, with the introduction and those sections that were measured in place of its own.
+fn renewed(page: &str, measured: &str) -> String {
+    let mut sections: Vec<_> = page.split("\n## ").collect();
+    for section in measured.split("\n## ") {
+        match sections.iter_mut().find(|old| old.lines().next() == section.lines().next()) {
+            Some(old) => *old = section,
+            None => sections.push(section),
+        }
     }
-    Ok(())
+    sections.join("\n## ")
 }
 
 /// The Python of a virtual environment that has these requirements.
@@ -71,4 +86,10 @@ fn environment(folder: &str, requirements: &str) -> Result<PathBuf> {
             .arg(format!("benches/peers/{requirements}")),
     )?;
     Ok(python)
+}
+
+#[test]
+fn only_measured_sections_are_renewed() {
+    let page = renewed("# P\nold\n\n## a\n1\n\n## b\n2\n", "# P\nnew\n\n## a\n3\n\n## c\n4\n");
+    assert_eq!(page, "# P\nnew\n\n## a\n3\n\n## b\n2\n\n## c\n4\n");
 }

@@ -33,7 +33,7 @@ enum Task {
     },
     /// Run the benchmarks beside their Python peers, and print the ratios
     Bench {
-        /// Only these benchmarks [default: all, which also rewrites docs/performance.md]
+        /// Only these benchmarks [default: all]; their sections of docs/performance.md are rewritten
         names: Vec<String>,
     },
     /// Feed each parser to libFuzzer, and fail if one panics or hangs

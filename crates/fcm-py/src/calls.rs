@@ -204,7 +204,12 @@ fn with_notes<T>(
     (result, notes.take())
 }
 
-fn tick<'py>(py: Python<'py>, bar: &mut Option<Bound<'py, PyAny>>, done: f64, seconds_left: Option<f64>) -> PyResult<()> {
+fn tick<'py>(
+    py: Python<'py>,
+    bar: &mut Option<Bound<'py, PyAny>>,
+    done: f64,
+    seconds_left: Option<f64>,
+) -> PyResult<()> {
     py.check_signals()?;
     let bar = match bar {
         Some(bar) => bar,

@@ -121,14 +121,21 @@ impl Model {
         })
     }
 
+    /// A share for each of the outline's columns.
+    fn relevance(&self, py: Python<'_>) -> PyResult<Vec<f64>> {
+        let model = self.clone();
+        perform(py, Use::NewRows, move |_| Ok(model.fitted()?.pipeline().relevance().to_vec()))
+    }
+
     /// What it is, and what it predicts from what, as JSON.
     fn outline(&self) -> PyResult<Vec<u8>> {
         let outline = || match (&self.0, self.checkpoint()) {
             (Predictor::Fitted(model), _) => {
-                let (summary, pipeline) = (model.summary(), model.pipeline());
+                let pipeline = model.pipeline();
+                let columns: Vec<_> = pipeline.columns().map(|(name, _)| name).collect();
                 json!({
-                    "kind": "model", "name": summary.model, "params": model.params(), "targets": summary.targets,
-                    "classes": summary.classes, "columns": summary.columns, "relevance": summary.relevance,
+                    "kind": "model", "name": model.name(), "params": model.params(),
+                    "targets": pipeline.target_names(), "classes": pipeline.classes(), "columns": columns,
                     "has_probabilities": pipeline.has_probabilities(), "answers": pipeline.answers(),
                 })
             }
@@ -367,9 +374,9 @@ pub fn fit(
 ) -> PyResult<Model> {
     perform(py, Use::Training, move |call| {
         let reading = options.table_reading()?;
-        let fitted =
-            fit_request(options, prior)?.run(data.observations(&reading)?, &mut call.context)?;
-        Ok(Model(Predictor::Fitted(fitted.model.into())))
+        let model = fit_request(options, prior)?
+            .run_lazily(data.observations(&reading)?, &mut call.context)?;
+        Ok(Model(Predictor::Fitted(model.into())))
     })
 }
 

@@ -123,12 +123,31 @@ impl FitRequest {
         data: impl Into<TableSource<'a>>,
         context: &mut Context<'_>,
     ) -> Result<Fitted> {
-        self.fit(data.into(), context)
+        let (model, training) = self.fit(data.into(), false, context)?;
+        Ok(Fitted { summary: model.summary(), model, training })
     }
 
-    fn fit(&self, data: TableSource<'_>, context: &mut Context<'_>) -> Result<Fitted> {
+    /// As [`run`](Self::run), for a caller that may never ask for the columns' relevance, as in a search of settings. The
+    /// model measures that when it is first summarised, explained or saved.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn run_lazily<'a>(
+        &self,
+        data: impl Into<TableSource<'a>>,
+        context: &mut Context<'_>,
+    ) -> Result<Model> {
+        Ok(self.fit(data.into(), true, context)?.0)
+    }
+
+    fn fit(
+        &self,
+        data: TableSource<'_>,
+        is_lazy: bool,
+        context: &mut Context<'_>,
+    ) -> Result<(Model, TrainingTable)> {
         if let Some((request, repeated)) = self.with_rows_repeated(&data, context.registry())? {
-            return request.run(&repeated, context);
+            return request.fit((&repeated).into(), is_lazy, context);
         }
         let estimator = self.estimator(context.registry())?;
         let task = self.read(data, context)?;
@@ -137,9 +156,9 @@ impl FitRequest {
             return Err(Misuse::IntervalOfClasses).about("intervals");
         }
         let stretch = if self.intervals { 1.0 / INTERVAL_FOLDS as f64 } else { 1.0 };
+        let fit = if is_lazy { Pipeline::fit_lazily } else { Pipeline::fit_watched };
         let mut pipeline =
-            Pipeline::fit_watched(&task, &estimator, &mut part(context.watch(), 0.0..stretch))
-                .about("data")?;
+            fit(&task, &estimator, &mut part(context.watch(), 0.0..stretch)).about("data")?;
         if self.intervals && pipeline.held_out_errors().is_none() {
             let (folds, watch) =
                 (task.folds(INTERVAL_FOLDS, self.seed), &mut part(context.watch(), stretch..1.0));
@@ -165,7 +184,7 @@ impl FitRequest {
         if !chosen.is_empty() {
             context.note(NoteKind::TuningChose(chosen));
         }
-        Ok(Fitted { summary: model.summary(), model, training: TrainingTable::of(&task) })
+        Ok((model, TrainingTable::of(&task)))
     }
 
     /// The request without its weights, and the frame that stands for them, where the model needs that.

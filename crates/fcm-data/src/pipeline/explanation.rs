@@ -1,18 +1,15 @@
-//! What each column adds to a row's scores, and how much each matters in all.
+//! What each column adds to a row's scores.
 
 use super::Pipeline;
 use super::prediction::add_share;
 use crate::error::check_len;
-use crate::model::{self, Dataset, Predictor, Targets};
-use crate::observer::Watch;
-use crate::{Error, Result, Samples, Scaler, spread_indices};
+use crate::model::{self, Predictor};
+use crate::{Error, Result, Samples, spread_indices};
 
-/// Relevance is measured on so many rows, or for a wide table on as few as the least.
-const RELEVANCE_ROWS: [usize; 2] = [16, 256];
-/// The same for a background.
+/// A background has so many rows, or for a wide table as few as the least.
 const BACKGROUND_ROWS: [usize; 2] = [16, 128];
-/// About so many rows are predicted for the relevance, and a quarter as many to explain one row.
-const PREDICTIONS: usize = 16_384;
+/// About so many rows are predicted to explain one.
+const PREDICTIONS: usize = 4096;
 /// A background is chosen among so many rows.
 const CANDIDATE_ROWS: usize = 4096;
 
@@ -60,8 +57,8 @@ impl<M: Predictor> Pipeline<M> {
         if let Some(base) = self.model.mean_scores() {
             return Ok(Background { rows: Reference::Exact, base });
         }
-        let count = (PREDICTIONS / 4 / self.columns.len().max(1))
-            .clamp(BACKGROUND_ROWS[0], BACKGROUND_ROWS[1]);
+        let count =
+            (PREDICTIONS / self.columns.len().max(1)).clamp(BACKGROUND_ROWS[0], BACKGROUND_ROWS[1]);
         let cells = match real.filter(|real| !real.is_empty()) {
             Some(real) => self.spread_by_score(real, count)?,
             None if self.knows_usual_values() => {
@@ -121,45 +118,6 @@ impl<M: Predictor> Pipeline<M> {
         }
     }
 
-    /// Each column's share in moving the scores of the training rows.
-    pub(super) fn measure_relevance(&self, data: &Dataset, watch: Watch<'_>) -> Result<Vec<f64>> {
-        let units = match data.targets() {
-            Targets::Values(values) => {
-                Scaler::standard(values, 1.0).columns().iter().map(|&[_, factor]| factor).collect()
-            }
-            Targets::Classes { .. } => vec![1.0],
-        };
-        let sample = |count: usize| data.features().pick(&spread_indices(data.rows(), count));
-        let mut moves = vec![0.0; self.columns.len()];
-        if let Some(exact) = self.model.contributions(&sample(RELEVANCE_ROWS[1])) {
-            let owners = self.owners();
-            for of_row in exact {
-                for (moved, parts) in moves.iter_mut().zip(self.by_column(&of_row, &owners).rows())
-                {
-                    *moved += parts
-                        .iter()
-                        .zip(units.iter().cycle())
-                        .map(|(part, unit)| part.abs() / unit)
-                        .sum::<f64>();
-                }
-            }
-        } else {
-            let groups = self.near_copies();
-            let rows =
-                sample((PREDICTIONS / groups.len()).clamp(RELEVANCE_ROWS[0], RELEVANCE_ROWS[1]));
-            let of_groups = model::relevance_watched(
-                &self.model,
-                &self.features_of_groups(&groups),
-                &rows,
-                &units,
-                watch,
-            )?;
-            moves = shared(&Samples::with_gaps(1, of_groups), &groups).values().to_vec();
-        }
-        let total = moves.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        Ok(moves.iter().map(|moved| moved / total).collect())
-    }
-
     /// A row with unknown cells gets the mean of its completions', as its scores do.
     fn exact_contributions(&self, cells: &Samples) -> Result<Vec<Samples>> {
         let completed = |row: &[f64]| match self.averages_itself(row) {
@@ -184,7 +142,7 @@ impl<M: Predictor> Pipeline<M> {
         Ok(shares.into_iter().map(mean).collect())
     }
 
-    fn by_column(&self, by_feature: &Samples, owners: &[usize]) -> Samples {
+    pub(super) fn by_column(&self, by_feature: &Samples, owners: &[usize]) -> Samples {
         let mut sums = Samples::zeros(self.columns.len(), by_feature.width());
         by_feature
             .rows()
@@ -207,7 +165,7 @@ impl<M: Predictor> Pipeline<M> {
     }
 
     /// The columns, in groups of those that almost copy each other.
-    fn near_copies(&self) -> Vec<Vec<usize>> {
+    pub(super) fn near_copies(&self) -> Vec<Vec<usize>> {
         let mut leaders: Vec<_> = (0..self.columns.len()).collect();
         for (at, profile) in self.profiles.iter().enumerate() {
             if let Some(other) = profile.near_copy() {
@@ -225,7 +183,7 @@ impl<M: Predictor> Pipeline<M> {
         groups
     }
 
-    fn features_of_groups(&self, groups: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    pub(super) fn features_of_groups(&self, groups: &[Vec<usize>]) -> Vec<Vec<usize>> {
         let mut of_column = vec![Vec::new(); self.columns.len()];
         self.owners()
             .into_iter()
@@ -239,7 +197,7 @@ impl<M: Predictor> Pipeline<M> {
 }
 
 /// A row for each column, with an equal part of its group's.
-fn shared(of_groups: &Samples, groups: &[Vec<usize>]) -> Samples {
+pub(super) fn shared(of_groups: &Samples, groups: &[Vec<usize>]) -> Samples {
     let mut parts = Samples::zeros(groups.iter().map(Vec::len).sum(), of_groups.width());
     for (group, whole) in groups.iter().zip(of_groups.rows()) {
         let share = (group.len() as f64).recip();

@@ -11,6 +11,7 @@ mod labels;
 mod prediction;
 mod profile;
 mod reading;
+mod relevance;
 pub(crate) mod targets;
 mod task;
 
@@ -81,8 +82,7 @@ pub struct Pipeline<M> {
     /// For each target, if they were measured for a model that has none of its own.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     errors: Vec<HeldOutErrors>,
-    /// Each column's share, or empty if that was not measured.
-    relevance: Vec<f64>,
+    relevance: relevance::Relevance,
     model: M,
 }
 
@@ -104,11 +104,24 @@ impl<M: Predictor> Pipeline<M> {
         estimator: &impl Estimator<Model = M>,
         watch: Watch<'_>,
     ) -> Result<Self> {
+        let mut pipeline = Self::fit_lazily(task, estimator, &mut part(watch, 0.0..0.9))?;
+        pipeline.settle_relevance(&mut part(watch, 0.9..1.0))?;
+        report(watch, 1.0).map(|()| pipeline)
+    }
+
+    /// As [`fit_watched`](Self::fit_watched), but the [`relevance`](Self::relevance) is measured when it is first asked
+    /// for, and is saved only from then on. A few hundred rows stay in memory for that, and are never saved.
+    ///
+    /// # Errors
+    /// As there.
+    pub fn fit_lazily(
+        task: &Task,
+        estimator: &impl Estimator<Model = M>,
+        watch: Watch<'_>,
+    ) -> Result<Self> {
         let every_row: Vec<_> = (0..task.rows().len()).collect();
-        let (mut pipeline, data) =
-            Self::fit_rows(task, &every_row, estimator, &mut part(watch, 0.0..0.9))?;
-        pipeline.relevance = pipeline.measure_relevance(&data, &mut part(watch, 0.9..1.0))?;
-        report(watch, 1.0)?;
+        let (mut pipeline, data) = Self::fit_rows(task, &every_row, estimator, watch)?;
+        pipeline.keep_sample(&data);
         Ok(pipeline)
     }
 
@@ -162,7 +175,7 @@ impl<M: Predictor> Pipeline<M> {
             && (self.targets.len() == 1 || self.classes.is_empty())
             && (self.answers.is_empty()
                 || (self.answers.len() == self.targets.len() && self.classes.is_empty()))
-            && [0, self.columns.len()].contains(&self.relevance.len());
+            && [0, self.columns.len()].contains(&self.relevance.shares().len());
         if is_consistent { Ok(()) } else { Err(Error::Damaged) }
     }
 }
@@ -199,7 +212,7 @@ impl Pipeline<()> {
             profiles: Vec::new(),
             class_shares: Vec::new(),
             errors: Vec::new(),
-            relevance: Vec::new(),
+            relevance: Default::default(),
             model: (),
         };
         TooLarge::check(
@@ -343,12 +356,6 @@ impl<M> Pipeline<M> {
     /// The name of each class, or of each target.
     pub fn output_names(&self) -> &[String] {
         self.classes().unwrap_or(&self.targets)
-    }
-
-    /// Each column's share in moving the training rows' scores: by the size of its contributions if the
-    /// model knows those, and otherwise by [`relevance`](crate::model::relevance).
-    pub fn relevance(&self) -> &[f64] {
-        &self.relevance
     }
 
     /// The mean of the training rows' features.

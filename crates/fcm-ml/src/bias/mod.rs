@@ -25,7 +25,7 @@ pub use association::{Feature, MOST_CATEGORIES};
 use fcm_core::activation::UnitNorm;
 use fcm_core::rule::Quasi;
 use fcm_core::{Batch, Engine, Map, Settings};
-use fcm_data::observer::{Watch, report};
+use fcm_data::observer::{Watch, map_watched, report, unwatched};
 use fcm_data::statistics::nth_largest;
 use fcm_data::{Error, Random, Result, Samples, params};
 use rayon::prelude::*;
@@ -97,6 +97,14 @@ impl Bias {
     /// # Errors
     /// If a setting is out of range, the features differ in length, or there are under 2 or over 300.
     pub fn fit(&self, features: &[Feature]) -> Result<BiasMap> {
+        self.fit_watched(features, unwatched())
+    }
+
+    /// As [`fit`](Self::fit), with an observer.
+    ///
+    /// # Errors
+    /// Also [`Error::Cancelled`].
+    pub fn fit_watched(&self, features: &[Feature], watch: Watch<'_>) -> Result<BiasMap> {
         params::check(self)?;
         check_size("features in a bias map", features.len(), MOST_FEATURES)?;
         let rows = features.first().map_or(0, Feature::rows);
@@ -106,8 +114,12 @@ impl Bias {
             return Err(Error::Shape { what: "values in each feature", expected: rows, found });
         }
         let has_categories = features.iter().any(|own| matches!(own, Feature::Categories(_)));
-        let prepared = features.par_iter().map(|own| own.prepared(has_categories, self.seed));
-        let features = prepared.collect::<Result<Vec<_>>>()?;
+        let prepared = map_watched(
+            features.len(),
+            |at| features[at].prepared(has_categories, self.seed),
+            watch,
+        )?;
+        let features = prepared.into_iter().collect::<Result<Vec<_>>>()?;
         let with_earlier = |at: usize| -> Vec<_> {
             features[..at].iter().map(|earlier| features[at].association(earlier)).collect()
         };

@@ -101,9 +101,9 @@ class _Estimator(Predicting, BaseEstimator):  # type: ignore[misc]
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each column's share in moving the training rows' scores."""
         check_is_fitted(self)
-        if "relevance" not in self._outline:
+        if self._outline["kind"] != "model":
             raise AttributeError("a stream's model has no importances; see explain()")
-        shares = dict(zip(self._outline["columns"], self._outline["relevance"], strict=False))
+        shares = dict(zip(self._outline["columns"], self.model_.relevance(), strict=False))
         return np.array([shares.get(name, 0.0) for name in self._columns])
 
     def rules(self) -> RuleBase:

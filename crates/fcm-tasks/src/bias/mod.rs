@@ -17,7 +17,7 @@
 
 mod result;
 
-use fcm_data::observer::step;
+use fcm_data::observer::{part, step};
 use fcm_data::schema::{Hints, Inferred, Role, Schema, Spelling};
 use fcm_data::{Column, Frame, Note, Timeline, Values, params};
 use fcm_io::ColumnKind;
@@ -79,11 +79,19 @@ impl BiasRequest {
         if others.is_empty() {
             return Err(fcm_data::Error::Empty("column that is not protected")).about("data");
         }
-        let map = self.settings.fit(&features).about("data")?;
+        // Beside a category, each column of numbers is first cut into groups, which takes most of the time.
+        let has_categories =
+            features.iter().any(|feature| matches!(feature, Feature::Categories(_)));
+        let fitting = if has_categories { 0.85 } else { 0.0 };
+        let map = self
+            .settings
+            .fit_watched(&features, &mut part(context.watch(), 0.0..fitting))
+            .about("data")?;
         let starts = self.starts(&names, &others);
         let mut found = Vec::new();
         for (turn, &at) in protected.iter().enumerate() {
-            let watch = &mut step(context.watch(), turn, protected.len());
+            let probing = &mut part(context.watch(), fitting..1.0);
+            let watch = &mut step(probing, turn, protected.len());
             let Probe { scores, edges } = map.probe(at, &starts, watch).about("data")?;
             let tie = |(&other, &score): (&usize, _)| {
                 Some(Tie { column: names[other].clone(), association: edges[other]?, score })

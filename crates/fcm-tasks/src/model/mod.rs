@@ -10,7 +10,7 @@ mod upgrade;
 use std::path::Path;
 
 use fcm_data::model::Predictor;
-use fcm_data::observer::report;
+use fcm_data::observer::{report, unwatched};
 use fcm_data::params::{NamedModel, Params};
 use fcm_data::pipeline::Pipeline;
 use fcm_data::schema::Spelling;
@@ -74,6 +74,8 @@ impl Model {
         let model = self.pipeline.model();
         let mut online =
             model.online().ok_or_else(|| Misuse::CannotLearnOn(self.name().into()))?.clone();
+        // It is that of the rows to which the model was fitted.
+        self.pipeline.relevance_watched(unwatched())?;
         let rows = self.pipeline.further_rows(frame, spelling).about("data")?;
         for (index, row) in rows.rows().enumerate() {
             report(context.watch(), index as f64 / rows.len() as f64)?;
@@ -107,6 +109,7 @@ impl Model {
     /// # Errors
     /// Those of loading it, and [`ErrorKind::ReloadsAsAnother`] if it would then predict otherwise.
     pub fn to_bytes(&self, registry: &Registry) -> Result<Vec<u8>> {
+        self.pipeline.relevance_watched(unwatched())?;
         native::save_verified(Self::KIND, &self.pipeline, |document| {
             match Self::from_document(document, registry)?.probe() == self.probe() {
                 true => Ok(()),

@@ -230,3 +230,16 @@ fn a_downstream_model_takes_one_line_and_is_never_saved_as_another() {
         "{error}"
     );
 }
+
+#[test]
+fn a_model_that_put_off_its_relevance_saves_the_same_file() {
+    let frame = lake("Bloom");
+    for model in ["boosted-rules", "kernel-svm", "almmo"] {
+        let (request, context) = (request("Bloom", model, json!({})), &mut Context::default());
+        let (at_once, lazy) =
+            (request.run(&frame, context).unwrap(), request.run_lazily(&frame, context).unwrap());
+        let registry = context.registry();
+        assert!(lazy.to_bytes(registry).unwrap() == at_once.model.to_bytes(registry).unwrap());
+        assert!((lazy.summary().relevance.iter().sum::<f64>() - 1.0).abs() < 1e-12);
+    }
+}
