@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use fcm_core::Map;
-use fcm_data::Schema;
+use fcm_data::schema::Schema;
 use fcm_efs::inference::{RuleBase, RuleFormat};
 use fcm_io::{Format, FrameReader, Input, MapFile, ScenarioColumns, ScenarioReader, TableReader};
 use fcm_tasks::Context;

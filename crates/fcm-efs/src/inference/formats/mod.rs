@@ -142,6 +142,10 @@ impl RuleBase {
     /// If the format cannot hold it.
     pub fn export(&self, format: RuleFormat) -> Result<Export, ExportError> {
         let text = match format {
+            // Other tools' files may hold only sets, but ours would not be read again.
+            RuleFormat::Native if self.inputs.is_empty() || self.rules.is_empty() => {
+                Err("a rule base that has no input or no rule".into())
+            }
             RuleFormat::Native => return Ok(Export { text: self.to_string(), losses: Vec::new() }),
             RuleFormat::Fis => portable::of(self).and_then(fis_export::write),
             RuleFormat::Fll => portable::of(self).and_then(fll_export::write),
