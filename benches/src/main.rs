@@ -68,7 +68,8 @@ impl Benchmark {
                  series of 200 × 10 to learn from and of 500 × 3 to forecast, 30 whole series, maps of 40 concepts and 120 edges, 30 people\n\
                  and 5,000 scenarios. A map's *rows* are its edges, and its *columns* its concepts. Rust and Python start from memory, and the\n\
                  command from files. A job is stopped after 6 seconds, and then counts with its own estimate of the rest. It may grow as its\n\
-                 input does, or as the square of the columns where its result has a figure for each pair. All times go into `target/release/survey.csv`."
+                 input does, or as the square of the columns where its result has a figure for each pair. All times go into `target/release/survey.csv`.\n\
+                 Python's `fit` puts off the columns' relevance. Beside scikit-learn, which only fits and predicts, ours also infers the schema and scores a baseline."
             }
             Self::Dense => {
                 "The rule is the classic one, with weights uniform in [-1, 1] and starts in [0, 1]. We check each run's outcome, and end it at\n\

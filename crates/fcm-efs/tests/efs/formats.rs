@@ -412,7 +412,7 @@ fn damaged_files_are_refused_or_run_and_read_back() {
 #[test]
 fn sets_without_rules_are_not_written_to_a_file_that_could_not_be_read() {
     for text in ["[Input1]\nName='Age'\n", "Engine: Dimmer\nInputVariable: Light\n"] {
-        let refusal = parse(text).export(RuleFormat::Native).unwrap_err();
+        let refusal = text.parse::<RuleBase>().unwrap().export(RuleFormat::Native).unwrap_err();
         assert!(refusal.to_string().contains("no rule"), "{refusal}");
     }
 }
